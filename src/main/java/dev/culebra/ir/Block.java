@@ -1,0 +1,144 @@
+package dev.culebra.ir;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A basic block, with its place in the dominator tree and the loop nest. Only a {@link Builder} changes it. */
+public final class Block {
+    /** What a loop is for; said of its header. */
+    public enum Role {
+        PLAIN,
+        /** The iterations of the {@code Range} operation that the program runs. */
+        RANGE,
+        /** Made by the vectoriser, and tuned already. */
+        VECTOR,
+        /** Runs a few dozen times at most: it needs no poll and no tuning. */
+        BRIEF,
+        /** The scalar original behind a vector loop, which runs when that cannot. */
+        REPLAY
+    }
+
+    static final Block[] NONE = {};
+
+    int id;
+    Value[] params = Value.NONE;
+    final List<Value> body = new ArrayList<>();
+
+    @Nullable
+    Value terminator;
+
+    Block[] successors = NONE;
+    final List<Block> predecessors = new ArrayList<>(2);
+    boolean isEntered;
+    boolean isCold;
+    Role role = Role.PLAIN;
+    Position position = Position.NONE;
+
+    @Nullable
+    Loop loop;
+
+    private Block dominator = this;
+    /** A skew-binary jump pointer: with it, any ancestor is a logarithmic number of steps away. */
+    private Block farDominator = this;
+
+    private int depth;
+
+    Block(int id) {
+        this.id = id;
+    }
+
+    /** Once the function is finished, its index in {@link Function#blocks}. */
+    public int id() {
+        return id;
+    }
+
+    public Value[] params() {
+        return params;
+    }
+
+    /** The instructions between the parameters and the terminator. */
+    public List<Value> body() {
+        return body;
+    }
+
+    public Value terminator() {
+        return Objects.requireNonNull(terminator);
+    }
+
+    public Block[] successors() {
+        return successors;
+    }
+
+    public List<Block> predecessors() {
+        return predecessors;
+    }
+
+    /** Whether it is expected to run rarely or never. */
+    public boolean isCold() {
+        return isCold;
+    }
+
+    public Role role() {
+        return role;
+    }
+
+    /** For a loop's header, where the loop was written. */
+    public Position position() {
+        return position;
+    }
+
+    /** The innermost loop around it. */
+    public @Nullable Loop loop() {
+        return loop;
+    }
+
+    public boolean isLoopHeader() {
+        return loop != null && loop.header == this;
+    }
+
+    public int loopDepth() {
+        return loop == null ? 0 : loop.depth;
+    }
+
+    /** The immediate dominator; the entry block is its own. */
+    public Block dominator() {
+        return dominator;
+    }
+
+    /** True of the block itself, too. */
+    public boolean dominates(Block other) {
+        return other.ancestorAt(depth) == this;
+    }
+
+    /** The nearest block that dominates both. */
+    public Block commonDominator(Block other) {
+        Block a = ancestorAt(other.depth);
+        Block b = other.ancestorAt(depth);
+        while (a != b) {
+            boolean leap = a.farDominator != b.farDominator;
+            a = leap ? a.farDominator : a.dominator;
+            b = leap ? b.farDominator : b.dominator;
+        }
+        return a;
+    }
+
+    private Block ancestorAt(int level) {
+        Block block = this;
+        while (block.depth > level) block = block.farDominator.depth >= level ? block.farDominator : block.dominator;
+        return block;
+    }
+
+    void setDominator(Block parent) {
+        Block far = parent.farDominator;
+        dominator = parent;
+        depth = parent.depth + 1;
+        farDominator = parent.depth - far.depth == far.depth - far.farDominator.depth ? far.farDominator : parent;
+    }
+
+    @Override
+    public String toString() {
+        return "b" + id;
+    }
+}

@@ -1,0 +1,166 @@
+package dev.culebra.ir;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies a function through a {@link Builder}. The plain copy already folds, numbers values, merges blocks, and drops
+ * dead code and needless parameters. A pass overrides the steps that it changes.
+ */
+public class Copier {
+    protected final Function source;
+    protected final Builder b;
+    protected final Usage usage;
+    private final @Nullable Value[] values;
+    private final @Nullable Block[] blocks;
+
+    /** Copies into a new function with the same declaration. */
+    public Copier(Function source) {
+        this(source, new Builder(source.blank()));
+    }
+
+    /** Copies into the open block of a function under construction. */
+    public Copier(Function source, Builder into) {
+        this.source = source;
+        this.b = into;
+        this.usage = new Usage(source);
+        this.values = new Value[source.valueCount];
+        this.blocks = new Block[source.blocks.size()];
+    }
+
+    public final Function run() {
+        copyBody(b.parameters());
+        return b.finish();
+    }
+
+    /** Copies every block, with {@code arguments} for the function's parameters. */
+    public final void copyBody(Value[] arguments) {
+        Value[] params = source.entry().params;
+        for (int k = 0; k < params.length; k++) bind(params[k], arguments[k]);
+        for (Block block : source.blocks) copyBlock(block);
+    }
+
+    protected void copyBlock(Block old) {
+        if (old.id > 0 && !enter(old)) return;
+        for (Value value : old.body) {
+            if (!usage.isLive(value)) continue;
+            b.at(value.position);
+            copyValue(value);
+            if (!b.isOpen()) return;
+        }
+        b.at(old.terminator().position);
+        copyTerminator(old);
+    }
+
+    /** Opens the copy of a block and binds its parameters; false if it can no longer be reached. */
+    protected boolean enter(Block old) {
+        Block copy = blocks[old.id];
+        if (copy == null || !b.isReached(copy)) return false;
+        b.at(old.position);
+        Value[] merged = b.enter(copy);
+        int next = 0;
+        for (Value param : old.params) if (usage.isLive(param)) bind(param, merged[next++]);
+        if (old.isLoopHeader()) enterLoop(old);
+        return true;
+    }
+
+    /** Called in the preheader's copy, with the header's parameters bound to their initial values. */
+    protected void enterLoop(Block header) {
+        openLoop(header, header.role);
+    }
+
+    protected final void openLoop(Block header, Block.Role role) {
+        List<Value> carried = new ArrayList<>();
+        for (Value param : header.params) if (isCarried(param)) carried.add(param);
+        b.at(header.position);
+        Block copy = b.loop(role, mapAll(carried.toArray(Value.NONE)));
+        for (int k = 0; k < carried.size(); k++) bind(carried.get(k), copy.params[k]);
+        blocks[header.id] = copy;
+    }
+
+    /** Whether a loop's parameter is live and can differ from its initial value. */
+    public final boolean isCarried(Value param) {
+        if (!usage.isLive(param)) return false;
+        int k = (int) param.imm;
+        Value initial = param.block.predecessors.get(0).terminator().args[k];
+        for (Block from : param.block.predecessors) {
+            Value arg = from.terminator().args[k];
+            if (arg != param && arg != initial) return true;
+        }
+        return false;
+    }
+
+    /** Copies an instruction and binds its result. A check that must fail ends the block. */
+    protected void copyValue(Value old) {
+        if (old.op == Op.CHECK) {
+            Value[] handedOut = new Value[old.args.length - 1];
+            for (int k = 0; k < handedOut.length; k++) handedOut[k] = map(old.args[k + 1]);
+            b.check(map(old.args[0]), (int) old.imm, handedOut);
+        } else {
+            bind(old, b.emit(old.op, old.type, old.imm, old.aux, mapAll(old.args)));
+        }
+    }
+
+    protected void copyTerminator(Block old) {
+        Value end = old.terminator();
+        switch (end.op) {
+            case JUMP -> b.jump(target(old.successors[0]), jumpArguments(old));
+            case BRANCH -> b.branch(map(end.args[0]), target(old.successors[0]), target(old.successors[1]));
+            case SWITCH -> {
+                Block[] targets = new Block[old.successors.length];
+                for (int k = 0; k < targets.length; k++) targets[k] = target(old.successors[k]);
+                b.switchOn(map(end.args[0]), end.numbers(), targets);
+            }
+            case RETURN -> copyReturn(mapAll(end.args));
+            default -> b.exit((int) end.imm, mapAll(end.args));
+        }
+    }
+
+    protected void copyReturn(Value[] result) {
+        b.ret(result);
+    }
+
+    /** The copies of those of a jump's arguments that its target's copy takes. */
+    protected final Value[] jumpArguments(Block from) {
+        Block to = from.successors[0];
+        boolean isBackEdge = to.id <= from.id;
+        List<Value> kept = new ArrayList<>(to.params.length);
+        for (Value param : to.params) {
+            if (isBackEdge ? isCarried(param) : usage.isLive(param)) {
+                kept.add(map(from.terminator().args[(int) param.imm]));
+            }
+        }
+        return kept.toArray(Value.NONE);
+    }
+
+    /** Where the copy of an edge to {@code old} leads. */
+    protected final Block target(Block old) {
+        Block copy = blocks[old.id];
+        if (copy == null) {
+            copy = old.isCold ? b.coldBlock() : b.block();
+            blocks[old.id] = copy;
+        }
+        return copy;
+    }
+
+    /** Sends later edges to {@code old} elsewhere, or with null to a new block: for copying a region again. */
+    protected final void retarget(Block old, @Nullable Block copy) {
+        blocks[old.id] = copy;
+    }
+
+    public final void bind(Value old, Value copy) {
+        values[old.id] = copy;
+    }
+
+    public final Value map(Value old) {
+        return old.isConstant() ? b.constant(old.type, old.imm) : Objects.requireNonNull(values[old.id]);
+    }
+
+    public final Value[] mapAll(Value[] old) {
+        Value[] copies = new Value[old.length];
+        for (int k = 0; k < old.length; k++) copies[k] = map(old[k]);
+        return copies;
+    }
+}

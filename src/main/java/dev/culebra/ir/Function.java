@@ -1,0 +1,58 @@
+package dev.culebra.ir;
+
+import java.util.List;
+
+/**
+ * A reducible control-flow graph in SSA form. It is declared first, so that calls can name it, then filled once by a
+ * {@link Builder}, and never changed. A call names its callee by declaration: a pass's copy keeps the name, and
+ * {@link Program#resolve} finds the current body.
+ */
+public final class Function {
+    /** Unique within a program. */
+    public final String name;
+
+    public final List<Type> parameters;
+    public final Type result;
+    /** It always returns, reads only constant tables, and leaves no trace. */
+    public final boolean isPure;
+
+    List<Block> blocks = List.of();
+    List<Loop> loops = List.of();
+    int valueCount;
+
+    public Function(String name, List<Type> parameters, Type result, boolean isPure) {
+        this.name = name;
+        this.parameters = List.copyOf(parameters);
+        this.result = result;
+        this.isPure = isPure;
+    }
+
+    /** The same declaration, with no body yet. */
+    public Function blank() {
+        return new Function(name, parameters, result, isPure);
+    }
+
+    /** A block comes after every predecessor but its loop's latches, and each loop's blocks are adjacent. */
+    public List<Block> blocks() {
+        return blocks;
+    }
+
+    public Block entry() {
+        return blocks.get(0);
+    }
+
+    /** In the order of their headers, so outer before inner. */
+    public List<Loop> loops() {
+        return loops;
+    }
+
+    /** Above every value's id. */
+    public int valueCount() {
+        return valueCount;
+    }
+
+    @Override
+    public String toString() {
+        return Printer.print(this);
+    }
+}

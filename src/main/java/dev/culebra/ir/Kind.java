@@ -1,0 +1,33 @@
+package dev.culebra.ir;
+
+/**
+ * What one lane holds. A lane's <em>bits</em> are a {@code long}: 0 or 1 for a boolean, and sign-extended for both
+ * 32-bit kinds.
+ */
+public enum Kind {
+    VOID(0),
+    BOOL(1),
+    I32(32),
+    I64(64),
+    F32(32),
+    F64(64);
+
+    public final int bits;
+
+    Kind(int bits) {
+        this.bits = bits;
+    }
+
+    public boolean isInteger() {
+        return this == I32 || this == I64;
+    }
+
+    public boolean isFloat() {
+        return this == F32 || this == F64;
+    }
+
+    /** Cuts {@code raw} down to a lane's bits. */
+    public long normalize(long raw) {
+        return bits == 64 ? raw : bits == 32 ? (int) raw : raw & 1;
+    }
+}

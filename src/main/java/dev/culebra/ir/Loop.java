@@ -1,0 +1,63 @@
+package dev.culebra.ir;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A natural loop. Its blocks are adjacent in their function, with the header first. */
+public final class Loop {
+    public final Block header;
+
+    @Nullable
+    Loop parent;
+
+    int depth;
+    List<Block> blocks = List.of();
+    final List<Loop> children = new ArrayList<>();
+    final List<Block> exits = new ArrayList<>();
+
+    Loop(Block header) {
+        this.header = header;
+    }
+
+    public @Nullable Loop parent() {
+        return parent;
+    }
+
+    /** 1 for an outermost loop. */
+    public int depth() {
+        return depth;
+    }
+
+    /** Those of its inner loops too. */
+    public List<Block> blocks() {
+        return blocks;
+    }
+
+    public List<Loop> children() {
+        return children;
+    }
+
+    /** The blocks outside that a block inside branches to. Each has that one predecessor. */
+    public List<Block> exits() {
+        return exits;
+    }
+
+    /** The one block outside that jumps to the header. */
+    public Block preheader() {
+        return header.dominator();
+    }
+
+    /** The blocks that jump back to the header. */
+    public List<Block> latches() {
+        return header.predecessors.subList(1, header.predecessors.size());
+    }
+
+    public boolean contains(Block block) {
+        return block.id >= header.id && block.id < header.id + blocks.size();
+    }
+
+    public boolean defines(Value value) {
+        return contains(value.block);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.culebra.ir;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An instruction and its result. Only a {@link Builder} makes one, and it never changes. */
+public final class Value {
+    static final Value[] NONE = {};
+
+    /** Dense within the function, so that analyses are arrays. */
+    public final int id;
+
+    public final Op op;
+    public final Type type;
+    public final Value[] args;
+    public final long imm;
+    public final @Nullable Object aux;
+    /** For a constant, the entry block, though it is not listed there. */
+    public final Block block;
+
+    public final Position position;
+
+    Value(int id, Op op, Type type, Value[] args, long imm, @Nullable Object aux, Block block, Position position) {
+        this.id = id;
+        this.op = op;
+        this.type = type;
+        this.args = args;
+        this.imm = imm;
+        this.aux = aux;
+        this.block = block;
+        this.position = position;
+    }
+
+    public boolean isConstant() {
+        return op == Op.CONST;
+    }
+
+    public boolean isConstant(long bits) {
+        return op == Op.CONST && imm == bits;
+    }
+
+    /** Whether equal operands give an equal result. */
+    public boolean isPure() {
+        return op.isPure() || (op == Op.CALL && callee().isPure);
+    }
+
+    public boolean hasEffect() {
+        return op.hasEffect() && !isPure();
+    }
+
+    /** Whether it may also run where the program would not have run it. */
+    public boolean isSpeculatable() {
+        boolean divides = (op == Op.DIV || op == Op.REM) && type.isInteger();
+        return divides ? args[1].isConstant() && args[1].imm != 0 : isPure();
+    }
+
+    public Access access() {
+        return (Access) Objects.requireNonNull(aux);
+    }
+
+    public Function callee() {
+        return (Function) Objects.requireNonNull(aux);
+    }
+
+    public Table table() {
+        return (Table) Objects.requireNonNull(aux);
+    }
+
+    /** A switch's keys or a shuffle's lanes. */
+    public int[] numbers() {
+        return (int[]) Objects.requireNonNull(aux);
+    }
+
+    public Op reduction() {
+        return (Op) Objects.requireNonNull(aux);
+    }
+
+    /** The mask of a load or store, if it has one. */
+    public @Nullable Value mask() {
+        int place = op == Op.LOAD ? 2 : 3;
+        return args.length > place ? args[place] : null;
+    }
+
+    @Override
+    public String toString() {
+        return Printer.operand(this);
+    }
+}

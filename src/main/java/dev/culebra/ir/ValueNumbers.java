@@ -1,0 +1,56 @@
+package dev.culebra.ir;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Finds an earlier value that computes the same thing and dominates the place where it is wanted. */
+final class ValueNumbers {
+    /** Copies in sibling blocks pile up in one chain; giving up early keeps the search constant in time. */
+    private static final int MAX_PROBES = 24;
+
+    private record Entry(Value value, int hash, @Nullable Entry next) {}
+
+    private @Nullable Entry[] chains = new Entry[128];
+    private int size;
+
+    @Nullable
+    Value find(Op op, Type type, Value[] args, long imm, @Nullable Object aux, Block place) {
+        int hash = hash(op, args, imm);
+        Entry entry = chains[hash & (chains.length - 1)];
+        for (int probes = 0; entry != null && probes < MAX_PROBES; probes++, entry = entry.next) {
+            Value value = entry.value;
+            if (entry.hash == hash
+                    && value.op == op
+                    && value.type == type
+                    && value.imm == imm
+                    && value.aux == aux
+                    && Arrays.equals(value.args, args)
+                    && value.block.dominates(place)) {
+                return value;
+            }
+        }
+        return null;
+    }
+
+    void add(Value value) {
+        if (++size > chains.length) {
+            @Nullable Entry[] old = chains;
+            chains = new Entry[old.length * 4];
+            for (Entry chain : old) {
+                for (Entry entry = chain; entry != null; entry = entry.next) link(entry.value, entry.hash);
+            }
+        }
+        link(value, hash(value.op, value.args, value.imm));
+    }
+
+    private void link(Value value, int hash) {
+        int bucket = hash & (chains.length - 1);
+        chains[bucket] = new Entry(value, hash, chains[bucket]);
+    }
+
+    private static int hash(Op op, Value[] args, long imm) {
+        long hash = (imm ^ imm >>> 32) * 128 + op.ordinal();
+        for (Value arg : args) hash = hash * 1_000_003 + arg.id;
+        return (int) (hash * 0x9E3779B97F4A7C15L >>> 32);
+    }
+}
