@@ -12,6 +12,9 @@ public final class Frame {
     /** A status: recursion reached the stack's limit. */
     public static final int OVERFLOWED = -3;
 
+    /** The units of fuel at each start and resumption: well under a millisecond of work. See {@link Op#SPEND}. */
+    public static final int FUEL = 1 << 20;
+
     public static final int MAX_OUTPUTS = 128;
     public static final int MAX_SLOTS = 80;
     public static final int MAX_INPUTS = 2048;

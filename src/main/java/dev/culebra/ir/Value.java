@@ -54,6 +54,11 @@ public final class Value {
         return divides ? args[1].isConstant() && args[1].imm != 0 : isPure();
     }
 
+    /** Whether Java may run meanwhile, after which every {@link Op#BASE} is stale. */
+    public boolean letsArraysMove() {
+        return op == Op.POLL || op == Op.FETCH || (op == Op.CALL && !isPure());
+    }
+
     public Access access() {
         return (Access) Objects.requireNonNull(aux);
     }
