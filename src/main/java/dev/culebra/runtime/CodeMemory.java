@@ -1,0 +1,106 @@
+package dev.culebra.runtime;
+
+import dev.culebra.runtime.Pages.Protection;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Executable memory. A function gets whole pages of a large chunk; they are written, then made executable, and are
+ * never both. A dead function's pages are emptied but keep their mapping and protection until they are reused, because
+ * holes would split the chunk into more mappings than {@code vm.max_map_count} allows. A dead chunk is unmapped.
+ */
+@SuppressWarnings("restricted") // Native access is this package's job.
+public final class CodeMemory {
+    private static final int CHUNK_PAGES = 256;
+
+    private static final List<Chunk> CHUNKS = new ArrayList<>();
+
+    private CodeMemory() {}
+
+    private static final class Chunk {
+        final int pages;
+        final long address;
+        final BitSet used = new BitSet();
+
+        Chunk(int pages) {
+            this.pages = pages;
+            this.address = Pages.map((long) pages * Pages.SIZE);
+        }
+
+        /** The first of {@code count} free pages in a row, or -1. */
+        int findRoom(int count) {
+            int first = used.nextClearBit(0);
+            while (first + count <= pages) {
+                int taken = used.nextSetBit(first);
+                if (taken < 0 || taken >= first + count) return first;
+                first = used.nextClearBit(taken);
+            }
+            return -1;
+        }
+    }
+
+    /** A function's pages, and the action that frees them. */
+    private record Run(Chunk chunk, int first, int count) implements Consumer<MemorySegment> {
+        long address() {
+            return chunk.address + (long) first * Pages.SIZE;
+        }
+
+        long bytes() {
+            return (long) count * Pages.SIZE;
+        }
+
+        @Override
+        public void accept(MemorySegment dead) {
+            free(this);
+        }
+    }
+
+    /**
+     * Makes code executable, at the start of a page. It stays so while the segment or a slice of it is reachable, which
+     * a downcall to it ensures.
+     *
+     * @throws NativeFailure if the operating system refuses
+     */
+    public static MemorySegment install(byte[] code) {
+        Run run = allocate(Math.ceilDiv(code.length, Pages.SIZE));
+        MemorySegment segment = MemorySegment.ofAddress(run.address()).reinterpret(code.length, Arena.ofAuto(), run);
+        Pages.protect(run.address(), run.bytes(), Protection.READ_WRITE);
+        segment.copyFrom(MemorySegment.ofArray(code));
+        Pages.protect(run.address(), run.bytes(), Protection.READ_EXECUTE);
+        return segment;
+    }
+
+    private static synchronized Run allocate(int count) {
+        for (int k = 0; ; k++) {
+            if (k == CHUNKS.size()) CHUNKS.add(new Chunk(Math.max(count, CHUNK_PAGES)));
+            Chunk chunk = CHUNKS.get(k);
+            int first = chunk.findRoom(count);
+            if (first >= 0) {
+                chunk.used.set(first, first + count);
+                return new Run(chunk, first, count);
+            }
+        }
+    }
+
+    private static synchronized void free(Run run) {
+        Chunk chunk = run.chunk;
+        chunk.used.clear(run.first, run.first + run.count);
+        if (chunk.used.isEmpty()) {
+            CHUNKS.remove(chunk);
+            Pages.unmap(chunk.address, (long) chunk.pages * Pages.SIZE);
+        } else {
+            Pages.discard(run.address(), run.bytes());
+        }
+    }
+
+    /** How many pages hold code. */
+    static synchronized int pagesInUse() {
+        int pages = 0;
+        for (Chunk chunk : CHUNKS) pages += chunk.used.cardinality();
+        return pages;
+    }
+}

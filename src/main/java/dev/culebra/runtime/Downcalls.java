@@ -1,0 +1,147 @@
+package dev.culebra.runtime;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The handles that enter native code. Linking one takes milliseconds, so each takes the code's address as its first
+ * argument and is shared by all functions of its shape.
+ *
+ * <p>The {@code call} methods serve code that is not hot yet, with as few shapes as can be: System V lets a function
+ * ignore the arguments that it does not need. Hot code asks for a handle of its exact shape. Those are critical: they
+ * cost a few cycles and can pass heap arrays, but no safepoint happens until they return, nor on the way back.
+ */
+@SuppressWarnings("restricted") // Native access is this package's job.
+public final class Downcalls {
+    /** How many arguments of each class System V passes in registers. */
+    public static final int INTEGER_REGISTERS = 6;
+
+    public static final int FLOAT_REGISTERS = 8;
+
+    /** Cold calls pad their slots to a multiple of this. */
+    private static final int SLOT_GROUP = 4;
+
+    /** The JVM's limit on a method's arguments leaves room for 84 segments. */
+    private static final int MAX_SLOTS = 80;
+
+    private static final Map<MethodType, MethodHandle> LEAVES = new ConcurrentHashMap<>();
+    private static final MethodHandle[] FRAMED = new MethodHandle[MAX_SLOTS + 1];
+    private static final MethodHandle[] SPREAD = new MethodHandle[MAX_SLOTS + 1];
+
+    private Downcalls() {}
+
+    private static final class ToInteger {
+        static final MethodHandle HANDLE = linkAllRegisters(JAVA_LONG);
+    }
+
+    private static final class ToFloat {
+        static final MethodHandle HANDLE = linkAllRegisters(JAVA_DOUBLE);
+    }
+
+    private static MethodHandle linkAllRegisters(MemoryLayout result) {
+        MemoryLayout[] arguments = new MemoryLayout[INTEGER_REGISTERS + FLOAT_REGISTERS];
+        Arrays.fill(arguments, 0, INTEGER_REGISTERS, JAVA_LONG);
+        Arrays.fill(arguments, INTEGER_REGISTERS, arguments.length, JAVA_DOUBLE);
+        return Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(result, arguments));
+    }
+
+    /** Calls a function of integers. */
+    static long call(MemorySegment code, long... arguments) {
+        return callLeaf(code, Arrays.copyOf(arguments, INTEGER_REGISTERS + FLOAT_REGISTERS), false);
+    }
+
+    /** Calls a function with the bits of each integer register and then each float one, and gives its result's bits. */
+    public static long callLeaf(MemorySegment code, long[] registers, boolean returnsFloat) {
+        long[] r = registers;
+        double x0 = Double.longBitsToDouble(r[6]), x1 = Double.longBitsToDouble(r[7]);
+        double x2 = Double.longBitsToDouble(r[8]), x3 = Double.longBitsToDouble(r[9]);
+        double x4 = Double.longBitsToDouble(r[10]), x5 = Double.longBitsToDouble(r[11]);
+        double x6 = Double.longBitsToDouble(r[12]), x7 = Double.longBitsToDouble(r[13]);
+        try {
+            if (returnsFloat) {
+                return Double.doubleToRawLongBits((double) ToFloat.HANDLE.invokeExact(
+                        code, r[0], r[1], r[2], r[3], r[4], r[5], x0, x1, x2, x3, x4, x5, x6, x7));
+            }
+            return (long) ToInteger.HANDLE.invokeExact(
+                    code, r[0], r[1], r[2], r[3], r[4], r[5], x0, x1, x2, x3, x4, x5, x6, x7);
+        } catch (Throwable e) {
+            throw Unchecked.rethrow(e);
+        }
+    }
+
+    /** A critical handle that takes the code and then the {@code int}, {@code long} and float types of {@code type}. */
+    public static MethodHandle leaf(MethodType type) {
+        MethodHandle handle = LEAVES.get(type);
+        if (handle == null) {
+            MemoryLayout[] arguments = new MemoryLayout[type.parameterCount()];
+            for (int k = 0; k < arguments.length; k++) arguments[k] = layout(type.parameterType(k));
+            FunctionDescriptor descriptor = type.returnType() == void.class
+                    ? FunctionDescriptor.ofVoid(arguments)
+                    : FunctionDescriptor.of(layout(type.returnType()), arguments);
+            handle = Linker.nativeLinker().downcallHandle(descriptor, Linker.Option.critical(false));
+            LEAVES.put(type, handle);
+        }
+        return handle;
+    }
+
+    private static MemoryLayout layout(Class<?> type) {
+        if (type == int.class) return JAVA_INT;
+        if (type == long.class) return JAVA_LONG;
+        return type == float.class ? JAVA_FLOAT : JAVA_DOUBLE;
+    }
+
+    /** An array for {@link #callFramed}, with room for a number of slots and nothing in them. */
+    public static MemorySegment[] emptySlots(int count) {
+        MemorySegment[] slots = new MemorySegment[Math.max(1, Math.ceilDiv(count, SLOT_GROUP)) * SLOT_GROUP];
+        Arrays.fill(slots, MemorySegment.NULL);
+        return slots;
+    }
+
+    /** Calls {@code long code(long frame, void *slot0, void *slot1...)}. */
+    public static long callFramed(MemorySegment code, long frame, MemorySegment[] slots) {
+        try {
+            if (slots.length == SLOT_GROUP) {
+                return (long) OneGroup.HANDLE.invokeExact(code, frame, slots[0], slots[1], slots[2], slots[3]);
+            }
+            MethodHandle handle = SPREAD[slots.length];
+            if (handle == null) {
+                handle = framed(slots.length).asSpreader(MemorySegment[].class, slots.length);
+                SPREAD[slots.length] = handle;
+            }
+            return (long) handle.invokeExact(code, frame, slots);
+        } catch (Throwable e) {
+            throw Unchecked.rethrow(e);
+        }
+    }
+
+    private static final class OneGroup {
+        static final MethodHandle HANDLE = framed(SLOT_GROUP);
+    }
+
+    /** A critical handle of type {@code (code, long frame, MemorySegment slot...)long}. A race only links it twice. */
+    public static MethodHandle framed(int slots) {
+        MethodHandle handle = FRAMED[slots];
+        if (handle == null) {
+            MemoryLayout[] arguments = new MemoryLayout[1 + slots];
+            Arrays.fill(arguments, ADDRESS);
+            arguments[0] = JAVA_LONG;
+            handle = Linker.nativeLinker()
+                    .downcallHandle(FunctionDescriptor.of(JAVA_LONG, arguments), Linker.Option.critical(true));
+            FRAMED[slots] = handle;
+        }
+        return handle;
+    }
+}
