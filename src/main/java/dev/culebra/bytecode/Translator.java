@@ -1,0 +1,33 @@
+package dev.culebra.bytecode;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Method;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Translates a method, and all that it calls, for the kind of arguments that one call has. Thread-safe. */
+public final class Translator {
+    /** Stands for an argument before any call: it is assumed to have exactly its declared type. */
+    public static final Object UNKNOWN = new Object();
+
+    final MethodHandles.@Nullable Lookup lookup;
+    final UnaryOperator<@Nullable Object> unwrap;
+
+    /**
+     * @param lookup the user's access to a module that is not open
+     * @param unwrap gives the lambda inside a wrapped function, and null for any other object
+     */
+    public Translator(MethodHandles.@Nullable Lookup lookup, UnaryOperator<@Nullable Object> unwrap) {
+        this.lookup = lookup;
+        this.unwrap = unwrap;
+    }
+
+    /**
+     * @param root a static method, one of {@link RangeLoops}, or an interface method, such as a lambda's
+     * @param samples this call's arguments, boxed, after the receiver if there is one
+     * @throws Refusal if the code must run as Java
+     */
+    public Translation translate(Method root, @Nullable Object... samples) {
+        throw Refusal.ofKernel(root.getName(), "The translator cannot walk bytecode yet.");
+    }
+}
