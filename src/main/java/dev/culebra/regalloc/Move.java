@@ -1,0 +1,33 @@
+package dev.culebra.regalloc;
+
+import static dev.culebra.regalloc.Machine.MEMORY;
+
+/**
+ * A copy that the allocator inserts. Each end is a register, or {@link Machine#MEMORY} for the slot of {@code source}
+ * or {@code target}; never both. A rematerialisable source in memory is to be made afresh.
+ */
+public final class Move extends Instruction {
+    public final Variable source;
+    public final int from;
+    public final Variable target;
+    public final int to;
+
+    /** Whether it only saves a variable in its own slot, which a store at the definition would make needless. */
+    final boolean isSpill;
+
+    Move(Variable source, int from, Variable target, int to, boolean isSpill) {
+        this.source = source;
+        this.from = from;
+        this.target = target;
+        this.to = to;
+        this.isSpill = isSpill;
+    }
+
+    static Move copy(Variable variable, int from, int to) {
+        return new Move(variable, from, variable, to, false);
+    }
+
+    static Move spill(Variable variable, int from) {
+        return new Move(variable, from, variable, MEMORY, true);
+    }
+}
