@@ -111,6 +111,29 @@ public final class Engine {
         return Calls.compile(method, options);
     }
 
+    /**
+     * As {@link Formula#parse(String)}, with this engine's options.
+     *
+     * @param text the formula
+     * @return a formula whose variables are in order of first use
+     * @throws FormulaException at the first mistake in the text
+     */
+    public Formula formula(String text) {
+        return new Formula(options, text, null);
+    }
+
+    /**
+     * As {@link Formula#parse(String, String...)}, with this engine's options.
+     *
+     * @param text the formula
+     * @param variables the names that it may use, in order
+     * @return a formula with those variables
+     * @throws FormulaException at the first mistake in the text
+     */
+    public Formula formula(String text, String... variables) {
+        return new Formula(options, text, Objects.requireNonNull(variables, "variables"));
+    }
+
     @Override
     public String toString() {
         return "Engine[" + options + "]";

@@ -97,7 +97,7 @@ public final class Jit {
      * @throws IllegalArgumentException if it is neither
      */
     public static Report explain(Object wrapped) {
-        return Wrappers.explain(wrapped);
+        return wrapped instanceof Formula formula ? formula.explain() : Wrappers.explain(wrapped);
     }
 
     /**

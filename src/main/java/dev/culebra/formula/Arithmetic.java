@@ -1,0 +1,141 @@
+package dev.culebra.formula;
+
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.util.Locale;
+
+/**
+ * Emits the IR for one {@link Operation}. A comparison gives a boolean, which becomes 1 or 0 only where a number is
+ * needed, so that {@code a < b and b < c} stays in the mask registers.
+ */
+final class Arithmetic {
+    /** Up to here, a whole power is faster as a product than as a call. */
+    private static final int LARGEST_PRODUCT = 16;
+
+    private final Builder b;
+    private final Routines routines;
+
+    Arithmetic(Builder builder, Routines routines) {
+        this.b = builder;
+        this.routines = routines;
+    }
+
+    Value number(Value value) {
+        return value.type.isBool() ? b.op(Op.SELECT, value, b.f64(1), b.f64(0)) : value;
+    }
+
+    Value condition(Value value) {
+        return value.type.isBool() ? value : b.op(Op.NE, value, b.f64(0));
+    }
+
+    Value apply(Operation operation, Value[] operands) {
+        return switch (operation) {
+            case NOT -> b.op(Op.NOT, condition(operands[0]));
+            case AND -> b.op(Op.AND, condition(operands[0]), condition(operands[1]));
+            case OR -> b.op(Op.OR, condition(operands[0]), condition(operands[1]));
+            case IF -> b.op(Op.SELECT, condition(operands[0]), number(operands[1]), number(operands[2]));
+            default -> {
+                Value[] numbers = new Value[operands.length];
+                for (int k = 0; k < numbers.length; k++) numbers[k] = number(operands[k]);
+                yield onNumbers(operation, numbers);
+            }
+        };
+    }
+
+    private Value onNumbers(Operation operation, Value[] args) {
+        Value x = args[0];
+        return switch (operation) {
+            case NEGATE -> b.op(Op.NEG, args);
+            case ADD -> b.op(Op.ADD, args);
+            case SUBTRACT -> b.op(Op.SUB, args);
+            case MULTIPLY -> b.op(Op.MUL, args);
+            case DIVIDE -> b.op(Op.DIV, args);
+            case POW -> power(x, args[1]);
+            case EQUAL -> b.op(Op.EQ, args);
+            case NOT_EQUAL -> b.op(Op.NE, args);
+            case LESS -> b.op(Op.LT, args);
+            case LESS_OR_EQUAL -> b.op(Op.LE, args);
+            case GREATER -> b.op(Op.LT, args[1], x);
+            case GREATER_OR_EQUAL -> b.op(Op.LE, args[1], x);
+            case ABS -> b.op(Op.ABS, args);
+            case SIGN -> b.op(Op.SELECT, b.op(Op.LT, b.f64(0), b.op(Op.ABS, x)), withSignOf(x, b.f64(1)), x);
+            case COPY_SIGN ->
+                withSignOf(b.op(Op.SELECT, b.op(Op.NE, args[1], args[1]), b.f64(1), args[1]), b.op(Op.ABS, x));
+            case MIN -> b.op(Op.MIN, args);
+            case MAX -> b.op(Op.MAX, args);
+            case CLAMP -> b.op(Op.MIN, b.op(Op.MAX, x, args[1]), args[2]);
+            case FLOOR -> b.op(Op.FLOOR, args);
+            case CEIL -> b.op(Op.CEIL, args);
+            case TRUNC -> truncate(x);
+            case RINT -> b.op(Op.RINT, args);
+            // Adding 0.5 itself would round 0.49999999999999994 up.
+            case ROUND -> truncate(b.op(Op.ADD, x, withSignOf(x, b.f64(Math.nextDown(0.5)))));
+            case FMA -> b.op(Op.FMA, args);
+            case SQRT -> b.op(Op.SQRT, args);
+            case DEGREES -> b.op(Op.MUL, x, b.f64(Math.toDegrees(1)));
+            case RADIANS -> b.op(Op.MUL, x, b.f64(Math.toRadians(1)));
+            case LOG2 -> log2(x);
+            default -> call(operation, args);
+        };
+    }
+
+    private Value call(Operation operation, Value... args) {
+        return b.call(routines.named(operation.name().toLowerCase(Locale.ROOT)), args);
+    }
+
+    private Value truncate(Value x) {
+        return withSignOf(x, b.op(Op.FLOOR, b.op(Op.ABS, x)));
+    }
+
+    /** The magnitude's own sign bit is clear. */
+    private Value withSignOf(Value x, Value magnitude) {
+        return b.convert(Op.BITCAST, Kind.F64, b.op(Op.OR, bits(magnitude), b.op(Op.AND, bits(x), Long.MIN_VALUE)));
+    }
+
+    private Value bits(Value x) {
+        return b.convert(Op.BITCAST, Kind.I64, x);
+    }
+
+    private Value log2(Value x) {
+        Value near = b.op(Op.MUL, call(Operation.LOG, x), b.f64(Operation.LOG2_OF_E));
+        Value isPowerOfTwo = b.op(Op.EQ, b.op(Op.AND, bits(x), Operation.FRACTION_BITS), 0);
+        return b.op(Op.SELECT, isPowerOfTwo, b.op(Op.RINT, near), near);
+    }
+
+    /** The usual exponents need no routine. Each form keeps {@link Math#pow}'s special cases and its bound of 1 ulp. */
+    private Value power(Value x, Value exponent) {
+        double n = exponent.isConstant() ? Double.longBitsToDouble(exponent.imm) : Double.NaN;
+        if (n == 0) return b.f64(1);
+        if (n == 1) return x;
+        if (n == 2) return b.op(Op.MUL, x, x);
+        if (n == -1) return b.op(Op.DIV, b.f64(1), x);
+        if (n == 0.5) {
+            Value root = b.op(Op.ABS, b.op(Op.SQRT, x));
+            Value isBottom = b.op(Op.EQ, x, b.f64(Double.NEGATIVE_INFINITY));
+            return b.op(Op.SELECT, isBottom, b.f64(Double.POSITIVE_INFINITY), root);
+        }
+        if (n > 2 && n <= LARGEST_PRODUCT && n == Math.rint(n)) return product(x, (int) n);
+        return call(Operation.POW, x, exponent);
+    }
+
+    /**
+     * A plain product of n factors would be off by up to n - 1 roundings. Here {@code low} carries what the roundings
+     * of {@code high} lost, which FMA gives exactly, and the sum is rounded once.
+     */
+    private Value product(Value x, int n) {
+        Value high = b.op(Op.MUL, x, x);
+        Value low = b.op(Op.FMA, x, x, b.op(Op.NEG, high));
+        for (int k = 3; k < n; k++) {
+            Value next = b.op(Op.MUL, high, x);
+            low = b.op(Op.FMA, low, x, b.op(Op.FMA, high, x, b.op(Op.NEG, next)));
+            high = next;
+        }
+        Value plain = b.op(Op.MUL, high, x);
+        Value correction = b.op(Op.MUL, low, x);
+        // It is not small at zero, after overflow, or for a NaN; there the plain product is the answer.
+        Value isSmall = b.op(Op.LT, b.op(Op.ABS, correction), b.op(Op.ABS, plain));
+        return b.op(Op.SELECT, isSmall, b.op(Op.FMA, high, x, correction), plain);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.culebra.formula;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the steps that only one arm of a choice needs, so that a branch can skip them. In {@code x > 0 ? log(x) : 0}
+ * the logarithm then never sees the rows that would take its slow path.
+ *
+ * <p>Arms nest, so they form a tree. Going backwards through the tape, each step is put in the innermost arm that holds
+ * all its uses.
+ */
+final class Arms {
+    /** Choices nested deeper than this compute both arms, which bounds the recursion over the tree. */
+    private static final int MAX_DEPTH = 32;
+
+    static final class Arm {
+        /** Last first. */
+        final List<Integer> steps = new ArrayList<>();
+        /** Whether a step in it, or in an arm within it, calls a routine. */
+        boolean isCostly;
+
+        private final Arm parent;
+        private final int depth;
+
+        private Arm(@Nullable Arm parent) {
+            this.parent = parent == null ? this : parent;
+            this.depth = parent == null ? 0 : parent.depth + 1;
+        }
+
+        private Arm around(Arm other) {
+            Arm a = this;
+            Arm b = other;
+            while (a != b) {
+                if (a.depth >= b.depth) a = a.parent;
+                else b = b.parent;
+            }
+            return a;
+        }
+    }
+
+    /** What is always computed. */
+    final Arm root = new Arm(null);
+
+    private final Arm[] @Nullable [] ofChoice;
+
+    Arms(Step[] steps) {
+        ofChoice = new Arm[steps.length][];
+        Arm[] home = new Arm[steps.length];
+        home[steps.length - 1] = root;
+        for (int k = steps.length - 1; k >= 0; k--) {
+            Operation operation = steps[k].operation();
+            // A load under a branch would need a mask.
+            Arm arm = operation == Operation.VARIABLE ? root : home[k];
+            arm.steps.add(k);
+            for (Arm outer = arm; operation.isCostly() && !outer.isCostly; outer = outer.parent) outer.isCostly = true;
+            Arm[] arms =
+                    operation == Operation.IF && arm.depth < MAX_DEPTH ? new Arm[] {new Arm(arm), new Arm(arm)} : null;
+            ofChoice[k] = arms;
+            int[] operands = steps[k].operands();
+            for (int place = 0; place < operands.length; place++) {
+                Arm user = arms != null && place > 0 ? arms[place - 1] : arm;
+                Arm known = home[operands[place]];
+                home[operands[place]] = known == null ? user : known.around(user);
+            }
+        }
+    }
+
+    /** A choice's arm for true and its arm for false; null for any other step. */
+    Arm @Nullable [] of(int step) {
+        return ofChoice[step];
+    }
+}

@@ -1,0 +1,60 @@
+package dev.culebra.formula;
+
+/**
+ * Some rows of every column, copied side by side into one array of doubles. It serves where native code cannot read
+ * the columns in place: there are too many for one call, or one is a mapped file.
+ */
+public final class Batch {
+    /** The other slot and the one input are as in a {@link Layout}. */
+    static final int COLUMNS_SLOT = 1;
+
+    /** The array stays within the second-level cache, unless that leaves too few rows. */
+    private static final int DOUBLES = 1 << 15;
+
+    private static final int FEWEST_ROWS = 32;
+    private static final int MOST_ROWS = 1024;
+    private static final int DOUBLES_PER_CACHE_LINE = 8;
+
+    /** Calls the row loop. */
+    public interface Loop {
+        void call(long[] inputs, Object[] slots);
+    }
+
+    private final int rows;
+    private final int used;
+    /** Each variable's place among those that are used. */
+    private final int[] places;
+
+    public Batch(Tape tape) {
+        places = new int[tape.variables.size()];
+        int next = 0;
+        for (int k = 0; k < places.length; k++) places[k] = tape.firstUse(k) == Tape.UNUSED ? Tape.UNUSED : next++;
+        used = next;
+        rows = Integer.highestOneBit(Math.clamp(DOUBLES / Math.max(1, used), FEWEST_ROWS, MOST_ROWS));
+    }
+
+    /** Where a variable's rows start. */
+    int start(int variable) {
+        return places[variable] * stride();
+    }
+
+    /** The gap keeps the columns from all falling into one cache set. */
+    private int stride() {
+        return rows + DOUBLES_PER_CACHE_LINE;
+    }
+
+    /** Fills {@code out}, a batch at a time. */
+    public void run(Loop loop, Columns columns, double[] out) {
+        double[] copies = new double[used * stride()];
+        double[] results = new double[rows];
+        for (int from = 0; from < out.length; ) {
+            int count = Math.min(rows, out.length - from);
+            for (int k = 0; k < places.length; k++) {
+                if (places[k] != Tape.UNUSED) columns.read(k, from, copies, start(k), count);
+            }
+            loop.call(new long[] {count}, new Object[] {results, copies});
+            System.arraycopy(results, 0, out, from, count);
+            from += count;
+        }
+    }
+}

@@ -1,0 +1,195 @@
+package dev.culebra.formula;
+
+import dev.culebra.formula.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Splits text into tokens. It takes text as people paste it, with typographic signs and any kind of space. */
+final class Lexer {
+    private final String text;
+    private final List<Token> tokens = new ArrayList<>();
+    private int at;
+
+    private Lexer(String text) {
+        this.text = text;
+    }
+
+    /** The last token is {@code END}, just after the one before it. */
+    static List<Token> tokens(String text) {
+        if (text.length() > Limits.LENGTH) {
+            throw new Mistake(
+                    Limits.LENGTH, "the formula is longer than the limit of " + Limits.LENGTH + " characters");
+        }
+        Lexer lexer = new Lexer(text);
+        while (lexer.at < text.length()) lexer.scan();
+        List<Token> tokens = lexer.tokens;
+        if (!tokens.isEmpty() && tokens.getLast().kind() == Kind.NEWLINE) tokens.removeLast();
+        int end = tokens.isEmpty() ? 0 : tokens.getLast().end();
+        tokens.add(new Token(Kind.END, "", end, end));
+        return tokens;
+    }
+
+    private void scan() {
+        int c = text.codePointAt(at);
+        if (Source.isLineBreak(c)) lineBreak();
+        else if (isSpace(c)) at += Character.charCount(c);
+        else if (c == '#') comment();
+        else if (isDigit(c) || (c == '.' && isDigit(charAt(at + 1)))) number();
+        else if (c == '_' || Character.isUnicodeIdentifierStart(c)) name();
+        else if (c == '`') quotedName();
+        else symbol();
+    }
+
+    private void lineBreak() {
+        if (!tokens.isEmpty() && tokens.getLast().kind() != Kind.NEWLINE) {
+            tokens.add(new Token(Kind.NEWLINE, "", at, at + 1));
+        }
+        at++;
+    }
+
+    private void comment() {
+        while (at < text.length() && !Source.isLineBreak(text.charAt(at))) at++;
+    }
+
+    private void number() {
+        int end = afterDigits(at);
+        if (charAt(end) == '.') end = afterDigits(end + 1);
+        if (charAt(end) == 'e' || charAt(end) == 'E') {
+            char sign = plain(charAt(end + 1));
+            int exponent = sign == '+' || sign == '-' ? end + 2 : end + 1;
+            if (isDigit(charAt(exponent))) end = afterDigits(exponent);
+        }
+        char[] digits = new char[end - at];
+        for (int k = 0; k < digits.length; k++) digits[k] = plain(text.charAt(at + k));
+        add(Kind.NUMBER, new String(digits), end);
+    }
+
+    private int afterDigits(int from) {
+        int end = from;
+        while (isDigit(charAt(end))) end++;
+        return end;
+    }
+
+    private void name() {
+        int end = at;
+        while (end < text.length() && continuesName(text.codePointAt(end))) end = text.offsetByCodePoints(end, 1);
+        String name = text.substring(at, end);
+        Kind kind = switch (name.toLowerCase(Locale.ROOT)) {
+            case "and" -> Kind.AND;
+            case "or" -> Kind.OR;
+            case "not" -> Kind.NOT;
+            default -> Kind.NAME;
+        };
+        add(kind, name, end);
+    }
+
+    private static boolean continuesName(int c) {
+        if (c >= '₀' && c <= '₉') return true;
+        return Character.isUnicodeIdentifierPart(c) && !Character.isIdentifierIgnorable(c) && c != '·';
+    }
+
+    /** Two backquotes in a row stand for one, so that any column can be named. */
+    private void quotedName() {
+        StringBuilder name = new StringBuilder();
+        int end = at + 1;
+        while (charAt(end) != '`' || charAt(end + 1) == '`') {
+            if (end == text.length() || Source.isLineBreak(text.charAt(end))) {
+                throw new Mistake(at, "this backquote is never closed");
+            }
+            name.append(text.charAt(end));
+            end += text.charAt(end) == '`' ? 2 : 1;
+        }
+        if (name.isEmpty()) throw new Mistake(at, "there is no name between these backquotes");
+        add(Kind.QUOTED_NAME, name.toString(), end + 1);
+    }
+
+    private void symbol() {
+        char next = charAt(at + 1);
+        switch (plain(text.charAt(at))) {
+            case '+' -> add(Kind.PLUS, 1);
+            case '-' -> add(Kind.MINUS, 1);
+            case '*' -> oneOrTwo(Kind.TIMES, '*', Kind.POWER);
+            case '/' -> add(Kind.DIVIDE, 1);
+            case '%' -> add(Kind.PERCENT, 1);
+            case '^' -> add(Kind.POWER, 1);
+            case '=' -> oneOrTwo(Kind.DEFINE, '=', Kind.EQUAL);
+            case '!' -> oneOrTwo(Kind.BANG, '=', Kind.NOT_EQUAL);
+            case '>' -> oneOrTwo(Kind.GREATER, '=', Kind.GREATER_OR_EQUAL);
+            case '<' -> {
+                if (next == '>') add(Kind.NOT_EQUAL, 2);
+                else oneOrTwo(Kind.LESS, '=', Kind.LESS_OR_EQUAL);
+            }
+            case '≠' -> add(Kind.NOT_EQUAL, 1);
+            case '≤' -> add(Kind.LESS_OR_EQUAL, 1);
+            case '≥' -> add(Kind.GREATER_OR_EQUAL, 1);
+            case '&' -> doubled(Kind.AND);
+            case '|' -> doubled(Kind.OR);
+            case '?' -> add(Kind.QUESTION, 1);
+            case ':' -> add(Kind.COLON, 1);
+            case '(' -> add(Kind.OPEN, 1);
+            case ')' -> add(Kind.CLOSE, 1);
+            case ',' -> add(Kind.COMMA, 1);
+            case ';' -> add(Kind.SEMICOLON, 1);
+            default -> throw unexpectedCharacter();
+        }
+    }
+
+    private void oneOrTwo(Kind alone, char second, Kind together) {
+        if (charAt(at + 1) == second) add(together, 2);
+        else add(alone, 1);
+    }
+
+    private void doubled(Kind kind) {
+        if (charAt(at + 1) != text.charAt(at)) throw unexpectedCharacter();
+        add(kind, 2);
+    }
+
+    private Mistake unexpectedCharacter() {
+        int c = text.codePointAt(at);
+        String advice = switch (c) {
+            case '&' -> "; write 'and' or '&&'";
+            case '|' -> "; write 'or' or '||', or abs(x) for |x|";
+            case '[', ']', '{', '}' -> "; group with round brackets, and put a name in backquotes";
+            case '"', '\'', '‘', '’', '“', '”' -> "; a name with spaces or signs goes in backquotes";
+            case '.' -> "; functions need no prefix, and a name with a dot goes in backquotes";
+            case '²', '³' -> "; write a power with '^'";
+            case '√' -> "; write sqrt(x)";
+            default -> "";
+        };
+        String code = c > ' ' && c <= '~' ? "" : String.format(Locale.ROOT, " (U+%04X)", c);
+        return new Mistake(at, "unexpected character " + Mistake.quote(Character.toString(c)) + code + advice);
+    }
+
+    private void add(Kind kind, int length) {
+        add(kind, text.substring(at, at + length), at + length);
+    }
+
+    private void add(Kind kind, String spelling, int end) {
+        tokens.add(new Token(kind, spelling, at, end));
+        at = end;
+    }
+
+    private char charAt(int index) {
+        return index < text.length() ? text.charAt(index) : '\0';
+    }
+
+    /** The ASCII sign that a typographic one stands for. */
+    private static char plain(char c) {
+        return switch (c) {
+            case '−', '–', '‐', '‑' -> '-';
+            case '×', '·', '⋅', '∗' -> '*';
+            case '÷', '∕' -> '/';
+            default -> c;
+        };
+    }
+
+    /** No-break spaces count, and so do the byte-order mark and other marks that cannot be seen. */
+    private static boolean isSpace(int c) {
+        return Character.isWhitespace(c) || Character.isSpaceChar(c) || Character.getType(c) == Character.FORMAT;
+    }
+
+    private static boolean isDigit(int c) {
+        return c >= '0' && c <= '9';
+    }
+}

@@ -1,0 +1,85 @@
+package dev.culebra.formula;
+
+import java.util.Arrays;
+
+/** A formula's text, with lines and columns as an editor counts them: from 1, in code points. */
+public final class Source {
+    private static final char BYTE_ORDER_MARK = '\uFEFF';
+    /** How many code points an excerpt shows on each side of its caret. */
+    private static final int CONTEXT = 50;
+
+    public final String text;
+    private final int[] lineStarts;
+
+    public Source(String text) {
+        this.text = text;
+        int[] starts = {!text.isEmpty() && text.charAt(0) == BYTE_ORDER_MARK ? 1 : 0};
+        int lines = 1;
+        for (int at = 0; at < text.length(); at++) {
+            if (!isLineBreak(text.charAt(at)) || text.startsWith("\r\n", at)) continue;
+            if (lines == starts.length) starts = Arrays.copyOf(starts, 2 * lines);
+            starts[lines++] = at + 1;
+        }
+        lineStarts = Arrays.copyOf(starts, lines);
+    }
+
+    /** What reports and logs call the formula: its start, on one line. */
+    public String title() {
+        return "formula " + Mistake.quote(text);
+    }
+
+    static boolean isLineBreak(int c) {
+        return c == '\n' || c == '\r' || c == '\u0085' || c == '\u2028' || c == '\u2029';
+    }
+
+    public int line(int offset) {
+        int found = Arrays.binarySearch(lineStarts, offset);
+        return found >= 0 ? found + 1 : Math.max(1, -found - 1);
+    }
+
+    public int column(int offset) {
+        return 1 + text.codePointCount(lineStart(offset), offset);
+    }
+
+    private int lineStart(int offset) {
+        return Math.min(offset, lineStarts[line(offset) - 1]);
+    }
+
+    /** Two indented lines: the text around a place, and a caret under it. */
+    public String excerpt(int offset) {
+        int start = lineStart(offset);
+        int from = offset;
+        for (int n = 0; n < CONTEXT && from > start; n++) from = text.offsetByCodePoints(from, -1);
+        int to = offset;
+        for (int n = 0; n < CONTEXT && !endsLine(to); n++) to = text.offsetByCodePoints(to, 1);
+        String before = (from > start ? "  ..." : "  ") + printable(text.substring(from, offset));
+        String after = printable(text.substring(offset, to)) + (endsLine(to) ? "" : "...");
+        return before + after + "\n"
+                + " ".repeat(before.codePoints().map(Source::cells).sum()) + "^";
+    }
+
+    private boolean endsLine(int offset) {
+        return offset == text.length() || isLineBreak(text.charAt(offset));
+    }
+
+    /** Keeps a terminal's control sequences, and whatever else would move the caret, out of a message. */
+    static String printable(String text) {
+        StringBuilder shown = new StringBuilder(text);
+        for (int at = 0; at < text.length(); at++) {
+            char c = text.charAt(at);
+            if (Character.isISOControl(c) || isLineBreak(c) || Character.getType(c) == Character.FORMAT) {
+                shown.setCharAt(at, ' ');
+            }
+        }
+        return shown.toString();
+    }
+
+    /** How wide a terminal draws a character. */
+    private static int cells(int c) {
+        if (Character.getType(c) == Character.NON_SPACING_MARK) return 0;
+        return switch (Character.UnicodeScript.of(c)) {
+            case HAN, HIRAGANA, KATAKANA, HANGUL -> 2;
+            default -> 1;
+        };
+    }
+}

@@ -1,0 +1,47 @@
+package dev.culebra.formula;
+
+import java.util.Locale;
+
+/** Finds the name that a misspelt one was probably meant to be. */
+final class Spelling {
+    /** Longer names are not compared, as that takes quadratic time. */
+    private static final int LONGEST = 64;
+
+    private Spelling() {}
+
+    /** The end of a message, such as {@code "; did you mean 'price'?"}, or nothing if no name is near. */
+    static String suggestion(String wrong, Iterable<?> names) {
+        if (wrong.length() > LONGEST) return "";
+        String folded = wrong.toLowerCase(Locale.ROOT);
+        String best = null;
+        int least = Math.min(wrong.length() - 1, wrong.length() > 5 ? 2 : 1);
+        for (Object candidate : names) {
+            if (!(candidate instanceof String name) || name.equals(wrong) || name.length() > LONGEST) continue;
+            int distance = distance(folded, name.strip().toLowerCase(Locale.ROOT));
+            if (distance < least || (distance == least && (best == null || name.compareTo(best) < 0))) {
+                best = name;
+                least = distance;
+            }
+        }
+        return best == null ? "" : "; did you mean " + Mistake.quote(best) + "?";
+    }
+
+    /** How many characters must be inserted, dropped, changed, or swapped with a neighbour. */
+    private static int distance(String a, String b) {
+        int[][] edits = new int[a.length() + 1][b.length() + 1];
+        for (int i = 0; i <= a.length(); i++) {
+            for (int j = 0; j <= b.length(); j++) {
+                if (i == 0 || j == 0) {
+                    edits[i][j] = i + j;
+                    continue;
+                }
+                int changed = edits[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                edits[i][j] = Math.min(changed, 1 + Math.min(edits[i - 1][j], edits[i][j - 1]));
+                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
+                    edits[i][j] = Math.min(edits[i][j], 1 + edits[i - 2][j - 2]);
+                }
+            }
+        }
+        return edits[a.length()][b.length()];
+    }
+}

@@ -1,0 +1,59 @@
+package dev.culebra.formula;
+
+/**
+ * A word of a formula, from {@code start} up to {@code end} in its text.
+ *
+ * @param text as written, but a quoted name without its quotes, and a number with an ASCII sign in its exponent
+ */
+record Token(Kind kind, String text, int start, int end) {
+    enum Kind {
+        NUMBER,
+        NAME,
+        /** Never a keyword or a constant. */
+        QUOTED_NAME,
+        PLUS,
+        MINUS,
+        TIMES,
+        DIVIDE,
+        PERCENT,
+        POWER,
+        EQUAL,
+        NOT_EQUAL,
+        LESS,
+        LESS_OR_EQUAL,
+        GREATER,
+        GREATER_OR_EQUAL,
+        AND,
+        OR,
+        NOT,
+        BANG,
+        QUESTION,
+        COLON,
+        OPEN,
+        CLOSE,
+        COMMA,
+        DEFINE,
+        SEMICOLON,
+        /** One or more line breaks. */
+        NEWLINE,
+        END
+    }
+
+    boolean isName() {
+        return kind == Kind.NAME || kind == Kind.QUOTED_NAME;
+    }
+
+    /** Whether {@code next} follows with nothing between. */
+    boolean touches(Token next) {
+        return end == next.start;
+    }
+
+    /** As a message names it. */
+    String describe() {
+        return switch (kind) {
+            case END -> "the end of the formula";
+            case NEWLINE -> "the end of the line";
+            default -> Mistake.quote(text);
+        };
+    }
+}
