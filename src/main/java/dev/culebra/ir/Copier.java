@@ -80,6 +80,10 @@ public class Copier {
         blocks[header.id] = copy;
     }
 
+    public final boolean isLive(Value old) {
+        return usage.isLive(old);
+    }
+
     /** Whether a loop's parameter is live and can differ from its initial value. */
     public final boolean isCarried(Value param) {
         if (!usage.isLive(param)) return false;

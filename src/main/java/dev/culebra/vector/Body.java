@@ -1,0 +1,120 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The control flow of one iteration of a loop, as a tree. It is the dominator tree, except that an inner loop counts as
+ * one node: what follows the loop hangs from the loop, not from the block that left it.
+ */
+final class Body {
+    private static final int MAX_BLOCKS = 4000;
+    private static final int MAX_LOOP_DEPTH = 8;
+
+    final Loop loop;
+    final Block header;
+    final List<Block> blocks;
+    /** Parameters, instructions and terminators, each after its operands, apart from a jump back. */
+    final List<Value> values = new ArrayList<>();
+
+    final int firstId;
+    final int lastId;
+    private final List<List<Block>> children = new ArrayList<>();
+    private final List<List<Block>> sequels = new ArrayList<>();
+
+    Body(Loop loop) throws Obstacle {
+        this.loop = loop;
+        header = loop.header;
+        blocks = loop.blocks();
+        if (blocks.size() > MAX_BLOCKS) throw new Obstacle("it has more than " + MAX_BLOCKS + " basic blocks");
+        for (Block block : blocks) {
+            if (block.loopDepth() - loop.depth() > MAX_LOOP_DEPTH) {
+                throw new Obstacle("the loops inside it nest more than " + MAX_LOOP_DEPTH + " deep");
+            }
+            Collections.addAll(values, block.params());
+            values.addAll(block.body());
+            values.add(block.terminator());
+            children.add(new ArrayList<>());
+            sequels.add(new ArrayList<>());
+            if (block == header) continue;
+            Loop left = outermostLeft(block.dominator(), block);
+            (left == null ? children(block.dominator()) : sequels(left)).add(block);
+        }
+        int low = Integer.MAX_VALUE;
+        int high = 0;
+        for (Value value : values) {
+            low = Math.min(low, value.id);
+            high = Math.max(high, value.id);
+        }
+        firstId = low;
+        lastId = high;
+    }
+
+    /** The outermost loop that is around one block and not around the other. */
+    static @Nullable Loop outermostLeft(Block from, Block to) {
+        Loop left = null;
+        for (Loop around = from.loop(); around != null && !around.contains(to); around = around.parent()) left = around;
+        return left;
+    }
+
+    /** Dense within the loop. */
+    int indexOf(Block block) {
+        return block.id() - header.id();
+    }
+
+    /** In order, the blocks that hang from this one. */
+    List<Block> children(Block block) {
+        return children.get(indexOf(block));
+    }
+
+    /** In order, the blocks that hang from an inner loop. */
+    List<Block> sequels(Loop inner) {
+        return sequels.get(indexOf(inner.header));
+    }
+
+    /** The block that this one hangs from, or the header of the inner loop that it does. */
+    Block parent(Block block) {
+        Loop left = outermostLeft(block.dominator(), block);
+        return left == null ? block.dominator() : left.header;
+    }
+
+    /** Whether every trip round the loop passes through the block. */
+    static boolean isUnavoidable(Block block, Loop loop) {
+        for (Block latch : loop.latches()) if (!block.dominates(latch)) return false;
+        return true;
+    }
+
+    boolean isUnavoidable(Block block) {
+        return isUnavoidable(block, loop);
+    }
+
+    /** Whether the block chooses among ways on through the iteration, not just whether to leave. */
+    boolean forks(Block block) {
+        int staying = 0;
+        for (Block successor : block.successors()) if (loop.contains(successor)) staying++;
+        return staying > 1;
+    }
+
+    /** Whether a check or terminator can end the loop. */
+    boolean mayLeave(Value value) {
+        if (!value.op.isTerminator()) return value.op == Op.CHECK;
+        for (Block successor : value.block.successors()) if (!loop.contains(successor)) return true;
+        return false;
+    }
+
+    /** For a check, or a branch that may leave: the truth of its condition that stays in the loop. */
+    boolean staysWhen(Value test) {
+        return test.op == Op.CHECK || loop.contains(test.block.successors()[0]);
+    }
+
+    /** What a jump passes to a parameter of its target. */
+    static Value argument(Block from, Value param) {
+        return from.terminator().args[(int) param.imm];
+    }
+}

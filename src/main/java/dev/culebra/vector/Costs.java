@@ -1,0 +1,124 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Target;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+
+/** What a loop would cost as vector code, and the choices that follow from it. */
+final class Costs {
+    /** An arm that costs more than this for one strip is skipped when no lane takes it. */
+    private static final double WORTH_SKIPPING = 8;
+    /** Lanes wait for the slowest of them. */
+    private static final double DIVERGENCE = 1.5;
+    /** Below this for a strip, a loop waits for memory rather than for arithmetic. */
+    private static final double LIGHT = 12;
+
+    private static final double HUGE = 400;
+    private static final int MAX_TREE_DEPTH = 200;
+
+    private final Plan plan;
+    private final Body body;
+    private final Target target;
+    /** For each block, one strip's cost of it and all that hangs from it; infinite with a loop in there. */
+    private final double[] subtrees;
+
+    private double strip;
+    private double code;
+
+    Costs(Plan plan, Target target) throws Obstacle {
+        this.plan = plan;
+        this.body = plan.body;
+        this.target = target;
+        subtrees = new double[body.blocks.size()];
+        for (Value value : body.values) subtrees[body.indexOf(value.block)] += price(value);
+        for (Block block : body.blocks) {
+            code += subtrees[body.indexOf(block)];
+            if (!block.isCold()) strip += subtrees[body.indexOf(block)] * rounds(block);
+        }
+        int[] depths = new int[subtrees.length];
+        for (Block block : body.blocks.subList(1, subtrees.length).reversed()) {
+            int own = body.indexOf(block);
+            int parent = body.indexOf(body.parent(block));
+            if (block.isLoopHeader()) subtrees[own] = Double.POSITIVE_INFINITY;
+            if (!block.isCold() || block.dominator().isCold()) subtrees[parent] += subtrees[own];
+            depths[parent] = Math.max(depths[parent], depths[own] + (block.predecessors().size() == 1 && body.forks(block.dominator()) ? 1 : 0));
+            hasLoopBelow(parent, own);
+        }
+        if (depths[0] > MAX_TREE_DEPTH) throw new Obstacle("its branches nest more than " + MAX_TREE_DEPTH + " deep");
+    }
+
+    /** A cold arm adds nothing to its parent's cost, as it is skipped by itself; but a loop in it must show. */
+    private void hasLoopBelow(int parent, int child) {
+        if (Double.isInfinite(subtrees[child])) subtrees[parent] = subtrees[child];
+    }
+
+    private double rounds(Block block) {
+        double rounds = 1;
+        for (Loop inner = block.loop(); inner != null && inner != body.loop; inner = inner.parent()) {
+            rounds *= Prices.ROUNDS * (plan.shapes.isDivergent(inner) ? DIVERGENCE : 1);
+        }
+        return rounds;
+    }
+
+    private double price(Value value) {
+        if (value.op == Op.JUMP || !plan.isEmitted(value) || plan.bounds.isSettled(value, true) && value.op != Op.LOAD) return 0;
+        if (value.op == Op.PARAM) return value.block.isLoopHeader() ? 0 : Prices.VECTOR_OP * (value.block.predecessors().size() - 1);
+        boolean isScalar = value.type == Type.VOID
+                ? value.op != Op.STORE && value.op != Op.SUM_ADD && plan.shapes.operand(value, 0).isUniform()
+                : !plan.shapes.of(value).varies();
+        if (isScalar) return Prices.scalar(value);
+        return value.op == Op.LOAD || value.op == Op.STORE ? accessPrice(value) : Prices.vector(value, plan.lanes, target);
+    }
+
+    private double accessPrice(Value access) {
+        boolean isLoad = access.op == Op.LOAD;
+        boolean isMasked = !body.isUnavoidable(access.block) && !plan.bounds.isSettled(access, true);
+        boolean isNarrow = access.access().element().bytes < Integer.BYTES;
+        if (isMasked && isNarrow && !target.hasMaskRegisters()) return Prices.scatter(plan.lanes);
+        if (plan.isAdjacent(access)) return 1;
+        if (isLoad) {
+            Shape index = plan.shapes.operand(access, 1);
+            int stride = isMasked || index.varies() ? 0 : Loads.elementStride(access.access(), index.stride());
+            return stride != 0 ? 1.5 * Math.abs(stride) : Prices.gather(access, plan.lanes);
+        }
+        Cell cell = plan.footprint.cellOf(access);
+        if (cell.kind == Cell.Kind.PACKED) return 4;
+        boolean isShuffled = !isMasked && !Stores.recordAround(plan, cell).isEmpty();
+        return isShuffled ? 3 : Prices.scatter(plan.lanes) * (isMasked ? 0.5 : 1);
+    }
+
+    /** With the loop's own counting. */
+    double perIteration() {
+        return (strip + 1) / plan.lanes;
+    }
+
+    boolean isLight() {
+        return strip < LIGHT;
+    }
+
+    boolean isWorthSkipping(Block block) {
+        double cost = subtrees[body.indexOf(block)];
+        if (Double.isInfinite(cost) || (block.isCold() && cost > 0)) return true;
+        for (Block sibling : block.dominator().successors()) if (sibling.isCold()) return false;
+        return cost > WORTH_SKIPPING;
+    }
+
+    /** The fewest iterations for which starting the vector loop pays. */
+    int minIterations() {
+        return isLight() ? 2 * Plan.MIN_LANES : 2;
+    }
+
+    int bestStrips() {
+        if (code > HUGE) return 1;
+        boolean hasManyRegisters = target.vectorRegisters() > 16;
+        for (Cell cell : plan.footprint.cells) {
+            if (cell.kind == Cell.Kind.SUMS && isLight()) return Frame.PARTIAL_SUMS / plan.lanes;
+        }
+        if (!body.loop.children().isEmpty()) return Integer.getInteger("U", hasManyRegisters ? 4 : 2);
+        return Integer.getInteger("U", isLight() ? 4 : hasManyRegisters ? 4 : 2);
+    }
+}

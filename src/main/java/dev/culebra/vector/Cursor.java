@@ -1,0 +1,98 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The {@code n} of {@code if (test(i)) out[n++] = x}. It stays a scalar: each strip packs the lanes that passed, stores
+ * them at {@code n}, and moves it on by their number.
+ */
+final class Cursor implements Recurrence {
+    private final Value variable;
+    private final Site site;
+    private final Set<Value> absorbed;
+    private final List<Value> limits;
+
+    /** {@code absorbed} has the values that carry the variable, its stores, and its checks against {@code limits}. */
+    Cursor(Value variable, Site site, Set<Value> absorbed, List<Value> limits) {
+        this.variable = variable;
+        this.site = site;
+        this.absorbed = absorbed;
+        this.limits = limits;
+    }
+
+    @Override
+    public List<Value> variables() {
+        return List.of(variable);
+    }
+
+    @Override
+    public Site site() {
+        return site;
+    }
+
+    @Override
+    public boolean absorbs(Value value) {
+        return absorbed.contains(value);
+    }
+
+    @Override
+    public List<Lanes> start(Strips strips, List<Value> scalars) {
+        return List.of(Lanes.uniform(scalars.get(0)));
+    }
+
+    @Override
+    public void enter(Widener widener, List<Lanes> state) {}
+
+    @Override
+    public void check(Trip trip, List<Lanes> state, Outcome outcome, Lanes active) {
+        Builder b = trip.strips.b;
+        Value start = state.get(0).first();
+        Value passed = b.i32(0);
+        for (Value mask : masks(trip.strips, outcome, active)) passed = b.op(Op.ADD, passed, count(b, mask));
+        for (Value limit : limits) {
+            Value room = trip.first.get(limit);
+            trip.abandonIf(Lanes.uniform(b.op(Op.BELOW, room, start)));
+            trip.abandonIf(Lanes.uniform(b.op(Op.LT, b.op(Op.SUB, room, start), passed)));
+        }
+    }
+
+    @Override
+    public List<Lanes> advance(Trip trip, List<Lanes> state, List<Lanes> next, Outcome outcome, Lanes active) {
+        Strips strips = trip.strips;
+        Builder b = strips.b;
+        Value at = state.get(0).first();
+        Value[] masks = masks(strips, outcome, active);
+        for (int s = 0; s < masks.length; s++) {
+            Value passed = count(b, masks[s]);
+            for (Object key : outcome.entries.keySet()) {
+                if (!(key instanceof Cell cell) || !absorbs(cell.store)) continue;
+                Value all = strips.spread(outcome.get(cell).values().get(0)).parts[s];
+                Value packed = b.emit(Op.COMPRESS, all.type, all, masks[s]);
+                Value place = b.convert(Op.CONVERT, Kind.I64, at);
+                Value memory = trip.first.get(cell.memory());
+                b.emit(Op.STORE, Type.VOID, 0, cell.store.access(), memory, place, packed, strips.firstLanes(passed));
+            }
+            at = b.op(Op.ADD, at, passed);
+        }
+        return List.of(Lanes.uniform(at));
+    }
+
+    private Value[] masks(Strips strips, Outcome outcome, Lanes active) {
+        return strips.spread(outcome.entries.containsKey(this) ? strips.and(active, outcome.get(this).when()) : strips.no).parts;
+    }
+
+    private static Value count(Builder b, Value mask) {
+        return b.op(Op.BIT_COUNT, b.emit(Op.MASK_BITS, Type.I32, mask));
+    }
+
+    @Override
+    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state) {
+        return List.of(state.get(0).first());
+    }
+}

@@ -1,0 +1,144 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory that an iteration touches. A trip does all its loads first and then its stores, cell by cell; this class
+ * shows that the new order gives the old result, or lists the pairs of accesses that must be tested before the loop.
+ */
+final class Footprint {
+    private static final int MAX_CELLS = 64;
+    private static final int MAX_HAZARDS = 400;
+
+    /**
+     * An access that vector code does before a store, for the whole trip.
+     *
+     * @param followsStore whether within one iteration Java may have done the store first
+     */
+    record Hazard(Value access, Value store, boolean followsStore) {}
+
+    final List<Cell> cells = new ArrayList<>();
+    final List<Hazard> hazards = new ArrayList<>();
+    private final Shapes shapes;
+    private final ValueMap<Cell> places;
+    /** No trip may hold more iterations than this. */
+    int maxIterations = Integer.MAX_VALUE;
+
+    Footprint(Body body, Shapes shapes, Demand demand, List<Recurrence> recurrences) throws Obstacle {
+        this.shapes = shapes;
+        places = new ValueMap<>(body);
+        List<Value> loads = new ArrayList<>();
+        List<Value> stores = new ArrayList<>();
+        for (Value value : body.values) {
+            if (!demand.isNeeded(value) || (value.op != Op.LOAD && value.op != Op.STORE && value.op != Op.SUM_ADD)) continue;
+            if (!shapes.operand(value, 0).isUniform()) throw new Obstacle("iterations use different arrays", value);
+            if (value.op == Op.LOAD) {
+                loads.add(value);
+                continue;
+            }
+            if (value.block.loop() != body.loop) throw new Obstacle("a loop inside it stores", value);
+            if (!shapes.of(value.args[0]).isInvariant()) throw new Obstacle("it chooses the array that it stores to", value);
+            places.put(value, cellFor(value, recurrences));
+            if (value.op == Op.STORE) stores.add(value);
+        }
+        for (Cell cell : cells) {
+            if (cell.kind == Cell.Kind.SUMS) continue;
+            for (Value load : loads) orderLoad(load, cell, stores);
+            for (Cell earlier : cells.subList(0, cells.indexOf(cell))) {
+                if (earlier.kind != Cell.Kind.SUMS) order(earlier.store, cell.store, true);
+            }
+        }
+    }
+
+    Cell cellOf(Value store) {
+        return places.get(store);
+    }
+
+    /** The cell that is just what a load reads, if there is one. */
+    @Nullable
+    Cell cellReadBy(Value load) {
+        return places.find(load);
+    }
+
+    private Cell cellFor(Value store, List<Recurrence> recurrences) throws Obstacle {
+        Cell.Kind kind = shapes.of(store.args[1]).isClosed() ? Cell.Kind.STRIDED : Cell.Kind.SCATTERED;
+        if (store.op == Op.SUM_ADD) kind = Cell.Kind.SUMS;
+        for (Recurrence recurrence : recurrences) if (recurrence.absorbs(store)) kind = Cell.Kind.PACKED;
+        for (Cell cell : cells) {
+            boolean areStores = kind != Cell.Kind.SUMS && cell.kind != Cell.Kind.SUMS;
+            if (areStores && cell.kind == kind && Addresses.areSamePlace(cell.store, store)) return cell;
+        }
+        if (cells.size() == MAX_CELLS) throw new Obstacle("it stores to more than " + MAX_CELLS + " places");
+        cells.add(new Cell(kind, store));
+        return cells.getLast();
+    }
+
+    private void orderLoad(Value load, Cell cell, List<Value> stores) throws Obstacle {
+        boolean isOwn = cell.kind == Cell.Kind.STRIDED && Math.abs(byteStride(cell.store)) >= load.access().element().bytes;
+        if (isOwn && Addresses.areSamePlace(load, cell.store)) {
+            places.put(load, cell);
+            return;
+        }
+        boolean followsStore = false;
+        for (Value store : stores) followsStore |= places.get(store) == cell && mayPrecede(store, load);
+        order(load, cell.store, followsStore);
+    }
+
+    private static boolean mayPrecede(Value first, Value second) {
+        return first.block == second.block ? first.id < second.id : first.block.id() < second.block.id();
+    }
+
+    private void order(Value access, Value store, boolean followsStore) throws Obstacle {
+        if (!Addresses.mayShareMemory(access, store)) return;
+        boolean isSameMemory = access.args[0] == store.args[0];
+        Long distance = moveTogether(access, store) ? Addresses.distance(access, store) : null;
+        if (distance != null && (isSameMemory || Addresses.areLikeArrays(access, store))) {
+            int clear = iterationsClear(distance, access, store, followsStore);
+            if (clear >= Plan.MAX_ITERATIONS) return;
+            if (isSameMemory) {
+                maxIterations = Math.min(maxIterations, clear);
+                if (clear < Plan.MIN_LANES) throw dependence(store);
+                return;
+            }
+        }
+        boolean areClosed = shapes.of(access.args[1]).isClosed() && shapes.of(store.args[1]).isClosed();
+        if (!areClosed && (isSameMemory || access.access().region() == Region.PRIVATE)) throw dependence(store);
+        if (!shapes.of(access.args[0]).isInvariant()) throw new Obstacle("it chooses among arrays that it may write", access);
+        if (hazards.size() == MAX_HAZARDS) throw new Obstacle("more than " + MAX_HAZARDS + " pairs of accesses may overlap");
+        hazards.add(new Hazard(access, store, followsStore));
+    }
+
+    private static Obstacle dependence(Value store) {
+        return new Obstacle("an iteration may use or overwrite what an earlier one stores", store);
+    }
+
+    /** Whether two accesses keep their distance from one iteration to the next. */
+    boolean moveTogether(Value x, Value y) {
+        Shape first = shapes.of(x.args[1]);
+        Shape second = shapes.of(y.args[1]);
+        return first.isClosed()
+                && second.isClosed()
+                && first.stride() == second.stride()
+                && first.stride() == (int) first.stride()
+                && x.args[1].type == y.args[1].type
+                && x.access().scale() == y.access().scale();
+    }
+
+    long byteStride(Value access) {
+        return shapes.of(access.args[1]).stride() * access.access().scale();
+    }
+
+    /** How many iterations in a row can run before the access touches what the store wrote in the first of them. */
+    private int iterationsClear(long distance, Value access, Value store, boolean followsStore) {
+        for (int later = followsStore ? 0 : 1; later < Plan.MAX_ITERATIONS; later++) {
+            long gap = distance + later * byteStride(access);
+            if (gap > -access.access().element().bytes && gap < store.access().element().bytes) return later;
+        }
+        return Plan.MAX_ITERATIONS;
+    }
+}

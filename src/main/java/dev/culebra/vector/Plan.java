@@ -1,0 +1,112 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Target;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Usage;
+import dev.culebra.ir.Value;
+import java.util.List;
+import java.util.Objects;
+
+/** All that is known of a loop that can be vectorised, and how wide it is to run. */
+final class Plan {
+    static final int MIN_LANES = 4;
+    /** The most iterations in one trip. */
+    static final int MAX_ITERATIONS = 64;
+
+    final Body body;
+    final Shapes shapes;
+    final Bounds bounds;
+    final Demand demand;
+    final List<Recurrence> recurrences;
+    final Footprint footprint;
+    final Costs costs;
+    final int lanes;
+    /** How many strips the fast loop interleaves. */
+    final int strips;
+
+    Plan(Loop loop, Usage usage, Target target) throws Obstacle {
+        body = new Body(loop);
+        for (Value value : body.values) if (usage.isLive(value)) requireVectorForm(value);
+        shapes = new Shapes(body);
+        bounds = new Bounds(body, shapes, usage);
+        demand = new Demand(body, bounds, usage);
+        recurrences = Recurrences.find(body, shapes, demand);
+        footprint = new Footprint(body, shapes, demand, recurrences);
+        lanes = Math.min(target.vectorBits() / widestKind(), Integer.highestOneBit(footprint.maxIterations));
+        costs = new Costs(this, target);
+        strips = Math.min(costs.bestStrips(), Integer.highestOneBit(footprint.maxIterations / lanes));
+    }
+
+    private void requireVectorForm(Value value) throws Obstacle {
+        if (value.op == Op.FETCH) throw new Obstacle("iterations use different rows of an array of arrays", value);
+        if (value.op == Op.CALL && !value.isPure()) throw new Obstacle("it calls a recursive method", value);
+        if (value.op == Op.SUM_BEGIN || value.op == Op.SUM_END) throw new Obstacle("it has a sumDouble inside", value);
+        if (value.op == Op.SUM_ADD && !body.isUnavoidable(value.block)) throw new Obstacle("it skips terms of a sum", value);
+    }
+
+    /** The widest kind that is held in vectors decides how many lanes there are. */
+    private int widestKind() throws Obstacle {
+        int bits = Integer.SIZE;
+        for (Value value : body.values) {
+            if (!demand.isNeeded(value) || value.op.isTerminator() || value.op == Op.CHECK) continue;
+            if (value.type != Type.VOID && !shapes.of(value).varies() && !isKept(value)) continue;
+            boolean isAccess = value.op == Op.LOAD || value.op == Op.STORE;
+            if ((value.op == Op.LENGTH || value.op == Op.SIZE) && shapes.of(value).varies()) {
+                throw new Obstacle("iterations use different arrays", value);
+            }
+            bits = Math.max(bits, value.type.kind.bits);
+            for (int k = isAccess || value.op == Op.SUM_ADD ? 1 : 0; k < value.args.length; k++) {
+                boolean staysScalar = isAccess && k == 1 && isAdjacent(value);
+                if (!staysScalar) bits = Math.max(bits, value.args[k].type.kind.bits);
+            }
+        }
+        return bits;
+    }
+
+    private boolean isKept(Value value) {
+        Loop inner = Objects.requireNonNull(value.block.loop());
+        for (; inner != null && inner != body.loop; inner = inner.parent()) {
+            if (shapes.isDivergent(inner) && demand.outlives(value, inner)) return !shapes.of(value).isClosed();
+        }
+        return false;
+    }
+
+    /** Whether neighbouring lanes of a load or store touch neighbouring elements. */
+    boolean isAdjacent(Value access) {
+        Shape index = shapes.operand(access, 1);
+        boolean isScattered = access.op == Op.STORE && footprint.cellOf(access).kind == Cell.Kind.SCATTERED;
+        return !isScattered && !index.varies() && Loads.elementStride(access.access(), index.stride()) == 1;
+    }
+
+    /** Whether an instruction is emitted in its place in the trip. */
+    boolean isEmitted(Value value) {
+        if (!demand.isNeeded(value) || (value.type != Type.VOID && shapes.of(value).isClosed())) return false;
+        return value.op == Op.STORE || !isAbsorbed(value);
+    }
+
+    /** Whether jumps inside the trip pass something to a parameter. */
+    boolean isPassed(Value param) {
+        if (!demand.isNeeded(param) || isAbsorbed(param)) return false;
+        if (param.block != body.header) return true;
+        for (Recurrence recurrence : recurrences) if (recurrence.variables().contains(param)) return true;
+        return false;
+    }
+
+    private boolean isAbsorbed(Value value) {
+        for (Recurrence recurrence : recurrences) if (recurrence.absorbs(value)) return true;
+        return false;
+    }
+
+    /** Whether an iteration can still leave the loop after it has finished a run of the inner one. */
+    boolean mayLeaveAfter(Loop inner) {
+        for (Value value : body.values) {
+            if (!body.mayLeave(value) || bounds.isSettled(value, false)) continue;
+            boolean isDuring = inner.defines(value) && inner.parent() == body.loop;
+            boolean isBefore = value.block.loop() == body.loop && value.block.dominates(inner.header);
+            if (isAbsorbed(value) || (!isDuring && !isBefore)) return true;
+        }
+        return false;
+    }
+}

@@ -1,0 +1,118 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Target;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Usage;
+import dev.culebra.ir.Value;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Rough costs of single instructions, in cycles of throughput on a recent wide core. */
+final class Prices {
+    /** How often a loop of unknown length is taken to go round. */
+    static final double ROUNDS = 32;
+    /** A branch on data, with its share of mispredictions. */
+    static final double BRANCH = 1.5;
+
+    static final double VECTOR_OP = 0.5;
+    private static final double SCALAR_OP = 0.3;
+    private static final double CALL = 30;
+
+    private Prices() {}
+
+    static double scalar(Value value) {
+        return switch (value.op) {
+            case PARAM, JUMP -> 0;
+            case DIV, REM -> value.type.isInteger() ? 6 : 4;
+            case SQRT -> 6;
+            case CALL, FETCH -> CALL;
+            case STORE -> 0.7;
+            case SUM_ADD, SWITCH -> BRANCH;
+            case MIN, MAX -> value.type.isFloat() ? 2 : 0.7;
+            case CONVERT -> value.type.isFloat() || value.args[0].type.isFloat() ? 1 : SCALAR_OP;
+            default -> value.type.isFloat() ? 0.5 : SCALAR_OP;
+        };
+    }
+
+    /** For one vector; loads and stores apart. */
+    static double vector(Value value, int lanes, Target target) {
+        boolean isLong = value.type.kind == Kind.I64;
+        boolean isWide = target.hasMaskRegisters();
+        return switch (value.op) {
+            case DIV, REM -> isLong ? 9 * lanes : value.type.isInteger() ? 1.5 * lanes : 8;
+            case SQRT -> 10;
+            case CALL -> CALL * lanes;
+            case MUL -> isLong ? (isWide ? 1.5 : 3) : VECTOR_OP;
+            case MUL_HIGH, MUL_HIGH_UNSIGNED -> isLong ? 8 : 3;
+            case COMPRESS_BITS, EXPAND_BITS -> 2 * lanes;
+            case BIT_COUNT, LEADING_ZEROS, TRAILING_ZEROS -> 4;
+            case MIN, MAX -> value.type.isFloat() ? 2 : isLong && !isWide ? 1.5 : VECTOR_OP;
+            case CONVERT -> {
+                Type from = value.args[0].type;
+                boolean crosses = value.type.isFloat() != from.isFloat();
+                boolean hasLong = isLong || from.kind == Kind.I64;
+                yield crosses && hasLong && !isWide ? 2 * lanes : crosses && from.isFloat() ? 2 : 1;
+            }
+            case SWITCH -> value.numbers().length;
+            case CHECK, BRANCH -> 1;
+            default -> VECTOR_OP;
+        };
+    }
+
+    static double gather(Value load, int lanes) {
+        boolean fitsRegisters = load.args[0].op == Op.TABLE && load.args[0].table().length() <= 16;
+        return fitsRegisters ? 2 : lanes;
+    }
+
+    static double scatter(int lanes) {
+        return 2.5 * lanes;
+    }
+
+    /** For each block of a loop, how often one iteration is expected to run it, if every fork is an even choice. */
+    static double[] frequencies(Loop loop) {
+        double[] frequency = new double[loop.blocks().size()];
+        int first = loop.header.id();
+        frequency[0] = 1;
+        for (Block block : loop.blocks()) {
+            Loop own = Objects.requireNonNull(block.loop());
+            if (block.isLoopHeader() && own != loop) {
+                int exits = 0;
+                for (Block exit : own.exits()) if (isLikely(exit, own.parent())) exits++;
+                for (Block exit : own.exits()) {
+                    if (isLikely(exit, own.parent())) frequency[exit.id() - first] += frequency[block.id() - first] / exits;
+                }
+                frequency[block.id() - first] *= ROUNDS;
+            }
+            int ways = 0;
+            for (Block successor : block.successors()) if (isLikely(successor, own)) ways++;
+            for (Block successor : block.successors()) {
+                if (isLikely(successor, own) && successor.id() > block.id()) {
+                    frequency[successor.id() - first] += frequency[block.id() - first] / ways;
+                }
+            }
+        }
+        return frequency;
+    }
+
+    private static boolean isLikely(Block block, @Nullable Loop within) {
+        return within != null && within.contains(block) && !block.isCold();
+    }
+
+    /** One iteration of a scalar loop, without the loops inside it. */
+    static double ownIteration(Loop loop, double[] frequency, Usage usage) {
+        double cost = 0;
+        for (Block block : loop.blocks()) {
+            if (block.loop() != loop) continue;
+            double price = scalar(block.terminator());
+            for (Value value : block.body()) if (usage.isLive(value)) price += scalar(value);
+            Block[] ways = block.successors();
+            if (ways.length == 2 && isLikely(ways[0], loop) && isLikely(ways[1], loop)) price += BRANCH;
+            cost += price * frequency[block.id() - loop.header.id()];
+        }
+        return cost;
+    }
+}

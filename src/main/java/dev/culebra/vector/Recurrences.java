@@ -1,0 +1,241 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Recognises what a loop does with each variable that is not an induction. It follows the variable's <em>chain</em>:
+ * the joins, selects and operations by which its value goes round the loop.
+ */
+final class Recurrences {
+    /** A variable that keeps its value, except that at one site it takes {@code fresh}. */
+    private record Assignment(Value variable, Site site, Value fresh, Set<Value> chain, List<Value> readers) {}
+
+    private final Body body;
+    private final Shapes shapes;
+    private final Demand demand;
+
+    private Recurrences(Body body, Shapes shapes, Demand demand) {
+        this.body = body;
+        this.shapes = shapes;
+        this.demand = demand;
+    }
+
+    static List<Recurrence> find(Body body, Shapes shapes, Demand demand) throws Obstacle {
+        return new Recurrences(body, shapes, demand).find();
+    }
+
+    private List<Recurrence> find() throws Obstacle {
+        List<Recurrence> found = new ArrayList<>();
+        List<Assignment> assignments = new ArrayList<>();
+        for (Value variable : body.header.params()) {
+            if (!demand.isNeeded(variable) || Induction.of(variable, body.loop) != null) continue;
+            Recurrence recurrence = asReduction(variable);
+            Assignment assignment = recurrence == null ? asAssignment(variable) : null;
+            if (assignment != null) recurrence = asCursor(assignment);
+            if (recurrence != null) found.add(recurrence);
+            else if (assignment != null) assignments.add(assignment);
+            else throw dependence(variable);
+        }
+        while (!assignments.isEmpty()) {
+            List<Assignment> together = new ArrayList<>();
+            for (Assignment other : assignments) {
+                if (!other.site.sameAs(assignments.get(0).site)) continue;
+                together.add(other.readers.isEmpty() ? together.size() : 0, other);
+            }
+            assignments.removeAll(together);
+            found.add(asSelection(together));
+        }
+        return found;
+    }
+
+    private Obstacle dependence(Value variable) {
+        Value user = demand.users(variable).isEmpty() ? variable : demand.users(variable).get(0);
+        for (Value other : demand.users(variable)) if (other.op != Op.PARAM) user = other;
+        return variable.type.isFloat() && (user.op == Op.ADD || user.op == Op.SUB || user.op == Op.FMA)
+                ? new Obstacle("a floating-point sum must keep its order; Range.sumDouble need not", user)
+                : new Obstacle("an iteration needs a value from the one before", user);
+    }
+
+    private @Nullable Reduction asReduction(Value variable) {
+        if (variable.type.isBool()) return null;
+        Set<Value> chain = new LinkedHashSet<>(List.of(variable));
+        List<Value> work = new ArrayList<>(chain);
+        while (!work.isEmpty()) {
+            for (Value user : demand.users(work.removeLast())) if (chain.add(user)) work.add(user);
+        }
+        Op combining = null;
+        for (Value link : chain) {
+            List<Value> operands = demand.operands(link);
+            if (link.op == Op.PARAM || link.op == Op.SELECT) {
+                if (link != variable && link.op == Op.PARAM && link.block == body.header) return null;
+                if (!chain.containsAll(operands.subList(link.op == Op.SELECT ? 1 : 0, operands.size()))) return null;
+                continue;
+            }
+            Op op = link.op == Op.SUB ? Op.ADD : link.op;
+            if (!isOrderFree(op, link.type) || (combining != null && op != combining)) return null;
+            if (chain.contains(link.args[1]) && (link.op == Op.SUB || chain.contains(link.args[0]))) return null;
+            combining = op;
+        }
+        return combining == null ? null : new Reduction(variable, combining);
+    }
+
+    private static boolean isOrderFree(Op op, Type type) {
+        return switch (op) {
+            case MIN, MAX -> true;
+            case ADD, MUL, AND, OR, XOR -> type.isInteger();
+            default -> false;
+        };
+    }
+
+    private @Nullable Assignment asAssignment(Value variable) {
+        // Back from the header, through every merge that the old value can pass unchanged.
+        Set<Value> carriers = new HashSet<>(List.of(variable));
+        for (Value value : body.values) {
+            boolean merges = value.op == Op.SELECT || (value.op == Op.PARAM && !value.block.isLoopHeader());
+            if (merges && demand.isNeeded(value) && !Collections.disjoint(choices(value), carriers)) carriers.add(value);
+        }
+        Site site = null;
+        Value fresh = null;
+        Value merge = null;
+        List<Value> readers = new ArrayList<>();
+        for (Value link : body.values) {
+            if (!carriers.contains(link)) continue;
+            if (link.block.loop() != body.loop) return null;
+            List<Value> choices = choices(link);
+            for (int k = 0; k < choices.size(); k++) {
+                if (carriers.contains(choices.get(k))) continue;
+                if (site != null) return null;
+                site = link.op == Op.SELECT ? new Site(link.block, link.args[0], k == 0) : new Site(ways(link).get(k), null, true);
+                fresh = choices.get(k);
+                merge = link;
+            }
+            for (Value user : demand.users(link)) {
+                if (carriers.contains(user) && !(user.op == Op.SELECT && user.args[0] == link)) continue;
+                if (link != variable) return null;
+                if (!readers.contains(user)) readers.add(user);
+            }
+        }
+        if (site == null || fresh == null || merge == null || !isNeverUndone(variable, merge, site, carriers)) return null;
+        return new Assignment(variable, site, fresh, carriers, readers);
+    }
+
+    private List<Value> choices(Value merge) {
+        return merge.op == Op.SELECT ? List.of(merge.args[1], merge.args[2]) : demand.operands(merge);
+    }
+
+    private List<Block> ways(Value param) {
+        return param.block == body.header ? body.loop.latches() : param.block.predecessors();
+    }
+
+    /** Whether a lane that passed the site is sure to bring the fresh value back to the header. */
+    private boolean isNeverUndone(Value variable, Value merge, Site site, Set<Value> carriers) {
+        BitSet afterSite = new BitSet();
+        afterSite.set(site.block().id());
+        for (Block block : body.blocks) {
+            if (block == body.header) continue;
+            for (Block from : block.predecessors()) if (afterSite.get(from.id())) afterSite.set(block.id());
+        }
+        for (Value link : carriers) {
+            if (link.op == Op.SELECT && link != merge) return false;
+            if (link.op == Op.SELECT) continue;
+            List<Value> choices = choices(link);
+            for (int k = 0; k < choices.size(); k++) {
+                Value choice = choices.get(k);
+                boolean isOld = choice == variable || (carriers.contains(choice) && choice != merge && !afterSite.get(choice.block.id()));
+                if (isOld && afterSite.get(ways(link).get(k).id())) return false;
+            }
+        }
+        // With two merges in a row, the later could choose the earlier's input.
+        for (Value link : carriers) {
+            if (link != variable && link != merge && !afterSite.get(link.block.id())) return false;
+        }
+        return true;
+    }
+
+    private @Nullable Cursor asCursor(Assignment assignment) {
+        Value variable = assignment.variable;
+        Value next = assignment.fresh;
+        Site site = assignment.site;
+        boolean counts = next.op == Op.ADD && next.args[0] == variable && next.args[1].isConstant(1);
+        if (!counts || variable.type != Type.I32 || site.condition() != null) return null;
+        if (!assignment.chain.containsAll(demand.users(next))) return null;
+        Set<Value> absorbed = new HashSet<>(assignment.chain);
+        List<Value> limits = new ArrayList<>();
+        for (Value reader : assignment.readers) {
+            absorbed.add(reader);
+            if (reader.op == Op.BELOW && reader.args[1].op == Op.LENGTH && shapes.of(reader.args[1]).isInvariant()) {
+                limits.add(reader.args[1]);
+                for (Value check : demand.users(reader)) {
+                    if (check.op != Op.CHECK || !runsJustWith(check.block, site.block())) return null;
+                    absorbed.add(check);
+                }
+            } else if (reader != next) {
+                boolean appends = reader.op == Op.STORE && reader.args[0] != variable && reader.args[2] != variable;
+                if (!appends || Loads.elementStride(reader.access(), 1) != 1) return null;
+                if (!runsJustWith(reader.block, site.block())) return null;
+            }
+        }
+        return new Cursor(variable, site, absorbed, limits);
+    }
+
+    /** Whether no fork or join lies between an earlier block and a later one. */
+    private boolean runsJustWith(Block earlier, Block later) {
+        Block block = later;
+        while (block != earlier && block.predecessors().size() == 1 && !body.forks(block.dominator())) block = block.dominator();
+        return block == earlier;
+    }
+
+    private Selection asSelection(List<Assignment> together) throws Obstacle {
+        List<Value> variables = new ArrayList<>();
+        Set<Value> chains = new HashSet<>();
+        for (Assignment assignment : together) {
+            if (!variables.isEmpty() && !assignment.readers.isEmpty()) throw dependence(assignment.variable);
+            variables.add(assignment.variable);
+            chains.addAll(assignment.chain);
+        }
+        Assignment key = together.get(0);
+        if (key.readers.isEmpty()) return new Selection(variables, key.site, null, false);
+        Value test = key.readers.get(0);
+        boolean compares = key.readers.size() == 1 && (test.op == Op.LT || test.op == Op.LE);
+        if (!compares || !Arrays.asList(test.args).contains(key.fresh)) throw dependence(key.variable);
+        Boolean truth = truthAt(key.site, test, chains);
+        // A comparison that fails lets a NaN in, and then the order of the iterations matters.
+        if (truth == null || (!truth && key.variable.type.isFloat())) throw dependence(key.variable);
+        boolean takesLess = (test.args[0] == key.fresh) == truth;
+        return new Selection(variables, key.site, takesLess ? Op.MIN : Op.MAX, (test.op == Op.LT) == truth);
+    }
+
+    /** The truth of the test that leads to the site; null unless the test decides that, and nothing but the chains. */
+    private @Nullable Boolean truthAt(Site site, Value test, Set<Value> chains) {
+        List<Value> users = demand.users(test);
+        if (site.condition() != null) return site.condition() == test && chains.containsAll(users) ? site.truth() : null;
+        Block arm = site.block();
+        Value branch = arm.dominator().terminator();
+        if (arm.predecessors().size() != 1 || branch.op != Op.BRANCH || !users.equals(List.of(branch))) return null;
+        Block[] arms = branch.block.successors();
+        Block join = arm.successors()[0];
+        for (Block each : arms) {
+            if (each.terminator().op != Op.JUMP || each.successors()[0] != join) return null;
+            for (Value value : each.body()) if (value.hasEffect() && value.op != Op.CHECK) return null;
+        }
+        for (Value value : arms[arms[0] == arm ? 1 : 0].body()) if (value.hasEffect()) return null;
+        for (Value param : join.params()) {
+            boolean differs = Body.argument(arms[0], param) != Body.argument(arms[1], param);
+            boolean isInduction = join == body.header && Induction.of(param, body.loop) != null;
+            if (demand.isNeeded(param) && differs && !isInduction && !chains.contains(param)) return null;
+        }
+        return arms[0] == arm;
+    }
+}

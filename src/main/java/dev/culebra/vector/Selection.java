@@ -1,0 +1,78 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Variables that are assigned together and keep the values of one winning iteration. With no key the last one wins, as
+ * in {@code if (a[i] > 0) found = i}. With a key the best one does, as in {@code if (x < min) { min = x; at = i; }}.
+ *
+ * <p>Each lane keeps its own winner and that winner's iteration number. The numbers break ties between lanes just as
+ * the order of the scalar loop would.
+ *
+ * @param variables with the key first, if there is one
+ * @param best {@code MIN} or {@code MAX} of the key; null if there is none
+ * @param firstWins whether of two equal keys the earlier stays
+ */
+record Selection(List<Value> variables, Site site, @Nullable Op best, boolean firstWins) implements Recurrence {
+    private static final int NEVER = -1;
+
+    @Override
+    public List<Lanes> start(Strips strips, List<Value> scalars) {
+        List<Lanes> state = new ArrayList<>();
+        for (Value scalar : scalars) state.add(strips.spread(Lanes.uniform(scalar)));
+        state.add(strips.spread(strips.constant(Kind.I32, NEVER)));
+        return state;
+    }
+
+    @Override
+    public void enter(Widener widener, List<Lanes> state) {
+        for (int k = 0; k < variables.size(); k++) widener.bind(variables.get(k), state.get(k));
+    }
+
+    @Override
+    public List<Lanes> advance(Trip trip, List<Lanes> state, List<Lanes> next, Outcome outcome, Lanes active) {
+        Strips strips = trip.strips;
+        List<Lanes> advanced = new ArrayList<>();
+        for (int k = 0; k < variables.size(); k++) advanced.add(strips.select(active, next.get(k), state.get(k)));
+        Lanes updated = outcome.entries.containsKey(this) ? strips.and(active, outcome.get(this).when()) : strips.no;
+        Lanes numbers = Lanes.strided(strips.b.convert(Op.CONVERT, Kind.I32, trip.iteration), 1);
+        advanced.add(strips.select(updated, numbers, state.getLast()));
+        return advanced;
+    }
+
+    @Override
+    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state) {
+        Builder b = strips.b;
+        Lanes never = strips.constant(Kind.I32, NEVER);
+        Lanes numbers = state.getLast();
+        Lanes contends = strips.compare(Op.NE, numbers, never);
+        if (best != null) {
+            Lanes bestKey = Lanes.uniform(strips.reduce(best, state.get(0)));
+            contends = strips.and(contends, strips.compare(Op.EQ, state.get(0), bestKey));
+        }
+        Lanes worst = firstWins ? strips.constant(Kind.I32, Integer.MAX_VALUE) : never;
+        Value winner = strips.reduce(firstWins ? Op.MIN : Op.MAX, strips.select(contends, numbers, worst));
+        Lanes wins = strips.compare(Op.EQ, numbers, Lanes.uniform(winner));
+        List<Value> results = new ArrayList<>();
+        for (int k = 0; k < variables.size(); k++) {
+            results.add(b.op(Op.SELECT, strips.any(contends), only(strips, wins, state.get(k)), scalars.get(k)));
+        }
+        return results;
+    }
+
+    /** The value in the one lane that the mask has. */
+    private static Value only(Strips strips, Lanes mask, Lanes values) {
+        Kind kind = values.kind();
+        if (kind == Kind.BOOL) return strips.any(strips.and(mask, values));
+        Kind raw = kind.bits == 64 ? Kind.I64 : Kind.I32;
+        Lanes bits = kind == raw ? values : strips.apply(Op.BITCAST, raw, values);
+        Value found = strips.reduce(Op.OR, strips.select(mask, bits, strips.constant(raw, 0)));
+        return kind == raw ? found : strips.b.convert(Op.BITCAST, kind, found);
+    }
+}

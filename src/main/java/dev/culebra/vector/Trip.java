@@ -1,0 +1,53 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One trip of a vector loop, while it is being emitted. */
+final class Trip {
+    final Strips strips;
+    /** Whether this is the fast loop, whose window settles more tests; see {@link Bounds}. */
+    final boolean isFast;
+    /** The number of the iteration in the first lane, an I64. */
+    final Value iteration;
+
+    final ClosedForms first;
+    /** The outcomes of the subtrees around the open block, outermost first: in them are the stores made so far. */
+    final List<Outcome> underWay = new ArrayList<>();
+
+    private final Block end;
+    private int opaqueTests;
+
+    /** {@code end} is where the loop ends, and takes whether the trip was abandoned. */
+    Trip(Strips strips, boolean isFast, Value iteration, ClosedForms first, Block end) {
+        this.strips = strips;
+        this.isFast = isFast;
+        this.iteration = iteration;
+        this.first = first;
+        this.end = end;
+    }
+
+    /** Leaves this trip to the scalar loop if the condition holds in any lane. Nothing may have been stored. */
+    void abandonIf(Lanes condition) {
+        Builder b = strips.b;
+        Value any = b.settled(strips.any(condition));
+        if (any.isConstant(0)) return;
+        Block out = b.coldBlock();
+        Block on = b.block();
+        b.branch(unsettled(any), out, on);
+        b.enter(out);
+        b.jump(end, b.bool(true));
+        b.enter(on);
+    }
+
+    /** The condition in a form that the builder cannot fold, so that both ways from a branch on it stay open. */
+    Value unsettled(Value condition) {
+        Builder b = strips.b;
+        Value known = b.settled(condition);
+        return known.isConstant() ? b.op(known.imm != 0 ? Op.NE : Op.EQ, iteration, -++opaqueTests) : condition;
+    }
+}

@@ -1,0 +1,157 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Copier;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Position;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits the vector loops that stand in front of a scalar loop, and starts that loop where they stop.
+ *
+ * <pre>
+ * count = iterations that pass every test that was moved out          (0 if arrays overlap badly)
+ * do {
+ *     fast loop:    whole trips of several strips, inside its own narrower window
+ *     masked loop:  one strip at a time, up to that window's start, or else to count
+ * } while (done &lt; count)
+ * the scalar loop: normally it only finds that it is over
+ * </pre>
+ *
+ * The masked loop thus serves as the head that aligns the fast loop, as its tail, and as its stand-in.
+ */
+final class VectorLoops {
+    /** From this many iterations, aligning the fast loop's accesses pays for the extra strip. */
+    private static final int WORTH_ALIGNING = 256;
+
+    /** How many iterations are done, an I64, and the variables of the recurrences by then. */
+    private record Progress(Value done, List<Value> variables) {
+        static Progress of(Value[] values) {
+            return new Progress(values[0], Arrays.asList(values).subList(1, values.length));
+        }
+
+        Value[] values() {
+            List<Value> values = new ArrayList<>(variables);
+            values.addFirst(done);
+            return values.toArray(new Value[0]);
+        }
+    }
+
+    private final Plan plan;
+    private final Copier outer;
+    private final Builder b;
+    private final List<Value> variables = new ArrayList<>();
+    private final Block scalarLoop;
+    private final @Nullable Cell sums;
+
+    /** In {@code outer}, the loop's parameters are bound to their initial values. */
+    VectorLoops(Plan plan, Copier outer, Builder b) {
+        this.plan = plan;
+        this.outer = outer;
+        this.b = b;
+        scalarLoop = b.block();
+        for (Recurrence recurrence : plan.recurrences) variables.addAll(recurrence.variables());
+        Cell found = null;
+        for (Cell cell : plan.footprint.cells) if (cell.kind == Cell.Kind.SUMS) found = cell;
+        sums = found;
+    }
+
+    /** Leaves the parameters bound to the values with which the scalar loop goes on. */
+    void emit() {
+        Position position = plan.body.header.position();
+        b.at(position);
+        Progress start = new Progress(b.i64(0), List.of(outer.mapAll(variables.toArray(new Value[0]))));
+        ClosedForms first = new ClosedForms(plan.body, plan.shapes, outer, b, start.done);
+        Window all = new Window(b);
+        Window fast = new Window(b);
+        narrow(all, fast, first);
+        Value count = all.length();
+        if (goOnUnless(b.op(Op.LT, count, plan.costs.minIterations()), start)) alternate(start, count, fast);
+
+        b.at(position);
+        Progress reached = Progress.of(b.enter(scalarLoop));
+        for (Induction induction : plan.shapes.inductions) {
+            if (outer.isLive(induction.param())) outer.bind(induction.param(), induction.after(b, reached.done, outer));
+        }
+        for (int k = 0; k < variables.size(); k++) outer.bind(variables.get(k), reached.variables.get(k));
+    }
+
+    private void narrow(Window all, Window fast, ClosedForms first) {
+        plan.bounds.narrow(all, fast, first, b);
+        for (Recurrence recurrence : plan.recurrences) if (recurrence instanceof Selection) all.endAt(b.i64(Integer.MAX_VALUE));
+        OverlapTests tests = new OverlapTests(plan, first, b);
+        tests.narrow(all, fast);
+        if (sums != null) {
+            all.require(b.op(Op.EQ, b.op(Op.AND, first.get(sums.index()), Frame.PARTIAL_SUMS - 1), 0));
+            return;
+        }
+        Value access = plan.costs.isLight() ? mostWorthAligning() : null;
+        if (access == null) return;
+        int bytes = access.access().element().bytes;
+        Value toBoundary = b.op(Op.AND, b.op(Op.NEG, tests.address(access)), plan.lanes * bytes - 1L);
+        Value head = b.op(Op.SHR, toBoundary, Integer.numberOfTrailingZeros(bytes));
+        fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), WORTH_ALIGNING), b.i64(0), head));
+    }
+
+    /** A store across two cache lines costs more than such a load, and a wide access crosses more often. */
+    private @Nullable Value mostWorthAligning() {
+        Value best = null;
+        int bestWorth = 0;
+        for (Value value : plan.body.values) {
+            if ((value.op != Op.LOAD && value.op != Op.STORE) || !plan.demand.isNeeded(value)) continue;
+            boolean isClosed = plan.shapes.of(value.args[0]).isInvariant() && plan.shapes.of(value.args[1]).isClosed();
+            int worth = value.access().element().bytes * (value.op == Op.STORE ? 3 : 2);
+            if (isClosed && plan.isAdjacent(value) && worth > bestWorth) {
+                best = value;
+                bestWorth = worth;
+            }
+        }
+        return best;
+    }
+
+    /** Goes to the scalar loop if the condition holds. Tells whether there is a way on. */
+    private boolean goOnUnless(Value condition, Progress progress) {
+        Block out = b.block();
+        Block on = b.block();
+        b.branch(condition, out, on);
+        if (b.tryEnter(out)) b.jump(scalarLoop, progress.values());
+        return b.tryEnter(on);
+    }
+
+    private void alternate(Progress start, Value count, Window fast) {
+        // A trip must not straddle the end of the partial sums.
+        Value fastStart = sums == null ? fast.start() : b.op(Op.AND, b.op(Op.ADD, fast.start(), Frame.PARTIAL_SUMS - 1), -Frame.PARTIAL_SUMS);
+        Value fastEnd = b.op(Op.SUB, fast.end(count), (long) plan.lanes * plan.strips - 1);
+        Block again = fastStart.isConstant(0) ? null : b.loop(Block.Role.BRIEF, start.values());
+        Progress progress = again == null ? start : Progress.of(again.params());
+        Value isHead = b.op(Op.LT, progress.done, fastStart);
+        progress = loop(progress, b.op(Op.SELECT, isHead, b.i64(0), fastEnd), true);
+        progress = loop(progress, b.op(Op.SELECT, isHead, b.op(Op.MIN, fastStart, count), count), false);
+        if (again == null) b.jump(scalarLoop, progress.values());
+        else if (goOnUnless(b.op(Op.LE, count, progress.done), progress)) b.jump(again, progress.values());
+    }
+
+    /** Runs trips while their first iteration is below {@code limit}. */
+    private Progress loop(Progress before, Value limit, boolean isFast) {
+        b.at(plan.body.header.position());
+        Block needed = b.block();
+        Block needless = b.block();
+        Block after = b.block();
+        b.branch(b.op(Op.LT, before.done, limit), needed, needless);
+        if (b.tryEnter(needed)) {
+            Strips strips = new Strips(b, plan.lanes, isFast ? plan.strips : 1);
+            VectorLoop loop = new VectorLoop(plan, outer, strips, sums, before.variables);
+            Value wasAbandoned = loop.emit(before.done, limit, isFast);
+            Progress reached = new Progress(isFast ? loop.done() : b.op(Op.MIN, loop.done(), limit), loop.finish());
+            if (goOnUnless(wasAbandoned, reached)) b.jump(after, reached.values());
+        }
+        if (b.tryEnter(needless)) b.jump(after, before.values());
+        return Progress.of(b.enter(after));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A run of iteration numbers, from {@code start} up to {@code end}, narrowed by code that runs before the loop. */
+final class Window {
+    /** Longs beyond this are out of reach, so that no sum or difference here overflows. */
+    private static final long FAR = 1L << 60;
+
+    private final Builder b;
+    private final Set<Value> starts = new HashSet<>();
+    private final Set<Value> ends = new HashSet<>();
+    private Value start;
+    private @Nullable Value end;
+    private Value isOpen;
+
+    Window(Builder b) {
+        this.b = b;
+        start = b.i64(0);
+        isOpen = b.bool(true);
+    }
+
+    /** An I64, never negative. */
+    Value start() {
+        return start;
+    }
+
+    /** An I64, no more than {@code limit}; 0 or less if the window is empty. */
+    Value end(Value limit) {
+        return b.op(Op.SELECT, isOpen, end == null ? limit : b.op(Op.MIN, end, limit), b.i64(0));
+    }
+
+    /** As {@link #end(Value)}, once something has bounded the window; 0 unless it starts with iteration 0. */
+    Value length() {
+        return b.op(Op.SELECT, b.op(Op.AND, isOpen, b.op(Op.EQ, start, 0)), Objects.requireNonNull(end), b.i64(0));
+    }
+
+    /** Empties the window unless the condition holds. */
+    void require(Value condition) {
+        isOpen = b.op(Op.AND, isOpen, condition);
+    }
+
+    void startAt(Value iteration) {
+        if (starts.add(iteration)) start = b.op(Op.MAX, start, iteration);
+    }
+
+    void endAt(Value iteration) {
+        if (ends.add(iteration)) end = end == null ? iteration : b.op(Op.MIN, end, iteration);
+    }
+
+    /**
+     * Keeps the iterations in which an integer that starts as {@code first} and moves by {@code stride} lies in a range
+     * and has not wrapped. The range's ends are inclusive and come from {@link #wide}; null is the type's own.
+     */
+    void keep(Value first, long stride, @Nullable Value low, @Nullable Value high) {
+        boolean isLong = first.type == Type.I64;
+        Value from = wide(first);
+        if (isLong) require(b.op(Op.EQ, from, first));
+        long extreme = isLong ? FAR - 1 : Integer.MAX_VALUE;
+        Value behind = stride >= 0 ? low : high;
+        Value ahead = stride >= 0 ? high : low;
+        if (stride == 0) {
+            if (low != null) require(b.op(Op.LE, low, from));
+            if (high != null) require(b.op(Op.LE, from, high));
+            return;
+        }
+        if (ahead == null) ahead = b.i64(stride > 0 ? extreme : -extreme - 1);
+        if (behind != null) startAt(steps(from, behind, stride, Math.abs(stride) - 1));
+        endAt(steps(from, ahead, stride, Math.abs(stride)));
+    }
+
+    /** How many strides lead from one number to another, after {@code slack} is added to the distance. */
+    private Value steps(Value from, Value to, long stride, long slack) {
+        Value distance = b.op(Op.ADD, stride > 0 ? b.op(Op.SUB, to, from) : b.op(Op.SUB, from, to), slack);
+        long size = Math.abs(stride);
+        if (Long.bitCount(size) == 1) return b.op(Op.SHR, distance, Long.numberOfTrailingZeros(size));
+        return b.op(Op.DIV, b.op(Op.MAX, distance, 0), size);
+    }
+
+    /** An integer as an I64 that is safe to compute with. */
+    Value wide(Value number) {
+        if (number.type == Type.I32) return b.convert(Op.CONVERT, Kind.I64, number);
+        if (Shapes.widens(number) || number.op == Op.SIZE) return number;
+        return b.op(Op.MAX, b.op(Op.MIN, number, FAR), -FAR);
+    }
+}
