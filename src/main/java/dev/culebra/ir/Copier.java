@@ -1,6 +1,7 @@
 package dev.culebra.ir;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -43,15 +44,19 @@ public class Copier {
     }
 
     protected void copyBlock(Block old) {
-        if (old.id > 0 && !enter(old)) return;
+        if ((old.id == 0 || enter(old)) && copyInstructions(old)) copyTerminator(old);
+    }
+
+    /** Copies a block's body into the open block; false if a check that must fail has ended it. */
+    protected final boolean copyInstructions(Block old) {
         for (Value value : old.body) {
             if (!usage.isLive(value)) continue;
             b.at(value.position);
             copyValue(value);
-            if (!b.isOpen()) return;
+            if (!b.isOpen()) return false;
         }
         b.at(old.terminator().position);
-        copyTerminator(old);
+        return true;
     }
 
     /** Opens the copy of a block and binds its parameters; false if it can no longer be reached. */
@@ -62,22 +67,49 @@ public class Copier {
         Value[] merged = b.enter(copy);
         int next = 0;
         for (Value param : old.params) if (usage.isLive(param)) bind(param, merged[next++]);
+        if (next < merged.length) acceptExtras(old, Arrays.copyOfRange(merged, next, merged.length));
         if (old.isLoopHeader()) enterLoop(old);
-        return true;
+        return b.isOpen();
     }
 
-    /** Called in the preheader's copy, with the header's parameters bound to their initial values. */
+    /** What a pass sends along the jump that ends {@code from}, beyond its arguments: variables of the pass's own. */
+    protected Value[] extraArguments(Block from) {
+        return Value.NONE;
+    }
+
+    /** Receives the merged {@link #extraArguments} of the forward jumps to a block, if there are any. */
+    protected void acceptExtras(Block old, Value[] extras) {}
+
+    /**
+     * Called in the preheader's copy, with the header's parameters bound to their initial values. A pass that copies
+     * the whole loop here leaves no block open.
+     */
     protected void enterLoop(Block header) {
         openLoop(header, header.role);
     }
 
-    protected final void openLoop(Block header, Block.Role role) {
+    /** Opens the copy of a loop's header. Gives a further parameter for each of {@code extras}, its initial value. */
+    protected final Value[] openLoop(Block header, Block.Role role, Value... extras) {
+        Value[] carried = carriedBy(header);
+        b.at(header.position);
+        Block copy = b.loop(role, concat(mapAll(carried), extras));
+        for (int k = 0; k < carried.length; k++) bind(carried[k], copy.params[k]);
+        blocks[header.id] = copy;
+        return Arrays.copyOfRange(copy.params, carried.length, copy.params.length);
+    }
+
+    /** The parameters that the copy of a loop's header keeps. */
+    protected final Value[] carriedBy(Block header) {
         List<Value> carried = new ArrayList<>();
         for (Value param : header.params) if (isCarried(param)) carried.add(param);
-        b.at(header.position);
-        Block copy = b.loop(role, mapAll(carried.toArray(Value.NONE)));
-        for (int k = 0; k < carried.size(); k++) bind(carried.get(k), copy.params[k]);
-        blocks[header.id] = copy;
+        return carried.toArray(Value.NONE);
+    }
+
+    private static Value[] concat(Value[] first, Value[] second) {
+        if (second.length == 0) return first;
+        Value[] both = Arrays.copyOf(first, first.length + second.length);
+        System.arraycopy(second, 0, both, first.length, second.length);
+        return both;
     }
 
     public final boolean isLive(Value old) {
@@ -136,7 +168,7 @@ public class Copier {
                 kept.add(map(from.terminator().args[(int) param.imm]));
             }
         }
-        return kept.toArray(Value.NONE);
+        return concat(kept.toArray(Value.NONE), extraArguments(from));
     }
 
     /** Where the copy of an edge to {@code old} leads. */
@@ -154,11 +186,11 @@ public class Copier {
         blocks[old.id] = copy;
     }
 
-    public final void bind(Value old, Value copy) {
+    public void bind(Value old, Value copy) {
         values[old.id] = copy;
     }
 
-    public final Value map(Value old) {
+    public Value map(Value old) {
         return old.isConstant() ? b.constant(old.type, old.imm) : Objects.requireNonNull(values[old.id]);
     }
 

@@ -19,6 +19,17 @@ public enum Element {
         this.bytes = bytes;
     }
 
+    /** What a load gives after a store of a lane's bits. */
+    public long cut(long bits) {
+        return switch (this) {
+            case I8 -> (byte) bits;
+            case U8 -> bits & 0xff;
+            case I16 -> (short) bits;
+            case U16 -> bits & 0xffff;
+            default -> kind.normalize(bits);
+        };
+    }
+
     /** The element that holds all of a numeric kind. */
     public static Element of(Kind kind) {
         return switch (kind) {

@@ -26,6 +26,16 @@ public enum Kind {
         return this == F32 || this == F64;
     }
 
+    /** The least integer of this width. */
+    public long min() {
+        return -1L << (bits - 1);
+    }
+
+    /** The greatest integer of this width. */
+    public long max() {
+        return ~min();
+    }
+
     /** Cuts {@code raw} down to a lane's bits. */
     public long normalize(long raw) {
         return bits == 64 ? raw : bits == 32 ? (int) raw : raw & 1;

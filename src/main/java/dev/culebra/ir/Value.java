@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An instruction and its result. Only a {@link Builder} makes one, and it never changes. */
 public final class Value {
-    static final Value[] NONE = {};
+    public static final Value[] NONE = {};
 
     /** Dense within the function, so that analyses are arrays. */
     public final int id;

@@ -24,12 +24,16 @@ final class ValueNumbers {
                     && value.type == type
                     && value.imm == imm
                     && value.aux == aux
-                    && Arrays.equals(value.args, args)
+                    && sameOperands(op, value.args, args)
                     && value.block.dominates(place)) {
                 return value;
             }
         }
         return null;
+    }
+
+    private static boolean sameOperands(Op op, Value[] a, Value[] b) {
+        return Arrays.equals(a, b) || (op.isCommutative() && a[0] == b[1] && a[1] == b[0]);
     }
 
     void add(Value value) {
@@ -50,7 +54,8 @@ final class ValueNumbers {
 
     private static int hash(Op op, Value[] args, long imm) {
         long hash = (imm ^ imm >>> 32) * 128 + op.ordinal();
-        for (Value arg : args) hash = hash * 1_000_003 + arg.id;
+        int first = op.isCommutative() && args[0].id > args[1].id ? 1 : 0;
+        for (int k = 0; k < args.length; k++) hash = hash * 1_000_003 + args[k ^ first].id;
         return (int) (hash * 0x9E3779B97F4A7C15L >>> 32);
     }
 }

@@ -1,0 +1,131 @@
+package dev.culebra.opt;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Value;
+import java.util.List;
+
+/**
+ * What running a piece of a function can cost, in units of fuel. A unit is about a cycle, and a guess may be a few
+ * times too low. What varies a hundredfold is memory, so an access is charged by how its index moves in its loop.
+ */
+final class Costs {
+    /** How a value changes from one iteration of its loop to the next, from kindest to the caches to worst. */
+    private static final byte FIXED = 0;
+    /** By small steps, or within a small table. */
+    private static final byte NEARBY = 1;
+    /** Anywhere, but the processor can fetch ahead. */
+    private static final byte SCATTERED = 2;
+    /** Anywhere, and perhaps known only when the last access is done. */
+    private static final byte CHAINED = 3;
+
+    /** A cache miss that nothing hides. */
+    static final int MISS = 192;
+
+    private static final int OVERLAPPED_MISS = 32;
+    private static final int SLOW_ARITHMETIC = 8;
+    private static final int MATH_CALL = 64;
+    private static final int NEARBY_STEP = 128;
+    private static final int SMALL_TABLE = 4096;
+
+    private final byte[] pace;
+    /** By block id. */
+    private final long[] blockCosts;
+
+    Costs(Function function) {
+        pace = new byte[function.valueCount()];
+        blockCosts = new long[function.blocks().size()];
+        for (Block block : function.blocks()) {
+            for (Value param : block.params()) pace[param.id] = paceOfParameter(param);
+            long cost = 1;
+            for (Value value : block.body()) {
+                pace[value.id] = paceOf(value);
+                cost += costOf(value);
+            }
+            blockCosts[block.id()] = cost;
+        }
+    }
+
+    /** How many instructions there are, as a measure of code size. */
+    static int size(List<Block> blocks) {
+        int size = 0;
+        for (Block block : blocks) size += block.body().size() + 1;
+        return size;
+    }
+
+    /** Makes every path through a block dearer. */
+    void add(Block block, long cost) {
+        blockCosts[block.id()] += cost;
+    }
+
+    /** The dearest path through adjacent blocks that takes no back edge. */
+    long longestPath(List<Block> blocks) {
+        int first = blocks.get(0).id();
+        long[] upTo = new long[blocks.size()];
+        long longest = 0;
+        for (Block block : blocks) {
+            long before = 0;
+            for (Block from : block.predecessors()) {
+                if (from.id() >= first && from.id() < block.id()) before = Math.max(before, upTo[from.id() - first]);
+            }
+            // Cold code is seldom all of the time, and charging it in full would make the hot path poll too often.
+            boolean isDetour = block.isCold() && !blocks.get(0).isCold();
+            upTo[block.id() - first] = before + blockCosts[block.id()] / (isDetour ? 4 : 1);
+            longest = Math.max(longest, upTo[block.id() - first]);
+        }
+        return longest;
+    }
+
+    private static byte paceOfParameter(Value param) {
+        Value step = param.block.isLoopHeader() ? CountedLoop.stepOf(param) : null;
+        if (step == null) return CHAINED;
+        return step.isConstant() && step.imm >= -NEARBY_STEP && step.imm <= NEARBY_STEP ? NEARBY : SCATTERED;
+    }
+
+    private byte paceOf(Value value) {
+        byte worst = FIXED;
+        for (Value arg : value.args) worst = (byte) Math.max(worst, paceIn(value.block, arg));
+        if (worst == FIXED && value.op != Op.LOAD) return FIXED;
+        long constant = value.args.length == 2 && value.args[1].isConstant() ? value.args[1].imm : -1;
+        byte scattered = (byte) Math.max(worst, SCATTERED);
+        return switch (value.op) {
+            case ADD, SUB, NEG, NOT, MIN, MAX, SHR, USHR, CONVERT, ZERO_EXTEND, BROADCAST -> worst;
+            case MUL -> constant >= 0 && constant <= 8 ? worst : scattered;
+            case SHL -> constant >= 0 && constant <= 3 ? worst : scattered;
+            case AND -> constant >= 0 && constant < SMALL_TABLE ? NEARBY : scattered;
+            case LOAD -> value.access().element().bytes == 1 ? NEARBY : worst == FIXED ? CHAINED : scattered;
+            default -> scattered;
+        };
+    }
+
+    /** Outside any loop, an access may be a step of a recursive walk. */
+    private byte paceIn(Block place, Value value) {
+        Loop loop = place.loop();
+        if (loop == null) return value.isConstant() ? FIXED : CHAINED;
+        return loop.defines(value) ? pace[value.id] : FIXED;
+    }
+
+    private long costOf(Value value) {
+        return switch (value.op) {
+            case DIV, REM -> SLOW_ARITHMETIC * (value.type.isInteger() ? value.type.lanes : 1L);
+            case SQRT -> SLOW_ARITHMETIC;
+            case CALL -> value.isPure() ? MATH_CALL : 1;
+            case LOAD -> costOfAccess(value, value.type.lanes);
+            case STORE -> costOfAccess(value, value.args[2].type.lanes);
+            default -> 1;
+        };
+    }
+
+    private long costOfAccess(Value access, int lanes) {
+        Value index = access.args[1];
+        Region region = access.access().region();
+        long streaming = 1 + lanes * access.access().element().bytes / 4;
+        byte motion = region == Region.PRIVATE || region == Region.CONSTANT ? NEARBY : paceIn(access.block, index);
+        if (motion <= NEARBY) return streaming;
+        long overlapped = (long) OVERLAPPED_MISS * index.type.lanes;
+        return streaming + (motion == CHAINED && access.op == Op.LOAD ? Math.max(MISS, overlapped) : overlapped);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.culebra.opt;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Copier;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces calls outside cold blocks by their callees' bodies, within a budget. The front end has inlined all else, so
+ * two kinds are left: math routines, which the vectoriser must see into, and recursion.
+ */
+final class Inliner extends Copier {
+    /** How many values math may add to a function. Beyond it, calls stay calls. */
+    private static final int MATH_BUDGET = 30_000;
+
+    private static final int MAX_MATH_DEPTH = 8;
+    /** How many values a recursive function may grow to. */
+    private static final int RECURSION_BUDGET = 160;
+
+    private static final int MAX_RECURSION_DEPTH = 3;
+
+    private final Program program;
+    private final boolean takesPure;
+    private final int depthLeft;
+    /** Where a return leads; null in the outermost function. */
+    private final @Nullable Block continuation;
+
+    private Inliner(
+            Function source, Builder into, Program program, boolean takesPure, int depth, @Nullable Block continuation) {
+        super(source, into);
+        this.program = program;
+        this.takesPure = takesPure;
+        this.depthLeft = depth;
+        this.continuation = continuation;
+    }
+
+    static Function inlineMath(Function function, Program program) {
+        if (countCalls(function, true) == 0) return function;
+        return new Inliner(function, new Builder(function.blank()), program, true, MAX_MATH_DEPTH, null).run();
+    }
+
+    /** Inlines to one depth on all paths, as deep as the budget allows: calls are the whole cost of small recursion. */
+    static Function inlineRecursion(Function function, Program program) {
+        int fanOut = countCalls(function, false);
+        if (fanOut == 0 || function == program.entry() && !callsItself(function)) return function;
+        int largest = 0;
+        for (Function each : program.functions) {
+            int calls = countCalls(each, false);
+            if (each != function && (each.isPure || each == program.entry() && !callsItself(each))) continue;
+            if (hasLocals(each)) return function;
+            largest = Math.max(largest, Costs.size(each.blocks()));
+            fanOut = Math.max(fanOut, calls);
+        }
+        int depth = 0;
+        for (long copies = 1 + fanOut; copies * largest <= RECURSION_BUDGET && depth < MAX_RECURSION_DEPTH; depth++) {
+            copies = 1 + copies * fanOut;
+        }
+        if (depth == 0) return function;
+        return new Inliner(function, new Builder(function.blank()), program, false, depth, null).run();
+    }
+
+    private static int countCalls(Function function, boolean pure) {
+        int calls = 0;
+        for (Block block : function.blocks()) {
+            if (block.isCold()) continue;
+            for (Value value : block.body()) if (value.op == Op.CALL && value.isPure() == pure) calls++;
+        }
+        return calls;
+    }
+
+    private static boolean callsItself(Function function) {
+        for (Block block : function.blocks()) {
+            for (Value value : block.body()) {
+                if (value.op == Op.CALL && value.callee().name.equals(function.name)) return true;
+            }
+        }
+        return false;
+    }
+
+    /** Inlining would multiply the size of its frames, and so shorten the recursion that fits the stack. */
+    private static boolean hasLocals(Function function) {
+        for (Value value : function.entry().body()) if (value.op == Op.LOCAL) return true;
+        return false;
+    }
+
+    @Override
+    protected void copyValue(Value old) {
+        boolean isWanted = old.op == Op.CALL && old.isPure() == takesPure && !b.current().isCold();
+        if (!isWanted || depthLeft == 0 || (takesPure && b.valueCount() > 2 * source.valueCount() + MATH_BUDGET)) {
+            super.copyValue(old);
+            return;
+        }
+        Block after = b.block();
+        new Inliner(program.resolve(old.callee()), b, program, takesPure, depthLeft - 1, after).copyBody(mapAll(old.args));
+        if (!b.isReached(after)) return;
+        Value[] result = b.enter(after);
+        if (result.length > 0) bind(old, result[0]);
+    }
+
+    @Override
+    protected void copyReturn(Value[] result) {
+        if (continuation == null) b.ret(result);
+        else b.jump(continuation, result);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.culebra.opt;
+
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Program;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The optimiser's passes, and the order in which they run. Each keeps the program's meaning, so any order is right. */
+public enum Pass {
+    CLEAN,
+    INLINE_MATH,
+    SAFEPOINTS;
+
+    /** These leave loops top-tested, and branches as branches. */
+    public static final List<Pass> BEFORE_VECTORIZING = List.of(INLINE_MATH, CLEAN);
+
+    /** These leave a program that the back end can take. */
+    public static final List<Pass> AFTER_VECTORIZING = List.of(SAFEPOINTS, CLEAN);
+
+    /** Gives the same program if there is nothing to do. */
+    public Program run(Program program) {
+        List<Function> bodies = new ArrayList<>(program.functions.size());
+        boolean changed = false;
+        for (Function function : program.functions) {
+            // A pure callee is a math routine's rare case: it never polls, and is not worth the time.
+            Function body = function.isPure && function != program.entry() ? function : run(function, program);
+            changed |= body != function;
+            bodies.add(body);
+        }
+        return changed ? new Program(bodies, program.slots) : program;
+    }
+
+    private Function run(Function function, Program program) {
+        return switch (this) {
+            case CLEAN -> Cleaner.run(function);
+            case INLINE_MATH -> Inliner.inlineMath(function, program);
+            case SAFEPOINTS -> Safepoints.run(function);
+        };
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+}

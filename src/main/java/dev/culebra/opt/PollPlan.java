@@ -1,0 +1,94 @@
+package dev.culebra.opt;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Decides how each of a function's loops pays for its work. {@link Safepoints} carries the plan out. */
+final class PollPlan {
+    enum Payment {
+        /** It is short, and whatever is around it pays. */
+        NONE,
+        /** In advance, for a chunk of iterations that then run with no test. */
+        BY_CHUNK,
+        BY_ITERATION
+    }
+
+    /**
+     * @param cost of one iteration
+     * @param isCalm whether arrays stay where they are during an iteration
+     */
+    record Terms(Payment payment, long cost, boolean isCalm) {}
+
+    private static final int BRIEF_TRIPS = 32;
+    private static final int MAX_UNPAID = Frame.FUEL / 32;
+    /** In a loop with more instructions than this, one more is under a percent. */
+    private static final int MAX_CHUNKED_SIZE = 128;
+
+    private final Costs costs;
+    /** By the id of the header. */
+    private final @Nullable Terms[] terms;
+
+    /** The loops that pay by chunk. */
+    final List<List<Block>> chunked = new ArrayList<>();
+    /** What one activation costs, but for the loops that pay for themselves. */
+    final long activationCost;
+
+    PollPlan(Function function) {
+        costs = new Costs(function);
+        terms = new Terms[function.blocks().size()];
+        for (Loop loop : function.loops().reversed()) terms[loop.header.id()] = decide(loop);
+        activationCost = costs.longestPath(function.blocks());
+    }
+
+    Terms of(Loop loop) {
+        return Objects.requireNonNull(terms[loop.header.id()]);
+    }
+
+    private Terms decide(Loop loop) {
+        long cost = costs.longestPath(loop.blocks());
+        boolean isCalm = isCalm(loop);
+        CountedLoop counted = CountedLoop.of(loop);
+        long trips = counted == null ? -1 : counted.constantTrips();
+        boolean isBrief = loop.header.role() == Block.Role.BRIEF;
+        if (isBrief && trips < 0) trips = BRIEF_TRIPS;
+        // An access that is fixed or steps nearby may still miss in the first iteration.
+        if (touchesSlots(loop)) costs.add(loop.preheader(), Costs.MISS / 2);
+        if (trips >= 0 && cost <= MAX_UNPAID && trips * cost <= MAX_UNPAID) {
+            costs.add(loop.preheader(), trips * cost / (isBrief ? 4 : 1));
+            return new Terms(Payment.NONE, cost, isCalm);
+        }
+        if (!isCalm || counted == null || !canChunk(counted)) return new Terms(Payment.BY_ITERATION, cost, isCalm);
+        chunked.add(loop.blocks());
+        return new Terms(Payment.BY_CHUNK, cost, true);
+    }
+
+    private boolean isCalm(Loop loop) {
+        for (Loop child : loop.children()) if (of(child).payment != Payment.NONE || !of(child).isCalm) return false;
+        for (Block block : loop.blocks()) for (Value value : block.body()) if (value.letsArraysMove()) return false;
+        return true;
+    }
+
+    private static boolean touchesSlots(Loop loop) {
+        for (Block block : loop.blocks()) for (Value value : block.body()) if (Safepoints.usesSlot(value)) return true;
+        return false;
+    }
+
+    /** A loop that often leaves early would pay for much that it never does, and so poll too often. */
+    private static boolean canChunk(CountedLoop counted) {
+        Loop loop = counted.loop();
+        for (Block exit : loop.exits()) if (exit != counted.exit() && !exit.isCold()) return false;
+        for (Value value : loop.header.body()) if (value.hasEffect()) return false;
+        return Long.bitCount(Math.abs(counted.step())) == 1
+                && loop.header.role() != Block.Role.REPLAY
+                && loop.header.role() != Block.Role.BRIEF
+                && !loop.header.isCold()
+                && Costs.size(loop.blocks()) <= MAX_CHUNKED_SIZE;
+    }
+}

@@ -1,0 +1,117 @@
+package dev.culebra.ir;
+
+import static dev.culebra.ir.Op.*;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/** Emits random loads and stores, each in bounds by construction or by a check. */
+final class RandomAccesses {
+    private static final int INDEX_MASK = 63;
+
+    private final SplittableRandom random;
+    private final Builder b;
+    private final RandomValues values;
+    private final Consumer<Value> check;
+    private final Value local;
+    private final Value table;
+    private final Value chosenSlot;
+    /** The counters of the loops around the open block. */
+    final List<Value> counters = new ArrayList<>();
+
+    /** Emits the set-up into the entry block. {@code check} emits a check of its argument. */
+    RandomAccesses(SplittableRandom random, Builder b, RandomValues values, Consumer<Value> check) {
+        this.random = random;
+        this.b = b;
+        this.values = values;
+        this.check = check;
+        local = b.emit(LOCAL, Type.I64, 4 * Long.BYTES, null);
+        for (int k = 0; k < 4; k++) b.store(Access.indexed(Element.I64, Region.PRIVATE), local, b.i32(k), b.i64(k));
+        chosenSlot = b.op(SELECT, b.emit(INPUT, Type.BOOL, Sample.KINDS.indexOf(Kind.BOOL), null), b.i32(3), b.i32(7));
+        Element element = values.oneOf(List.of(Element.values()));
+        long[] entries = new long[values.oneOf(List.of(4, 8, 16, 32, 64))];
+        for (int k = 0; k < entries.length; k++) entries[k] = RandomBits.next(random, element.kind);
+        table = b.emit(TABLE, Type.I64, 0, new Table(element, entries));
+    }
+
+    /** Adds what it loads to the scope. It may end the block with a check that must fail. */
+    void emit() {
+        int choice = random.nextInt(12);
+        if (choice == 0) lookUp();
+        else if (choice == 1) useLocal();
+        else if (choice == 2 && random.nextInt(4) == 0) useFetchedRow();
+        else useSlot(values.oneOf(List.of(0, 1, 2, 3, 3, 3, 4, 5, 6, 7, 7, Sample.RAW_SLOT)));
+    }
+
+    private void lookUp() {
+        Element element = table.table().element;
+        Type index = Type.of(Kind.I32, lanesFor(element));
+        Value masked = b.op(AND, values.next(index, 1), table.table().length() - 1);
+        values.scope.add(b.load(Access.indexed(element, Region.CONSTANT), table, masked));
+    }
+
+    private void useLocal() {
+        Access access = Access.indexed(values.oneOf(List.of(Element.values())), Region.PRIVATE);
+        Value index = b.op(AND, values.next(Type.I32, 1), 3);
+        transfer(access, local, index, Type.of(access.element().kind, 1), true);
+    }
+
+    private void useFetchedRow() {
+        Value row = b.emit(FETCH, Type.I32, 0, null, b.i32(Sample.FETCHED_SLOT), values.next(Type.I32, 1));
+        values.scope.add(b.emit(LENGTH, Type.I32, row));
+        transfer(Access.indexed(Element.I32, Region.INTS), row, checkedIndex(row), Type.I32, false);
+    }
+
+    private void useSlot(int slot) {
+        boolean isRaw = slot == Sample.RAW_SLOT;
+        Element element = isRaw ? values.oneOf(List.of(Element.values())) : Sample.elementOf(slot);
+        if (element == Element.I8 && random.nextBoolean()) element = Element.U8;
+        Access access = Access.indexed(element, Sample.REGIONS.get(slot));
+        Type type = Type.of(element.kind, lanesFor(element));
+        Value memory = slot == 7 && random.nextBoolean() ? chosenSlot : b.i32(slot);
+        if (!type.isVector() && random.nextInt(3) > 0) {
+            transfer(access, memory, checkedIndex(memory), type, isRaw);
+            return;
+        }
+        if (isRaw) access = new Access(element, Region.RAW, 1 << random.nextInt(4), random.nextInt(9));
+        else if (random.nextInt(3) == 0) access = access.plus(element.bytes * random.nextInt(16));
+        Type index = Type.of(random.nextInt(5) == 0 ? Kind.I64 : Kind.I32, random.nextBoolean() ? type.lanes : 1);
+        if (!values.types.contains(index)) index = Type.I32;
+        transfer(access, memory, b.op(AND, values.next(index, 1), INDEX_MASK), type, isRaw);
+    }
+
+    private int lanesFor(Element element) {
+        return values.oneOf(values.types.stream().filter(type -> type.kind == element.kind).toList()).lanes;
+    }
+
+    /** Mostly an affine function of loop counters, as real code has. */
+    private Value checkedIndex(Value slot) {
+        Value index;
+        if (counters.isEmpty() || random.nextInt(6) == 0) {
+            index = random.nextBoolean() ? b.i32(random.nextInt(3)) : b.op(AND, values.leaf(Type.I32), INDEX_MASK);
+        } else {
+            index = b.convert(CONVERT, Kind.I32, counters.getLast());
+            int choice = random.nextInt(40);
+            if (choice < 3) index = b.op(MUL, index, random.nextInt(2, 5));
+            else if (choice < 6) index = b.op(SUB, b.i32(random.nextInt(90, 98)), index);
+            else if (choice < 9) index = b.op(ADD, index, b.convert(CONVERT, Kind.I32, values.oneOf(counters)));
+            else if (choice < 10) index = b.op(ADD, index, values.leaf(Type.I32));
+            if (random.nextInt(3) == 0) index = b.op(ADD, index, values.oneOf(List.of(-1, 1, 1, 1, 2, 3)));
+        }
+        check.accept(b.op(BELOW, index, b.emit(LENGTH, Type.I32, slot)));
+        return index;
+    }
+
+    private void transfer(Access access, Value memory, Value index, Type type, boolean showsBits) {
+        for (int repeat = random.nextInt(4) == 0 ? 3 : 1; repeat > 0 && b.isOpen(); repeat--) {
+            List<Value> args = new ArrayList<>(List.of(memory, index));
+            boolean isStore = random.nextInt(5) < 2;
+            if (isStore) args.add(showsBits ? values.withoutNaN(values.next(type, 2)) : values.next(type, 2));
+            if (type.isVector() && random.nextBoolean()) args.add(values.next(type.withKind(Kind.BOOL), 2));
+            Value result = b.emit(isStore ? STORE : LOAD, isStore ? Type.VOID : type, 0, access, args.toArray(Value[]::new));
+            if (!isStore) values.scope.add(result);
+        }
+    }
+}

@@ -1,0 +1,287 @@
+package dev.culebra.ir;
+
+import static dev.culebra.ir.Op.*;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/**
+ * Makes seeded random programs that always end and do nothing undefined: structured statements over a few variables of
+ * every type, with memory, checks, fetches and calls. The result is a hash of the variables.
+ */
+public final class RandomProgram {
+    private static final int MAX_LOOP_DEPTH = 3;
+
+    /** Where {@code continue} and {@code break} lead. */
+    private record Targets(Block next, Block done) {}
+
+    private final SplittableRandom random;
+    private final List<List<Kind>> exits;
+    private final List<Function> callees;
+    private final Builder b;
+    private final RandomValues values;
+    private final RandomAccesses accesses;
+    private final List<Targets> loops = new ArrayList<>();
+    private Value[] variables;
+    private int budget;
+
+    private RandomProgram(
+            SplittableRandom random, List<List<Kind>> exits, List<Function> callees, Function function, int vectorBits) {
+        this.random = random;
+        this.exits = exits;
+        this.callees = callees;
+        b = new Builder(function);
+        values = new RandomValues(random, b, vectorBits);
+        accesses = new RandomAccesses(random, b, values, this::check);
+        for (int k = 0; k < Sample.INPUTS; k++) {
+            values.scope.add(b.emit(INPUT, Type.of(Sample.KINDS.get(k % Sample.KINDS.size()), 1), k, null));
+        }
+        values.scope.addAll(List.of(b.parameters()));
+        for (Type type : values.types) if (type.isVector()) values.scope.add(values.next(type, 3));
+        variables = new Value[random.nextInt(2, random.nextInt(8) == 0 ? 40 : 8)];
+        for (int k = 0; k < variables.length; k++) variables[k] = values.leaf(values.oneOf(values.types));
+    }
+
+    /** With no vectors if {@code vectorBits} is 0. */
+    public static Sample generate(long seed, int vectorBits) {
+        SplittableRandom random = new SplittableRandom(seed);
+        List<List<Kind>> exits = new ArrayList<>(List.of(List.of(Kind.I32)));
+        List<Function> callees = new ArrayList<>();
+        for (int k = random.nextInt(3); k > 0; k--) callees.add(pureFunction(random, "pure" + k, callees));
+        if (random.nextInt(3) == 0) {
+            Function recursive = new Function("recursive", List.of(Type.I32, Type.I64, Type.F64), Type.I64, false);
+            callees.add(new RandomProgram(random, exits, callees, recursive, 0).recursiveBody(recursive));
+        }
+        Function main = new Function("main", List.of(), Type.I64, false);
+        RandomProgram generator = new RandomProgram(random, exits, callees, main, vectorBits);
+        generator.body(random.nextInt(4, 60));
+        return new Sample(seed, new Program(List.of(generator.b.finish()), Sample.REGIONS.size()), exits);
+    }
+
+    /** Shaped as a math routine: a fast path, and a cold one that may call another. */
+    private static Function pureFunction(SplittableRandom random, String name, List<Function> earlier) {
+        List<Type> parameters = random.ints(random.nextInt(1, random.nextInt(4) == 0 ? 20 : 4), 0, 5)
+                .mapToObj(k -> Type.of(Sample.KINDS.get(k), 1))
+                .toList();
+        Function function = new Function(name, parameters, parameters.get(0), true);
+        Builder b = new Builder(function);
+        RandomValues values = new RandomValues(random, b, 0);
+        values.scope.addAll(List.of(b.parameters()));
+        Block rare = b.coldBlock();
+        Block usual = b.block();
+        b.branch(values.comparison(Type.BOOL, 1), rare, usual);
+        for (Block arm : List.of(rare, usual)) {
+            if (!b.tryEnter(arm)) continue;
+            if (!earlier.isEmpty() && random.nextBoolean()) values.scope.add(call(b, values, values.oneOf(earlier)));
+            b.ret(values.next(function.result, 3));
+            values.scope.subList(parameters.size(), values.scope.size()).clear();
+        }
+        return b.finish();
+    }
+
+    private static Value call(Builder b, RandomValues values, Function callee) {
+        Value[] args = callee.parameters.stream().map(type -> values.next(type, 1)).toArray(Value[]::new);
+        if (!callee.isPure) args[0] = b.op(AND, args[0], 7);
+        return b.call(callee, args);
+    }
+
+    private Function recursiveBody(Function self) {
+        Value depth = b.parameters()[0];
+        Block base = b.block();
+        Block deeper = b.block();
+        b.branch(b.op(LE, depth, 0), base, deeper);
+        b.enter(base);
+        b.ret(values.next(Type.I64, 1));
+        b.enter(deeper);
+        budget = random.nextInt(4);
+        statements(budget);
+        Value result = values.leaf(Type.I64);
+        for (int calls = random.nextInt(1, 3); calls > 0 && b.isOpen(); calls--) {
+            Value less = b.op(SUB, depth, calls);
+            Value inner = b.call(self, less, random.nextBoolean() ? result : values.leaf(Type.I64), values.next(Type.F64, 1));
+            result = random.nextInt(3) == 0 ? inner : b.op(values.oneOf(List.of(ADD, ADD, MUL, XOR, SUB)), result, inner);
+        }
+        if (b.isOpen() && random.nextBoolean()) b.ret(result);
+        values.scope.add(result);
+        if (b.isOpen()) body(random.nextInt(3));
+        return b.finish();
+    }
+
+    private void body(int size) {
+        budget = size;
+        statements(size);
+        if (b.isOpen()) returnHash();
+    }
+
+    private void returnHash() {
+        Value hash = values.leaf(Type.I64);
+        for (Value variable : variables) hash = values.mix(hash, variable);
+        b.ret(hash);
+    }
+
+    private void statements(int count) {
+        for (int k = 0; k < count && budget > 0 && b.isOpen(); k++) {
+            budget--;
+            int choice = random.nextInt(40);
+            if (choice < 11) assign();
+            else if (choice < 23) accesses.emit();
+            else if (choice < 29) conditional();
+            else if (choice < 30) switchOver();
+            else if (choice < 36 && loops.size() < MAX_LOOP_DEPTH) loop();
+            else if (choice == 36) check(b.op(NE, values.leaf(Type.I32), random.nextInt(-3, 40)));
+            else if (choice == 37 && random.nextInt(3) == 0) useFrame();
+            else if (!callees.isEmpty()) values.scope.add(call(b, values, values.oneOf(callees)));
+            if (b.isOpen() && random.nextBoolean()) absorb(values.scope.getLast());
+        }
+    }
+
+    private void assign() {
+        int k = random.nextInt(variables.length);
+        variables[k] = values.next(variables[k].type, random.nextInt(1, 4));
+        values.scope.add(variables[k]);
+    }
+
+    /** Makes a value matter to the result. */
+    private void absorb(Value value) {
+        for (int k = 0; k < variables.length; k++) {
+            if (variables[k].type != value.type) continue;
+            variables[k] = b.op(value.type.isBool() ? XOR : ADD, variables[k], value);
+            return;
+        }
+    }
+
+    private void useFrame() {
+        Value sums = b.op(ADD, b.emit(FRAME, Type.I64), (long) Frame.SUMS * Long.BYTES);
+        Access access = Access.indexed(Element.F64, Region.PRIVATE);
+        b.store(access, sums, b.i32(0), values.next(Type.F64, 1));
+        b.store(access, sums, b.op(AND, values.leaf(Type.I32), 1), values.next(Type.F64, 1));
+        values.scope.add(b.load(access, sums, b.i32(0)));
+    }
+
+    private void check(Value condition) {
+        Value[] handedOut = new Value[random.nextInt(3)];
+        for (int k = 0; k < handedOut.length; k++) handedOut[k] = values.next(values.types.get(random.nextInt(5)), 1);
+        exits.add(Arrays.stream(handedOut).map(value -> value.type.kind).toList());
+        b.check(condition, exits.size() - 1, handedOut);
+    }
+
+    private void conditional() {
+        Block[] arms = {random.nextInt(8) == 0 ? b.coldBlock() : b.block(), b.block()};
+        b.branch(condition(), arms[0], arms[1]);
+        alternatives(arms);
+    }
+
+    /** Sometimes shaped as javac leaves a helper that returns {@code p && q}. */
+    private Value condition() {
+        Value first = random.nextBoolean() ? values.comparison(Type.BOOL, 1) : values.next(Type.BOOL, 2);
+        if (random.nextInt(3) > 0) return first;
+        Block yes = b.block();
+        Block no = b.block();
+        Block join = b.block();
+        b.branch(first, yes, no);
+        Value[] before = variables.clone();
+        if (b.tryEnter(yes)) b.jump(join, b.op(SELECT, condition(), b.i32(1), b.i32(0)));
+        variables = before;
+        if (b.tryEnter(no)) b.jump(join, b.i32(random.nextInt(2)));
+        Value truth = b.enter(join)[0];
+        if (random.nextInt(4) == 0) absorb(truth);
+        return b.op(NE, truth, 0);
+    }
+
+    private void switchOver() {
+        int stride = values.oneOf(List.of(1, 1, 2, 1000));
+        int[] keys = random.ints(random.nextInt(1, 9), -1, 8).map(key -> key * stride).distinct().sorted().toArray();
+        Block[] arms = new Block[keys.length + 1];
+        for (int k = 0; k < arms.length; k++) arms[k] = b.block();
+        b.switchOn(b.op(MUL, b.op(REM, values.next(Type.I32, 1), 8), stride), keys, arms);
+        alternatives(arms);
+    }
+
+    private void alternatives(Block[] arms) {
+        Value[] before = variables;
+        int scope = values.scope.size();
+        Block join = b.block();
+        for (Block arm : arms) {
+            if (!b.tryEnter(arm)) continue;
+            variables = before.clone();
+            statements(random.nextInt(4));
+            if (b.isOpen()) leave(join, arm == arms[0]);
+            values.scope.subList(scope, values.scope.size()).clear();
+        }
+        merge(join);
+    }
+
+    private void leave(Block join, boolean mayEscape) {
+        int choice = mayEscape ? random.nextInt(40) : 40;
+        if (choice < 4 && !loops.isEmpty()) b.jump(values.oneOf(loops).next(), variables.clone());
+        else if (choice < 8 && !loops.isEmpty()) b.jump(values.oneOf(loops).done(), variables.clone());
+        else if (choice == 8) returnHash();
+        else if (choice == 9) check(b.bool(false));
+        else b.jump(join, variables.clone());
+    }
+
+    private void merge(Block join) {
+        if (!b.isReached(join)) return;
+        variables = b.enter(join).clone();
+        values.scope.addAll(List.of(variables));
+    }
+
+    private void loop() {
+        Type type = random.nextInt(6) == 0 ? Type.I64 : Type.I32;
+        Value low = b.convert(CONVERT, type.kind, random.nextInt(4) > 0 ? b.i32(random.nextInt(3)) : small(3));
+        Value high = b.convert(CONVERT, type.kind, limit());
+        if (random.nextInt(16) == 0) {
+            long shift = (1L << (type.kind.bits - 1)) - (random.nextBoolean() ? 0 : 104);
+            low = b.op(ADD, low, shift + 4);
+            high = b.op(ADD, high, shift);
+        }
+        int step = values.oneOf(List.of(1, 1, 1, 1, 1, 2, 3, -1, -1, -2));
+        int scope = values.scope.size();
+        Value[] initial = Arrays.copyOf(variables, variables.length + 1);
+        initial[variables.length] = step > 0 ? low : high;
+        Block header = b.loop(Block.Role.PLAIN, initial);
+        Value counter = header.params[variables.length];
+        variables = Arrays.copyOf(header.params, variables.length);
+        values.scope.addAll(List.of(header.params));
+        Targets targets = new Targets(b.block(), b.block());
+        Block body = b.block();
+        Block exit = b.block();
+        Op test = random.nextInt(4) == 0 ? LE : LT;
+        Value left = step > 0 ? counter : low;
+        Value right = step > 0 ? high : counter;
+        if (random.nextBoolean()) b.branch(b.op(test, left, right), body, exit);
+        else b.branch(b.op(test == LT ? LE : LT, right, left), exit, body);
+        if (b.tryEnter(exit)) b.jump(targets.done(), variables.clone());
+        if (b.tryEnter(body)) loopBody(header, targets, counter, step);
+        values.scope.subList(scope, values.scope.size()).clear();
+        merge(targets.done());
+        if (b.isOpen() && random.nextInt(4) == 0) absorb(counter);
+    }
+
+    private void loopBody(Block header, Targets targets, Value counter, int step) {
+        loops.add(targets);
+        accesses.counters.add(counter);
+        statements(random.nextInt(1, 7));
+        accesses.counters.removeLast();
+        loops.removeLast();
+        if (b.isOpen()) b.jump(targets.next(), variables.clone());
+        if (!b.isReached(targets.next())) return;
+        Value[] next = Arrays.copyOf(b.enter(targets.next()), header.params.length);
+        next[next.length - 1] = b.op(ADD, counter, step);
+        b.jump(header, next);
+    }
+
+    private Value limit() {
+        int choice = random.nextInt(loops.isEmpty() ? 6 : 4);
+        if (choice < 2) return b.i32(random.nextInt(10));
+        if (choice < 4) return small(loops.isEmpty() ? 63 : 7);
+        Value length = b.emit(LENGTH, Type.I32, b.i32(values.oneOf(List.of(0, 3, 3, 6, 7))));
+        return b.op(SUB, length, values.oneOf(List.of(0, 0, 1, 8)));
+    }
+
+    private Value small(int mask) {
+        return b.op(AND, values.leaf(Type.I32), mask);
+    }
+}
