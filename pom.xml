@@ -148,9 +148,32 @@
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
         </configuration>
       </plugin>
+      <!-- The Javadoc plugin reads the module descriptor in Maven's own JVM, which may be too old for it. Javadoc and
+           sources wait for verify, so that package, which the launcher runs, stays quick. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>javadoc</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>javadoc</executable>
+              <classpathScope>compile</classpathScope>
+              <commandlineArgs>-quiet -Xdoclint:all,-missing -Werror --module-path %classpath
+                --module-source-path dev.culebra=src/main/java --module dev.culebra -d target/apidocs</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <!-- Later versions give a module to the jar tool of the JDK that runs Maven, which may be too old to read it. -->
+        <version>3.1.1</version>
         <configuration>
           <archive>
             <manifest>
@@ -158,6 +181,19 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <id>javadoc</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classesDirectory>${project.build.directory}/apidocs</classesDirectory>
+              <classifier>javadoc</classifier>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -172,6 +208,18 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>
