@@ -1,0 +1,135 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows, for one call, that no iteration of a {@code Range} touches memory that another writes, so that threads may
+ * share the iterations out. It works with the call's real sizes and offsets, which makes {@code out[y * stride + x]}
+ * for {@code x < width} as easy as {@code out[i]}.
+ *
+ * <p>It sees memory only. The caller must know that the kernel writes no field, and must merge the results.
+ */
+public final class Independence {
+    /** What was bound for a call. */
+    public interface Call {
+        /** A word of the {@link Frame}: an input, or a slot's length or size. */
+        long word(int index);
+
+        /** What a slot holds. Only Java arrays are looked into, arrays of arrays among them. */
+        @Nullable
+        Object array(int slot);
+
+        /** Whether the arrays or segments in two different slots share any byte. */
+        boolean overlap(int slot, int other);
+    }
+
+    private final @Nullable Loop range;
+    private final List<Value> stores = new ArrayList<>();
+    private final List<Value> accesses = new ArrayList<>();
+    /** What recursive methods load and store: their arguments are not followed. */
+    private final List<Value> inCallees = new ArrayList<>();
+
+    private Independence(Program program) {
+        Loop found = null;
+        for (Loop loop : program.entry().loops()) if (found == null && loop.header.role() == Block.Role.RANGE) found = loop;
+        range = found;
+        for (Function function : program.functions) {
+            for (Block block : function.blocks()) {
+                for (Value value : block.body()) {
+                    if ((value.op != Op.LOAD && value.op != Op.STORE) || value.args[0].type != Type.I32) continue;
+                    accesses.add(value);
+                    if (value.op == Op.STORE) stores.add(value);
+                    if (function != program.entry()) inCallees.add(value);
+                }
+            }
+        }
+    }
+
+    /** Takes a program that is not vectorised yet. */
+    public static Independence of(Program program) {
+        return new Independence(program);
+    }
+
+    /** Why the iterations from {@code from} up to {@code to} must run in order; empty if they need not. */
+    public String obstacle(Call call, int from, int to) {
+        try {
+            for (Value store : stores) {
+                if (range == null || inCallees.contains(store)) throw new Obstacle("a recursive method stores", store);
+                Spans spans = new Spans(range, call, from, to);
+                Set<Object> rows = store.args[0].op == Op.FETCH ? ownRows(store, spans, call) : null;
+                for (Value access : accesses) {
+                    if (!access.access().region().mayOverlap(store.access().region())) continue;
+                    boolean isClear = !inCallees.contains(access)
+                            && (rows == null ? isClear(access, store, spans, call) : isClear(access, store, rows, spans, call));
+                    if (!isClear) throw new Obstacle("an iteration may use or overwrite what another stores", store);
+                }
+            }
+            return "";
+        } catch (Obstacle obstacle) {
+            return obstacle.cause();
+        }
+    }
+
+    private static boolean isClear(Value access, Value store, Spans spans, Call call) {
+        Value mine = store.args[0];
+        Value other = access.args[0];
+        if (!mine.isConstant()) return false;
+        if (other.op == Op.FETCH) {
+            Object[] rows = rowsOf(other, call);
+            Object array = call.array((int) mine.imm);
+            return rows != null && store.access().region() != Region.RAW && !Arrays.asList(rows).contains(array);
+        }
+        if (!other.isConstant()) return false;
+        if (other != mine && !call.overlap((int) mine.imm, (int) other.imm)) return true;
+        boolean startTogether = other == mine || Addresses.areLikeArrays(access, store);
+        return startTogether && spans.keepApart(access, store);
+    }
+
+    /** For a store into a row: the rows that the iterations write, if each has its own. */
+    private static Set<Object> ownRows(Value store, Spans spans, Call call) throws Obstacle {
+        Value fetch = store.args[0];
+        Object[] rows = rowsOf(fetch, call);
+        Spans.Span index = spans.of(fetch.args[2], fetch.block);
+        Obstacle shared = new Obstacle("two iterations may store to the same row", store);
+        if (rows == null || index == null || index.slope() == 0 || index.low() != index.high()) throw shared;
+        Set<Object> written = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (long k = 0; k < spans.iterations; k++) {
+            long place = index.low() + k * index.slope();
+            // An iteration without a row throws or does not store.
+            if (place >= 0 && place < rows.length && rows[(int) place] != null && !written.add(rows[(int) place])) throw shared;
+        }
+        return written;
+    }
+
+    private static boolean isClear(Value access, Value store, Set<Object> written, Spans spans, Call call) {
+        Value mine = store.args[0];
+        Value other = access.args[0];
+        if (other.isConstant()) return access.access().region() != Region.RAW && !written.contains(call.array((int) other.imm));
+        Object[] rows = other.op == Op.FETCH ? rowsOf(other, call) : null;
+        if (rows == null) return false;
+        Spans.Span index = spans.of(other.args[2], other.block);
+        if (rows == rowsOf(mine, call) && index != null && index.equals(spans.of(mine.args[2], mine.block))) return true;
+        for (Object row : rows) if (written.contains(row)) return false;
+        return true;
+    }
+
+    /** A fetch's operands are the slot to fill, the slot of the array of arrays, and the index. */
+    private static Object @Nullable [] rowsOf(Value fetch, Call call) {
+        return fetch.args[1].isConstant() && call.array((int) fetch.args[1].imm) instanceof Object[] rows ? rows : null;
+    }
+}

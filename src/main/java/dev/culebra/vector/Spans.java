@@ -1,0 +1,134 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Evaluator;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import org.jspecify.annotations.Nullable;
+
+/** Bounds the integers in the iterations of a {@code Range}, with the numbers of one call. */
+final class Spans {
+    private static final int MAX_DEPTH = 24;
+    /** Larger numbers count as unknown, so that sums and products here cannot overflow. */
+    private static final long MAX_MAGNITUDE = 1L << 48;
+
+    /** In iteration k, counted from 0, the value is between {@code low + slope * k} and {@code high + slope * k}. */
+    record Span(long slope, long low, long high) {
+        boolean isFixed() {
+            return slope == 0 && low == high;
+        }
+
+        Span plus(Span other) {
+            return new Span(slope + other.slope, low + other.low, high + other.high);
+        }
+
+        @Nullable
+        Span times(long factor) {
+            double largest = Math.abs((double) factor) * Math.max(Math.abs(slope), Math.max(-low, high));
+            if (largest > MAX_MAGNITUDE) return null;
+            return new Span(slope * factor, Math.min(low * factor, high * factor), Math.max(low * factor, high * factor));
+        }
+    }
+
+    final long iterations;
+    private final Loop range;
+    private final Independence.Call call;
+    private final int from;
+    private int budget;
+
+    Spans(Loop range, Independence.Call call, int from, int to) {
+        this.range = range;
+        this.call = call;
+        this.from = from;
+        iterations = (long) to - from;
+    }
+
+    /** Whether no iteration's store reaches another iteration's access, both being in the same memory. */
+    boolean keepApart(Value access, Value store) {
+        Span x = bytes(access);
+        Span y = bytes(store);
+        if (x == null || y == null) return false;
+        if (highest(x) < lowest(y) || highest(y) < lowest(x)) return true;
+        return x.slope == y.slope && Math.max(x.high, y.high) - Math.min(x.low, y.low) < Math.abs(x.slope);
+    }
+
+    private @Nullable Span bytes(Value access) {
+        Access form = access.access();
+        Span index = of(access.args[1], access.block);
+        Span offset = index == null ? null : index.times(form.scale());
+        return offset == null ? null : offset.plus(new Span(0, form.displacement(), form.displacement() + form.element().bytes - 1L));
+    }
+
+    private double lowest(Span span) {
+        return span.low + (double) Math.min(span.slope, 0) * (iterations - 1);
+    }
+
+    private double highest(Span span) {
+        return span.high + (double) Math.max(span.slope, 0) * (iterations - 1);
+    }
+
+    /** What a block sees of a value; null if that is unknown, or if the value may wrap. */
+    @Nullable
+    Span of(Value value, Block user) {
+        budget = MAX_DEPTH * MAX_DEPTH;
+        return of(value, user, MAX_DEPTH);
+    }
+
+    private @Nullable Span of(Value value, Block user, int depth) {
+        if (depth == 0 || --budget < 0 || !value.type.isInteger()) return null;
+        Span span = value.op == Op.PARAM ? counter(value, user, depth - 1) : compute(value, user, depth - 1);
+        long limit = value.type == Type.I32 ? Integer.MAX_VALUE : MAX_MAGNITUDE;
+        return span != null && lowest(span) >= -limit - 1 && highest(span) <= limit ? span : null;
+    }
+
+    private @Nullable Span compute(Value value, Block user, int depth) {
+        if (value.op == Op.CONST) return fixed(value.imm);
+        if (value.op == Op.INPUT) return fixed(value.type.kind.normalize(call.word(Frame.input((int) value.imm))));
+        if (value.op != Op.LENGTH && value.op != Op.SIZE && (!value.op.isLanewise() || value.args.length > 2)) return null;
+        Value last = value.args[value.args.length - 1];
+        if (value.op == Op.LENGTH) return last.isConstant() ? fixed((int) call.word(Frame.length((int) last.imm))) : null;
+        if (value.op == Op.SIZE) return last.isConstant() ? fixed(call.word(Frame.size((int) last.imm))) : null;
+        Span x = of(value.args[0], user, depth);
+        Span y = value.args.length == 1 ? x : of(last, user, depth);
+        if (x == null || y == null) return null;
+        if (x.isFixed() && y.isFixed() && (y.low != 0 || (value.op != Op.DIV && value.op != Op.REM))) {
+            return fixed(Evaluator.evaluate(value.op, value.type.kind, last.type.kind, x.low, y.low, 0));
+        }
+        return switch (value.op) {
+            case ADD -> x.plus(y);
+            case SUB -> x.plus(new Span(-y.slope, -y.high, -y.low));
+            case NEG -> x.times(-1);
+            case MUL -> y.isFixed() ? x.times(y.low) : x.isFixed() ? y.times(x.low) : null;
+            case SHL -> y.isFixed() && y.low >= 0 && y.low < Integer.SIZE ? x.times(1L << y.low) : null;
+            case CONVERT -> x;
+            case ZERO_EXTEND -> lowest(x) >= 0 ? x : null;
+            default -> null;
+        };
+    }
+
+    private static Span fixed(long number) {
+        return new Span(0, number, number);
+    }
+
+    /** The index of the range, or the counter of an inner loop that counts up to a limit. */
+    private @Nullable Span counter(Value param, Block user, int depth) {
+        Block header = param.block;
+        Loop loop = header.loop();
+        if (loop == null || loop.header != header || header.terminator().op != Op.BRANCH) return null;
+        Value test = header.terminator().args[0];
+        Induction induction = Induction.of(param, loop);
+        boolean countsUp = (test.op == Op.LT || test.op == Op.LE) && test.args[0] == param && loop.contains(header.successors()[0]);
+        if (!countsUp || induction == null || induction.addend() != null || induction.stride() <= 0) return null;
+        if (!loop.contains(user) || user == header) return null;
+        if (loop == range) return new Span(1, from, from);
+        Span first = of(Body.argument(loop.preheader(), param), user, depth);
+        Span limit = of(test.args[1], user, depth);
+        if (first == null || limit == null || first.slope != limit.slope || !range.contains(header)) return null;
+        if (highest(limit) + induction.stride() > Integer.MAX_VALUE) return null;
+        return new Span(first.slope, first.low, Math.max(first.low, limit.high - (test.op == Op.LT ? 1 : 0)));
+    }
+}
