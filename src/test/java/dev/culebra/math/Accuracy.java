@@ -68,7 +68,7 @@ public final class Accuracy {
                 switch (routine) {
                     case EXP, EXPM1 -> IntStream.range(0, 17300).mapToDouble(k -> (k + 0.5) * StrictMath.log(2) / 16);
                     case LOG, LOG10, POW -> logSteps;
-                    case LOG1P -> logSteps.map(x -> x - 1);
+                    case LOG1P -> logSteps.map(x -> x - 1 - Math.ulp(x) / 2);
                     case SIN, COS, TAN -> IntStream.range(1, 10_000).mapToDouble(k -> k * Math.PI / 4);
                     default -> DoubleStream.of(Exponential.ORDINARY);
                 };
