@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The columns of one evaluation, one for each variable, checked so that the code that reads them needs no checks. Each
- * has every row, and shares memory with the output only row for row.
+ * has every row. It follows that a column can share memory with the output only row for row: the output is a whole
+ * array, so a segment that starts further into it is too short.
  */
 public final class Columns {
     /** How a column holds its values. */
@@ -79,13 +80,7 @@ public final class Columns {
         if (array instanceof float[] || array instanceof int[] || array instanceof long[]) {
             return "is a segment over a " + array.getClass().getTypeName() + ", not of doubles; pass the array itself";
         }
-        String problem = accept(k, Kind.DOUBLES, segment.byteSize() / Double.BYTES, out);
-        if (problem == null && isShiftedViewOf(out, segment)) {
-            double[] snapshot = new double[out.length];
-            read(k, 0, snapshot, 0, out.length);
-            columns[k] = snapshot;
-        }
-        return problem;
+        return accept(k, Kind.DOUBLES, segment.byteSize() / Double.BYTES, out);
     }
 
     private @Nullable String accept(int k, Kind kind, long rows, double[] out) {
@@ -93,12 +88,6 @@ public final class Columns {
         return rows >= out.length
                 ? null
                 : "has " + rows + (rows == 1 ? " row" : " rows") + ", but the output has " + out.length;
-    }
-
-    /** A heap segment's address is its offset in its array. */
-    private static boolean isShiftedViewOf(double[] out, MemorySegment segment) {
-        return segment.address() != 0
-                && segment.asOverlappingSlice(MemorySegment.ofArray(out)).isPresent();
     }
 
     /** By variable. The caller must not change it. */

@@ -179,6 +179,6 @@ public final class Lowering {
     }
 
     static Position position(Source source, int offset) {
-        return new Position(NAME, NAME, source.line(offset), null);
+        return new Position(NAME, NAME, source.line(offset), offset, null);
     }
 }

@@ -98,7 +98,7 @@ public final class Page {
     private void appendSpan(String attributes, Position origin, String markup) {
         StringJoiner chain = new StringJoiner(" ", " data-from=\"", "\"").setEmptyValue("");
         for (Position at = origin; at != null && !at.method().isEmpty(); at = at.caller()) {
-            String place = at.method() + ":" + at.line();
+            String place = at.method() + ":" + at.line() + ":" + at.offset();
             chain.add(places.computeIfAbsent(place, _ -> places.size()).toString());
         }
         columns.append("<span")
