@@ -5,6 +5,7 @@ import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -111,6 +112,14 @@ final class Body {
     /** For a check, or a branch that may leave: the truth of its condition that stays in the loop. */
     boolean staysWhen(Value test) {
         return test.op == Op.CHECK || loop.contains(test.block.successors()[0]);
+    }
+
+    /** For a parameter, what the jumps from inside the loop pass to it; for a check, its condition alone. */
+    List<Value> operands(Value value) {
+        if (value.op != Op.PARAM) return Arrays.asList(value.args).subList(0, value.op == Op.CHECK ? 1 : value.args.length);
+        List<Value> arguments = new ArrayList<>(2);
+        for (Block from : value.block.predecessors()) if (loop.contains(from)) arguments.add(argument(from, value));
+        return arguments;
     }
 
     /** What a jump passes to a parameter of its target. */

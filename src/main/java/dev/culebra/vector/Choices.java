@@ -1,5 +1,6 @@
 package dev.culebra.vector;
 
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Position;
@@ -7,35 +8,39 @@ import dev.culebra.ir.Target;
 import dev.culebra.ir.Usage;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which loops of a function to vectorise: in each nest, whichever level is expected to run fastest. */
 final class Choices {
     /** Starting and ending a vector loop, in cycles. */
     private static final double SETTING_UP = 25;
-    /** The estimates are rough, so a vector loop must promise a clear gain. */
-    private static final double MARGIN = 0.85;
+
+    final Function function;
+    /** Loops that stay scalar, with nothing vectorised around or inside them, and why. Inner ones come first. */
+    final Map<Loop, String> missed = new LinkedHashMap<>();
 
     private final Usage usage;
     private final Target target;
+    private final double margin;
     private final Map<Loop, Plan> plans = new HashMap<>();
-    private final Map<Loop, String> obstacles = new HashMap<>();
-    private final List<LoopReport> reports = new ArrayList<>();
+    private int made;
 
-    Choices(Function function, Usage usage, Target target) {
-        this.usage = usage;
+    /** A loop is vectorised if that is expected to cost less than {@code margin} times its scalar form. */
+    Choices(Function function, Target target, double margin) {
+        this.function = function;
+        this.usage = new Usage(function);
         this.target = target;
-        for (Loop loop : function.loops()) {
-            if (loop.parent() != null) continue;
-            choose(loop);
-            report(loop, null);
-        }
+        this.margin = margin;
+        for (Loop loop : function.loops()) if (loop.parent() == null) choose(loop);
     }
 
     @Nullable
-    Plan planFor(Loop loop) {
+    Plan planFor(@Nullable Loop loop) {
         return plans.get(loop);
     }
 
@@ -43,46 +48,75 @@ final class Choices {
         return plans.isEmpty();
     }
 
-    List<LoopReport> reports() {
-        return reports;
-    }
-
     /** Gives the cost of a run of the loop, with the best choice for it and the loops inside. */
     private double choose(Loop loop) {
+        if (loop.header.isCold() || loop.header.role() == Block.Role.REPLAY) return 0;
+        int plansBefore = made;
         double[] frequency = Prices.frequencies(loop);
         double scalar = Prices.ownIteration(loop, frequency, usage);
         for (Loop inner : loop.children()) scalar += choose(inner) * frequency[inner.preheader().id() - loop.header.id()];
         try {
-            if (loop.header.isCold()) throw new Obstacle("it seldom runs");
             Plan plan = new Plan(loop, usage, target);
             double vector = plan.costs.perIteration();
-            if (vector > MARGIN * scalar && !Vectorizer.IGNORES_COST) throw new Obstacle("as vector code it would be no faster");
+            if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
+            forgetInside(loop);
             plans.put(loop, plan);
+            made++;
             return vector * Prices.ROUNDS + SETTING_UP;
         } catch (Obstacle obstacle) {
-            obstacles.put(loop, obstacle.cause());
+            if (made == plansBefore) missed.put(loop, obstacle.cause());
             return scalar * Prices.ROUNDS;
         }
     }
 
-    /** Tells whether this loop or one inside is vectorised. Those inside a vectorised loop lose their own plans. */
-    private boolean report(Loop loop, @Nullable Plan around) {
-        if (around != null) plans.remove(loop);
-        Plan plan = plans.get(loop);
-        int place = reports.size();
-        boolean hasVectorInside = false;
-        for (Loop inner : loop.children()) hasVectorInside |= report(inner, plan != null ? plan : around);
-        Position position = loop.header.position();
-        if (plan != null) {
-            String strips = plan.strips > 1 ? ", " + plan.strips + " vectors at a time" : "";
-            reports.add(place, new LoopReport(position, plan.lanes, false, "runs in " + plan.lanes + " lanes" + strips));
-        } else if (around != null) {
-            reports.add(place, new LoopReport(position, 1, false, "runs in the lanes of the loop around it"));
-        } else if (hasVectorInside) {
-            reports.add(place, new LoopReport(position, 1, false, "runs in order around a vectorised loop"));
-        } else if (!loop.header.isCold()) {
-            reports.add(place, new LoopReport(position, 1, true, "stays scalar because " + obstacles.get(loop)));
+    private void forgetInside(Loop loop) {
+        for (Loop inner : loop.children()) {
+            plans.remove(inner);
+            missed.remove(inner);
+            forgetInside(inner);
         }
-        return plan != null || hasVectorInside;
+    }
+
+    /** The missed loops of which a part can run ahead, the innermost of each nest. */
+    Map<Loop, Split> splits() {
+        Map<Loop, Split> splits = new HashMap<>();
+        Set<Loop> around = new HashSet<>();
+        for (Loop loop : missed.keySet()) {
+            Split split = around.contains(loop) ? null : Split.of(loop, usage, margin);
+            if (split == null) continue;
+            splits.put(loop, split);
+            for (Loop outer = loop.parent(); outer != null; outer = outer.parent()) around.add(outer);
+        }
+        return splits;
+    }
+
+    /** {@code ahead} has the plans for the parts that were split off. */
+    List<LoopReport> reports(Map<Loop, Plan> ahead) {
+        Set<Loop> around = new HashSet<>();
+        for (Loop split : ahead.keySet()) for (Loop outer = split; outer != null; outer = outer.parent()) around.add(outer);
+        List<LoopReport> reports = new ArrayList<>();
+        Loop lastVectorised = null;
+        for (Loop loop : function.loops()) {
+            Position position = sourceOf(loop);
+            Plan plan = plans.containsKey(loop) ? plans.get(loop) : ahead.get(loop);
+            if (plan != null) {
+                lastVectorised = loop;
+                String note = plans.containsKey(loop)
+                        ? "runs in " + plan.lanes + " lanes"
+                        : "runs partly in " + plan.lanes + " lanes, and the rest in order because " + missed.get(loop);
+                reports.add(new LoopReport(position, plan.lanes, false, note));
+            } else if (lastVectorised != null && lastVectorised.contains(loop.header)) {
+                reports.add(new LoopReport(position, 1, false, "runs as part of the vectorised loop around it"));
+            } else if (missed.containsKey(loop) && !around.contains(loop)) {
+                reports.add(new LoopReport(position, 1, true, "stays scalar because " + missed.get(loop)));
+            } else if (!loop.header.isCold()) {
+                reports.add(new LoopReport(position, 1, false, "runs in order around a vectorised loop"));
+            }
+        }
+        return reports;
+    }
+
+    private static Position sourceOf(Loop loop) {
+        return loop.header.position();
     }
 }

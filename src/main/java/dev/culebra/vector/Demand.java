@@ -6,7 +6,6 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -28,7 +27,7 @@ final class Demand {
         }
         while (!work.isEmpty()) {
             Value user = work.removeLast();
-            for (Value operand : operands(user)) {
+            for (Value operand : body.operands(user)) {
                 if (body.loop.defines(operand)) need(operand).add(user);
             }
         }
@@ -42,15 +41,7 @@ final class Demand {
         return users.get(value);
     }
 
-    /** For a parameter, what the jumps from inside the loop pass to it; for a check, its condition alone. */
-    List<Value> operands(Value value) {
-        if (value.op != Op.PARAM) return Arrays.asList(value.args).subList(0, value.op == Op.CHECK ? 1 : value.args.length);
-        List<Value> arguments = new ArrayList<>(2);
-        for (Block from : value.block.predecessors()) {
-            if (body.loop.contains(from)) arguments.add(Body.argument(from, value));
-        }
-        return arguments;
-    }
+    
 
     boolean isNeeded(Value value) {
         return users.has(value);

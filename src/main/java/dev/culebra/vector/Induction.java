@@ -44,7 +44,7 @@ record Induction(Value param, long stride, @Nullable Value addend) {
         return new Induction(param, param.type.kind.normalize(stride), addend);
     }
 
-    /** Its value after {@code iterations}, an I64; {@code outer} maps what comes from before the loop. */
+    /** Its value after so many iterations; {@code outer} maps what comes from before the loop. */
     Value after(Builder b, Value iterations, Copier outer) {
         Value initial = outer.map(param);
         if (stride == 0 && addend == null) return initial;

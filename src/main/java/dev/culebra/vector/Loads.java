@@ -47,7 +47,7 @@ final class Loads {
     }
 
     /** Whether the index is within a constant table whatever a lane holds. */
-    private static boolean staysInTable(Value load) {
+    static boolean staysInTable(Value load) {
         Value index = load.args[1];
         while (index.op == Op.CONVERT || index.op == Op.ZERO_EXTEND) {
             if (!index.args[0].type.isInteger()) return false;

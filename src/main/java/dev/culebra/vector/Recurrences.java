@@ -77,7 +77,7 @@ final class Recurrences {
         }
         Op combining = null;
         for (Value link : chain) {
-            List<Value> operands = demand.operands(link);
+            List<Value> operands = body.operands(link);
             if (link.op == Op.PARAM || link.op == Op.SELECT) {
                 if (link != variable && link.op == Op.PARAM && link.block == body.header) return null;
                 if (!chain.containsAll(operands.subList(link.op == Op.SELECT ? 1 : 0, operands.size()))) return null;
@@ -132,7 +132,7 @@ final class Recurrences {
     }
 
     private List<Value> choices(Value merge) {
-        return merge.op == Op.SELECT ? List.of(merge.args[1], merge.args[2]) : demand.operands(merge);
+        return merge.op == Op.SELECT ? List.of(merge.args[1], merge.args[2]) : body.operands(merge);
     }
 
     private List<Block> ways(Value param) {

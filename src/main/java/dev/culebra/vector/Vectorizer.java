@@ -7,7 +7,9 @@ import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,24 +20,45 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link Choices} picks the loops, {@link Plan} gathers the analyses of one, and {@link VectorLoops} emits it.
  */
 public final class Vectorizer extends Copier {
-    static final boolean IGNORES_COST = Boolean.getBoolean("ALWAYS");
+    /** The estimates of cost are rough, so vector code must promise a clear gain. */
+    private static final double MARGIN = Boolean.getBoolean("ALWAYS") ? 1e9 : 0.85;
 
     private final Target target;
     private final Choices choices;
     private @Nullable Loop replayed;
 
-    private Vectorizer(Function function, Target target) {
-        super(function);
+    private Vectorizer(Choices choices, Target target) {
+        super(choices.function);
         this.target = target;
-        choices = new Choices(function, usage, target);
+        this.choices = choices;
     }
 
     /** Also lowers the ops on partial sums, whether or not their loop is vectorised. */
     public static Vectorized run(Function function, Target target) {
+        return run(function, target, MARGIN);
+    }
+
+    static Vectorized run(Function function, Target target, double margin) {
         if (function.loops().isEmpty() && !hasPartialSums(function)) return new Vectorized(function, List.of());
-        Vectorizer vectorizer = new Vectorizer(function, target);
-        boolean changes = !vectorizer.choices.isEmpty() || hasPartialSums(function);
-        return new Vectorized(changes ? vectorizer.run() : function, vectorizer.choices.reports());
+        Choices whole = new Choices(function, target, margin);
+        Map<Loop, Split> splits = whole.splits();
+        while (!splits.isEmpty()) {
+            Splitter splitter = new Splitter(function, splits);
+            Choices parts = new Choices(splitter.run(), target, margin);
+            Map<Loop, Plan> ahead = new HashMap<>();
+            for (Map.Entry<Loop, Block> each : splitter.ahead.entrySet()) {
+                Plan plan = each.getValue().isLoopHeader() ? parts.planFor(each.getValue().loop()) : null;
+                if (plan != null) ahead.put(each.getKey(), plan);
+            }
+            // A split only pays if its part ahead is vectorised: try again without the others.
+            if (!splits.keySet().retainAll(ahead.keySet())) return new Vectorized(apply(parts, target), whole.reports(ahead));
+        }
+        return new Vectorized(apply(whole, target), whole.reports(Map.of()));
+    }
+
+    private static Function apply(Choices choices, Target target) {
+        boolean changes = !choices.isEmpty() || hasPartialSums(choices.function);
+        return changes ? new Vectorizer(choices, target).run() : choices.function;
     }
 
     private static boolean hasPartialSums(Function function) {

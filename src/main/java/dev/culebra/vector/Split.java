@@ -1,0 +1,181 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Usage;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Divides the work of a loop that cannot be vectorised whole. What depends on earlier iterations is <em>serial</em>.
+ * The rest can be computed <em>ahead</em>, in lanes, and left in buffers for a scalar loop that runs <em>behind</em>:
+ *
+ * <pre>
+ * for (i...) sum += Math.exp(x[i]);    ==&gt;    for (a chunk of i) buffer[j] = Math.exp(x[i]);
+ *                                             for (the same chunk) sum += buffer[j];
+ * </pre>
+ *
+ * All stores stay behind, in their order. A loop inside goes to one side whole.
+ */
+final class Split {
+    /** Less than this, in cycles for an iteration, hides behind the latency of the serial part anyway. */
+    private static final double MIN_GAIN = 5;
+
+    private static final double BUFFER_COST = 1;
+    private static final int MAX_BUFFERS = 24;
+    private static final int MAX_BLOCKS = 400;
+
+    final Body body;
+    final Shapes shapes;
+    /** Pairs of slots that must not overlap: one is read ahead, and the other written behind. */
+    final Set<List<Value>> keptApart = new LinkedHashSet<>();
+
+    final List<Value> buffered = new ArrayList<>();
+    private final Usage usage;
+    final Regions regions;
+    private final List<Value> stores = new ArrayList<>();
+    private final Set<Value> serial = new HashSet<>();
+    private final Set<Value> behind = new HashSet<>();
+    /** Then what runs ahead may be out of bounds in iterations that Java never reaches. */
+    boolean hasSerialCheck;
+
+    /** Null unless enough of the loop can run ahead; {@code margin} is as for {@link Choices}. */
+    static @Nullable Split of(Loop loop, Usage usage, double margin) {
+        try {
+            Split split = new Split(loop, usage);
+            return split.buffered.size() <= MAX_BUFFERS && split.gain() * margin >= MIN_GAIN ? split : null;
+        } catch (Obstacle obstacle) {
+            return null;
+        }
+    }
+
+    private Split(Loop loop, Usage usage) throws Obstacle {
+        this.usage = usage;
+        if (loop.blocks().size() > MAX_BLOCKS) throw new Obstacle("it is too large to split");
+        body = new Body(loop);
+        shapes = new Shapes(body);
+        regions = new Regions(body);
+        for (Value value : body.values) {
+            if (value.op == Op.STORE) stores.add(value);
+            else if (value.hasEffect() && !value.op.isTerminator() && value.op != Op.CHECK && value.op != Op.SUM_ADD) {
+                throw new Obstacle("it has an effect that cannot wait", value);
+            }
+        }
+        while (spreadSerial()) keptApart.clear();
+        for (int known = -1; known < behind.size(); spreadBehind()) known = behind.size();
+        
+    }
+
+    boolean isSerial(Value value) {
+        return serial.contains(value);
+    }
+
+    /** Whether the loop behind computes a value, reads it from its buffer, or obeys a terminator. */
+    boolean isBehind(Value value) {
+        return behind.contains(value);
+    }
+
+    private boolean spreadSerial() throws Obstacle {
+        int before = serial.size();
+        for (Value value : body.values) {
+            if (!usage.isLive(value) || value.op == Op.JUMP || !(isSerial(value) || mustBeSerial(value))) continue;
+            serial.add(value);
+            hasSerialCheck |= value.op == Op.CHECK;
+            if (value.op.isTerminator() && body.mayLeave(value)) throw new Obstacle("its end depends on the serial part");
+            if (value.op.isTerminator() || value.block.loop() != body.loop) {
+                for (Value governed : regions.governedBy(value.block)) if (!isClosed(governed)) serial.add(governed);
+            }
+        }
+        return serial.size() > before;
+    }
+
+    boolean isClosed(Value value) {
+        return value.type != Type.VOID && shapes.of(value).isClosed();
+    }
+
+    private boolean mustBeSerial(Value value) {
+        if (value.op == Op.STORE || value.op == Op.SUM_ADD) return true;
+        if (isClosed(value)) return false;
+        if (value.op == Op.PARAM && value.block == body.header) return true;
+        for (Value operand : body.operands(value)) if (isSerial(operand)) return true;
+        if (hasSerialCheck && (value.block.loop() != body.loop || !isHarmlessOnceChecked(value))) return true;
+        return value.op == Op.LOAD && !canLoadAhead(value);
+    }
+
+    private static boolean isHarmlessOnceChecked(Value value) {
+        if (value.op == Op.LOAD) return isArrayLoad(value) || Loads.staysInTable(value);
+        return value.op == Op.CHECK || value.op.isTerminator() || value.isSpeculatable();
+    }
+
+    static boolean isArrayLoad(Value value) {
+        if (value.op != Op.LOAD || value.args[0].type != Type.I32 || value.args[1].type != Type.I32) return false;
+        Access access = value.access();
+        return access.region() != Region.RAW && access.sameAs(Access.indexed(access.element(), access.region()));
+    }
+
+    private boolean canLoadAhead(Value load) {
+        for (Value store : stores) {
+            if (!Addresses.mayShareMemory(load, store)) continue;
+            Shape index = shapes.of(load.args[1]);
+            boolean readsFirst = load.block.id() < store.block.id() || (load.block == store.block && load.id < store.id);
+            boolean isOwnElement = index.isClosed() && Loads.elementStride(load.access(), index.stride()) != 0;
+            if (readsFirst && isOwnElement && Addresses.areSamePlace(load, store)) continue;
+            if (load.args[0] == store.args[0]) return false;
+            for (Value access : List.of(load, store)) {
+                if (access.args[0].type != Type.I32 || !shapes.of(access.args[0]).isInvariant()) return false;
+            }
+            keptApart.add(List.of(load.args[0], store.args[0]));
+        }
+        return true;
+    }
+
+    private void spreadBehind() throws Obstacle {
+        for (Value value : body.values.reversed()) {
+            if (!usage.isLive(value) || value.op == Op.JUMP || isClosed(value)) continue;
+            boolean isObeyed = !isSerial(value) && value.op.isTerminator() && decidesSomethingBehind(value.block);
+            if (isObeyed && value.block.loop() != body.loop) throw new Obstacle("both sides need a loop inside it");
+            if (isObeyed || isSerial(value)) behind.add(value);
+            if (!isBehind(value) || buffered.contains(value)) continue;
+            if (!isSerial(value) && !isObeyed && !isCheap(value)) {
+                buffered.add(value);
+                continue;
+            }
+            for (Value operand : value.op == Op.PARAM ? body.operands(value) : List.of(value.args)) {
+                if (body.loop.defines(operand)) behind.add(operand);
+            }
+        }
+    }
+
+    /** As cheap to compute again as to read from a buffer. */
+    private boolean isCheap(Value value) {
+        return value.op == Op.LOAD && value.block.loop() == body.loop && isClosed(value.args[0]) && isClosed(value.args[1]);
+    }
+
+    private boolean decidesSomethingBehind(Block fork) {
+        if (!body.forks(fork)) return false;
+        for (Value governed : regions.governedBy(fork)) {
+            boolean isReadAnyway = !isSerial(governed) && (governed.block.loop() != body.loop || regions.isMerge(governed, fork));
+            if (isBehind(governed) && !isReadAnyway && !isClosed(governed)) return true;
+        }
+        return false;
+    }
+
+    private double gain() {
+        double[] frequency = Prices.frequencies(body.loop);
+        double gain = -BUFFER_COST * buffered.size();
+        for (Value value : body.values) {
+            if (!usage.isLive(value) || isClosed(value) || (isBehind(value) && !buffered.contains(value))) continue;
+            gain += Prices.scalar(value) * frequency[body.indexOf(value.block)];
+        }
+        return gain;
+    }
+}

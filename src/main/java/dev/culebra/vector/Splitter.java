@@ -1,0 +1,97 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Copier;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out {@link Split}s. In front of the loop it puts one that works chunk by chunk, first ahead and then behind.
+ * When the loop ahead meets a test that ends the loop, the chunk is cut short, and the original loop takes over there.
+ */
+final class Splitter extends Copier {
+    /** Long enough to pay for starting a vector loop, and short enough for the buffers to stay in the nearest cache. */
+    private static final int CHUNK = 192;
+
+    /** For each loop that was split, the header of the new loop that runs ahead. */
+    final Map<Loop, Block> ahead = new HashMap<>();
+
+    private final Map<Loop, Split> splits;
+    private @Nullable Loop replayed;
+
+    Splitter(Function function, Map<Loop, Split> splits) {
+        super(function);
+        this.splits = splits;
+    }
+
+    @Override
+    protected void enterLoop(Block header) {
+        Split split = splits.get(header.loop());
+        if (split != null) {
+            emit(split);
+            replayed = header.loop();
+        }
+        openLoop(header, replayed != null && replayed.contains(header) ? Block.Role.REPLAY : header.role());
+    }
+
+    private void emit(Split split) {
+        List<Value> live = new ArrayList<>();
+        for (Value param : split.body.header.params()) if (isLive(param)) live.add(param);
+        Value[] params = live.toArray(new Value[0]);
+        Block rest = b.block();
+        Block apart = b.block();
+        Block overlapping = b.block();
+        b.at(split.body.header.position());
+        b.branch(areApart(split), apart, overlapping);
+        if (b.tryEnter(overlapping)) b.jump(rest, mapAll(params));
+        if (b.tryEnter(apart)) chunks(split, params, rest);
+        bindAll(params, b.enter(rest));
+    }
+
+    private Value areApart(Split split) {
+        ClosedForms first = new ClosedForms(split.body, split.shapes, this, b, b.i64(0));
+        Value apart = b.bool(true);
+        for (List<Value> pair : split.keptApart) {
+            Value x = first.get(pair.get(0));
+            Value y = first.get(pair.get(1));
+            Value distance = b.op(Op.SUB, b.emit(Op.BASE, Type.I64, y), b.emit(Op.BASE, Type.I64, x));
+            Value xFirst = b.op(Op.LE, b.emit(Op.SIZE, Type.I64, x), distance);
+            Value yFirst = b.op(Op.LE, b.emit(Op.SIZE, Type.I64, y), b.op(Op.NEG, distance));
+            apart = b.op(Op.AND, apart, b.op(Op.OR, xFirst, yFirst));
+        }
+        return apart;
+    }
+
+    private void chunks(Split split, Value[] params, Block rest) {
+        Map<Value, Buffer> buffers = new LinkedHashMap<>();
+        for (Value value : split.buffered) buffers.put(value, new Buffer(b, value.type.kind, CHUNK));
+        Block chunk = b.loop(Block.Role.PLAIN, mapAll(params));
+        
+        bindAll(params, chunk.params());
+        Slice first = new Slice(split, this, b, buffers, true, b.i32(CHUNK));
+        ahead.put(split.body.loop, first.header);
+        Slice second = new Slice(split, this, b, buffers, false, first.done());
+        Value[] next = new Value[params.length];
+        for (int k = 0; k < next.length; k++) next[k] = second.map(params[k]);
+        Block whole = b.block();
+        Block cutShort = b.block();
+        b.branch(b.op(Op.EQ, first.done(), CHUNK), whole, cutShort);
+        b.enter(whole);
+        b.jump(chunk, next);
+        b.enter(cutShort);
+        b.jump(rest, next);
+    }
+
+    private void bindAll(Value[] params, Value[] values) {
+        for (int k = 0; k < params.length; k++) bind(params[k], values[k]);
+    }
+}

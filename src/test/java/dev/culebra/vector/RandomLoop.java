@@ -1,0 +1,300 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Element;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Sample;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A random counted loop in IR, built from the things that the vectoriser treats specially: affine and wild indices,
+ * branches, inner loops with breaks, early exits, reductions, running bests and packed stores.
+ */
+final class RandomLoop {
+    private static final Kind[] TEMPORARIES = {Kind.I32, Kind.I32, Kind.I64, Kind.F32, Kind.F64};
+    private static final Element[] ELEMENTS = {
+        Element.I8, Element.I16, Element.U16, Element.I32, Element.I64, Element.F32, Element.F64, Element.I32
+    };
+    private static final Region[] REGIONS = {
+        Region.BYTES, Region.SHORTS, Region.CHARS, Region.INTS, Region.LONGS, Region.FLOATS, Region.DOUBLES, Region.INTS
+    };
+    // The variables that the loop carries come first.
+    private static final int INDEX = 0, SUM = 1, EXTREME = 2, BEST = 3, BEST_AT = 4, CURSOR = 5, ORDERED = 6, STEPPED = 7;
+    private static final int CARRIED = 8;
+    private static final Function SLOW = slow();
+
+    private record Exits(Block next, Block out) {}
+
+    private final SplittableRandom random;
+    private final Builder b = new Builder(new Function("loop", List.of(), Type.I64, false));
+    private final List<Value> counters = new ArrayList<>();
+    private final List<Exits> loops = new ArrayList<>();
+    private final boolean isNarrow;
+    private final int storedSlot;
+    private final Set<Integer> used = new HashSet<>();
+    private Value[] variables = new Value[CARRIED + TEMPORARIES.length];
+
+    private RandomLoop(long seed) {
+        random = new SplittableRandom(seed);
+        isNarrow = random.nextInt(3) == 0;
+        storedSlot = slot();
+    }
+
+    static Sample generate(long seed) {
+        Program program = new Program(List.of(new RandomLoop(seed).build()), 10);
+        return new Sample(seed, program, List.of(List.of(), List.of(Kind.I32, Kind.I32)));
+    }
+
+    private static Function slow() {
+        Builder b = new Builder(new Function("slow", List.of(Type.I32, Type.F32), Type.F32, true));
+        b.ret(b.op(Op.SUB, b.convert(Op.CONVERT, Kind.F32, b.parameters()[0]), b.parameters()[1]));
+        return b.finish();
+    }
+
+    private Function build() {
+        int step = pick(1, 1, 1, 1, -1, 2);
+        int count = random.nextInt(4) == 0 ? random.nextInt(100) : 20 + random.nextInt(60);
+        Value low = b.op(Op.AND, input(Kind.I32), 3);
+        Value high = b.op(Op.ADD, low, count);
+        Kind bestKind = Kind.values()[isNarrow ? pick(2, 4) : pick(2, 3, 4, 5)];
+        Value stride = b.op(Op.AND, input(Kind.I32), 1);
+        Value[] initial = {
+            step > 0 ? low : high, input(Kind.I32), input(kind()), input(bestKind), b.i32(-1), low, input(Kind.F32), low
+        };
+        Block header = b.loop(Block.Role.PLAIN, initial);
+        Value index = header.params()[INDEX];
+        System.arraycopy(header.params(), 0, variables, 0, CARRIED);
+        for (int k = 0; k < TEMPORARIES.length; k++) variables[CARRIED + k] = input(TEMPORARIES[k]);
+        Exits exits = new Exits(b.block(), b.block());
+        jumpUnless(step > 0 ? b.op(Op.LT, index, high) : b.op(Op.LE, low, index), exits.out);
+        body(exits, 3);
+        if (b.isReached(exits.next)) {
+            variables = b.enter(exits.next).clone();
+            variables[INDEX] = b.op(Op.ADD, index, step);
+            variables[STEPPED] = b.op(Op.ADD, variables[STEPPED], stride);
+            b.jump(header, Arrays.copyOf(variables, CARRIED));
+        }
+        Value digest = b.i64(0);
+        for (Value variable : Arrays.copyOf(b.enter(exits.out), CARRIED)) digest = b.op(Op.ADD, b.op(Op.MUL, digest, 1_000_003), bits(variable));
+        b.ret(digest);
+        return b.finish();
+    }
+
+    private Value bits(Value value) {
+        if (value.type.isInteger()) return b.convert(Op.CONVERT, Kind.I64, value);
+        Value raw = b.convert(Op.BITCAST, Kind.I64, b.convert(Op.CONVERT, Kind.F64, value));
+        return b.op(Op.SELECT, b.op(Op.EQ, value, value), raw, b.i64(-1));
+    }
+
+    private void body(Exits exits, int depth) {
+        loops.add(exits);
+        statements(depth, 1 + random.nextInt(4));
+        loops.removeLast();
+        if (b.isOpen()) b.jump(exits.next, variables.clone());
+    }
+
+    private void jumpUnless(Value condition, Block target) {
+        Block on = b.block();
+        Block off = b.block();
+        b.branch(condition, on, off);
+        if (b.tryEnter(off)) b.jump(target, variables.clone());
+        b.tryEnter(on);
+    }
+
+    private void statements(int depth, int count) {
+        for (int k = 0; k < count && b.isOpen(); k++) {
+            Value[] before = variables.clone();
+            try {
+                statement(depth);
+            } catch (Unreachable e) {
+                variables = before;
+            }
+        }
+    }
+
+    private void statement(int depth) {
+        boolean isInner = loops.size() > 1;
+        switch (random.nextInt(depth > 0 ? 16 : 10)) {
+            case 0, 1, 2 -> {
+                int place = CARRIED + (isNarrow ? pick(0, 1, 3) : random.nextInt(TEMPORARIES.length));
+                variables[place] = expression(variables[place].type.kind, 3);
+            }
+            case 3, 4, 5 -> {
+                if (isInner && random.nextInt(20) > 0) variables[CARRIED] = expression(Kind.I32, 2);
+                else store(random.nextInt(4) == 0 ? slot() : storedSlot);
+            }
+            case 6 -> variables[SUM] = b.op(pick(Op.ADD, Op.SUB), variables[SUM], expression(Kind.I32, 2));
+            case 7, 8 -> recurrence(isInner);
+            case 9 -> {
+                Exits exits = loops.get(random.nextInt(loops.size()));
+                boolean endsAll = exits == loops.get(0) && random.nextInt(3) == 0;
+                Value stays = endsAll ? b.op(Op.NE, b.op(Op.AND, expression(Kind.I32, 1), 63), 5) : condition();
+                jumpUnless(stays, endsAll || (exits != loops.get(0) && random.nextBoolean()) ? exits.out : exits.next);
+            }
+            case 10, 11, 12 -> fork(depth, condition(), null);
+            case 13 -> fork(depth, b.op(Op.AND, expression(Kind.I32, 1), 3), new int[] {0, 2});
+            default -> innerLoop(depth);
+        }
+    }
+
+    private void recurrence(boolean isInner) {
+        int which = isInner ? EXTREME : pick(EXTREME, BEST, BEST, CURSOR, BEST_AT, ORDERED);
+        if (!used.add(which) && which != EXTREME) return;
+        Value old = variables[which];
+        Value fresh = expression(old.type.kind, 2);
+        if (which == EXTREME || which == ORDERED) {
+            variables[which] = b.op(which == ORDERED ? Op.ADD : storedSlot % 2 == 0 ? Op.MIN : Op.MAX, old, fresh);
+            return;
+        }
+        Op order = pick(Op.LT, Op.LE);
+        Value test = which != BEST ? condition() : random.nextBoolean() ? b.op(order, fresh, old) : b.op(order, old, fresh);
+        Block join = b.block();
+        jumpUnless(random.nextInt(5) == 0 ? b.op(Op.NOT, test) : test, join);
+        if (b.isOpen() && which == CURSOR) {
+            b.check(b.op(Op.BELOW, old, b.emit(Op.LENGTH, Type.I32, b.i32(7))), 1, old, variables[SUM]);
+            b.store(Access.indexed(Element.I32, Region.INTS), b.i32(7), old, fresh);
+            fresh = b.op(Op.ADD, old, 1);
+        }
+        variables[which] = fresh;
+        if (which == BEST && used.add(BEST_AT)) variables[BEST_AT] = variables[INDEX];
+        if (b.isOpen()) b.jump(join, variables.clone());
+        variables = b.enter(join).clone();
+    }
+
+    private void fork(int depth, Value subject, int @Nullable [] keys) {
+        Block[] arms = new Block[keys == null ? 2 : keys.length + 1];
+        Arrays.setAll(arms, k -> random.nextInt(8) == 0 ? b.coldBlock() : b.block());
+        Block join = b.block();
+        if (keys == null) b.branch(subject, arms[0], arms[1]);
+        else b.switchOn(subject, keys, arms);
+        Value[] before = variables;
+        for (Block arm : arms) {
+            variables = before.clone();
+            if (!b.tryEnter(arm)) continue;
+            statements(depth - 1, random.nextInt(3));
+            if (b.isOpen()) b.jump(join, variables.clone());
+        }
+        if (b.isReached(join)) variables = b.enter(join).clone();
+    }
+
+    private void innerLoop(int depth) {
+        Value limit = b.op(Op.AND, random.nextBoolean() ? input(Kind.I32) : expression(Kind.I32, 1), 3);
+        Value[] initial = Arrays.copyOf(variables, variables.length + 1);
+        initial[variables.length] = b.i32(0);
+        Block header = b.loop(Block.Role.PLAIN, initial);
+        Value counter = header.params()[variables.length];
+        variables = Arrays.copyOf(header.params(), variables.length);
+        Exits exits = new Exits(b.block(), b.block());
+        boolean keepsCounter = random.nextBoolean();
+        if (keepsCounter) variables[CARRIED + 1] = counter;
+        jumpUnless(b.op(Op.LT, counter, limit), exits.out);
+        counters.add(counter);
+        if (b.isOpen()) body(exits, depth - 1);
+        counters.removeLast();
+        if (b.isReached(exits.next)) {
+            Value[] next = Arrays.copyOf(b.enter(exits.next), initial.length);
+            next[next.length - 1] = b.op(Op.ADD, counter, 1);
+            b.jump(header, next);
+        }
+        if (b.isReached(exits.out)) variables = b.enter(exits.out).clone();
+    }
+
+    private void store(int slot) {
+        Value value = expression(ELEMENTS[slot].kind, 3);
+        b.store(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), checked(slot, index(true)), value);
+    }
+
+    private Value index(boolean isStore) {
+        Value i = variables[INDEX];
+        return switch (random.nextInt(isStore ? 24 : 14)) {
+            case 0 -> b.op(Op.ADD, i, pick(-1, 1, 2, 5, 9));
+            case 1 -> b.op(Op.SUB, b.i32(90), i);
+            case 2 -> b.op(Op.ADD, b.op(Op.MUL, i, storedSlot % 3 + 2), random.nextInt(storedSlot % 3 + 2));
+            case 3 -> b.op(Op.AND, expression(Kind.I32, 1), 63);
+            case 4 -> b.op(Op.AND, input(Kind.I32), 63);
+            case 5 -> b.op(Op.ADD, i, b.op(Op.AND, input(Kind.I32), 15));
+            case 6 -> variables[STEPPED];
+            case 7, 8 -> counters.isEmpty() ? i : random.nextBoolean() ? counters.getLast() : b.op(Op.ADD, i, counters.getLast());
+            default -> i;
+        };
+    }
+
+    /** A check that cannot pass has ended the block. */
+    private static final class Unreachable extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private Value checked(int slot, Value index) {
+        require(b.op(Op.BELOW, index, b.emit(Op.LENGTH, Type.I32, b.i32(slot))), index);
+        return index;
+    }
+
+    private void require(Value condition, Value culprit) {
+        b.check(condition, 1, culprit, variables[SUM]);
+        if (!b.isOpen()) throw new Unreachable();
+    }
+
+    private Value condition() {
+        if (random.nextInt(6) == 0) return b.op(Op.LT, variables[INDEX], b.i32(random.nextInt(90)));
+        if (random.nextInt(6) == 0) return b.op(Op.EQ, b.op(Op.AND, input(Kind.I32), 1), 0);
+        Kind kind = kind();
+        return b.op(pick(Op.LT, Op.LE, Op.NE), expression(kind, 1), expression(kind, 1));
+    }
+
+    private Value expression(Kind kind, int depth) {
+        return b.convert(Op.CONVERT, kind, depth == 0 || random.nextInt(4) == 0 ? leaf() : operation(kind, depth - 1));
+    }
+
+    private Value leaf() {
+        int slot = slot();
+        return switch (random.nextInt(9)) {
+            case 0 -> variables[INDEX];
+            case 1 -> counters.isEmpty() ? input(kind()) : counters.getLast();
+            case 2, 3, 4 -> variables[CARRIED + (isNarrow ? pick(0, 1, 3) : random.nextInt(TEMPORARIES.length))];
+            default -> b.load(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), checked(slot, index(false)));
+        };
+    }
+
+    private Value operation(Kind kind, int depth) {
+        Value x = expression(kind, depth);
+        Value y = expression(kind, depth);
+        if (random.nextInt(30) == 0) return b.call(SLOW, b.convert(Op.CONVERT, Kind.I32, x), b.convert(Op.CONVERT, Kind.F32, y));
+        if (kind.isFloat()) return b.op(pick(Op.ADD, Op.MUL, Op.DIV, Op.MIN), x, y);
+        if (random.nextInt(10) > 0) return b.op(pick(Op.ADD, Op.SUB, Op.MUL, Op.XOR, Op.SHR, Op.MAX), x, y);
+        require(b.op(Op.NE, y, 0), variables[INDEX]);
+        return b.op(pick(Op.DIV, Op.REM), x, y);
+    }
+
+    private Kind kind() {
+        return isNarrow ? pick(Kind.I32, Kind.F32) : pick(Kind.I32, Kind.I32, Kind.I64, Kind.F32, Kind.F64);
+    }
+
+    private int slot() {
+        return isNarrow ? pick(0, 1, 2, 3, 5, 7) : random.nextInt(ELEMENTS.length);
+    }
+
+    /** A sample's input words repeat the kinds in this order. */
+    private Value input(Kind kind) {
+        int word = List.of(Kind.I32, Kind.I64, Kind.F32, Kind.F64).indexOf(kind) + 5 * random.nextInt(3);
+        return b.emit(Op.INPUT, Type.of(kind, 1), word, null);
+    }
+
+    @SafeVarargs
+    private <T> T pick(T... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+}
