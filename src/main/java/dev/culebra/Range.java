@@ -1,8 +1,9 @@
 package dev.culebra;
 
 import dev.culebra.engine.Options;
+import dev.culebra.engine.RangeOperation;
+import dev.culebra.engine.Ranges;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
@@ -29,9 +30,11 @@ public final class Range {
     @FunctionalInterface
     public interface LongTerm extends IntToLongFunction, Serializable {}
 
-    private final Options options;
+    // The front end reads these two by name, where a kernel uses a range.
     private final int from;
     private final int to;
+
+    private final Options options;
     private final boolean parallel;
 
     Range(Options options, int from, int to, boolean parallel) {
@@ -57,7 +60,7 @@ public final class Range {
      * @param body what to do
      */
     public void forEach(Body body) {
-        for (int i = from; i < to; i++) body.accept(i);
+        Ranges.forEach(options, parallel, from, to, body);
     }
 
     /**
@@ -66,9 +69,7 @@ public final class Range {
      * @param condition the test
      */
     public int count(Condition condition) {
-        int count = 0;
-        for (int i = from; i < to; i++) if (condition.test(i)) count++;
-        return count;
+        return Ranges.count(options, parallel, from, to, condition);
     }
 
     /**
@@ -77,8 +78,7 @@ public final class Range {
      * @param condition the test
      */
     public int[] filter(Condition condition) {
-        int[] out = new int[to - from];
-        return Arrays.copyOf(out, filter(condition, out));
+        return Ranges.filter(options, parallel, from, to, condition);
     }
 
     /**
@@ -90,9 +90,7 @@ public final class Range {
      * @throws ArrayIndexOutOfBoundsException at the first index that passes and does not fit
      */
     public int filter(Condition condition, int[] out) {
-        int count = 0;
-        for (int i = from; i < to; i++) if (condition.test(i)) out[count++] = i;
-        return count;
+        return Ranges.filter(options, parallel, from, to, 0, condition, out);
     }
 
     /**
@@ -101,9 +99,7 @@ public final class Range {
      * @param term the term at each index
      */
     public long sumLong(LongTerm term) {
-        long result = 0;
-        for (int i = from; i < to; i++) result += term.applyAsLong(i);
-        return result;
+        return Ranges.reduce(RangeOperation.SUM_LONG, options, parallel, from, to, 0L, term);
     }
 
     /**
@@ -112,9 +108,7 @@ public final class Range {
      * @param term the term at each index
      */
     public long minLong(LongTerm term) {
-        long result = Long.MAX_VALUE;
-        for (int i = from; i < to; i++) result = Math.min(result, term.applyAsLong(i));
-        return result;
+        return Ranges.reduce(RangeOperation.MIN_LONG, options, parallel, from, to, Long.MAX_VALUE, term);
     }
 
     /**
@@ -123,9 +117,7 @@ public final class Range {
      * @param term the term at each index
      */
     public long maxLong(LongTerm term) {
-        long result = Long.MIN_VALUE;
-        for (int i = from; i < to; i++) result = Math.max(result, term.applyAsLong(i));
-        return result;
+        return Ranges.reduce(RangeOperation.MAX_LONG, options, parallel, from, to, Long.MIN_VALUE, term);
     }
 
     /**
@@ -136,14 +128,7 @@ public final class Range {
      * @param term the term at each index
      */
     public double sumDouble(DoubleTerm term) {
-        double total = 0;
-        for (long start = from; start < to; start += 4096) {
-            double[] sums = new double[32];
-            for (int k = 0; k < Math.min(4096, to - start); k++) sums[k & 31] += term.applyAsDouble((int) start + k);
-            for (int half = 16; half > 0; half /= 2) for (int k = 0; k < half; k++) sums[k] += sums[k + half];
-            total += sums[0];
-        }
-        return total;
+        return Ranges.reduce(RangeOperation.SUM_DOUBLE, options, parallel, from, to, 0.0, term);
     }
 
     /**
@@ -152,9 +137,7 @@ public final class Range {
      * @param term the term at each index
      */
     public double minDouble(DoubleTerm term) {
-        double result = Double.POSITIVE_INFINITY;
-        for (int i = from; i < to; i++) result = Math.min(result, term.applyAsDouble(i));
-        return result;
+        return Ranges.reduce(RangeOperation.MIN_DOUBLE, options, parallel, from, to, Double.POSITIVE_INFINITY, term);
     }
 
     /**
@@ -163,9 +146,7 @@ public final class Range {
      * @param term the term at each index
      */
     public double maxDouble(DoubleTerm term) {
-        double result = Double.NEGATIVE_INFINITY;
-        for (int i = from; i < to; i++) result = Math.max(result, term.applyAsDouble(i));
-        return result;
+        return Ranges.reduce(RangeOperation.MAX_DOUBLE, options, parallel, from, to, Double.NEGATIVE_INFINITY, term);
     }
 
     @Override

@@ -11,9 +11,9 @@ import dev.culebra.formula.Routines;
 import dev.culebra.formula.Tape;
 import dev.culebra.formula.TapeEvaluator;
 import dev.culebra.ir.Program;
-import dev.culebra.ir.Span;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +63,7 @@ public final class FormulaKernel {
 
     /** On the loop that was compiled last, or before there is one, the loop over arrays of doubles. */
     public Report report() {
-        return explainedLoop().report(earlierStages());
+        return explainedLoop().report();
     }
 
     private Routine explainedLoop() {
@@ -75,9 +75,9 @@ public final class FormulaKernel {
 
     private List<Stage> earlierStages() {
         return List.of(
-                new Stage("source", tape.source.text, null, 0),
-                new Stage("tokens", Span.join(Listings.tokens(tape.source)), null, 0),
-                new Stage("ast", Span.join(Listings.tree(tape.source)), null, 0));
+                Stage.of("source", tape.source.text, 0),
+                Stage.of("tokens", Listings.tokens(tape.source)),
+                Stage.of("ast", Listings.tree(tape.source)));
     }
 
     /** The loop that reads such columns in place, or null if they must go through batches. */
@@ -94,7 +94,7 @@ public final class FormulaKernel {
     private synchronized @Nullable Version compileVersion(Layout layout, Columns.Kind[] kinds) {
         Version version = find(kinds);
         if (version != null || versions.length == MAX_VERSIONS || !layout.fitsOneCall()) return version;
-        version = new Version(layout, compile(Lowering.overColumns(tape, layout, MATH)));
+        version = new Version(layout, compile(() -> Lowering.overColumns(tape, layout, MATH)));
         Version[] more = Arrays.copyOf(versions, versions.length + 1);
         more[versions.length] = version;
         versions = more;
@@ -105,7 +105,7 @@ public final class FormulaKernel {
     private synchronized Routine batchLoop() {
         Routine loop = batchLoop;
         if (loop == null) {
-            loop = compile(Lowering.overBatch(tape, new Batch(tape), MATH));
+            loop = compile(() -> Lowering.overBatch(tape, new Batch(tape), MATH));
             batchLoop = loop;
             lastCompiledLoop = loop;
         }
@@ -114,13 +114,13 @@ public final class FormulaKernel {
 
     private synchronized Routine compileRow() {
         Routine routine = row;
-        if (routine == null) routine = compile(Lowering.row(tape, MATH));
+        if (routine == null) routine = compile(() -> Lowering.row(tape, MATH));
         row = routine;
         return routine;
     }
 
-    private Routine compile(Program program) {
-        return Routine.compile(tape.source.title(), program, options);
+    private Routine compile(Supplier<Program> program) {
+        return Routine.compile(tape.source.title(), program, this::earlierStages, options);
     }
 
     private TapeEvaluator evaluator() {

@@ -1,7 +1,26 @@
 package dev.culebra.engine;
 
+import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
+import dev.culebra.ir.Span;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A kernel as one step of its compilation left it, and the time that the step took. Only IR has a program. */
-public record Stage(String name, String text, @Nullable Program program, long nanos) {}
+/** A kernel as one step of its compilation left it, as a listing or as IR, and the time that the step took. */
+public record Stage(String name, List<Span> listing, @Nullable Program program, long nanos) {
+    public static Stage of(String name, List<Span> listing) {
+        return new Stage(name, listing, null, 0);
+    }
+
+    static Stage of(String name, String text, long nanos) {
+        return new Stage(name, List.of(new Span(text, Position.NONE)), null, nanos);
+    }
+
+    static Stage of(String name, Program program, long nanos) {
+        return new Stage(name, List.of(), program, nanos);
+    }
+
+    public String text() {
+        return program != null ? program.toString() : Span.join(listing);
+    }
+}

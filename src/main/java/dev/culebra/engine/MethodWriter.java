@@ -1,0 +1,159 @@
+package dev.culebra.engine;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.util.ArrayList;
+import java.util.List;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/** Writes a method of a {@link HiddenClass} in terms of classes rather than descriptors. */
+final class MethodWriter {
+    /** A local variable. */
+    record Local(int index, Class<?> type) {}
+
+    /** Without the receiver. */
+    final List<Local> parameters = new ArrayList<>();
+
+    private final HiddenClass owner;
+    private final MethodVisitor code;
+    private int nextLocal;
+
+    MethodWriter(HiddenClass owner, int access, String name, MethodType type) {
+        this.owner = owner;
+        this.code = owner.writer.visitMethod(access, name, type.descriptorString(), null, null);
+        this.nextLocal = (access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
+        for (Class<?> parameter : type.parameterArray()) parameters.add(newLocal(parameter));
+    }
+
+    private Local newLocal(Class<?> type) {
+        Local local = new Local(nextLocal, type);
+        nextLocal += Type.getType(type).getSize();
+        return local;
+    }
+
+    void end() {
+        code.visitMaxs(0, 0);
+    }
+
+    void instruction(int opcode) {
+        code.visitInsn(opcode);
+    }
+
+    void load(Local local) {
+        code.visitVarInsn(Type.getType(local.type).getOpcode(Opcodes.ILOAD), local.index);
+    }
+
+    /** Pops a value into a new variable. */
+    Local store(Class<?> type) {
+        Local local = newLocal(type);
+        code.visitVarInsn(Type.getType(type).getOpcode(Opcodes.ISTORE), local.index);
+        return local;
+    }
+
+    void loadThis() {
+        code.visitVarInsn(Opcodes.ALOAD, 0);
+    }
+
+    /** Gets or puts an {@code Object} field of the class being written. */
+    void field(int opcode, String name) {
+        code.visitFieldInsn(opcode, owner.name, name, Object.class.descriptorString());
+    }
+
+    void push(int value) {
+        code.visitLdcInsn(value);
+    }
+
+    void push(long value) {
+        code.visitLdcInsn(value);
+    }
+
+    <T> void push(Class<T> type, T constant) {
+        owner.push(code, type, constant);
+    }
+
+    void cast(Class<?> type) {
+        code.visitTypeInsn(Opcodes.CHECKCAST, Type.getInternalName(type));
+    }
+
+    void jump(int opcode, Label target) {
+        code.visitJumpInsn(opcode, target);
+    }
+
+    void place(Label label) {
+        code.visitLabel(label);
+    }
+
+    void catchAll(Label start, Label end, Label handler) {
+        code.visitTryCatchBlock(start, end, handler, null);
+    }
+
+    void returns(Class<?> type) {
+        code.visitInsn(Type.getType(type).getOpcode(Opcodes.IRETURN));
+    }
+
+    void callStatic(Class<?> in, String name, Class<?> result, Class<?>... takes) {
+        call(Opcodes.INVOKESTATIC, in, name, MethodType.methodType(result, takes));
+    }
+
+    void callVirtual(Class<?> in, String name, Class<?> result, Class<?>... takes) {
+        int opcode = in.isInterface() ? Opcodes.INVOKEINTERFACE : Opcodes.INVOKEVIRTUAL;
+        call(opcode, in, name, MethodType.methodType(result, takes));
+    }
+
+    void invokeExact(MethodType type) {
+        call(Opcodes.INVOKEVIRTUAL, MethodHandle.class, "invokeExact", type);
+    }
+
+    void call(int opcode, Class<?> in, String name, MethodType type) {
+        code.visitMethodInsn(opcode, Type.getInternalName(in), name, type.descriptorString(), in.isInterface());
+    }
+
+    /** From a primitive to its word. */
+    void toBits(Class<?> type) {
+        if (type == double.class) callStatic(Double.class, "doubleToRawLongBits", long.class, double.class);
+        if (type == float.class) callStatic(Float.class, "floatToRawIntBits", int.class, float.class);
+        if (type != double.class && type != long.class) instruction(Opcodes.I2L);
+    }
+
+    /** From a word to a primitive. Compiled code keeps a value that is narrower than {@code int} within its range. */
+    void fromBits(Class<?> type) {
+        if (type != double.class && type != long.class) instruction(Opcodes.L2I);
+        if (type == double.class) callStatic(Double.class, "longBitsToDouble", double.class, long.class);
+        if (type == float.class) callStatic(Float.class, "intBitsToFloat", float.class, int.class);
+    }
+
+    /** Nothing, of type {@code void}, becomes null. */
+    void box(Class<?> type) {
+        if (type == void.class) instruction(Opcodes.ACONST_NULL);
+        else if (type.isPrimitive()) callStatic(boxOf(type), "valueOf", boxOf(type), type);
+    }
+
+    void unbox(Class<?> type) {
+        if (type == void.class) {
+            instruction(Opcodes.POP);
+        } else if (type.isPrimitive()) {
+            cast(boxOf(type));
+            callVirtual(boxOf(type), type.getName() + "Value", type);
+        }
+    }
+
+    private static Class<?> boxOf(Class<?> primitive) {
+        return MethodType.methodType(primitive).wrap().returnType();
+    }
+
+    /** Pushes a new {@code Object[]} of some variables. */
+    void boxedArray(List<Local> elements) {
+        push(elements.size());
+        code.visitTypeInsn(Opcodes.ANEWARRAY, Type.getInternalName(Object.class));
+        for (int k = 0; k < elements.size(); k++) {
+            instruction(Opcodes.DUP);
+            push(k);
+            load(elements.get(k));
+            box(elements.get(k).type);
+            instruction(Opcodes.AASTORE);
+        }
+    }
+}

@@ -1,0 +1,275 @@
+package dev.culebra.engine;
+
+import dev.culebra.Isa;
+import dev.culebra.Report;
+import dev.culebra.bytecode.RangeLoops;
+import dev.culebra.bytecode.Translator;
+import dev.culebra.engine.Waitlist.Candidate;
+import java.lang.invoke.MethodHandle;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One place in a user's source, under one choice of options. {@link #call} decides everything about a call: which
+ * version takes it, whether to compile one, and whether it runs as Java. It works with boxed values and takes some
+ * hundred nanoseconds. A version that is called often is put on the site's {@link HotChain}, which takes the calls
+ * that need no decision and passes the rest here.
+ */
+final class Site {
+    /** After so many calls, a version is worth a class of its own. */
+    static final int HOT_CALLS = 500;
+
+    /** So many versions may be compiled for new classes, though not for new constants, without waiting. */
+    private static final int FREE_COMPILES = 16;
+    /** The first compiles in a JVM take far longer than the next will. */
+    private static final long MAX_PRICE_NANOS = 10_000_000;
+    /** A version that pushes another out has to earn more, or a site with too many would compile half the time. */
+    private static final int FULL_SURCHARGE = 8;
+
+    private static final int MAX_RETRIES = 16;
+
+    final Root root;
+    final Options options;
+    final Versions versions = new Versions();
+    final Waitlist waitlist = new Waitlist();
+
+    // Written under the lock. A stale value does no harm, and hot calls read them.
+    int compiles;
+    private @Nullable MethodHandle hot;
+
+    /** How long an index took in the last parallel call. */
+    volatile double nanosPerIndex = Double.POSITIVE_INFINITY;
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final AtomicBoolean hasWarned = new AtomicBoolean();
+    private @Nullable HotChain chain;
+    private volatile long price;
+    private int retries;
+    private int waits;
+
+    Site(Root root, Options options) {
+        this.root = root;
+        this.options = options;
+    }
+
+    /** A handle of the root's type that does what {@link #call} does, once that is faster. */
+    @Nullable
+    MethodHandle hot() {
+        return hot;
+    }
+
+    /** A handle of the root's type that always takes the fastest way. */
+    MethodHandle invoker() {
+        lock.lock();
+        try {
+            return chain().invoker();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private HotChain chain() {
+        return chain != null ? chain : (chain = new HotChain(this));
+    }
+
+    /** Makes a whole call. A range's arguments are changed as it goes on. */
+    @Nullable
+    Object call(@Nullable Object[] arguments) throws Throwable {
+        return proceed(arguments, false);
+    }
+
+    /** Ends a call whose native code has left. */
+    @Nullable
+    Object finish(Call call) throws Throwable {
+        Object result = call.conclude();
+        if (call.version.overhead.trial() != null && call.version.binder != null) relink(call.version);
+        return result == Call.MORE ? proceed(call.arguments, true) : result;
+    }
+
+    /** Once a call {@code hasBegun} to have effects, even a strict engine must see it through. */
+    @Nullable
+    Object proceed(@Nullable Object[] arguments, boolean hasBegun) throws Throwable {
+        Object result = step(arguments, hasBegun);
+        while (result == Call.MORE) result = step(arguments, true);
+        return result;
+    }
+
+    private @Nullable Object step(@Nullable Object[] arguments, boolean hasBegun) throws Throwable {
+        long start = System.nanoTime();
+        Call call = select(arguments);
+        Version version = call.version;
+        boolean isWaiting = call.failed != null;
+        if (root.work(arguments) > RangeLoops.BLOCK
+                && (isWaiting || (version.kernel.isCompiled() && version.overhead.needsBlocks()))) {
+            int end = RangeRoot.from(arguments) + RangeLoops.BLOCK;
+            Object state = proceed(RangeRoot.part(arguments, RangeRoot.from(arguments), end), hasBegun);
+            ((RangeRoot) root).advance(arguments, end, state);
+            return Call.MORE;
+        }
+        if (isWaiting) return waitInJava(call);
+        version.touch();
+        if (++version.coldCalls == HOT_CALLS) relink(version);
+        Kernel kernel = kernelOf(call);
+        if (!kernel.isCompiled()) return fallBack(kernel, version.isTemporary, arguments, hasBegun);
+        observe(kernel, arguments);
+        Trial trial = version.overhead.trial();
+        if (trial != null) return race(trial, call, start);
+        return call.run() ? call.conclude() : fallBack(withoutStack(kernel), false, arguments, hasBegun);
+    }
+
+    Kernel kernelOf(Call call) {
+        Version version = call.version;
+        return version.kernel.isCompiled() && call.isUnsafeWithMappedFiles() ? version.withMappedFile() : version.kernel;
+    }
+
+    private static Kernel withoutStack(Kernel kernel) {
+        return Kernel.inJava(kernel.name, kernel.name + " cannot run: there is no memory to map for its stack", null);
+    }
+
+    private @Nullable Object fallBack(Kernel kernel, boolean isTemporary, @Nullable Object[] arguments, boolean hasBegun)
+            throws Throwable {
+        observe(kernel, arguments);
+        if (options.ceiling() != Isa.JAVA) {
+            if (options.strict() && !hasBegun) throw kernel.refusal();
+            if (!isTemporary) warnOnce(kernel);
+        }
+        return root.runInJava(arguments);
+    }
+
+    private void warnOnce(Kernel kernel) {
+        if (!hasWarned.get() && hasWarned.compareAndSet(false, true)) Trace.warn(kernel);
+    }
+
+    private @Nullable Object waitInJava(Call miss) throws Throwable {
+        Candidate candidate = waitlist.candidateFor(miss);
+        observe(candidate.kernel, miss.arguments);
+        if (waits < HOT_CALLS && ++waits == HOT_CALLS) relink(null);
+        long start = System.nanoTime();
+        try {
+            return root.runInJava(miss.arguments);
+        } finally {
+            waitlist.credit(candidate, root.work(miss.arguments), System.nanoTime() - start, isSampling());
+        }
+    }
+
+    /** Whether so many calls have waited that the hot chain should look at only some of them. */
+    boolean isSampling() {
+        return waits >= HOT_CALLS;
+    }
+
+    private @Nullable Object race(Trial trial, Call call, long start) throws Throwable {
+        boolean inJava = trial.isJavasTurn();
+        long work = root.work(call.arguments);
+        long bound = System.nanoTime();
+        long extra = 0;
+        try {
+            if (inJava || !call.run()) return root.runInJava(call.arguments);
+            Object result = call.conclude();
+            if (result == Call.MORE) {
+                work -= root.work(call.arguments);
+                extra = Overhead.REDO_NANOS;
+            }
+            return result;
+        } finally {
+            trial.record(inJava, work, System.nanoTime() - bound + extra, bound - start);
+        }
+    }
+
+    /** Gives a call of the version for these arguments, compiled now if need be; or a miss, if they have to wait. */
+    Call select(@Nullable Object[] arguments) {
+        Call call = versions.bind(arguments);
+        if (call != null && call.failed == null) return call;
+        Candidate candidate = null;
+        if (call != null) {
+            if (Trace.isOn()) Trace.miss(call.version.kernel, Objects.requireNonNull(call.failed));
+            if (!options.strict() && (compiles >= FREE_COMPILES || Waitlist.isNewConstant(call))) {
+                candidate = waitlist.candidateFor(call);
+                if (!candidate.hasPaid(versions.isFull() ? FULL_SURCHARGE * price : price)) return call;
+            }
+        }
+        lock.lock();
+        try {
+            // Another thread may have compiled it while this one waited for the lock.
+            Call again = versions.bind(arguments);
+            call = again != null && again.failed == null ? again : compile(arguments, true).bind(arguments);
+        } finally {
+            lock.unlock();
+        }
+        if (candidate != null) {
+            waitlist.remove(candidate);
+            candidate.kernel.successor = call.version.kernel;
+        }
+        return call;
+    }
+
+    /** The version for arguments that may be {@link Translator#UNKNOWN}: the last used that could take them, or new. */
+    Version compileAhead(@Nullable Object[] arguments) {
+        lock.lock();
+        try {
+            Version best = null;
+            for (Version version : versions.list()) {
+                if (!Placeholders.couldTake(version, arguments)) continue;
+                if (best == null || version.lastUsed() > best.lastUsed()) best = version;
+            }
+            // A real call says more about its arguments, so it may succeed where this fails.
+            return best != null ? best : compile(arguments, false);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private Version compile(@Nullable Object[] samples, boolean keepsRefusal) {
+        compiles++;
+        Version version = Compiler.compile(this, samples);
+        if (options.ceiling() != Isa.JAVA) Trace.compiled(version.kernel);
+        price = Math.min(version.kernel.compileNanos(), MAX_PRICE_NANOS);
+        if (version.isTemporary && retries++ >= MAX_RETRIES) {
+            version = new Version(this, version.kernel, version.translation, false);
+        }
+        if (version.kernel.isCompiled() || (keepsRefusal && !version.isTemporary)) {
+            versions.add(version);
+            if (hot != null) hot = chain().relink();
+        }
+        return version;
+    }
+
+    /** Drops a version that met a class which was not initialised, so that the next call can do better. */
+    void retry(Version version) {
+        lock.lock();
+        try {
+            if (retries >= MAX_RETRIES || !versions.remove(version)) return;
+            retries++;
+            if (hot != null) hot = chain().relink();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Brings the hot chain up to date, after a change in a version or in the site. */
+    void relink(@Nullable Version changed) {
+        lock.lock();
+        try {
+            if (changed != null) changed.binder = null;
+            hot = chain().relink();
+        } finally {
+            lock.unlock();
+        }
+        if (changed != null && changed.kernel.compilation != null && !changed.kernel.isCompiled()) {
+            warnOnce(changed.kernel);
+        }
+    }
+
+    void observe(Kernel kernel, @Nullable Object[] arguments) {
+        if (Observation.isOn()) Observation.add(kernel, report(kernel, arguments));
+    }
+
+    Report report(Kernel kernel, @Nullable Object[] arguments) {
+        if (!(root instanceof FunctionRoot function)) return new KernelReport(kernel, null, null);
+        Object receiver = root.isStatic() ? null : arguments[0];
+        return new KernelReport(kernel, null, () -> {
+            return (root.isStatic() ? invoker() : invoker().bindTo(receiver)).asType(function.declaredType());
+        });
+    }
+}

@@ -1,0 +1,52 @@
+package dev.culebra.engine;
+
+import dev.culebra.ir.Frame;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import java.nio.LongBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** How an array or a segment looks to compiled code: a segment for its address, and its extent in the frame. */
+final class Slots {
+    private Slots() {}
+
+    /** Writes a slot's extent, and gives what to pass for it. */
+    static MemorySegment fill(LongBuffer frame, int slot, @Nullable Object contents) {
+        MemorySegment segment = segmentOf(contents);
+        describe(frame, slot, lengthOf(contents), contents == null ? -1 : segment.byteSize());
+        return segment;
+    }
+
+    static int lengthOf(@Nullable Object contents) {
+        return contents == null || contents instanceof MemorySegment ? 0 : Array.getLength(contents);
+    }
+
+    static long sizeOf(@Nullable Object contents) {
+        if (contents instanceof boolean[] array) return array.length;
+        return contents == null ? -1 : segmentOf(contents).byteSize();
+    }
+
+    static void describe(LongBuffer frame, int slot, int length, long size) {
+        frame.put(Frame.length(slot), length);
+        frame.put(Frame.size(slot), size);
+    }
+
+    static MemorySegment segmentOf(@Nullable Object contents) {
+        if (contents instanceof double[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof float[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof int[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof long[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof byte[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof short[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof char[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof boolean[] array) return MemorySegment.ofArray(bytesOf(array));
+        return contents instanceof MemorySegment segment ? segment : MemorySegment.NULL;
+    }
+
+    /** No segment can be made of a {@code boolean[]}, so compiled code reads a copy. */
+    static byte[] bytesOf(boolean[] array) {
+        byte[] bytes = new byte[array.length];
+        for (int k = 0; k < bytes.length; k++) bytes[k] = array[k] ? (byte) 1 : 0;
+        return bytes;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.culebra.engine;
+
+import dev.culebra.bytecode.Path;
+import dev.culebra.bytecode.Translation;
+import dev.culebra.runtime.Stack;
+import dev.culebra.vector.Independence;
+import java.lang.invoke.MethodHandle;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a site does with the calls that meet some assumptions: runs compiled code, or knows why it cannot. */
+final class Version {
+    final Site site;
+    final Kernel kernel;
+    /** What to read and check at each call. Without one, the version takes every call. */
+    final @Nullable Translation translation;
+    /** Whether it was refused for a reason that will pass. */
+    final boolean isTemporary;
+
+    final Overhead overhead = new Overhead(this);
+
+    // These two are counted without locks: losing an update costs nothing that matters.
+    int coldCalls;
+    private int lastUsed;
+
+    /** Once it is hot; see {@link FastBinder}. Guarded by the site's lock. */
+    @Nullable
+    MethodHandle binder;
+
+    private volatile @Nullable Kernel withMappedFile;
+    private volatile @Nullable Independence independence;
+
+    Version(Site site, Kernel kernel, @Nullable Translation translation, boolean isTemporary) {
+        this.site = site;
+        this.kernel = kernel;
+        this.translation = translation;
+        this.isTemporary = isTemporary;
+        this.lastUsed = site.compiles;
+    }
+
+    Call bind(@Nullable Object[] arguments) {
+        if (translation == null) return new Call(this, arguments, arguments, null);
+        @Nullable Object[] values = new Object[translation.paths().size()];
+        return new Call(this, arguments, values, translation.bind(arguments, values));
+    }
+
+    /** Time is counted in the site's compiles, so that threads which share a version seldom write to it. */
+    void touch() {
+        if (lastUsed != site.compiles) lastUsed = site.compiles;
+    }
+
+    int lastUsed() {
+        return lastUsed;
+    }
+
+    /** Whether an object that it was specialised on has been collected. */
+    boolean isDead() {
+        if (translation == null) return false;
+        for (Path path : translation.paths()) {
+            if (path.source == Path.Source.CONSTANT && path.constant() == null) return true;
+        }
+        return false;
+    }
+
+    Executable executable() {
+        return Objects.requireNonNull(kernel.compilation).executable;
+    }
+
+    /** What stands for the kernel in a call that would touch a mapped file. */
+    Kernel withMappedFile() {
+        Kernel refused = withMappedFile;
+        if (refused != null) return refused;
+        String why = site.options.trustsMappedFiles()
+                ? " writes a mapped file that it also reaches through another mapping\n  Use slices of one mapping."
+                : " uses a mapped file, which would kill the JVM if it were truncated under native code\n"
+                        + "  Use Jit.engine().trustMappedFiles() if that cannot happen.";
+        return withMappedFile = Kernel.inJava(kernel.name, kernel.name + why, null);
+    }
+
+    Independence independence() {
+        Independence known = independence;
+        if (known != null) return known;
+        return independence = Independence.of(Pipeline.beforeVectorizing(Objects.requireNonNull(translation).program()));
+    }
+
+    /** Copies an array for a hot call that runs over some indices. */
+    byte[] copy(boolean[] array, int from, int to) {
+        overhead.noteCopy(array.length, (long) to - from);
+        if (overhead.trial() != null) site.relink(this);
+        return Slots.bytesOf(array);
+    }
+
+    /** Ends a hot call whose code did not simply return. It gives the stack back. */
+    @Nullable
+    Object takeOver(Stack stack, int status, @Nullable Object[] arguments, @Nullable Object[] values) throws Throwable {
+        Call call = new Call(this, arguments, values, null);
+        call.takeOver(((NativeCode) executable()).runOn(stack), status);
+        return site.finish(call);
+    }
+}
