@@ -75,7 +75,7 @@ public final class FormulaKernel {
 
     private List<Stage> earlierStages() {
         return List.of(
-                Stage.of("source", tape.source.text, 0),
+                Stage.of("source", Listings.text(tape.source)),
                 Stage.of("tokens", Listings.tokens(tape.source)),
                 Stage.of("ast", Listings.tree(tape.source)));
     }

@@ -4,8 +4,6 @@ import dev.culebra.Isa;
 import dev.culebra.JitException;
 import dev.culebra.Report;
 import dev.culebra.bytecode.Translation;
-import dev.culebra.ir.Program;
-import dev.culebra.report.Page;
 import dev.culebra.vector.LoopReport;
 import java.lang.invoke.MethodHandle;
 import java.time.Duration;
@@ -108,7 +106,7 @@ public final class KernelReport implements Report {
         if (kernel.translation != null) stages.add(Stage.of("bytecode", bytecode(), 0));
         Compilation compilation = kernel.compilation;
         if (compilation == null) return stages;
-        stages.add(Stage.of("translate", compilation.passes.source, kernel.translationNanos));
+        stages.add(Stage.of(Stage.TRANSLATE, compilation.passes.source, kernel.translationNanos));
         stages.addAll(compilation.passes.stages());
         if (compilation.executable instanceof NativeCode) {
             stages.add(Stage.of("assembly", compilation.assembly(), compilation.backEndNanos));
@@ -118,14 +116,7 @@ public final class KernelReport implements Report {
 
     @Override
     public String html() {
-        Page page = new Page(kernel().name, toString());
-        for (Stage stage : stages()) {
-            Program program = stage.program();
-            if (program == null) page.addListing(stage.name(), stage.listing());
-            else page.addProgram(stage.name(), program, true);
-            if (stage.nanos() > 0) page.addTime(stage.name(), stage.nanos());
-        }
-        return page.html();
+        return StagePage.html(kernel().name, toString(), stages());
     }
 
     @Override

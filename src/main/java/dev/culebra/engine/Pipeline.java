@@ -47,7 +47,7 @@ final class Pipeline {
 
         @Override
         public String toString() {
-            return "vectorize";
+            return Stage.VECTORIZE;
         }
     }
 

@@ -1,0 +1,31 @@
+package dev.culebra.cli;
+
+import dev.culebra.formula.Limits;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The formula that a command works on. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class FormulaArgument {
+    /** In UTF-8, one byte more than this is sure to be past the limit on characters, which the parser reports. */
+    private static final int MOST_BYTES = 3 * Limits.LENGTH;
+
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    @Parameters(index = "0", paramLabel = "FORMULA", description = "The text, or - to read it from standard input.")
+    private String argument;
+
+    String text() throws IOException {
+        if (argument.matches("--[a-z]{2,}.*")) {
+            throw new ParameterException(command.commandLine(), "Unknown option: '" + argument + "'");
+        }
+        return argument.equals("-")
+                ? new String(System.in.readNBytes(MOST_BYTES + 1), StandardCharsets.UTF_8)
+                : argument;
+    }
+}
