@@ -35,7 +35,8 @@ final class Memory {
 
     static MemorySegment contentsOf(Table table) {
         MemorySegment contents = MemorySegment.ofArray(new byte[table.length() * table.element.bytes]);
-        for (int k = 0; k < table.length(); k++) write(contents, (long) k * table.element.bytes, table.element, table.get(k));
+        for (int k = 0; k < table.length(); k++)
+            write(contents, (long) k * table.element.bytes, table.element, table.get(k));
         return contents.asReadOnly();
     }
 

@@ -21,6 +21,7 @@ final class BlockOrder {
         for (Block block : entered) recordExits(block);
         List<Block> order = Arrays.asList(reversePostorder(entered, idLimit));
         for (int i = 0; i < order.size(); i++) order.get(i).id = i;
+        markWaysOut(order);
         List<Loop> loops = new ArrayList<>();
         for (Block block : order) {
             for (Loop loop = block.loop; loop != null; loop = loop.parent) {
@@ -33,6 +34,17 @@ final class BlockOrder {
         }
         function.blocks = order;
         function.loops = loops;
+    }
+
+    /** A block from which every path leaves by an exit runs once at most, so it is cold. */
+    private static void markWaysOut(List<Block> order) {
+        boolean[] leaves = new boolean[order.size()];
+        for (int id = order.size() - 1; id > 0; id--) {
+            Block block = order.get(id);
+            leaves[id] = block.terminator != null && block.terminator.op != Op.RETURN;
+            for (Block next : block.successors) leaves[id] &= leaves[next.id];
+            block.isCold |= leaves[id];
+        }
     }
 
     /** Walks back from the latches, if there are any. Inner loops have claimed their blocks already. */
@@ -81,9 +93,8 @@ final class BlockOrder {
                 order[--free] = path.removeLast();
                 continue;
             }
-            Block next = left < block.successors.length
-                    ? block.successors[left]
-                    : exits.get(left - block.successors.length);
+            Block next =
+                    left < block.successors.length ? block.successors[left] : exits.get(left - block.successors.length);
             if (!seen[next.id]) path.add(next);
             seen[next.id] = true;
         }

@@ -292,6 +292,16 @@ public final class Builder {
         return header;
     }
 
+    /** Forgets a loop and every block entered since, and opens the block before it again. */
+    public void abandon(Block header) {
+        List<Block> forgotten = entered.subList(entered.lastIndexOf(header), entered.size());
+        current = header.predecessors.get(0);
+        current.terminator = null;
+        current.successors = Block.NONE;
+        for (Block block : forgotten) for (Block next : block.successors) next.predecessors.remove(block);
+        forgotten.clear();
+    }
+
     private void open(Block block) {
         Block dominator = block.predecessors.get(0);
         boolean onlyFromCold = true;

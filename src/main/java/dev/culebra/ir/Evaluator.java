@@ -74,7 +74,8 @@ public final class Evaluator {
             case MIN -> fromDouble(kind, Math.min(x, y));
             case MAX -> fromDouble(kind, Math.max(x, y));
             case SQRT -> fromDouble(kind, Math.sqrt(x));
-            case FMA -> fromDouble(kind, kind == Kind.F64 ? Math.fma(x, y, z) : Math.fma((float) x, (float) y, (float) z));
+            case FMA ->
+                fromDouble(kind, kind == Kind.F64 ? Math.fma(x, y, z) : Math.fma((float) x, (float) y, (float) z));
             case FLOOR -> fromDouble(kind, Math.floor(x));
             case CEIL -> fromDouble(kind, Math.ceil(x));
             case RINT -> fromDouble(kind, Math.rint(x));

@@ -116,10 +116,13 @@ public final class Parser {
         Type type = hasResult ? type(words.get(1)) : Type.VOID;
         if (hasResult) words.subList(0, 3).clear();
         Op op = constant(Op.class, words.removeFirst());
-        long imm = !words.isEmpty() && words.getLast().startsWith("#") ? Long.parseLong(words.removeLast().substring(1)) : 0;
+        long imm = !words.isEmpty() && words.getLast().startsWith("#")
+                ? Long.parseLong(words.removeLast().substring(1))
+                : 0;
         Value[] args = words.stream().map(this::operand).toArray(Value[]::new);
-        Block[] targets =
-                words(aroundArrow.length > 1 ? aroundArrow[1] : "").stream().map(this::block).toArray(Block[]::new);
+        Block[] targets = words(aroundArrow.length > 1 ? aroundArrow[1] : "").stream()
+                .map(this::block)
+                .toArray(Block[]::new);
         switch (op) {
             case JUMP -> b.jump(targets[0], args);
             case BRANCH -> b.branch(args[0], targets[0], targets[1]);
@@ -128,15 +131,14 @@ public final class Parser {
             case EXIT -> b.exit((int) imm, args);
             case CHECK -> b.check(args[0], (int) imm, Arrays.copyOfRange(args, 1, args.length));
             default -> {
-                Object aux =
-                        switch (op) {
-                            case LOAD, STORE -> access(inBrackets);
-                            case SHUFFLE -> numbers(inBrackets);
-                            case REDUCE -> constant(Op.class, inBrackets.get(0));
-                            case CALL -> named(functions, aroundCallee[1]);
-                            case TABLE -> named(tables, name);
-                            default -> null;
-                        };
+                Object aux = switch (op) {
+                    case LOAD, STORE -> access(inBrackets);
+                    case SHUFFLE -> numbers(inBrackets);
+                    case REDUCE -> constant(Op.class, inBrackets.get(0));
+                    case CALL -> named(functions, aroundCallee[1]);
+                    case TABLE -> named(tables, name);
+                    default -> null;
+                };
                 Value result = b.emit(op, type, imm, aux, args);
                 if (hasResult) values.put(name, result);
             }
@@ -174,7 +176,11 @@ public final class Parser {
 
     private static Table table(String elementName, String entries) {
         Element element = constant(Element.class, elementName);
-        return new Table(element, words(entries).stream().mapToLong(word -> bits(element.kind, word)).toArray());
+        return new Table(
+                element,
+                words(entries).stream()
+                        .mapToLong(word -> bits(element.kind, word))
+                        .toArray());
     }
 
     private static Access access(List<String> words) {
@@ -221,6 +227,7 @@ public final class Parser {
     }
 
     private static IllegalArgumentException unreadable(String line, @Nullable Exception cause) {
-        return new IllegalArgumentException("cannot read `" + line + "`" + (cause == null ? "" : ": " + cause.getMessage()), cause);
+        return new IllegalArgumentException(
+                "cannot read `" + line + "`" + (cause == null ? "" : ": " + cause.getMessage()), cause);
     }
 }

@@ -8,7 +8,12 @@ import org.jspecify.annotations.Nullable;
  * @param line 0 where it is unknown
  * @param offset the index of a bytecode in its method, or of a character in a formula; -1 where it is unknown
  */
-public record Position(String method, String file, int line, int offset, @Nullable Position caller) {
+public record Position(
+        String method,
+        String file,
+        int line,
+        int offset,
+        @Nullable Position caller) {
     public static final Position NONE = new Position("", "", 0, null);
 
     public Position(String method, String file, int line, @Nullable Position caller) {

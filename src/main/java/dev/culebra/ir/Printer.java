@@ -39,7 +39,8 @@ public final class Printer {
                 text.append("  ").append(instruction(value)).append('\n');
                 if (value.op == Op.TABLE) tables.add(value);
             }
-            if (block.terminator != null) text.append("  ").append(instruction(block.terminator)).append('\n');
+            if (block.terminator != null)
+                text.append("  ").append(instruction(block.terminator)).append('\n');
         }
         for (Value table : tables) appendTable(text, table);
         return text.toString();
@@ -60,9 +61,11 @@ public final class Printer {
     /** The line of an instruction or a terminator. */
     public static String instruction(Value value) {
         StringBuilder text = new StringBuilder();
-        if (value.type != Type.VOID) text.append(value).append(' ').append(value.type).append(" = ");
+        if (value.type != Type.VOID)
+            text.append(value).append(' ').append(value.type).append(" = ");
         text.append(name(value.op));
-        for (int k = 0; k < value.args.length; k++) text.append(k == 0 ? " " : ", ").append(value.args[k]);
+        for (int k = 0; k < value.args.length; k++)
+            text.append(k == 0 ? " " : ", ").append(value.args[k]);
         if (value.imm != 0 || showsZero(value.op)) text.append(" #").append(value.imm);
         if (value.aux instanceof Function callee) text.append(" @").append(callee.name);
         if (value.aux instanceof int[] numbers) text.append(' ').append(Arrays.toString(numbers));
@@ -70,7 +73,8 @@ public final class Printer {
         if (value.aux instanceof Access access) appendAccess(text, access);
         if (value.op.isTerminator()) {
             Block[] successors = value.block.successors;
-            for (int k = 0; k < successors.length; k++) text.append(k == 0 ? " -> " : ", ").append(successors[k]);
+            for (int k = 0; k < successors.length; k++)
+                text.append(k == 0 ? " -> " : ", ").append(successors[k]);
         }
         return text.toString();
     }
@@ -85,13 +89,18 @@ public final class Printer {
     private static void appendAccess(StringBuilder text, Access access) {
         text.append(" [").append(name(access.element())).append(' ').append(name(access.region()));
         if (access.scale() != access.element().bytes) text.append(" *").append(access.scale());
-        if (access.displacement() != 0) text.append(access.displacement() > 0 ? " +" : " ").append(access.displacement());
+        if (access.displacement() != 0)
+            text.append(access.displacement() > 0 ? " +" : " ").append(access.displacement());
         text.append(']');
     }
 
     private static void appendTable(StringBuilder text, Value address) {
         Table table = address.table();
-        text.append("data ").append(address).append(' ').append(name(table.element)).append(" [");
+        text.append("data ")
+                .append(address)
+                .append(' ')
+                .append(name(table.element))
+                .append(" [");
         for (int k = 0; k < table.length(); k++) {
             text.append(k == 0 ? "" : ", ").append(literal(table.element.kind, table.get(k)));
         }

@@ -45,7 +45,8 @@ public final class Program {
     @Override
     public String toString() {
         StringBuilder text = new StringBuilder();
-        for (Function function : functions) text.append(text.isEmpty() ? "" : "\n").append(function);
+        for (Function function : functions)
+            text.append(text.isEmpty() ? "" : "\n").append(function);
         return text.toString();
     }
 }

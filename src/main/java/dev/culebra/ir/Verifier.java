@@ -51,13 +51,12 @@ public final class Verifier {
 
     private void checkSuccessors(Block block) {
         Value end = block.terminator();
-        int expected =
-                switch (end.op) {
-                    case JUMP -> 1;
-                    case BRANCH -> 2;
-                    case SWITCH -> end.numbers().length + 1;
-                    default -> 0;
-                };
+        int expected = switch (end.op) {
+            case JUMP -> 1;
+            case BRANCH -> 2;
+            case SWITCH -> end.numbers().length + 1;
+            default -> 0;
+        };
         require(block.successors.length == expected, block, "has the wrong number of successors");
         for (Block next : block.successors) {
             require(isListed(next), block, "leads to a block that was never entered");
@@ -139,11 +138,10 @@ public final class Verifier {
     }
 
     private void checkSlot(Value value, Program program) {
-        boolean takesSlot =
-                switch (value.op) {
-                    case LENGTH, SIZE, BASE, FETCH, LOAD, STORE -> value.args[0].type == Type.I32;
-                    default -> false;
-                };
+        boolean takesSlot = switch (value.op) {
+            case LENGTH, SIZE, BASE, FETCH, LOAD, STORE -> value.args[0].type == Type.I32;
+            default -> false;
+        };
         if (takesSlot && value.args[0].isConstant()) {
             require(value.args[0].imm >= 0 && value.args[0].imm < program.slots, value, "names no slot");
         }
@@ -151,7 +149,8 @@ public final class Verifier {
 
     private void require(boolean holds, Object subject, String complaint) {
         if (holds) return;
-        Object shown = subject instanceof Value value ? "`" + Printer.instruction(value) + "` in " + value.block : subject;
+        Object shown =
+                subject instanceof Value value ? "`" + Printer.instruction(value) + "` in " + value.block : subject;
         throw new IllegalStateException(shown + " " + complaint + "\n" + function);
     }
 }

@@ -46,7 +46,8 @@ record CountedLoop(Loop loop, Value counter, long step, Value limit, boolean isS
         Value step = null;
         for (Block latch : loop.latches()) {
             Value next = latch.terminator().args[(int) param.imm];
-            if (next.op != Op.ADD || !next.type.isInteger() || (next.args[0] != param && next.args[1] != param)) return null;
+            if (next.op != Op.ADD || !next.type.isInteger() || (next.args[0] != param && next.args[1] != param))
+                return null;
             Value added = next.args[next.args[0] == param ? 1 : 0];
             if (loop.defines(added) || (step != null && step != added)) return null;
             step = added;

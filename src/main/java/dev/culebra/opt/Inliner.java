@@ -30,7 +30,12 @@ final class Inliner extends Copier {
     private final @Nullable Block continuation;
 
     private Inliner(
-            Function source, Builder into, Program program, boolean takesPure, int depth, @Nullable Block continuation) {
+            Function source,
+            Builder into,
+            Program program,
+            boolean takesPure,
+            int depth,
+            @Nullable Block continuation) {
         super(source, into);
         this.program = program;
         this.takesPure = takesPure;
@@ -89,13 +94,15 @@ final class Inliner extends Copier {
 
     @Override
     protected void copyValue(Value old) {
-        boolean isWanted = old.op == Op.CALL && old.isPure() == takesPure && !b.current().isCold();
+        boolean isWanted =
+                old.op == Op.CALL && old.isPure() == takesPure && !b.current().isCold();
         if (!isWanted || depthLeft == 0 || (takesPure && b.valueCount() > 2 * source.valueCount() + MATH_BUDGET)) {
             super.copyValue(old);
             return;
         }
         Block after = b.block();
-        new Inliner(program.resolve(old.callee()), b, program, takesPure, depthLeft - 1, after).copyBody(mapAll(old.args));
+        new Inliner(program.resolve(old.callee()), b, program, takesPure, depthLeft - 1, after)
+                .copyBody(mapAll(old.args));
         if (!b.isReached(after)) return;
         Value[] result = b.enter(after);
         if (result.length > 0) bind(old, result[0]);

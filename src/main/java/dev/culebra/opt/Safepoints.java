@@ -186,7 +186,8 @@ final class Safepoints extends Duplicator {
         Value first = map(counted.counter());
         Value span = counted.emitSpan(b, first, map(counted.limit()));
         Value most = b.constant(span.type, Math.min(CHUNK_FUEL / cost * stride, 1 << 30));
-        Value covered = b.op(Op.ADD, b.op(Op.AND, b.op(Op.SELECT, b.op(Op.BELOW, span, most), span, most), -stride), stride);
+        Value covered =
+                b.op(Op.ADD, b.op(Op.AND, b.op(Op.SELECT, b.op(Op.BELOW, span, most), span, most), -stride), stride);
         Value end = b.op(counted.step() > 0 ? Op.ADD : Op.SUB, first, covered);
         Value wide = covered.type == Type.I64 ? covered : b.convert(Op.ZERO_EXTEND, Kind.I64, covered);
         Value trips = b.op(Op.USHR, wide, Long.numberOfTrailingZeros(stride));

@@ -83,7 +83,10 @@ final class RandomAccesses {
     }
 
     private int lanesFor(Element element) {
-        return values.oneOf(values.types.stream().filter(type -> type.kind == element.kind).toList()).lanes;
+        return values.oneOf(values.types.stream()
+                        .filter(type -> type.kind == element.kind)
+                        .toList())
+                .lanes;
     }
 
     /** Mostly an affine function of loop counters, as real code has. */
@@ -110,7 +113,8 @@ final class RandomAccesses {
             boolean isStore = random.nextInt(5) < 2;
             if (isStore) args.add(showsBits ? values.withoutNaN(values.next(type, 2)) : values.next(type, 2));
             if (type.isVector() && random.nextBoolean()) args.add(values.next(type.withKind(Kind.BOOL), 2));
-            Value result = b.emit(isStore ? STORE : LOAD, isStore ? Type.VOID : type, 0, access, args.toArray(Value[]::new));
+            Value result =
+                    b.emit(isStore ? STORE : LOAD, isStore ? Type.VOID : type, 0, access, args.toArray(Value[]::new));
             if (!isStore) values.scope.add(result);
         }
     }

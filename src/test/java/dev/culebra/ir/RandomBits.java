@@ -5,9 +5,28 @@ import java.util.SplittableRandom;
 /** Random lanes that favour small numbers and edge cases. */
 public final class RandomBits {
     private static final double[] FLOAT_EDGES = {
-        0.0, -0.0, 1, -1, 2, 0.5, -0.25, 2.5, 0x1p31, -0x1p31, 0x1p63, -0x1p63, 0x1p127, 0x1p1023, 1e20,
-        Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.MIN_VALUE, Double.MAX_VALUE,
-        Float.MIN_VALUE, Float.MAX_VALUE
+        0.0,
+        -0.0,
+        1,
+        -1,
+        2,
+        0.5,
+        -0.25,
+        2.5,
+        0x1p31,
+        -0x1p31,
+        0x1p63,
+        -0x1p63,
+        0x1p127,
+        0x1p1023,
+        1e20,
+        Double.NaN,
+        Double.POSITIVE_INFINITY,
+        Double.NEGATIVE_INFINITY,
+        Double.MIN_VALUE,
+        Double.MAX_VALUE,
+        Float.MIN_VALUE,
+        Float.MAX_VALUE
     };
 
     private RandomBits() {}
@@ -15,13 +34,12 @@ public final class RandomBits {
     public static long next(SplittableRandom random, Kind kind) {
         if (kind == Kind.BOOL) return random.nextInt(2);
         if (kind.isFloat()) {
-            double value =
-                    switch (random.nextInt(8)) {
-                        case 0, 1 -> FLOAT_EDGES[random.nextInt(FLOAT_EDGES.length)];
-                        case 2, 3 -> random.nextInt(-4, 9);
-                        case 4 -> Math.scalb(random.nextGaussian(), random.nextInt(-70, 70));
-                        default -> 10 * random.nextGaussian();
-                    };
+            double value = switch (random.nextInt(8)) {
+                case 0, 1 -> FLOAT_EDGES[random.nextInt(FLOAT_EDGES.length)];
+                case 2, 3 -> random.nextInt(-4, 9);
+                case 4 -> Math.scalb(random.nextGaussian(), random.nextInt(-70, 70));
+                default -> 10 * random.nextGaussian();
+            };
             return Evaluator.fromDouble(kind, value);
         }
         long power = 1L << random.nextInt(kind.bits);
@@ -41,6 +59,8 @@ public final class RandomBits {
     /** A frame word or lane as a value of a kind, with every NaN alike. */
     public static long canonical(Kind kind, long raw) {
         long bits = kind.normalize(raw);
-        return kind.isFloat() && Double.isNaN(Evaluator.toDouble(kind, bits)) ? Evaluator.fromDouble(kind, Double.NaN) : bits;
+        return kind.isFloat() && Double.isNaN(Evaluator.toDouble(kind, bits))
+                ? Evaluator.fromDouble(kind, Double.NaN)
+                : bits;
     }
 }

@@ -28,7 +28,11 @@ public final class RandomProgram {
     private int budget;
 
     private RandomProgram(
-            SplittableRandom random, List<List<Kind>> exits, List<Function> callees, Function function, int vectorBits) {
+            SplittableRandom random,
+            List<List<Kind>> exits,
+            List<Function> callees,
+            Function function,
+            int vectorBits) {
         this.random = random;
         this.exits = exits;
         this.callees = callees;
@@ -82,7 +86,8 @@ public final class RandomProgram {
     }
 
     private static Value call(Builder b, RandomValues values, Function callee) {
-        Value[] args = callee.parameters.stream().map(type -> values.next(type, 1)).toArray(Value[]::new);
+        Value[] args =
+                callee.parameters.stream().map(type -> values.next(type, 1)).toArray(Value[]::new);
         if (!callee.isPure) args[0] = b.op(AND, args[0], 7);
         return b.call(callee, args);
     }
@@ -100,8 +105,11 @@ public final class RandomProgram {
         Value result = values.leaf(Type.I64);
         for (int calls = random.nextInt(1, 3); calls > 0 && b.isOpen(); calls--) {
             Value less = b.op(SUB, depth, calls);
-            Value inner = b.call(self, less, random.nextBoolean() ? result : values.leaf(Type.I64), values.next(Type.F64, 1));
-            result = random.nextInt(3) == 0 ? inner : b.op(values.oneOf(List.of(ADD, ADD, MUL, XOR, SUB)), result, inner);
+            Value inner =
+                    b.call(self, less, random.nextBoolean() ? result : values.leaf(Type.I64), values.next(Type.F64, 1));
+            result = random.nextInt(3) == 0
+                    ? inner
+                    : b.op(values.oneOf(List.of(ADD, ADD, MUL, XOR, SUB)), result, inner);
         }
         if (b.isOpen() && random.nextBoolean()) b.ret(result);
         values.scope.add(result);
@@ -192,7 +200,11 @@ public final class RandomProgram {
 
     private void switchOver() {
         int stride = values.oneOf(List.of(1, 1, 2, 1000));
-        int[] keys = random.ints(random.nextInt(1, 9), -1, 8).map(key -> key * stride).distinct().sorted().toArray();
+        int[] keys = random.ints(random.nextInt(1, 9), -1, 8)
+                .map(key -> key * stride)
+                .distinct()
+                .sorted()
+                .toArray();
         Block[] arms = new Block[keys.length + 1];
         for (int k = 0; k < arms.length; k++) arms[k] = b.block();
         b.switchOn(b.op(MUL, b.op(REM, values.next(Type.I32, 1), 8), stride), keys, arms);

@@ -25,7 +25,8 @@ class RandomProgramTest {
         for (int seed = 0; seed < SEEDS; seed++) {
             Sample sample = RandomProgram.generate(seed, seed % 3 * 256);
             Program program = sample.program();
-            Program copied = new Program(program.functions.stream().map(f -> new Copier(f).run()).toList(), program.slots);
+            Program copied = new Program(
+                    program.functions.stream().map(f -> new Copier(f).run()).toList(), program.slots);
             Sample.Outcome expected = sample.interpret(program);
             for (Program variant : List.of(Parser.parse(program.toString()), copied)) {
                 Verifier.verify(variant);

@@ -39,7 +39,9 @@ final class RandomValues {
     }
 
     Type number(int lanes) {
-        return oneOf(types.stream().filter(type -> type.lanes == lanes && !type.isBool()).toList());
+        return oneOf(types.stream()
+                .filter(type -> type.lanes == lanes && !type.isBool())
+                .toList());
     }
 
     Value leaf(Type type) {
@@ -61,7 +63,9 @@ final class RandomValues {
         if (choice < 5 && types.size() > Sample.KINDS.size()) return acrossLanes(type, depth - 1);
         if (type.isBool()) {
             if (choice < 6) return b.op(NOT, same.get());
-            return choice < 9 ? b.op(oneOf(List.of(AND, OR, XOR)), same.get(), same.get()) : comparison(type, depth - 1);
+            return choice < 9
+                    ? b.op(oneOf(List.of(AND, OR, XOR)), same.get(), same.get())
+                    : comparison(type, depth - 1);
         }
         if (choice < 8) return conversion(type, depth - 1);
         if (choice < 10) return b.op(oneOf(type.isFloat() ? FLOAT_UNARY : INTEGER_UNARY), same.get());
@@ -94,26 +98,35 @@ final class RandomValues {
             if (kind == Kind.I32 && type.kind == Kind.I32) op = random.nextBoolean() ? SIGN_EXTEND_8 : SIGN_EXTEND_16;
             else if (kind == Kind.I32 && type.kind == Kind.I64) op = ZERO_EXTEND;
             else if (kind != type.kind && kind.bits == type.kind.bits) op = BITCAST;
-            if (op == BITCAST && kind.bits == 32 && random.nextBoolean()) op = kind.isFloat() ? TO_FLOAT16 : FROM_FLOAT16;
+            if (op == BITCAST && kind.bits == 32 && random.nextBoolean())
+                op = kind.isFloat() ? TO_FLOAT16 : FROM_FLOAT16;
         }
         return b.convert(op, type.kind, op == CONVERT ? from : withoutNaN(from));
     }
 
     Value withoutNaN(Value value) {
         if (!value.type.isFloat()) return value;
-        return b.op(SELECT, b.op(EQ, value, value), value, b.constant(value.type, Evaluator.fromDouble(value.type.kind, 7)));
+        return b.op(
+                SELECT,
+                b.op(EQ, value, value),
+                value,
+                b.constant(value.type, Evaluator.fromDouble(value.type.kind, 7)));
     }
 
     private Value acrossLanes(Type type, int depth) {
-        List<Type> vectors = types.stream().filter(each -> each.isVector() && each.kind == type.kind).toList();
+        List<Type> vectors = types.stream()
+                .filter(each -> each.isVector() && each.kind == type.kind)
+                .toList();
         if (vectors.isEmpty()) return leaf(type);
         Value vector = next(oneOf(vectors), depth);
         if (!type.isVector()) return fromVector(vector, depth);
         int choice = random.nextInt(type.isBool() ? 1 : 5);
         if (choice == 1) {
-            return b.emit(INSERT, type, random.nextInt(type.lanes), null, next(type, depth), next(type.scalar(), depth));
+            return b.emit(
+                    INSERT, type, random.nextInt(type.lanes), null, next(type, depth), next(type.scalar(), depth));
         }
-        if (choice == 2) return b.emit(SHUFFLE, type, 0, picks(type.lanes, vector.type.lanes), vector, next(vector.type, depth));
+        if (choice == 2)
+            return b.emit(SHUFFLE, type, 0, picks(type.lanes, vector.type.lanes), vector, next(vector.type, depth));
         if (choice == 3) return compressed(next(type, depth), next(type.withKind(Kind.BOOL), depth));
         if (choice == 4 && type.isInteger()) return b.emit(IOTA, type);
         return b.emit(BROADCAST, type, next(type.scalar(), depth));
@@ -156,7 +169,8 @@ final class RandomValues {
             return mixed;
         }
         Value bits = value.type.isBool() ? b.op(SELECT, value, b.i32(1), b.i32(0)) : value;
-        if (value.type.isFloat()) bits = b.convert(BITCAST, value.type == Type.F32 ? Kind.I32 : Kind.I64, withoutNaN(value));
+        if (value.type.isFloat())
+            bits = b.convert(BITCAST, value.type == Type.F32 ? Kind.I32 : Kind.I64, withoutNaN(value));
         return b.op(ADD, b.op(MUL, hash, 1_000_003), b.convert(CONVERT, Kind.I64, bits));
     }
 }

@@ -97,7 +97,8 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
         for (Kind kind : status > 0 ? exits.get((int) status) : List.<Kind>of()) {
             values.add(RandomBits.canonical(kind, frame.getAtIndex(JAVA_LONG, Frame.output(values.size()))));
         }
-        return new Outcome(status, values, Arrays.stream(slots).map(Sample::contents).toList());
+        return new Outcome(
+                status, values, Arrays.stream(slots).map(Sample::contents).toList());
     }
 
     static Element elementOf(int slot) {
@@ -143,7 +144,8 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
 
     private static String contents(MemorySegment array) {
         Object base = array.heapBase().orElseThrow();
-        if (base instanceof char[] chars) return new String(chars).chars().boxed().toList() + "\n";
+        if (base instanceof char[] chars)
+            return new String(chars).chars().boxed().toList() + "\n";
         return Arrays.deepToString(new Object[] {base}) + "\n";
     }
 }

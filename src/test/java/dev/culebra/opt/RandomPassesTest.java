@@ -32,7 +32,13 @@ class RandomPassesTest {
     void inAnyOrder() {
         for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
             Pass[] all = Pass.values();
-            check(seed, new SplittableRandom(seed).ints(5, 0, all.length).mapToObj(k -> all[k]).distinct().toList());
+            check(
+                    seed,
+                    new SplittableRandom(seed)
+                            .ints(5, 0, all.length)
+                            .mapToObj(k -> all[k])
+                            .distinct()
+                            .toList());
         }
     }
 

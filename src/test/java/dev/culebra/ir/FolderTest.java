@@ -1,0 +1,126 @@
+package dev.culebra.ir;
+
+import static dev.culebra.ir.Op.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Random programs are folded as they are made, so they cannot show the folder's mistakes. Here each expression is also
+ * computed as it was written. Few ops, operands and constants in each round make the rules' patterns likely.
+ */
+class FolderTest {
+    private static final int SEEDS = Integer.getInteger("seeds", 400) * 5;
+    private static final int CASES = 12;
+    private static final List<Op> OPS =
+            Arrays.stream(Op.values()).filter(Op::isLanewise).toList();
+
+    /** A value, and what it should be for each set of arguments. */
+    private record Node(Value value, long[] expected, String text) {}
+
+    @Test
+    void foldingChangesNoResult() {
+        for (int seed = 0; seed < SEEDS; seed++) new Round(new SplittableRandom(seed)).run();
+    }
+
+    private static final class Round {
+        private final SplittableRandom random;
+        private final List<Type> types = new ArrayList<>(List.of(Type.BOOL));
+        private final List<Op> ops = new ArrayList<>(List.of(SELECT));
+        private final List<Node> nodes = new ArrayList<>();
+        private final List<Node> parameters = new ArrayList<>();
+        private final Builder b;
+
+        Round(SplittableRandom random) {
+            this.random = random;
+            for (int k = random.nextInt(1, 3); k > 0; k--) types.add(Type.of(Sample.KINDS.get(random.nextInt(4)), 1));
+            types.addAll(List.copyOf(types));
+            b = new Builder(new Function("f", types, Type.VOID, true));
+            for (Value param : b.parameters()) {
+                long[] arguments = new long[CASES];
+                Arrays.setAll(arguments, unused -> RandomBits.next(random, param.type.kind));
+                parameters.add(new Node(param, arguments, param.toString()));
+            }
+            nodes.addAll(parameters);
+            for (int k = 0; k < 5; k++) ops.add(oneOf(OPS));
+            for (int k = 0; k < 3; k++)
+                ops.add(oneOf(List.of(ADD, SUB, MUL, NEG, AND, OR, NOT, SHL, USHR, LT, EQ, CONVERT)));
+        }
+
+        private <T> T oneOf(List<T> choices) {
+            return choices.get(random.nextInt(choices.size()));
+        }
+
+        void run() {
+            for (int k = 0; k < 60; k++) grow(oneOf(ops), oneOf(types));
+        }
+
+        private Node operand(Type type) {
+            if (random.nextInt(3) > 0)
+                return oneOf(
+                        nodes.stream().filter(node -> node.value.type == type).toList());
+            long bits = type.isInteger() && random.nextBoolean()
+                    ? oneOf(List.of(0L, 1L, 8L, 16L, 24L, 31L, 32L, 56L, 63L, 255L, 65535L, 0xffffffffL))
+                    : RandomBits.next(random, type.kind);
+            Value constant = b.constant(type, bits);
+            long[] expected = new long[CASES];
+            Arrays.fill(expected, constant.imm);
+            return new Node(constant, expected, constant.toString());
+        }
+
+        private void grow(Op op, Type from) {
+            Type type = op.isComparison() ? Type.BOOL : oneOf(List.of(from, oneOf(types)));
+            for (int arity = 1; arity <= 3; arity++) {
+                Node[] args = new Node[arity];
+                Arrays.setAll(args, k -> operand(op == SELECT && k == 0 ? Type.BOOL : from));
+                Value[] values = Arrays.stream(args).map(Node::value).toArray(Value[]::new);
+                Value unfolded = new Value(0, op, type, values, 0, null, b.current(), Position.NONE);
+                if (TypeRules.holdFor(unfolded) && isDefined(op, args)) check(op, type, args, b.emit(op, type, values));
+            }
+        }
+
+        private static boolean isDefined(Op op, Node[] args) {
+            Node last = args[args.length - 1];
+            if (last.value.type.isFloat()) return op != BITCAST && op != TO_FLOAT16;
+            return (op != DIV && op != REM) || Arrays.stream(last.expected).noneMatch(bits -> bits == 0);
+        }
+
+        private void check(Op op, Type type, Node[] args, Value folded) {
+            String text =
+                    op + Arrays.stream(args).map(node -> node.text).toList().toString();
+            long[] expected = new long[CASES];
+            assertEquals(type, folded.type, text);
+            for (int k = 0; k < CASES; k++) {
+                Node last = args[args.length - 1];
+                long second = args[Math.min(1, args.length - 1)].expected[k];
+                expected[k] = Evaluator.evaluate(
+                        op, type.kind, last.value.type.kind, args[0].expected[k], second, last.expected[k]);
+                assertEquals(
+                        RandomBits.canonical(type.kind, expected[k]),
+                        RandomBits.canonical(type.kind, compute(folded, k)),
+                        text);
+            }
+            if (text.length() < 300) nodes.add(new Node(folded, expected, text));
+        }
+
+        private long compute(Value value, int index) {
+            if (value.isConstant()) return value.imm;
+            if (value.op == PARAM) return parameters.get((int) value.imm).expected[index];
+            long[] args = Arrays.stream(value.args)
+                    .mapToLong(arg -> compute(arg, index))
+                    .toArray();
+            Kind from = value.args[args.length - 1].type.kind;
+            return Evaluator.evaluate(
+                    value.op,
+                    value.type.kind,
+                    from,
+                    args[0],
+                    args[Math.min(1, args.length - 1)],
+                    args[args.length - 1]);
+        }
+    }
+}
