@@ -3,6 +3,9 @@ package dev.culebra.cli;
 import dev.culebra.formula.Limits;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Stack;
+import picocli.CommandLine.IParameterConsumer;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
@@ -17,8 +20,21 @@ final class FormulaArgument {
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command;
 
-    @Parameters(index = "0", paramLabel = "FORMULA", description = "The text, or - to read it from standard input.")
+    @Parameters(
+            index = "0",
+            paramLabel = "FORMULA",
+            parameterConsumer = AsWritten.class,
+            description = "The text, or - to read it from standard input.")
     private String argument;
+
+    /** Left to itself, picocli refuses a formula that starts like an option, such as {@code -V*I}. */
+    static final class AsWritten implements IParameterConsumer {
+        @Override
+        @SuppressWarnings("JdkObsolete") // picocli's type.
+        public void consumeParameters(Stack<String> arguments, ArgSpec formula, CommandSpec command) {
+            formula.setValue(arguments.pop());
+        }
+    }
 
     String text() throws IOException {
         if (argument.matches("--[a-z]{2,}.*")) {

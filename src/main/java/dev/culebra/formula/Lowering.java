@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lowering {
     /** What stands for the file and the method in a formula's positions. */
-    static final String NAME = "formula";
+    private static final String NAME = "formula";
+
+    /** The position of the loop and the store, which belong to no one operator. */
+    private static final Position WHOLE = new Position(NAME, NAME, 1, -1, null);
 
     /** A row of more variables than this is passed as an array: System V has eight registers for doubles. */
     private static final int MOST_ROW_INPUTS = 8;
@@ -92,7 +95,7 @@ public final class Lowering {
 
     /** Gives the row's index, in the loop's body. */
     private Value openLoop() {
-        b.at(position(tape.steps[tape.steps.length - 1]));
+        b.at(WHOLE);
         Value rows = b.emit(Op.INPUT, Type.I32, Layout.ROWS_INPUT, null);
         Value row = b.loop(Block.Role.PLAIN, b.i32(0)).params()[0];
         Block body = b.block();
@@ -126,7 +129,9 @@ public final class Lowering {
 
     private Value result(Reader reader) {
         emit(arms.root, reader);
-        return arithmetic.number(values[values.length - 1]);
+        Value result = arithmetic.number(values[values.length - 1]);
+        b.at(WHOLE);
+        return result;
     }
 
     private void emit(Arm arm, Reader reader) {
