@@ -47,15 +47,20 @@ public class Copier {
         if ((old.id == 0 || enter(old)) && copyInstructions(old)) copyTerminator(old);
     }
 
+    /** Says where what is copied next was written. */
+    protected void at(Position position) {
+        b.at(position);
+    }
+
     /** Copies a block's body into the open block; false if a check that must fail has ended it. */
     protected final boolean copyInstructions(Block old) {
         for (Value value : old.body) {
             if (!usage.isLive(value)) continue;
-            b.at(value.position);
+            at(value.position);
             copyValue(value);
             if (!b.isOpen()) return false;
         }
-        b.at(old.terminator().position);
+        at(old.terminator().position);
         return true;
     }
 
@@ -63,7 +68,7 @@ public class Copier {
     protected boolean enter(Block old) {
         Block copy = blocks[old.id];
         if (copy == null || !b.isReached(copy)) return false;
-        b.at(old.position);
+        at(old.position);
         Value[] merged = b.enter(copy);
         int next = 0;
         for (Value param : old.params) if (usage.isLive(param)) bind(param, merged[next++]);
@@ -91,7 +96,7 @@ public class Copier {
     /** Opens the copy of a loop's header. Gives a further parameter for each of {@code extras}, its initial value. */
     protected final Value[] openLoop(Block header, Block.Role role, Value... extras) {
         Value[] carried = carriedBy(header);
-        b.at(header.position);
+        at(header.position);
         Block copy = b.loop(role, concat(mapAll(carried), extras));
         for (int k = 0; k < carried.length; k++) bind(carried[k], copy.params[k]);
         blocks[header.id] = copy;
@@ -156,6 +161,15 @@ public class Copier {
 
     protected void copyReturn(Value[] result) {
         b.ret(result);
+    }
+
+    /** Binds the parameters of a jump's target to its arguments, for copying the target in place. Gives the target. */
+    protected final Block followJump(Block from) {
+        Block to = from.successors[0];
+        for (Value param : to.params) {
+            if (usage.isLive(param)) bind(param, map(from.terminator().args[(int) param.imm]));
+        }
+        return to;
     }
 
     /** The copies of those of a jump's arguments that its target's copy takes. */

@@ -5,6 +5,7 @@ import dev.culebra.ir.Builder;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Value;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * two kinds are left: math routines, which the vectoriser must see into, and recursion.
  */
 final class Inliner extends Copier {
-    /** How many values math may add to a function. Beyond it, calls stay calls. */
+    /** In a function that has grown beyond this many values, calls of math routines stay calls. */
     private static final int MATH_BUDGET = 30_000;
 
     private static final int MAX_MATH_DEPTH = 8;
@@ -23,24 +24,21 @@ final class Inliner extends Copier {
 
     private static final int MAX_RECURSION_DEPTH = 3;
 
+    /** A call that is being inlined: where its returns lead, and where the user wrote it. */
+    private record Site(Block continuation, Position position) {}
+
     private final Program program;
     private final boolean takesPure;
     private final int depthLeft;
-    /** Where a return leads; null in the outermost function. */
-    private final @Nullable Block continuation;
+    /** Null in the outermost function. */
+    private final @Nullable Site site;
 
-    private Inliner(
-            Function source,
-            Builder into,
-            Program program,
-            boolean takesPure,
-            int depth,
-            @Nullable Block continuation) {
+    private Inliner(Function source, Builder into, Program program, boolean takesPure, int depth, @Nullable Site site) {
         super(source, into);
         this.program = program;
         this.takesPure = takesPure;
         this.depthLeft = depth;
-        this.continuation = continuation;
+        this.site = site;
     }
 
     static Function inlineMath(Function function, Program program) {
@@ -56,6 +54,7 @@ final class Inliner extends Copier {
         for (Function each : program.functions) {
             int calls = countCalls(each, false);
             if (each != function && (each.isPure || each == program.entry() && !callsItself(each))) continue;
+            // Frames several times as large would shorten the recursion that fits the stack.
             if (hasLocals(each)) return function;
             largest = Math.max(largest, Costs.size(each.blocks()));
             fanOut = Math.max(fanOut, calls);
@@ -86,31 +85,37 @@ final class Inliner extends Copier {
         return false;
     }
 
-    /** Inlining would multiply the size of its frames, and so shorten the recursion that fits the stack. */
-    private static boolean hasLocals(Function function) {
+    static boolean hasLocals(Function function) {
         for (Value value : function.entry().body()) if (value.op == Op.LOCAL) return true;
         return false;
+    }
+
+    /** To the user, a math routine is one operation. */
+    @Override
+    protected void at(Position position) {
+        super.at(takesPure && site != null ? site.position : position);
     }
 
     @Override
     protected void copyValue(Value old) {
         boolean isWanted =
                 old.op == Op.CALL && old.isPure() == takesPure && !b.current().isCold();
-        if (!isWanted || depthLeft == 0 || (takesPure && b.valueCount() > 2 * source.valueCount() + MATH_BUDGET)) {
+        if (!isWanted || depthLeft == 0 || (takesPure && b.valueCount() > MATH_BUDGET)) {
             super.copyValue(old);
             return;
         }
-        Block after = b.block();
-        new Inliner(program.resolve(old.callee()), b, program, takesPure, depthLeft - 1, after)
+        Site inner = new Site(b.block(), site == null ? old.position : site.position);
+        new Inliner(program.resolve(old.callee()), b, program, takesPure, depthLeft - 1, inner)
                 .copyBody(mapAll(old.args));
-        if (!b.isReached(after)) return;
-        Value[] result = b.enter(after);
+        if (!b.isReached(inner.continuation)) return;
+        at(old.position);
+        Value[] result = b.enter(inner.continuation);
         if (result.length > 0) bind(old, result[0]);
     }
 
     @Override
     protected void copyReturn(Value[] result) {
-        if (continuation == null) b.ret(result);
-        else b.jump(continuation, result);
+        if (site == null) b.ret(result);
+        else b.jump(site.continuation, result);
     }
 }

@@ -9,14 +9,47 @@ import java.util.Locale;
 /** The optimiser's passes, and the order in which they run. Each keeps the program's meaning, so any order is right. */
 public enum Pass {
     CLEAN,
+    THREAD_JUMPS,
+    FIND_CHECKS,
+    UNROLL,
+    PROMOTE_LOCALS,
+    ELIMINATE_LOADS,
+    NARROW,
+    HOIST,
     INLINE_MATH,
+    TAIL_CALLS,
+    INLINE_RECURSION,
+    CONVERT_IFS,
+    VERSION_LOOPS,
+    NARROW_ADDRESSES,
+    SINK,
     SAFEPOINTS;
 
     /** These leave loops top-tested, and branches as branches. */
-    public static final List<Pass> BEFORE_VECTORIZING = List.of(INLINE_MATH, CLEAN);
+    public static final List<Pass> BEFORE_VECTORIZING = List.of(
+            CLEAN,
+            THREAD_JUMPS,
+            FIND_CHECKS,
+            UNROLL,
+            PROMOTE_LOCALS,
+            ELIMINATE_LOADS,
+            NARROW,
+            HOIST,
+            INLINE_MATH,
+            CLEAN);
 
     /** These leave a program that the back end can take. */
-    public static final List<Pass> AFTER_VECTORIZING = List.of(SAFEPOINTS, CLEAN);
+    public static final List<Pass> AFTER_VECTORIZING = List.of(
+            TAIL_CALLS,
+            INLINE_RECURSION,
+            CONVERT_IFS,
+            HOIST,
+            VERSION_LOOPS,
+            ELIMINATE_LOADS,
+            NARROW_ADDRESSES,
+            SINK,
+            SAFEPOINTS,
+            CLEAN);
 
     /** Gives the same program if there is nothing to do. */
     public Program run(Program program) {
@@ -34,7 +67,20 @@ public enum Pass {
     private Function run(Function function, Program program) {
         return switch (this) {
             case CLEAN -> Cleaner.run(function);
+            case THREAD_JUMPS -> JumpThreader.run(function);
+            case FIND_CHECKS -> CheckFinder.run(function);
+            case UNROLL -> Unroller.run(function);
+            case PROMOTE_LOCALS -> LocalPromoter.run(function);
+            case ELIMINATE_LOADS -> LoadEliminator.run(function);
+            case NARROW -> Narrower.run(function, false);
+            case HOIST -> Hoister.run(function);
             case INLINE_MATH -> Inliner.inlineMath(function, program);
+            case TAIL_CALLS -> TailCalls.run(function);
+            case INLINE_RECURSION -> Inliner.inlineRecursion(function, program);
+            case CONVERT_IFS -> IfConverter.run(function);
+            case VERSION_LOOPS -> LoopVersioner.run(function);
+            case NARROW_ADDRESSES -> Narrower.run(function, true);
+            case SINK -> Sinker.run(function);
             case SAFEPOINTS -> Safepoints.run(function);
         };
     }

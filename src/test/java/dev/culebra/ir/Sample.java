@@ -98,7 +98,9 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
             values.add(RandomBits.canonical(kind, frame.getAtIndex(JAVA_LONG, Frame.output(values.size()))));
         }
         return new Outcome(
-                status, values, Arrays.stream(slots).map(Sample::contents).toList());
+                status,
+                values,
+                Arrays.stream(slots, 0, FETCHED_SLOT).map(Sample::contents).toList());
     }
 
     static Element elementOf(int slot) {

@@ -1,0 +1,93 @@
+package dev.culebra.opt;
+
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+
+/** Which accesses to memory may, or must, touch the same bytes. */
+final class Aliases {
+    private static final long UNKNOWN = Long.MIN_VALUE;
+    private static final long MAX_OFFSET = 1 << 30;
+
+    private Aliases() {}
+
+    static boolean writes(Value value) {
+        return switch (value.op) {
+            case STORE, SUM_BEGIN, SUM_ADD -> true;
+            case CALL -> !value.isPure();
+            default -> false;
+        };
+    }
+
+    /** Whether an instruction that {@link #writes} can change what a load or a store touches. */
+    static boolean mayChange(Value write, Value access) {
+        Region region = access.access().region();
+        if (write.op == Op.CALL) return region != Region.CONSTANT;
+        if (!region.mayOverlap(write.op == Op.STORE ? write.access().region() : Region.PRIVATE)) return false;
+        Value root = baseOf(access.args[0]);
+        Value otherRoot = baseOf(write.args[0]);
+        if (region == Region.PRIVATE && root != otherRoot) return !root.op.isSource() || !otherRoot.op.isSource();
+        if (write.op != Op.STORE) return true;
+        // Two arrays of a type are the same or apart, so elements with different indices never meet.
+        boolean isArrays = region != Region.RAW && region == write.access().region() && root.type == Type.I32;
+        long distance = isArrays || haveSameMemory(write, access) ? distance(write, access) : UNKNOWN;
+        return distance == UNKNOWN || (distance < bytesOf(write) && distance > -bytesOf(access));
+    }
+
+    /** Whether two accesses start at the same byte. */
+    static boolean coincide(Value first, Value second) {
+        if (!haveSameMemory(first, second)) return false;
+        if (!first.args[1].type.isVector()) return distance(first, second) == 0;
+        return first.args[0] == second.args[0]
+                && first.args[1] == second.args[1]
+                && first.access().sameAs(second.access());
+    }
+
+    private static boolean haveSameMemory(Value first, Value second) {
+        Value a = first.args[0];
+        Value b = second.args[0];
+        return a == b || (a.type == Type.I64 && baseOf(a) == baseOf(b));
+    }
+
+    /** How many bytes the second access starts after the first, if both were to the same memory. */
+    private static long distance(Value first, Value second) {
+        Value i = first.args[1];
+        Value j = second.args[1];
+        boolean areFixed = i.isConstant() && j.isConstant();
+        boolean moveTogether = baseOf(i) == baseOf(j)
+                && first.access().scale() == second.access().scale();
+        if (i.type.isVector() || j.type.isVector() || !(areFixed || moveTogether)) return UNKNOWN;
+        return fixedPart(second) - fixedPart(first);
+    }
+
+    /** The part of an access's offset in bytes that is constant. */
+    static long fixedPart(Value access) {
+        Value memory = access.args[0];
+        Value index = access.args[1];
+        long steps = index.isConstant() ? index.imm : offsetOf(index);
+        return (memory.type == Type.I64 ? offsetOf(memory) : 0)
+                + steps * access.access().scale()
+                + access.access().displacement();
+    }
+
+    /** The value to which another adds a small constant, or else that other. */
+    static Value baseOf(Value value) {
+        return offsetOf(value) != 0 ? value.args[0] : value;
+    }
+
+    static long offsetOf(Value value) {
+        long offset =
+                value.op == Op.ADD && value.type.isInteger() && value.args[1].isConstant() ? value.args[1].imm : 0;
+        return offset > -MAX_OFFSET && offset < MAX_OFFSET ? offset : 0;
+    }
+
+    /** The value that an access loads or stores. */
+    static Value dataOf(Value access) {
+        return access.op == Op.LOAD ? access : access.args[2];
+    }
+
+    static int bytesOf(Value access) {
+        return dataOf(access).type.lanes * access.access().element().bytes;
+    }
+}

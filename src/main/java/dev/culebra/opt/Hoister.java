@@ -1,0 +1,191 @@
+package dev.culebra.opt;
+
+import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Copier;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Usage;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves each loop-invariant value to before the outermost loop in which it is invariant.
+ *
+ * <p>There it runs even if the loop would not have run it, and ahead of the check that protects it. So a load goes
+ * behind a bounds test of its own, and a division gets a divisor that is not zero; whenever that changes the result,
+ * the check stops the program before anything uses it. Checks stay in place, and Java's order of effects with them.
+ */
+final class Hoister {
+    private final Function function;
+    private final Usage usage;
+    private final LoopWrites writes;
+    /** By value id: the loop that it moves out of. */
+    private final @Nullable Loop[] leaves;
+    /** By the id of a header: what moves to before its loop, in order. */
+    private final List<List<Value>> arrivals = new ArrayList<>();
+
+    private final List<Value> fetches = new ArrayList<>();
+    /** By value id: whether it is passed to a block or chosen by a select. */
+    private final boolean[] isPassedOn;
+
+    private Hoister(Function function) {
+        this.function = function;
+        usage = new Usage(function);
+        writes = new LoopWrites(function);
+        leaves = new Loop[function.valueCount()];
+        isPassedOn = new boolean[function.valueCount()];
+        for (Block block : function.blocks()) {
+            arrivals.add(block.isLoopHeader() ? new ArrayList<>() : List.of());
+            for (Value value : block.body()) {
+                if (value.op == Op.FETCH || (value.op == Op.CALL && !value.isPure())) fetches.add(value);
+                if (value.op == Op.SELECT) for (Value arg : value.args) isPassedOn[arg.id] = true;
+            }
+            if (block.terminator().op != Op.JUMP) continue;
+            for (Value param : block.successors()[0].params()) {
+                if (usage.isLive(param)) isPassedOn[block.terminator().args[(int) param.imm].id] = true;
+            }
+        }
+    }
+
+    static Function run(Function function) {
+        return function.loops().isEmpty() ? function : new Hoister(function).hoist();
+    }
+
+    private Function hoist() {
+        boolean found = false;
+        for (Block block : function.blocks()) {
+            if (block.loop() == null) continue;
+            for (Value value : block.body()) {
+                if (!usage.isLive(value) || !isMovable(value)) continue;
+                Loop outermost = null;
+                for (Loop loop = block.loop(); loop != null && canLeave(value, loop); loop = loop.parent())
+                    outermost = loop;
+                if (outermost == null) continue;
+                leaves[value.id] = outermost;
+                arrivals.get(outermost.header.id()).add(value);
+                found = true;
+            }
+        }
+        return found ? new Mover().run() : function;
+    }
+
+    private boolean isMovable(Value value) {
+        return switch (value.op) {
+            case LOAD ->
+                value.mask() == null && (isAlwaysInBounds(value) || (!value.type.isVector() && hasKnownSize(value)));
+            // The row that the fetch replaces may still be in use if it was passed on.
+            case FETCH -> value.args[0].isConstant() && !isPassedOn[value.id];
+            default -> value.isPure();
+        };
+    }
+
+    private boolean canLeave(Value value, Loop loop) {
+        if (value.block.isCold() && !loop.header.isCold()) return false;
+        for (Value arg : value.args) {
+            Loop left = leaves[arg.id];
+            if (loop.contains(left == null ? arg.block : left.preheader())) return false;
+        }
+        return value.op == Op.LOAD ? !writes.mayChange(loop, value) : value.op != Op.FETCH || ownsSlot(value, loop);
+    }
+
+    private boolean ownsSlot(Value fetch, Loop loop) {
+        if (fetches.size() > Frame.MAX_SLOTS) return false;
+        for (Value other : fetches) {
+            if (other == fetch || !loop.defines(other)) continue;
+            if (other.op == Op.CALL || other.args[0] == fetch.args[0] || !other.args[0].isConstant()) return false;
+        }
+        return true;
+    }
+
+    private static boolean hasKnownSize(Value load) {
+        return load.args[0].type == Type.I32 || sizeOf(load.args[0]) >= 0;
+    }
+
+    /** How many bytes lie at an address, or -1. */
+    private static long sizeOf(Value address) {
+        return switch (address.op) {
+            case LOCAL -> address.imm;
+            case TABLE -> (long) address.table().length() * address.table().element.bytes;
+            case FRAME -> (long) Frame.WORDS * Long.BYTES;
+            default -> -1;
+        };
+    }
+
+    private static boolean isAlwaysInBounds(Value load) {
+        Value index = load.args[1];
+        if (!index.isConstant() || index.type.isVector() || index.imm < 0) return false;
+        long offset = Aliases.fixedPart(load);
+        return offset >= 0 && offset <= sizeOf(Aliases.baseOf(load.args[0])) - Aliases.bytesOf(load);
+    }
+
+    private final class Mover extends Copier {
+        Mover() {
+            super(function);
+        }
+
+        @Override
+        protected void copyValue(Value old) {
+            if (leaves[old.id] == null) super.copyValue(old);
+        }
+
+        @Override
+        protected void enterLoop(Block header) {
+            for (Value value : arrivals.get(header.id())) {
+                b.at(value.position);
+                if (value.op == Op.LOAD && !isAlwaysInBounds(value)) bind(value, loadIfInBounds(value));
+                else if (value.isPure() && !value.isSpeculatable()) bind(value, divideSafely(value));
+                else super.copyValue(value);
+            }
+            super.enterLoop(header);
+        }
+
+        private Value divideSafely(Value division) {
+            Value divisor = map(division.args[1]);
+            Value safe = b.op(Op.SELECT, b.op(Op.NE, divisor, 0), divisor, b.constant(divisor.type, 1));
+            return b.op(division.op, map(division.args[0]), safe);
+        }
+
+        private Value loadIfInBounds(Value load) {
+            Value[] args = mapAll(load.args);
+            Block inside = b.block();
+            Block outside = b.coldBlock();
+            Block after = b.block();
+            b.branch(isInBounds(load, args[0], args[1]), inside, outside);
+            if (b.tryEnter(inside)) b.jump(after, b.load(load.access(), args[0], args[1]));
+            if (b.tryEnter(outside)) b.jump(after, b.constant(load.type, 0));
+            return b.enter(after)[0];
+        }
+
+        private Value isInBounds(Value load, Value memory, Value index) {
+            Access access = load.access();
+            boolean isSlot = memory.type == Type.I32;
+            if (isSlot && index.type == Type.I32 && isArrayElement(access)) {
+                return b.op(Op.BELOW, index, b.emit(Op.LENGTH, Type.I32, memory));
+            }
+            Value size = isSlot ? b.emit(Op.SIZE, Type.I64, memory) : b.i64(sizeOf(load.args[0]));
+            Value wide = b.convert(Op.CONVERT, Kind.I64, index);
+            Value offset = b.op(Op.ADD, b.op(Op.MUL, wide, access.scale()), access.displacement());
+            Value starts = b.op(Op.MAX, b.op(Op.SUB, size, access.element().bytes - 1), 0);
+            Value fits = b.op(Op.BELOW, offset, starts);
+            return index.type == Type.I32 ? b.op(Op.AND, fits, b.op(Op.LE, b.i32(0), index)) : fits;
+        }
+
+        private static boolean isArrayElement(Access access) {
+            int bytes = switch (access.region()) {
+                case BOOLEANS, BYTES -> Byte.BYTES;
+                case SHORTS, CHARS -> Short.BYTES;
+                case INTS, FLOATS -> Integer.BYTES;
+                case LONGS, DOUBLES -> Long.BYTES;
+                case RAW, PRIVATE, CONSTANT -> 0;
+            };
+            return access.scale() == bytes && access.element().bytes == bytes && access.displacement() == 0;
+        }
+    }
+}

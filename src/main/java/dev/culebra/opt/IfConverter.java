@@ -1,0 +1,91 @@
+package dev.culebra.opt;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Copier;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+
+/**
+ * Replaces a branch between short, harmless arms by selects. With no profile, it bets that computing a few more values
+ * costs less than a branch that may be unpredictable. Inner choices go first, a round at a time.
+ */
+final class IfConverter extends Copier {
+    /** For both arms and the selects together. */
+    private static final int MAX_COST = 8;
+
+    private static final int MAX_ROUNDS = 3;
+
+    private IfConverter(Function source) {
+        super(source);
+    }
+
+    static Function run(Function function) {
+        Function current = function;
+        for (int round = 0; round < MAX_ROUNDS && hasCandidate(current); round++)
+            current = new IfConverter(current).run();
+        return current;
+    }
+
+    private static boolean hasCandidate(Function function) {
+        for (Block block : function.blocks()) if (pays(block)) return true;
+        return false;
+    }
+
+    private static boolean pays(Block block) {
+        if (block.terminator().op != Op.BRANCH || block.isCold()) return false;
+        Block yes = block.successors()[0];
+        Block no = block.successors()[1];
+        if (!isCheapArm(yes) || !isCheapArm(no) || yes.successors()[0] != no.successors()[0]) return false;
+        int cost = yes.body().size() + no.body().size();
+        Value[] ifYes = yes.terminator().args;
+        Value[] ifNo = no.terminator().args;
+        for (int k = 0; k < ifYes.length; k++) {
+            if (ifYes[k] == ifNo[k]) continue;
+            if (ifYes[k].type.isVector() || isRunningFloat(ifYes[k], block) || isRunningFloat(ifNo[k], block))
+                return false;
+            cost += ifYes[k].type.isFloat() ? 2 : 1;
+        }
+        return cost <= MAX_COST;
+    }
+
+    private static boolean isCheapArm(Block arm) {
+        if (arm.isCold() || arm.terminator().op != Op.JUMP || arm.body().size() > MAX_COST) return false;
+        for (Value value : arm.body()) {
+            boolean isSlow = value.op == Op.DIV || value.op == Op.REM || value.op == Op.SQRT;
+            if (!value.op.isLanewise() || isSlow || value.type.isVector()) return false;
+        }
+        return true;
+    }
+
+    /**
+     * Whether it is a float that the loop carries and the branch compares, such as a best so far. That branch is soon
+     * predictable, while a select would put its whole latency into each iteration.
+     */
+    private static boolean isRunningFloat(Value value, Block branching) {
+        if (!value.type.isFloat() || value.op != Op.PARAM || !value.block.isLoopHeader()) return false;
+        for (Value compared : branching.terminator().args[0].args) if (compared == value) return true;
+        return false;
+    }
+
+    @Override
+    protected void copyTerminator(Block old) {
+        if (!pays(old)) {
+            super.copyTerminator(old);
+            return;
+        }
+        Value[] ifYes = resultsOf(old.successors()[0]);
+        Value[] ifNo = resultsOf(old.successors()[1]);
+        Value condition = map(old.terminator().args[0]);
+        b.at(old.terminator().position);
+        for (int k = 0; k < ifYes.length; k++) {
+            if (ifYes[k] != ifNo[k]) ifYes[k] = b.op(Op.SELECT, condition, ifYes[k], ifNo[k]);
+        }
+        b.jump(target(old.successors()[0].successors()[0]), ifYes);
+    }
+
+    private Value[] resultsOf(Block arm) {
+        copyInstructions(arm);
+        return jumpArguments(arm);
+    }
+}

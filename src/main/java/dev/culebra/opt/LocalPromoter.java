@@ -1,0 +1,126 @@
+package dev.culebra.opt;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Copier;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Turns a local array into SSA values once all its indices are constants, as after unrolling. Every jump passes every
+ * cell; the builder and the next copy drop the parameters that turn out to be needless.
+ */
+final class LocalPromoter extends Copier {
+    private static final int MAX_CELLS = 64;
+    /** Bounds cells times blocks. */
+    private static final int MAX_WORK = 100_000;
+
+    /** By the id of an access: its cell's index, plus one. */
+    private final int[] cellOf;
+
+    private final Value[][] contentsAtEnd;
+    private Value[] contents;
+
+    private LocalPromoter(Function source, List<Value> cells, int[] cellOf) {
+        super(source);
+        this.cellOf = cellOf;
+        contentsAtEnd = new Value[source.blocks().size()][];
+        contents = new Value[cells.size()];
+        for (int k = 0; k < contents.length; k++) contents[k] = b.constant(Aliases.dataOf(cells.get(k)).type, 0);
+    }
+
+    static Function run(Function function) {
+        Map<Value, List<Value>> uses = new IdentityHashMap<>();
+        List<Value> locals = new ArrayList<>();
+        for (Value value : function.entry().body()) if (value.op == Op.LOCAL) locals.add(value);
+        if (locals.isEmpty()) return function;
+        for (Value local : locals) uses.put(local, new ArrayList<>());
+        for (Block block : function.blocks()) {
+            for (Value value : block.body()) noteUses(value, uses);
+            noteUses(block.terminator(), uses);
+        }
+        List<Value> cells = new ArrayList<>();
+        int[] cellOf = new int[function.valueCount()];
+        int room = Math.min(MAX_CELLS, MAX_WORK / function.blocks().size());
+        for (Value local : locals) {
+            List<Value> accesses = Objects.requireNonNull(uses.get(local));
+            int before = cells.size();
+            if (assignCells(local, accesses, cells, cellOf, room)) continue;
+            cells.subList(before, cells.size()).clear();
+            for (Value access : accesses) if (access.args[0] == local) cellOf[access.id] = 0;
+        }
+        return cells.isEmpty() ? function : new Copier(new LocalPromoter(function, cells, cellOf).run()).run();
+    }
+
+    private static void noteUses(Value user, Map<Value, List<Value>> uses) {
+        for (Value arg : user.args)
+            if (arg.op == Op.LOCAL) Objects.requireNonNull(uses.get(arg)).add(user);
+    }
+
+    /** False unless each use is a plain access to a fixed place, and any two places are the same or apart. */
+    private static boolean assignCells(Value local, List<Value> uses, List<Value> cells, int[] cellOf, int room) {
+        int first = cells.size();
+        for (Value use : uses) {
+            boolean isAccess = (use.op == Op.LOAD || use.op == Op.STORE) && Aliases.dataOf(use) != local;
+            if (!isAccess
+                    || !use.args[1].isConstant()
+                    || use.mask() != null
+                    || Aliases.dataOf(use).type.isVector()) return false;
+            int cell = first;
+            while (cell < cells.size() && !overlap(cells.get(cell), use)) cell++;
+            if (cell == cells.size()) cells.add(use);
+            Value other = cells.get(cell);
+            boolean isAlike = Aliases.bytesOf(other) == Aliases.bytesOf(use)
+                    && Aliases.dataOf(other).type == Aliases.dataOf(use).type;
+            if (cells.size() > room || !isAlike || !Aliases.coincide(other, use)) return false;
+            cellOf[use.id] = cell + 1;
+        }
+        return true;
+    }
+
+    private static boolean overlap(Value first, Value second) {
+        long distance = Aliases.fixedPart(second) - Aliases.fixedPart(first);
+        return distance < Aliases.bytesOf(first) && distance > -Aliases.bytesOf(second);
+    }
+
+    @Override
+    protected boolean enter(Block old) {
+        Value[] inherited = contentsAtEnd[old.predecessors().get(0).id()];
+        if (inherited != null) contents = inherited.clone();
+        return super.enter(old);
+    }
+
+    @Override
+    protected void acceptExtras(Block old, Value[] extras) {
+        contents = extras;
+    }
+
+    @Override
+    protected void enterLoop(Block header) {
+        contents = openLoop(header, header.role(), contents);
+    }
+
+    @Override
+    protected void copyValue(Value old) {
+        int cell = cellOf[old.id] - 1;
+        if (cell < 0) super.copyValue(old);
+        else if (old.op == Op.STORE) contents[cell] = map(old.args[2]);
+        else bind(old, LoadEliminator.asLoaded(b, old.access().element(), contents[cell]));
+    }
+
+    @Override
+    protected void copyTerminator(Block old) {
+        contentsAtEnd[old.id()] = contents;
+        super.copyTerminator(old);
+    }
+
+    @Override
+    protected Value[] extraArguments(Block from) {
+        return contents;
+    }
+}
