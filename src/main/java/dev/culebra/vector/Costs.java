@@ -80,6 +80,7 @@ final class Costs {
         boolean isNarrow = access.access().element().bytes < Integer.BYTES;
         if (isMasked && isNarrow && !target.hasMaskRegisters()) return Prices.scatter(plan.lanes);
         if (plan.isAdjacent(access)) return 1;
+        if (plan.habits.isMostlyCheap(access)) return 4;
         if (isLoad) {
             Shape index = plan.shapes.operand(access, 1);
             int stride = isMasked || index.varies() ? 0 : Loads.elementStride(access.access(), index.stride());
@@ -87,7 +88,7 @@ final class Costs {
         }
         Cell cell = plan.footprint.cellOf(access);
         if (cell.kind == Cell.Kind.PACKED) return 4;
-        boolean isShuffled = !isMasked && !Stores.recordAround(plan, cell).isEmpty();
+        boolean isShuffled = !isMasked && !plan.footprint.recordAround(cell).isEmpty();
         return isShuffled ? 3 : Prices.scatter(plan.lanes) * (isMasked ? 0.5 : 1);
     }
 

@@ -1,5 +1,6 @@
 package dev.culebra.vector;
 
+import dev.culebra.ir.Element;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Value;
@@ -63,6 +64,44 @@ final class Footprint {
     @Nullable
     Cell cellReadBy(Value load) {
         return places.find(load);
+    }
+
+    /**
+     * The cells, in order of address, that together with this one fill all the memory that the loop moves over, as
+     * {@code rgb[3*i]} to {@code rgb[3*i + 2]} do, or {@code a[n - i]} alone. Empty if there are gaps.
+     */
+    List<Cell> recordAround(Cell cell) {
+        if (cell.kind != Cell.Kind.STRIDED) return List.of();
+        int size = Math.abs(Loads.elementStride(cell.store.access(), shapes.of(cell.index()).stride()));
+        List<Cell> record = new ArrayList<>();
+        for (int offset = 1 - size; offset < size; offset++) {
+            Cell field = neighbour(cell, offset);
+            if (field != null) record.add(field);
+            else record.clear();
+            if (record.size() == size) return canStoreAtOnce(record) ? record : List.of();
+        }
+        return List.of();
+    }
+
+    private @Nullable Cell neighbour(Cell cell, int elements) {
+        Element element = cell.store.access().element();
+        for (Cell other : cells) {
+            if (other.kind != cell.kind || other.memory() != cell.memory() || other.store.access().element() != element) continue;
+            Long distance = Addresses.distance(other.store, cell.store);
+            if (distance != null && distance == (long) elements * element.bytes) return other;
+        }
+        return null;
+    }
+
+    /** Whether no cell that may share their memory has its turn between theirs. */
+    private boolean canStoreAtOnce(List<Cell> record) {
+        int seen = 0;
+        for (Cell cell : cells) {
+            boolean isBetween = seen > 0 && seen < record.size() && cell.kind != Cell.Kind.SUMS;
+            if (record.contains(cell)) seen++;
+            else if (isBetween && Addresses.mayShareMemory(cell.store, record.get(0).store)) return false;
+        }
+        return true;
     }
 
     private Cell cellFor(Value store, List<Recurrence> recurrences) throws Obstacle {

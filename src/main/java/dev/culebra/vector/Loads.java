@@ -1,7 +1,6 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Access;
-import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
@@ -36,7 +35,7 @@ final class Loads {
 
     Lanes load(Value load, Value memory, Lanes index, Active active) {
         boolean isSafe = plan.bounds.isSettled(load, trip.isFast) || staysInTable(load);
-        Lanes loaded = fromMemory(load.access(), memory, index, isSafe ? new Active(strips.yes, true) : active);
+        Lanes loaded = fromMemory(load, memory, index, isSafe ? new Active(strips.yes, true) : active);
         // The trip's stores wait until its end, so those to this place are applied by hand.
         Cell cell = plan.footprint.cellReadBy(load);
         for (Outcome earlier : trip.underWay) {
@@ -73,38 +72,46 @@ final class Loads {
         };
     }
 
-    private Lanes fromMemory(Access access, Value memory, Lanes index, Active active) {
+    private Lanes fromMemory(Value load, Value memory, Lanes index, Active active) {
+        Access access = load.access();
         if (index.isUniform()) return Lanes.uniform(once(access, memory, index.first(), active));
         int stride = index.isVector() ? 0 : elementStride(access, index.stride);
-        Type type = strips.type(access.element().kind);
+        
         Value[] masks = strips.spread(active.mask()).parts;
         Value[] parts = new Value[strips.count];
         for (int s = 0; s < parts.length; s++) {
             Access strip = access.plus(s * strips.width * stride * access.element().bytes);
-            if (active.isFull()) {
-                parts[s] = stride != 0
-                        ? unmasked(strip, memory, index.first(), stride)
-                        : b.load(access, memory, strips.spread(index).parts[s]);
-            } else if (stride == 1) {
-                // The first lane may be switched off, and its index negative.
-                Value start = b.convert(Op.CONVERT, Kind.I64, index.first());
-                parts[s] = b.emit(Op.LOAD, type, 0, strip, memory, start, masks[s]);
-            } else {
-                parts[s] = b.emit(Op.LOAD, type, 0, access, memory, strips.spread(index).parts[s], masks[s]);
-            }
+            if (active.isFull() && stride != 0) parts[s] = unmasked(strip, memory, index.first(), stride);
+            else if (stride == 1) parts[s] = adjacent(strip, memory, index.first(), masks[s]);
+            else parts[s] = gather(load, memory, strips.spread(index).parts[s], masks[s]);
         }
         return Lanes.vectors(parts);
     }
 
+    private Value adjacent(Access access, Value memory, Value index, Value mask) {
+        // The first lane may be switched off, and its index negative.
+        Value start = b.convert(Op.CONVERT, Kind.I64, index);
+        return b.emit(Op.LOAD, strips.type(access.element().kind), 0, access, memory, start, mask);
+    }
+
+    private Value gather(Value load, Value memory, Value indices, Value mask) {
+        Access access = load.access();
+        Value first = b.emit(Op.EXTRACT, indices.type.scalar(), 0, null, indices);
+        long stride = plan.habits.of(load.args[1]);
+        Diamond inRow = new Diamond(b, plan.habits.isMostlyCheap(load) ? Habits.holds(b, indices, first, stride) : b.bool(false));
+        if (inRow.enterThen()) {
+            Active strip = new Active(Lanes.vectors(new Value[] {mask}), false);
+            inRow.give(stride == 0 ? strips.broadcast(once(access, memory, first, strip)) : adjacent(access, memory, first, mask));
+        }
+        if (inRow.enterElse()) inRow.give(b.emit(Op.LOAD, strips.type(access.element().kind), 0, access, memory, indices, mask));
+        return inRow.join()[0];
+    }
+
     private Value once(Access access, Value memory, Value index, Active active) {
-        if (active.isOccupied()) return b.load(access, memory, index);
-        Block wanted = b.block();
-        Block unwanted = b.block();
-        Block join = b.block();
-        b.branch(strips.any(active.mask()), wanted, unwanted);
-        if (b.tryEnter(wanted)) b.jump(join, b.load(access, memory, index));
-        if (b.tryEnter(unwanted)) b.jump(join, b.constant(Type.of(access.element().kind, 1), 0));
-        return b.enter(join)[0];
+        Diamond wanted = new Diamond(b, active.isOccupied() ? b.bool(true) : strips.any(active.mask()));
+        if (wanted.enterThen()) wanted.give(b.load(access, memory, index));
+        if (wanted.enterElse()) wanted.give(b.constant(Type.of(access.element().kind, 1), 0));
+        return wanted.join()[0];
     }
 
     /** Loads all from the lowest lane's element to the highest's, and nothing beyond, then picks the lanes out. */

@@ -17,6 +17,7 @@ final class Plan {
 
     final Body body;
     final Shapes shapes;
+    final Habits habits;
     final Bounds bounds;
     final Demand demand;
     final List<Recurrence> recurrences;
@@ -34,6 +35,7 @@ final class Plan {
         demand = new Demand(body, bounds, usage);
         recurrences = Recurrences.find(body, shapes, demand);
         footprint = new Footprint(body, shapes, demand, recurrences);
+        habits = new Habits(body, shapes);
         lanes = Math.min(target.vectorBits() / widestKind(), Integer.highestOneBit(footprint.maxIterations));
         costs = new Costs(this, target);
         strips = Math.min(costs.bestStrips(), Integer.highestOneBit(footprint.maxIterations / lanes));

@@ -42,6 +42,7 @@ final class Recurrences {
         for (Value variable : body.header.params()) {
             if (!demand.isNeeded(variable) || Induction.of(variable, body.loop) != null) continue;
             Recurrence recurrence = asReduction(variable);
+            if (recurrence == null) recurrence = asDelay(variable);
             Assignment assignment = recurrence == null ? asAssignment(variable) : null;
             if (assignment != null) recurrence = asCursor(assignment);
             if (recurrence != null) found.add(recurrence);
@@ -97,6 +98,28 @@ final class Recurrences {
             case ADD, MUL, AND, OR, XOR -> type.isInteger();
             default -> false;
         };
+    }
+
+    /** Its source must be there before any instruction needs the variable, which also shows that it is no input. */
+    private @Nullable Delay asDelay(Value variable) {
+        if (body.loop.latches().size() > 1 || variable.type.isBool() || demand.users(variable).isEmpty()) return null;
+        Value source = body.operands(variable).get(0);
+        Value origin = source;
+        for (int hops = 0; isVariable(origin) && !shapes.of(origin).isClosed(); hops++) {
+            if (hops == body.header.params().length) return null;
+            origin = body.operands(origin).get(0);
+        }
+        if (shapes.of(origin).isClosed()) return new Delay(variable, source);
+        if (origin.block.loop() != body.loop) return null;
+        for (Value user : demand.users(variable)) {
+            boolean isLater = user.block == origin.block ? user.op != Op.PARAM && user.id > origin.id : origin.block.dominates(user.block);
+            if (!isLater && !isVariable(user)) return null;
+        }
+        return new Delay(variable, source);
+    }
+
+    private boolean isVariable(Value value) {
+        return value.op == Op.PARAM && value.block == body.header;
     }
 
     private @Nullable Assignment asAssignment(Value variable) {

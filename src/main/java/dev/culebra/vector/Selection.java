@@ -61,18 +61,10 @@ record Selection(List<Value> variables, Site site, @Nullable Op best, boolean fi
         Lanes wins = strips.compare(Op.EQ, numbers, Lanes.uniform(winner));
         List<Value> results = new ArrayList<>();
         for (int k = 0; k < variables.size(); k++) {
-            results.add(b.op(Op.SELECT, strips.any(contends), only(strips, wins, state.get(k)), scalars.get(k)));
+            results.add(b.op(Op.SELECT, strips.any(contends), strips.only(wins, state.get(k)), scalars.get(k)));
         }
         return results;
     }
 
-    /** The value in the one lane that the mask has. */
-    private static Value only(Strips strips, Lanes mask, Lanes values) {
-        Kind kind = values.kind();
-        if (kind == Kind.BOOL) return strips.any(strips.and(mask, values));
-        Kind raw = kind.bits == 64 ? Kind.I64 : Kind.I32;
-        Lanes bits = kind == raw ? values : strips.apply(Op.BITCAST, raw, values);
-        Value found = strips.reduce(Op.OR, strips.select(mask, bits, strips.constant(raw, 0)));
-        return kind == raw ? found : strips.b.convert(Op.BITCAST, kind, found);
-    }
+    
 }

@@ -1,13 +1,11 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Access;
-import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,7 +31,7 @@ final class Stores {
             Outcome.Entry entry = outcome.entries.get(cell);
             if (entry == null || cell.kind == Cell.Kind.PACKED || cell.kind == Cell.Kind.SUMS || done.contains(cell)) continue;
             b.at(cell.store.position);
-            List<Cell> record = active.isTrue() ? recordAround(plan, cell) : List.of();
+            List<Cell> record = active.isTrue() ? plan.footprint.recordAround(cell) : List.of();
             if (!record.isEmpty() && areAlwaysWritten(record, outcome)) {
                 interleave(record, outcome);
                 done.addAll(record);
@@ -42,56 +40,8 @@ final class Stores {
             Lanes index = cell.kind == Cell.Kind.SCATTERED
                     ? entry.values().get(1)
                     : Lanes.strided(trip.first.get(cell.index()), plan.shapes.of(cell.index()).stride());
-            store(cell, index, strips.spread(entry.values().get(0)), strips.and(active, entry.when()));
+            store(cell, index, entry.values().get(0), strips.and(active, entry.when()));
         }
-    }
-
-    /**
-     * The cells, in order of address, that together with this one fill all the memory that the loop moves over, as
-     * {@code rgb[3*i]} to {@code rgb[3*i + 2]} do, or {@code a[n - i]} alone. Empty if there are gaps.
-     */
-    static List<Cell> recordAround(Plan plan, Cell cell) {
-        if (cell.kind != Cell.Kind.STRIDED) return List.of();
-        Access access = cell.store.access();
-        int size = Math.abs(Loads.elementStride(access, plan.shapes.of(cell.index()).stride()));
-        // Stores of a record move ahead of other cells' stores, which only a trip with no hazard between them allows.
-        List<Cell> record = new ArrayList<>();
-        for (int offset = 1 - size; offset < size; offset++) {
-            Cell field = null;
-            for (Cell other : plan.footprint.cells) {
-                if (other.kind != cell.kind || other.memory() != cell.memory()) continue;
-                Long distance = Addresses.distance(other.store, cell.store);
-                boolean isThere = distance != null && distance == (long) offset * access.element().bytes;
-                if (isThere && other.store.access().element() == access.element()) field = other;
-            }
-            if (field != null) record.add(field);
-            else record.clear();
-            if (record.size() == size) return size == 1 || isAlone(plan, record) ? record : List.of();
-        }
-        return List.of();
-    }
-
-    /** Whether no other cell can be in the record's memory, so that their order does not matter. */
-    private static boolean isAlone(Plan plan, List<Cell> record) {
-        for (Cell other : plan.footprint.cells) {
-            boolean isBetween = plan.footprint.cells.indexOf(other) > firstOf(plan, record);
-            if (other.kind != Cell.Kind.SUMS && isBetween && !record.contains(other) && isLastAfter(plan, record, other)
-                    && Addresses.mayShareMemory(other.store, record.get(0).store)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private static int firstOf(Plan plan, List<Cell> record) {
-        int first = Integer.MAX_VALUE;
-        for (Cell cell : record) first = Math.min(first, plan.footprint.cells.indexOf(cell));
-        return first;
-    }
-
-    private static boolean isLastAfter(Plan plan, List<Cell> record, Cell other) {
-        for (Cell cell : record) if (plan.footprint.cells.indexOf(cell) > plan.footprint.cells.indexOf(other)) return true;
-        return false;
     }
 
     private static boolean areAlwaysWritten(List<Cell> cells, Outcome outcome) {
@@ -126,24 +76,43 @@ final class Stores {
 
     private void store(Cell cell, Lanes index, Lanes value, Lanes when) {
         Access access = cell.store.access();
-        Value memory = trip.first.get(cell.memory());
         boolean isAdjacent = !index.isVector() && Loads.elementStride(access, index.stride) == 1;
         // A scatter is slow even with no lane in it.
-        boolean isSkippable = !when.isTrue() && (when.isUniform() || !isAdjacent);
-        Block wanted = b.block();
-        Block unwanted = b.block();
-        Block join = b.block();
-        b.branch(isSkippable ? strips.any(when) : b.bool(true), wanted, unwanted);
-        if (b.tryEnter(wanted)) {
+        Diamond wanted = new Diamond(b, when.isUniform() || !isAdjacent ? strips.any(when) : b.bool(true));
+        if (wanted.enterThen()) {
+            Value[] values = strips.spread(value).parts;
+            Value[] masks = strips.spread(when.isUniform() ? strips.yes : when).parts;
             for (int s = 0; s < strips.count; s++) {
-                Access strip = isAdjacent ? access.plus(s * strips.width * access.element().bytes) : access;
-                Value place = isAdjacent ? b.convert(Op.CONVERT, Kind.I64, index.first()) : strips.spread(index).parts[s];
-                if (when.isUniform()) b.store(strip, memory, place, value.parts[s]);
-                else b.emit(Op.STORE, Type.VOID, 0, strip, memory, place, value.parts[s], when.parts[s]);
+                if (isAdjacent) {
+                    adjacent(cell, access.plus(s * strips.width * access.element().bytes), index.first(), values[s], masks[s]);
+                } else {
+                    scatter(cell, strips.spread(index).parts[s], values[s], masks[s]);
+                }
             }
-            b.jump(join);
+            wanted.give();
         }
-        if (b.tryEnter(unwanted)) b.jump(join);
-        b.enter(join);
+        if (wanted.enterElse()) wanted.give();
+        wanted.join();
+    }
+
+    private void adjacent(Cell cell, Access access, Value index, Value value, Value mask) {
+        // The first lane may be switched off, and its index negative.
+        Value start = b.convert(Op.CONVERT, Kind.I64, index);
+        b.emit(Op.STORE, Type.VOID, 0, access, trip.first.get(cell.memory()), start, value, mask);
+    }
+
+    private void scatter(Cell cell, Value indices, Value value, Value mask) {
+        Value first = b.emit(Op.EXTRACT, indices.type.scalar(), 0, null, indices);
+        boolean isLikely = plan.habits.isMostlyCheap(cell.store);
+        Diamond inRow = new Diamond(b, isLikely ? Habits.holds(b, indices, first, plan.habits.of(cell.index())) : b.bool(false));
+        if (inRow.enterThen()) {
+            adjacent(cell, cell.store.access(), first, value, mask);
+            inRow.give();
+        }
+        if (inRow.enterElse()) {
+            b.emit(Op.STORE, Type.VOID, 0, cell.store.access(), trip.first.get(cell.memory()), indices, value, mask);
+            inRow.give();
+        }
+        inRow.join();
     }
 }

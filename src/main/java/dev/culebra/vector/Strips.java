@@ -123,6 +123,16 @@ final class Strips {
         return b.emit(Op.REDUCE, Type.of(lanes.kind(), 1), 0, op, combine(op, spread(lanes).parts));
     }
 
+    /** The value in the one lane that the mask has. */
+    Value only(Lanes mask, Lanes values) {
+        Kind kind = values.kind();
+        if (kind == Kind.BOOL) return any(and(mask, values));
+        Kind raw = kind.bits == 64 ? Kind.I64 : Kind.I32;
+        Lanes bits = kind == raw ? values : apply(Op.BITCAST, raw, values);
+        Value found = reduce(Op.OR, select(mask, bits, constant(raw, 0)));
+        return kind == raw ? found : b.convert(Op.BITCAST, kind, found);
+    }
+
     /** Folds vectors into one, by halves. */
     Value combine(Op op, Value[] vectors) {
         Value[] rest = vectors.clone();

@@ -19,6 +19,9 @@ final class Widener {
     private final Builder b;
     private final Loads loads;
     private final ValueMap<Lanes> widened;
+    private final List<Waiting> waiting = new ArrayList<>();
+
+    private record Waiting(Value variable, Value source, Value incoming) {}
 
     Widener(Plan plan, Trip trip) {
         this.plan = plan;
@@ -36,6 +39,18 @@ final class Widener {
 
     void bind(Value value, Lanes lanes) {
         widened.put(value, lanes);
+        for (int k = 0; k < waiting.size(); k++) {
+            if (waiting.get(k).source != value) continue;
+            Waiting delayed = waiting.remove(k);
+            bindBehind(delayed.variable, value, delayed.incoming);
+            k = -1;
+        }
+    }
+
+    /** Binds a {@link Delay}'s variable as soon as its source is known. */
+    void bindBehind(Value variable, Value source, Value incoming) {
+        if (plan.shapes.of(source).isClosed() || widened.has(source)) bind(variable, Delay.shift(strips, get(source), incoming));
+        else waiting.add(new Waiting(variable, source, incoming));
     }
 
     /** What the block's jump passes to the parameters that are needed. */

@@ -34,7 +34,7 @@ final class RandomLoop {
     };
     // The variables that the loop carries come first.
     private static final int INDEX = 0, SUM = 1, EXTREME = 2, BEST = 3, BEST_AT = 4, CURSOR = 5, ORDERED = 6, STEPPED = 7;
-    private static final int CARRIED = 8;
+    private static final int LAST = 8, BEFORE_LAST = 9, CARRIED = 10;
     private static final Function SLOW = slow();
 
     private record Exits(Block next, Block out) {}
@@ -73,7 +73,7 @@ final class RandomLoop {
         Kind bestKind = Kind.values()[isNarrow ? pick(2, 4) : pick(2, 3, 4, 5)];
         Value stride = b.op(Op.AND, input(Kind.I32), 1);
         Value[] initial = {
-            step > 0 ? low : high, input(Kind.I32), input(kind()), input(bestKind), b.i32(-1), low, input(Kind.F32), low
+            step > 0 ? low : high, input(Kind.I32), input(kind()), input(bestKind), b.i32(-1), low, input(Kind.F32), low, input(Kind.I32), low
         };
         Block header = b.loop(Block.Role.PLAIN, initial);
         Value index = header.params()[INDEX];
@@ -81,6 +81,7 @@ final class RandomLoop {
         for (int k = 0; k < TEMPORARIES.length; k++) variables[CARRIED + k] = input(TEMPORARIES[k]);
         Exits exits = new Exits(b.block(), b.block());
         jumpUnless(step > 0 ? b.op(Op.LT, index, high) : b.op(Op.LE, low, index), exits.out);
+        if (random.nextInt(5) == 0) delay();
         body(exits, 3);
         if (b.isReached(exits.next)) {
             variables = b.enter(exits.next).clone();
@@ -92,6 +93,13 @@ final class RandomLoop {
         for (Value variable : Arrays.copyOf(b.enter(exits.out), CARRIED)) digest = b.op(Op.ADD, b.op(Op.MUL, digest, 1_000_003), bits(variable));
         b.ret(digest);
         return b.finish();
+    }
+
+    private void delay() {
+        Value fresh = b.op(Op.XOR, b.op(Op.MUL, variables[INDEX], 77), pick(0, 5));
+        variables[CARRIED] = b.op(Op.SUB, fresh, variables[pick(LAST, BEFORE_LAST)]);
+        variables[BEFORE_LAST] = variables[LAST];
+        variables[LAST] = fresh;
     }
 
     private Value bits(Value value) {
@@ -214,8 +222,12 @@ final class RandomLoop {
     }
 
     private void store(int slot) {
-        Value value = expression(ELEMENTS[slot].kind, 3);
-        b.store(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), checked(slot, index(true)), value);
+        int fields = random.nextInt(12) == 0 ? pick(2, 3, 4) : 1;
+        for (int field = 0; field < fields; field++) {
+            Value value = expression(ELEMENTS[slot].kind, fields == 1 ? 3 : 1);
+            Value index = fields == 1 ? index(true) : b.op(Op.ADD, b.op(Op.MUL, variables[INDEX], fields), field);
+            b.store(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), checked(slot, index), value);
+        }
     }
 
     private Value index(boolean isStore) {
@@ -228,6 +240,7 @@ final class RandomLoop {
             case 4 -> b.op(Op.AND, input(Kind.I32), 63);
             case 5 -> b.op(Op.ADD, i, b.op(Op.AND, input(Kind.I32), 15));
             case 6 -> variables[STEPPED];
+            case 9 -> pick(b.op(Op.AND, b.op(Op.ADD, i, 20), 63), b.op(Op.MIN, i, 50), b.op(Op.SHR, i, 5));
             case 7, 8 -> counters.isEmpty() ? i : random.nextBoolean() ? counters.getLast() : b.op(Op.ADD, i, counters.getLast());
             default -> i;
         };

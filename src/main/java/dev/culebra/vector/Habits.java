@@ -1,0 +1,87 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.List;
+
+/**
+ * Guesses the stride that a varying integer has in most strips. {@code i % width}, {@code (head + i) & 1023} and {@code
+ * min(i + 1, last)} go up by one nearly everywhere, and {@code i >>> 6} nearly always stays. An access by such an index
+ * tests the guess, and gathers or scatters only where it fails.
+ */
+final class Habits {
+    static final long NONE = Long.MIN_VALUE;
+    /** A run shorter than this breaks too many strips. */
+    private static final int LONG_RUN = 32;
+
+    private final Shapes shapes;
+    private final ValueMap<Long> guesses;
+
+    Habits(Body body, Shapes shapes) {
+        this.shapes = shapes;
+        guesses = new ValueMap<>(body);
+        for (Value value : body.values) {
+            if (value.type == Type.VOID || !shapes.of(value).varies() || value.type.isFloat()) continue;
+            boolean isCarried = value.op == Op.PARAM && value.block.isLoopHeader();
+            long guess = isCarried ? NONE : guess(value, body.operands(value));
+            if (guess != NONE) guesses.put(value, guess);
+        }
+    }
+
+    /** The stride, or {@link #NONE}. */
+    long of(Value value) {
+        Shape shape = shapes.of(value);
+        Long guess = guesses.find(value);
+        return !shape.varies() ? shape.stride() : guess == null ? NONE : guess;
+    }
+
+    /** Whether the lanes of an access mostly touch neighbouring elements, or for a load, one and the same. */
+    boolean isMostlyCheap(Value access) {
+        long stride = shapes.operand(access, 1).varies() ? of(access.args[1]) : NONE;
+        return (stride == 0 && access.op == Op.LOAD) || Loads.elementStride(access.access(), stride) == 1;
+    }
+
+    private long guess(Value value, List<Value> operands) {
+        if (value.op == Op.PARAM) return either(operands);
+        if (value.op == Op.SELECT) return either(operands.subList(1, 3));
+        if (!value.op.isLanewise()) return NONE;
+        Value last = operands.getLast();
+        long left = of(operands.get(0));
+        long right = of(last);
+        if (left == NONE || right == NONE || last.type.isFloat()) return NONE;
+        if (left == 0 && right == 0) return 0;
+        boolean isSlow = left >= -1 && left <= 1;
+        boolean isLarge = right == 0 && (!last.isConstant() || Long.compareUnsigned(last.imm, LONG_RUN - 1) >= 0);
+        return switch (value.op) {
+            case ADD -> left + right;
+            case SUB -> left - right;
+            case CONVERT, ZERO_EXTEND -> left;
+            case MIN, MAX -> either(operands);
+            case MUL -> last.isConstant() ? left * last.imm : NONE;
+            case SHL -> last.isConstant() ? left << last.imm : NONE;
+            case REM, AND -> isSlow && isLarge ? left : NONE;
+            case DIV -> isSlow && isLarge ? 0 : NONE;
+            case SHR, USHR -> isSlow && last.isConstant() && 1L << last.imm >= LONG_RUN ? 0 : NONE;
+            default -> NONE;
+        };
+    }
+
+    /** A choice between what moves and what stands still is taken to be a clamp, which mostly lets it move. */
+    private long either(List<Value> choices) {
+        long stride = 0;
+        for (Value choice : choices) {
+            long own = of(choice);
+            if (own == NONE || (own != 0 && stride != 0 && own != stride)) return NONE;
+            if (own != 0) stride = own;
+        }
+        return stride;
+    }
+
+    /** Whether a vector of indices has just the guessed stride. */
+    static Value holds(Builder b, Value indices, Value first, long stride) {
+        Value expected = b.op(Op.ADD, b.emit(Op.BROADCAST, indices.type, first), b.op(Op.MUL, b.emit(Op.IOTA, indices.type), stride));
+        return b.op(Op.NOT, b.emit(Op.ANY, Type.BOOL, b.op(Op.NE, indices, expected)));
+    }
+}
