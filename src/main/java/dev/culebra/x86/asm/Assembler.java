@@ -74,6 +74,11 @@ public final class Assembler {
         throw new IllegalArgumentException("no encoding for " + mnemonic + "/" + size + Arrays.toString(operands));
     }
 
+    /** Attaches something to the lines of the listing that follow. */
+    public void annotate(@Nullable Object note) {
+        if (listing != null) listing.note = note;
+    }
+
     public void bind(Label label) {
         assert label.offset < 0;
         label.offset = out.length;
@@ -222,7 +227,7 @@ public final class Assembler {
     }
 
     /** The finished code in Intel syntax, with its bytes, as if it were at {@code address}. */
-    public String listing(byte[] code, long address) {
+    public List<ListedLine> listing(byte[] code, long address) {
         return Objects.requireNonNull(listing).print(this, code, address);
     }
 }

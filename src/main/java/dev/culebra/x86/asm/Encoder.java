@@ -78,7 +78,6 @@ final class Encoder {
     }
 
     private void putOpcode(Encoding row, Operand[] operands) {
-        if (row.opcode > 0xFF) put(row.opcode >> 8);
         if (row.inOpcode != ABSENT) put(row.opcode + (code(operands[row.inOpcode]) & 7));
         else put(row.opcode + (operands.length > 0 && operands[0] instanceof Condition test ? test.code : 0));
     }

@@ -24,21 +24,24 @@ final class Listing {
         DATA
     }
 
-    private record Line(Kind kind, Label place, String text, @Nullable Label mentioned) {}
+    private record Line(Kind kind, Label place, String text, @Nullable Label mentioned, @Nullable Object note) {}
+
+    @Nullable
+    Object note;
 
     private final List<Line> lines = new ArrayList<>();
     private final Set<Label> mentioned = Collections.newSetFromMap(new IdentityHashMap<>());
 
     void label(Label label) {
-        lines.add(new Line(Kind.LABEL, label, "", null));
+        lines.add(new Line(Kind.LABEL, label, "", null, null));
     }
 
     void padding(Label place, int alignment) {
-        lines.add(new Line(Kind.PADDING, place, "align " + alignment, null));
+        lines.add(new Line(Kind.PADDING, place, "align " + alignment, null, null));
     }
 
     void data(Label place) {
-        lines.add(new Line(Kind.DATA, place, "", null));
+        lines.add(new Line(Kind.DATA, place, "", null, null));
     }
 
     void transfer(Label place, String mnemonic, Label target) {
@@ -46,7 +49,7 @@ final class Listing {
     }
 
     private void code(Label place, String text, @Nullable Label label) {
-        lines.add(new Line(Kind.CODE, place, text, label));
+        lines.add(new Line(Kind.CODE, place, text, label, note));
         if (label != null) mentioned.add(label);
     }
 
@@ -112,7 +115,7 @@ final class Listing {
         return value < 0 && value == (int) value ? "-0x" + Long.toHexString(-value) : "0x" + Long.toHexString(value);
     }
 
-    String print(Assembler assembler, byte[] code, long address) {
+    List<ListedLine> print(Assembler assembler, byte[] code, long address) {
         Map<Label, String> names = new IdentityHashMap<>();
         int numbered = 0;
         for (Line line : lines) {
@@ -120,28 +123,29 @@ final class Listing {
             if (line.place.name != null) names.put(line.place, line.place.name);
             else if (mentioned.contains(line.place)) names.put(line.place, "L" + ++numbered);
         }
-        StringBuilder text = new StringBuilder();
+        List<ListedLine> text = new ArrayList<>();
         for (int k = 0; k < lines.size(); k++) {
             Line line = lines.get(k);
             int start = assembler.offsetOf(line.place);
             int end = k + 1 < lines.size() ? assembler.offsetOf(lines.get(k + 1).place) : code.length;
             if (line.kind == Kind.LABEL) {
-                if (names.containsKey(line.place)) text.append(names.get(line.place)).append(":\n");
+                if (names.containsKey(line.place)) text.add(new ListedLine(names.get(line.place) + ":", null));
             } else if (line.kind == Kind.DATA) {
                 for (int at = start; at < end; at += DATA_PER_LINE) {
-                    row(text, address + at, code, at, Math.min(end, at + DATA_PER_LINE), "");
+                    text.add(new ListedLine(row(address, code, at, Math.min(end, at + DATA_PER_LINE), ""), null));
                 }
             } else if (start < end) {
                 String words = line.mentioned == null ? line.text : line.text.replace(LABEL, names.get(line.mentioned));
-                row(text, address + start, code, start, line.kind == Kind.PADDING ? start : end, words);
+                int shown = line.kind == Kind.PADDING ? start : end;
+                text.add(new ListedLine(row(address, code, start, shown, words), line.note));
             }
         }
-        return text.toString();
+        return text;
     }
 
-    private static void row(StringBuilder text, long address, byte[] code, int start, int end, String words) {
+    private static String row(long address, byte[] code, int start, int end, String words) {
         String bytes = HexFormat.ofDelimiter(" ").formatHex(code, start, end);
-        String row = String.format(Locale.ROOT, "  %04x  %-" + 3 * BYTES_PER_LINE + "s %s", address, bytes, words);
-        text.append(row.stripTrailing()).append('\n');
+        String format = "  %04x  %-" + 3 * BYTES_PER_LINE + "s %s";
+        return String.format(Locale.ROOT, format, address + start, bytes, words).stripTrailing();
     }
 }

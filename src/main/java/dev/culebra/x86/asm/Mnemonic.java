@@ -84,8 +84,6 @@ public enum Mnemonic {
     CMOV("cc, r, rm: NP.0F 40"),
     JMP("rm64: FF /4"),
     RET(": C3"),
-    CPUID(": NP.0F A2"),
-    XGETBV(": NP.0F 01D0"),
 
     // BMI1 and BMI2
     ANDN("r, r, rm: VEX.0F38 F2"),
@@ -406,12 +404,13 @@ public enum Mnemonic {
         return parsed;
     }
 
-    /** Which of {@code count} operands can be in memory: bit k stands for operand k. */
-    public int memoryOperands(int count, boolean hasEvex) {
+    /** Which of {@code count} operands can be in memory, given the bank of the first register: bit k is operand k. */
+    public int memoryOperands(int count, Register.Bank first, boolean hasEvex) {
         int places = 0;
         for (Encoding row : encodings()) {
             boolean fits = row.operands.length == count && (hasEvex || !row.isEvexOnly());
-            if (fits && row.rm != Encoding.ABSENT && row.operands[row.rm].takesMemory) places |= 1 << row.rm;
+            if (!fits || row.operands[row.operands[0].isCondition ? 1 : 0].bank != first) continue;
+            if (row.rm != Encoding.ABSENT && row.operands[row.rm].takesMemory) places |= 1 << row.rm;
         }
         return places;
     }

@@ -1,0 +1,174 @@
+package dev.culebra.x86;
+
+import static dev.culebra.x86.Code.isWide;
+import static dev.culebra.x86.Code.pick;
+import static dev.culebra.x86.Code.size;
+import static dev.culebra.x86.Literal.imm;
+import static dev.culebra.x86.asm.Mnemonic.*;
+
+import dev.culebra.ir.Element;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import dev.culebra.x86.Address.Area;
+import dev.culebra.x86.asm.Mnemonic;
+import dev.culebra.x86.asm.Register.Bank;
+import org.jspecify.annotations.Nullable;
+
+/** Selects loads and stores. */
+final class Accesses {
+    private final Code code;
+    private final Operands in;
+    private final Masks masks;
+    private final Shuffles shuffles;
+    private final TableLookup tables;
+    private @Nullable Address scratch;
+
+    Accesses(Code code, Operands in, Masks masks, Shuffles shuffles) {
+        this.code = code;
+        this.in = in;
+        this.masks = masks;
+        this.shuffles = shuffles;
+        this.tables = new TableLookup(code, in, masks);
+    }
+
+    /** The instruction that moves all of a register of this kind to or from memory. */
+    static Mnemonic move(Bank bank, int bytes) {
+        if (bank != Bank.VECTOR) return bank == Bank.GENERAL ? MOV : KMOVW;
+        return bytes == 4 ? VMOVSS : bytes == 8 ? VMOVSD : VMOVUPS;
+    }
+
+    Node load(Value load) {
+        Type type = load.type;
+        Element element = load.access().element();
+        if (load.args[1].type.isVector()) return gather(load);
+        Address address = in.addresses.of(load);
+        if (!type.isVector()) return loadScalar(element, address);
+        Virtual mask = mask(load, type);
+        if (mask != null && !code.hasEvex) return code.vector(pick(type, VMASKMOVPS, VMASKMOVPD), size(type), mask, address);
+        Mnemonic mnemonic =
+                switch (element) {
+                    case I8 -> VPMOVSXBD;
+                    case U8 -> VPMOVZXBD;
+                    case I16 -> VPMOVSXWD;
+                    case U16 -> VPMOVZXWD;
+                    default -> pick(type, VMOVUPS, VMOVUPD);
+                };
+        return code.vector(mnemonic, size(type), address).zeroing(mask);
+    }
+
+    private Node loadScalar(Element element, Address address) {
+        return switch (element) {
+            case I8 -> code.general(MOVSX_8, 4, address);
+            case U8 -> code.general(MOVZX_8, 4, address);
+            case I16 -> code.general(MOVSX_16, 4, address);
+            case U16 -> code.general(MOVZX_16, 4, address);
+            case I32, I64 -> code.general(MOV, element.bytes, address);
+            case F32, F64 -> code.vector(move(Bank.VECTOR, element.bytes), element.bytes, address);
+        };
+    }
+
+    private @Nullable Virtual mask(Value access, Type data) {
+        Value mask = access.mask();
+        return mask == null ? null : masks.of(mask, data, false);
+    }
+
+    private Node gather(Value load) {
+        Node permuted = tables.select(load);
+        if (permuted != null) return permuted;
+        Type type = load.type;
+        Type index = load.args[1].type;
+        Virtual mask = mask(load, type);
+        if (mask == null) return gatherByLane(load);
+        int size = Math.max(size(type), size(index));
+        Mnemonic mnemonic = isWide(index) ? pick(type, VPGATHERQD, VPGATHERQQ) : pick(type, VPGATHERDD, VPGATHERDQ);
+        Virtual zero = code.constant(type, 0);
+        Address address = in.addresses.of(load);
+        Node gather = code.hasEvex
+                ? code.vector(mnemonic, size, zero, address).consuming(mask)
+                : code.vector(mnemonic, size, zero, address, mask).destroy(2);
+        return gather.tie().earlyClobber();
+    }
+
+    /** The indices go through memory, which takes fewer instructions than extracting them. */
+    private Node gatherByLane(Value load) {
+        Type index = load.args[1].type;
+        Address address = in.addresses.of(load);
+        Address indices = scratch;
+        if (indices == null) scratch = indices = Address.in(Area.LOCALS, code.procedure.reserveLocal(64));
+        code.effect(VMOVUPS, size(index), indices, in.register(load.args[1]));
+        return gatherLanes(load, address, indices, 0, size(load.type));
+    }
+
+    private Node gatherLanes(Value load, Address address, Address indices, int first, int size) {
+        Type type = load.type;
+        int bytes = Code.elementBytes(type);
+        if (size > 16) {
+            Node low = gatherLanes(load, address, indices, first, size / 2);
+            return shuffles.join(size, low, gatherLanes(load, address, indices, first + size / 2 / bytes, size / 2));
+        }
+        Node part = code.vector(pick(type, VMOVD, VMOVQ), 16, lane(load, address, indices, first));
+        for (int k = 1; k < 16 / bytes; k++) {
+            part = code.vector(pick(type, VPINSRD, VPINSRQ), 16, part, lane(load, address, indices, first + k), imm(k));
+        }
+        return part;
+    }
+
+    private Source lane(Value load, Address address, Address indices, int k) {
+        int indexBytes = Code.elementBytes(load.args[1].type);
+        Node index = code.general(MOV, indexBytes, indices.plus(k * indexBytes));
+        Address place = address.indexed(index.value(), address.scale());
+        Element element = load.access().element();
+        return element.bytes < 4 ? loadScalar(element, place) : place;
+    }
+
+    void store(Value store) {
+        Value value = store.args[2];
+        Type type = value.type;
+        int bytes = store.access().element().bytes;
+        Address address = in.addresses.of(store);
+        if (!type.isVector()) {
+            storeScalar(address, value, bytes);
+            return;
+        }
+        int size = size(type);
+        Virtual mask = mask(store, type);
+        Type index = store.args[1].type;
+        Virtual data = in.register(bytes < 4 ? unextended(value, bytes) : value);
+        if (index.isVector()) {
+            Mnemonic scatter = isWide(index) ? pick(type, VPSCATTERQD, VPSCATTERQQ) : pick(type, VPSCATTERDD, VPSCATTERDQ);
+            code.effect(scatter, Math.max(size, size(index)), address, data)
+                    .consuming(mask == null ? code.maskConstant(0xFFFF) : mask);
+        } else if (bytes < 4 && code.hasEvex) {
+            code.effect(bytes == 1 ? VPMOVDB : VPMOVDW, size, address, data).under(mask);
+        } else if (bytes < 4) {
+            int packed = type.lanes * bytes;
+            code.effect(move(Bank.VECTOR, packed), packed, address, shuffles.narrow(data, size, bytes));
+        } else if (mask != null && !code.hasEvex) {
+            code.effect(pick(type, VMASKMOVPS, VMASKMOVPD), size, address, mask, data);
+        } else {
+            code.effect(pick(type, VMOVUPS, VMOVUPD), size, address, data).under(mask);
+        }
+    }
+
+    /** Stores the low bytes of a scalar. */
+    void storeScalar(Address address, Value value, int bytes) {
+        if (value.op == Op.BITCAST) value = value.args[0];
+        if (bytes < 4) value = unextended(value, bytes);
+        boolean isImmediate = value.isConstant() && value.imm == (int) value.imm && bytes != 2;
+        if (isImmediate) {
+            code.effect(bytes == 1 ? MOV_8 : MOV, bytes, address, imm(bytes == 1 ? (byte) value.imm : value.imm));
+        } else {
+            Mnemonic mnemonic = bytes == 1 ? MOV_8 : bytes == 2 ? MOV_16 : move(code.bank(value.type), bytes);
+            code.effect(mnemonic, bytes, address, in.register(value));
+        }
+    }
+
+    /** A narrow store drops the bits that a cast to its element would set. */
+    private static Value unextended(Value value, int bytes) {
+        long low = (1L << 8 * bytes) - 1;
+        boolean masks = value.op == Op.AND && value.args[1].isConstant() && (value.args[1].imm & low) == low;
+        boolean extendsSign = value.op == Op.SIGN_EXTEND_16 || (value.op == Op.SIGN_EXTEND_8 && bytes == 1);
+        return masks || extendsSign ? value.args[0] : value;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.culebra.x86;
+
+import static dev.culebra.x86.Code.pick;
+import static dev.culebra.x86.Code.size;
+import static dev.culebra.x86.Literal.imm;
+import static dev.culebra.x86.Operands.isImmediate;
+import static dev.culebra.x86.asm.Mnemonic.*;
+
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import dev.culebra.x86.asm.Condition;
+
+/**
+ * Selects scalar conditions. A comparison is done again wherever its result is tested, so the flags never have to
+ * outlive more than the allocator's moves.
+ */
+final class Conditions {
+    private final Code code;
+    private final Operands in;
+    private final Integers integers;
+    private final Masks masks;
+
+    Conditions(Code code, Operands in, Integers integers, Masks masks) {
+        this.code = code;
+        this.in = in;
+        this.integers = integers;
+        this.masks = masks;
+    }
+
+    /** Sets the flags, and says how to read a boolean from them. */
+    Test test(Value condition) {
+        if (in.usage.count(condition) > 1) in.forbidFolding();
+        if (condition.op == Op.NOT) return test(condition.args[0]).negated();
+        if (isNearby(condition)) return compute(condition);
+        code.effect(TEST, 4, in.register(condition), in.register(condition));
+        return Test.of(Condition.NE);
+    }
+
+    /** A condition from outside the loop stays there: one register then serves for its two operands. */
+    private boolean isNearby(Value condition) {
+        if (condition.op == Op.SPEND) return isSpentByBranch(condition);
+        boolean setsFlags = condition.op.isComparison() || condition.op == Op.ANY;
+        return setsFlags && condition.block.loop() == in.root().block.loop();
+    }
+
+    boolean isSpentByBranch(Value spend) {
+        Value end = spend.block.terminator();
+        return end.op == Op.BRANCH && end.args[0] == spend && in.usage.count(spend) == 1;
+    }
+
+    private Test compute(Value condition) {
+        if (condition.op == Op.ANY) return masks.any(condition.args[0]);
+        if (condition.op == Op.SPEND) {
+            Source cost = condition.args.length == 0 ? imm(Math.min(condition.imm, Integer.MAX_VALUE)) : cost(condition);
+            code.effect(SUB, 8, new Literal(Convention.FUEL), cost);
+            return Test.of(Condition.LE);
+        }
+        Value a = condition.args[0];
+        Value b = condition.args[1];
+        return a.type.isFloat() ? compareFloats(condition.op, a, b) : Test.of(compareIntegers(condition.op, a, b));
+    }
+
+    private Source cost(Value spend) {
+        return isImmediate(spend.args[0]) ? imm(spend.args[0].imm) : in.register(spend.args[0]);
+    }
+
+    private Test compareFloats(Op op, Value a, Value b) {
+        boolean isEquality = op == Op.EQ || op == Op.NE;
+        // "Above" is false for a NaN, and "below" is not.
+        Value left = isEquality ? a : b;
+        Value right = isEquality ? b : a;
+        code.effect(pick(a.type, VUCOMISS, VUCOMISD), size(a.type), in.register(left), in.source(right));
+        if (!isEquality) return Test.of(op == Op.LT ? Condition.A : Condition.AE);
+        if (a == b) return Test.of(op == Op.EQ ? Condition.NP : Condition.P);
+        return new Test(op == Op.EQ ? Condition.E : Condition.NE, true);
+    }
+
+    private Condition compareIntegers(Op op, Value a, Value b) {
+        Condition condition =
+                switch (op) {
+                    case EQ -> Condition.E;
+                    case NE -> Condition.NE;
+                    case LT -> Condition.L;
+                    case LE -> Condition.LE;
+                    default -> Condition.B;
+                };
+        if (a.isConstant()) {
+            compare(b, a);
+            return condition.mirrored();
+        }
+        compare(a, b);
+        return condition;
+    }
+
+    /** {@code test} leaves the flags as a comparison of its result with zero would. */
+    private void compare(Value a, Value b) {
+        int size = size(a.type);
+        if (b.isConstant(0) && in.isPrivate(a, Op.AND)) {
+            Value mask = a.args[1];
+            if (isImmediate(mask)) code.effect(TEST, size, in.source(a.args[0]), imm(mask.imm));
+            else code.effect(TEST, size, in.source(a.args[0]), in.register(mask)).commute();
+        } else if (in.canFold(a)) {
+            code.effect(CMP, size, in.source(a), isImmediate(b) ? imm(b.imm) : in.register(b));
+        } else if (b.isConstant(0)) {
+            code.effect(TEST, size, in.register(a), in.register(a));
+        } else {
+            code.effect(CMP, size, in.register(a), in.sourceOrImmediate(b));
+        }
+    }
+
+    /** A comparison, {@code ANY} or {@code SPEND} as 0 or 1. */
+    Node materialize(Value condition) {
+        if (in.usage.count(condition) > 1) in.forbidFolding();
+        return set(compute(condition));
+    }
+
+    private Node set(Test test) {
+        Node plain = set(test.condition());
+        if (!test.heedsParity()) return plain;
+        boolean isEqual = test.condition() == Condition.E;
+        return code.general(isEqual ? AND : OR, 4, plain, set(isEqual ? Condition.NP : Condition.P)).commute().tie();
+    }
+
+    private Node set(Condition condition) {
+        return code.general(SET, 4, code.constant(Type.I32, 0)).when(condition).tie();
+    }
+
+    /** A choice between two integers or booleans. */
+    Node select(Value value) {
+        int size = size(value.type);
+        Value then = value.args[1];
+        Value otherwise = value.args[2];
+        Test test = test(value.args[0]);
+        if (then.isConstant(1) && otherwise.isConstant(0)) return set(test);
+        if (then.isConstant(0) && otherwise.isConstant(1)) return set(test.negated());
+        Virtual yes = in.register(then);
+        Virtual no = in.register(otherwise);
+        Node chosen = integers.choose(size, test.condition(), no, yes);
+        if (!test.heedsParity()) return chosen;
+        return integers.choose(size, Condition.P, chosen, test.condition() == Condition.E ? no : yes);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.culebra.x86;
+
+import static dev.culebra.x86.Code.isWide;
+import static dev.culebra.x86.Code.pick;
+import static dev.culebra.x86.Code.size;
+import static dev.culebra.x86.Literal.imm;
+import static dev.culebra.x86.asm.Mnemonic.*;
+
+import dev.culebra.ir.Evaluator;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import dev.culebra.x86.Node.Form;
+import dev.culebra.x86.asm.Mnemonic;
+import dev.culebra.x86.asm.Register.Bank;
+
+/** Selects changes of kind. The hardware turns a float that fits no integer into the minimum; Java saturates. */
+final class Conversions {
+    /** Makes vcvtps2ph round to nearest. */
+    private static final int TO_NEAREST = 0;
+
+    private final Code code;
+    private final Operands in;
+    private final Comparisons comparisons;
+    private final Shuffles shuffles;
+
+    Conversions(Code code, Operands in, Comparisons comparisons, Shuffles shuffles) {
+        this.code = code;
+        this.in = in;
+        this.comparisons = comparisons;
+        this.shuffles = shuffles;
+    }
+
+    Source select(Value value) {
+        Value arg = value.args[0];
+        if (value.op == Op.CONVERT && arg.type == value.type) return in.register(arg);
+        return value.type.isVector() ? vector(value.op, value.type, arg) : scalar(value.op, value.type, arg);
+    }
+
+    private Source scalar(Op op, Type to, Value arg) {
+        Type from = arg.type;
+        return switch (op) {
+            case ZERO_EXTEND -> in.zeroExtended(arg);
+            case BITCAST ->
+                to.isFloat()
+                        ? code.vector(pick(to, VMOVD, VMOVQ), size(to), in.source(arg))
+                        : code.general(pick(to, VMOVD, VMOVQ), size(to), in.register(arg));
+            case FROM_FLOAT16 -> code.vector(VCVTPH2PS, 16, code.vector(VMOVD, 4, in.source(arg)));
+            case TO_FLOAT16 -> {
+                Node half = code.vector(VCVTPS2PH, 16, in.register(arg), imm(TO_NEAREST));
+                yield code.general(MOVSX_16, 4, code.general(VMOVD, 4, half));
+            }
+            default -> {
+                if (from.isFloat()) yield to.isFloat() ? resizeFloat(to, in.register(arg)) : truncate(to, arg);
+                if (to.isFloat()) {
+                    // The instruction merges into its first source; a zero there is ready at once.
+                    Virtual result = code.variable(Bank.VECTOR, size(to));
+                    Virtual zero = code.constant(Type.F64, 0);
+                    yield code.node(Form.PLAIN, pick(to, VCVTSI2SS, VCVTSI2SD), size(from), result, zero, in.source(arg));
+                }
+                yield code.general(isWide(to) ? MOVSXD : MOV, size(to), in.source(arg));
+            }
+        };
+    }
+
+    private Node resizeFloat(Type to, Virtual x) {
+        return code.vector(pick(to, VCVTSD2SS, VCVTSS2SD), size(to), x, x);
+    }
+
+    private Node truncate(Type to, Value arg) {
+        Mnemonic mnemonic = pick(arg.type, VCVTTSS2SI, VCVTTSD2SI);
+        return code.node(Form.TRUNCATE, mnemonic, size(to), code.variable(Bank.GENERAL, size(to)), in.register(arg))
+                .numbered(size(arg.type));
+    }
+
+    private Source vector(Op op, Type to, Value arg) {
+        Type from = arg.type;
+        int size = Math.max(size(to), size(from));
+        return switch (op) {
+            case ZERO_EXTEND -> code.vector(VPMOVZXDQ, size, in.source(arg));
+            case FROM_FLOAT16 -> code.vector(VCVTPH2PS, size, shuffles.narrow(in.register(arg), size, 2));
+            case TO_FLOAT16 -> code.vector(VPMOVSXWD, size, code.vector(VCVTPS2PH, size, in.register(arg), imm(TO_NEAREST)));
+            default -> {
+                if (from.isFloat() && to.isInteger()) yield truncateVector(to, from, in.register(arg));
+                if (from.isInteger() && to.isInteger() && !isWide(to)) yield lowHalves(size, in.register(arg));
+                yield code.vector(direct(to, from), size, in.source(arg));
+            }
+        };
+    }
+
+    private static Mnemonic direct(Type to, Type from) {
+        if (to.isInteger()) return VPMOVSXDQ;
+        if (from.isFloat()) return pick(to, VCVTPD2PS, VCVTPS2PD);
+        return isWide(from) ? pick(to, VCVTQQ2PS, VCVTQQ2PD) : pick(to, VCVTDQ2PS, VCVTDQ2PD);
+    }
+
+    private Node lowHalves(int size, Virtual x) {
+        if (code.hasEvex) return code.vector(VPMOVQD, size, x);
+        return code.vector(VSHUFPS, 16, x, code.vector(VEXTRACTF128, 32, x, imm(1)), imm(0b10_00_10_00));
+    }
+
+    private Node truncateVector(Type to, Type from, Virtual x) {
+        if (isWide(to) && !isWide(from)) {
+            return truncateVector(to, from.withKind(Kind.F64), code.vector(VCVTPS2PD, size(to), x).value());
+        }
+        int size = size(from);
+        Virtual ordered = comparisons.floats(from, x, x, Comparisons.ORDERED).value();
+        boolean narrows = isWide(from) && !isWide(to);
+        Mnemonic convert = narrows ? VCVTTPD2DQ : pick(from, VCVTTPS2DQ, VCVTTPD2QQ);
+        // A double holds the largest int exactly, so it can be clamped first.
+        Source clamped = narrows ? code.vector(VMINPD, size, x, number(from, Integer.MAX_VALUE)) : x;
+        Node converted = code.hasEvex
+                ? code.vector(convert, size, clamped).zeroing(ordered)
+                : code.vector(convert, size, code.vector(VANDPS, size, clamped, ordered));
+        if (narrows) return converted;
+        Virtual limit = number(from, isWide(to) ? 0x1p63 : 0x1p31);
+        Virtual isTooLarge = comparisons.floats(from, x, limit, Comparisons.GREATER_OR_EQUAL).value();
+        if (!code.hasEvex) return code.vector(VPXOR, size, converted, isTooLarge);
+        Virtual max = code.constant(to, isWide(to) ? Long.MAX_VALUE : Integer.MAX_VALUE);
+        return code.vector(pick(to, VPBLENDMD, VPBLENDMQ), size, converted, max).under(isTooLarge);
+    }
+
+    private Virtual number(Type type, double value) {
+        return code.constant(type, Evaluator.fromDouble(type.kind, value));
+    }
+}

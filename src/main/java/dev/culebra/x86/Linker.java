@@ -1,0 +1,44 @@
+package dev.culebra.x86;
+
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.Target;
+import dev.culebra.x86.Procedure.Linkage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the procedures of one program share: each other, and their constants. */
+final class Linker {
+    final boolean isFramed;
+    final boolean hasEvex;
+    final Pool pool = new Pool();
+    /** The entry, and then each callee that has been asked for. */
+    final List<Procedure> procedures = new ArrayList<>();
+
+    private final Program program;
+    private final Map<String, Procedure> callees = new HashMap<>();
+
+    Linker(Program program, Target target) {
+        this.program = program;
+        this.isFramed = program.entry().parameters.isEmpty();
+        this.hasEvex = target.hasMaskRegisters();
+        add(program.entry(), isFramed ? Linkage.OUTERMOST : Linkage.SYSTEM_V);
+    }
+
+    /** An entry that calls itself is compiled a second time, as a callee. */
+    Procedure callee(Function declared) {
+        Procedure callee = callees.get(declared.name);
+        if (callee == null) {
+            callee = add(program.resolve(declared), isFramed && !declared.isPure ? Linkage.INTERNAL : Linkage.SYSTEM_V);
+            callees.put(declared.name, callee);
+        }
+        return callee;
+    }
+
+    private Procedure add(Function function, Linkage linkage) {
+        procedures.add(new Procedure(Legalizer.legalize(function, hasEvex), linkage));
+        return procedures.getLast();
+    }
+}

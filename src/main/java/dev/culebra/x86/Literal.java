@@ -1,0 +1,11 @@
+package dev.culebra.x86;
+
+import dev.culebra.x86.asm.Immediate;
+import dev.culebra.x86.asm.Operand;
+
+/** An operand that allocation does not affect: an immediate, or a reserved register. */
+record Literal(Operand operand) implements Source {
+    static Literal imm(long value) {
+        return new Literal(new Immediate(value));
+    }
+}

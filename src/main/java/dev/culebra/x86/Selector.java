@@ -1,0 +1,139 @@
+package dev.culebra.x86;
+
+import static dev.culebra.x86.Code.size;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import dev.culebra.regalloc.Instruction;
+import dev.culebra.x86.asm.Mnemonic;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Turns a legal function into nodes. It walks backwards, so that a value's users are selected before the value is.
+ * Each user absorbs what it can of its operands, and asks {@link Operands} for the rest; a value is selected only if
+ * something asked for it, or for its effect. For {@code if (a[i] < n)}:
+ *
+ * <pre>
+ *   branch v2        cmp [a + i*4], n; jl      absorbs v2, which absorbs v1; asks for a, i and n
+ *   v2 = lt v1, n    nothing asked for it
+ *   v1 = load a, i   nothing asked for it
+ * </pre>
+ */
+final class Selector {
+    private final Procedure procedure;
+    private final Code code;
+    private final Operands in;
+    private final Masks masks;
+    private final Integers integers;
+    private final Conditions conditions;
+    private final Floats floats;
+    private final IntegerVectors integerVectors;
+    private final Blends blends;
+    private final Shuffles shuffles;
+    private final Conversions conversions;
+    private final Accesses accesses;
+    private final Transfers transfers;
+
+    private Selector(Procedure procedure, Linker linker) {
+        Function function = procedure.function;
+        this.procedure = procedure;
+        code = new Code(procedure, linker.pool, linker.hasEvex);
+        in = new Operands(code, function, !linker.isFramed);
+        Comparisons comparisons = new Comparisons(code, in);
+        masks = new Masks(code, in, comparisons, function);
+        integers = new Integers(code, in);
+        conditions = new Conditions(code, in, integers, masks);
+        floats = new Floats(code, in, comparisons);
+        integerVectors = new IntegerVectors(code, in);
+        blends = new Blends(code, in, masks, comparisons, floats, integerVectors);
+        shuffles = new Shuffles(code, in, masks);
+        conversions = new Conversions(code, in, comparisons, shuffles);
+        accesses = new Accesses(code, in, masks, shuffles);
+        transfers = new Transfers(code, in, masks, conditions, integers, accesses, linker);
+    }
+
+    static void select(Procedure procedure, Linker linker) {
+        Selector selector = new Selector(procedure, linker);
+        selector.createBlocks();
+        selector.transfers.receiveArguments();
+        for (MachineBlock block : procedure.blocks.reversed()) selector.select(block);
+    }
+
+    private void createBlocks() {
+        List<MachineBlock> blocks = procedure.blocks;
+        float[] frequencies = Frequencies.estimate(procedure.function);
+        for (Block block : procedure.function.blocks()) blocks.add(new MachineBlock(block, frequencies[block.id()]));
+        for (MachineBlock block : blocks) {
+            for (Block successor : block.source.successors()) block.addSuccessor(blocks.get(successor.id()));
+        }
+        for (Loop loop : procedure.function.loops()) {
+            blocks.get(loop.header.id()).heads(blocks.get(loop.blocks().getLast().id()));
+        }
+    }
+
+    private void select(MachineBlock block) {
+        List<Instruction> reversed = block.instructions;
+        Value end = block.source.terminator();
+        in.select(end);
+        transfers.terminate(block.source);
+        code.flush(reversed, end.position);
+        List<Value> body = block.source.body();
+        for (int k = body.size() - 1; k >= 0; k--) {
+            Value value = body.get(k);
+            in.select(value);
+            select(value);
+            code.flush(reversed, value.position);
+        }
+        if (block.index > 0) block.params = transfers.liveAmong(block.source.params(), block.source);
+        for (Value param : block.source.params()) {
+            if (Masks.isMask(param.type)) masks.define(param);
+            else in.addresses.extendIfAsked(param);
+        }
+        code.flush(reversed, block.source.position());
+        Collections.reverse(reversed);
+    }
+
+    private void select(Value value) {
+        Virtual result = in.demanded(value);
+        if (value.op == Op.CALL) transfers.call(value);
+        else if (Masks.isMask(value.type)) masks.define(value);
+        else if (value.hasEffect()) perform(value);
+        else if (result != null) code.define(result, compute(value));
+        if (value.op == Op.CALL && Masks.isMask(value.type)) masks.define(value);
+        in.addresses.extendIfAsked(value);
+    }
+
+    private void perform(Value value) {
+        switch (value.op) {
+            case STORE -> accesses.store(value);
+            case CHECK -> transfers.check(value);
+            case POLL, FETCH -> transfers.suspend(value);
+            case SPEND -> {
+                if (!conditions.isSpentByBranch(value)) code.define(in.register(value), conditions.materialize(value));
+            }
+            default -> throw new IllegalArgumentException(value.op + " should have been lowered");
+        }
+    }
+
+    private Source compute(Value value) {
+        Type type = value.type;
+        return switch (value.op) {
+            case LOAD -> accesses.load(value);
+            case LENGTH, SIZE, BASE -> code.general(Mnemonic.MOV, size(type), in.addresses.slotEntry(value));
+            case EQ, NE, LT, LE, BELOW, ANY -> conditions.materialize(value);
+            case MASK_BITS -> masks.bits(value.args[0]);
+            case SELECT -> type.isVector() || type.isFloat() ? blends.select(value) : conditions.select(value);
+            case CONVERT, ZERO_EXTEND, BITCAST, FROM_FLOAT16, TO_FLOAT16 -> conversions.select(value);
+            case BROADCAST, EXTRACT, INSERT, SHUFFLE, COMPRESS -> shuffles.select(value);
+            default -> {
+                if (type.isFloat()) yield floats.select(value);
+                yield type.isVector() ? integerVectors.select(value) : integers.select(value);
+            }
+        };
+    }
+}

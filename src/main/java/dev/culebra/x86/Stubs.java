@@ -1,0 +1,124 @@
+package dev.culebra.x86;
+
+import static dev.culebra.x86.Convention.FRAME;
+import static dev.culebra.x86.Convention.FUEL;
+import static dev.culebra.x86.asm.Mnemonic.*;
+import static dev.culebra.x86.asm.Register.*;
+
+import dev.culebra.ir.Frame;
+import dev.culebra.x86.asm.Assembler;
+import dev.culebra.x86.asm.Immediate;
+import dev.culebra.x86.asm.Label;
+import dev.culebra.x86.asm.Memory;
+import dev.culebra.x86.asm.Register;
+import java.util.Objects;
+
+/**
+ * The code by which a framed program is entered from Java and goes back. It switches stacks with jumps alone: a call
+ * with no matching return would make the processor mispredict every return after it.
+ */
+final class Stubs {
+    // The reserved words of the frame.
+    private static final int JAVA_STACK = Frame.RESERVED;
+    private static final int SUSPENDED_STACK = Frame.RESERVED + 1;
+    private static final int SUSPENDED_AT = Frame.RESERVED + 2;
+
+    private static final Register[] SAVED = {RBX, RBP, R12, R13, R14, R15};
+
+    final Label start = new Label("start");
+    final Label resume = new Label("resume");
+
+    private final Label leave = new Label("leave");
+    private final Label suspend = new Label("suspend");
+    private final Label overflow = new Label("overflow");
+
+    private final Assembler asm;
+    private final int slots;
+    private final boolean hasWideVectors;
+    private boolean suspends;
+    private boolean overflows;
+
+    Stubs(Assembler asm, int slots, boolean hasWideVectors) {
+        this.asm = asm;
+        this.slots = slots;
+        this.hasWideVectors = hasWideVectors;
+    }
+
+    static Memory frameWord(int word) {
+        return Memory.at(FRAME, word * Long.BYTES);
+    }
+
+    /** Falls into the outermost procedure, whose prologue switches stacks. */
+    void emitStart() {
+        asm.bind(start);
+        arrive();
+    }
+
+    private void arrive() {
+        for (Register register : SAVED) asm.emit(PUSH, 8, register);
+        Convention.Arguments arguments = new Convention.Arguments();
+        asm.emit(MOV, 8, FRAME, Objects.requireNonNull(arguments.inRegister(Bank.GENERAL)));
+        for (int slot = 0; slot < slots; slot++) {
+            Register address = arguments.inRegister(Bank.GENERAL);
+            if (address == null) {
+                address = RAX;
+                asm.emit(MOV, 8, RAX, Memory.at(RSP, (SAVED.length + 1) * Long.BYTES + arguments.onStack(Long.BYTES)));
+            }
+            asm.emit(MOV, 8, frameWord(Frame.base(slot)), address);
+        }
+        asm.emit(MOV, 8, frameWord(JAVA_STACK), RSP);
+        asm.emit(MOV_IMMEDIATE, 4, FUEL, new Immediate(Frame.FUEL));
+    }
+
+    /** Leaves for good. */
+    void exit(int status) {
+        asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(status));
+        asm.jump(null, leave);
+    }
+
+    /** Leaves, to be resumed just after here with rubbish in every register that can be allocated. */
+    void suspend(int status) {
+        suspends = true;
+        Label after = new Label();
+        asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(status));
+        asm.emit(LEA, 8, RCX, Memory.at(after, 0));
+        asm.jump(null, suspend);
+        asm.bind(after);
+    }
+
+    Label overflow() {
+        overflows = true;
+        return overflow;
+    }
+
+    /** Otherwise the SSE instructions that the JVM runs next would crawl. */
+    void clearUpperHalves() {
+        if (hasWideVectors) asm.emit(VZEROUPPER, 0);
+    }
+
+    /** Emits what the procedures have turned out to need. */
+    void emitRest() {
+        if (overflows) {
+            asm.bind(overflow);
+            exit(Frame.OVERFLOWED);
+        }
+        if (suspends) {
+            asm.bind(resume);
+            arrive();
+            asm.emit(MOV, 8, RSP, frameWord(SUSPENDED_STACK));
+            asm.emit(JMP, 8, frameWord(SUSPENDED_AT));
+            asm.bind(suspend);
+            asm.emit(MOV, 8, frameWord(SUSPENDED_STACK), RSP);
+            asm.emit(MOV, 8, frameWord(SUSPENDED_AT), RCX);
+        }
+        asm.bind(leave);
+        clearUpperHalves();
+        asm.emit(MOV, 8, RSP, frameWord(JAVA_STACK));
+        for (int k = SAVED.length - 1; k >= 0; k--) asm.emit(POP, 8, SAVED[k]);
+        asm.emit(RET, 0);
+    }
+
+    boolean canResume() {
+        return suspends;
+    }
+}

@@ -1,0 +1,49 @@
+package dev.culebra.x86;
+
+import dev.culebra.regalloc.Variable;
+import dev.culebra.x86.asm.Register.Bank;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A virtual register. One that holds 32 bits of a general register has zeros above them. */
+final class Virtual extends Variable implements Source {
+    /** Where it comes from. All but the first can be rematerialised. */
+    enum Origin {
+        COMPUTED,
+        /** {@code bits} in every element. */
+        CONSTANT,
+        /** What is at {@code place}. */
+        STORED,
+        /** What is at {@code place}, in every element. */
+        REPEATED,
+        /** The address of {@code place}. */
+        ADDRESS
+    }
+
+    final Bank registerBank;
+    final Origin origin;
+    final int elementBytes;
+    final long bits;
+    private final @Nullable Address place;
+
+    Virtual(Bank bank, int bytes) {
+        this(bank, bytes, Origin.COMPUTED, bytes, 0, null);
+    }
+
+    Virtual(Bank bank, int bytes, Origin origin, int elementBytes, long bits, @Nullable Address place) {
+        super(bank.ordinal(), bytes, origin != Origin.COMPUTED);
+        this.registerBank = bank;
+        this.origin = origin;
+        this.elementBytes = elementBytes;
+        this.bits = bits;
+        this.place = place;
+    }
+
+    Address place() {
+        return Objects.requireNonNull(place);
+    }
+
+    boolean isZero() {
+        return origin == Origin.CONSTANT && bits == 0;
+    }
+}
