@@ -1,0 +1,183 @@
+package dev.culebra.engine;
+
+import static dev.culebra.engine.Kernels.assertNative;
+import static dev.culebra.engine.Kernels.only;
+import static dev.culebra.engine.Kernels.until;
+import static dev.culebra.engine.Kernels.warnings;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.culebra.Engine;
+import dev.culebra.Jit;
+import dev.culebra.Range;
+import dev.culebra.Report;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongUnaryOperator;
+import org.junit.jupiter.api.Test;
+
+/** When a site compiles, what it keeps, and what it gives up. */
+class PolicyTest {
+    record Line(long slope, long intercept) {
+        long at(long x) {
+            return slope * x + intercept;
+        }
+    }
+
+    interface Source {
+        int next();
+    }
+
+    static final class Shared implements Source {
+        volatile int value = 1;
+
+        @Override
+        public int next() {
+            return value;
+        }
+    }
+
+    record Fixed(int next) implements Source {}
+
+    @Test
+    void manyFirstCallsMakeOneCompile() throws Exception {
+        LongUnaryOperator f = Jit.wrap(x -> x * 3 + 1);
+        CyclicBarrier start = new CyclicBarrier(16);
+        Callable<String> call = () -> {
+            start.await();
+            return only(() -> assertEquals(7, f.applyAsLong(2))).assembly();
+        };
+        Set<String> listings = new HashSet<>();
+        try (var threads = Executors.newFixedThreadPool(16)) {
+            for (Future<String> listing : threads.invokeAll(Collections.nCopies(16, call))) listings.add(listing.get());
+        }
+        // A listing has its code's address.
+        assertEquals(1, listings.size());
+        assertNotEquals(Set.of(""), listings);
+    }
+
+    @Test
+    void constantsThatAreUsedOnceAreNeverCompiled() {
+        Range.LongTerm last = null;
+        for (int k = 0; k < 20_000; k++) {
+            Line line = new Line(k, 1);
+            last = i -> Jit.constant(line).at(i);
+            assertEquals(45L * k + 10, Jit.range(10).sumLong(last));
+        }
+        assertEquals(1, Sites.of(last, RangeOperation.SUM_LONG, Options.DEFAULT).compiles);
+    }
+
+    @Test
+    void aNewConstantIsCompiledOnceItHasPaid() {
+        assertNative(() -> total(Jit.engine(), new Line(1, 0), 10));
+        Line second = new Line(2, 0);
+        Report report = only(() -> assertEquals(90, total(Jit.engine(), second, 10)));
+        assertTrue(!report.isNative() && report.reason().contains("enough work"), report::toString);
+        until(report::isNative, () -> assertEquals(90, total(Jit.engine(), second, 10)));
+
+        // One long call pays on the way.
+        int n = 1 << 30;
+        assertTrue(only(() -> assertEquals(3L * n * (n - 1) / 2, total(Jit.engine(), new Line(3, 0), n))).isNative());
+    }
+
+    @Test
+    void aWrappedFunctionsNewConstantIsCompiledToo() {
+        assertEquals(5, line(new Line(1, 0)).applyAsLong(5));
+        LongUnaryOperator second = line(new Line(2, 0));
+        Report report = only(() -> second.applyAsLong(0));
+        assertFalse(report.isNative());
+        until(report::isNative, () -> assertEquals(10, second.applyAsLong(5)));
+    }
+
+    private static LongUnaryOperator line(Line line) {
+        return Jit.wrap(x -> Jit.constant(line).at(x));
+    }
+
+    private static long total(Engine engine, Line line, int n) {
+        return engine.range(n).sumLong(i -> Jit.constant(line).at(i));
+    }
+
+    @Test
+    void versionsAreBoundedAndTheLeastRecentlyUsedGo() {
+        IntUnaryOperator f = Jit.engine().strict().wrap(x -> Jit.constant(x) * 2);
+        String kept = only(() -> f.applyAsInt(0)).assembly();
+        Report dropped = only(() -> f.applyAsInt(1));
+        for (int k = 2; k < 2 * Versions.MAX; k++) {
+            int x = k;
+            assertNative(() -> assertEquals(2 * x, f.applyAsInt(x)));
+            assertEquals(0, f.applyAsInt(0));
+        }
+        assertEquals(kept, only(() -> f.applyAsInt(0)).assembly());
+        assertNotEquals(dropped.assembly(), only(() -> f.applyAsInt(1)).assembly());
+    }
+
+    @Test
+    void aRefusalCoversOnlyTheClassThatCausedIt() {
+        assertEquals(1, warnings(() -> assertEquals(4, drain(new Shared()))).size());
+        assertNative(() -> assertEquals(8, drain(new Fixed(2))));
+        assertFalse(only(() -> drain(new Shared())).isNative());
+    }
+
+    private static long drain(Source source) {
+        return Jit.range(4).sumLong(i -> source.next());
+    }
+
+    private static final class Late {
+        static int value = Integer.parseInt("5");
+    }
+
+    @Test
+    void aClassThatIsNotYetInitialisedIsWaitedFor() {
+        IntUnaryOperator f = Jit.wrap(x -> x + Late.value);
+        assertEquals(List.of(), warnings(() -> assertEquals(6, f.applyAsInt(1))));
+        assertNative(() -> assertEquals(7, f.applyAsInt(2)));
+    }
+
+    @Test
+    void aKernelThatKeepsLeavingIsGivenUp() {
+        List<Integer> log = new ArrayList<>();
+        Runnable call = () -> {
+            log.clear();
+            Jit.range(1000).forEach(i -> {
+                if (i % 2 == 0) log.add(i);
+            });
+            assertEquals(500, log.size());
+        };
+        Report report = assertNative(call).get(0);
+        List<String> warnings = warnings(() -> until(() -> !report.isNative(), call));
+        assertTrue(report.reason().contains("slower than plain Java"), report::reason);
+        assertEquals(1, warnings.size());
+        for (int k = 0; k < Kernels.CALLS; k++) call.run();
+    }
+
+    @Test
+    void aKernelThatCopiesFarMoreThanItReadsIsGivenUp() {
+        boolean[] sieve = new boolean[1 << 20];
+        sieve[7] = true;
+        IntUnaryOperator f = Jit.wrap(x -> sieve[x * x + 3] ? 1 : 0);
+        Report report = Jit.explain(f);
+        warnings(() -> until(() -> !report.isNative(), () -> assertEquals(1, f.applyAsInt(2))));
+        assertTrue(report.reason().contains("boolean[]"), report::reason);
+    }
+
+    @Test
+    void aWalkDownAColumnIsLeftToJavaUnlessStrict() {
+        int[][] rows = {{1}, {2}, {3}};
+        warnings(() -> assertTrue(only(() -> column(Jit.engine(), rows)).reason().contains("along a row")));
+        assertNative(() -> assertEquals(6, column(Jit.engine().strict(), rows)));
+    }
+
+    private static long column(Engine engine, int[][] rows) {
+        return engine.range(rows.length).sumLong(i -> rows[i][0]);
+    }
+}
