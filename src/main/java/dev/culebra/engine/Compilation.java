@@ -2,6 +2,7 @@ package dev.culebra.engine;
 
 import dev.culebra.Isa;
 import dev.culebra.ir.Program;
+import dev.culebra.x86.Backend;
 
 /** A program taken through the passes and made ready to run. */
 final class Compilation {

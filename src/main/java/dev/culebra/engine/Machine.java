@@ -11,13 +11,13 @@ public final class Machine {
     /** {@link Isa#JAVA} where there is no back end: the interpreter runs only if it is asked for. */
     public static Isa isaUnder(Isa ceiling) {
         if (ceiling == Isa.JAVA || ceiling == Isa.INTERPRETER) return ceiling;
-        int level = 0; // until there is a back end
+        int level = Cpu.host().level();
         return level >= 4 ? ceiling : level == 3 ? Isa.AVX2 : Isa.JAVA;
     }
 
     /** Why {@link #isaUnder} gave {@link Isa#JAVA}. */
     public static String obstacleUnder(Isa ceiling) {
-        return ceiling == Isa.JAVA ? "the library is turned off (isa=java)" : "there is no back end";
+        return ceiling == Isa.JAVA ? "the library is turned off (isa=java)" : Cpu.host().obstacle();
     }
 
     static Target targetOf(Isa isa) {

@@ -5,6 +5,7 @@ import dev.culebra.runtime.CodeMemory;
 import dev.culebra.runtime.Downcalls;
 import dev.culebra.runtime.Safepoint;
 import dev.culebra.runtime.Stack;
+import dev.culebra.x86.MachineCode;
 import java.lang.foreign.MemorySegment;
 import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
