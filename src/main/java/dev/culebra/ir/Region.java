@@ -1,6 +1,9 @@
 package dev.culebra.ir;
 
-/** Where an access may point. Java's types keep most regions apart. */
+/**
+ * Where an access may point. Java's types keep most regions apart. In the region of an array type, a slot holds a whole
+ * array, so two slots are the same memory or share none.
+ */
 public enum Region {
     BOOLEANS,
     BYTES,
