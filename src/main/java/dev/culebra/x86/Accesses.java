@@ -153,8 +153,8 @@ final class Accesses {
 
     /** Stores the low bytes of a scalar. */
     void storeScalar(Address address, Value value, int bytes) {
-        if (value.op == Op.BITCAST) value = value.args[0];
         if (bytes < 4) value = unextended(value, bytes);
+        else if (value.op == Op.BITCAST) value = value.args[0];
         boolean isImmediate = value.isConstant() && value.imm == (int) value.imm && bytes != 2;
         if (isImmediate) {
             code.effect(bytes == 1 ? MOV_8 : MOV, bytes, address, imm(bytes == 1 ? (byte) value.imm : value.imm));

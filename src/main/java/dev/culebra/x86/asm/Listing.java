@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The text of what an {@link Assembler} was given, in Intel syntax. */
 final class Listing {
-    private static final int BYTES_PER_LINE = 11;
+    private static final int BYTES_PER_LINE = 10;
     private static final int DATA_PER_LINE = 8;
     /** Stands for the name of a line's label, which is not known until all are bound. */
     private static final String LABEL = "@";
@@ -145,7 +145,7 @@ final class Listing {
 
     private static String row(long address, byte[] code, int start, int end, String words) {
         String bytes = HexFormat.ofDelimiter(" ").formatHex(code, start, end);
-        String format = "  %04x  %-" + 3 * BYTES_PER_LINE + "s %s";
+        String format = "  %04x  %-" + 3 * BYTES_PER_LINE + "s  %s";
         return String.format(Locale.ROOT, format, address + start, bytes, words).stripTrailing();
     }
 }

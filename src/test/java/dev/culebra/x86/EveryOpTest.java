@@ -1,0 +1,231 @@
+package dev.culebra.x86;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.fail;
+
+import dev.culebra.ir.Access;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Element;
+import dev.culebra.ir.Evaluator;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.RandomBits;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Table;
+import dev.culebra.ir.Target;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BiFunction;
+import java.util.function.IntToLongFunction;
+import org.junit.jupiter.api.Test;
+
+/** Each lane-wise op, at each type, on edge values, with each operand in turn a constant; and the ops across lanes. */
+class EveryOpTest {
+    private static final int ROUNDS = Integer.getInteger("rounds", 12);
+    private static final int LANES = Type.MAX_LANES;
+    private static final List<Kind> NUMBERS = List.of(Kind.I32, Kind.I64, Kind.F32, Kind.F64);
+
+    private final SplittableRandom random = new SplittableRandom(64);
+
+    /** What to compute from three operands, and what each lane should then hold. */
+    private record Case(String name, long[][] inputs, BiFunction<Builder, Value[], Value> code, IntToLongFunction lane) {}
+
+    @Test
+    void laneWiseOps() {
+        for (Op op : Op.values()) {
+            if (!op.isLanewise() || op == Op.SELECT) continue;
+            for (Kind from : NUMBERS) for (Kind to : NUMBERS) if (applies(op, from, to)) checkLaneWise(op, from, to);
+        }
+    }
+
+    private static boolean applies(Op op, Kind from, Kind to) {
+        return switch (op) {
+            case CONVERT -> from != to;
+            case BITCAST -> from != to && from.bits == to.bits;
+            case ZERO_EXTEND -> from == Kind.I32 && to == Kind.I64;
+            case SIGN_EXTEND_8, SIGN_EXTEND_16 -> from == Kind.I32 && to == Kind.I32;
+            case FROM_FLOAT16 -> from == Kind.I32 && to == Kind.F32;
+            case TO_FLOAT16 -> from == Kind.F32 && to == Kind.I32;
+            case ADD, SUB, MUL, DIV, NEG, ABS, MIN, MAX, EQ, NE, LT, LE -> from == to;
+            case SQRT, FMA, FLOOR, CEIL, RINT -> from == to && from.isFloat();
+            default -> from == to && from.isInteger();
+        };
+    }
+
+    private static int arity(Op op) {
+        return switch (op) {
+            case FMA -> 3;
+            case SUB, DIV, REM, SHL, SHR, USHR, ROTATE_LEFT, COMPRESS_BITS, EXPAND_BITS, LT, LE, BELOW -> 2;
+            default -> op.isCommutative() ? 2 : 1;
+        };
+    }
+
+    private void checkLaneWise(Op op, Kind from, Kind to) {
+        forEachType(from, to, (target, type) -> {
+            List<Case> cases = new ArrayList<>();
+            for (int round = 0; round < ROUNDS; round++) cases.add(laneWise(op, type, to, round % (arity(op) + 1)));
+            return cases;
+        });
+    }
+
+    private Case laneWise(Op op, Type type, Kind to, int constant) {
+        Kind from = type.kind;
+        long[][] in = inputs(from);
+        if (constant < arity(op)) Arrays.fill(in[constant], in[constant][0]);
+        for (int k = 0; k < LANES; k++) {
+            if ((op == Op.DIV || op == Op.REM) && from.isInteger() && in[1][k] == 0) in[1][k] = -1;
+            if (op == Op.TO_FLOAT16 && Float.isNaN(Float.intBitsToFloat((int) in[0][k]))) in[0][k] = 0;
+        }
+        // A comparison shows its result by choosing between the last two operands.
+        return new Case(
+                op + " with constant operand " + constant,
+                in,
+                (b, loaded) -> {
+                    Value[] args = Arrays.copyOf(loaded, arity(op));
+                    if (constant < args.length) args[constant] = b.constant(type, in[constant][0]);
+                    if (!op.isComparison()) return b.emit(op, type.withKind(to), args);
+                    return b.op(Op.SELECT, b.op(op, args), loaded[2], loaded[1]);
+                },
+                k -> {
+                    long result = Evaluator.evaluate(op, op.isComparison() ? Kind.BOOL : to, from, in[0][k], in[1][k], in[2][k]);
+                    return op.isComparison() ? in[result != 0 ? 2 : 1][k] : result;
+                });
+    }
+
+    @Test
+    void shuffles() {
+        for (Kind kind : NUMBERS) {
+            forEachType(kind, kind, (target, type) -> {
+                List<Case> cases = new ArrayList<>();
+                for (int round = 0; round < 4 * ROUNDS && type.isVector(); round++) cases.add(shuffle(target, type, round));
+                return cases;
+            });
+        }
+    }
+
+    private Case shuffle(Target target, Type type, int round) {
+        int count = Math.min(4 << random.nextInt(3), target.vectorBits() / type.kind.bits);
+        int flip = random.nextInt(2 * type.lanes);
+        int[] lanes = new int[count];
+        Arrays.setAll(lanes, k -> switch (round % 4) {
+            case 0 -> random.nextInt(2 * type.lanes);
+            case 1 -> random.nextInt(type.lanes);
+            case 2 -> (k ^ flip) % (2 * type.lanes);
+            default -> (k % (count / 2) + k / (count / 2) * type.lanes) % (2 * type.lanes);
+        });
+        long[][] in = inputs(type.kind);
+        return new Case(
+                "shuffle " + Arrays.toString(lanes),
+                in,
+                (b, loaded) -> b.emit(Op.SHUFFLE, type.withLanes(count), 0, lanes, loaded[0], loaded[1]),
+                k -> in[lanes[k] / type.lanes][lanes[k] % type.lanes]);
+    }
+
+    @Test
+    void lookUpsInConstantTables() {
+        for (Kind kind : NUMBERS) {
+            for (Kind indexKind : List.of(Kind.I32, Kind.I64)) {
+                forEachType(indexKind, kind, (target, type) -> {
+                    List<Case> cases = new ArrayList<>();
+                    for (int length : new int[] {1, 3, 4, 8, 9, 16, 20, 32, 64, 70}) {
+                        cases.add(lookUp(kind, length, false));
+                        cases.add(lookUp(kind, length, true));
+                    }
+                    return cases;
+                });
+            }
+        }
+    }
+
+    private Case lookUp(Kind kind, int length, boolean masksIndex) {
+        long[] entries = new long[length];
+        Arrays.setAll(entries, k -> RandomBits.next(random, kind));
+        int first = random.nextInt(Math.min(3, length));
+        long low = masksIndex ? Integer.highestOneBit(length - first) - 1 : -1;
+        long[][] in = inputs(Kind.I32);
+        if (!masksIndex) Arrays.setAll(in[0], k -> random.nextInt(length - first));
+        Element element = Element.of(kind);
+        Table table = new Table(element, entries);
+        return new Case(
+                "look-up in " + length + " entries from " + first + ", masked by " + low,
+                in,
+                (b, loaded) -> b.load(
+                        Access.indexed(element, Region.CONSTANT).plus(first * element.bytes),
+                        b.emit(Op.TABLE, Type.I64, 0, table),
+                        b.op(Op.AND, loaded[0], low)),
+                k -> entries[first + (int) (in[0][k] & low)]);
+    }
+
+    private long[][] inputs(Kind kind) {
+        long[][] inputs = new long[3][LANES];
+        for (long[] lanes : inputs) Arrays.setAll(lanes, k -> RandomBits.next(random, kind));
+        for (int k = 0; k < LANES; k++) if (random.nextInt(6) == 0) inputs[1][k] = inputs[0][k];
+        return inputs;
+    }
+
+    private static void forEachType(Kind from, Kind to, BiFunction<Target, Type, List<Case>> cases) {
+        for (Target target : Native.targets()) {
+            for (int lanes : new int[] {1, 4, 8, 16}) {
+                if (lanes * Math.max(from.bits, to.bits) > target.vectorBits()) continue;
+                Type type = Type.of(from, lanes);
+                run(target, type, cases.apply(target, type));
+            }
+        }
+    }
+
+    /** One program runs all the cases. Each has four rows of memory: three operands and the result. */
+    private static void run(Target target, Type type, List<Case> cases) {
+        MemorySegment memory = MemorySegment.ofArray(new long[cases.size() * 4 * LANES]);
+        Builder b = new Builder(new Function("cases", List.of(), Type.VOID, false));
+        List<Type> results = new ArrayList<>();
+        for (Case each : cases) {
+            int row = 4 * results.size();
+            Value[] loaded = new Value[3];
+            for (int n = 0; n < loaded.length; n++) {
+                for (int k = 0; k < LANES; k++) {
+                    long offset = rowOffset(row + n) + k * type.kind.bits / 8;
+                    if (type.kind.bits == 64) memory.set(JAVA_LONG, offset, each.inputs[n][k]);
+                    else memory.set(JAVA_INT, offset, (int) each.inputs[n][k]);
+                }
+                loaded[n] = b.emit(Op.LOAD, type, 0, rowAccess(type, row + n), b.i32(0), b.i32(0));
+            }
+            Value result = each.code.apply(b, loaded);
+            b.store(rowAccess(result.type, row + 3), b.i32(0), b.i32(0), result);
+            results.add(result.type);
+        }
+        b.ret();
+        try (Native machine = new Native(Backend.compile(new Program(List.of(b.finish()), 1), target))) {
+            assertEquals(Frame.RETURNED, machine.start(memory));
+        }
+        for (int n = 0; n < cases.size(); n++) {
+            Kind kind = results.get(n).kind;
+            for (int k = 0; k < results.get(n).lanes; k++) {
+                long offset = rowOffset(4 * n + 3) + k * kind.bits / 8;
+                long actual = kind.bits == 64 ? memory.get(JAVA_LONG, offset) : memory.get(JAVA_INT, offset);
+                Case each = cases.get(n);
+                long expected = each.lane.applyAsLong(k);
+                if (RandomBits.canonical(kind, expected) == RandomBits.canonical(kind, actual)) continue;
+                fail("%s, %s to %s, %s: lane %d of %x, %x is %x, not %x"
+                        .formatted(each.name, type, kind, target, k, each.inputs[0][k], each.inputs[1][k], actual, expected));
+            }
+        }
+    }
+
+    private static int rowOffset(int row) {
+        return row * LANES * Long.BYTES;
+    }
+
+    private static Access rowAccess(Type type, int row) {
+        return Access.indexed(Element.of(type.kind), Region.RAW).plus(rowOffset(row));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.culebra.x86;
+
+import static dev.culebra.x86.asm.Register.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import dev.culebra.ir.Program;
+import dev.culebra.ir.RandomProgram;
+import dev.culebra.ir.Sample;
+import dev.culebra.ir.Target;
+import dev.culebra.opt.Pass;
+import dev.culebra.x86.asm.Register;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Native code does what the interpreter does, on random IR, for each instruction set, with all registers and with few.
+ * Assertions are on, so the allocation checker sees every compile. For a long run: {@code -Dseeds=100000 -DfirstSeed=1}.
+ */
+class RandomCodeTest {
+    private static final int SEEDS = Integer.getInteger("seeds", 150);
+    private static final int FIRST_SEED = Integer.getInteger("firstSeed", 0);
+
+    private static final long FEW_REGISTERS = Stream.of(RAX, RCX, RDX, RBX, R9, V0, V1, V2, V7, V15, K1, K2, K5)
+            .mapToLong(Register::bit)
+            .sum();
+
+    @BeforeAll
+    static void needsBackEnd() {
+        assumeFalse(Native.targets().isEmpty());
+    }
+
+    @Test
+    void scalarPrograms() {
+        for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) check(seed, 0);
+    }
+
+    @Test
+    void programsWith256BitVectors() {
+        for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) check(seed, 256);
+    }
+
+    @Test
+    void programsWith512BitVectors() {
+        for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) check(seed, 512);
+    }
+
+    private static void check(int seed, int vectorBits) {
+        Sample sample = RandomProgram.generate(seed, vectorBits);
+        Program program = sample.program();
+        if (seed % 3 == 0) {
+            for (Pass pass : Pass.BEFORE_VECTORIZING) program = pass.run(program);
+            for (Pass pass : Pass.AFTER_VECTORIZING) program = pass.run(program);
+        } else {
+            program = Pass.SAFEPOINTS.run(program);
+        }
+        Sample.Outcome expected = sample.interpret(program);
+        for (Target target : Native.targets()) {
+            if (target.vectorBits() < vectorBits) continue;
+            for (long registers : new long[] {Convention.ALL, FEW_REGISTERS}) {
+                try (Native machine = new Native(Backend.compile(program, target, registers))) {
+                    assertEquals(expected, sample.run(machine));
+                } catch (RuntimeException | AssertionError e) {
+                    throw new AssertionError(
+                            "seed %d, %d-bit vectors, %s, %d registers"
+                                    .formatted(seed, vectorBits, target, Long.bitCount(registers)),
+                            e);
+                }
+            }
+        }
+    }
+}
