@@ -130,8 +130,7 @@ final class Emitter {
         int[] keys = (int[]) block.last().detail();
         if (high - low <= MAX_LINEAR_CASES) {
             for (int k = low; k < high; k++) testCase(block, value, k, keys[k]);
-            MachineBlock otherwise = layout.successor(block, keys.length);
-            if (high < keys.length || otherwise != next) asm.jump(null, otherwise.label);
+            asm.jump(null, layout.successor(block, keys.length).label);
             return;
         }
         int middle = (low + high) >>> 1;

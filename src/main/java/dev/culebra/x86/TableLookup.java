@@ -57,11 +57,22 @@ final class TableLookup {
         long[] entries = new long[Math.max(period, code.hasEvex && !isWide(type) ? 16 : 8)];
         for (int k = 0; k < entries.length; k++) {
             long entry = first + (long) (k % period) * stride;
-            entries[k] = entry >= 0 && entry < table.length() ? table.get((int) entry) : 0;
+            entries[k] = entry >= 0 && entry < table.length() ? asLoaded(table, (int) entry) : 0;
         }
         Source lanes = indexLanes(isMasked ? index.args[0] : index, type);
         if (!code.hasEvex && isWide(type)) lanes = code.vector(VPSHUFD, 32, lanes, imm(LOW_HALVES));
         return masked(load, lookUp(type, lanes, entries, 0, period));
+    }
+
+    private static long asLoaded(Table table, int index) {
+        long entry = table.get(index);
+        return switch (table.element) {
+            case I8 -> (byte) entry;
+            case U8 -> entry & 0xFF;
+            case I16 -> (short) entry;
+            case U16 -> (char) entry;
+            default -> entry;
+        };
     }
 
     /** The index with lanes as wide as the entries. */

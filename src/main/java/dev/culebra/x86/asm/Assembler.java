@@ -79,8 +79,11 @@ public final class Assembler {
         if (listing != null) listing.note = note;
     }
 
+    /** A jump to the label from just before it is dropped. */
     public void bind(Label label) {
         assert label.offset < 0;
+        Gap last = gaps.isEmpty() ? null : gaps.getLast();
+        if (last != null && last.target == label && last.offset == out.length) last.size = 0;
         label.offset = out.length;
         label.gaps = gaps.size();
         if (listing != null) listing.label(label);
@@ -190,7 +193,7 @@ public final class Assembler {
         boolean changed = false;
         for (int k = 0; k < gaps.size(); k++) {
             Gap gap = gaps.get(k);
-            if (gap.target == null || gap.size > 2) continue;
+            if (gap.target == null || gap.size != 2) continue;
             int distance = offsetOf(gap.target) - (gap.offset + shifts[k + 1]);
             if (all || distance != (byte) distance) {
                 gap.size = gap.condition == null ? 5 : 6;
@@ -202,7 +205,7 @@ public final class Assembler {
 
     private void fill(byte[] code, int start, Gap gap) {
         int end = start + gap.size;
-        if (gap.target == null) {
+        if (gap.target == null || gap.size == 0) {
             for (int at = start; at < end; at += NOPS.length - 1) {
                 int size = Math.min(end - at, NOPS.length - 1);
                 write(code, at, NOPS[size], Math.min(size, 8));
