@@ -2,18 +2,15 @@ package dev.culebra.x86;
 
 import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
+import dev.culebra.ir.Span;
 import dev.culebra.ir.Target;
 import dev.culebra.x86.asm.Assembler;
 import dev.culebra.x86.asm.ListedLine;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A compiled program, with its constants. It runs at any address that is a multiple of 64. */
 public final class MachineCode {
-    /** A line of the listing, and the source that it was made for, if any. */
-    public record Line(String text, @Nullable Position position) {}
-
     private final Program program;
     private final Target target;
     private final long registers;
@@ -49,18 +46,16 @@ public final class MachineCode {
 
     /** Addresses, bytes and Intel syntax, for code that is loaded at {@code address}. */
     public String listing(long address) {
-        StringBuilder text = new StringBuilder();
-        for (Line line : lines(address)) text.append(line.text).append('\n');
-        return text.toString();
+        return Span.join(lines(address));
     }
 
     /** The listing, line by line. Few are ever asked for, so it is made by compiling the program again. */
-    public List<Line> lines(long address) {
+    public List<Span> lines(long address) {
         Assembler asm = new Assembler(target.hasMaskRegisters(), true);
         Backend.assemble(program, target, registers, asm);
-        List<Line> lines = new ArrayList<>();
+        List<Span> lines = new ArrayList<>();
         for (ListedLine line : asm.listing(asm.finish(), address)) {
-            lines.add(new Line(line.text(), (Position) line.note()));
+            lines.add(new Span(line.text() + "\n", line.note() instanceof Position origin ? origin : Position.NONE));
         }
         return lines;
     }
