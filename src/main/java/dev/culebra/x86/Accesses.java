@@ -78,8 +78,9 @@ final class Accesses {
         if (permuted != null) return permuted;
         Type type = load.type;
         Type index = load.args[1].type;
+        if (load.access().element().bytes < 4) return gatherNarrow(load);
         Virtual mask = mask(load, type);
-        if (mask == null) return gatherByLane(load);
+        if (mask == null) mask = code.hasEvex ? code.maskConstant(0xFFFF) : code.constant(type, -1);
         int size = Math.max(size(type), size(index));
         Mnemonic mnemonic = isWide(index) ? pick(type, VPGATHERQD, VPGATHERQQ) : pick(type, VPGATHERDD, VPGATHERDQ);
         Virtual zero = code.constant(type, 0);
@@ -90,36 +91,31 @@ final class Accesses {
         return gather.tie().earlyClobber();
     }
 
-    /** The indices go through memory, which takes fewer instructions than extracting them. */
-    private Node gatherByLane(Value load) {
-        Type index = load.args[1].type;
+    /** A gather of whole words could run off the array. The indices go through memory, which beats extracting them. */
+    private Node gatherNarrow(Value load) {
         Address address = in.addresses.of(load);
         Address indices = scratch;
         if (indices == null) scratch = indices = Address.in(Area.LOCALS, code.procedure.reserveLocal(64));
-        code.effect(VMOVUPS, size(index), indices, in.register(load.args[1]));
-        return gatherLanes(load, address, indices, 0, size(load.type));
+        code.effect(VMOVUPS, size(load.args[1].type), indices, in.register(load.args[1]));
+        return gatherLanes(load, address, indices, 0, load.type.lanes);
     }
 
-    private Node gatherLanes(Value load, Address address, Address indices, int first, int size) {
-        Type type = load.type;
-        int bytes = Code.elementBytes(type);
-        if (size > 16) {
-            Node low = gatherLanes(load, address, indices, first, size / 2);
-            return shuffles.join(size, low, gatherLanes(load, address, indices, first + size / 2 / bytes, size / 2));
+    private Node gatherLanes(Value load, Address address, Address indices, int first, int count) {
+        if (count > 4) {
+            Node low = gatherLanes(load, address, indices, first, count / 2);
+            return shuffles.join(4 * count, low, gatherLanes(load, address, indices, first + count / 2, count / 2));
         }
-        Node part = code.vector(pick(type, VMOVD, VMOVQ), 16, lane(load, address, indices, first));
-        for (int k = 1; k < 16 / bytes; k++) {
-            part = code.vector(pick(type, VPINSRD, VPINSRQ), 16, part, lane(load, address, indices, first + k), imm(k));
+        Node part = code.vector(VMOVD, 16, lane(load, address, indices, first));
+        for (int k = 1; k < count; k++) {
+            part = code.vector(VPINSRD, 16, part, lane(load, address, indices, first + k), imm(k));
         }
         return part;
     }
 
-    private Source lane(Value load, Address address, Address indices, int k) {
+    private Node lane(Value load, Address address, Address indices, int k) {
         int indexBytes = Code.elementBytes(load.args[1].type);
         Node index = code.general(MOV, indexBytes, indices.plus(k * indexBytes));
-        Address place = address.indexed(index.value(), address.scale());
-        Element element = load.access().element();
-        return element.bytes < 4 ? loadScalar(element, place) : place;
+        return loadScalar(load.access().element(), address.indexed(index.value(), address.scale()));
     }
 
     void store(Value store) {
@@ -128,7 +124,7 @@ final class Accesses {
         int bytes = store.access().element().bytes;
         Address address = in.addresses.of(store);
         if (!type.isVector()) {
-            storeScalar(address, value, bytes);
+            if (!updateInPlace(store, address)) storeScalar(address, value, bytes);
             return;
         }
         int size = size(type);
@@ -149,6 +145,30 @@ final class Accesses {
         } else {
             code.effect(pick(type, VMOVUPS, VMOVUPD), size, address, data).under(mask);
         }
+    }
+
+    /** Does {@code a[i] += x} and its kin in one instruction, if that is what the store is. */
+    private boolean updateInPlace(Value store, Address address) {
+        Value value = store.args[2];
+        Mnemonic mnemonic =
+                switch (value.op) {
+                    case ADD -> ADD;
+                    case SUB -> SUB;
+                    case AND -> AND;
+                    case OR -> OR;
+                    case XOR -> XOR;
+                    default -> null;
+                };
+        if (mnemonic == null || !value.type.isInteger() || !in.isPrivate(value)) return false;
+        for (int k = 0; k < (value.op.isCommutative() ? 2 : 1); k++) {
+            Value old = value.args[k];
+            if (!in.canFold(old) || !old.access().sameAs(store.access())) continue;
+            if (old.args[0] != store.args[0] || old.args[1] != store.args[1]) continue;
+            Value other = value.args[1 - k];
+            code.effect(mnemonic, size(value.type), address, Operands.isImmediate(other) ? imm(other.imm) : in.register(other));
+            return true;
+        }
+        return false;
     }
 
     /** Stores the low bytes of a scalar. */

@@ -346,7 +346,6 @@ public enum Mnemonic {
     VPEXTRD("rm32, x, u8: V+E.66.0F3A 16"),
     VPEXTRQ("rm64, x, u8: V+E.66.0F3A.W1 16"),
     VPINSRD("x, x, rm32, u8: V+E.66.0F3A 22"),
-    VPINSRQ("x, x, rm64, u8: V+E.66.0F3A.W1 22"),
     VEXTRACTF128("xm128, v, u8: VEX.66.0F3A 19"),
     VEXTRACTF32X4("xm128, v, u8: EVEX.66.0F3A 19"),
     VEXTRACTF64X4("ym256, v, u8: EVEX.66.0F3A.W1 1B"),
