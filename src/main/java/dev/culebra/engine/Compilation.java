@@ -2,6 +2,7 @@ package dev.culebra.engine;
 
 import dev.culebra.Isa;
 import dev.culebra.ir.Program;
+import dev.culebra.ir.Span;
 import dev.culebra.x86.Backend;
 
 /** A program taken through the passes and made ready to run. */
@@ -32,6 +33,6 @@ final class Compilation {
     }
 
     String assembly() {
-        return executable instanceof NativeCode code ? code.listing() : "";
+        return executable instanceof NativeCode code ? Span.join(code.listing()) : "";
     }
 }

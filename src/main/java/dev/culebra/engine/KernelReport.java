@@ -108,8 +108,8 @@ public final class KernelReport implements Report {
         if (compilation == null) return stages;
         stages.add(Stage.of(Stage.TRANSLATE, compilation.passes.source, kernel.translationNanos));
         stages.addAll(compilation.passes.stages());
-        if (compilation.executable instanceof NativeCode) {
-            stages.add(Stage.of("assembly", compilation.assembly(), compilation.backEndNanos));
+        if (compilation.executable instanceof NativeCode code) {
+            stages.add(new Stage("assembly", code.listing(), null, compilation.backEndNanos));
         }
         return stages;
     }

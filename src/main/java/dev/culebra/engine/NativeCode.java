@@ -1,6 +1,7 @@
 package dev.culebra.engine;
 
 import dev.culebra.ir.Frame;
+import dev.culebra.ir.Span;
 import dev.culebra.runtime.CodeMemory;
 import dev.culebra.runtime.Downcalls;
 import dev.culebra.runtime.Safepoint;
@@ -8,6 +9,7 @@ import dev.culebra.runtime.Stack;
 import dev.culebra.x86.MachineCode;
 import java.lang.foreign.MemorySegment;
 import java.nio.LongBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Machine code in executable memory, which is freed once this and every call of it are gone. */
@@ -29,8 +31,8 @@ final class NativeCode implements Executable {
         this.resume = leaf == null ? memory.asSlice(code.resume()) : start;
     }
 
-    String listing() {
-        return code.listing(memory.address());
+    List<Span> listing() {
+        return code.lines(memory.address());
     }
 
     @Override
