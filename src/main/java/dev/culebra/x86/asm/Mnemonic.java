@@ -170,7 +170,6 @@ public enum Mnemonic {
     VANDPS("v, v, vm/b: V+E.0F 54"),
     VANDPD("v, v, vm/b: V+E.66.0F.EW1 54"),
     VANDNPS("v, v, vm/b: V+E.0F 55"),
-    VANDNPD("v, v, vm/b: V+E.66.0F.EW1 55"),
     VORPS("v, v, vm/b: V+E.0F 56"),
     VORPD("v, v, vm/b: V+E.66.0F.EW1 56"),
     VXORPS("v, v, vm/b: V+E.0F 57"),
@@ -356,7 +355,6 @@ public enum Mnemonic {
     VPSHUFD("v, vm/b, u8: V+E.66.0F 70"),
     VSHUFPS("v, v, vm/b, u8: V+E.0F C6"),
     VPUNPCKLDQ("v, v, vm/b: V+E.66.0F 62"),
-    VPUNPCKLQDQ("v, v, vm/b: V+E.66.0F.EW1 6C"),
     VPERMPD("v, vm/b, u8: V+E.66.0F3A.W1 01"),
     VSHUFF64X2("v, v, vm/b, u8: EVEX.66.0F3A.W1 23"),
     VPERMD("v, v, vm/b: V+E.66.0F38 36"),
@@ -364,7 +362,6 @@ public enum Mnemonic {
     VPERMI2D("v, v, vm/b: EVEX.66.0F38 76"),
     VPERMI2Q("v, v, vm/b: EVEX.66.0F38.W1 76"),
     VPERMT2D("v, v, vm/b: EVEX.66.0F38 7E"),
-    VPERMT2Q("v, v, vm/b: EVEX.66.0F38.W1 7E"),
     VPCOMPRESSD("v, v: EVEX.66.0F38 8B MR"),
     VPCOMPRESSQ("v, v: EVEX.66.0F38.W1 8B MR"),
 
