@@ -72,7 +72,8 @@ public record Assumption(Test test, Path[] paths, @Nullable Object expected, boo
                 difference |= Double.doubleToRawLongBits(a[k]) ^ Double.doubleToRawLongBits(b[k]);
             }
         } else if (array instanceof float[] a && copy instanceof float[] b) {
-            for (int k = 0; k < a.length; k++) difference |= Float.floatToRawIntBits(a[k]) ^ Float.floatToRawIntBits(b[k]);
+            for (int k = 0; k < a.length; k++)
+                difference |= Float.floatToRawIntBits(a[k]) ^ Float.floatToRawIntBits(b[k]);
         }
         return difference == 0;
     }

@@ -36,7 +36,7 @@ public sealed interface Exit {
 
         public Throwable exception(Values values) {
             try {
-                recipe.make(values);
+                new Recipe.Maker(values).make(recipe);
             } catch (Throwable thrown) {
                 return thrown;
             }
@@ -53,13 +53,13 @@ public sealed interface Exit {
         }
 
         public @Nullable Object result(Values values) throws Throwable {
-            return recipe.make(values);
+            return new Recipe.Maker(values).make(recipe);
         }
     }
 
     /**
-     * Java puts a row of a nested array into a slot, and resumes. The words are the slot to fill, the slot of the outer
-     * array, and the index. Fields are not handed out.
+     * Java puts a row of a nested array into a slot, and resumes. The words are the slot of the outer array, the
+     * index, and the slot to fill. Fields are not handed out.
      */
     record Fetch() implements Exit {
         /** Null if there is none: the code checks for that where it uses the row. */

@@ -1,8 +1,201 @@
 package dev.culebra.bytecode;
 
-/** A method's bytecode. */
+import dev.culebra.ir.Position;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+
+/** A method's bytecode, cut into basic blocks. Exception handlers are never entered, so they have no blocks. */
 public final class MethodBody {
+    /** One instruction of a listing. */
+    public record Line(Position position, String text) {}
+
+    /** Catches {@code type} from the instructions {@code start <= i < end}. */
+    record Handler(int start, int end, String type) {}
+
+    /** A basic block: the instructions {@code start <= i < end}. */
+    static final class Node {
+        int start;
+        int end;
+        /** Places, in the order of {@link Flow}. */
+        int[] successors = {};
+
+        int predecessors;
+        /** The locals that may be read before they are written. */
+        final BitSet live = new BitSet();
+        /** Every way from here ends in a throw, and none has a loop. */
+        boolean isDoomed;
+    }
+
+    final Class<?> owner;
+    final String name;
+    final String descriptor;
+    final int access;
+    /** Like {@link Instruction#parameters}. */
+    final String parameters;
+
+    final Instruction[] code;
+    final List<Handler> handlers;
+    final int maxLocals;
+    final int maxStack;
+
+    final Flow flow;
+    /** By place. */
+    final Node[] nodes;
+
+    private final String title;
+    private final String file;
+    private final int[] nodeStartingAt;
+
+    MethodBody(Class<?> owner, String file, int access, String name, String descriptor, CodeReader read) {
+        this.owner = owner;
+        this.file = file;
+        this.access = access;
+        this.name = name;
+        this.descriptor = descriptor;
+        title = Classes.nameOf(owner) + "." + name;
+        parameters = (Modifier.isStatic(access) ? "" : "L") + Instruction.parametersOf(descriptor);
+        code = read.code.toArray(new Instruction[0]);
+        handlers = read.handlers;
+        maxLocals = read.maxLocals;
+        maxStack = read.maxStack;
+        nodeStartingAt = new int[code.length + 1];
+
+        List<Node> cut = cutIntoBlocks();
+        int[][] successors = new int[cut.size()][];
+        for (int k = 0; k < successors.length; k++) successors[k] = successorsOf(cut.get(k));
+        Flow order = Flow.of(successors);
+        if (order == null) {
+            throw new Refusal("a loop with two entries in " + title, "Write the loop in Java, whose loops have one.");
+        }
+        flow = order;
+        nodes = new Node[flow.nodes.length];
+        for (int place = 0; place < nodes.length; place++) {
+            nodes[place] = cut.get(flow.nodes[place]);
+            nodes[place].successors = successors[flow.nodes[place]];
+        }
+        for (Node node : nodes) {
+            for (int k = 0; k < node.successors.length; k++) {
+                node.successors[k] = flow.places[node.successors[k]];
+                nodes[node.successors[k]].predecessors++;
+            }
+        }
+        findDoomed();
+        findLive();
+    }
+
+    private List<Node> cutIntoBlocks() {
+        for (Instruction instruction : code) for (int target : instruction.targets) code[target].isTarget = true;
+        List<Node> cut = new ArrayList<>();
+        for (int i = 0; i < code.length; i++) {
+            if (i == 0 || code[i].isTarget || code[i - 1].endsBlock()) {
+                nodeStartingAt[i] = cut.size();
+                cut.add(new Node());
+                cut.getLast().start = i;
+            }
+            cut.getLast().end = i + 1;
+        }
+        return cut;
+    }
+
+    /** The next block comes first, which keeps the order close to the source's. */
+    private int[] successorsOf(Node node) {
+        Instruction last = code[node.end - 1];
+        int first = last.fallsThrough() ? 1 : 0;
+        int[] successors = new int[first + last.targets.length];
+        if (first == 1) successors[0] = nodeStartingAt[node.end];
+        for (int k = 0; k < last.targets.length; k++) successors[first + k] = nodeStartingAt[last.targets[k]];
+        return successors;
+    }
+
+    private void findDoomed() {
+        for (int place = nodes.length - 1; place >= 0; place--) {
+            Node node = nodes[place];
+            boolean isDoomed = !code[node.end - 1].isReturn();
+            for (int next : node.successors) isDoomed &= next > place && nodes[next].isDoomed;
+            node.isDoomed = isDoomed;
+        }
+    }
+
+    private void findLive() {
+        BitSet live = new BitSet();
+        for (boolean changed = true; changed; ) {
+            changed = false;
+            for (int place = nodes.length - 1; place >= 0; place--) {
+                Node node = nodes[place];
+                live.clear();
+                for (int next : node.successors) live.or(nodes[next].live);
+                for (int i = node.end - 1; i >= node.start; i--) {
+                    if (code[i].isStore()) live.clear(code[i].operand);
+                    else if (code[i].isLoad() || code[i].opcode == Opcodes.IINC) live.set(code[i].operand);
+                }
+                changed |= !live.equals(node.live);
+                node.live.or(live);
+            }
+        }
+    }
+
+    /** The locals that the loop with this header writes. */
+    BitSet assignedIn(int header) {
+        BitSet assigned = new BitSet();
+        for (int place = header; place <= flow.loopEnds[header]; place++) {
+            for (int i = nodes[place].start; i < nodes[place].end; i++) {
+                if (code[i].isStore() || code[i].opcode == Opcodes.IINC) assigned.set(code[i].operand);
+            }
+        }
+        return assigned;
+    }
+
+    /** The locals that the loop with this header passes straight to {@code Jit.constant}, outside its inner loops. */
+    BitSet hintedIn(int header) {
+        BitSet hinted = new BitSet();
+        for (int place = header; place <= flow.loopEnds[header]; place++) {
+            if (place > header && flow.loopEnds[place] >= 0) {
+                place = flow.loopEnds[place];
+                continue;
+            }
+            for (int i = nodes[place].start + 1; i < nodes[place].end; i++) {
+                if (Hints.isHint(code[i]) && code[i - 1].isLoad()) hinted.set(code[i - 1].operand);
+            }
+        }
+        return hinted;
+    }
+
+    /** Whether it is the library's plumbing, which users' messages and reports leave out. */
+    boolean isHidden() {
+        return access == Lambdas.ADAPTER || (Classes.isOurs(owner) && !Classes.isMath(owner));
+    }
+
+    Position position(int index, @Nullable Position caller) {
+        return new Position(title, file, code[index].line, code[index].offset, caller);
+    }
+
+    /** The class and the name, as a {@link Position} has them. */
+    public String title() {
+        return title;
+    }
+
+    /** A line for each instruction. */
+    public List<Line> lines() {
+        Line[] lines = new Line[code.length];
+        for (int i = 0; i < lines.length; i++)
+            lines[i] = new Line(position(i, null), Mnemonics.describe(code[i], code));
+        return Arrays.asList(lines);
+    }
+
     String listing() {
-        return "";
+        StringBuilder text = new StringBuilder(title).append(descriptor).append('\n');
+        int lastLine = 0;
+        for (Line line : lines()) {
+            text.append(line.text);
+            if (line.position.line() != lastLine) text.append("  // ").append(line.position);
+            lastLine = line.position.line();
+            text.append('\n');
+        }
+        return text.toString();
     }
 }

@@ -52,9 +52,10 @@ public final class Path {
         return new Path(id, Source.ARGUMENT, type, argument, NONE, "arg" + argument, null);
     }
 
-    static Path constant(int id, Class<?> type, Object value) {
-        boolean isPlain = type.isPrimitive() || value instanceof String || Primitives.unboxed(value.getClass()) != null;
-        String name = type.isPrimitive() ? value.toString() : "(" + Classes.nameOf(value.getClass()) + ")";
+    /** An object that the translator made itself is held strongly, since nothing else holds it. */
+    static Path constant(int id, Class<?> type, Object value, boolean isOurs) {
+        boolean isPlain = isOurs || value instanceof String || Primitives.unboxed(value.getClass()) != null;
+        String name = type.isPrimitive() ? value.toString() : "a constant " + Classes.nameOf(value.getClass());
         return new Path(id, Source.CONSTANT, type, -1, NONE, name, isPlain ? value : new WeakReference<>(value));
     }
 

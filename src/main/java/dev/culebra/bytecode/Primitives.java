@@ -19,10 +19,16 @@ final class Primitives {
         Element.U8, Element.I8, Element.I16, Element.U16, Element.I32, Element.I64, Element.F32, Element.F64
     };
     private static final Region[] REGIONS = {
-        Region.BOOLEANS, Region.BYTES, Region.SHORTS, Region.CHARS, Region.INTS, Region.LONGS, Region.FLOATS,
+        Region.BOOLEANS,
+        Region.BYTES,
+        Region.SHORTS,
+        Region.CHARS,
+        Region.INTS,
+        Region.LONGS,
+        Region.FLOATS,
         Region.DOUBLES
     };
-    private static final String DESCRIPTORS = "ZBSCIJFD";
+    static final String DESCRIPTORS = "ZBSCIJFD";
 
     private Primitives() {}
 
@@ -33,6 +39,11 @@ final class Primitives {
 
     static Class<?> named(char descriptor) {
         return descriptor == 'V' ? void.class : TYPES[DESCRIPTORS.indexOf(descriptor)];
+    }
+
+    /** The element type that the operand of {@code newarray} stands for. */
+    static Class<?> ofNewArray(int operand) {
+        return named("ZCFDBSIJ".charAt(operand - org.objectweb.asm.Opcodes.T_BOOLEAN));
     }
 
     static Class<?> boxed(Class<?> primitive) {

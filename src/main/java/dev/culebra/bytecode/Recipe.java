@@ -1,9 +1,151 @@
 package dev.culebra.bytecode;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** How Java makes a value once native code has left. */
+/** How Java makes a value once native code has left. A primitive comes out boxed. */
+@SuppressWarnings("ArrayRecordComponent")
 interface Recipe {
+    /** Makes each recipe once, so that an object with two names is one object. */
+    final class Maker {
+        final Exit.Values values;
+        private final Map<Recipe, @Nullable Object> made = new IdentityHashMap<>();
+
+        Maker(Exit.Values values) {
+            this.values = values;
+        }
+
+        @Nullable
+        Object make(Recipe recipe) throws Throwable {
+            if (!made.containsKey(recipe)) made.put(recipe, recipe.make(this));
+            return made.get(recipe);
+        }
+
+        @Nullable
+        Object[] makeAll(Recipe[] recipes) throws Throwable {
+            @Nullable Object[] all = new Object[recipes.length];
+            for (int k = 0; k < all.length; k++) all[k] = make(recipes[k]);
+            return all;
+        }
+
+        int intOf(Recipe recipe) throws Throwable {
+            return (int) Primitives.bitsOf(make(recipe));
+        }
+    }
+
     @Nullable
-    Object make(Exit.Values values) throws Throwable;
+    Object make(Maker maker) throws Throwable;
+
+    record Constant(@Nullable Object value) implements Recipe {
+        @Override
+        public @Nullable Object make(Maker maker) {
+            return value;
+        }
+    }
+
+    record Word(Class<?> type, int index) implements Recipe {
+        @Override
+        public Object make(Maker maker) {
+            return Primitives.box(type, maker.values.words()[index]);
+        }
+    }
+
+    record AtPath(int id) implements Recipe {
+        @Override
+        public @Nullable Object make(Maker maker) {
+            return maker.values.paths()[id];
+        }
+    }
+
+    record InSlot(Recipe slot) implements Recipe {
+        @Override
+        public @Nullable Object make(Maker maker) throws Throwable {
+            return maker.values.slots()[maker.intOf(slot)];
+        }
+    }
+
+    record OneOf(Recipe selector, Recipe[] options) implements Recipe {
+        @Override
+        public @Nullable Object make(Maker maker) throws Throwable {
+            return maker.make(options[maker.intOf(selector)]);
+        }
+    }
+
+    /** With the elements given, and zeros after them. */
+    record NewArray(Class<?> element, Recipe length, Recipe[] elements) implements Recipe {
+        @Override
+        public Object make(Maker maker) throws Throwable {
+            Object array = Array.newInstance(element, maker.intOf(length));
+            for (int k = 0; k < elements.length; k++) Array.set(array, k, maker.make(elements[k]));
+            return array;
+        }
+    }
+
+    /** Its constructor has run already, in the kernel. */
+    record NewObject(Constructor<?> allocator, MethodHandle[] setters, Recipe[] fields) implements Recipe {
+        @Override
+        public Object make(Maker maker) throws Throwable {
+            Object object = allocator.newInstance();
+            for (int k = 0; k < fields.length; k++) Handles.invoke(setters[k], object, maker.make(fields[k]));
+            return object;
+        }
+    }
+
+    record Call(MethodHandle target, Recipe[] arguments) implements Recipe {
+        @Override
+        public @Nullable Object make(Maker maker) throws Throwable {
+            return Handles.invoke(target, maker.makeAll(arguments));
+        }
+    }
+
+    /** A call of a public method of the JDK, which can be linked when it is needed. */
+    record Replay(Instruction call, Recipe[] arguments) implements Recipe {
+        @Override
+        public @Nullable Object make(Maker maker) throws Throwable {
+            return Handles.invoke(new Rights(null).link(call, Object.class), maker.makeAll(arguments));
+        }
+    }
+
+    record Text(Instruction concatenation, Recipe[] parts) implements Recipe {
+        @Override
+        public Object make(Maker maker) throws Throwable {
+            return Bootstraps.concatenate(concatenation, maker.makeAll(parts));
+        }
+    }
+
+    /** Throws what the JVM itself would. The numbers for its message start at {@code word}. */
+    record Implicit(Kind kind, int word, String message) implements Recipe {
+        @SuppressWarnings("ImmutableEnumChecker")
+        enum Kind {
+            NULL(NullPointerException.class),
+            DIVISION(ArithmeticException.class),
+            INDEX(ArrayIndexOutOfBoundsException.class),
+            LENGTH(NegativeArraySizeException.class),
+            CAST(ClassCastException.class);
+
+            final Class<?> type;
+
+            Kind(Class<?> type) {
+                this.type = type;
+            }
+        }
+
+        @Override
+        public Object make(Maker maker) {
+            long[] words = maker.values.words();
+            throw switch (kind) {
+                case NULL -> new NullPointerException();
+                case DIVISION -> new ArithmeticException("/ by zero");
+                case INDEX ->
+                    new ArrayIndexOutOfBoundsException(
+                            "Index " + (int) words[word] + " out of bounds for length " + (int) words[word + 1]);
+                case LENGTH -> new NegativeArraySizeException(Integer.toString((int) words[word]));
+                case CAST -> new ClassCastException(message);
+            };
+        }
+    }
 }

@@ -1,12 +1,13 @@
 package dev.culebra.bytecode;
 
 import dev.culebra.ir.Position;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Why code cannot be translated. The message reads like a compiler's error:
  *
  * <pre>
- * Meter.java:31: cannot compile a read of the volatile field Meter.rate
+ * Meter.java:31: cannot compile the volatile field Meter.rate
  *     in Meter.charge (Meter.java:31)
  *     called from Billing.lambda$run$0 (Billing.java:12)
  *   Read it into a local variable before the kernel.
@@ -16,58 +17,73 @@ public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int MAX_CALLS_SHOWN = 12;
 
-    /** How far a refusal reaches. */
-    enum Reach {
-        /** Only Java can do this, so a rare path may leave and be redone there. */
-        PATH,
-        /** The whole kernel is refused, wherever the cause lies. */
-        KERNEL,
-        /** As {@link #PATH}, until Java has run the code once. */
-        FOR_NOW
-    }
+    /** Otherwise it stops one path, which may leave and be redone in Java. */
+    boolean stopsKernel;
+    /** The kernel is too large, which a hint may be to blame for. */
+    boolean isLimit;
 
-    final Reach reach;
-    private final String construct;
+    transient @Nullable Class<?> awaited;
+    transient @Nullable Translation circumstances;
+
+    private String construct;
     private final String advice;
-    private final transient Position position;
-
-    Refusal(Reach reach, String construct, String advice, Position position) {
-        super(null, null, false, false);
-        this.reach = reach;
-        this.construct = construct;
-        this.advice = advice;
-        this.position = position;
-    }
+    private transient Position position = Position.NONE;
 
     /** Something that only Java can do. The walker adds the position. */
-    static Refusal of(String construct, String advice) {
-        return new Refusal(Reach.PATH, construct, advice, Position.NONE);
+    Refusal(String construct, String advice) {
+        super(null, null, false, false);
+        this.construct = construct;
+        this.advice = advice;
     }
 
     static Refusal ofKernel(String construct, String advice) {
-        return new Refusal(Reach.KERNEL, construct, advice, Position.NONE);
+        return new Refusal(construct, advice).forKernel("");
     }
 
-    /** With a position, unless it has one. */
+    static Refusal ofLimit(String construct, String advice) {
+        Refusal refusal = ofKernel(construct, advice);
+        refusal.isLimit = true;
+        return refusal;
+    }
+
+    /** Gives it a position, unless it has one. */
     Refusal at(Position where) {
-        return position == Position.NONE ? new Refusal(reach, construct, advice, where) : this;
+        if (position == Position.NONE) position = where;
+        return this;
     }
 
-    /** The same cause, where no redo can make up for it. */
+    /** Says why no redo can make up for it. */
     Refusal forKernel(String qualifier) {
-        return new Refusal(reach == Reach.FOR_NOW ? reach : Reach.KERNEL, construct + qualifier, advice, position);
+        construct += qualifier;
+        stopsKernel = true;
+        return this;
     }
 
-    /** Whether to try again after the call has run as Java: it waits only for a class to be initialised. */
+    /** Whether to try again after the call has run as Java. */
     public boolean isTemporary() {
-        return reach == Reach.FOR_NOW;
+        return awaited != null;
+    }
+
+    /** The class that a temporary refusal waits for Java to initialise. */
+    public @Nullable Class<?> awaited() {
+        return awaited;
+    }
+
+    /** The calls that this holds for: those that {@link Translation#bind} accepts. Its program means nothing. */
+    public @Nullable Translation circumstances() {
+        return circumstances;
     }
 
     /** The message's first line: the place in the user's code, and the construct. */
     public String summary() {
         Position place = position;
-        while (place.caller() != null && Classes.isLibraryMethod(place.method())) place = place.caller();
-        return (place == Position.NONE ? "" : place + ": ") + "cannot compile " + construct;
+        String through = "";
+        for (Position caller = place.caller(); caller != null; caller = caller.caller()) {
+            if (!Classes.isJdkName(place.method())) break;
+            through = ", reached through " + place.method();
+            place = caller;
+        }
+        return (place == Position.NONE ? "" : place + ": ") + "cannot compile " + construct + through;
     }
 
     @Override

@@ -88,7 +88,8 @@ public record Translation(
     /** A listing of every method that was translated. */
     public String bytecode() {
         StringBuilder text = new StringBuilder();
-        for (MethodBody method : methods) text.append(text.isEmpty() ? "" : "\n").append(method.listing());
+        for (MethodBody method : methods)
+            text.append(text.isEmpty() ? "" : "\n").append(method.listing());
         return text.toString();
     }
 }

@@ -10,15 +10,15 @@ public final class Translator {
     /** Stands for an argument before any call: it is assumed to have exactly its declared type. */
     public static final Object UNKNOWN = new Object();
 
-    final MethodHandles.@Nullable Lookup lookup;
-    final UnaryOperator<@Nullable Object> unwrap;
+    private final Rights rights;
+    private final UnaryOperator<@Nullable Object> unwrap;
 
     /**
      * @param lookup the user's access to a module that is not open
      * @param unwrap gives the lambda inside a wrapped function, and null for any other object
      */
     public Translator(MethodHandles.@Nullable Lookup lookup, UnaryOperator<@Nullable Object> unwrap) {
-        this.lookup = lookup;
+        this.rights = new Rights(lookup);
         this.unwrap = unwrap;
     }
 
@@ -28,6 +28,18 @@ public final class Translator {
      * @throws Refusal if the code must run as Java
      */
     public Translation translate(Method root, @Nullable Object... samples) {
-        throw Refusal.ofKernel(root.getName(), "The translator cannot walk bytecode yet.");
+        Kernel hinted = new Kernel(rights, unwrap, root, samples, new Lessons(true));
+        try {
+            return hinted.translate();
+        } catch (Refusal refusal) {
+            if (!refusal.isLimit || !hinted.lessons.hasUsedHints) throw refusal;
+            Lessons plain = new Lessons(false);
+            plain.notes.add(refusal.summary() + ", so Jit.constant is ignored");
+            try {
+                return new Kernel(rights, unwrap, root, samples, plain).translate();
+            } catch (Refusal again) {
+                throw refusal;
+            }
+        }
     }
 }

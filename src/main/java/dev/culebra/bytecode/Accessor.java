@@ -1,0 +1,202 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.ir.Op;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.SerializedLambda;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of paths that are not fields. Each is the static method of the same name below, and never throws. */
+@SuppressWarnings({"unused", "ImmutableEnumChecker"})
+enum Accessor {
+    SIZE(int.class, Object.class),
+    ELEMENT(Object.class, Object.class, int.class),
+    BITS(long.class, Object.class, int.class),
+    EQUAL(boolean.class, Object.class, Object.class),
+    UNWRAP(Object.class, UnaryOperator.class, Object.class),
+    CAPTURE(Object.class, int.class, Object.class),
+    CHARS(Object.class, AtomicReference.class, Object.class),
+
+    SEGMENT(Object.class, Object.class),
+    TRAITS(int.class, Object.class),
+    MISALIGNMENT(int.class, Object.class, int.class),
+    BASE(Object.class, Object.class),
+    MOVE(void.class, Object.class, int.class),
+
+    ADD(int.class, int.class, int.class),
+    SUB(int.class, int.class, int.class),
+    MUL(int.class, int.class, int.class),
+    DIV(int.class, int.class, int.class),
+    REM(int.class, int.class, int.class),
+    AND(int.class, int.class, int.class),
+    XOR(int.class, int.class, int.class),
+    SHL(int.class, int.class, int.class),
+    SHR(int.class, int.class, int.class),
+    MIN(int.class, int.class, int.class),
+    MAX(int.class, int.class, int.class);
+
+    /** Among the {@link #traits}: alive, and open to this thread. */
+    static final int USABLE = 1;
+
+    static final int WRITABLE = 2;
+    /** Every offset into it is an int. */
+    static final int SMALL = 4;
+
+    private final Class<?> result;
+    private final Class<?>[] parameters;
+    private volatile @Nullable MethodHandle handle;
+
+    Accessor(Class<?> result, Class<?>... parameters) {
+        this.result = result;
+        this.parameters = parameters;
+    }
+
+    static @Nullable Accessor of(Op op) {
+        return switch (op) {
+            case ADD, SUB, MUL, DIV, REM, AND, XOR, SHL, SHR, MIN, MAX -> valueOf(op.name());
+            default -> null;
+        };
+    }
+
+    String title() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    MethodHandle handle() {
+        MethodHandle found = handle;
+        if (found != null) return found;
+        try {
+            found = MethodHandles.lookup()
+                    .findStatic(Accessor.class, title(), MethodType.methodType(result, parameters));
+        } catch (ReflectiveOperationException missing) {
+            throw new IllegalStateException(missing);
+        }
+        handle = found;
+        return found;
+    }
+
+    static int size(Object arrayOrList) {
+        return arrayOrList instanceof List<?> list ? list.size() : Array.getLength(arrayOrList);
+    }
+
+    static @Nullable Object element(Object arrayOrList, int index) {
+        if (!(arrayOrList instanceof List<?> list)) return Exit.Fetch.row(arrayOrList, index);
+        try {
+            return index >= 0 && index < list.size() ? list.get(index) : null;
+        } catch (IndexOutOfBoundsException shrunkMeanwhile) {
+            return null;
+        }
+    }
+
+    static long bits(Object array, int index) {
+        if (array instanceof int[] ints) return ints[index];
+        if (array instanceof double[] doubles) return Double.doubleToRawLongBits(doubles[index]);
+        return Primitives.bitsOf(Array.get(array, index));
+    }
+
+    private static boolean equal(Object string, Object other) {
+        return string.equals(other);
+    }
+
+    private static @Nullable Object unwrap(UnaryOperator<@Nullable Object> unwrap, Object wrapper) {
+        return unwrap.apply(wrapper);
+    }
+
+    private static Object capture(int index, Object serialized) {
+        return ((SerializedLambda) serialized).getCapturedArg(index);
+    }
+
+    private record Copy(String text, char[] chars) {}
+
+    /** A string never changes, so the last copy serves for as long as the GC leaves it. */
+    private static Object chars(AtomicReference<WeakReference<Copy>> last, Object string) {
+        WeakReference<Copy> weak = last.get();
+        Copy copy = weak == null ? null : weak.get();
+        if (copy == null || copy.text != string) {
+            copy = new Copy((String) string, ((String) string).toCharArray());
+            last.set(new WeakReference<>(copy));
+        }
+        return copy.chars;
+    }
+
+    /** All of a buffer, whatever its position and limit. */
+    static Object segment(Object object) {
+        Buffer buffer = (Buffer) object;
+        boolean isWhole = buffer.position() == 0 && buffer.limit() == buffer.capacity();
+        return MemorySegment.ofBuffer(isWhole ? buffer : buffer.duplicate().clear());
+    }
+
+    private static int traits(Object object) {
+        MemorySegment segment = (MemorySegment) object;
+        boolean isUsable = segment.scope().isAlive() && segment.isAccessibleBy(Thread.currentThread());
+        return (isUsable ? USABLE : 0)
+                | (segment.isReadOnly() ? 0 : WRITABLE)
+                | (segment.byteSize() <= Integer.MAX_VALUE ? SMALL : 0);
+    }
+
+    private static int misalignment(Object segment, int alignment) {
+        return (int) ((MemorySegment) segment).address() & (alignment - 1);
+    }
+
+    private static @Nullable Object base(Object segment) {
+        return ((MemorySegment) segment).heapBase().orElse(null);
+    }
+
+    /** Not a step: it writes a buffer's position back. */
+    private static void move(Object buffer, int position) {
+        ((Buffer) buffer).position(position);
+    }
+
+    private static int add(int a, int b) {
+        return a + b;
+    }
+
+    private static int sub(int a, int b) {
+        return a - b;
+    }
+
+    private static int mul(int a, int b) {
+        return a * b;
+    }
+
+    private static int div(int a, int b) {
+        return b == 0 ? 0 : a / b;
+    }
+
+    private static int rem(int a, int b) {
+        return b == 0 ? 0 : a % b;
+    }
+
+    private static int and(int a, int b) {
+        return a & b;
+    }
+
+    private static int xor(int a, int b) {
+        return a ^ b;
+    }
+
+    private static int shl(int a, int b) {
+        return a << b;
+    }
+
+    private static int shr(int a, int b) {
+        return a >> b;
+    }
+
+    private static int min(int a, int b) {
+        return Math.min(a, b);
+    }
+
+    private static int max(int a, int b) {
+        return Math.max(a, b);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.bytecode.Translation.Slot;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gives out the frame's input words and slots. */
+final class Layout {
+    final List<Path> inputs = new ArrayList<>();
+
+    private final Map<Path, Integer> inputNumbers = new HashMap<>();
+    private final Map<Path, Integer> slotNumbers = new HashMap<>();
+    private final List<@Nullable Path> slotPaths = new ArrayList<>();
+    private final List<Class<?>> slotTypes = new ArrayList<>();
+    private final BitSet written = new BitSet();
+    /** The types of arrays that are written through a slot that is computed. */
+    private final Set<Class<?>> writtenTypes = new HashSet<>();
+
+    /** The slots that fetches fill, in the order of taking, and those that an abandoned attempt gave back. */
+    private final List<Integer> taken = new ArrayList<>();
+
+    private final List<Integer> free = new ArrayList<>();
+
+    int inputOf(Path path) {
+        Integer known = inputNumbers.get(path);
+        if (known != null) return known;
+        if (inputs.size() == Frame.MAX_INPUTS) {
+            throw Refusal.ofLimit(
+                    "a kernel that reads more than " + Frame.MAX_INPUTS + " primitive fields and captures",
+                    "Keep the data in primitive arrays.");
+        }
+        inputNumbers.put(path, inputs.size());
+        inputs.add(path);
+        return inputs.size() - 1;
+    }
+
+    int slotOf(Path path, Class<?> type) {
+        Integer known = slotNumbers.get(path);
+        if (known != null) return known;
+        slotNumbers.put(path, slotPaths.size());
+        return newSlot(path, type);
+    }
+
+    private int newSlot(@Nullable Path path, Class<?> type) {
+        if (slotPaths.size() == Frame.MAX_SLOTS) {
+            throw Refusal.ofLimit(
+                    "a kernel that uses more than " + Frame.MAX_SLOTS + " arrays", "Split it, or join some arrays.");
+        }
+        slotPaths.add(path);
+        slotTypes.add(type);
+        return slotPaths.size() - 1;
+    }
+
+    int slotToFetchInto(Class<?> type) {
+        int place = 0;
+        while (place < free.size() && slotTypes.get(free.get(place)) != type) place++;
+        taken.add(place < free.size() ? free.remove(place) : newSlot(null, type));
+        return taken.getLast();
+    }
+
+    int fetchSlotCount() {
+        return taken.size();
+    }
+
+    void releaseFetchSlots(int keep) {
+        while (taken.size() > keep) free.add(taken.removeLast());
+    }
+
+    @Nullable
+    Path pathInSlot(Value slot) {
+        return slot.isConstant() ? slotPaths.get((int) slot.imm) : null;
+    }
+
+    void markWritten(Value slot, Class<?> type) {
+        Value number = slot.op == Op.FETCH ? slot.args[0] : slot;
+        if (number.isConstant()) written.set((int) number.imm);
+        else writtenTypes.add(type);
+    }
+
+    List<Slot> slots() {
+        List<Slot> slots = new ArrayList<>();
+        for (int k = 0; k < slotPaths.size(); k++) {
+            Class<?> type = slotTypes.get(k);
+            boolean holdsRows = type.isArray() && type.getComponentType().isArray();
+            boolean isWritten = written.get(k) || writtenTypes.contains(type);
+            slots.add(new Slot(slotPaths.get(k), holdsRows ? Object[].class : type, isWritten));
+        }
+        return slots;
+    }
+}

@@ -1,0 +1,253 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.bytecode.Ref.Bound;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.lang.foreign.MemoryLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+
+/**
+ * What is known of the JDK's objects, whose fields are out of reach. A pure method is called now if its arguments are
+ * constants. If they are only fixed for the call and it cannot throw, it is a step of a path.
+ */
+final class Library {
+    /** Those of String's methods whose result depends on more than the arguments, or can change. */
+    private static final Set<String> IMPURE_ON_STRINGS = Set.of(
+            "toLowerCase",
+            "toUpperCase",
+            "formatted",
+            "getBytes",
+            "toCharArray",
+            "split",
+            "splitWithDelimiters",
+            "chars",
+            "codePoints",
+            "lines",
+            "repeat",
+            "indent");
+
+    private static final Set<String> PURE_ON_CLASSES = Set.of(
+            "isArray",
+            "isPrimitive",
+            "isInterface",
+            "isEnum",
+            "isAssignableFrom",
+            "getComponentType",
+            "getSuperclass",
+            "getName",
+            "getSimpleName",
+            "desiredAssertionStatus");
+    private static final Set<String> TOTAL_ON_STRINGS = Set.of("length", "isEmpty", "hashCode", "equals");
+    private static final Set<String> LOOKUPS =
+            Set.of("get", "getOrDefault", "containsKey", "contains", "size", "isEmpty");
+
+    private final Walk w;
+
+    Library(Walk w) {
+        this.w = w;
+    }
+
+    /** An immutable object of the JDK that holds none of a user's. */
+    static boolean isValue(Object object) {
+        Class<?> type = object.getClass();
+        return type == String.class
+                || Primitives.unboxed(type) != null
+                || (Classes.isJdk(type) && (object instanceof MemoryLayout || object instanceof ByteOrder))
+                || type == BigDecimal.class
+                || type == BigInteger.class;
+    }
+
+    static boolean isImmutable(Class<?> collection) {
+        return collection.getName().startsWith("java.util.ImmutableCollections$");
+    }
+
+    /** Its {@code size} and {@code get} are pure. That cannot be said of a view, which may show a user's class. */
+    static boolean isPlainList(Class<?> type) {
+        if (!List.class.isAssignableFrom(type)) return false;
+        return switch (type.getName()) {
+            case "java.util.Arrays$ArrayList",
+                    "java.util.Collections$SingletonList",
+                    "java.util.Collections$EmptyList" -> true;
+            default -> isImmutable(type) || type == ArrayList.class || type == LinkedList.class;
+        };
+    }
+
+    private static boolean isPlainTable(Class<?> type) {
+        return isImmutable(type)
+                || type == HashMap.class
+                || type == HashSet.class
+                || type == EnumMap.class
+                || EnumSet.class.isAssignableFrom(type);
+    }
+
+    static boolean canBeVirtual(Class<?> type) {
+        return type == Object.class
+                || Primitives.unboxed(type) != null
+                || type.getPackageName().equals("java.util");
+    }
+
+    /** Whether its methods need no field that {@link #accessorOf} lacks. */
+    static boolean canBeWalked(Class<?> type) {
+        return type == Object.class
+                || type == Optional.class
+                || type.isArray()
+                || Primitives.unboxed(type) != null
+                || Enum.class.isAssignableFrom(type);
+    }
+
+    /** The public method that reads a field of the JDK, if there is one. */
+    static @Nullable MethodHandle accessorOf(Variable field) {
+        if (field.isStatic) return null;
+        String name = field.field.getName();
+        if (field.owner == Enum.class && !name.equals("hash")) return method(Enum.class, name, field.type);
+        if (Primitives.unboxed(field.owner) != null)
+            return method(field.owner, field.type.getName() + "Value", field.type);
+        if (field.owner != Optional.class) return null;
+        return MethodHandles.insertArguments(
+                method(Optional.class, "orElse", Object.class, Object.class), 1, (Object) null);
+    }
+
+    /** Erased. */
+    static MethodHandle method(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
+        try {
+            return Rights.erase(
+                    MethodHandles.publicLookup().findVirtual(owner, name, MethodType.methodType(result, parameters)));
+        } catch (ReflectiveOperationException missing) {
+            throw new IllegalStateException(missing);
+        }
+    }
+
+    static Enum<?> enumConstant(Class<?> type, String name) {
+        for (Object constant : type.getEnumConstants()) {
+            if (((Enum<?>) constant).name().equals(name)) return (Enum<?>) constant;
+        }
+        throw Classes.unlinked(type, name);
+    }
+
+    /** Null unless it is pure and its arguments are constants. */
+    @Nullable
+    Object callStatic(Instruction call, Object[] arguments) {
+        boolean isPure = switch (call.owner) {
+            case "java/nio/ByteOrder" -> call.name.equals("nativeOrder");
+            case "java/lang/Integer", "java/lang/Long", "java/lang/Double", "java/lang/Float" ->
+                call.name.startsWith("parse");
+            case "java/lang/Character" -> call.result != 'L' && !call.parameters.contains("L");
+            case "java/lang/Enum" -> call.name.equals("valueOf");
+            default -> false;
+        };
+        return isPure ? fold(call, arguments, false) : null;
+    }
+
+    /** Null if nothing is known of the method. The receiver is the first argument. */
+    @Nullable
+    Object callOn(Bound receiver, Instruction call, Object[] arguments) {
+        Class<?> type = receiver.type;
+        boolean isLookup = isPlainTable(type) && LOOKUPS.contains(call.name);
+        boolean isPure = type == Class.class
+                ? PURE_ON_CLASSES.contains(call.name)
+                : type == String.class
+                        ? !IMPURE_ON_STRINGS.contains(call.name)
+                        : isValue(Objects.requireNonNull(receiver.sample)) && isQuery(call);
+        Object folded = isPure || (isLookup && isImmutable(type)) ? fold(call, arguments, receiver.isHinted) : null;
+        if (folded != null) return folded;
+        if (type == String.class && call.name.equals("charAt")) return charAt(receiver, call, arguments);
+        boolean isTotal = isLookup || (type == String.class && TOTAL_ON_STRINGS.contains(call.name));
+        return isTotal ? step(receiver, call, arguments) : null;
+    }
+
+    private static boolean isQuery(Instruction call) {
+        return call.name.endsWith("Value")
+                || call.name.startsWith("with")
+                || call.name.startsWith("byte")
+                || call.name.equals("order");
+    }
+
+    private static boolean isKey(@Nullable Object sample) {
+        return sample != null && (isValue(sample) || sample instanceof Enum || sample instanceof Class);
+    }
+
+    private @Nullable Object fold(Instruction call, Object[] arguments, boolean isHinted) {
+        @Nullable Object[] values = new Object[arguments.length];
+        for (int k = 0; k < values.length; k++) {
+            if (arguments[k] instanceof Value value) {
+                if (!value.isConstant()) return null;
+                values[k] = Primitives.box(Primitives.named(call.parameters.charAt(k)), value.imm);
+            } else if (w.decided((Ref) arguments[k]) instanceof Bound bound && bound.isConstant()) {
+                boolean isReceiver = k == 0 && call.opcode != Opcodes.INVOKESTATIC;
+                if (!isReceiver && !isKey(bound.sample)) return null;
+                values[k] = bound.sample;
+            } else {
+                return null;
+            }
+        }
+        Object result;
+        try {
+            result = Handles.call(w.rights.link(call, Object.class), values);
+        } catch (RuntimeException thrown) {
+            w.exits.replayUnless(w.b.bool(false), call, arguments);
+            throw new IllegalStateException("the path should have ended", thrown);
+        }
+        if (call.result == 'V') return null;
+        return call.result == 'L'
+                ? w.paths.computed(result, isHinted)
+                : w.constant(Primitives.named(call.result), result, false);
+    }
+
+    private @Nullable Object step(Bound receiver, Instruction call, Object[] arguments) {
+        Path[] operands = new Path[arguments.length];
+        operands[0] = w.paths.pathOf(receiver);
+        for (int k = 1; k < operands.length; k++) {
+            Bound key = arguments[k] instanceof Ref ref ? keyOf(w.decided(ref)) : null;
+            if (key == null) return null;
+            operands[k] = w.paths.pathOf(key);
+        }
+        MethodHandle reader = Rights.erase(w.rights.link(call, Object.class));
+        Path path = w.paths.step(call.name + call.descriptor, call.name, reader, operands);
+        boolean isHinted = receiver.isHinted && w.paths.hasSample(path);
+        if (!path.type.isPrimitive()) {
+            Bound result = w.paths.bound(path, Object.class);
+            return isHinted ? w.paths.pin(result, true) : result;
+        }
+        // A switch on a string is specialised, as one on an enum is.
+        boolean steers = call.name.equals("equals") || w.activation.method.code[w.activation.index + 1].isSwitch();
+        if (isHinted || (steers && w.paths.hasSample(path))) w.paths.pin(path, isHinted);
+        return w.input(path);
+    }
+
+    /** An argument whose {@code equals} and {@code hashCode} are pure. */
+    private @Nullable Bound keyOf(Ref ref) {
+        if (ref instanceof Bound bound) return isKey(bound.sample) ? bound : null;
+        Class<?> content = ref instanceof Ref.Virtual box ? Primitives.unboxed(box.type) : null;
+        if (content == null || !(w.state.heap.get((Ref.Virtual) ref)[0] instanceof Value value && value.isConstant()))
+            return null;
+        return (Bound) w.paths.computed(Primitives.box(content, value.imm), false);
+    }
+
+    private Value charAt(Bound string, Instruction call, Object[] arguments) {
+        Path text = w.paths.pathOf(string);
+        MethodHandle copier = Accessor.CHARS.handle().bindTo(new AtomicReference<>());
+        Value chars = w.b.i32(w.layout.slotOf(w.paths.step(Accessor.CHARS, "chars", copier, text), char[].class));
+        Value index = (Value) arguments[1];
+        w.exits.replayUnless(w.b.op(Op.BELOW, index, w.b.emit(Op.LENGTH, Type.I32, chars)), call, arguments);
+        return w.b.load(Primitives.accessOf(char.class), chars, index);
+    }
+}

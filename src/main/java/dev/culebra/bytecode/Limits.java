@@ -1,0 +1,36 @@
+package dev.culebra.bytecode;
+
+/** The stated limits of translation; docs/semantics.md lists them. */
+final class Limits {
+    /** Bytecode instructions in a kernel, after inlining and unrolling. */
+    static final int INSTRUCTIONS = 200_000;
+    /** Instructions walked in all, counting attempts that were abandoned. */
+    static final int WORK = 10 * INSTRUCTIONS;
+
+    static final int INLINING_DEPTH = 256;
+    static final int LOOP_DEPTH = 64;
+    /** Values that Java reads before each call. */
+    static final int PATHS = 4096;
+
+    static final int WRITTEN_FIELDS = 96;
+    /** Objects that one variable may stand for, and iterations of a loop unrolled over them. */
+    static final int OBJECTS = 256;
+    /** Elements of an array of objects that may be chosen by a computed index. */
+    static final int CHOICES = 32;
+    /** Copies of a loop's body under {@code Jit.constant}. */
+    static final int COPIES = 4096;
+
+    static final int RECURSIVE_FUNCTIONS = 256;
+    /** Elements of a local array that is only indexed by constants, and so becomes separate values. */
+    static final int SEPARATE_ELEMENTS = 1024;
+    /** Elements of a local array for which loops are unrolled, or that is passed to a recursive call as values. */
+    static final int UNROLLED_ELEMENTS = 32;
+    /** Elements of a local array that a computed index picks among by comparisons. */
+    static final int SELECTED_ELEMENTS = 8;
+    /** Elements of a local array whose length is computed. */
+    static final int COMPUTED_LENGTH = 256;
+    /** All other local arrays together. */
+    static final int LOCAL_BYTES = 64 * 1024;
+
+    private Limits() {}
+}

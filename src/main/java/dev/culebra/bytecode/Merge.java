@@ -1,0 +1,411 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.bytecode.Ref.Bound;
+import dev.culebra.bytecode.Ref.Choice;
+import dev.culebra.bytecode.Ref.Local;
+import dev.culebra.bytecode.Ref.Row;
+import dev.culebra.bytecode.Ref.Virtual;
+import dev.culebra.bytecode.Ref.Virtual.Identity;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one state that stands for several: at a join, at a loop's header, or on entry to a recursive function.
+ *
+ * <p>The states are traversed side by side, a <em>column</em> at a time: what one variable holds in each of them. A
+ * column of primitives that differ is a <em>hole</em>, which a block parameter fills. Virtual objects of one class
+ * become one new object, whose fields are columns in turn. Arrays from outside become a hole for the slot. What is left
+ * becomes a {@link Choice}, with a hole for the selector.
+ *
+ * <pre>
+ * state 0       state 1       merged
+ * Vec(x, 0)     Vec(y, 0)     Vec(hole, 0)
+ * null          Hit(t)        Choice(hole: null, Hit(hole))
+ * </pre>
+ *
+ * A mutable object may become only one merged object, or a write through one name would be missed by the other. If it
+ * turns up in two, it is kept as itself and the traversal starts again. Objects that nothing reaches are dropped.
+ */
+final class Merge {
+    /**
+     * Which primitives are holes even if the states agree.
+     *
+     * @param isCall all but the constants at {@code locations}, which are then ordinals in the traversal
+     */
+    record Forcing(Set<Long> locations, BitSet locals, boolean isCall) {}
+
+    /** What a hole receives from each state: null for anything, a value, a bound array's slot, or a selection. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Hole(
+            Type type,
+            long location,
+            @Nullable Virtual owner,
+            int index,
+            @Nullable Object[] column) {}
+
+    /** A choice's selector, numbered again. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Selection(Value selector, int[] numbers) {}
+
+    private static final Object HOLE = new Object();
+    private static final Object AGREED = new Object();
+
+    final List<Hole> holes = new ArrayList<>();
+    /** Equal for two merges whose holes mean the same. */
+    final List<Object> shape = new ArrayList<>();
+    /** The age of the youngest local array that is reached. */
+    int youngestLocal = Local.TABLE;
+
+    /** The virtual objects of the merged state, in the order of the traversal. */
+    final List<Virtual> objects = new ArrayList<>();
+
+    private final Walk w;
+    private final List<State> states;
+    private final @Nullable BitSet live;
+    private final int firstObject;
+    private final @Nullable Forcing forcing;
+
+    private final Set<Virtual> kept = new HashSet<>();
+    private final List<Map<Virtual, Virtual>> claims = new ArrayList<>();
+    private final Map<List<@Nullable Ref>, Virtual> merged = new HashMap<>();
+    private Heap heap = new Heap();
+    private Value @Nullable [] parameters;
+    private int primitivesSeen;
+
+    /**
+     * @param live the locals that matter; null for all
+     * @param firstObject older objects may be known to callers, so they stay themselves and are never dropped
+     */
+    Merge(Walk w, List<State> states, @Nullable BitSet live, int firstObject, @Nullable Forcing forcing) {
+        this.w = w;
+        this.states = states;
+        this.live = live;
+        this.firstObject = firstObject;
+        this.forcing = forcing;
+        for (int before = -1; before != kept.size(); ) {
+            before = kept.size();
+            traverse();
+        }
+    }
+
+    /** What state k passes to the holes; emitted into the open block, which is that state's. */
+    Value[] arguments(int k) {
+        Value[] arguments = new Value[holes.size()];
+        for (int h = 0; h < arguments.length; h++) arguments[h] = argument(holes.get(h).column[k], holes.get(h).type);
+        return arguments;
+    }
+
+    private Value argument(@Nullable Object given, Type type) {
+        if (given == null) return w.b.constant(type, 0);
+        if (given instanceof Value value) return value;
+        if (given instanceof Bound array) return w.slotOf(array);
+        Selection selection = (Selection) given;
+        Value number = w.b.i32(selection.numbers[0]);
+        for (int k = 1; k < selection.numbers.length; k++) {
+            number = w.b.op(Op.SELECT, w.b.op(Op.EQ, selection.selector, k), w.b.i32(selection.numbers[k]), number);
+        }
+        return number;
+    }
+
+    /** The merged state, with these values in its holes. */
+    State open(Value[] values) {
+        parameters = values;
+        return traverse();
+    }
+
+    /** What filled hole k when the state was opened. */
+    Value parameter(int k) {
+        return Objects.requireNonNull(parameters)[k];
+    }
+
+    private State traverse() {
+        holes.clear();
+        shape.clear();
+        merged.clear();
+        objects.clear();
+        claims.clear();
+        heap = new Heap();
+        primitivesSeen = 0;
+        boolean hasStored = false;
+        for (State state : states) {
+            claims.add(new HashMap<>());
+            hasStored |= state.hasStored;
+        }
+        shape.add(hasStored);
+
+        State first = states.get(0);
+        for (int place = 0; place < first.heap.size() && first.heap.objectAt(place).id < firstObject; place++) {
+            itself(first.heap.objectAt(place));
+        }
+        Operands operands = first.operands.blank();
+        for (int place = 0; place < operands.top; place++) {
+            if (place < operands.locals && live != null && !live.get(place)) continue;
+            @Nullable Object[] column = new Object[states.size()];
+            for (int k = 0; k < column.length; k++) column[k] = states.get(k).operands.places[place];
+            if (!isDefined(column)) continue;
+            boolean isAssigned = forcing != null && forcing.locals.get(place);
+            operands.places[place] = any(column, State.location(State.LOCALS, place), null, place, isAssigned);
+        }
+        Value[] fields = new Value[first.fields.length];
+        for (int f = 0; f < fields.length; f++) {
+            @Nullable Object[] column = new Object[states.size()];
+            for (int k = 0; k < column.length; k++) column[k] = states.get(k).fields[f];
+            fields[f] = (Value) any(column, State.location(State.FIELDS, f), null, f, false);
+        }
+        return new State(operands, heap, fields, hasStored);
+    }
+
+    private static boolean isDefined(@Nullable Object[] column) {
+        for (Object value : column) {
+            if (value == null || typeOf(value) != typeOf(column[0])) return false;
+        }
+        return true;
+    }
+
+    private static @Nullable Type typeOf(@Nullable Object value) {
+        return value instanceof Value primitive ? primitive.type : null;
+    }
+
+    private static <T> T firstOf(@Nullable T[] column) {
+        int k = 0;
+        while (column[k] == null) k++;
+        return Objects.requireNonNull(column[k]);
+    }
+
+    /** Below the top, a null in a column means that its state has no such object. */
+    private Object any(
+            @Nullable Object[] column, long location, @Nullable Virtual owner, int index, boolean isAssigned) {
+        if (!(firstOf(column) instanceof Value first)) return references(column, location);
+        if (forcing != null && forcing.isCall) {
+            long ordinal = primitivesSeen++;
+            boolean isKnown = first.isConstant() && forcing.locations.contains(ordinal);
+            return primitive(new Hole(first.type, ordinal, owner, index, column), !isKnown);
+        }
+        boolean mayVary =
+                forcing != null && (owner == null || !owner.isImmutable) && forcing.locations.contains(location);
+        return primitive(new Hole(first.type, location, owner, index, column), isAssigned || mayVary);
+    }
+
+    /** A selector, slot, address or length. */
+    private Value partOfReference(Type type, @Nullable Object[] column, long location) {
+        boolean isCall = forcing != null && forcing.isCall;
+        boolean isPassed = isCall && !(column[0] instanceof Value value && value.isConstant());
+        return primitive(new Hole(type, isCall ? -1 : location, null, 0, column), isPassed);
+    }
+
+    private Value primitive(Hole hole, boolean isForced) {
+        if (!isForced && firstOf(hole.column) instanceof Value first && isEverywhere(first, hole.column)) {
+            shape.add(first.isConstant() ? (Object) first.imm : AGREED);
+            return first.isConstant() ? w.b.constant(first.type, first.imm) : first;
+        }
+        shape.add(HOLE);
+        holes.add(hole);
+        return parameters == null ? w.b.constant(hole.type, 0) : parameters[holes.size() - 1];
+    }
+
+    /** Only a constant may be missing from some state: another value would not dominate the merge. */
+    private static boolean isEverywhere(Value value, @Nullable Object[] column) {
+        for (Object other : column) if (other != value && (other != null || !value.isConstant())) return false;
+        return true;
+    }
+
+    private Ref references(@Nullable Object[] column, long location) {
+        List<@Nullable Ref[]> groups = new ArrayList<>(2);
+        @Nullable Object[] selectors = new Object[column.length];
+        for (int k = 0; k < column.length; k++) {
+            if (column[k] instanceof Choice choice) {
+                int[] numbers = new int[choice.options.length];
+                boolean isSame = true;
+                for (int option = 0; option < numbers.length; option++) {
+                    numbers[option] = groupFor(choice.options[option], k, groups);
+                    isSame &= numbers[option] == option;
+                }
+                selectors[k] = isSame ? choice.selector : new Selection(choice.selector, numbers);
+            } else if (column[k] instanceof Ref ref) {
+                selectors[k] = w.b.i32(groupFor(ref, k, groups));
+            }
+        }
+        shape.add(groups.size());
+        Ref[] options = new Ref[groups.size()];
+        for (int g = 0; g < options.length; g++) options[g] = group(groups.get(g), location);
+        if (options.length == 1) return options[0];
+        Value selector = partOfReference(Type.I32, selectors, location);
+        return column[0] instanceof Choice same && same.selector == selector && Arrays.equals(same.options, options)
+                ? same
+                : new Choice(selector, options);
+    }
+
+    /** A group has at most one member from each state, and becomes one option. */
+    private int groupFor(Ref ref, int state, List<@Nullable Ref[]> groups) {
+        int found = -1;
+        for (int g = 0; g < groups.size(); g++) {
+            @Nullable Ref[] members = groups.get(g);
+            if (members[state] != null && members[state] != ref) continue;
+            if (Arrays.asList(members).contains(ref)) {
+                found = g;
+                break;
+            }
+            if (found < 0 && canJoin(ref, members)) found = g;
+        }
+        if (found < 0) {
+            if (groups.size() == Limits.OBJECTS) {
+                throw Refusal.ofLimit(
+                        "a variable that may be any of more than " + Limits.OBJECTS + " objects",
+                        "Keep the objects' fields in primitive arrays, and use an index.");
+            }
+            found = groups.size();
+            groups.add(new Ref[states.size()]);
+        }
+        groups.get(found)[state] = ref;
+        return found;
+    }
+
+    private boolean canJoin(Ref ref, @Nullable Ref[] members) {
+        Ref other = firstOf(members);
+        for (Ref member : members) if (member instanceof Virtual) other = member;
+        if (isNull(ref) || isNull(other) || Ref.classOf(ref) != Ref.classOf(other)) return false;
+        if (ref instanceof Virtual a && other instanceof Virtual b) {
+            return a.shape == b.shape && canRename(a) && canRename(b) && sizeOf(a) == sizeOf(b);
+        }
+        if (ref instanceof Virtual a) return other instanceof Bound && canCopyBound(a);
+        if (other instanceof Virtual b) return ref instanceof Bound && canCopyBound(b);
+        if (ref instanceof Local a) return other instanceof Local b && (a.age == Local.TABLE) == (b.age == Local.TABLE);
+        return !(other instanceof Local) && ArrayAccess.hasSlot(Ref.classOf(ref));
+    }
+
+    private static boolean isNull(Ref ref) {
+        return ref == Ref.NULL || (ref instanceof Bound bound && bound.sample == null);
+    }
+
+    private boolean isValue(Virtual object) {
+        return object.isImmutable && !w.lessons.comparedByIdentity.contains(object.type);
+    }
+
+    private boolean canRename(Virtual object) {
+        return isValue(object) || (object.id >= firstObject && !kept.contains(object));
+    }
+
+    /** So that a sum which starts as {@code Vec.ZERO} is a few numbers, not a choice. */
+    private boolean canCopyBound(Virtual like) {
+        return isValue(like) && like.shape == like.type && w.fields.canReadAll(like.type);
+    }
+
+    private int sizeOf(Virtual object) {
+        for (State state : states) {
+            Object[] contents = state.heap.find(object);
+            if (contents != null) return contents.length;
+        }
+        throw new IllegalStateException("an object is in no heap");
+    }
+
+    private Ref group(@Nullable Ref[] members, long location) {
+        Ref first = firstOf(members);
+        boolean areSame = true;
+        Virtual virtual = null;
+        for (Ref member : members) {
+            areSame &= member == null || member == first;
+            if (virtual == null && member instanceof Virtual found) virtual = found;
+        }
+        if (virtual != null) return areSame ? itself(virtual) : object(members, virtual, false);
+        if (first instanceof Local local) return locals(members, local, location);
+        if (first instanceof Row || !areSame) return rows(members, first, location);
+        shape.add(first);
+        return first;
+    }
+
+    private Ref rows(@Nullable Ref[] members, Ref first, long location) {
+        @Nullable Object[] slots = new Object[members.length];
+        boolean mayBeNull = false;
+        for (int k = 0; k < slots.length; k++) {
+            slots[k] = members[k] instanceof Row row ? row.slot : members[k];
+            mayBeNull |= members[k] instanceof Row row && row.mayBeNull;
+        }
+        shape.add(List.of(Row.class, Ref.classOf(first), mayBeNull));
+        Value slot = partOfReference(Type.I32, slots, location);
+        return first instanceof Row same && same.slot == slot && same.mayBeNull == mayBeNull
+                ? same
+                : new Row(Ref.classOf(first), slot, mayBeNull);
+    }
+
+    private Ref locals(@Nullable Ref[] members, Local first, long location) {
+        @Nullable Object[] addresses = new Object[members.length];
+        @Nullable Object[] lengths = new Object[members.length];
+        int age = first.age;
+        for (int k = 0; k < members.length; k++) {
+            if (!(members[k] instanceof Local local)) continue;
+            addresses[k] = local.address;
+            lengths[k] = local.length;
+            age = Math.max(age, local.age);
+        }
+        youngestLocal = Math.max(youngestLocal, age);
+        shape.add(List.of(Local.class, first.type, age == Local.TABLE));
+        Value address = partOfReference(Type.I64, addresses, location);
+        Value length = partOfReference(Type.I32, lengths, location);
+        return address == first.address && length == first.length ? first : new Local(first.type, address, length, age);
+    }
+
+    private Virtual itself(Virtual object) {
+        @Nullable Ref[] members = new Ref[states.size()];
+        for (int k = 0; k < members.length; k++) if (states.get(k).heap.find(object) != null) members[k] = object;
+        return object(members, object, true);
+    }
+
+    private Virtual object(@Nullable Ref[] members, Virtual like, boolean isItself) {
+        Virtual result = merged.get(Arrays.asList(members));
+        if (result != null) {
+            shape.add(-1 - objects.indexOf(result));
+            return result;
+        }
+        result = isItself ? like : w.newVirtual(like, identityOf(members, like));
+        merged.put(Arrays.asList(members), result);
+        objects.add(result);
+        int size = sizeOf(like);
+        shape.add(List.of(like.shape, size, isItself, result.identity));
+
+        @Nullable Object[][] contents = new Object[members.length][];
+        boolean isUntouched = forcing == null
+                && like.type.isArray()
+                && like.type.getComponentType().isPrimitive();
+        for (int k = 0; k < members.length; k++) {
+            if (members[k] instanceof Virtual member) {
+                if (!isValue(member) && claims.get(k).put(member, result) != null) kept.add(member);
+                contents[k] = states.get(k).heap.get(member);
+            } else if (members[k] instanceof Bound bound) {
+                contents[k] = w.fields.readAll(bound);
+            }
+            isUntouched &= contents[k] == contents[0];
+        }
+        heap.put(result, isUntouched ? firstOf(contents) : contentsOf(result, contents, size));
+        return result;
+    }
+
+    private Identity identityOf(@Nullable Ref[] members, Virtual like) {
+        Identity worst = isValue(like) ? Identity.MAY_BE_ANOTHER : Identity.EXACT;
+        for (Ref member : members) {
+            boolean isCopy = member instanceof Virtual virtual && virtual.identity == Identity.MAY_BE_BOUND;
+            if (isCopy || member instanceof Bound) worst = Identity.MAY_BE_BOUND;
+        }
+        return worst;
+    }
+
+    private Object[] contentsOf(Virtual object, @Nullable Object[][] contents, int size) {
+        Object[] values = new Object[size];
+        for (int index = 0; index < size; index++) {
+            @Nullable Object[] column = new Object[contents.length];
+            for (int k = 0; k < column.length; k++) column[k] = contents[k] == null ? null : contents[k][index];
+            values[index] = any(column, State.location(object.site, index), object, index, false);
+        }
+        return values;
+    }
+}

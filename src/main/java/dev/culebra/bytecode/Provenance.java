@@ -1,0 +1,191 @@
+package dev.culebra.bytecode;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Method;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.security.CodeSource;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the bytes that a class was loaded from. The JVM does not keep them, and its file may have been rebuilt since,
+ * so a file is trusted only on evidence:
+ *
+ * <ul>
+ *   <li>It has not changed since the JVM started; or
+ *   <li>the class's loader was made by the program, the file was written once, and it has been read since. A file that
+ *       replaced the loaded one has not been read yet. A jar that did so leaves the old one open under its name.
+ * </ul>
+ */
+final class Provenance {
+    /** Longer than it takes to write a class file, and shorter than it takes to load and rebuild it. */
+    private static final long ONE_WRITE_MILLIS = 10;
+
+    private static final long JVM_START_MILLIS = jvmStart();
+
+    private final Class<?> type;
+    private final String resource;
+    private boolean isCertain;
+
+    Provenance(Class<?> type) {
+        this.type = type;
+        resource = type.getName().replace('.', '/') + ".class";
+    }
+
+    byte[] read() {
+        try (InputStream in = type.isHidden() ? null : open()) {
+            if (in != null) return in.readAllBytes();
+        } catch (IOException | URISyntaxException | IllegalArgumentException unreadable) {
+            throw unavailable(" (" + unreadable + ")");
+        }
+        throw unavailable("");
+    }
+
+    private @Nullable InputStream open() throws IOException, URISyntaxException {
+        if (Classes.isJdk(type) || Classes.isOurs(type)) {
+            isCertain = true;
+            return type.getResourceAsStream("/" + resource);
+        }
+        // The code source comes first, since a loader may find its parent's class of the same name as a resource.
+        CodeSource source = type.getProtectionDomain().getCodeSource();
+        URL home = source == null ? null : source.getLocation();
+        if (home != null && home.getProtocol().equals("file")) {
+            File place = fileOf(home);
+            if (place.isDirectory() && new File(place, resource).isFile()) return openFile(new File(place, resource));
+        }
+        URL url = type.getResource("/" + resource);
+        if (url == null) return type.getResourceAsStream("/" + resource);
+        if (url.getProtocol().equals("file")) return openFile(fileOf(url));
+        URLConnection connection = url.openConnection();
+        if (url.getProtocol().equals("jar") && url.getPath().startsWith("file:")) {
+            File jar =
+                    fileOf(URI.create(url.getPath().substring(0, url.getPath().indexOf("!/")))
+                            .toURL());
+            isCertain = isOlderThanJvm(jar);
+            if (!isCertain && (isLoadedAtStart() || isReplaced(jar))) throw changed();
+            isCertain &= home != null
+                    && home.getProtocol().equals("file")
+                    && fileOf(home).equals(jar);
+            connection.setUseCaches(isCertain);
+        }
+        return connection.getInputStream();
+    }
+
+    private static File fileOf(URL url) {
+        try {
+            return new File(url.toURI());
+        } catch (URISyntaxException unescaped) {
+            return new File(url.getPath());
+        }
+    }
+
+    private InputStream openFile(File file) throws IOException {
+        boolean isOld = isOlderThanJvm(file);
+        isCertain = isOld && isLoadedAtStart();
+        if (!isOld && (isLoadedAtStart() || !wasWrittenOnceAndRead(file))) throw changed();
+        return new FileInputStream(file);
+    }
+
+    private boolean isLoadedAtStart() {
+        return type.getClassLoader() == ClassLoader.getSystemClassLoader();
+    }
+
+    /** Goes by the inode's time, which no copying tool can set back. */
+    private static boolean isOlderThanJvm(File file) throws IOException {
+        boolean isUnix = File.separatorChar == '/';
+        Object time = Files.getAttribute(file.toPath(), isUnix ? "unix:ctime" : "lastModifiedTime");
+        return ((FileTime) time).toMillis() <= JVM_START_MILLIS;
+    }
+
+    private static boolean wasWrittenOnceAndRead(File file) throws IOException {
+        Map<String, Object> times = Files.readAttributes(file.toPath(), "creationTime,lastModifiedTime,lastAccessTime");
+        FileTime written = timeOf(times, "lastModifiedTime");
+        boolean isOnce =
+                Math.abs(written.toMillis() - timeOf(times, "creationTime").toMillis()) <= ONE_WRITE_MILLIS;
+        return isOnce && timeOf(times, "lastAccessTime").compareTo(written) > 0;
+    }
+
+    private static FileTime timeOf(Map<String, Object> times, String name) {
+        return (FileTime) Objects.requireNonNull(times.get(name));
+    }
+
+    /** A loader keeps its jar open, so one that was written over is younger than some open descriptor of it. */
+    private static boolean isReplaced(File jar) throws IOException {
+        String name = jar.getCanonicalPath();
+        File[] descriptors = new File("/proc/self/fd").listFiles();
+        if (descriptors == null) return true;
+        boolean isOpen = false;
+        for (File descriptor : descriptors) {
+            String target = targetOf(descriptor);
+            if (target.equals(name + " (deleted)")) return true;
+            isOpen |= target.equals(name);
+        }
+        Map<String, Object> times = Files.readAttributes(jar.toPath(), "lastModifiedTime,lastAccessTime");
+        return !isOpen || timeOf(times, "lastAccessTime").compareTo(timeOf(times, "lastModifiedTime")) <= 0;
+    }
+
+    private static String targetOf(File descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor.toPath()).toString();
+        } catch (IOException closedMeanwhile) {
+            return "";
+        }
+    }
+
+    /** Where the evidence is indirect, the file must also declare the methods that the loaded class does. */
+    void confirm(Set<String> signatures) {
+        if (isCertain) return;
+        Set<String> missing = new HashSet<>(signatures);
+        for (Method method : type.getDeclaredMethods()) {
+            missing.remove(method.getName() + org.objectweb.asm.Type.getMethodDescriptor(method));
+        }
+        for (String signature : missing) if (!signature.startsWith("<")) throw changed();
+    }
+
+    private Refusal changed() {
+        return Refusal.ofKernel(
+                Classes.nameOf(type) + ", whose class file may have changed since it was loaded",
+                "Start the JVM after the build has finished.");
+    }
+
+    private Refusal unavailable(String detail) {
+        return new Refusal(
+                "code of " + Classes.nameOf(type) + ", whose class file cannot be read" + detail,
+                "Its class loader must offer the class file as a resource.");
+    }
+
+    /** ProcessHandle's start can be a second early, which would blame a build that ended just before. */
+    private static long jvmStart() {
+        try (InputStream stat = new FileInputStream("/proc/self/stat");
+                InputStream uptime = new FileInputStream("/proc/uptime")) {
+            long now = System.currentTimeMillis();
+            String sinceBoot = new String(uptime.readAllBytes(), StandardCharsets.ISO_8859_1);
+            String process = new String(stat.readAllBytes(), StandardCharsets.ISO_8859_1);
+            long ticksNow = Long.parseLong(
+                    sinceBoot.substring(0, sinceBoot.indexOf(' ')).replace(".", ""));
+            long ticksAtStart = Long.parseLong(
+                    process.substring(process.lastIndexOf(')') + 2).split(" ", -1)[19]);
+            // Both count hundredths of a second, rounded down; no JVM loads a user's class in its first two.
+            return now - 10 * (ticksNow - ticksAtStart) + 10;
+        } catch (IOException notLinux) {
+            return ProcessHandle.current()
+                    .info()
+                    .startInstant()
+                    .orElse(Instant.EPOCH)
+                    .toEpochMilli();
+        }
+    }
+}

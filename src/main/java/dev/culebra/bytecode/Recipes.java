@@ -1,0 +1,192 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.bytecode.Ref.Bound;
+import dev.culebra.bytecode.Ref.Choice;
+import dev.culebra.bytecode.Ref.Local;
+import dev.culebra.bytecode.Ref.Row;
+import dev.culebra.bytecode.Ref.Virtual;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Value;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+
+/** Writes the {@link Recipe} of one exit from the current state, and collects the words that it must hand out. */
+final class Recipes {
+    private enum Purpose {
+        MESSAGE,
+        /** Only the lengths of arrays matter. */
+        REPLAY,
+        /** The caller can tell a copy of its own object from the object. */
+        RESULT
+    }
+
+    private static final Recipe[] NONE = {};
+
+    private final Walk w;
+    private final List<Value> words;
+    /** Null while an object's own recipe is being written. */
+    private final Map<Virtual, @Nullable Recipe> objects = new HashMap<>();
+
+    private Purpose purpose = Purpose.MESSAGE;
+
+    Recipes(Walk w) {
+        this.w = w;
+        words = new ArrayList<>(List.of(w.state.fields));
+    }
+
+    Value[] words() {
+        return words.toArray(new Value[0]);
+    }
+
+    Recipe result(Ref result) {
+        purpose = Purpose.RESULT;
+        return of(result, Object.class);
+    }
+
+    Recipe replay(Instruction call, Object[] arguments) {
+        purpose = Purpose.REPLAY;
+        return new Recipe.Replay(call, arguments(call, arguments));
+    }
+
+    private Recipe[] arguments(Instruction call, Object[] arguments) {
+        Recipe[] recipes = new Recipe[arguments.length];
+        for (int k = 0; k < recipes.length; k++) {
+            char letter = call.parameters.charAt(k);
+            recipes[k] = of(arguments[k], letter == 'L' ? Object.class : Primitives.named(letter));
+        }
+        return recipes;
+    }
+
+    Recipe tail(MethodBody method, int place, BitSet instructions) {
+        Operands operands = w.state.operands;
+        @Nullable Recipe[] variables = new Recipe[operands.top];
+        BitSet primitives = new BitSet();
+        for (int k = 0; k < variables.length; k++) {
+            Object value = operands.places[k];
+            if (value == null || (k < operands.locals && !method.nodes[place].live.get(k))) continue;
+            primitives.set(k, value instanceof Value);
+            variables[k] =
+                    of(value, value instanceof Value primitive ? Primitives.classOf(primitive.type) : Object.class);
+        }
+        w.paths.hold(method.owner);
+        return new Tail(
+                method, method.nodes[place].start, variables, primitives, Tail.link(method, instructions, w.rights));
+    }
+
+    private Recipe of(Object value, Class<?> type) {
+        if (value instanceof Value primitive) return word(primitive, type);
+        if (value instanceof Bound bound) return new Recipe.AtPath(w.paths.pathOf(bound).id);
+        if (value instanceof Row row) return new Recipe.InSlot(word(row.slot, int.class));
+        if (value instanceof Choice choice) {
+            return new Recipe.OneOf(word(choice.selector, int.class), all(choice.options, Object.class));
+        }
+        if (value instanceof Local local) {
+            if (purpose != Purpose.REPLAY) throw escapes("a local " + Classes.nameOf(local.type));
+            return new Recipe.NewArray(local.type.getComponentType(), word(local.length, int.class), NONE);
+        }
+        if (!(value instanceof Virtual object)) return new Recipe.Constant(null);
+        if (!objects.containsKey(object)) {
+            objects.put(object, null);
+            objects.put(object, object(object, w.state.heap.get(object)));
+        }
+        Recipe recipe = objects.get(object);
+        if (recipe == null) throw escapes("a cycle of objects");
+        return recipe;
+    }
+
+    private Recipe[] all(Object[] values, Class<?> type) {
+        Recipe[] recipes = new Recipe[values.length];
+        for (int k = 0; k < recipes.length; k++) recipes[k] = of(values[k], type);
+        return recipes;
+    }
+
+    private Recipe word(Value value, Class<?> type) {
+        if (value.isConstant()) return new Recipe.Constant(Primitives.box(type, value.imm));
+        if (!words.contains(value)) {
+            if (words.size() == Frame.MAX_OUTPUTS)
+                throw escapes("objects of more than " + Frame.MAX_OUTPUTS + " values");
+            words.add(value);
+        }
+        return new Recipe.Word(type, words.indexOf(value));
+    }
+
+    private Recipe object(Virtual object, Object[] contents) {
+        Class<?> type = object.type;
+        Class<?> primitive = Primitives.unboxed(type);
+        if (primitive != null) return of(contents[0], primitive);
+        if (object.shape instanceof Instruction text) return new Recipe.Text(text, arguments(text, contents));
+        if (object.shape != type) throw escapes("a lambda");
+        w.paths.hold(type);
+        if (type.isArray()) {
+            Class<?> element = type.getComponentType();
+            Recipe[] elements = purpose == Purpose.REPLAY ? NONE : all(contents, element);
+            return new Recipe.NewArray(element, new Recipe.Constant(contents.length), elements);
+        }
+        if (purpose == Purpose.RESULT && object.identity == Virtual.Identity.MAY_BE_BOUND)
+            w.references.keepIdentity(type);
+        List<Variable> layout = Variable.layoutOf(type);
+        Recipe[] fields = new Recipe[contents.length];
+        for (int k = 0; k < fields.length; k++) fields[k] = of(contents[k], layout.get(k).type);
+        if (type.isRecord()) return new Recipe.Call(constructorOf(type, layout), fields);
+        MethodHandle[] setters = new MethodHandle[fields.length];
+        for (int k = 0; k < setters.length; k++) setters[k] = w.rights.setter(layout.get(k));
+        return new Recipe.NewObject(Rights.allocatorOf(type), setters, fields);
+    }
+
+    /** A record can only be made by running its constructor again, so that must just check and assign. */
+    private MethodHandle constructorOf(Class<?> record, List<Variable> layout) {
+        StringBuilder descriptor = new StringBuilder("(");
+        for (Variable field : layout) descriptor.append(field.type.descriptorString());
+        Instruction call = new Instruction(Opcodes.INVOKESPECIAL, 0, 0);
+        call.owner = record.getName().replace('.', '/');
+        call.calls("<init>", descriptor.append(")V").toString());
+        if (!onlyChecksAndAssigns(
+                Classes.resolve(record, call.name, call.descriptor).body(), layout)) {
+            throw escapes("a " + Classes.nameOf(record) + ", whose constructor computes,");
+        }
+        return w.rights.link(call, record);
+    }
+
+    private static boolean onlyChecksAndAssigns(MethodBody constructor, List<Variable> layout) {
+        Map<String, Integer> parameters = new HashMap<>();
+        int local = 1;
+        for (Variable field : layout) {
+            parameters.put(field.field.getName(), local);
+            local += field.type == long.class || field.type == double.class ? 2 : 1;
+        }
+        for (MethodBody.Node node : constructor.nodes) {
+            for (int i = node.start; i < node.end && !node.isDoomed; i++) {
+                Instruction instruction = constructor.code[i];
+                int opcode = instruction.opcode;
+                boolean writesLocal = instruction.isStore() || opcode == Opcodes.IINC;
+                if ((writesLocal && instruction.operand < local) || opcode == Opcodes.PUTSTATIC) return false;
+                if (opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE) return false;
+                if (instruction.isCall() && !isCheck(instruction)) return false;
+                if (opcode != Opcodes.PUTFIELD) continue;
+                Instruction source = constructor.code[i - 1];
+                boolean isParameter =
+                        source.isLoad() && source.operand == parameters.getOrDefault(instruction.name, -1);
+                if (!isParameter || instruction.isTarget) return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isCheck(Instruction call) {
+        boolean isOnPrimitives = call.opcode == Opcodes.INVOKESTATIC && !call.parameters.contains("L");
+        return call.owner.equals("java/lang/Record")
+                || call.owner.equals("java/util/Objects")
+                || (isOnPrimitives && call.owner.startsWith("java/lang/"));
+    }
+
+    private static Refusal escapes(String what) {
+        return new Refusal(
+                what + " that Java would have to see", "Hand out primitives, or fill an array from outside.");
+    }
+}

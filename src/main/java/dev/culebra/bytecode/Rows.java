@@ -1,0 +1,150 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.bytecode.Ref.Bound;
+import dev.culebra.bytecode.Ref.Choice;
+import dev.culebra.bytecode.Ref.Row;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Elements of arrays and lists from outside that are objects. At an index that is fixed for the call, an element is a
+ * path. Otherwise a row of primitives is fetched from Java as the kernel runs, while other objects must be few enough
+ * to unroll their loop or to choose among.
+ */
+final class Rows {
+    /** A small matrix or a few channels are bound whole, since a fetch costs as much as a hundred instructions. */
+    private static final int MAX_BOUND_ROWS = 4;
+
+    private final Walk w;
+    private final Map<List<Value>, Value> fetched = new HashMap<>();
+
+    Rows(Walk w) {
+        this.w = w;
+    }
+
+    Ref elementOf(Ref outer, Value index) {
+        if (outer instanceof Row row) return fetch(row.type, row.slot, index);
+        Bound bound = (Bound) outer;
+        Ref fixed = fixedElement(bound, index);
+        if (fixed != null) return fixed;
+        boolean holdsRows = ArrayAccess.hasSlot(bound.type);
+        int size = bound.sample == Translator.UNKNOWN
+                ? Integer.MAX_VALUE
+                : Accessor.size(Objects.requireNonNull(bound.sample));
+        if (holdsRows && size > (bound.isHinted ? Limits.CHOICES : MAX_BOUND_ROWS)) {
+            return fetch(bound.type, w.slotOf(bound), index);
+        }
+        if (bound.isHinted && w.recursion.canSpecialise(index)) w.recursion.specialise(index);
+        if (size <= Limits.OBJECTS) w.hints.unrollFor(index, size, true);
+        if (size > Limits.CHOICES) {
+            throw new Refusal(
+                    "a different object for each element of a " + Classes.nameOf(bound.type),
+                    "Keep the objects' fields in primitive arrays.");
+        }
+        if (!w.arrays.lengthOf(bound).isConstant())
+            w.paths.pin(w.paths.step(Accessor.SIZE, w.paths.pathOf(bound)), false);
+        Ref[] options = new Ref[size];
+        for (int k = 0; k < size; k++) options[k] = Objects.requireNonNull(fixedElement(bound, w.b.i32(k)));
+        return choose(index, options);
+    }
+
+    private @Nullable Ref fixedElement(Bound outer, Value index) {
+        if (index.isConstant() && outer.isConstant() && Library.isImmutable(outer.type)) {
+            return w.paths.constant(
+                    Accessor.element(Objects.requireNonNull(outer.sample), (int) index.imm), outer.isHinted);
+        }
+        Path place = w.hints.pathOf(index);
+        if (place == null) return null;
+        Path path = w.paths.step(Accessor.ELEMENT, w.paths.pathOf(outer), place);
+        Bound element = w.paths.bound(path, outer.type.isArray() ? outer.type.getComponentType() : Object.class);
+        return outer.isHinted && index.isConstant() ? w.paths.pin(element, true) : element;
+    }
+
+    /** Option k where the index is k; the index has been checked. */
+    Ref choose(Value index, Ref[] options) {
+        if (options.length <= 1) return options.length == 0 ? Ref.NULL : options[0];
+        if (areBoundArrays(options)) {
+            Value slot = w.slotOf((Bound) options[0]);
+            for (int k = 1; k < options.length; k++) {
+                slot = w.b.op(Op.SELECT, w.b.op(Op.EQ, index, k), w.slotOf((Bound) options[k]), slot);
+            }
+            return new Row(Ref.classOf(options[0]), slot, false);
+        }
+        List<Ref> flat = new ArrayList<>(List.of(options));
+        Value selector = index;
+        for (int k = 0; k < options.length; k++) {
+            if (!(options[k] instanceof Choice inner)) continue;
+            Value renumbered = w.b.op(Op.ADD, inner.selector, flat.size());
+            selector = w.b.op(Op.SELECT, w.b.op(Op.EQ, index, k), renumbered, selector);
+            flat.set(k, inner.options[0]);
+            flat.addAll(List.of(inner.options));
+        }
+        return new Choice(selector, flat.toArray(new Ref[0]));
+    }
+
+    private static boolean areBoundArrays(Ref[] options) {
+        for (Ref option : options) {
+            if (!(option instanceof Bound bound && bound.sample != null && ArrayAccess.hasSlot(bound.type)))
+                return false;
+            if (bound.type != Ref.classOf(options[0])) return false;
+        }
+        return true;
+    }
+
+    private Row fetch(Class<?> outerType, Value outer, Value index) {
+        if (w.recursion.isInside()) {
+            throw Refusal.ofKernel(
+                    "a row of a nested array at a computed index, in a recursive method",
+                    "Keep the rows in one flat array.");
+        }
+        Class<?> type = outerType.getComponentType();
+        Value slot = fetched.get(List.of(outer, index));
+        if (slot == null || !slot.block.dominates(w.b.current())) {
+            Value free = freeSlot(type);
+            slot = w.b.emit(Op.FETCH, Type.I32, w.exits.fetch(), null, free, outer, index, free);
+            fetched.put(List.of(outer, index), slot);
+        }
+        return new Row(type, slot, true);
+    }
+
+    /**
+     * Each fetch has its own slot. But in {@code previous = row; row = m[i]} that slot is still in use, so a fetch has
+     * one more for each row that a block parameter carries, and takes one that none of them is in.
+     */
+    private Value freeSlot(Class<?> type) {
+        Set<Value> carried = new LinkedHashSet<>();
+        addCarried(w.state.operands, type, carried);
+        for (Activation a = w.activation; a != null; a = a.caller) addCarried(a.outer, type, carried);
+        for (int place = 0; place < w.state.heap.size(); place++) {
+            for (Object value : w.state.heap.get(w.state.heap.objectAt(place))) addCarried(value, type, carried);
+        }
+        Value free = w.b.i32(w.layout.slotToFetchInto(type));
+        for (int k = 0; k < carried.size(); k++) {
+            Value candidate = w.b.i32(w.layout.slotToFetchInto(type));
+            Value isFree = w.b.bool(true);
+            for (Value used : carried) isFree = w.b.op(Op.AND, isFree, w.b.op(Op.NE, used, candidate));
+            free = w.b.op(Op.SELECT, isFree, candidate, free);
+        }
+        return free;
+    }
+
+    private static void addCarried(Operands operands, Class<?> type, Set<Value> carried) {
+        for (int place = 0; place < operands.top; place++) addCarried(operands.places[place], type, carried);
+    }
+
+    private static void addCarried(@Nullable Object value, Class<?> type, Set<Value> carried) {
+        if (value instanceof Choice choice) for (Ref option : choice.options) addCarried(option, type, carried);
+        // Only a row that was fetched at some time may be null.
+        if (value instanceof Row row && row.type == type && row.mayBeNull && row.slot.op != Op.FETCH)
+            carried.add(row.slot);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.bytecode.Ref.Virtual;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the walker knows at one point. A <em>location</em> names a variable in it: an index, and above that an
+ * owner, which is {@link #LOCALS}, {@link #FIELDS} or the site of a virtual object.
+ */
+final class State {
+    /** A state at the end of a block that is yet to jump somewhere. */
+    record Edge(Block block, State state, int serial) {}
+
+    static final long LOCALS = 0;
+    static final long FIELDS = 1;
+    private static final int INDEX_BITS = 16;
+
+    /** Of the innermost method. Its callers' cannot change while it runs. */
+    Operands operands;
+
+    final Heap heap;
+    /** The written fields of bound objects. Java learns of them only at an exit, so writing one is no store. */
+    final Value[] fields;
+    /** Whether memory may have changed since the point from which Java can redo. */
+    boolean hasStored;
+
+    State(Operands operands, Heap heap, Value[] fields, boolean hasStored) {
+        this.operands = operands;
+        this.heap = heap;
+        this.fields = fields;
+        this.hasStored = hasStored;
+    }
+
+    State copy() {
+        return new State(operands.copy(), heap.copy(), fields.clone(), hasStored);
+    }
+
+    static long location(long owner, int index) {
+        return owner << INDEX_BITS | index;
+    }
+
+    /** A hash that is fit to be the owner of locations. A collision only costs precision. */
+    static long site(long context, long step) {
+        long mixed = (context + step + 1) * 0x9e3779b97f4a7c15L;
+        return ((mixed ^ mixed >>> 29) * 0xbf58476d1ce4e5b9L) >>> (INDEX_BITS + 1) | 2;
+    }
+
+    /** What is at the locations, leaving out locals that are not {@code live}. */
+    List<Object> at(List<Long> locations, BitSet live) {
+        List<Object> found = new ArrayList<>();
+        for (long location : locations) {
+            long owner = location >>> INDEX_BITS;
+            int index = (int) (location - location(owner, 0));
+            if (owner == FIELDS) found.add(fields[index]);
+            Object local = owner == LOCALS && live.get(index) ? operands.places[index] : null;
+            if (local != null) found.add(local);
+            for (int place = 0; place < heap.size(); place++) {
+                Virtual object = heap.objectAt(place);
+                if (object.site == owner && index < heap.get(object).length) found.add(heap.get(object)[index]);
+            }
+        }
+        return found;
+    }
+
+    /** Puts a value wherever one that it equals is. */
+    void replace(Value old, Value equal) {
+        replace(operands.places, old, equal);
+        replace(fields, old, equal);
+        for (int place = 0; place < heap.size(); place++) {
+            Object[] contents = heap.get(heap.objectAt(place)).clone();
+            replace(contents, old, equal);
+            heap.put(heap.objectAt(place), contents);
+        }
+    }
+
+    private static void replace(@Nullable Object[] values, Value old, Value equal) {
+        for (int k = 0; k < values.length; k++) if (values[k] == old) values[k] = equal;
+    }
+}

@@ -1,0 +1,183 @@
+package dev.culebra.bytecode;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.Consumer;
+
+/**
+ * Stand-ins, translated in place of JDK methods that are native or out of reach. They never run as Java. Each checks
+ * before it stores, and where one throws, Java calls the real method to get the real exception.
+ */
+@SuppressWarnings("unused")
+final class Substitutes {
+    private Substitutes() {}
+
+    /** Whether a static method of the JDK may have a stand-in here, with the same name and descriptor. */
+    static boolean covers(Instruction call) {
+        return switch (call.owner) {
+            case "java/util/Objects" -> call.name.startsWith("check");
+            case "java/lang/Math", "java/lang/StrictMath" ->
+                call.name.equals("multiplyExact") || call.name.equals("scalb");
+            case "java/lang/System" -> call.name.equals("arraycopy");
+            default -> false;
+        };
+    }
+
+    // The translator does these itself.
+
+    /** Of an array or a list. */
+    private static native int length(Object sequence);
+
+    private static native Object element(Object list, int index);
+
+    private static native void move(Object from, int fromIndex, Object to, int toIndex);
+
+    /** Does the whole copy if that takes no loop. */
+    private static native boolean movedAtOnce(Object from, int fromIndex, Object to, int toIndex, int count);
+
+    /** Both are arrays, and the second can hold every element of the first. */
+    private static native boolean areAlike(Object from, Object to);
+
+    private static native boolean mayBeSame(Object from, Object to);
+
+    private static native Object newArrayLike(Object array);
+
+    private static native boolean isBelowUnsigned(int a, int b);
+
+    // Objects
+
+    static int checkIndex(int index, int length) {
+        if (!isBelowUnsigned(index, Math.max(length, 0))) throw new IndexOutOfBoundsException();
+        return index;
+    }
+
+    static long checkIndex(long index, long length) {
+        if (index < 0 || index >= length) throw new IndexOutOfBoundsException();
+        return index;
+    }
+
+    static int checkFromToIndex(int from, int to, int length) {
+        if (from < 0 || from > to || to > length) throw new IndexOutOfBoundsException();
+        return from;
+    }
+
+    static long checkFromToIndex(long from, long to, long length) {
+        if (from < 0 || from > to || to > length) throw new IndexOutOfBoundsException();
+        return from;
+    }
+
+    static int checkFromIndexSize(int from, int size, int length) {
+        if ((from | size | length) < 0 || size > length - from) throw new IndexOutOfBoundsException();
+        return from;
+    }
+
+    static long checkFromIndexSize(long from, long size, long length) {
+        if ((from | size | length) < 0 || size > length - from) throw new IndexOutOfBoundsException();
+        return from;
+    }
+
+    // Math
+
+    static long multiplyExact(long a, long b) {
+        long product = a * b;
+        if (Math.multiplyHigh(a, b) != product >> 63) throw new ArithmeticException();
+        return product;
+    }
+
+    /** The odd part of the scale goes first, so that only one product can round. */
+    static double scalb(double x, int scale) {
+        int bounded = Math.max(-2200, Math.min(scale, 2200));
+        int step = bounded < 0 ? -512 : 512;
+        int odd = bounded % 512;
+        double scaled = x * powerOfTwo(odd);
+        for (int left = bounded - odd; left != 0; left -= step) scaled *= powerOfTwo(step);
+        return scaled;
+    }
+
+    private static double powerOfTwo(int exponent) {
+        return Double.longBitsToDouble((long) (exponent + Double.MAX_EXPONENT) << 52);
+    }
+
+    // Arrays
+
+    static void arraycopy(Object from, int fromIndex, Object to, int toIndex, int count) {
+        if (from == null || to == null || !areAlike(from, to)) throw new ArrayStoreException();
+        if ((fromIndex | toIndex | count) < 0 || count > length(from) - fromIndex || count > length(to) - toIndex) {
+            throw new ArrayIndexOutOfBoundsException();
+        }
+        if (movedAtOnce(from, fromIndex, to, toIndex, count)) return;
+        if (mayBeSame(from, to) && fromIndex < toIndex && toIndex - fromIndex < count) {
+            for (int k = count - 1; k >= 0; k--) move(from, fromIndex + k, to, toIndex + k);
+        } else {
+            for (int k = 0; k < count; k++) move(from, fromIndex + k, to, toIndex + k);
+        }
+    }
+
+    static Object clone(Object array) {
+        Object copy = newArrayLike(array);
+        if (!movedAtOnce(array, 0, copy, 0, length(array))) {
+            for (int k = 0; k < length(array); k++) move(array, k, copy, k);
+        }
+        return copy;
+    }
+
+    // Lists, with the receiver first
+
+    static int size(List<?> list) {
+        return length(list);
+    }
+
+    static boolean isEmpty(List<?> list) {
+        return length(list) == 0;
+    }
+
+    static Object get(List<?> list, int index) {
+        if (!isBelowUnsigned(index, length(list))) throw new IndexOutOfBoundsException();
+        return element(list, index);
+    }
+
+    static Object getFirst(List<?> list) {
+        return get(list, 0);
+    }
+
+    static Object getLast(List<?> list) {
+        return get(list, length(list) - 1);
+    }
+
+    static void forEach(List<?> list, Consumer<Object> action) {
+        if (action == null) throw new NullPointerException();
+        for (int k = 0; k < length(list); k++) action.accept(element(list, k));
+    }
+
+    static Iterator<?> iterator(List<?> list) {
+        return new Cursor(list);
+    }
+
+    private static final class Cursor implements Iterator<Object> {
+        private final List<?> list;
+        private int next;
+
+        Cursor(List<?> list) {
+            this.list = list;
+        }
+
+        @Override
+        public boolean hasNext() {
+            return next < length(list);
+        }
+
+        @Override
+        public Object next() {
+            if (next >= length(list)) throw new NoSuchElementException();
+            return element(list, next++);
+        }
+
+        @Override
+        public native void remove();
+    }
+
+    static void run(Runnable task) {
+        task.run();
+    }
+}

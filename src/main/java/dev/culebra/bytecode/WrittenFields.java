@@ -1,0 +1,78 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.bytecode.Ref.Bound;
+import dev.culebra.bytecode.Translation.WrittenField;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The primitive fields of bound objects that a kernel writes; each is one variable in the {@link State}. Two paths may
+ * lead to one object, so of all the objects through which such a field is used, it is assumed which are the same.
+ */
+final class WrittenFields {
+    /** An object through which a written field is used; null for a static field. */
+    private static final class Owner {
+        final @Nullable Bound object;
+        int number = -1;
+
+        Owner(@Nullable Bound object) {
+            this.object = object;
+        }
+    }
+
+    final List<WrittenField> all = new ArrayList<>();
+    /** By {@link Variable}, or by whatever else names a field. */
+    private final Map<Object, List<Owner>> owners = new LinkedHashMap<>();
+
+    private final Map<List<@Nullable Object>, Owner> found = new HashMap<>();
+
+    /** The number of this object's field, or -1 if no write to it has been seen. */
+    int numberOf(Object field, @Nullable Bound object, Paths paths) {
+        return owners.containsKey(field) ? ownerOf(field, object, paths).number : -1;
+    }
+
+    void add(Object field, @Nullable Bound object, Path initial, MethodHandle writer, Paths paths) {
+        if (all.size() == Limits.WRITTEN_FIELDS) {
+            throw Refusal.ofLimit(
+                    "writes to more than " + Limits.WRITTEN_FIELDS + " fields", "Keep the state in primitive arrays.");
+        }
+        owners.putIfAbsent(field, new ArrayList<>());
+        ownerOf(field, object, paths).number = all.size();
+        all.add(new WrittenField(object == null ? null : paths.pathOf(object), initial, writer));
+    }
+
+    private Owner ownerOf(Object field, @Nullable Bound object, Paths paths) {
+        List<@Nullable Object> key = java.util.Arrays.asList(field, object);
+        Owner owner = found.get(key);
+        if (owner != null) return owner;
+        List<Owner> known = java.util.Objects.requireNonNull(owners.get(field));
+        for (Owner other : known) {
+            if (object == null || other.object == null || object.sample != other.object.sample) continue;
+            if (object.sample != Translator.UNKNOWN && paths.areSame(object, other.object)) owner = other;
+        }
+        if (owner == null) {
+            owner = new Owner(object);
+            known.add(owner);
+        }
+        found.put(key, owner);
+        return owner;
+    }
+
+    /** Adds that the objects which were taken to be different are so. */
+    void assumeDistinct(Paths paths, List<Assumption> assumptions) {
+        java.util.Set<List<Path>> assumed = new java.util.HashSet<>();
+        for (List<Owner> some : owners.values()) {
+            if (some.size() < 2) continue;
+            List<Path> objects = new ArrayList<>();
+            for (Owner owner : some) if (owner.object != null) objects.add(paths.pathOf(owner.object));
+            if (assumed.add(objects)) {
+                assumptions.add(new Assumption(Assumption.Test.DISTINCT, objects.toArray(new Path[0]), null, false));
+            }
+        }
+    }
+}
