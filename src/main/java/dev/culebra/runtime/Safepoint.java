@@ -3,13 +3,18 @@ package dev.culebra.runtime;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Lets the JVM stop this thread. HotSpot leaves the safepoint poll out of a loop that makes a call, trusting the callee
  * to poll, and a critical downcall does not. So a loop of them would stall the collector for as long as it ran.
  */
 public final class Safepoint {
+    private static final int COUNTERS = 128;
+    private static final int INTS_PER_CACHE_LINE = 16;
+
+    /** Spread by thread, since one counter would bounce between cores. A lost update only delays a safepoint. */
+    private static final int[] CALLS = new int[COUNTERS * INTS_PER_CACHE_LINE];
+
     /** Not final, so that it is never inlined: what polls is the return from it. */
     @SuppressWarnings("FieldCanBeFinal")
     private static MethodHandle nothing = findNothing();
@@ -24,9 +29,10 @@ public final class Safepoint {
         }
     }
 
-    /** Allows one in every few hundred calls, on average. Threads do not contend for a random number as for a counter. */
+    /** As {@link #allow}, at every 256th call: for native code that takes a few microseconds at most. */
     public static void allowSometimes() {
-        if ((ThreadLocalRandom.current().nextInt() & 255) == 0) allow();
+        int counter = ((int) Thread.currentThread().threadId() & (COUNTERS - 1)) * INTS_PER_CACHE_LINE;
+        if (++CALLS[counter] % 256 == 0) allow();
     }
 
     @SuppressWarnings("UnusedMethod")
