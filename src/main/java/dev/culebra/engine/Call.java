@@ -136,9 +136,9 @@ final class Call {
         List<Exit> exits = translation().exits();
         status = run.pastPolls(firstStatus);
         while (status >= 0 && exits.get(status) instanceof Exit.Fetch) {
-            Object outer = slots[(int) run.frame.get(Frame.output(1))];
-            Object row = Exit.Fetch.row(outer, (int) run.frame.get(Frame.output(2)));
-            fill(run, (int) run.frame.get(Frame.output(0)), row);
+            Object outer = slots[(int) run.frame.get(Frame.output(0))];
+            Object row = Exit.Fetch.row(outer, (int) run.frame.get(Frame.output(1)));
+            fill(run, (int) run.frame.get(Frame.output(2)), row);
             version.overhead.noteFetch();
             Safepoint.allow();
             status = run.pastPolls(run.resume());

@@ -25,20 +25,22 @@ final class Compiler {
         Options options = site.options;
         String name = site.root.toString();
         Isa isa = Machine.isaUnder(options.ceiling());
-        if (isa == Isa.JAVA) return new Version(site, withoutBackEnd(name, options), null, false);
+        if (isa == Isa.JAVA) return new Version(site, withoutBackEnd(name, options), null);
         long start = System.nanoTime();
         Translation translation;
         try {
             translation = new Translator(options.lookup(), Wrappers.UNWRAP).translate(site.root.method, samples);
         } catch (Refusal refusal) {
             Kernel refused = new Kernel(name, null, System.nanoTime() - start, null, refusal.getMessage(), null);
-            return new Version(site, refused, null, refusal.isTemporary());
+            Version version = new Version(site, refused, refusal.circumstances());
+            version.awaited = refusal.awaited();
+            return version;
         } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-            return new Version(site, failure(name, e), null, e instanceof StackOverflowError);
+            return new Version(site, failure(name, e), null);
         }
         long nanos = System.nanoTime() - start;
         Kernel kernel = compile(nameOf(site.root, translation.program()), translation.program(), translation, nanos, options);
-        return new Version(site, kernel, translation, kernel.cause() instanceof StackOverflowError);
+        return new Version(site, kernel, translation);
     }
 
     /** A kernel of a program that another front end makes. */

@@ -80,7 +80,7 @@ final class Overhead {
     /** Whether a long range should go a block at a time, so that it can be handed to Java on the way. */
     boolean needsBlocks() {
         if (trial != null) return trial() != null;
-        if (version.translation == null || !isWatchedUnder(version.site.options)) return false;
+        if (version.translation == null || !version.kernel.isCompiled() || !isWatchedUnder(version.site.options)) return false;
         for (Exit exit : version.translation.exits()) {
             if (exit instanceof Exit.Fetch) return true;
         }

@@ -28,7 +28,7 @@ final class Site {
     /** A version that pushes another out has to earn more, or a site with too many would compile half the time. */
     private static final int FULL_SURCHARGE = 8;
 
-    private static final int MAX_RETRIES = 16;
+    private static final int MAX_RETRIES = 32;
 
     final Root root;
     final Options options;
@@ -101,8 +101,8 @@ final class Site {
         Call call = select(arguments);
         Version version = call.version;
         boolean isWaiting = call.failed != null;
-        if (root.work(arguments) > RangeLoops.BLOCK
-                && (isWaiting || (version.kernel.isCompiled() && version.overhead.needsBlocks()))) {
+        boolean isPassing = version.isTemporary() && retries < MAX_RETRIES;
+        if (root.work(arguments) > RangeLoops.BLOCK && (isWaiting || isPassing || version.overhead.needsBlocks())) {
             int end = RangeRoot.from(arguments) + RangeLoops.BLOCK;
             Object state = proceed(RangeRoot.part(arguments, RangeRoot.from(arguments), end), hasBegun);
             ((RangeRoot) root).advance(arguments, end, state);
@@ -112,7 +112,7 @@ final class Site {
         version.touch();
         if (++version.coldCalls == HOT_CALLS) relink(version);
         Kernel kernel = kernelOf(call);
-        if (!kernel.isCompiled()) return fallBack(kernel, version.isTemporary, arguments, hasBegun);
+        if (!kernel.isCompiled()) return fallBack(kernel, isPassing, arguments, hasBegun);
         observe(kernel, arguments);
         Trial trial = version.overhead.trial();
         if (trial != null) return race(trial, call, start);
@@ -189,14 +189,9 @@ final class Site {
                 if (!candidate.hasPaid(versions.isFull() ? FULL_SURCHARGE * price : price)) return call;
             }
         }
-        lock.lock();
-        try {
-            // Another thread may have compiled it while this one waited for the lock.
-            Call again = versions.bind(arguments);
-            call = again != null && again.failed == null ? again : compile(arguments, true).bind(arguments);
-        } finally {
-            lock.unlock();
-        }
+        do {
+            call = bindOrCompile(arguments);
+        } while (options.strict() && initialiseAwaited(call.version));
         if (candidate != null) {
             waitlist.remove(candidate);
             candidate.kernel.successor = call.version.kernel;
@@ -204,8 +199,37 @@ final class Site {
         return call;
     }
 
+    private Call bindOrCompile(@Nullable Object[] arguments) {
+        lock.lock();
+        try {
+            // Another thread may have compiled it while this one waited for the lock.
+            Call call = versions.bind(arguments);
+            return call != null && call.failed == null ? call : compile(arguments, true).bind(arguments);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Where no Java run will do it. It runs the user's code, so the lock is not held. */
+    private boolean initialiseAwaited(Version version) {
+        Class<?> awaited = version.awaited;
+        if (awaited == null || retries >= MAX_RETRIES) return false;
+        try {
+            Class.forName(awaited.getName(), true, awaited.getClassLoader());
+            return true;
+        } catch (ClassNotFoundException | LinkageError e) {
+            return false;
+        }
+    }
+
     /** The version for arguments that may be {@link Translator#UNKNOWN}: the last used that could take them, or new. */
     Version compileAhead(@Nullable Object[] arguments) {
+        Version version = findOrCompile(arguments);
+        while (initialiseAwaited(version)) version = findOrCompile(arguments);
+        return version;
+    }
+
+    private Version findOrCompile(@Nullable Object[] arguments) {
         lock.lock();
         try {
             Version best = null;
@@ -225,10 +249,8 @@ final class Site {
         Version version = Compiler.compile(this, samples);
         if (options.ceiling() != Isa.JAVA) Trace.compiled(version.kernel);
         price = Math.min(version.kernel.compileNanos(), MAX_PRICE_NANOS);
-        if (version.isTemporary && retries++ >= MAX_RETRIES) {
-            version = new Version(this, version.kernel, version.translation, false);
-        }
-        if (version.kernel.isCompiled() || (keepsRefusal && !version.isTemporary)) {
+        if (version.isTemporary() && ++retries < MAX_RETRIES) return version;
+        if (version.kernel.isCompiled() || keepsRefusal) {
             versions.add(version);
             if (hot != null) hot = chain().relink();
         }

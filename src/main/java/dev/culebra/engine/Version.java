@@ -14,8 +14,9 @@ final class Version {
     final Kernel kernel;
     /** What to read and check at each call. Without one, the version takes every call. */
     final @Nullable Translation translation;
-    /** Whether it was refused for a reason that will pass. */
-    final boolean isTemporary;
+    /** The class that must be initialised before it can be compiled. */
+    @Nullable
+    Class<?> awaited;
 
     final Overhead overhead = new Overhead(this);
 
@@ -30,12 +31,16 @@ final class Version {
     private volatile @Nullable Kernel withMappedFile;
     private volatile @Nullable Independence independence;
 
-    Version(Site site, Kernel kernel, @Nullable Translation translation, boolean isTemporary) {
+    Version(Site site, Kernel kernel, @Nullable Translation translation) {
         this.site = site;
         this.kernel = kernel;
         this.translation = translation;
-        this.isTemporary = isTemporary;
         this.lastUsed = site.compiles;
+    }
+
+    /** Whether it was refused for a reason that will pass. */
+    boolean isTemporary() {
+        return awaited != null || kernel.cause() instanceof StackOverflowError;
     }
 
     Call bind(@Nullable Object[] arguments) {
