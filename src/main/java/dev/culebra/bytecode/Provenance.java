@@ -167,25 +167,24 @@ final class Provenance {
                 "Its class loader must offer the class file as a resource.");
     }
 
-    /** ProcessHandle's start can be a second early, which would blame a build that ended just before. */
+    /**
+     * When the process's second thread started. The process itself may have begun as the shell that ran the build, and
+     * RuntimeMXBean takes longer to load than a kernel takes to compile.
+     */
     private static long jvmStart() {
-        try (InputStream stat = new FileInputStream("/proc/self/stat");
+        String[] threads = new File("/proc/self/task").list();
+        String second = threads == null || threads.length < 2 ? "none" : threads[1];
+        try (InputStream stat = new FileInputStream("/proc/self/task/" + second + "/stat");
                 InputStream uptime = new FileInputStream("/proc/uptime")) {
             long now = System.currentTimeMillis();
             String sinceBoot = new String(uptime.readAllBytes(), StandardCharsets.ISO_8859_1);
-            String process = new String(stat.readAllBytes(), StandardCharsets.ISO_8859_1);
-            long ticksNow = Long.parseLong(
-                    sinceBoot.substring(0, sinceBoot.indexOf(' ')).replace(".", ""));
-            long ticksAtStart = Long.parseLong(
-                    process.substring(process.lastIndexOf(')') + 2).split(" ", -1)[19]);
+            String thread = new String(stat.readAllBytes(), StandardCharsets.ISO_8859_1);
+            long ticksNow = Long.parseLong(sinceBoot.substring(0, sinceBoot.indexOf(' ')).replace(".", ""));
+            long ticksAtStart = Long.parseLong(thread.substring(thread.lastIndexOf(')') + 2).split(" ", -1)[19]);
             // Both count hundredths of a second, rounded down; no JVM loads a user's class in its first two.
             return now - 10 * (ticksNow - ticksAtStart) + 10;
         } catch (IOException notLinux) {
-            return ProcessHandle.current()
-                    .info()
-                    .startInstant()
-                    .orElse(Instant.EPOCH)
-                    .toEpochMilli();
+            return ProcessHandle.current().info().startInstant().orElse(Instant.EPOCH).toEpochMilli();
         }
     }
 }
