@@ -41,18 +41,10 @@ final class Exponential {
         return grow(scaleBits(x), growth);
     }
 
-    /** Half of e^x for a positive x. It is finite a little further than e^x. */
-    static double halfExp(double x) {
-        long scale = scaleBits(x) - (1L << 52);
-        double growth = growth(x, remainderLow(x));
-        if (x > ORDINARY) return extreme(x, scale, growth);
-        return grow(scale, growth);
-    }
-
     static double expm1(double x) {
         double bounded = -40 > x ? -40 : x; // from here down the result is -1
         double result = ordinaryExpm1(bounded);
-        if (x > ORDINARY) return extreme(x, scaleBits(bounded), remainderHigh(bounded) + growthLow(bounded));
+        if (x > ORDINARY) return extreme(x, scaleBits(bounded), preciseGrowth(bounded));
         return copySign(result, x);
     }
 
@@ -68,6 +60,11 @@ final class Exponential {
     static long scaleBits(double x) {
         long steps = bits(roundedSteps(x));
         return EXP_SCALE[(int) steps & 15] + (steps << 48);
+    }
+
+    /** For e^x / 2, which is finite a little further than e^x. */
+    static long halfScaleBits(double x) {
+        return scaleBits(x) - (1L << 52);
     }
 
     /** The bulk of r, with no rounding error. */
@@ -92,12 +89,17 @@ final class Exponential {
         return fma(r * r, Polynomials.degree5(r, EXPM1), low);
     }
 
+    static double preciseGrowth(double x) {
+        return remainderHigh(x) + growthLow(x);
+    }
+
     static double grow(long scaleBits, double growth) {
         double scale = fromBits(scaleBits);
         return fma(scale, growth, scale);
     }
 
     /** As {@link #grow}, for any result. It needs the argument only {@code roughly}. */
+    @Unusual
     static double extreme(double roughly, long scaleBits, double growth) {
         long shift = roughly < 0 ? -64L << 52 : 64L << 52;
         double result = grow(scaleBits - shift, growth) * fromBits(Doubles.ONE + shift);

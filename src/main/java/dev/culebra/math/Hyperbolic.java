@@ -12,14 +12,21 @@ final class Hyperbolic {
     /** With t = e^x - 1 and w = t / (t + 1), sinh x is both t - t w / 2 and (t + w) / 2. */
     static double sinh(double x) {
         double a = abs(x);
-        if (a > Exponential.ORDINARY) return copySign(Exponential.halfExp(a), x);
         double t = Exponential.ordinaryExpm1(a);
         double w = t / (t + 1);
-        return copySign(t < 1 ? fma(t * -0.5, w, t) : (t + w) * 0.5, x);
+        double result = t < 1 ? fma(t * -0.5, w, t) : (t + w) * 0.5;
+        if (a > Exponential.ORDINARY) {
+            result = Exponential.extreme(a, Exponential.halfScaleBits(a), Exponential.preciseGrowth(a));
+        }
+        return copySign(result, x);
     }
 
     static double cosh(double x) {
-        double half = Exponential.halfExp(abs(x));
+        double a = abs(x);
+        long scale = Exponential.halfScaleBits(a);
+        double growth = Exponential.growth(a, Exponential.remainderLow(a));
+        double half = Exponential.grow(scale, growth);
+        if (a > Exponential.ORDINARY) half = Exponential.extreme(a, scale, growth);
         return half + 0.25 / half;
     }
 

@@ -89,6 +89,7 @@ final class Logarithm {
      * The origin for an unusual {@code x} that is then multiplied by {@link #NORMALISER}. Where the logarithm is not
      * finite, this is its negative, and so carries it through the ordinary arithmetic to the result.
      */
+    @Unusual
     static double unusualOrigin(double x) {
         double origin = x > 1 ? Double.NEGATIVE_INFINITY : ORIGIN + 16 * 52;
         origin = x == 0 ? Double.POSITIVE_INFINITY : origin;

@@ -47,9 +47,8 @@ final class Power {
         double exponentLow = fma(y, sumError(roughLog, rest), fma(y, log, -exponent));
         long scale = Exponential.scaleBits(exponent);
         double growth = Exponential.growth(exponent, Exponential.remainderLow(exponent) + exponentLow);
-        if (x > 0 & abs(exponent) < Exponential.ORDINARY & abs(y - 2) > NEAR_TWO) {
-            return Exponential.grow(scale, growth);
-        }
+        double result = Exponential.grow(scale, growth);
+        if (x > 0 & abs(exponent) < Exponential.ORDINARY & abs(y - 2) > NEAR_TWO) return result;
         return withSpecialCases(x, y, Exponential.extreme(y * roughLog, scale, growth));
     }
 

@@ -18,10 +18,18 @@ final class Roots {
 
     static double cbrt(double x) {
         double a = abs(x);
-        boolean tiny = a < 0x1p-900; // the residual would underflow
-        double root = cubeRoot(tiny ? a * 0x1p300 : a);
-        root = tiny ? root * 0x1p-100 : root;
-        return a > 0 & a <= Double.MAX_VALUE ? copySign(root, x) : x;
+        double factor = 1;
+        if (!(a > 0x1p-900 & a <= Double.MAX_VALUE)) { // below, the residual would underflow
+            factor = unusualFactor(a);
+            a = factor == 0x1p-100 ? a * 0x1p300 : 1;
+        }
+        return copySign(cubeRoot(a) * factor, x);
+    }
+
+    /** Undoes the scaling of a tiny number. Zero, infinity and NaN are their own roots, and multiply that of 1. */
+    @Unusual
+    private static double unusualFactor(double a) {
+        return a > 0 & a < 1 ? 0x1p-100 : a;
     }
 
     /**
@@ -47,10 +55,14 @@ final class Roots {
         double large = a > b ? a : b;
         double small = b < a ? b : a;
         double length = length(large, small);
-        if (large > 0x1p-450 & large < 0x1p500) return length;
+        return large > 0x1p-450 & large < 0x1p500 ? length : scaledLength(large, small);
+    }
+
+    @Unusual
+    private static double scaledLength(double large, double small) {
         double scale = large > 1 ? 0x1p-600 : 0x1p700;
-        length = length(large * scale, small * scale) * (large > 1 ? 0x1p600 : 0x1p-700);
-        return a > Double.MAX_VALUE | b > Double.MAX_VALUE ? Double.POSITIVE_INFINITY : length;
+        double length = length(large * scale, small * scale) * (large > 1 ? 0x1p600 : 0x1p-700);
+        return large > Double.MAX_VALUE | small > Double.MAX_VALUE ? Double.POSITIVE_INFINITY : length;
     }
 
     private static double length(double large, double small) {
