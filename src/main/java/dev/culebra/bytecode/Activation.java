@@ -300,7 +300,7 @@ final class Activation extends Schedule {
         for (int i = method.nodes[place].start; i < method.nodes[place].end; i++) {
             Instruction instruction = method.code[i];
             boolean staysInMath = instruction.isCall() && instruction.owner.startsWith("dev/culebra/math/");
-            if (staysInMath && Classes.resolve(instruction, method.owner).isRare) return true;
+            if (staysInMath && Classes.resolve(instruction, method.owner).isUnusual) return true;
         }
         return false;
     }

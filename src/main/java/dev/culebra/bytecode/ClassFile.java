@@ -19,6 +19,8 @@ final class ClassFile {
         final String descriptor;
         /** It carries {@code dev.culebra.math.Rare}. */
         boolean isRare;
+        /** It carries that or {@code dev.culebra.math.Unusual}, so a branch to it is cold. */
+        boolean isUnusual;
 
         private @Nullable MethodBody body;
 
@@ -128,6 +130,7 @@ final class ClassFile {
                 @Override
                 public @Nullable AnnotationVisitor visitAnnotation(String annotation, boolean visible) {
                     member.isRare |= annotation.equals("Ldev/culebra/math/Rare;");
+                    member.isUnusual |= member.isRare || annotation.equals("Ldev/culebra/math/Unusual;");
                     return null;
                 }
             };
