@@ -1,9 +1,9 @@
 package dev.culebra.bytecode;
 
 import dev.culebra.ir.Position;
+import dev.culebra.ir.Span;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +11,6 @@ import org.objectweb.asm.Opcodes;
 
 /** A method's bytecode, cut into basic blocks. Exception handlers are never entered, so they have no blocks. */
 public final class MethodBody {
-    /** One instruction of a listing. */
-    public record Line(Position position, String text) {}
-
     /** Catches {@code type} from the instructions {@code start <= i < end}. */
     record Handler(int start, int end, String type) {}
 
@@ -179,23 +176,15 @@ public final class MethodBody {
         return title;
     }
 
-    /** A line for each instruction. */
-    public List<Line> lines() {
-        Line[] lines = new Line[code.length];
-        for (int i = 0; i < lines.length; i++)
-            lines[i] = new Line(position(i, null), Mnemonics.describe(code[i], code));
-        return Arrays.asList(lines);
-    }
-
-    String listing() {
-        StringBuilder text = new StringBuilder(title).append(descriptor).append('\n');
+    /** Adds a heading, and a line for each instruction. */
+    void list(List<Span> listing) {
+        listing.add(new Span(title + descriptor + "\n", Position.NONE));
         int lastLine = 0;
-        for (Line line : lines()) {
-            text.append(line.text);
-            if (line.position.line() != lastLine) text.append("  // ").append(line.position);
-            lastLine = line.position.line();
-            text.append('\n');
+        for (int i = 0; i < code.length; i++) {
+            Position position = position(i, null);
+            String note = position.line() == lastLine ? "" : "  // " + position;
+            listing.add(new Span(Mnemonics.describe(code[i], code) + note + "\n", position));
+            lastLine = position.line();
         }
-        return text.toString();
     }
 }

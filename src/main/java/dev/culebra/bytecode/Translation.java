@@ -1,7 +1,10 @@
 package dev.culebra.bytecode;
 
+import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
+import dev.culebra.ir.Span;
 import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -86,10 +89,12 @@ public record Translation(
     }
 
     /** A listing of every method that was translated. */
-    public String bytecode() {
-        StringBuilder text = new StringBuilder();
-        for (MethodBody method : methods)
-            text.append(text.isEmpty() ? "" : "\n").append(method.listing());
-        return text.toString();
+    public List<Span> bytecode() {
+        List<Span> listing = new ArrayList<>();
+        for (MethodBody method : methods) {
+            if (!listing.isEmpty()) listing.add(new Span("\n", Position.NONE));
+            method.list(listing);
+        }
+        return listing;
     }
 }

@@ -4,6 +4,7 @@ import dev.culebra.Isa;
 import dev.culebra.JitException;
 import dev.culebra.Report;
 import dev.culebra.bytecode.Translation;
+import dev.culebra.ir.Span;
 import dev.culebra.vector.LoopReport;
 import java.lang.invoke.MethodHandle;
 import java.time.Duration;
@@ -77,7 +78,7 @@ public final class KernelReport implements Report {
     @Override
     public String bytecode() {
         Translation translation = kernel().translation;
-        return translation == null ? "" : translation.bytecode();
+        return translation == null ? "" : Span.join(translation.bytecode());
     }
 
     @Override
@@ -103,7 +104,7 @@ public final class KernelReport implements Report {
     public List<Stage> stages() {
         Kernel kernel = kernel();
         List<Stage> stages = new ArrayList<>(earlierStages == null ? List.of() : earlierStages.get());
-        if (kernel.translation != null) stages.add(Stage.of("bytecode", bytecode(), 0));
+        if (kernel.translation != null) stages.add(Stage.of("bytecode", kernel.translation.bytecode()));
         Compilation compilation = kernel.compilation;
         if (compilation == null) return stages;
         stages.add(Stage.of(Stage.TRANSLATE, compilation.passes.source, kernel.translationNanos));

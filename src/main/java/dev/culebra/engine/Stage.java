@@ -1,6 +1,5 @@
 package dev.culebra.engine;
 
-import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Span;
 import java.util.List;
@@ -16,10 +15,6 @@ public record Stage(String name, List<Span> listing, @Nullable Program program, 
 
     public static Stage of(String name, List<Span> listing) {
         return new Stage(name, listing, null, 0);
-    }
-
-    static Stage of(String name, String text, long nanos) {
-        return new Stage(name, List.of(new Span(text, Position.NONE)), null, nanos);
     }
 
     static Stage of(String name, Program program, long nanos) {
