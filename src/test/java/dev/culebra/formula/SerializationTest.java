@@ -1,0 +1,90 @@
+package dev.culebra.formula;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.culebra.Formula;
+import dev.culebra.FormulaException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InvalidObjectException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SerializationTest {
+    /** {@code Formula.parse("e - 2*x", "x", "e")} as version 0.1.0 writes it. Every later version must read it. */
+    private static final byte[] STORED = HexFormat.of().parseHex("""
+            aced00057372001a6465762e63756c656272612e466f726d756c612453746f72656400000000000000000200024c00047465
+            78747400124c6a6176612f6c616e672f537472696e673b5b00097661726961626c65737400135b4c6a6176612f6c616e672f
+            537472696e673b787074000765202d20322a78757200135b4c6a6176612e6c616e672e537472696e673badd256e7e91d7b47
+            0200007870000000027400017874000165
+            """.replace("\n", ""));
+
+    @Test
+    void readsTheStoredForm() throws Exception {
+        Formula formula = (Formula) read(STORED);
+        assertEquals(List.of("x", "e"), formula.variables());
+        assertEquals(4, formula.evaluate(3, 10));
+    }
+
+    @Test
+    void writesOnlyTheTextAndTheVariables() throws IOException {
+        Formula formula = Modes.JAVA.formula("e - 2*x", "x", "e");
+        assertEquals(4, formula.evaluate(3, 10));
+        assertArrayEquals(STORED, write(formula));
+    }
+
+    @Test
+    void checksTheTextAgain() {
+        String message = assertThrows(InvalidObjectException.class, () -> read(edited("2*x", "2*y")))
+                .getMessage();
+        assertTrue(message.contains("unknown variable 'y'"), message);
+    }
+
+    @Test
+    void checksTheVariablesAgain() {
+        assertThrows(InvalidObjectException.class, () -> read(edited("t\0\1e", "t\0\1x")));
+        assertThrows(InvalidObjectException.class, () -> read(edited("t\0\1e", "p"))); // p is the code for null.
+    }
+
+    @Test
+    void refusesAFormulaThatWasNeverParsed() {
+        // An object of class dev.culebra.Formula, version 1, with no fields.
+        String name = HexFormat.of().formatHex("dev.culebra.Formula".getBytes(ISO_8859_1));
+        byte[] bare = HexFormat.of().parseHex("aced000573720013" + name + "00000000000000010200007870");
+        assertThrows(InvalidObjectException.class, () -> read(bare));
+    }
+
+    @Test
+    void anExceptionTravelsToo() throws Exception {
+        FormulaException sent = assertThrows(FormulaException.class, () -> Formula.parse("1 +\n2 x"));
+        FormulaException received = (FormulaException) read(write(sent));
+        assertEquals(
+                List.of(2, 3, sent.getMessage()), List.of(received.line(), received.column(), received.getMessage()));
+    }
+
+    private static byte[] edited(String from, String to) {
+        return new String(STORED, ISO_8859_1).replace(from, to).getBytes(ISO_8859_1);
+    }
+
+    private static byte[] write(Object object) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+            out.writeObject(object);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static Object read(byte[] bytes) throws IOException, ClassNotFoundException {
+        try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
+            return in.readObject();
+        }
+    }
+}
