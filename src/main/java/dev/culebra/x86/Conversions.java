@@ -34,7 +34,7 @@ final class Conversions {
 
     Source select(Value value) {
         Value arg = value.args[0];
-        if (value.op == Op.CONVERT && arg.type == value.type) return in.register(arg);
+        if (value.op == Op.CONVERT && arg.type == value.type) return in.exact(arg);
         return value.type.isVector() ? vector(value.op, value.type, arg) : scalar(value.op, value.type, arg);
     }
 

@@ -205,6 +205,10 @@ final class Masks {
     /** Sets the flags to tell whether any lane is set. */
     Test any(Value mask) {
         int width = cheapest(mask, false);
+        if (code.hasEvex && in.isPrivate(mask, Op.OR) && isFree(mask.args[0], false) && isFree(mask.args[1], false)) {
+            code.effect(KORTESTW, 0, get(mask.args[0], 0), get(mask.args[1], 0));
+            return Test.of(Condition.NE);
+        }
         Value a = mask;
         Value b = mask;
         boolean fusesInto = code.hasEvex && mask.op == Op.AND && (isComparable(mask.args[0]) || isComparable(mask.args[1]));

@@ -86,8 +86,14 @@ final class Operands {
         return value.type.isVector() && isPrivate(value, Op.BITCAST) ? value.args[0] : value;
     }
 
-    /** Not for a vector mask: see {@link Masks}. */
+    /** A register whose low bytes hold a value. Not for a vector mask: see {@link Masks}. */
     Virtual register(Value value) {
+        while (isLowPart(value)) value = value.args[0];
+        return exact(value);
+    }
+
+    /** As {@link #register}, with zeros above an I32, as parameters and results have. */
+    Virtual exact(Value value) {
         while (isAlias(value)) value = value.args[0];
         Virtual variable = registers[value.id];
         if (variable == null) {
@@ -103,8 +109,23 @@ final class Operands {
         registers[param.id] = variable;
     }
 
+    private static boolean isLowPart(Value value) {
+        return value.op == Op.CONVERT && value.type == Type.I32 && value.args[0].type == Type.I64;
+    }
+
     private boolean isAlias(Value value) {
-        return value.op == Op.BITCAST ? value.type.isVector() : value.op == Op.ZERO_EXTEND && isClean(value.args[0]);
+        return switch (value.op) {
+            case BITCAST -> value.type.isVector();
+            case ZERO_EXTEND -> isClean(value.args[0]);
+            case EXTRACT -> value.imm == 0 && value.type.isFloat();
+            case SHUFFLE -> {
+                int[] lanes = value.numbers();
+                boolean isPrefix = lanes.length <= value.args[0].type.lanes;
+                for (int k = 0; k < lanes.length; k++) isPrefix &= lanes[k] == k;
+                yield isPrefix;
+            }
+            default -> false;
+        };
     }
 
     private boolean isClean(Value value) {
@@ -115,7 +136,7 @@ final class Operands {
     /** An I32 in a register that can be read as 64 bits. */
     Virtual zeroExtended(Value value) {
         if (value.isConstant()) return code.constant(Type.I64, value.imm & 0xFFFF_FFFFL);
-        return isClean(value) ? register(value) : code.general(Mnemonic.MOV, 4, register(value)).value();
+        return isClean(value) ? exact(value) : code.general(Mnemonic.MOV, 4, register(value)).value();
     }
 
     private @Nullable Virtual rematerialized(Value value) {

@@ -52,7 +52,7 @@ final class Transfers {
     }
 
     private Virtual register(Value value) {
-        return Masks.isMask(value.type) ? masks.canonical(value) : in.register(value);
+        return Masks.isMask(value.type) ? masks.canonical(value) : in.exact(value);
     }
 
     /** The registers of those of a block's parameters, or of a jump's arguments for them, that matter. */
@@ -151,7 +151,7 @@ final class Transfers {
         handOut(value.args, 1);
         code.control(Form.SUSPEND).numbered(value.op == Op.POLL ? Frame.POLLED : (int) value.imm).clobbers = Convention.ALL;
         Virtual slot = in.demanded(value);
-        if (slot != null) code.define(slot, in.register(value.args[0]));
+        if (slot != null) code.define(slot, in.exact(value.args[0]));
     }
 
     void call(Value call) {
