@@ -158,10 +158,14 @@ public final class Allocator {
             int k = Integer.numberOfTrailingZeros(rest);
             Variable use = instruction.uses[k];
             if (use.register != MEMORY || instruction.tied == 1 << k) continue;
-            boolean isUsedAgain = !use.isRematerializable && use.useAfter(position, false) <= block.lastPosition;
-            if (!isUsedAgain || (registers.free(use) & ~locked) == 0) choice = k;
+            if (!isWorthLoading(use)) choice = k;
         }
         return choice;
+    }
+
+    private boolean isWorthLoading(Variable variable) {
+        boolean isUsedAgain = !variable.isRematerializable && variable.useAfter(position, false) <= block.lastPosition;
+        return isUsedAgain && (registers.free(variable) & ~locked) != 0;
     }
 
     private static int chooseTiedOperand(Instruction instruction, int inMemory) {
@@ -228,14 +232,17 @@ public final class Allocator {
         if (register == MEMORY) {
             long furthest = -1;
             for (long rest = candidates; rest != 0; rest &= rest - 1) {
-                long distance = distanceToUse(registers.holder(first(rest)));
-                if (registers.isSaved(first(rest))) distance *= 2;
+                // One that needs no store is cheaper to lose, and a constant cheaper still.
+                Variable holder = registers.holder(first(rest));
+                long distance = distanceToUse(holder)
+                        * (holder.isRematerializable ? 8 : registers.isSaved(first(rest)) ? 2 : 1);
                 if (distance > furthest) {
                     furthest = distance;
                     register = first(rest);
                 }
             }
-            if (register == MEMORY) throw new IllegalStateException("an instruction needs more registers than there are");
+            if (register == MEMORY)
+                throw new IllegalStateException("an instruction needs more registers than there are");
             evict(registers.holder(register));
         }
         locked |= bit(register);

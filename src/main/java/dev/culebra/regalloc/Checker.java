@@ -113,7 +113,9 @@ final class Checker {
             require(variable.block == target || registers[first(rest)] == variable, "a register is lost on an edge");
         }
         for (Variable variable : target.liveIn) {
-            require(!isClaimedInSlot(target, variable) || read(variable, MEMORY) == variable, "a slot is lost on an edge");
+            require(
+                    !isClaimedInSlot(target, variable) || read(variable, MEMORY) == variable,
+                    "a slot is lost on an edge");
         }
     }
 

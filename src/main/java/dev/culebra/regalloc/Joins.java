@@ -37,7 +37,8 @@ final class Joins {
         else if (!block.isLoopHeader()) enterMerge(block);
         if (!block.isLoopHeader()) block.entry = registers.snapshot();
         if (from.successors.size() > 1) return;
-        for (CodeBlock predecessor : block.predecessors) if (predecessor.index < block.index) connect(predecessor, block);
+        for (CodeBlock predecessor : block.predecessors)
+            if (predecessor.index < block.index) connect(predecessor, block);
     }
 
     void leave(CodeBlock block) {
@@ -50,7 +51,8 @@ final class Joins {
         }
         // Later predecessors will aim for the registers in which this one has its arguments.
         for (int k = 0; k < target.params.length && !block.isCold && !target.isLoopHeader(); k++) {
-            if (target.params[k].wanted() == MEMORY) target.params[k].home = block.terminator().place(k);
+            if (target.params[k].wanted() == MEMORY)
+                target.params[k].home = block.terminator().place(k);
         }
     }
 
@@ -70,17 +72,19 @@ final class Joins {
         }
     }
 
-    /** Begins as the most frequent predecessor ends. */
+    /** Begins as the most frequent predecessor ends. Of equals, an empty one then stays empty, and needs no jump. */
     private void enterMerge(CodeBlock block) {
         CodeBlock primary = block.predecessors.get(0);
         for (CodeBlock from : block.predecessors) {
-            boolean holdsMore = Long.bitCount(from.exit.occupied()) > Long.bitCount(primary.exit.occupied());
-            if (from.frequency > primary.frequency || (from.frequency == primary.frequency && holdsMore)) primary = from;
+            boolean isShorter = from.instructions.size() < primary.instructions.size();
+            if (from.frequency > primary.frequency || (from.frequency == primary.frequency && isShorter))
+                primary = from;
         }
         registers.restore(primary.exit);
         for (CodeBlock from : block.predecessors) if (from != primary) weaken(from, from.isCold && !primary.isCold);
         long arguments = 0;
-        for (int k = 0; k < block.params.length; k++) arguments |= bit(primary.terminator().place(k));
+        for (int k = 0; k < block.params.length; k++)
+            arguments |= bit(primary.terminator().place(k));
         for (int k = 0; k < block.params.length; k++) {
             Variable param = block.params[k];
             long own = bit(primary.terminator().place(k));

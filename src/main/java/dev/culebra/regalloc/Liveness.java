@@ -98,13 +98,17 @@ final class Liveness {
 
     /** A parameter's slot is written on each edge into its block. */
     private static void linkArguments(CodeBlock block) {
-        Variable[] params = block.successors.get(0).params;
+        CodeBlock target = block.successors.get(0);
+        Variable[] params = target.params;
         for (int k = 0; k < params.length; k++) {
             Variable argument = block.terminator().uses[k];
             params[k].start = Math.min(params[k].start, block.lastPosition);
             params[k].end = Math.max(params[k].end, block.lastPosition);
             boolean isFree = argument.partner == null && !argument.isRematerializable && argument != params[k];
             if (isFree && (!block.isCold || argument.block == block)) argument.partner = params[k];
+            // Where one arm of a branch is empty, the others should compute into the registers that it passes.
+            boolean leads = block.instructions.size() == 1 && !block.isCold && !target.isLoopHeader();
+            if (leads && params[k].partner == null && !argument.isRematerializable) params[k].partner = argument;
         }
     }
 

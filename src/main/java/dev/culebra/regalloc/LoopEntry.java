@@ -47,7 +47,8 @@ final class LoopEntry {
         for (Variable variable : invariants) keepInPlace(variable, preheader.exit.registerOf(variable));
         List<Variable> params = chooseParams();
         for (int k = 0; k < header.params.length; k++) {
-            if (params.contains(header.params[k])) keepInPlace(header.params[k], preheader.terminator().place(k));
+            if (params.contains(header.params[k]))
+                keepInPlace(header.params[k], preheader.terminator().place(k));
         }
         for (Variable param : params) place(param);
         for (Variable variable : invariants) place(variable);
@@ -81,7 +82,9 @@ final class LoopEntry {
             // An operand that is overwritten needs a copy, which costs about what making it afresh does.
             boolean isCopied = instruction.tied == 1 << k || Instruction.has(instruction.destroyed, k);
             if (isCopied && use.isRematerializable) continue;
-            weigh(use, Instruction.has(instruction.mayBeInMemory, k) ? frequency : 3 * frequency);
+            boolean mayBeInMemory = Instruction.has(instruction.mayBeInMemory, k);
+            weigh(use, mayBeInMemory ? frequency : 3 * frequency);
+            use.needsRegister |= !mayBeInMemory;
         }
     }
 
@@ -89,6 +92,7 @@ final class LoopEntry {
         if (variable.weighedFor != header) {
             variable.weighedFor = header;
             variable.weight = 0;
+            variable.needsRegister = false;
             used.add(variable);
         }
         variable.weight += weight;
@@ -105,10 +109,13 @@ final class LoopEntry {
     }
 
     private List<Variable> chooseInvariants() {
-        int[] demand = new int[room.length];
-        for (Variable variable : used) if (variable.block != header) demand[variable.bank]++;
-        // Those that are left out must be loaded into something.
-        for (int bank = 0; bank < room.length; bank++) if (demand[bank] > room[bank]) room[bank]--;
+        int[] rank = new int[room.length];
+        boolean[] needsSpare = new boolean[room.length];
+        for (Variable variable : used) {
+            boolean isLeftOut = variable.block != header && ++rank[variable.bank] > room[variable.bank];
+            needsSpare[variable.bank] |= isLeftOut && variable.needsRegister;
+        }
+        for (int bank = 0; bank < room.length; bank++) if (needsSpare[bank]) room[bank]--;
         List<Variable> chosen = new ArrayList<>();
         for (Variable variable : used) if (variable.block != header && room[variable.bank]-- > 0) chosen.add(variable);
         for (long rest = preheader.exit.occupied(); rest != 0; rest &= rest - 1) {
@@ -135,7 +142,8 @@ final class LoopEntry {
     }
 
     private void keepInPlace(Variable variable, int register) {
-        boolean isWantedElsewhere = variable.block == header && (bit(variable.hint) & clobbered & ~variable.unsafe) != 0;
+        boolean isWantedElsewhere =
+                variable.block == header && (bit(variable.hint) & clobbered & ~variable.unsafe) != 0;
         if (!isWantedElsewhere && (registers.free(variable) & bit(register) & ~unsafe(variable)) != 0) {
             assign(variable, register);
         }

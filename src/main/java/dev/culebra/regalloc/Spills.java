@@ -25,7 +25,8 @@ final class Spills {
         }
         if (stored.isEmpty()) return 0;
         for (Variable variable : stored) {
-            variable.isStoredAtDefinition = variable.block != null && variable.storeFrequency > variable.block.frequency;
+            variable.isStoredAtDefinition =
+                    variable.block != null && variable.storeFrequency > variable.block.frequency;
         }
         for (CodeBlock block : blocks) moveStores(block);
         return assignSlots(stored);

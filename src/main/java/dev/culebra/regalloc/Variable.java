@@ -52,6 +52,7 @@ public class Variable {
     int liveIndex = -1;
     int slotReaders;
     float weight;
+    boolean needsRegister;
 
     @Nullable
     CodeBlock weighedFor;

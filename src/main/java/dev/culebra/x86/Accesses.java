@@ -45,15 +45,15 @@ final class Accesses {
         Address address = in.addresses.of(load);
         if (!type.isVector()) return loadScalar(element, address);
         Virtual mask = mask(load, type);
-        if (mask != null && !code.hasEvex) return code.vector(pick(type, VMASKMOVPS, VMASKMOVPD), size(type), mask, address);
-        Mnemonic mnemonic =
-                switch (element) {
-                    case I8 -> VPMOVSXBD;
-                    case U8 -> VPMOVZXBD;
-                    case I16 -> VPMOVSXWD;
-                    case U16 -> VPMOVZXWD;
-                    default -> pick(type, VMOVUPS, VMOVUPD);
-                };
+        if (mask != null && !code.hasEvex)
+            return code.vector(pick(type, VMASKMOVPS, VMASKMOVPD), size(type), mask, address);
+        Mnemonic mnemonic = switch (element) {
+            case I8 -> VPMOVSXBD;
+            case U8 -> VPMOVZXBD;
+            case I16 -> VPMOVSXWD;
+            case U16 -> VPMOVZXWD;
+            default -> pick(type, VMOVUPS, VMOVUPD);
+        };
         return code.vector(mnemonic, size(type), address).zeroing(mask);
     }
 
@@ -132,7 +132,8 @@ final class Accesses {
         Type index = store.args[1].type;
         Virtual data = in.register(bytes < 4 ? unextended(value, bytes) : value);
         if (index.isVector()) {
-            Mnemonic scatter = isWide(index) ? pick(type, VPSCATTERQD, VPSCATTERQQ) : pick(type, VPSCATTERDD, VPSCATTERDQ);
+            Mnemonic scatter =
+                    isWide(index) ? pick(type, VPSCATTERQD, VPSCATTERQQ) : pick(type, VPSCATTERDD, VPSCATTERDQ);
             code.effect(scatter, Math.max(size, size(index)), address, data)
                     .consuming(mask == null ? code.maskConstant(0xFFFF) : mask);
         } else if (bytes < 4 && code.hasEvex) {
@@ -150,22 +151,25 @@ final class Accesses {
     /** Does {@code a[i] += x} and its kin in one instruction, if that is what the store is. */
     private boolean updateInPlace(Value store, Address address) {
         Value value = store.args[2];
-        Mnemonic mnemonic =
-                switch (value.op) {
-                    case ADD -> ADD;
-                    case SUB -> SUB;
-                    case AND -> AND;
-                    case OR -> OR;
-                    case XOR -> XOR;
-                    default -> null;
-                };
+        Mnemonic mnemonic = switch (value.op) {
+            case ADD -> ADD;
+            case SUB -> SUB;
+            case AND -> AND;
+            case OR -> OR;
+            case XOR -> XOR;
+            default -> null;
+        };
         if (mnemonic == null || !value.type.isInteger() || !in.isPrivate(value)) return false;
         for (int k = 0; k < (value.op.isCommutative() ? 2 : 1); k++) {
             Value old = value.args[k];
             if (!in.canFold(old) || !old.access().sameAs(store.access())) continue;
             if (old.args[0] != store.args[0] || old.args[1] != store.args[1]) continue;
             Value other = value.args[1 - k];
-            code.effect(mnemonic, size(value.type), address, Operands.isImmediate(other) ? imm(other.imm) : in.register(other));
+            code.effect(
+                    mnemonic,
+                    size(value.type),
+                    address,
+                    Operands.isImmediate(other) ? imm(other.imm) : in.register(other));
             return true;
         }
         return false;

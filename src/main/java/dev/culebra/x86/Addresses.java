@@ -90,7 +90,8 @@ final class Addresses {
 
     private Virtual widened(Value index) {
         if (index.type == Type.I32) return in.zeroExtended(index);
-        boolean extendsFreely = index.op == Op.CONVERT && index.args[0].type == Type.I32 && isNonNegative(index.args[0]);
+        boolean extendsFreely =
+                index.op == Op.CONVERT && index.args[0].type == Type.I32 && isNonNegative(index.args[0]);
         return extendsFreely ? in.zeroExtended(index.args[0]) : in.register(index);
     }
 
@@ -116,7 +117,10 @@ final class Addresses {
         if (memory.type == Type.I32) {
             Address entry = slotEntry(memory, Frame.base(0));
             boolean isFixed = entry.index() == null;
-            return Address.at(isFixed ? code.stored(Bank.GENERAL, 8, entry) : code.general(MOV, 8, entry).value());
+            return Address.at(
+                    isFixed
+                            ? code.stored(Bank.GENERAL, 8, entry)
+                            : code.general(MOV, 8, entry).value());
         }
         return switch (memory.op) {
             case FRAME -> Address.frameWord(0);
@@ -172,7 +176,8 @@ final class Addresses {
     /** Shared by all that ask within the value's own loop, and so made right after the value is. */
     private Virtual signExtended(Value value) {
         boolean isShared = value.block.loop() == in.root().block.loop() && !value.op.isSource();
-        boolean isCounter = value.op == Op.PARAM && value.block.loop() == in.root().block.loop();
+        boolean isCounter =
+                value.op == Op.PARAM && value.block.loop() == in.root().block.loop();
         if (!(isShared || isCounter) || in.root().block.isCold()) {
             return code.general(MOVSXD, 8, in.register(value)).value();
         }

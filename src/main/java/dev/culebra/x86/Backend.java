@@ -43,15 +43,17 @@ public final class Backend {
         for (int k = 0; k < linker.procedures.size(); k++) {
             Procedure procedure = linker.procedures.get(k);
             Selector.select(procedure, linker);
-            Allocator.Needs needs =
-                    Allocator.allocate(procedure.blocks, Convention.machine(procedure, target, linker.isFramed, registers));
+            Scheduler.schedule(procedure);
+            Allocator.Needs needs = Allocator.allocate(
+                    procedure.blocks, Convention.machine(procedure, target, linker.isFramed, registers));
             procedure.spillBytes = needs.spillBytes();
             procedure.saved = procedure.linkage == Linkage.SYSTEM_V ? needs.touched() & Convention.CALLEE_SAVED : 0;
             hasWideVectors |= procedure.vectorBytes > 16;
             stackBytes += procedure.incomingOffset();
         }
         if (!linker.isFramed && stackBytes > MAX_LEAF_STACK) {
-            throw new UnsupportedOperationException("it needs " + stackBytes + " bytes of stack; the limit is " + MAX_LEAF_STACK);
+            throw new UnsupportedOperationException(
+                    "it needs " + stackBytes + " bytes of stack; the limit is " + MAX_LEAF_STACK);
         }
         Stubs stubs = new Stubs(asm, program.slots, hasWideVectors);
         if (linker.isFramed) stubs.emitStart();

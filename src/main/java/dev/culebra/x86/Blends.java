@@ -84,7 +84,8 @@ final class Blends {
         }
         if (code.hasEvex) {
             Mnemonic blend = isFloat ? pick(type, VBLENDMPS, VBLENDMPD) : pick(type, VPBLENDMD, VPBLENDMQ);
-            return code.vector(blend, size, in.register(otherwise), packed(then)).under(mask);
+            return code.vector(blend, size, in.register(otherwise), packed(then))
+                    .under(mask);
         }
         if (otherwise.isConstant(0)) return code.vector(isFloat ? VANDPS : VPAND, size, mask, packed(then));
         if (then.isConstant(0)) return code.vector(isFloat ? VANDNPS : VPANDN, size, mask, packed(otherwise));
@@ -126,6 +127,7 @@ final class Blends {
         boolean isFree = masks.isFree(condition, isInverted);
         Virtual mask = masks.of(condition, type, isInverted == isFree);
         if (isFree && step.isConstant(1)) return integers.subtract(type, in.register(others), mask);
-        return integers.add(type, in.register(others), code.vector(isFree ? VPAND : VPANDN, size(type), mask, in.source(step)));
+        return integers.add(
+                type, in.register(others), code.vector(isFree ? VPAND : VPANDN, size(type), mask, in.source(step)));
     }
 }

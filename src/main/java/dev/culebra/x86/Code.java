@@ -29,7 +29,10 @@ final class Code {
     private record Key(int shape, long bits, @Nullable Object place) {
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Key key && shape == key.shape && bits == key.bits && Objects.equals(place, key.place);
+            return other instanceof Key key
+                    && shape == key.shape
+                    && bits == key.bits
+                    && Objects.equals(place, key.place);
         }
 
         @Override
@@ -141,7 +144,13 @@ final class Code {
     }
 
     Virtual constant(Bank bank, int bytes, int elementBytes, long bits) {
-        return share(bank, bytes, Origin.CONSTANT, bits == 0 ? 4 : elementBytes, elementBytes == 4 ? (int) bits : bits, null);
+        return share(
+                bank,
+                bytes,
+                Origin.CONSTANT,
+                bits == 0 ? 4 : elementBytes,
+                elementBytes == 4 ? (int) bits : bits,
+                null);
     }
 
     Virtual maskConstant(int bits) {

@@ -88,15 +88,19 @@ final class Comparisons {
     private Node testBits(Value value, boolean findsSet) {
         Type type = value.type;
         Mnemonic mnemonic = findsSet ? pick(type, VPTESTMD, VPTESTMQ) : pick(type, VPTESTNMD, VPTESTNMQ);
-        if (!in.isPrivate(value, Op.AND)) return code.mask(mnemonic, size(type), in.register(value), in.register(value));
-        return code.mask(mnemonic, size(type), in.commuted(value.args[0], value.args[1])).commute();
+        if (!in.isPrivate(value, Op.AND))
+            return code.mask(mnemonic, size(type), in.register(value), in.register(value));
+        return code.mask(mnemonic, size(type), in.commuted(value.args[0], value.args[1]))
+                .commute();
     }
 
     private Node compareIntegers(Value comparison, Type type, Value a, Value b) {
         int size = size(type);
         Mnemonic greater = pick(type, VPCMPGTD, VPCMPGTQ);
         return switch (comparison.op) {
-            case EQ, NE -> code.vector(pick(type, VPCMPEQD, VPCMPEQQ), size, in.commuted(a, b)).commute();
+            case EQ, NE ->
+                code.vector(pick(type, VPCMPEQD, VPCMPEQQ), size, in.commuted(a, b))
+                        .commute();
             case LT -> code.vector(greater, size, in.register(b), in.source(a));
             case LE -> {
                 if (!hasStrictForm(comparison)) yield code.vector(greater, size, in.register(a), in.source(b));
@@ -106,7 +110,8 @@ final class Comparisons {
             }
             default -> {
                 if (isWide(type)) yield code.vector(greater, size, biased(b), biased(a));
-                Node larger = code.vector(VPMAXUD, size, in.register(a), in.source(b)).commute();
+                Node larger =
+                        code.vector(VPMAXUD, size, in.register(a), in.source(b)).commute();
                 yield code.vector(VPCMPEQD, size, larger, in.register(a)).commute();
             }
         };

@@ -52,7 +52,8 @@ final class Conditions {
     private Test compute(Value condition) {
         if (condition.op == Op.ANY) return masks.any(condition.args[0]);
         if (condition.op == Op.SPEND) {
-            Source cost = condition.args.length == 0 ? imm(Math.min(condition.imm, Integer.MAX_VALUE)) : cost(condition);
+            Source cost =
+                    condition.args.length == 0 ? imm(Math.min(condition.imm, Integer.MAX_VALUE)) : cost(condition);
             code.effect(SUB, 8, new Literal(Convention.FUEL), cost);
             return Test.of(Condition.LE);
         }
@@ -77,14 +78,13 @@ final class Conditions {
     }
 
     private Condition compareIntegers(Op op, Value a, Value b) {
-        Condition condition =
-                switch (op) {
-                    case EQ -> Condition.E;
-                    case NE -> Condition.NE;
-                    case LT -> Condition.L;
-                    case LE -> Condition.LE;
-                    default -> Condition.B;
-                };
+        Condition condition = switch (op) {
+            case EQ -> Condition.E;
+            case NE -> Condition.NE;
+            case LT -> Condition.L;
+            case LE -> Condition.LE;
+            default -> Condition.B;
+        };
         if (a.isConstant()) {
             compare(b, a);
             return condition.mirrored();
@@ -99,7 +99,8 @@ final class Conditions {
         if (b.isConstant(0) && in.isPrivate(a, Op.AND)) {
             Value mask = a.args[1];
             if (isImmediate(mask)) code.effect(TEST, size, in.source(a.args[0]), imm(mask.imm));
-            else code.effect(TEST, size, in.source(a.args[0]), in.register(mask)).commute();
+            else
+                code.effect(TEST, size, in.source(a.args[0]), in.register(mask)).commute();
         } else if (in.canFold(a)) {
             code.effect(CMP, size, in.source(a), isImmediate(b) ? imm(b.imm) : in.register(b));
         } else if (b.isConstant(0)) {
@@ -119,7 +120,9 @@ final class Conditions {
         Node plain = set(test.condition());
         if (!test.heedsParity()) return plain;
         boolean isEqual = test.condition() == Condition.E;
-        return code.general(isEqual ? AND : OR, 4, plain, set(isEqual ? Condition.NP : Condition.P)).commute().tie();
+        return code.general(isEqual ? AND : OR, 4, plain, set(isEqual ? Condition.NP : Condition.P))
+                .commute()
+                .tie();
     }
 
     private Node set(Condition condition) {

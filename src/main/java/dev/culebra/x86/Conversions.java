@@ -57,7 +57,8 @@ final class Conversions {
                     // The instruction merges into its first source; a zero there is ready at once.
                     Virtual result = code.variable(Bank.VECTOR, size(to));
                     Virtual zero = code.constant(Type.F64, 0);
-                    yield code.node(Form.PLAIN, pick(to, VCVTSI2SS, VCVTSI2SD), size(from), result, zero, in.source(arg));
+                    yield code.node(
+                            Form.PLAIN, pick(to, VCVTSI2SS, VCVTSI2SD), size(from), result, zero, in.source(arg));
                 }
                 yield code.general(isWide(to) ? MOVSXD : MOV, size(to), in.source(arg));
             }
@@ -80,7 +81,8 @@ final class Conversions {
         return switch (op) {
             case ZERO_EXTEND -> code.vector(VPMOVZXDQ, size, in.source(arg));
             case FROM_FLOAT16 -> code.vector(VCVTPH2PS, size, shuffles.narrow(in.register(arg), size, 2));
-            case TO_FLOAT16 -> code.vector(VPMOVSXWD, size, code.vector(VCVTPS2PH, size, in.register(arg), imm(TO_NEAREST)));
+            case TO_FLOAT16 ->
+                code.vector(VPMOVSXWD, size, code.vector(VCVTPS2PH, size, in.register(arg), imm(TO_NEAREST)));
             default -> {
                 if (from.isFloat() && to.isInteger()) yield truncateVector(to, from, in.register(arg));
                 if (from.isInteger() && to.isInteger() && !isWide(to)) yield lowHalves(size, in.register(arg));
@@ -102,7 +104,10 @@ final class Conversions {
 
     private Node truncateVector(Type to, Type from, Virtual x) {
         if (isWide(to) && !isWide(from)) {
-            return truncateVector(to, from.withKind(Kind.F64), code.vector(VCVTPS2PD, size(to), x).value());
+            return truncateVector(
+                    to,
+                    from.withKind(Kind.F64),
+                    code.vector(VCVTPS2PD, size(to), x).value());
         }
         int size = size(from);
         Virtual ordered = comparisons.floats(from, x, x, Comparisons.ORDERED).value();
@@ -115,7 +120,8 @@ final class Conversions {
                 : code.vector(convert, size, code.vector(VANDPS, size, clamped, ordered));
         if (narrows) return converted;
         Virtual limit = number(from, isWide(to) ? 0x1p63 : 0x1p31);
-        Virtual isTooLarge = comparisons.floats(from, x, limit, Comparisons.GREATER_OR_EQUAL).value();
+        Virtual isTooLarge =
+                comparisons.floats(from, x, limit, Comparisons.GREATER_OR_EQUAL).value();
         if (!code.hasEvex) return code.vector(VPXOR, size, converted, isTooLarge);
         Virtual max = code.constant(to, isWide(to) ? Long.MAX_VALUE : Integer.MAX_VALUE);
         return code.vector(pick(to, VPBLENDMD, VPBLENDMQ), size, converted, max).under(isTooLarge);

@@ -43,8 +43,12 @@ final class Floats {
         Value b = value.args[Math.min(1, value.args.length - 1)];
         long sign = -1L << type.kind.bits - 1;
         return switch (value.op) {
-            case ADD -> code.vector(pick(type, VADDSS, VADDSD, VADDPS, VADDPD), size, in.commuted(a, b)).commute();
-            case MUL -> code.vector(pick(type, VMULSS, VMULSD, VMULPS, VMULPD), size, in.commuted(a, b)).commute();
+            case ADD ->
+                code.vector(pick(type, VADDSS, VADDSD, VADDPS, VADDPD), size, in.commuted(a, b))
+                        .commute();
+            case MUL ->
+                code.vector(pick(type, VMULSS, VMULSD, VMULPS, VMULPD), size, in.commuted(a, b))
+                        .commute();
             case SUB -> code.vector(pick(type, VSUBSS, VSUBSD, VSUBPS, VSUBPD), size, in.register(a), in.source(b));
             case DIV -> code.vector(pick(type, VDIVSS, VDIVSD, VDIVPS, VDIVPD), size, in.register(a), in.source(b));
             case NEG -> bitwise(VXORPS, VXORPD, type, in.register(a), code.constant(type, sign));

@@ -17,7 +17,8 @@ final class Frequencies {
         float[] frequency = new float[function.blocks().size()];
         frequency[0] = 1;
         for (Block block : function.blocks()) {
-            float own = Math.min(frequency[block.id()], frequency[block.dominator().id()]);
+            float own =
+                    Math.min(frequency[block.id()], frequency[block.dominator().id()]);
             frequency[block.id()] = own = block.isLoopHeader() ? Math.min(MAX, own * ITERATIONS) : own;
             int likely = 0;
             for (Block next : block.successors()) if (!turnsCold(block, next) && !leavesLoop(block, next)) likely++;

@@ -51,16 +51,23 @@ final class IntegerVectors {
             case AND, OR, XOR, NOT -> logic(value);
             case SHL -> shift(pick(type, VPSLLD, VPSLLQ), pick(type, VPSLLVD, VPSLLVQ), a, b);
             case USHR -> shift(pick(type, VPSRLD, VPSRLQ), pick(type, VPSRLVD, VPSRLVQ), a, b);
-            case SHR -> isNative ? shift(pick(type, VPSRAD, VPSRAQ), pick(type, VPSRAVD, VPSRAVQ), a, b) : shiftLongs(a, b);
+            case SHR ->
+                isNative ? shift(pick(type, VPSRAD, VPSRAQ), pick(type, VPSRAVD, VPSRAVQ), a, b) : shiftLongs(a, b);
             case ROTATE_LEFT -> rotate(type, a, b);
             case BIT_COUNT -> countBits(type, in.register(a));
             case LEADING_ZEROS -> code.vector(pick(type, VPLZCNTD, VPLZCNTQ), size, in.source(a));
             case REVERSE_BYTES ->
-                code.vector(VPSHUFB, size, in.register(a), isWide(type)
-                        ? code.pattern(size, 0x0001020304050607L, 0x08090A0B0C0D0E0FL)
-                        : code.pattern(size, 0x0405060700010203L, 0x0C0D0E0F08090A0BL));
-            case SIGN_EXTEND_8 -> code.vector(VPSRAD, size, code.vector(VPSLLD, size, in.register(a), imm(24)), imm(24));
-            case SIGN_EXTEND_16 -> code.vector(VPSRAD, size, code.vector(VPSLLD, size, in.register(a), imm(16)), imm(16));
+                code.vector(
+                        VPSHUFB,
+                        size,
+                        in.register(a),
+                        isWide(type)
+                                ? code.pattern(size, 0x0001020304050607L, 0x08090A0B0C0D0E0FL)
+                                : code.pattern(size, 0x0405060700010203L, 0x0C0D0E0F08090A0BL));
+            case SIGN_EXTEND_8 ->
+                code.vector(VPSRAD, size, code.vector(VPSLLD, size, in.register(a), imm(24)), imm(24));
+            case SIGN_EXTEND_16 ->
+                code.vector(VPSRAD, size, code.vector(VPSLLD, size, in.register(a), imm(16)), imm(16));
             default -> throw new IllegalArgumentException(value.op + " on " + type);
         };
     }
@@ -78,7 +85,8 @@ final class IntegerVectors {
     }
 
     private Node and(Type type, Source a, Source b) {
-        return code.vector(code.pick(type, VPAND, VPANDD, VPANDQ), size(type), a, b).commute();
+        return code.vector(code.pick(type, VPAND, VPANDD, VPANDQ), size(type), a, b)
+                .commute();
     }
 
     private Node shiftLeft(Type type, Source a, int count) {
@@ -98,23 +106,32 @@ final class IntegerVectors {
             // A shift and an addition are quicker than a multiplication.
             boolean isSlow = isWide(type) && !code.hasEvex;
             if (Long.bitCount(b.imm - 1) == 1 && (isSlow || b.imm <= 9)) {
-                return add(type, shiftLeft(type, in.register(a), Long.numberOfTrailingZeros(b.imm - 1)), in.register(a));
+                return add(
+                        type, shiftLeft(type, in.register(a), Long.numberOfTrailingZeros(b.imm - 1)), in.register(a));
             }
             if (Long.bitCount(b.imm + 1) == 1 && isSlow) {
                 Node above = shiftLeft(type, in.register(a), Long.numberOfTrailingZeros(b.imm + 1));
                 return subtract(type, above, in.register(a));
             }
         }
-        if (!isWide(type)) return commutative(fitsBits(a, 15) && fitsBits(b, 15) && !code.hasEvex ? VPMADDWD : VPMULLD, a, b);
+        if (!isWide(type))
+            return commutative(fitsBits(a, 15) && fitsBits(b, 15) && !code.hasEvex ? VPMADDWD : VPMULLD, a, b);
         if (fitsBits(a, 32) && fitsBits(b, 32)) return commutative(VPMULUDQ, lowHalf(a), lowHalf(b));
         if (isSignExtended(a) && isSignExtended(b)) return commutative(VPMULDQ, a, b);
         if (code.hasEvex) return commutative(VPMULLQ, a, b).breakDependency();
         Virtual x = in.register(a);
         Virtual y = in.register(b);
-        Node cross = fitsBits(a, 32) ? null : code.vector(VPMULUDQ, size, highHalves(a), y).commute();
-        Node other = fitsBits(b, 32) ? null : code.vector(VPMULUDQ, size, x, highHalves(b)).commute();
+        Node cross = fitsBits(a, 32)
+                ? null
+                : code.vector(VPMULUDQ, size, highHalves(a), y).commute();
+        Node other = fitsBits(b, 32)
+                ? null
+                : code.vector(VPMULUDQ, size, x, highHalves(b)).commute();
         Source high = cross == null ? Objects.requireNonNull(other) : other == null ? cross : add(type, cross, other);
-        return add(type, shiftLeft(type, high, 32), code.vector(VPMULUDQ, size, x, y).commute());
+        return add(
+                type,
+                shiftLeft(type, high, 32),
+                code.vector(VPMULUDQ, size, x, y).commute());
     }
 
     /** Whether each lane is known to be below {@code 2^bits}, and not negative. */
@@ -131,7 +148,9 @@ final class IntegerVectors {
     }
 
     private static boolean isSignExtended(Value value) {
-        return value.isConstant() ? value.imm == (int) value.imm : value.op == Op.CONVERT && value.args[0].type.isInteger();
+        return value.isConstant()
+                ? value.imm == (int) value.imm
+                : value.op == Op.CONVERT && value.args[0].type.isInteger();
     }
 
     /** For an instruction that ignores the high half. */
@@ -157,8 +176,8 @@ final class IntegerVectors {
     /** Of 32-bit lanes: a double holds the quotient closely enough that truncating it is exact. */
     private Node divide(int size, Source a, Source b) {
         if (size < (code.hasEvex ? 64 : 32)) {
-            Node quotient =
-                    code.vector(VDIVPD, 2 * size, code.vector(VCVTDQ2PD, 2 * size, a), code.vector(VCVTDQ2PD, 2 * size, b));
+            Node quotient = code.vector(
+                    VDIVPD, 2 * size, code.vector(VCVTDQ2PD, 2 * size, a), code.vector(VCVTDQ2PD, 2 * size, b));
             return code.vector(VCVTTPD2DQ, 2 * size, quotient);
         }
         Mnemonic extract = code.hasEvex ? VEXTRACTF64X4 : VEXTRACTF128;

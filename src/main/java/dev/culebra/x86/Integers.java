@@ -31,14 +31,20 @@ final class Integers {
         Value b = value.args[value.args.length - 1];
         return switch (value.op) {
             case ADD -> add(size, a, b);
-            case SUB -> code.general(SUB, size, in.register(a), in.sourceOrImmediate(b)).tie();
+            case SUB ->
+                code.general(SUB, size, in.register(a), in.sourceOrImmediate(b)).tie();
             case MUL -> multiply(size, a, b);
             case DIV -> divide(size, a, b, Register.RAX);
             case REM -> divide(size, a, b, Register.RDX);
             case MUL_HIGH -> multiplyHigh(size, a, b, true);
             case MUL_HIGH_UNSIGNED -> multiplyHigh(size, a, b, false);
             case NEG -> code.general(NEG, size, in.register(a)).tie();
-            case ABS -> choose(size, Condition.S, code.general(NEG, size, in.register(a)).tie(), in.register(a));
+            case ABS ->
+                choose(
+                        size,
+                        Condition.S,
+                        code.general(NEG, size, in.register(a)).tie(),
+                        in.register(a));
             case MIN -> extreme(size, Condition.G, a, b);
             case MAX -> extreme(size, Condition.L, a, b);
             case AND -> and(size, a, b);
@@ -65,7 +71,8 @@ final class Integers {
     }
 
     private Node commutative(Mnemonic mnemonic, int size, Value a, Value b) {
-        if (isImmediate(b)) return code.general(mnemonic, size, in.register(a), imm(b.imm)).tie();
+        if (isImmediate(b))
+            return code.general(mnemonic, size, in.register(a), imm(b.imm)).tie();
         return code.general(mnemonic, size, in.commuted(a, b)).commute().tie();
     }
 
@@ -116,7 +123,9 @@ final class Integers {
     private Node multiply(int size, Value a, Value b) {
         if (!isImmediate(b)) return commutative(IMUL, size, a, b);
         Address multiple = multiple(a, b.imm);
-        return multiple != null ? code.general(LEA, size, multiple) : code.general(IMUL, size, in.source(a), imm(b.imm));
+        return multiple != null
+                ? code.general(LEA, size, multiple)
+                : code.general(IMUL, size, in.source(a), imm(b.imm));
     }
 
     private Node multiplyHigh(int size, Value a, Value b, boolean isSigned) {
@@ -124,11 +133,14 @@ final class Integers {
             // A constant is made right in rax.
             Value first = b.isConstant() ? b : a;
             Source other = in.register(first == b ? a : b);
-            return code.general(isSigned ? IMUL : MUL, 8, in.register(first), other).accumulator(Register.RDX);
+            return code.general(isSigned ? IMUL : MUL, 8, in.register(first), other)
+                    .accumulator(Register.RDX);
         }
         Node product = b.isConstant() && (isSigned || b.imm >= 0)
                 ? code.general(IMUL, 8, extended(a, isSigned), imm(b.imm))
-                : code.general(IMUL, 8, extended(a, isSigned), extended(b, isSigned)).commute().tie();
+                : code.general(IMUL, 8, extended(a, isSigned), extended(b, isSigned))
+                        .commute()
+                        .tie();
         return code.general(SHR, 8, product, imm(32)).tie();
     }
 
@@ -138,7 +150,8 @@ final class Integers {
     }
 
     private Node divide(int size, Value a, Value b, Register result) {
-        boolean mayTrap = b.isConstant() ? b.imm == -1 : !in.addresses.isNonNegative(b) && !in.addresses.isNonNegative(a);
+        boolean mayTrap =
+                b.isConstant() ? b.imm == -1 : !in.addresses.isNonNegative(b) && !in.addresses.isNonNegative(a);
         return code.node(Form.DIVIDE, IDIV, size, code.variable(Bank.GENERAL, size), in.register(a), in.register(b))
                 .accumulator(result)
                 .numbered(mayTrap ? 1 : 0);
@@ -195,7 +208,11 @@ final class Integers {
     private Node rotate(int size, Value value, Value count) {
         if (count.isConstant()) return code.general(RORX, size, in.source(value), imm(-count.imm & 8 * size - 1));
         Node high = code.general(SHLX, size, in.register(value), count(count, size));
-        Node low = code.general(SHRX, size, in.register(value), code.general(NEG, 4, count(count, size)).tie());
+        Node low = code.general(
+                SHRX,
+                size,
+                in.register(value),
+                code.general(NEG, 4, count(count, size)).tie());
         return code.general(OR, size, high, low).commute().tie();
     }
 }

@@ -32,7 +32,8 @@ final class Legalizer extends Copier {
 
     static Function legalize(Function function, boolean hasEvex) {
         for (Block block : function.blocks()) {
-            for (Value value : block.body()) if (!isLegal(value, hasEvex)) return new Legalizer(function, hasEvex).run();
+            for (Value value : block.body())
+                if (!isLegal(value, hasEvex)) return new Legalizer(function, hasEvex).run();
         }
         return function;
     }
@@ -80,7 +81,8 @@ final class Legalizer extends Copier {
         return switch (old.op) {
             case LOAD -> loadByLane(type, old.access(), args, y);
             case REDUCE -> type.isBool() ? reduceMask(old.reduction(), x) : reduce(old.reduction(), x);
-            case REM -> isWide(type) ? byLane(Op.REM, type, args) : b.op(Op.SUB, x, b.op(Op.MUL, b.op(Op.DIV, x, y), y));
+            case REM ->
+                isWide(type) ? byLane(Op.REM, type, args) : b.op(Op.SUB, x, b.op(Op.MUL, b.op(Op.DIV, x, y), y));
             case MUL_HIGH_UNSIGNED -> multiplyHighUnsigned(x, y);
             case MUL_HIGH -> {
                 // A negative factor, read as unsigned, is 2^64 too large.
@@ -192,7 +194,8 @@ final class Legalizer extends Copier {
         Access plain = new Access(access.element(), access.region(), 1, 0);
         takeApart(args[1], 0);
         Value zero = b.constant(type, 0);
-        if (!type.isVector()) return b.op(Op.SELECT, mask, b.load(plain, laneAddress(access, args, bits, 0), b.i32(0)), zero);
+        if (!type.isVector())
+            return b.op(Op.SELECT, mask, b.load(plain, laneAddress(access, args, bits, 0), b.i32(0)), zero);
         for (int k = 0; k < type.lanes; k++) setLane(k, b.load(plain, laneAddress(access, args, bits, k), b.i32(0)));
         return b.op(Op.SELECT, mask, putTogether(type), zero);
     }

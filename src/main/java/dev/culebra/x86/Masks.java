@@ -4,6 +4,7 @@ import static dev.culebra.x86.Code.isWide;
 import static dev.culebra.x86.Literal.imm;
 import static dev.culebra.x86.asm.Mnemonic.*;
 
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -31,12 +32,17 @@ final class Masks {
     private final Operands in;
     private final Comparisons comparisons;
     private final @Nullable Virtual[] @Nullable [] forms;
+    private final boolean[] prefersInverted;
 
     Masks(Code code, Operands in, Comparisons comparisons, Function function) {
         this.code = code;
         this.in = in;
         this.comparisons = comparisons;
         this.forms = new Virtual[function.valueCount()][];
+        this.prefersInverted = new boolean[function.valueCount()];
+        for (Block block : function.blocks()) {
+            for (Value value : block.body()) if (isMask(value.type)) prefersInverted[value.id] = comesInverted(value);
+        }
     }
 
     static boolean isMask(Type type) {
@@ -78,9 +84,26 @@ final class Masks {
 
     /** Whether the inverted form is the one that needs no extra instruction. */
     boolean prefersInverted(Value mask) {
-        boolean isNegated = false;
-        for (; mask.op == Op.NOT; mask = mask.args[0]) isNegated = !isNegated;
-        return isNegated != (mask.op.isComparison() && comparisons.isNaturallyInverted(mask));
+        return prefersInverted[mask.id];
+    }
+
+    private boolean comesInverted(Value mask) {
+        if (mask.op.isComparison()) return comparisons.isNaturallyInverted(mask);
+        boolean left = mask.args.length > 0 && prefersInverted[mask.args[0].id];
+        boolean right = mask.args.length > 1 && prefersInverted[mask.args[1].id];
+        return switch (mask.op) {
+            case NOT -> !left;
+            case AND ->
+                left && right && !(code.hasEvex && (isLoneComparison(mask.args[0]) || isLoneComparison(mask.args[1])));
+            case OR -> left || right;
+            case XOR -> left != right;
+            default -> false;
+        };
+    }
+
+    private boolean isLoneComparison(Value mask) {
+        while (mask.op == Op.NOT && in.usage.count(mask) == 1) mask = mask.args[0];
+        return mask.op.isComparison() && in.usage.count(mask) == 1;
     }
 
     /** Whether this form costs nothing. */
@@ -97,7 +120,8 @@ final class Masks {
     /** The form that is cheapest, for a user that can read any. */
     private int cheapest(Value mask, boolean isInverted) {
         Value leaf = mask;
-        for (int depth = 0; depth < 4 && leaf.args.length > 0 && leaf.args[0].type.isBool(); depth++) leaf = leaf.args[0];
+        for (int depth = 0; depth < 4 && leaf.args.length > 0 && leaf.args[0].type.isBool(); depth++)
+            leaf = leaf.args[0];
         return form(mask.type, !leaf.op.isComparison() || isWide(leaf.args[0].type), isInverted);
     }
 
@@ -199,7 +223,12 @@ final class Masks {
     Node broadcast(Type type, int form, Source bool) {
         Node ones = code.general(NEG, 4, bool).tie();
         if (!code.hasEvex) return code.vector(VPBROADCASTD, bytes(type, form), code.vector(VMOVD, 4, ones));
-        return code.mask(KMOVW, 4, type.lanes == 16 ? ones : code.general(AND, 4, ones, imm((1 << type.lanes) - 1)).tie());
+        return code.mask(
+                KMOVW,
+                4,
+                type.lanes == 16
+                        ? ones
+                        : code.general(AND, 4, ones, imm((1 << type.lanes) - 1)).tie());
     }
 
     /** Sets the flags to tell whether any lane is set. */
@@ -211,7 +240,8 @@ final class Masks {
         }
         Value a = mask;
         Value b = mask;
-        boolean fusesInto = code.hasEvex && mask.op == Op.AND && (isComparable(mask.args[0]) || isComparable(mask.args[1]));
+        boolean fusesInto =
+                code.hasEvex && mask.op == Op.AND && (isComparable(mask.args[0]) || isComparable(mask.args[1]));
         if (in.isPrivate(mask, Op.AND) && !fusesInto) {
             a = mask.args[prefersInverted(mask.args[1]) ? 1 : 0];
             b = mask.args[a == mask.args[0] ? 1 : 0];
@@ -237,6 +267,8 @@ final class Masks {
         Virtual lanes = get(mask, form);
         Mnemonic mnemonic = code.hasEvex ? KMOVW : (form & WIDE) != 0 ? VMOVMSKPD : VMOVMSKPS;
         Node bits = code.node(Node.Form.PLAIN, mnemonic, lanes.bytes, code.variable(Bank.GENERAL, 4), lanes);
-        return (form & INVERTED) == 0 ? bits : code.general(XOR, 4, bits, imm((1 << mask.type.lanes) - 1)).tie();
+        return (form & INVERTED) == 0
+                ? bits
+                : code.general(XOR, 4, bits, imm((1 << mask.type.lanes) - 1)).tie();
     }
 }

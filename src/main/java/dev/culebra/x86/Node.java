@@ -224,7 +224,8 @@ final class Node extends Instruction implements Source {
         boolean showsResult = result != null && fixedResult == Machine.MEMORY;
         int hidden = Integer.lowestOneBit(tiedOperands) | (fixed == null ? 0 : 1);
         int place = showsResult ? 1 : 0;
-        Bank first = showsResult ? value().registerBank : operands[0] instanceof Virtual v ? v.registerBank : Bank.GENERAL;
+        Bank first =
+                showsResult ? value().registerBank : operands[0] instanceof Virtual v ? v.registerBank : Bank.GENERAL;
         int places = mnemonic().memoryOperands(place + operands.length - Integer.bitCount(hidden), first, hasEvex);
         int set = 0;
         for (int k = 0; k < operands.length; k++) if ((hidden >> k & 1) == 0) set |= (places >> place++ & 1) << k;
@@ -235,7 +236,8 @@ final class Node extends Instruction implements Source {
     private boolean canBeRead(Virtual operand, boolean hasEvex) {
         return switch (operand.origin) {
             case COMPUTED, STORED -> operand.bytes >= size;
-            case CONSTANT -> operand.registerBank == Bank.VECTOR ? operand.bits != 0 : operand.bits != (int) operand.bits;
+            case CONSTANT ->
+                operand.registerBank == Bank.VECTOR ? operand.bits != 0 : operand.bits != (int) operand.bits;
             case REPEATED -> hasEvex && mnemonic().broadcastBytes() == operand.elementBytes;
             case ADDRESS -> false;
         };

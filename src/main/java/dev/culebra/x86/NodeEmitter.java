@@ -107,7 +107,12 @@ final class NodeEmitter {
     private void conditionalMove(Node node) {
         int tied = tiedOperand(node);
         Condition condition = node.test().condition();
-        asm.emit(CMOV, node.size, tied == 0 ? condition : condition.negated(), result(node), places.operands(node)[1 - tied]);
+        asm.emit(
+                CMOV,
+                node.size,
+                tied == 0 ? condition : condition.negated(),
+                result(node),
+                places.operands(node)[1 - tied]);
     }
 
     /** The digits of a mnemonic name the two factors and then the addend, by their places in the instruction. */

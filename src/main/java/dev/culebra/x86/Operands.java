@@ -136,7 +136,9 @@ final class Operands {
     /** An I32 in a register that can be read as 64 bits. */
     Virtual zeroExtended(Value value) {
         if (value.isConstant()) return code.constant(Type.I64, value.imm & 0xFFFF_FFFFL);
-        return isClean(value) ? exact(value) : code.general(Mnemonic.MOV, 4, register(value)).value();
+        return isClean(value)
+                ? exact(value)
+                : code.general(Mnemonic.MOV, 4, register(value)).value();
     }
 
     private @Nullable Virtual rematerialized(Value value) {

@@ -40,7 +40,8 @@ final class Places {
             } else if (node.operands[k] instanceof Address address) {
                 int next = node.uses.length;
                 Register index = address.index() == null ? null : Register.numbered(node.place(--next));
-                operands[k] = resolve(address, address.base() == null ? null : Register.numbered(node.place(--next)), index);
+                operands[k] =
+                        resolve(address, address.base() == null ? null : Register.numbered(node.place(--next)), index);
             } else {
                 operands[k] = ((Literal) node.operands[k]).operand();
             }
@@ -62,7 +63,8 @@ final class Places {
         if (variable.origin == Origin.REPEATED) return resolve(variable.place()).broadcast();
         int element = variable.elementBytes;
         boolean broadcasts = hasEvex && reader.mnemonic().broadcastBytes() == element;
-        Memory constant = Memory.at(pool.repeat(variable.bits, element, broadcasts ? element : Math.max(element, reader.size)), 0);
+        Memory constant = Memory.at(
+                pool.repeat(variable.bits, element, broadcasts ? element : Math.max(element, reader.size)), 0);
         return broadcasts ? constant.broadcast() : constant;
     }
 
@@ -77,12 +79,11 @@ final class Places {
     private Memory resolve(Address address, @Nullable Register base, @Nullable Register index) {
         if (address.label() != null) return Memory.at(address.label(), address.displacement());
         if (address.area() == null) return Memory.at(base, index, address.scale(), address.displacement());
-        int start =
-                switch (address.area()) {
-                    case FRAME, OUTGOING_ARGUMENTS -> 0;
-                    case LOCALS -> procedure.localsOffset();
-                    case INCOMING_ARGUMENTS -> procedure.incomingOffset();
-                };
+        int start = switch (address.area()) {
+            case FRAME, OUTGOING_ARGUMENTS -> 0;
+            case LOCALS -> procedure.localsOffset();
+            case INCOMING_ARGUMENTS -> procedure.incomingOffset();
+        };
         Register from = address.area() == Address.Area.FRAME ? Convention.FRAME : Register.RSP;
         return Memory.at(from, index, address.scale(), Math.addExact(start, address.displacement()));
     }
@@ -130,7 +131,8 @@ final class Places {
             clear(to);
         } else {
             Mnemonic mnemonic = bytes >= 16 ? broadcast(constant) : Accesses.move(to.bank, bytes);
-            asm.emit(mnemonic, bytes, to, Memory.at(pool.repeat(bits, constant.elementBytes, constant.elementBytes), 0));
+            asm.emit(
+                    mnemonic, bytes, to, Memory.at(pool.repeat(bits, constant.elementBytes, constant.elementBytes), 0));
         }
     }
 

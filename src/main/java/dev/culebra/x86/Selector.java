@@ -72,7 +72,8 @@ final class Selector {
             for (Block successor : block.source.successors()) block.addSuccessor(blocks.get(successor.id()));
         }
         for (Loop loop : procedure.function.loops()) {
-            blocks.get(loop.header.id()).heads(blocks.get(loop.blocks().getLast().id()));
+            blocks.get(loop.header.id())
+                    .heads(blocks.get(loop.blocks().getLast().id()));
         }
     }
 

@@ -53,7 +53,8 @@ final class Shuffles {
         int bytes = size(lane);
         Source part = part(vector, size, 16, number * bytes / 16);
         int place = number % (16 / bytes);
-        if (lane.isFloat()) return place == 0 ? part : code.vector(VPSHUFD, 16, part, imm(isWide(lane) ? 0b11_10 : place));
+        if (lane.isFloat())
+            return place == 0 ? part : code.vector(VPSHUFD, 16, part, imm(isWide(lane) ? 0b11_10 : place));
         return place == 0
                 ? code.general(pick(lane, VMOVD, VMOVQ), bytes, part)
                 : code.general(pick(lane, VPEXTRD, VPEXTRQ), bytes, part, imm(place));
@@ -62,18 +63,21 @@ final class Shuffles {
     /** Part k of a vector that is cut into parts of some bytes. */
     private Source part(Source vector, int size, int bytes, int k) {
         if (k == 0) return vector;
-        return code.vector(bytes == 32 ? VEXTRACTF64X4 : code.hasEvex ? VEXTRACTF32X4 : VEXTRACTF128, size, vector, imm(k));
+        return code.vector(
+                bytes == 32 ? VEXTRACTF64X4 : code.hasEvex ? VEXTRACTF32X4 : VEXTRACTF128, size, vector, imm(k));
     }
 
     /** Two halves as one vector of the given size. */
     Node join(int size, Source low, Source high) {
-        return code.vector(size == 64 ? VINSERTF64X4 : code.hasEvex ? VINSERTF32X4 : VINSERTF128, size, low, high, imm(1));
+        return code.vector(
+                size == 64 ? VINSERTF64X4 : code.hasEvex ? VINSERTF32X4 : VINSERTF128, size, low, high, imm(1));
     }
 
     private Node insert(Type type, Value vector, Value scalar, int lane) {
         Node repeated = broadcast(type, scalar);
         if (code.hasEvex) return repeated.merging(code.maskConstant(1 << lane), in.register(vector));
-        return code.vector(VPBLENDD, size(type), in.register(vector), repeated, imm(isWide(type) ? 3 << 2 * lane : 1 << lane));
+        return code.vector(
+                VPBLENDD, size(type), in.register(vector), repeated, imm(isWide(type) ? 3 << 2 * lane : 1 << lane));
     }
 
     /** The low {@code bytes} of each 32-bit lane, side by side. */
@@ -90,7 +94,9 @@ final class Shuffles {
     private Node compress(Type type, Value vector, Value mask) {
         int size = size(type);
         Virtual lanes = masks.of(mask, type, false);
-        if (code.hasEvex) return code.vector(pick(type, VPCOMPRESSD, VPCOMPRESSQ), size, in.register(vector)).zeroing(lanes);
+        if (code.hasEvex)
+            return code.vector(pick(type, VPCOMPRESSD, VPCOMPRESSQ), size, in.register(vector))
+                    .zeroing(lanes);
         long[] orders = new long[256];
         for (int bits = 0; bits < orders.length; bits++) {
             orders[bits] = Integer.compress(0x7654_3210, Integer.expand(bits, 0x1111_1111) * 0xF);
@@ -127,7 +133,8 @@ final class Shuffles {
             return code.vector(VPBLENDD, 4 * count, left, permute(in.register(b), fromB, count), imm(takenFromB));
         }
         for (int k = 0; k < count; k++) if (fromB[k] != ANY) fromA[k] = fromB[k] + fromA.length;
-        return code.vector(VPERMT2D, size, in.register(a), indices(fromA), in.source(b)).tie();
+        return code.vector(VPERMT2D, size, in.register(a), indices(fromA), in.source(b))
+                .tie();
     }
 
     private static boolean isRun(int[] words, int from, int to, int first) {
@@ -141,7 +148,8 @@ final class Shuffles {
         boolean isIdentity = true;
         for (int k = 0; k < count; k++) isIdentity &= words[k] == k || words[k] == ANY;
         if (isIdentity) return vector;
-        if (words[0] % count == 0 && isRun(words, 0, count, words[0])) return part(vector, size, 4 * count, words[0] / count);
+        if (words[0] % count == 0 && isRun(words, 0, count, words[0]))
+            return part(vector, size, 4 * count, words[0] / count);
         int pattern = fourWay(words, 1);
         if (pattern != NO_PATTERN) return code.vector(VPSHUFD, size, vector, imm(pattern));
         pattern = fourWay(words, 2);

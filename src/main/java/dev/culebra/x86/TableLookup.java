@@ -88,7 +88,12 @@ final class TableLookup {
         if (count <= reach) return permute(type, index, entries, from, reach);
         if (code.hasEvex && count == 2 * reach) {
             Virtual low = slice(entries, from, reach, 0, bytes);
-            return code.vector(pick(type, VPERMI2D, VPERMI2Q), 64, index, low, slice(entries, from + reach, reach, 0, bytes))
+            return code.vector(
+                            pick(type, VPERMI2D, VPERMI2Q),
+                            64,
+                            index,
+                            low,
+                            slice(entries, from + reach, reach, 0, bytes))
                     .tie();
         }
         int half = count / 2;
@@ -97,7 +102,8 @@ final class TableLookup {
         int size = size(type);
         if (code.hasEvex) {
             Node isHigh = code.mask(pick(type, VPTESTMD, VPTESTMQ), size, index, code.constant(type, half));
-            return code.vector(pick(type, VPBLENDMD, VPBLENDMQ), size, low, high).under(isHigh.value());
+            return code.vector(pick(type, VPBLENDMD, VPBLENDMQ), size, low, high)
+                    .under(isHigh.value());
         }
         Node isHigh = code.vector(VPSLLD, size, index, imm(Integer.numberOfLeadingZeros(half)));
         return code.vector(VBLENDVPS, size, low, high, isHigh);
@@ -106,11 +112,13 @@ final class TableLookup {
     /** AVX2 can permute only 32-bit words by a register, so it looks up the two halves of a 64-bit entry apart. */
     private Node permute(Type type, Source index, long[] entries, int from, int count) {
         if (code.hasEvex) {
-            return code.vector(pick(type, VPERMD, VPERMQ), 64, index, slice(entries, from, count, 0, Code.elementBytes(type)));
+            return code.vector(
+                    pick(type, VPERMD, VPERMQ), 64, index, slice(entries, from, count, 0, Code.elementBytes(type)));
         }
         Node low = code.vector(VPERMD, 32, index, slice(entries, from, count, 0, 4));
         if (!isWide(type)) return low;
-        return code.vector(VPBLENDD, 32, low, code.vector(VPERMD, 32, index, slice(entries, from, count, 32, 4)), imm(0xAA));
+        return code.vector(
+                VPBLENDD, 32, low, code.vector(VPERMD, 32, index, slice(entries, from, count, 32, 4)), imm(0xAA));
     }
 
     private Virtual slice(long[] entries, int from, int count, int shift, int bytes) {
@@ -124,6 +132,7 @@ final class TableLookup {
         if (mask == null) return entries;
         Virtual lanes = masks.of(mask, load.type, false);
         if (!code.hasEvex) return code.vector(VPAND, size(load.type), entries, lanes);
-        return code.vector(pick(load.type, VMOVDQU32, VMOVDQU64), size(load.type), entries).zeroing(lanes);
+        return code.vector(pick(load.type, VMOVDQU32, VMOVDQU64), size(load.type), entries)
+                .zeroing(lanes);
     }
 }

@@ -41,7 +41,8 @@ final class TernaryLogic {
         Source second = in.register(inputs.get(1));
         Source third = inputs.get(2) == inputs.get(1) ? second : in.source(inputs.get(2));
         Literal table = Literal.imm(evaluate(root) & 0xFF);
-        return code.vector(Code.pick(root.type, VPTERNLOGD, VPTERNLOGQ), Code.size(root.type), first, second, third, table)
+        return code.vector(
+                        Code.pick(root.type, VPTERNLOGD, VPTERNLOGQ), Code.size(root.type), first, second, third, table)
                 .tie();
     }
 

@@ -112,7 +112,9 @@ final class Transfers {
         for (int k = 0; k < keys.length; k++) successors[keys[k] - first] = k;
         JumpTable table = new JumpTable(new Label(), successors);
         Source index = first == 0 ? in.zeroExtended(value) : integers.sum(4, in.register(value), imm(-first));
-        code.control(Form.JUMP_TABLE, index, code.addressOf(Address.at(table.label()))).with(table).destroy(0);
+        code.control(Form.JUMP_TABLE, index, code.addressOf(Address.at(table.label())))
+                .with(table)
+                .destroy(0);
     }
 
     private void leave(Value[] result) {
@@ -149,7 +151,8 @@ final class Transfers {
     /** Nothing stays in a register meanwhile, so the addresses of arrays are read afresh afterwards. */
     void suspend(Value value) {
         handOut(value.args, 1);
-        code.control(Form.SUSPEND).numbered(value.op == Op.POLL ? Frame.POLLED : (int) value.imm).clobbers = Convention.ALL;
+        code.control(Form.SUSPEND).numbered(value.op == Op.POLL ? Frame.POLLED : (int) value.imm).clobbers =
+                Convention.ALL;
         Virtual slot = in.demanded(value);
         if (slot != null) code.define(slot, in.exact(value.args[0]));
     }
@@ -174,7 +177,8 @@ final class Transfers {
         code.procedure.outgoingBytes = Math.max(code.procedure.outgoingBytes, places.stackBytes);
         Procedure callee = linker.callee(call.callee());
         Virtual result = call.type == Type.VOID ? null : register(call);
-        Node node = code.node(Form.CALL, null, 0, result, inRegisters.toArray(new Source[0])).with(callee.label);
+        Node node = code.node(Form.CALL, null, 0, result, inRegisters.toArray(new Source[0]))
+                .with(callee.label);
         node.fixed = Arrays.copyOf(fixed, inRegisters.size());
         node.clobbers = Convention.ALL & ~(callee.linkage == Linkage.SYSTEM_V ? Convention.CALLEE_SAVED : 0);
         if (result != null) node.fixedResult = Convention.result(result.registerBank).number;

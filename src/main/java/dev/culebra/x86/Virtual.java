@@ -26,6 +26,12 @@ final class Virtual extends Variable implements Source {
     final long bits;
     private final @Nullable Address place;
 
+    /** For the scheduler: the loop's parameter whose next value this is. */
+    @Nullable
+    Virtual replaces;
+    /** For the scheduler: how often the rest of the block reads it. */
+    int usesAhead;
+
     Virtual(Bank bank, int bytes) {
         this(bank, bytes, Origin.COMPUTED, bytes, 0, null);
     }

@@ -89,7 +89,8 @@ class AllocatorTest {
 
     private static long movesIn(CodeBlock... some) {
         long count = 0;
-        for (CodeBlock block : some) count += block.instructions.stream().filter(Move.class::isInstance).count();
+        for (CodeBlock block : some)
+            count += block.instructions.stream().filter(Move.class::isInstance).count();
         return count;
     }
 

@@ -39,8 +39,10 @@ class ConventionTest {
         double expected = 0;
         for (int k = 0; k < 24; k++) {
             types.add(List.of(Type.I32, Type.I64, Type.F32, Type.F64).get(k % 4));
-            classes.add(List.of(int.class, long.class, float.class, double.class).get(k % 4));
-            arguments.add(List.<Object>of(-k, (long) -k, (float) -k, (double) -k).get(k % 4));
+            classes.add(
+                    List.of(int.class, long.class, float.class, double.class).get(k % 4));
+            arguments.add(
+                    List.<Object>of(-k, (long) -k, (float) -k, (double) -k).get(k % 4));
             expected = 2 * expected - k;
         }
         Builder callee = new Builder(new Function("weigh", types, Type.F64, true));
@@ -55,7 +57,9 @@ class ConventionTest {
         MachineCode code = Backend.compile(new Program(List.of(b.finish()), 0), Target.NARROW);
         assertTrue(code.isLeaf());
         arguments.addFirst(CodeMemory.install(code.bytes()));
-        assertEquals(expected - 1, Downcalls.leaf(MethodType.methodType(double.class, classes)).invokeWithArguments(arguments));
+        assertEquals(
+                expected - 1,
+                Downcalls.leaf(MethodType.methodType(double.class, classes)).invokeWithArguments(arguments));
     }
 
     @Test
@@ -72,7 +76,13 @@ class ConventionTest {
                 """);
         long[] registers = new long[Downcalls.INTEGER_REGISTERS + Downcalls.FLOAT_REGISTERS];
         registers[0] = 0x1_0000_0002L;
-        assertEquals(32, Downcalls.callLeaf(CodeMemory.install(Backend.compile(program, Target.NARROW).bytes()), registers, false));
+        assertEquals(
+                32,
+                Downcalls.callLeaf(
+                        CodeMemory.install(
+                                Backend.compile(program, Target.NARROW).bytes()),
+                        registers,
+                        false));
     }
 
     @Test

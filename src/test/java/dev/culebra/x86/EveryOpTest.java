@@ -38,7 +38,8 @@ class EveryOpTest {
     private final SplittableRandom random = new SplittableRandom(64);
 
     /** What to compute from three operands, and what each lane should then hold. */
-    private record Case(String name, long[][] inputs, BiFunction<Builder, Value[], Value> code, IntToLongFunction lane) {}
+    private record Case(
+            String name, long[][] inputs, BiFunction<Builder, Value[], Value> code, IntToLongFunction lane) {}
 
     @Test
     void laneWiseOps() {
@@ -97,7 +98,8 @@ class EveryOpTest {
                     return b.op(Op.SELECT, b.op(op, args), loaded[2], loaded[1]);
                 },
                 k -> {
-                    long result = Evaluator.evaluate(op, op.isComparison() ? Kind.BOOL : to, from, in[0][k], in[1][k], in[2][k]);
+                    long result = Evaluator.evaluate(
+                            op, op.isComparison() ? Kind.BOOL : to, from, in[0][k], in[1][k], in[2][k]);
                     return op.isComparison() ? in[result != 0 ? 2 : 1][k] : result;
                 });
     }
@@ -107,7 +109,8 @@ class EveryOpTest {
         for (Kind kind : NUMBERS) {
             forEachType(kind, kind, (target, type) -> {
                 List<Case> cases = new ArrayList<>();
-                for (int round = 0; round < 4 * ROUNDS && type.isVector(); round++) cases.add(shuffle(target, type, round));
+                for (int round = 0; round < 4 * ROUNDS && type.isVector(); round++)
+                    cases.add(shuffle(target, type, round));
                 return cases;
             });
         }
@@ -216,7 +219,16 @@ class EveryOpTest {
                 long expected = each.lane.applyAsLong(k);
                 if (RandomBits.canonical(kind, expected) == RandomBits.canonical(kind, actual)) continue;
                 fail("%s, %s to %s, %s: lane %d of %x, %x is %x, not %x"
-                        .formatted(each.name, type, kind, target, k, each.inputs[0][k], each.inputs[1][k], actual, expected));
+                        .formatted(
+                                each.name,
+                                type,
+                                kind,
+                                target,
+                                k,
+                                each.inputs[0][k],
+                                each.inputs[1][k],
+                                actual,
+                                expected));
             }
         }
     }

@@ -107,7 +107,8 @@ class SelectionTest {
 
     /** The instructions of a function of two parameters, {@code v0} and {@code v1}, that returns {@code v9}. */
     private static String leaf(String type, String... body) {
-        String text = "function f -> %1$s\nb0(v0 %1$s, v1 %1$s):\n%2$s\nreturn v9".formatted(type, String.join("\n", body));
+        String text =
+                "function f -> %1$s\nb0(v0 %1$s, v1 %1$s):\n%2$s\nreturn v9".formatted(type, String.join("\n", body));
         return mnemonics(listing(Target.WIDE, text).lines().toList());
     }
 

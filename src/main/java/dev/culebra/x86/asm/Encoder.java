@@ -43,7 +43,11 @@ final class Encoder {
             put(0x62);
             put((~rxb & 7) << 5 | (~reg & 16) | row.map);
             put(w << 7 | (~vvvv & 15) << 3 | 4 | row.prefix);
-            put((zeroing ? 0x80 : 0) | vectorLength << 5 | (broadcast ? 16 : 0) | (~(vvvv | index) & 16) >> 1 | code(mask));
+            put((zeroing ? 0x80 : 0)
+                    | vectorLength << 5
+                    | (broadcast ? 16 : 0)
+                    | (~(vvvv | index) & 16) >> 1
+                    | code(mask));
         } else if (row.hasVex) {
             putVex(row, rxb, w, (~vvvv & 15) << 3 | vectorLength << 2 | row.prefix);
         } else {

@@ -24,7 +24,12 @@ final class Listing {
         DATA
     }
 
-    private record Line(Kind kind, Label place, String text, @Nullable Label mentioned, @Nullable Object note) {}
+    private record Line(
+            Kind kind,
+            Label place,
+            String text,
+            @Nullable Label mentioned,
+            @Nullable Object note) {}
 
     @Nullable
     Object note;
@@ -76,7 +81,8 @@ final class Listing {
                 text.append(register.name(pattern.registerBytes(size)));
             } else if (operands[k] instanceof Memory memory) {
                 int bytes = memory.isBroadcast() ? row.broadcastBytes() : pattern.bytes(size);
-                if (mnemonic != Mnemonic.LEA) text.append(width(bytes)).append(memory.isBroadcast() ? " bcst " : " ptr ");
+                if (mnemonic != Mnemonic.LEA)
+                    text.append(width(bytes)).append(memory.isBroadcast() ? " bcst " : " ptr ");
                 text.append(address(memory, pattern.indexDivisor == 0 ? 8 : size / pattern.indexDivisor));
                 label = memory.label();
             } else {

@@ -43,7 +43,8 @@ class AssemblerTest {
                 else if (decoded.toString().matches("(j|call).*")) reached.add(decoded.getNearBranchTarget());
                 else assertTrue(decoded.toString().matches("ret|nop.*|xchg ax,ax"), decoded.toString());
             }
-            assertEquals(targets.stream().map(label -> (long) asm.offsetOf(label)).toList(), reached);
+            assertEquals(
+                    targets.stream().map(label -> (long) asm.offsetOf(label)).toList(), reached);
         }
     }
 

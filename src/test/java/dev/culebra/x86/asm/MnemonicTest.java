@@ -30,8 +30,19 @@ class MnemonicTest {
 
     /** They have an EVEX form, which takes no mask. */
     private static final Set<String> UNMASKED = Set.of(
-            "vmovd", "vmovq", "vucomiss", "vucomisd", "vcvtsi2ss", "vcvtsi2sd", "vcvttss2si", "vcvttsd2si", "vpsadbw",
-            "vpextrd", "vpextrq", "vpinsrd", "vpinsrq");
+            "vmovd",
+            "vmovq",
+            "vucomiss",
+            "vucomisd",
+            "vcvtsi2ss",
+            "vcvtsi2sd",
+            "vcvttss2si",
+            "vcvttsd2si",
+            "vpsadbw",
+            "vpextrd",
+            "vpextrq",
+            "vpinsrd",
+            "vpinsrq");
 
     private final SplittableRandom random = new SplittableRandom(86);
     private final IntelFormatter formatter = new IntelFormatter();
@@ -90,13 +101,15 @@ class MnemonicTest {
         Instruction decoded = new Decoder(64, new ByteArrayCodeReader(bytes)).decode();
         StringOutput text = new StringOutput();
         formatter.format(decoded, text);
-        boolean agrees = decoded.getLength() == bytes.length && normalize(text.toString()).equals(normalize(listed));
+        boolean agrees = decoded.getLength() == bytes.length
+                && normalize(text.toString()).equals(normalize(listed));
         return agrees ? null : mnemonic + ": we list `" + listed + "`, iced reads `" + text + "`";
     }
 
     private int vectorLength(Mnemonic mnemonic, boolean evex) {
         String name = mnemonic.name();
-        int least = name.matches("V(EXTRACT|INSERT)F64X4") ? 64
+        int least = name.matches("V(EXTRACT|INSERT)F64X4")
+                ? 64
                 : name.matches("V(EXTRACT|INSERT).*|VPERM(D|Q|PD)|VSHUFF.*|VBROADCASTSD") ? 32 : 16;
         return Math.max(least, 16 << random.nextInt(evex ? 3 : 2));
     }
@@ -146,7 +159,9 @@ class MnemonicTest {
         Matcher last = NUMBER.matcher(plain);
         if (!last.find()) return plain;
         BigInteger value = new BigInteger(last.group().replace("0x", ""), 16);
-        int bits = plain.matches("\\w+ (r(\\d+|\\w[xpi]),|qword).*") ? 64 : plain.matches("mov (byte|\\w+[lb],).*") ? 8 : 32;
+        int bits = plain.matches("\\w+ (r(\\d+|\\w[xpi]),|qword).*")
+                ? 64
+                : plain.matches("mov (byte|\\w+[lb],).*") ? 8 : 32;
         return plain.substring(0, last.start()) + value.mod(BigInteger.TWO.pow(bits));
     }
 }

@@ -1,0 +1,76 @@
+package dev.culebra.x86;
+
+import dev.culebra.regalloc.Instruction;
+import dev.culebra.regalloc.Variable;
+import dev.culebra.x86.Node.Form;
+import dev.culebra.x86.asm.Register.Bank;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Delays two kinds of vector instruction within their block, to save the allocator work; the processor reorders the
+ * rest well enough. A mask waits for its first user, as there are only seven mask registers. And the next value of a
+ * loop's variable waits for the last use of the current one, so that it can take the same register.
+ */
+final class Scheduler {
+    /** Bounds the time spent, and how far operands are kept alive. */
+    private static final int MAX_WAITING = 32;
+
+    private final List<Node> waiting = new ArrayList<>();
+    private List<Instruction> out = new ArrayList<>();
+
+    private Scheduler() {}
+
+    static void schedule(Procedure procedure) {
+        if (procedure.vectorBytes <= 16) return;
+        for (MachineBlock block : procedure.blocks) {
+            if (block.last().form != Form.JUMP || block.source.successors()[0].id() > block.index) continue;
+            Variable[] params = procedure.blocks.get(block.source.successors()[0].id()).params;
+            for (int k = 0; k < params.length; k++) ((Virtual) block.last().uses[k]).replaces = (Virtual) params[k];
+        }
+        Scheduler scheduler = new Scheduler();
+        for (MachineBlock block : procedure.blocks) scheduler.schedule(block);
+    }
+
+    private void schedule(MachineBlock block) {
+        List<Instruction> code = block.instructions;
+        for (Instruction node : code) for (Variable use : node.uses) ((Virtual) use).usesAhead++;
+        out = new ArrayList<>(code.size());
+        // A branch stays next to its comparison.
+        int end = code.size() - (block.last().form == Form.BRANCH ? 2 : 1);
+        for (int k = 0; k < code.size(); k++) {
+            Node node = (Node) code.get(k);
+            while (!waiting.isEmpty() && (k >= end || node.clobbers != 0 || waiting.size() == MAX_WAITING)) {
+                emit(waiting.removeFirst());
+            }
+            if (k < end && shouldWait(node)) waiting.add(node);
+            else emit(node);
+            for (int w = 0; w < waiting.size(); w++) if (!shouldWait(waiting.get(w))) emit(waiting.remove(w--));
+        }
+        block.instructions = out;
+    }
+
+    /** Only a node that touches no memory, flags or general register can move. */
+    private static boolean shouldWait(Node node) {
+        if (node.result == null || node.form != Form.PLAIN || node.value().registerBank == Bank.GENERAL) return false;
+        Virtual replaced = node.value().replaces;
+        int ownUses = 0;
+        boolean readsMask = false;
+        for (Variable use : node.uses) {
+            if (((Virtual) use).registerBank == Bank.GENERAL) return false;
+            readsMask |= ((Virtual) use).registerBank == Bank.MASK;
+            if (use == replaced) ownUses++;
+        }
+        for (Source operand : node.operands) if (operand instanceof Address) return false;
+        if (node.value().registerBank == Bank.MASK) return !readsMask && node.value().usesAhead > 0;
+        return replaced != null && !readsMask && replaced.usesAhead > ownUses;
+    }
+
+    private void emit(Node node) {
+        for (Variable use : node.uses) {
+            for (int w = 0; w < waiting.size(); w++) if (waiting.get(w).result == use) emit(waiting.remove(w));
+        }
+        for (Variable use : node.uses) ((Virtual) use).usesAhead--;
+        out.add(node);
+    }
+}
