@@ -72,7 +72,7 @@ final class ParallelMove {
         Variable lender = spare == MEMORY ? temporary(bank, machine.widths[bank], position) : null;
         if (lender != null) out.add(Move.copy(lender, register, MEMORY));
         out.add(Move.copy(move.source, MEMORY, register));
-        out.add(Move.copy(move.target, register, MEMORY));
+        out.add(new Move(move.source, register, move.target, MEMORY, false));
         if (lender != null) out.add(Move.copy(lender, MEMORY, register));
     }
 
