@@ -1,14 +1,11 @@
 package dev.culebra.opt;
 
-import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Function;
-import dev.culebra.ir.Kind;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Type;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
@@ -78,8 +75,7 @@ final class Hoister {
 
     private boolean isMovable(Value value) {
         return switch (value.op) {
-            case LOAD ->
-                value.mask() == null && (isAlwaysInBounds(value) || (!value.type.isVector() && hasKnownSize(value)));
+            case LOAD -> EarlyLoads.isPossible(value);
             // The row that the fetch replaces may still be in use if it was passed on.
             case FETCH -> value.args[0].isConstant() && !isPassedOn[value.id];
             default -> value.isPure();
@@ -104,27 +100,6 @@ final class Hoister {
         return true;
     }
 
-    private static boolean hasKnownSize(Value load) {
-        return load.args[0].type == Type.I32 || sizeOf(load.args[0]) >= 0;
-    }
-
-    /** How many bytes lie at an address, or -1. */
-    private static long sizeOf(Value address) {
-        return switch (address.op) {
-            case LOCAL -> address.imm;
-            case TABLE -> (long) address.table().length() * address.table().element.bytes;
-            case FRAME -> (long) Frame.WORDS * Long.BYTES;
-            default -> -1;
-        };
-    }
-
-    private static boolean isAlwaysInBounds(Value load) {
-        Value index = load.args[1];
-        if (!index.isConstant() || index.type.isVector() || index.imm < 0) return false;
-        long offset = Aliases.fixedPart(load);
-        return offset >= 0 && offset <= sizeOf(Aliases.baseOf(load.args[0])) - Aliases.bytesOf(load);
-    }
-
     private final class Mover extends Copier {
         Mover() {
             super(function);
@@ -139,7 +114,7 @@ final class Hoister {
         protected void enterLoop(Block header) {
             for (Value value : arrivals.get(header.id())) {
                 b.at(value.position);
-                if (value.op == Op.LOAD && !isAlwaysInBounds(value)) bind(value, loadIfInBounds(value));
+                if (value.op == Op.LOAD) bind(value, EarlyLoads.emit(b, value, mapAll(value.args)));
                 else if (value.isPure() && !value.isSpeculatable()) bind(value, divideSafely(value));
                 else super.copyValue(value);
             }
@@ -150,42 +125,6 @@ final class Hoister {
             Value divisor = map(division.args[1]);
             Value safe = b.op(Op.SELECT, b.op(Op.NE, divisor, 0), divisor, b.constant(divisor.type, 1));
             return b.op(division.op, map(division.args[0]), safe);
-        }
-
-        private Value loadIfInBounds(Value load) {
-            Value[] args = mapAll(load.args);
-            Block inside = b.block();
-            Block outside = b.coldBlock();
-            Block after = b.block();
-            b.branch(isInBounds(load, args[0], args[1]), inside, outside);
-            if (b.tryEnter(inside)) b.jump(after, b.load(load.access(), args[0], args[1]));
-            if (b.tryEnter(outside)) b.jump(after, b.constant(load.type, 0));
-            return b.enter(after)[0];
-        }
-
-        private Value isInBounds(Value load, Value memory, Value index) {
-            Access access = load.access();
-            boolean isSlot = memory.type == Type.I32;
-            if (isSlot && index.type == Type.I32 && isArrayElement(access)) {
-                return b.op(Op.BELOW, index, b.emit(Op.LENGTH, Type.I32, memory));
-            }
-            Value size = isSlot ? b.emit(Op.SIZE, Type.I64, memory) : b.i64(sizeOf(load.args[0]));
-            Value wide = b.convert(Op.CONVERT, Kind.I64, index);
-            Value offset = b.op(Op.ADD, b.op(Op.MUL, wide, access.scale()), access.displacement());
-            Value starts = b.op(Op.MAX, b.op(Op.SUB, size, access.element().bytes - 1), 0);
-            Value fits = b.op(Op.BELOW, offset, starts);
-            return index.type == Type.I32 ? b.op(Op.AND, fits, b.op(Op.LE, b.i32(0), index)) : fits;
-        }
-
-        private static boolean isArrayElement(Access access) {
-            int bytes = switch (access.region()) {
-                case BOOLEANS, BYTES -> Byte.BYTES;
-                case SHORTS, CHARS -> Short.BYTES;
-                case INTS, FLOATS -> Integer.BYTES;
-                case LONGS, DOUBLES -> Long.BYTES;
-                case RAW, PRIVATE, CONSTANT -> 0;
-            };
-            return access.scale() == bytes && access.element().bytes == bytes && access.displacement() == 0;
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.culebra.ir.Kind;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
@@ -52,6 +53,17 @@ final class Induction {
         Value[] args = new Value[value.args.length];
         for (int k = 0; k < args.length; k++) args[k] = emitFirst(value.args[k], copier, b);
         return b.emit(value.op, value.type, args);
+    }
+
+    /** Whether a sum of counters and invariants has a given slope. */
+    boolean hasSlope(Value value, long slope) {
+        if (!loop.defines(value)) return slope == 0;
+        if (!isLinear(value, new ArrayList<>())) return false;
+        if (value.op == Op.PARAM)
+            return Objects.requireNonNull(CountedLoop.stepOf(value)).isConstant(slope);
+        if (value.op != Op.ADD && value.op != Op.SUB) return false;
+        if (!loop.defines(value.args[1])) return hasSlope(value.args[0], slope);
+        return !loop.defines(value.args[0]) && hasSlope(value.args[1], value.op == Op.ADD ? slope : -slope);
     }
 
     Value emitSlope(Value value, Copier copier, Builder b) {

@@ -70,11 +70,16 @@ final class LoopVersioner extends Duplicator {
         return chosen.isEmpty() ? function : new LoopVersioner(function, chosen, plans).run();
     }
 
-    private static @Nullable Plan plan(Loop loop) {
+    /** Whether it is an innermost scalar loop that may be hot. */
+    static boolean isTunable(Loop loop) {
         Block.Role role = loop.header.role();
-        if (!loop.children().isEmpty()
-                || loop.header.isCold()
-                || (role != Block.Role.PLAIN && role != Block.Role.RANGE)) return null;
+        return loop.children().isEmpty()
+                && !loop.header.isCold()
+                && (role == Block.Role.PLAIN || role == Block.Role.RANGE);
+    }
+
+    private static @Nullable Plan plan(Loop loop) {
+        if (!isTunable(loop)) return null;
         CountedLoop counted = CountedLoop.of(loop);
         int size = Costs.size(loop.blocks());
         if (counted == null || size > MAX_SIZE) return null;
@@ -153,9 +158,17 @@ final class LoopVersioner extends Duplicator {
         for (Value check : plan.checks) isLeftOut[check.id] = true;
         for (int k = 0; k < plan.copies && goesOn; k++)
             goesOn = copyInstructions(loop.header) && copyRest(loop, counted.body());
-        if (goesOn) b.jump(fast, mapAll(carried));
+        if (goesOn) b.jump(fast, nextState(loop, carried, fast.params()));
         for (Value check : plan.checks) isLeftOut[check.id] = false;
         for (Block block : loop.blocks()) for (Value value : block.body()) slopes[value.id] = null;
+    }
+
+    private Value[] nextState(Loop loop, Value[] carried, Value[] params) {
+        Value[] next = mapAll(carried);
+        for (int k = 0; k < next.length; k++) {
+            if (Horner.isOnlyChained(carried[k], loop, isLeftOut)) next[k] = Horner.regroup(b, next[k], params[k]);
+        }
+        return next;
     }
 
     @Override

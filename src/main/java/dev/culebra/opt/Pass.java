@@ -20,6 +20,7 @@ public enum Pass {
     TAIL_CALLS,
     INLINE_RECURSION,
     CONVERT_IFS,
+    CARRY_STORES,
     VERSION_LOOPS,
     NARROW_ADDRESSES,
     SINK,
@@ -44,6 +45,7 @@ public enum Pass {
             INLINE_RECURSION,
             CONVERT_IFS,
             HOIST,
+            CARRY_STORES,
             VERSION_LOOPS,
             ELIMINATE_LOADS,
             NARROW_ADDRESSES,
@@ -78,6 +80,7 @@ public enum Pass {
             case TAIL_CALLS -> TailCalls.run(function);
             case INLINE_RECURSION -> Inliner.inlineRecursion(function, program);
             case CONVERT_IFS -> IfConverter.run(function);
+            case CARRY_STORES -> StoreCarrier.run(function);
             case VERSION_LOOPS -> LoopVersioner.run(function);
             case NARROW_ADDRESSES -> Narrower.run(function, true);
             case SINK -> Sinker.run(function);

@@ -80,14 +80,17 @@ final class PollPlan {
         return false;
     }
 
-    /** A loop that often leaves early would pay for much that it never does, and so poll too often. */
+    /**
+     * A loop that often leaves early would pay for much that it never does, and so poll too often. A vector loop has
+     * scalar units to spare, and few trips over which to spread a chunk's set-up.
+     */
     private static boolean canChunk(CountedLoop counted) {
         Loop loop = counted.loop();
+        Block.Role role = loop.header.role();
         for (Block exit : loop.exits()) if (exit != counted.exit() && !exit.isCold()) return false;
         for (Value value : loop.header.body()) if (value.hasEffect()) return false;
         return Long.bitCount(Math.abs(counted.step())) == 1
-                && loop.header.role() != Block.Role.REPLAY
-                && loop.header.role() != Block.Role.BRIEF
+                && (role == Block.Role.PLAIN || role == Block.Role.RANGE)
                 && !loop.header.isCold()
                 && Costs.size(loop.blocks()) <= MAX_CHUNKED_SIZE;
     }

@@ -72,7 +72,9 @@ final class RandomAccesses {
         Type type = Type.of(element.kind, lanesFor(element));
         Value memory = slot == 7 && random.nextBoolean() ? chosenSlot : b.i32(slot);
         if (!type.isVector() && random.nextInt(3) > 0) {
-            transfer(access, memory, checkedIndex(memory), type, isRaw);
+            Value index = checkedIndex(memory);
+            if (b.isOpen() && random.nextInt(4) == 0) readNeighbour(access, memory, index);
+            transfer(access, memory, index, type, isRaw);
             return;
         }
         if (isRaw) access = new Access(element, Region.RAW, 1 << random.nextInt(4), random.nextInt(9));
@@ -80,6 +82,18 @@ final class RandomAccesses {
         Type index = Type.of(random.nextInt(5) == 0 ? Kind.I64 : Kind.I32, random.nextBoolean() ? type.lanes : 1);
         if (!values.types.contains(index)) index = Type.I32;
         transfer(access, memory, b.op(AND, values.next(index, 1), INDEX_MASK), type, isRaw);
+    }
+
+    private void readNeighbour(Access access, Value slot, Value index) {
+        Value neighbour = b.op(ADD, index, random.nextInt(4) == 0 ? 1 : -1);
+        Value safe = b.op(BELOW, neighbour, b.emit(LENGTH, Type.I32, slot));
+        Block read = b.block();
+        Block skip = b.block();
+        Block after = b.block();
+        b.branch(safe, read, skip);
+        if (b.tryEnter(read)) b.jump(after, b.load(access, slot, neighbour));
+        if (b.tryEnter(skip)) b.jump(after, b.constant(Type.of(access.element().kind, 1), 0));
+        values.scope.add(b.enter(after)[0]);
     }
 
     private int lanesFor(Element element) {

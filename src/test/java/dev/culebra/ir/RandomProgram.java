@@ -155,7 +155,9 @@ public final class RandomProgram {
     private void absorb(Value value) {
         for (int k = 0; k < variables.length; k++) {
             if (variables[k].type != value.type) continue;
-            variables[k] = b.op(value.type.isBool() ? XOR : ADD, variables[k], value);
+            if (value.type.isInteger() && random.nextBoolean())
+                variables[k] = b.op(MUL, variables[k], random.nextInt(-3, 33));
+            variables[k] = b.op(value.type.isBool() ? XOR : random.nextBoolean() ? ADD : SUB, variables[k], value);
             return;
         }
     }
