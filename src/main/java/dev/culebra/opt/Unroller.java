@@ -1,6 +1,7 @@
 package dev.culebra.opt;
 
 import dev.culebra.ir.Block;
+import dev.culebra.ir.Duplicator;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;

@@ -1,11 +1,5 @@
-package dev.culebra.opt;
+package dev.culebra.ir;
 
-import dev.culebra.ir.Block;
-import dev.culebra.ir.Copier;
-import dev.culebra.ir.Function;
-import dev.culebra.ir.Loop;
-import dev.culebra.ir.Op;
-import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * So each jump to a join passes the escaping values along, and the builder makes parameters of those that differ. A
  * branch cannot pass values, so it reaches a join through a block of its own.
  */
-abstract class Duplicator extends Copier {
+public abstract class Duplicator extends Copier {
     /** The copy of a value, in the blocks that {@code from} dominates. */
     private record Binding(Block from, Value copy, @Nullable Binding earlier) {}
 
@@ -31,7 +25,7 @@ abstract class Duplicator extends Copier {
     private final @Nullable Binding[] bindings;
 
     /** The regions are disjoint, and each is entered at its first block alone. */
-    Duplicator(Function source, List<List<Block>> regions) {
+    protected Duplicator(Function source, List<List<Block>> regions) {
         super(source);
         regionOf = new int[source.blocks().size()];
         escapes = new boolean[source.valueCount()];
@@ -55,7 +49,7 @@ abstract class Duplicator extends Copier {
         }
     }
 
-    final boolean isDuplicated(Block old) {
+    protected final boolean isDuplicated(Block old) {
         return regionOf[old.id()] != 0;
     }
 
@@ -65,7 +59,7 @@ abstract class Duplicator extends Copier {
     }
 
     /** The escaping values that must be passed to a block. */
-    final Value[] passedTo(Block old) {
+    protected final Value[] passedTo(Block old) {
         if (!isJoin(old)) return Value.NONE;
         List<Value> passed = new ArrayList<>();
         for (Value value : escaping.get(regionOf[old.dominator().id()] - 1)) {
@@ -80,7 +74,7 @@ abstract class Duplicator extends Copier {
         else super.bind(old, copy);
     }
 
-    final void bindAll(Value[] old, Value[] copies) {
+    protected final void bindAll(Value[] old, Value[] copies) {
         for (int k = 0; k < old.length; k++) bind(old[k], copies[k]);
     }
 
@@ -123,7 +117,7 @@ abstract class Duplicator extends Copier {
         }
     }
 
-    final void jumpToJoin(Block old) {
+    protected final void jumpToJoin(Block old) {
         b.jump(target(old), mapAll(passedTo(old)));
     }
 
@@ -131,7 +125,7 @@ abstract class Duplicator extends Copier {
      * Copies a loop's header and its branch. Ends in the copy of {@code body}, the successor inside the loop, and says
      * whether that is reached. It has no parameters, so its instructions can follow at once.
      */
-    final boolean copyTest(Loop loop, Block body) {
+    protected final boolean copyTest(Loop loop, Block body) {
         if (!copyInstructions(loop.header)) return false;
         retarget(body, null);
         copyTerminator(loop.header);
@@ -142,7 +136,7 @@ abstract class Duplicator extends Copier {
      * Copies the rest of an iteration into the open block, from {@code body} on, where the header leads. Ends at the
      * start of the next iteration, with the header's parameters bound, and says whether that is reached.
      */
-    final boolean copyRest(Loop loop, Block body) {
+    protected final boolean copyRest(Loop loop, Block body) {
         Block next = b.block();
         retarget(loop.header, next);
         if (copyInstructions(body)) copyTerminator(body);
