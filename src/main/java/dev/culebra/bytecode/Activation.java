@@ -51,7 +51,7 @@ final class Activation extends Schedule {
         call = caller == null ? null : caller.method.code[caller.index];
         firstObject = w.nextObject;
         depth = caller == null ? 0 : caller.depth + (method.isHidden() ? 0 : 1);
-        context = State.site(caller == null ? 0 : caller.site(), System.identityHashCode(method));
+        context = State.site(caller == null ? 0 : caller.site(), method.hash());
         heapToPrune = w.state.heap.size() + MIN_HEAP_TO_PRUNE;
     }
 
@@ -132,7 +132,7 @@ final class Activation extends Schedule {
             List<Edge> outcomes = attempt(node, i);
             if (outcomes == null) continue;
             if (outcomes.isEmpty()) return;
-            List<List<Edge>> groups = w.hints.groupsOf(outcomes, null);
+            List<List<Edge>> groups = testsType(i) ? apart(outcomes) : w.hints.groupsOf(outcomes, null);
             for (int g = 0; g < groups.size(); g++) {
                 index = i;
                 w.b.at(position());
@@ -141,6 +141,12 @@ final class Activation extends Schedule {
             }
         }
         goTo(node.successors[0]);
+    }
+
+    /** Where a branch on an object's class follows, each option of a choice goes only its own way. */
+    private boolean testsType(int i) {
+        Instruction test = method.code[i];
+        return (test.opcode == Opcodes.INSTANCEOF || Bootstraps.switches(test)) && method.code[i + 1].endsBlock();
     }
 
     /** Walks one instruction. Gives null if the current point is now after it, or else the edges that are. */
@@ -206,7 +212,7 @@ final class Activation extends Schedule {
             if (arms[k] == null) continue;
             w.resume(arms[k]);
             Operands operands = w.state.operands;
-            for (int place = operands.locals; place < operands.top; place++) {
+            for (int place = testsType(i) ? 0 : operands.locals; place < operands.top; place++) {
                 if (operands.places[place] == choice) operands.places[place] = choice.options[k];
             }
             List<Edge> after = attempt(node, i);

@@ -36,7 +36,7 @@ final class Bootstraps {
             for (Object part : arguments) if (part instanceof Ref ref) requirePlain(ref);
             return w.newVirtual(String.class, site, true, arguments);
         }
-        if (site.owner.equals("java/lang/runtime/SwitchBootstraps") && arguments[0] instanceof Ref target) {
+        if (switches(site) && arguments[0] instanceof Ref target) {
             return firstCase(site, w.decided(target), (Value) arguments[1]);
         }
         if (site.owner.equals("java/lang/runtime/ObjectMethods")) {
@@ -53,6 +53,10 @@ final class Bootstraps {
             throw new Refusal(
                     "a string made from a " + Classes.nameOf(Ref.classOf(known)), "Make it in the throw statement.");
         }
+    }
+
+    static boolean switches(Instruction site) {
+        return site.owner.equals("java/lang/runtime/SwitchBootstraps");
     }
 
     static boolean concatenates(Instruction site) {

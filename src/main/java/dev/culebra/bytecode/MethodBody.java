@@ -171,6 +171,11 @@ public final class MethodBody {
         return new Position(title, file, code[index].line, code[index].offset, caller);
     }
 
+    /** The same in every run, so that translation is too. */
+    long hash() {
+        return (long) title.hashCode() << Integer.SIZE ^ descriptor.hashCode();
+    }
+
     /** The class and the name, as a {@link Position} has them. */
     public String title() {
         return title;

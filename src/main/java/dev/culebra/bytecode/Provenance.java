@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 final class Provenance {
-    /** Longer than it takes to write a class file, and shorter than it takes to load and rebuild it. */
-    private static final long ONE_WRITE_MILLIS = 10;
+    /** Longer than javac keeps a class file open, and shorter than it takes to load and rebuild one. */
+    private static final long ONE_WRITE_MILLIS = 100;
 
     private static final long JVM_START_MILLIS = jvmStart();
 
@@ -179,12 +179,18 @@ final class Provenance {
             long now = System.currentTimeMillis();
             String sinceBoot = new String(uptime.readAllBytes(), StandardCharsets.ISO_8859_1);
             String thread = new String(stat.readAllBytes(), StandardCharsets.ISO_8859_1);
-            long ticksNow = Long.parseLong(sinceBoot.substring(0, sinceBoot.indexOf(' ')).replace(".", ""));
-            long ticksAtStart = Long.parseLong(thread.substring(thread.lastIndexOf(')') + 2).split(" ", -1)[19]);
+            long ticksNow = Long.parseLong(
+                    sinceBoot.substring(0, sinceBoot.indexOf(' ')).replace(".", ""));
+            long ticksAtStart =
+                    Long.parseLong(thread.substring(thread.lastIndexOf(')') + 2).split(" ", -1)[19]);
             // Both count hundredths of a second, rounded down; no JVM loads a user's class in its first two.
             return now - 10 * (ticksNow - ticksAtStart) + 10;
         } catch (IOException notLinux) {
-            return ProcessHandle.current().info().startInstant().orElse(Instant.EPOCH).toEpochMilli();
+            return ProcessHandle.current()
+                    .info()
+                    .startInstant()
+                    .orElse(Instant.EPOCH)
+                    .toEpochMilli();
         }
     }
 }

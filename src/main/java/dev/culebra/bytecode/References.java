@@ -76,12 +76,6 @@ final class References {
     }
 
     private Value instanceOf(Ref ref, Class<?> type) {
-        if (ref instanceof Choice choice) {
-            Value any = w.b.bool(false);
-            for (int k = 0; k < choice.options.length; k++)
-                any = or(any, choice, k, instanceOf(choice.options[k], type));
-            return any;
-        }
         Ref known = w.decided(ref);
         return known != Ref.NULL && isInstance(known, type) ? w.b.op(Op.NOT, isNull(known)) : w.b.bool(false);
     }

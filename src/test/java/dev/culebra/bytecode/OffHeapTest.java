@@ -1,0 +1,129 @@
+package dev.culebra.bytecode;
+
+import static dev.culebra.bytecode.Oracle.agrees;
+import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_CHAR_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+import static java.nio.ByteOrder.BIG_ENDIAN;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+/** Segments, buffers and view handles. Each kernel stores first, so that Java cannot just redo it. */
+class OffHeapTest {
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, BIG_ENDIAN);
+    private static final VarHandle DOUBLES = MethodHandles.byteArrayViewVarHandle(double[].class, LITTLE_ENDIAN);
+    private static final VarHandle SHORTS = MethodHandles.byteBufferViewVarHandle(short[].class, BIG_ENDIAN);
+
+    private static MemorySegment offHeap(Data d) {
+        return Arena.ofAuto().allocate(16, 8).copyFrom(MemorySegment.ofArray(d.bytes));
+    }
+
+    private static MemorySegment closed() {
+        try (Arena arena = Arena.ofConfined()) {
+            return arena.allocate(16, 8);
+        }
+    }
+
+    private static MemorySegment ofAnotherThread() {
+        MemorySegment[] made = new MemorySegment[1];
+        Thread thread =
+                Thread.ofPlatform().start(() -> made[0] = Arena.ofConfined().allocate(16, 8));
+        while (thread.isAlive()) Thread.onSpinWait();
+        return made[0];
+    }
+
+    @Test
+    void segmentsCheckWhatJavaChecks() {
+        MemorySegment fixed = Arena.ofAuto().allocate(40, 8);
+        MemorySegment closed = closed();
+        MemorySegment foreign = ofAnotherThread();
+        MemorySegment readOnly = offHeap(new Data()).asReadOnly();
+        List<Function<Data, MemorySegment>> segments = List.of(
+                d -> fixed.asSlice(0, 24).fill((byte) 0x93),
+                d -> fixed.asSlice(2, 17).fill((byte) 0x47),
+                d -> readOnly,
+                d -> closed,
+                d -> foreign);
+        for (Function<Data, MemorySegment> segment : segments) accessEveryWay(segment);
+    }
+
+    @Test
+    void heapSegmentsShareTheirArrays() {
+        agrees(d -> d.extra = MemorySegment.ofArray(d.ints), (n, d) -> {
+            MemorySegment s = (MemorySegment) d.extra;
+            d.ints[1] = -2;
+            s.set(JAVA_SHORT, 2L * (n & 7), (short) (d.ints[0] + s.getAtIndex(JAVA_INT, 1)));
+            return d.ints[n & 3] + s.byteSize();
+        });
+    }
+
+    private static void accessEveryWay(Function<Data, MemorySegment> segment) {
+        agrees(d -> d.extra = segment.apply(d), (n, d) -> {
+            MemorySegment s = (MemorySegment) d.extra;
+            d.out[0] = s.get(JAVA_BYTE, n + 1) + (s.get(JAVA_BOOLEAN, 1) ? 1 : 0);
+            d.out[1] = s.get(JAVA_CHAR_UNALIGNED.withOrder(BIG_ENDIAN), n);
+            d.longs[0] = s.get(JAVA_LONG_UNALIGNED, n + d.longs[0]);
+            s.set(JAVA_FLOAT_UNALIGNED.withOrder(BIG_ENDIAN), 3, n * 0.1f);
+            d.out[2] = s.getAtIndex(JAVA_SHORT.withOrder(BIG_ENDIAN), n);
+            d.out[3] = s.get(JAVA_INT, n);
+            s.setAtIndex(JAVA_DOUBLE, n / 2, n);
+            return s.getAtIndex(JAVA_INT, n);
+        });
+    }
+
+    @Test
+    void buffersKeepTheirOrderLimitAndPosition() {
+        List<Function<Data, ByteBuffer>> buffers = List.of(
+                d -> ByteBuffer.wrap(d.bytes),
+                d -> ByteBuffer.wrap(d.bytes, 1, 14)
+                        .slice()
+                        .order(LITTLE_ENDIAN)
+                        .position(2)
+                        .limit(13),
+                d -> ByteBuffer.wrap(d.bytes).asReadOnlyBuffer(),
+                d -> offHeap(d).asByteBuffer());
+        for (Function<Data, ByteBuffer> buffer : buffers) {
+            agrees(d -> d.extra = new Object[] {buffer.apply(d)}, (n, d) -> {
+                ByteBuffer b = (ByteBuffer) ((Object[]) d.extra)[0];
+                d.out[0] = b.get(0);
+                d.longs[0] = b.getLong(n) + b.getChar(n);
+                for (int i = 0; i < n; i++) d.out[i & 7] += b.getShort() + b.remaining();
+                b.putFloat(1, n).put((byte) n);
+                SHORTS.set(b, n, (short) -n);
+                return b.getDouble(0);
+            });
+        }
+        for (Function<Data, IntBuffer> buffer : List.<Function<Data, IntBuffer>>of(
+                d -> IntBuffer.wrap(d.ints), d -> ByteBuffer.wrap(d.bytes).asIntBuffer())) {
+            agrees(d -> d.extra = buffer.apply(d), (n, d) -> {
+                IntBuffer b = (IntBuffer) d.extra;
+                while (b.hasRemaining()) b.put(b.position() * n);
+                return b.put(n, 5).get(1);
+            });
+        }
+    }
+
+    @Test
+    void viewsReadAndWriteByteArrays() {
+        agrees((n, d) -> {
+            INTS.set(d.bytes, 1, n * 1_000_003);
+            byte[] local = new byte[8];
+            DOUBLES.set(local, 0, (double) n);
+            return (double) DOUBLES.get(d.bytes, n) + (int) INTS.get(local, n / 2) + local[7];
+        });
+    }
+}
