@@ -10,6 +10,8 @@ public class Variable {
     static final Variable[] NONE = {};
     static final int NEVER = Integer.MAX_VALUE;
     private static final int[] NO_USES = {};
+    /** Keeps a search short; its answer is only ever a heuristic. */
+    private static final int MAX_COLD_USES_SKIPPED = 64;
 
     public final int bank;
     /** The size of its stack slot: a power of two. */
@@ -87,7 +89,9 @@ public class Variable {
             if (uses[middle] >> 1 > position) low = middle + 1;
             else high = middle;
         }
-        while (--low >= 0) if (countsCold || (uses[low] & 1) == 0) return uses[low] >> 1;
+        for (int k = low - 1; k >= 0; k--) {
+            if (countsCold || (uses[k] & 1) == 0 || low - k > MAX_COLD_USES_SKIPPED) return uses[k] >> 1;
+        }
         return NEVER;
     }
 

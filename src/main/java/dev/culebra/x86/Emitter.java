@@ -97,7 +97,7 @@ final class Emitter {
             Node node = (Node) code.get(upcoming);
             asm.annotate(node.position);
             if (code.get(k) instanceof Move move) places.move(move, node.test != null);
-            else nodes.emit(node);
+            else if (k == 0 || !NodeEmitter.isNeedlessTest(code.get(k - 1), node, code.get(k + 1))) nodes.emit(node);
         }
         Node end = block.last();
         asm.annotate(end.position);

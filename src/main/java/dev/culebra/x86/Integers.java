@@ -158,7 +158,8 @@ final class Integers {
     }
 
     private Node extreme(int size, Condition takesSecond, Value a, Value b) {
-        code.effect(CMP, size, in.register(a), isImmediate(b) ? imm(b.imm) : in.register(b));
+        if (b.isConstant(0)) code.effect(TEST, size, in.register(a), in.register(a));
+        else code.effect(CMP, size, in.register(a), isImmediate(b) ? imm(b.imm) : in.register(b));
         return choose(size, takesSecond, in.register(a), in.register(b));
     }
 

@@ -6,6 +6,7 @@ import static dev.culebra.x86.asm.Register.RAX;
 import static dev.culebra.x86.asm.Register.RDX;
 
 import dev.culebra.ir.Frame;
+import dev.culebra.regalloc.Instruction;
 import dev.culebra.x86.asm.Assembler;
 import dev.culebra.x86.asm.Condition;
 import dev.culebra.x86.asm.Immediate;
@@ -47,6 +48,22 @@ final class NodeEmitter {
             case CHECK -> jumpIf(node.test().negated(), detour(node).start);
             default -> throw new IllegalArgumentException(node.form + " ends a block");
         }
+    }
+
+    /** Whether a node tests for zero what the instruction before has just computed, and set the zero flag by. */
+    static boolean isNeedlessTest(Instruction before, Node node, Instruction after) {
+        if (node.form != Node.Form.PLAIN || node.mnemonic() != TEST || node.operands[0] != node.operands[1])
+            return false;
+        if (!(before instanceof Node producer) || producer.result != node.uses[0] || producer.size != node.size)
+            return false;
+        if (!(after instanceof Node reader) || reader.test == null) return false;
+        if (reader.test.condition() != Condition.E && reader.test.condition() != Condition.NE) return false;
+        if (producer.form == Node.Form.SUM) return readsResultRegister(producer);
+        return producer.form == Node.Form.PLAIN
+                && switch (producer.mnemonic()) {
+                    case ADD, SUB, AND, OR, XOR, NEG, ANDN, BLSR, BLSI -> true;
+                    default -> false;
+                };
     }
 
     private static Register result(Node node) {

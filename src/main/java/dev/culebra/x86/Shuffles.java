@@ -96,7 +96,8 @@ final class Shuffles {
         Virtual lanes = masks.of(mask, type, false);
         if (code.hasEvex)
             return code.vector(pick(type, VPCOMPRESSD, VPCOMPRESSQ), size, in.register(vector))
-                    .zeroing(lanes);
+                    .zeroing(lanes)
+                    .breakDependency();
         long[] orders = new long[256];
         for (int bits = 0; bits < orders.length; bits++) {
             orders[bits] = Integer.compress(0x7654_3210, Integer.expand(bits, 0x1111_1111) * 0xF);
@@ -123,17 +124,17 @@ final class Shuffles {
             (isFromB ? fromB : fromA)[k] = lane % a.type.lanes * span + k % span;
             if (isFromB) takenFromB |= 1 << k;
         }
-        if (takenFromB == 0) return permute(in.register(a), fromA, count);
-        if (Integer.bitCount(takenFromB) == count) return permute(in.register(b), fromB, count);
+        if (takenFromB == 0) return permute(a, fromA, count);
+        if (Integer.bitCount(takenFromB) == count) return permute(b, fromB, count);
         if (isRun(fromA, 0, count / 2, 0) && isRun(fromB, count / 2, count, 0) && count >= 8) {
             return join(4 * count, in.register(a), in.register(b));
         }
         if (!code.hasEvex) {
-            Source left = permute(in.register(a), fromA, count);
-            return code.vector(VPBLENDD, 4 * count, left, permute(in.register(b), fromB, count), imm(takenFromB));
+            Source left = permute(a, fromA, count);
+            return code.vector(VPBLENDD, 4 * count, left, permute(b, fromB, count), imm(takenFromB));
         }
         for (int k = 0; k < count; k++) if (fromB[k] != ANY) fromA[k] = fromB[k] + fromA.length;
-        return code.vector(VPERMT2D, size, in.register(a), indices(fromA), in.source(b))
+        return code.vector(VPERMT2D, size, in.register(a), indices(fromA), whole(b, size))
                 .tie();
     }
 
@@ -143,20 +144,26 @@ final class Shuffles {
     }
 
     /** Only the first {@code count} words matter. */
-    private Source permute(Virtual vector, int[] words, int count) {
+    private Source permute(Value vector, int[] words, int count) {
         int size = 4 * words.length;
         boolean isIdentity = true;
         for (int k = 0; k < count; k++) isIdentity &= words[k] == k || words[k] == ANY;
-        if (isIdentity) return vector;
+        if (isIdentity) return in.register(vector);
         if (words[0] % count == 0 && isRun(words, 0, count, words[0]))
-            return part(vector, size, 4 * count, words[0] / count);
+            return part(in.register(vector), size, 4 * count, words[0] / count);
         int pattern = fourWay(words, 1);
-        if (pattern != NO_PATTERN) return code.vector(VPSHUFD, size, vector, imm(pattern));
+        if (pattern != NO_PATTERN) return code.vector(VPSHUFD, size, whole(vector, size), imm(pattern));
         pattern = fourWay(words, 2);
-        if (pattern != NO_PATTERN) return code.vector(VPERMPD, size, vector, imm(pattern));
+        if (pattern != NO_PATTERN) return code.vector(VPERMPD, size, whole(vector, size), imm(pattern));
         pattern = size == 64 ? fourWay(words, 4) : NO_PATTERN;
-        if (pattern != NO_PATTERN) return code.vector(VSHUFF64X2, size, vector, vector, imm(pattern));
-        return code.vector(VPERMD, size, indices(words), vector);
+        if (pattern != NO_PATTERN)
+            return code.vector(VSHUFF64X2, size, in.register(vector), in.register(vector), imm(pattern));
+        return code.vector(VPERMD, size, indices(words), whole(vector, size));
+    }
+
+    /** A load can be folded only if the instruction reads no more than it would. */
+    private Source whole(Value vector, int size) {
+        return size(vector.type) == size ? in.source(vector) : in.register(vector);
     }
 
     /** The immediate that does it by reordering each four pieces of {@code span} words alike, if there is one. */

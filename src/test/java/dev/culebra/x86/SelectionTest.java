@@ -47,6 +47,13 @@ class SelectionTest {
     }
 
     @Test
+    void aResultIsNotTestedForZeroAgain() {
+        assertEquals(
+                "or cmove mov ret",
+                leaf("i32", "v2 i32 = or v0, v1", "v3 bool = eq v2, 0", "v9 i32 = select v3, v1, v2"));
+    }
+
+    @Test
     void choicesNeedNoBranch() {
         assertEquals(
                 "test cmove mov ret",
