@@ -10,6 +10,7 @@ import dev.culebra.formula.Lowering;
 import dev.culebra.formula.Routines;
 import dev.culebra.formula.Tape;
 import dev.culebra.formula.TapeEvaluator;
+import dev.culebra.ir.Block.Role;
 import dev.culebra.ir.Program;
 import java.util.Arrays;
 import java.util.List;
@@ -19,15 +20,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * The code of one formula, each piece compiled when it is first needed: a function for single rows, a loop for each mix
  * of column types, and a loop over {@link Batch}es for what those cannot take. Java does what cannot be compiled.
+ *
+ * <p>Many formulas are run once on a few thousand rows, which takes a fraction of the time to compile them. So a loop
+ * starts as a draft, which is vectorised but not tuned, and compiles in half the time. Both give the same bits.
  */
 public final class FormulaKernel {
     /** Further mixes of column types go through batches, so a formula's code is bounded. */
     private static final int MAX_VERSIONS = 8;
 
-    private static final Routines MATH = MathRoutines::get;
-    private static final Object[] NO_SLOTS = {};
+    /**
+     * How many rows, times the formula's weight, a draft may run: about as long as tuning takes. That is also brief
+     * enough for it to need no safepoint polls.
+     */
+    private static final long DRAFT_WORK = 1 << 21;
 
-    private record Version(Layout layout, Routine loop) {}
+    private static final Routines MATH = MathRoutines::get;
+    private static final long[] NO_INPUTS = {};
 
     private final Tape tape;
     private final Options options;
@@ -35,8 +43,40 @@ public final class FormulaKernel {
     private volatile Version[] versions = new Version[0];
     private volatile @Nullable Routine row;
     private volatile @Nullable Routine batchLoop;
-    private volatile @Nullable Routine lastCompiledLoop;
     private volatile @Nullable TapeEvaluator evaluator;
+
+    /** The loop for one mix of column types. */
+    private final class Version {
+        final Layout layout;
+
+        private volatile @Nullable Routine tuned;
+        private @Nullable Routine draft;
+        private long work;
+
+        Version(Layout layout) {
+            this.layout = layout;
+        }
+
+        Routine loopFor(int rows) {
+            Routine loop = tuned;
+            return loop != null ? loop : draftOrTuned(rows);
+        }
+
+        private synchronized Routine draftOrTuned(int rows) {
+            work += rows * tape.weight;
+            if (work > DRAFT_WORK) return tuned();
+            if (draft == null) draft = compile(" (draft)", () -> Lowering.overColumns(tape, layout, Role.DRAFT, MATH));
+            return draft;
+        }
+
+        synchronized Routine tuned() {
+            Routine loop = tuned;
+            if (loop == null) loop = compile("", () -> Lowering.overColumns(tape, layout, Role.PLAIN, MATH));
+            tuned = loop;
+            draft = null;
+            return loop;
+        }
+    }
 
     public FormulaKernel(Tape tape, Options options) {
         this.tape = tape;
@@ -47,43 +87,29 @@ public final class FormulaKernel {
         Routine routine = row;
         if (routine == null) routine = compileRow();
         if (!routine.isRunnable()) return evaluator().evaluate(values);
-        boolean inInputs = Lowering.rowIsInInputs(tape);
-        long[] inputs = new long[inInputs ? values.length : 0];
-        for (int k = 0; k < inputs.length; k++) inputs[k] = Double.doubleToRawLongBits(values[k]);
-        return Double.longBitsToDouble(routine.call(inputs, inInputs ? NO_SLOTS : new Object[] {values}));
+        if (Lowering.rowIsInInputs(tape)) return routine.call(values);
+        return Double.longBitsToDouble(routine.call(NO_INPUTS, new Object[] {values}));
     }
 
     public void evaluate(Columns columns, double[] out) {
         Version version = columns.hasMappedFile() && !options.trustsMappedFiles() ? null : version(columns.kinds());
-        Routine loop = version == null ? batchLoop() : version.loop;
+        Routine loop = version == null ? batchLoop() : version.loopFor(out.length);
         if (!loop.isRunnable()) evaluator().evaluate(columns, out);
         else if (version == null) new Batch(tape).run(loop::call, columns, out);
         else loop.call(version.layout.inputs(columns, out.length), version.layout.slots(columns, out));
     }
 
-    /** On the loop that was compiled last, or before there is one, the loop over arrays of doubles. */
+    /** On the tuned loop for the newest mix of column types, or before there is one, for arrays of doubles. */
     public Report report() {
-        return explainedLoop().report();
+        Version[] known = versions;
+        Version version = known.length > 0 ? known[known.length - 1] : version(Columns.allDoubles(tape));
+        return (version == null ? batchLoop() : version.tuned()).report();
     }
 
-    private Routine explainedLoop() {
-        Routine loop = lastCompiledLoop;
-        if (loop != null) return loop;
-        Version version = version(Columns.allDoubles(tape));
-        return version == null ? batchLoop() : version.loop;
-    }
-
-    private List<Stage> earlierStages() {
-        return List.of(
-                Stage.of("source", Listings.text(tape.source)),
-                Stage.of("tokens", Listings.tokens(tape.source)),
-                Stage.of("ast", Listings.tree(tape.source)));
-    }
-
-    /** The loop that reads such columns in place, or null if they must go through batches. */
+    /** Null if such columns must go through batches. */
     private @Nullable Version version(Columns.Kind[] kinds) {
         Version known = find(kinds);
-        return known != null ? known : compileVersion(new Layout(kinds), kinds);
+        return known != null ? known : addVersion(kinds);
     }
 
     private @Nullable Version find(Columns.Kind[] kinds) {
@@ -91,36 +117,40 @@ public final class FormulaKernel {
         return null;
     }
 
-    private synchronized @Nullable Version compileVersion(Layout layout, Columns.Kind[] kinds) {
+    private synchronized @Nullable Version addVersion(Columns.Kind[] kinds) {
         Version version = find(kinds);
+        Layout layout = new Layout(kinds);
         if (version != null || versions.length == MAX_VERSIONS || !layout.fitsOneCall()) return version;
-        version = new Version(layout, compile(() -> Lowering.overColumns(tape, layout, MATH)));
+        version = new Version(layout);
         Version[] more = Arrays.copyOf(versions, versions.length + 1);
         more[versions.length] = version;
         versions = more;
-        lastCompiledLoop = version.loop;
         return version;
     }
 
     private synchronized Routine batchLoop() {
         Routine loop = batchLoop;
-        if (loop == null) {
-            loop = compile(() -> Lowering.overBatch(tape, new Batch(tape), MATH));
-            batchLoop = loop;
-            lastCompiledLoop = loop;
-        }
+        if (loop == null) loop = compile("", () -> Lowering.overBatch(tape, new Batch(tape), MATH));
+        batchLoop = loop;
         return loop;
     }
 
     private synchronized Routine compileRow() {
         Routine routine = row;
-        if (routine == null) routine = compile(() -> Lowering.row(tape, MATH));
+        if (routine == null) routine = compile("", () -> Lowering.row(tape, MATH));
         row = routine;
         return routine;
     }
 
-    private Routine compile(Supplier<Program> program) {
-        return Routine.compile(tape.source.title(), program, this::earlierStages, options);
+    private Routine compile(String remark, Supplier<Program> program) {
+        return Routine.compile(tape.source.title() + remark, program, this::earlierStages, options);
+    }
+
+    private List<Stage> earlierStages() {
+        return List.of(
+                Stage.of("source", Listings.text(tape.source)),
+                Stage.of("tokens", Listings.tokens(tape.source)),
+                Stage.of("ast", Listings.tree(tape.source)));
     }
 
     private TapeEvaluator evaluator() {

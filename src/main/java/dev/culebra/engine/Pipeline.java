@@ -1,7 +1,9 @@
 package dev.culebra.engine;
 
 import dev.culebra.Isa;
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Verifier;
 import dev.culebra.opt.Pass;
@@ -53,6 +55,10 @@ final class Pipeline {
 
     private static final List<Step> STEPS = steps();
 
+    /** For a {@link Block.Role#DRAFT} loop. */
+    private static final List<Step> DRAFT_STEPS =
+            List.of(new Optimize(Pass.INLINE_MATH), new Vectorize(), new Optimize(Pass.CLEAN));
+
     private static List<Step> steps() {
         List<Step> steps = new ArrayList<>();
         for (Pass pass : Pass.BEFORE_VECTORIZING) steps.add(new Optimize(pass));
@@ -66,7 +72,8 @@ final class Pipeline {
     final List<LoopReport> loops = new ArrayList<>();
     final Program result;
 
-    private final long[] nanos = new long[STEPS.size()];
+    private final List<Step> steps;
+    private final long[] nanos;
 
     Pipeline(String name, Program source, Isa isa) {
         this(name, source, isa, null);
@@ -75,12 +82,15 @@ final class Pipeline {
     private Pipeline(String name, Program source, Isa isa, @Nullable List<Program> kept) {
         this.source = source;
         this.isa = isa;
+        List<Loop> written = source.entry().loops();
+        this.steps = written.size() == 1 && written.get(0).header.role() == Block.Role.DRAFT ? DRAFT_STEPS : STEPS;
+        this.nanos = new long[steps.size()];
         boolean isDumped = Trace.DUMPS_IR && kept == null;
         if (isDumped) Trace.dump(name + ", as translated", source);
         Program program = source;
         assert verify(program, "the front end");
         for (int k = 0; k < nanos.length; k++) {
-            Step step = STEPS.get(k);
+            Step step = steps.get(k);
             Program before = program;
             long start = System.nanoTime();
             program = step.run(before, this);
@@ -127,7 +137,7 @@ final class Pipeline {
         var unused = new Pipeline("", source, isa, programs);
         List<Stage> stages = new ArrayList<>();
         for (int k = 0; k < nanos.length; k++) {
-            stages.add(Stage.of(STEPS.get(k).toString(), programs.get(k), nanos[k]));
+            stages.add(Stage.of(steps.get(k).toString(), programs.get(k), nanos[k]));
         }
         return stages;
     }

@@ -3,6 +3,7 @@ package dev.culebra.engine;
 import dev.culebra.Isa;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Program;
+import dev.culebra.runtime.Downcalls;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -31,7 +32,8 @@ final class Routine {
      * @param program called only if there is a back end; it refuses by throwing a {@link dev.culebra.JitException}
      * @param earlierStages what led to the program, for reports
      */
-    static Routine compile(String name, Supplier<Program> program, Supplier<List<Stage>> earlierStages, Options options) {
+    static Routine compile(
+            String name, Supplier<Program> program, Supplier<List<Stage>> earlierStages, Options options) {
         Kernel kernel = Compiler.compile(name, program, options);
         if (options.ceiling() != Isa.JAVA) Trace.compiled(kernel);
         return new Routine(kernel, earlierStages, options);
@@ -59,6 +61,21 @@ final class Routine {
             if (status != Frame.RETURNED) throw new IllegalStateException(kernel.name + " left with status " + status);
             return run.frame.get(Frame.RESULT);
         }
+    }
+
+    /** The same for a program from doubles to a double, without a frame where the code is a leaf. */
+    double call(double[] inputs) {
+        if (compilation != null && compilation.executable instanceof NativeCode code && code.leaf != null) {
+            int[] words = code.leaf.inputs();
+            long[] registers = new long[Downcalls.INTEGER_REGISTERS + Downcalls.FLOAT_REGISTERS];
+            for (int k = 0; k < words.length && words[k] >= 0; k++) {
+                registers[Downcalls.INTEGER_REGISTERS + k] = Double.doubleToRawLongBits(inputs[words[k]]);
+            }
+            return Double.longBitsToDouble(Downcalls.callLeaf(code.start, registers, true));
+        }
+        long[] bits = new long[inputs.length];
+        for (int k = 0; k < bits.length; k++) bits[k] = Double.doubleToRawLongBits(inputs[k]);
+        return Double.longBitsToDouble(call(bits, new Object[0]));
     }
 
     private Run newRun() {

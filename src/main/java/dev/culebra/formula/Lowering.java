@@ -73,10 +73,10 @@ public final class Lowering {
     }
 
     /** Fills the output from columns that are read in place. */
-    public static Program overColumns(Tape tape, Layout layout, Routines routines) {
+    public static Program overColumns(Tape tape, Layout layout, Block.Role role, Routines routines) {
         Lowering lowering = new Lowering(tape, routines, Type.VOID);
         Builder b = lowering.b;
-        Value row = lowering.openLoop();
+        Value row = lowering.openLoop(role);
         Value result = lowering.result(k -> lowering.readColumn(layout.kinds[k], layout.places[k], row));
         b.store(DOUBLES, b.i32(Layout.OUTPUT_SLOT), row, result);
         return lowering.closeLoop(row, layout.slots);
@@ -86,7 +86,7 @@ public final class Lowering {
     public static Program overBatch(Tape tape, Batch batch, Routines routines) {
         Lowering lowering = new Lowering(tape, routines, Type.VOID);
         Builder b = lowering.b;
-        Value row = lowering.openLoop();
+        Value row = lowering.openLoop(Block.Role.PLAIN);
         Value result =
                 lowering.result(k -> b.load(BATCH.plus(batch.start(k) * Double.BYTES), b.i32(Batch.COLUMNS_SLOT), row));
         b.store(DOUBLES, b.i32(Layout.OUTPUT_SLOT), row, result);
@@ -94,10 +94,10 @@ public final class Lowering {
     }
 
     /** Gives the row's index, in the loop's body. */
-    private Value openLoop() {
+    private Value openLoop(Block.Role role) {
         b.at(WHOLE);
         Value rows = b.emit(Op.INPUT, Type.I32, Layout.ROWS_INPUT, null);
-        Value row = b.loop(Block.Role.PLAIN, b.i32(0)).params()[0];
+        Value row = b.loop(role, b.i32(0)).params()[0];
         Block body = b.block();
         Block done = b.block();
         b.branch(b.op(Op.LT, row, rows), body, done);

@@ -14,6 +14,9 @@ public final class Tape {
     public final Source source;
     public final List<String> variables;
 
+    /** Roughly how many instructions one row takes. */
+    public final long weight;
+
     final Step[] steps;
     private final int[] firstUses;
 
@@ -22,6 +25,9 @@ public final class Tape {
         this.variables = variables;
         this.firstUses = firstUses;
         this.steps = steps;
+        long sum = 0;
+        for (Step step : steps) sum += step.operation().weight();
+        this.weight = sum;
     }
 
     /**

@@ -16,6 +16,11 @@ public final class Block {
         VECTOR,
         /** Runs a few dozen times at most: it needs no poll and no tuning. */
         BRIEF,
+        /**
+         * Wanted quickly rather than tuned. It is counted, its iterations are independent and never leave, and the caller
+         * keeps it too short to need a poll. So one masked vector loop can stand for all of it.
+         */
+        DRAFT,
         /** The scalar original behind a vector loop, which runs when that cannot. */
         REPLAY
     }
