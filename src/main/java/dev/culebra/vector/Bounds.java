@@ -9,6 +9,8 @@ import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves tests out of the loop. The loop's own test, a bounds check and a null check are all one thing here: a closed
@@ -28,7 +30,7 @@ final class Bounds {
     /** For each test or load in the two lists, whether it is in the first. */
     private final ValueMap<Boolean> isCertain;
 
-    private boolean isCounted;
+    private @Nullable Value counter;
 
     Bounds(Body body, Shapes shapes, Usage usage) throws Obstacle {
         this.body = body;
@@ -46,13 +48,21 @@ final class Bounds {
                 add(value, true);
             }
         }
-        if (!isCounted) throw new Obstacle("its number of iterations is not known when it starts");
+        if (counter == null) throw new Obstacle("its number of iterations is not known when it starts");
     }
 
     private void add(Value value, boolean always) {
         (always ? certain : hopedFor).add(value);
         isCertain.put(value, always);
-        isCounted |= always && value.type == Type.VOID && moves(value.args[0]);
+        if (counter == null && always && value.type == Type.VOID && counts(value.args[0])) counter = value;
+    }
+
+    /** Whether the condition sets an end to the window. */
+    private boolean counts(Value condition) {
+        if (!moves(condition)) return false;
+        if (condition.op.isComparison()) return shapes.of(condition.args[0]).stride() != shapes.of(condition.args[1]).stride();
+        for (Value part : condition.args) if (counts(part)) return true;
+        return false;
     }
 
     /** Whether a test is known to pass, or a load to be in bounds. */
@@ -89,6 +99,14 @@ final class Bounds {
         return !shapes.of(condition).isInvariant();
     }
 
+    /** An upper bound on the iterations that is quick to compute: that of the first test with one. */
+    Value mostIterations(ClosedForms first, Builder b) {
+        Window window = new Window(b);
+        
+        narrow(window, Objects.requireNonNull(counter), first, b);
+        return window.length();
+    }
+
     /** Narrows the window of all vector code, and that of the fast loop. */
     void narrow(Window all, Window fast, ClosedForms first, Builder b) {
         for (Value value : certain) narrow(all, value, first, b);
@@ -108,7 +126,7 @@ final class Bounds {
                 // An unsigned int wraps between -1 and 0.
                 Value isNegative = b.op(Op.LT, narrow, 0);
                 low = b.op(Op.SELECT, isNegative, b.i64(Integer.MIN_VALUE), b.i64(0));
-                high = b.op(Op.SELECT, isNegative, b.i64(-1), b.i64(Integer.MAX_VALUE));
+                high = b.op(Op.SELECT, isNegative, b.i64(0), b.i64(1L << 31));
             }
             window.keep(narrow, shapes.of(value).stride(), low, high);
         }
@@ -118,15 +136,15 @@ final class Bounds {
         Access access = load.access();
         Value slot = first.get(load.args[0]);
         int shift = Integer.numberOfTrailingZeros(access.scale());
-        Value last;
+        Value end;
         if (access.region() != Region.RAW && access.displacement() == 0 && access.scale() == access.element().bytes) {
-            last = b.op(Op.ADD, window.wide(b.emit(Op.LENGTH, Type.I32, slot)), -1);
+            end = window.wide(b.emit(Op.LENGTH, Type.I32, slot));
         } else {
             long beyond = (long) access.displacement() + access.element().bytes;
-            last = b.op(Op.SHR, b.op(Op.SUB, b.emit(Op.SIZE, Type.I64, slot), beyond), shift);
+            end = b.op(Op.SHR, b.op(Op.SUB, b.emit(Op.SIZE, Type.I64, slot), beyond - access.scale()), shift);
         }
         Value lowest = b.i64(Math.max(0, -(access.displacement() >> shift)));
-        window.keep(first.get(load.args[1]), shapes.of(load.args[1]).stride(), lowest, last);
+        window.keep(first.get(load.args[1]), shapes.of(load.args[1]).stride(), lowest, end);
     }
 
     private void keepWhere(Window window, Value condition, boolean truth, ClosedForms first, Builder b) {
@@ -159,7 +177,7 @@ final class Bounds {
         boolean isUpperLimit = isEquality ? stride > 0 : leftMoves == truth;
         long gap = isEquality || (comparison.op == Op.LE) != truth ? 1 : 0;
         if (isUpperLimit) {
-            window.keep(start, stride, comparison.op == Op.BELOW ? b.i64(0) : null, b.op(Op.ADD, limit, -gap));
+            window.keep(start, stride, comparison.op == Op.BELOW ? b.i64(0) : null, b.op(Op.ADD, limit, 1 - gap));
         } else {
             window.keep(start, stride, b.op(Op.ADD, limit, gap), null);
         }

@@ -63,7 +63,7 @@ final class Choices {
             plans.put(loop, plan);
             made++;
             return vector * Prices.ROUNDS + SETTING_UP;
-        } catch (Obstacle obstacle) {
+        } catch (Obstacle obstacle) { if (Boolean.getBoolean("SHOW")) System.err.println(obstacle + " " + scalar);
             if (made == plansBefore) missed.put(loop, obstacle.cause());
             return scalar * Prices.ROUNDS;
         }

@@ -15,9 +15,16 @@ final class Costs {
     /** Lanes wait for the slowest of them. */
     private static final double DIVERGENCE = 1.5;
     /** Below this for a strip, a loop waits for memory rather than for arithmetic. */
-    private static final double LIGHT = 12;
+    private static final double LIGHT = 16;
 
+    /** Above this for a strip, interleaving would only fill the instruction cache. */
     private static final double HUGE = 400;
+    /** Even with spills, two strips beat one. */
+    private static final int MIN_STRIPS = 2;
+
+    private static final int MAX_STRIPS = 4;
+    /** For constants and temporaries. */
+    private static final int SHARED_REGISTERS = 2;
     private static final int MAX_TREE_DEPTH = 200;
 
     private final Plan plan;
@@ -44,17 +51,16 @@ final class Costs {
             int own = body.indexOf(block);
             int parent = body.indexOf(body.parent(block));
             if (block.isLoopHeader()) subtrees[own] = Double.POSITIVE_INFINITY;
-            if (!block.isCold() || block.dominator().isCold()) subtrees[parent] += subtrees[own];
-            depths[parent] = Math.max(depths[parent], depths[own] + (block.predecessors().size() == 1 && body.forks(block.dominator()) ? 1 : 0));
-            hasLoopBelow(parent, own);
+            // A cold arm is skipped by itself, so it costs its parent nothing; but a loop in it must show.
+            boolean isAside = block.isCold() && !block.dominator().isCold() && Double.isFinite(subtrees[own]);
+            if (!isAside) subtrees[parent] += subtrees[own];
+            boolean isArm = block.predecessors().size() == 1 && body.forks(block.dominator());
+            depths[parent] = Math.max(depths[parent], depths[own] + (isArm ? 1 : 0));
         }
         if (depths[0] > MAX_TREE_DEPTH) throw new Obstacle("its branches nest more than " + MAX_TREE_DEPTH + " deep");
     }
 
-    /** A cold arm adds nothing to its parent's cost, as it is skipped by itself; but a loop in it must show. */
-    private void hasLoopBelow(int parent, int child) {
-        if (Double.isInfinite(subtrees[child])) subtrees[parent] = subtrees[child];
-    }
+    
 
     private double rounds(Block block) {
         double rounds = 1;
@@ -115,11 +121,13 @@ final class Costs {
 
     int bestStrips() {
         if (code > HUGE) return 1;
-        boolean hasManyRegisters = target.vectorRegisters() > 16;
+        
         for (Cell cell : plan.footprint.cells) {
             if (cell.kind == Cell.Kind.SUMS && isLight()) return Frame.PARTIAL_SUMS / plan.lanes;
         }
-        if (!body.loop.children().isEmpty()) return Integer.getInteger("U", hasManyRegisters ? 4 : 2);
-        return Integer.getInteger("U", isLight() ? 4 : hasManyRegisters ? 4 : 2);
+        int perStrip = Pressure.of(plan) + (target.hasMaskRegisters() ? 0 : Math.min(plan.masks(), 2));
+        int fitting = (target.vectorRegisters() - SHARED_REGISTERS) / perStrip;
+        if (Boolean.getBoolean("SHOW")) System.err.println("pressure " + perStrip + " strip " + strip);
+        return Integer.getInteger("U", Math.clamp(fitting, MIN_STRIPS, MAX_STRIPS));
     }
 }

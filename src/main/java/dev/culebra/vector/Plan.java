@@ -1,5 +1,6 @@
 package dev.culebra.vector;
 
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
@@ -99,6 +100,23 @@ final class Plan {
     private boolean isAbsorbed(Value value) {
         for (Recurrence recurrence : recurrences) if (recurrence.absorbs(value)) return true;
         return false;
+    }
+
+    /** Whether it is a small loop that may well end early, on what it finds. */
+    boolean isSearch() {
+        if (!costs.isLight() || !body.loop.children().isEmpty()) return false;
+        if (body.header.terminator().op != Op.BRANCH || !body.mayLeave(body.header.terminator())) return false;
+        for (Block exit : body.loop.exits()) {
+            if (!exit.isCold() && !bounds.isSettled(exit.dominator().terminator(), true)) return true;
+        }
+        return false;
+    }
+
+    /** How many conditions vary from lane to lane. */
+    int masks() {
+        int masks = 0;
+        for (Value value : body.values) if (value.type.isBool() && demand.isNeeded(value) && shapes.of(value).varies()) masks++;
+        return masks;
     }
 
     /** Whether an iteration can still leave the loop after it has finished a run of the inner one. */

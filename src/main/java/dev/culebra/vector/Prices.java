@@ -16,7 +16,7 @@ final class Prices {
     /** How often a loop of unknown length is taken to go round. */
     static final double ROUNDS = 32;
     /** A branch on data, with its share of mispredictions. */
-    static final double BRANCH = 1.5;
+    static final double BRANCH = 2.5;
 
     static final double VECTOR_OP = 0.5;
     private static final double SCALAR_OP = 0.3;
@@ -31,7 +31,8 @@ final class Prices {
             case SQRT -> 6;
             case CALL, FETCH -> CALL;
             case STORE -> 0.7;
-            case SUM_ADD, SWITCH -> BRANCH;
+            case SUM_ADD -> 1.5;
+            case SWITCH -> 2 * BRANCH;
             case MIN, MAX -> value.type.isFloat() ? 2 : 0.7;
             case CONVERT -> value.type.isFloat() || value.args[0].type.isFloat() ? 1 : SCALAR_OP;
             default -> value.type.isFloat() ? 0.5 : SCALAR_OP;

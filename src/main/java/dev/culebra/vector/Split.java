@@ -36,6 +36,7 @@ final class Split {
 
     final Body body;
     final Shapes shapes;
+    final Bounds bounds;
     /** Pairs of slots that must not overlap: one is read ahead, and the other written behind. */
     final Set<List<Value>> keptApart = new LinkedHashSet<>();
 
@@ -53,7 +54,7 @@ final class Split {
         try {
             Split split = new Split(loop, usage);
             return split.buffered.size() <= MAX_BUFFERS && split.gain() * margin >= MIN_GAIN ? split : null;
-        } catch (Obstacle obstacle) {
+        } catch (Obstacle obstacle) { if (Boolean.getBoolean("SHOW")) System.err.println(obstacle);
             return null;
         }
     }
@@ -63,6 +64,7 @@ final class Split {
         if (loop.blocks().size() > MAX_BLOCKS) throw new Obstacle("it is too large to split");
         body = new Body(loop);
         shapes = new Shapes(body);
+        bounds = new Bounds(body, shapes, usage);
         regions = new Regions(body);
         for (Value value : body.values) {
             if (value.op == Op.STORE) stores.add(value);

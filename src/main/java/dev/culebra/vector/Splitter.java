@@ -22,6 +22,8 @@ final class Splitter extends Copier {
     /** Long enough to pay for starting a vector loop, and short enough for the buffers to stay in the nearest cache. */
     private static final int CHUNK = 192;
 
+    private static final int MIN_ITERATIONS = 24;
+
     /** For each loop that was split, the header of the new loop that runs ahead. */
     final Map<Loop, Block> ahead = new HashMap<>();
 
@@ -48,17 +50,22 @@ final class Splitter extends Copier {
         for (Value param : split.body.header.params()) if (isLive(param)) live.add(param);
         Value[] params = live.toArray(new Value[0]);
         Block rest = b.block();
-        Block apart = b.block();
-        Block overlapping = b.block();
         b.at(split.body.header.position());
-        b.branch(areApart(split), apart, overlapping);
-        if (b.tryEnter(overlapping)) b.jump(rest, mapAll(params));
-        if (b.tryEnter(apart)) chunks(split, params, rest);
+        ClosedForms first = new ClosedForms(split.body, split.shapes, this, b, b.i64(0));
+        boolean isLong = goOnIf(b.op(Op.LE, b.i64(MIN_ITERATIONS), split.bounds.mostIterations(first, b)), rest, params);
+        if (isLong && goOnIf(areApart(split, first), rest, params)) chunks(split, params, rest);
         bindAll(params, b.enter(rest));
     }
 
-    private Value areApart(Split split) {
-        ClosedForms first = new ClosedForms(split.body, split.shapes, this, b, b.i64(0));
+    private boolean goOnIf(Value condition, Block rest, Value[] params) {
+        Block on = b.block();
+        Block off = b.block();
+        b.branch(condition, on, off);
+        if (b.tryEnter(off)) b.jump(rest, mapAll(params));
+        return b.tryEnter(on);
+    }
+
+    private Value areApart(Split split, ClosedForms first) {
         Value apart = b.bool(true);
         for (List<Value> pair : split.keptApart) {
             Value x = first.get(pair.get(0));

@@ -41,8 +41,8 @@ final class VectorLoop {
     }
 
     /** Leaves the block after the loop open, and gives whether its last trip was abandoned. */
-    Value emit(Value from, Value limit, boolean isFast) {
-        Block header = open(from);
+    Value emit(Value from, Value limit, boolean isFast, Block.Role role) {
+        Block header = open(from, role);
         Block tripStart = b.block();
         Block over = b.block();
         Block end = b.block();
@@ -58,14 +58,14 @@ final class VectorLoop {
         return b.enter(end)[0];
     }
 
-    private Block open(Value from) {
+    private Block open(Value from, Block.Role role) {
         List<Lanes> initial = new ArrayList<>(List.of(Lanes.uniform(from)));
         for (int r = 0; r < scalars.size(); r++) {
             states.add(plan.recurrences.get(r).start(strips, scalars.get(r)));
             initial.addAll(states.get(r));
         }
         if (sums != null && sums.fitRegisters()) initial.add(sums.read(b.i32(0)));
-        Block header = b.loop(Block.Role.VECTOR, Strips.flatten(initial));
+        Block header = b.loop(role, Strips.flatten(initial));
         carried = Strips.regroup(initial, header.params());
         for (int r = 0, next = 1; r < states.size(); next += states.get(r++).size()) {
             states.set(r, carried.subList(next, next + states.get(r).size()));

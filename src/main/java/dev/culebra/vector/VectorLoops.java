@@ -49,6 +49,8 @@ final class VectorLoops {
     private final List<Value> variables = new ArrayList<>();
     private final Block scalarLoop;
     private final @Nullable Cell sums;
+    /** The masked loop runs long only where it stands in for the fast loop. */
+    private Block.Role maskedRole = Block.Role.BRIEF;
 
     /** In {@code outer}, the loop's parameters are bound to their initial values. */
     VectorLoops(Plan plan, Copier outer, Builder b) {
@@ -68,11 +70,12 @@ final class VectorLoops {
         b.at(position);
         Progress start = new Progress(b.i64(0), List.of(outer.mapAll(variables.toArray(new Value[0]))));
         ClosedForms first = new ClosedForms(plan.body, plan.shapes, outer, b, start.done);
-        Window all = new Window(b);
-        Window fast = new Window(b);
-        narrow(all, fast, first);
-        Value count = all.length();
-        if (goOnUnless(b.op(Op.LT, count, plan.costs.minIterations()), start)) alternate(start, count, fast);
+        if (goOnUnless(b.op(Op.LT, plan.bounds.mostIterations(first, b), plan.costs.minIterations()), start)) {
+            Window all = new Window(b);
+            Window fast = new Window(b);
+            narrow(all, fast, first);
+            alternate(start, all.length(), fast);
+        }
 
         b.at(position);
         Progress reached = Progress.of(b.enter(scalarLoop));
@@ -87,6 +90,7 @@ final class VectorLoops {
         for (Recurrence recurrence : plan.recurrences) if (recurrence instanceof Selection) all.endAt(b.i64(Integer.MAX_VALUE));
         OverlapTests tests = new OverlapTests(plan, first, b);
         tests.narrow(all, fast);
+        if (!fast.isUnbounded()) maskedRole = Block.Role.VECTOR;
         if (sums != null) {
             all.require(b.op(Op.EQ, b.op(Op.AND, first.get(sums.index()), Frame.PARTIAL_SUMS - 1), 0));
             return;
@@ -99,16 +103,27 @@ final class VectorLoops {
         fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), WORTH_ALIGNING), b.i64(0), head));
     }
 
-    /** A store across two cache lines costs more than such a load, and a wide access crosses more often. */
+    /** The access whose alignment may bring along most others: those in its array that are not known to lie askew. */
     private @Nullable Value mostWorthAligning() {
-        Value best = null;
-        int bestWorth = 0;
+        List<Value> streams = new ArrayList<>();
         for (Value value : plan.body.values) {
             if ((value.op != Op.LOAD && value.op != Op.STORE) || !plan.demand.isNeeded(value)) continue;
             boolean isClosed = plan.shapes.of(value.args[0]).isInvariant() && plan.shapes.of(value.args[1]).isClosed();
-            int worth = value.access().element().bytes * (value.op == Op.STORE ? 3 : 2);
-            if (isClosed && plan.isAdjacent(value) && worth > bestWorth) {
-                best = value;
+            if (isClosed && plan.isAdjacent(value)) streams.add(value);
+        }
+        Value best = null;
+        int bestWorth = 0;
+        for (Value stream : streams) {
+            int worth = 0;
+            for (Value other : streams) {
+                int bytes = other.access().element().bytes;
+                Long distance = Addresses.distance(stream, other);
+                boolean mayFollow = other.args[0] == stream.args[0] && (distance == null || distance % ((long) plan.lanes * bytes) == 0);
+                // A store across two cache lines costs more than such a load, and a wide access crosses more often.
+                if (mayFollow) worth += bytes * (other.op == Op.STORE ? 3 : 2);
+            }
+            if (worth > bestWorth) {
+                best = stream;
                 bestWorth = worth;
             }
         }
@@ -147,7 +162,7 @@ final class VectorLoops {
         if (b.tryEnter(needed)) {
             Strips strips = new Strips(b, plan.lanes, isFast ? plan.strips : 1);
             VectorLoop loop = new VectorLoop(plan, outer, strips, sums, before.variables);
-            Value wasAbandoned = loop.emit(before.done, limit, isFast);
+            Value wasAbandoned = loop.emit(before.done, limit, isFast, isFast ? Block.Role.VECTOR : maskedRole);
             Progress reached = new Progress(isFast ? loop.done() : b.op(Op.MIN, loop.done(), limit), loop.finish());
             if (goOnUnless(wasAbandoned, reached)) b.jump(after, reached.values());
         }

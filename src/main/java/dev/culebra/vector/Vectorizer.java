@@ -1,12 +1,14 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Block;
-import dev.culebra.ir.Copier;
+import dev.culebra.ir.Duplicator;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,18 +21,33 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link Choices} picks the loops, {@link Plan} gathers the analyses of one, and {@link VectorLoops} emits it.
  */
-public final class Vectorizer extends Copier {
+public final class Vectorizer extends Duplicator {
     /** The estimates of cost are rough, so vector code must promise a clear gain. */
     private static final double MARGIN = Boolean.getBoolean("ALWAYS") ? 1e9 : 0.85;
+
+    /** Many searches end at once, and should not pay for starting a vector loop. */
+    private static final int SCALAR_PROBES = 12;
+
+    
 
     private final Target target;
     private final Choices choices;
     private @Nullable Loop replayed;
+    
 
     private Vectorizer(Choices choices, Target target) {
-        super(choices.function);
+        super(choices.function, searches(choices));
         this.target = target;
         this.choices = choices;
+    }
+
+    private static List<List<Block>> searches(Choices choices) {
+        List<List<Block>> searches = new ArrayList<>();
+        for (Loop loop : choices.function.loops()) {
+            Plan plan = choices.planFor(loop);
+            if (plan != null && plan.isSearch()) searches.add(loop.blocks());
+        }
+        return searches;
     }
 
     /** Also lowers the ops on partial sums, whether or not their loop is vectorised. */
@@ -77,10 +94,35 @@ public final class Vectorizer extends Copier {
         Loop loop = Objects.requireNonNull(header.loop());
         Plan plan = choices.planFor(loop);
         if (plan != null) {
+            if (plan.isSearch()) probe(loop);
             new VectorLoops(plan, this, b).emit();
+            
             replayed = loop;
         }
         openLoop(header, replayed != null && replayed.contains(header) ? Block.Role.REPLAY : header.role());
+    }
+
+    /** Runs a few iterations in a scalar copy of the loop. */
+    private void probe(Loop loop) {
+        Value[] carried = carriedBy(loop.header);
+        Value[] initial = Arrays.copyOf(mapAll(carried), carried.length + 1);
+        initial[carried.length] = b.i32(0);
+        Block header = b.loop(Block.Role.BRIEF, initial);
+        Value tried = header.params()[carried.length];
+        bindAll(carried, header.params());
+        Block again = b.block();
+        Block enough = b.block();
+        b.branch(b.op(Op.LT, tried, SCALAR_PROBES), again, enough);
+        b.enter(again);
+        Block[] ways = loop.header.successors();
+        Block body = ways[loop.contains(ways[0]) ? 0 : 1];
+        if (copyTest(loop, body) && copyRest(loop, body)) {
+            Value[] next = Arrays.copyOf(mapAll(carried), initial.length);
+            next[carried.length] = b.op(Op.ADD, tried, 1);
+            b.jump(header, next);
+        }
+        b.enter(enough);
+        bindAll(carried, header.params());
     }
 
     @Override

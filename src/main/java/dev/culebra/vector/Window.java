@@ -43,6 +43,11 @@ final class Window {
         return b.op(Op.SELECT, b.op(Op.AND, isOpen, b.op(Op.EQ, start, 0)), Objects.requireNonNull(end), b.i64(0));
     }
 
+    /** Whether nothing has narrowed it. */
+    boolean isUnbounded() {
+        return start.isConstant(0) && end == null && isOpen.isConstant(1);
+    }
+
     /** Empties the window unless the condition holds. */
     void require(Value condition) {
         isOpen = b.op(Op.AND, isOpen, condition);
@@ -58,28 +63,29 @@ final class Window {
 
     /**
      * Keeps the iterations in which an integer that starts as {@code first} and moves by {@code stride} lies in a range
-     * and has not wrapped. The range's ends are inclusive and come from {@link #wide}; null is the type's own.
+     * and has not wrapped. It runs from {@code low} up to but without {@code high}, which come from {@link #wide}; null is the type's own.
      */
     void keep(Value first, long stride, @Nullable Value low, @Nullable Value high) {
         boolean isLong = first.type == Type.I64;
         Value from = wide(first);
         if (isLong) require(b.op(Op.EQ, from, first));
-        long extreme = isLong ? FAR - 1 : Integer.MAX_VALUE;
+        long extreme = isLong ? FAR : 1L << 31;
         Value behind = stride >= 0 ? low : high;
         Value ahead = stride >= 0 ? high : low;
         if (stride == 0) {
             if (low != null) require(b.op(Op.LE, low, from));
-            if (high != null) require(b.op(Op.LE, from, high));
+            if (high != null) require(b.op(Op.LT, from, high));
             return;
         }
-        if (ahead == null) ahead = b.i64(stride > 0 ? extreme : -extreme - 1);
-        if (behind != null) startAt(steps(from, behind, stride, Math.abs(stride) - 1));
-        endAt(steps(from, ahead, stride, Math.abs(stride)));
+        if (behind != null) startAt(steps(from, behind, stride));
+        endAt(steps(from, ahead != null ? ahead : b.i64(stride > 0 ? extreme : -extreme), stride));
     }
 
-    /** How many strides lead from one number to another, after {@code slack} is added to the distance. */
-    private Value steps(Value from, Value to, long stride, long slack) {
-        Value distance = b.op(Op.ADD, stride > 0 ? b.op(Op.SUB, to, from) : b.op(Op.SUB, from, to), slack);
+    /** How many strides take a number up to a boundary, or down below it. */
+    private Value steps(Value from, Value boundary, long stride) {
+        Value distance = stride > 0
+                ? b.op(Op.ADD, b.op(Op.SUB, boundary, from), stride - 1)
+                : b.op(Op.ADD, b.op(Op.SUB, from, boundary), -stride);
         long size = Math.abs(stride);
         if (Long.bitCount(size) == 1) return b.op(Op.SHR, distance, Long.numberOfTrailingZeros(size));
         return b.op(Op.DIV, b.op(Op.MAX, distance, 0), size);
