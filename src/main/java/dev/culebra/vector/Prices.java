@@ -73,7 +73,7 @@ final class Prices {
         return 2.5 * lanes;
     }
 
-    /** For each block of a loop, how often one iteration is expected to run it, if every fork is an even choice. */
+    /** For each block of a loop, how often one iteration is expected to run it. */
     static double[] frequencies(Loop loop) {
         double[] frequency = new double[loop.blocks().size()];
         int first = loop.header.id();
@@ -92,11 +92,20 @@ final class Prices {
             for (Block successor : block.successors()) if (isLikely(successor, own)) ways++;
             for (Block successor : block.successors()) {
                 if (isLikely(successor, own) && successor.id() > block.id()) {
-                    frequency[successor.id() - first] += frequency[block.id() - first] / ways;
+                    frequency[successor.id() - first] += frequency[block.id() - first] * chance(block, successor, ways);
                 }
             }
         }
         return frequency;
+    }
+
+    /** Every way is as likely as any other, except that floats are seldom equal, and seldom NaN. */
+    private static double chance(Block fork, Block way, int ways) {
+        if (ways != 2 || fork.terminator().op != Op.BRANCH) return 1.0 / ways;
+        Value test = fork.terminator().args[0];
+        if ((test.op != Op.EQ && test.op != Op.NE) || !test.args[0].type.isFloat()) return 0.5;
+        boolean holds = (test.op == Op.EQ) == (test.args[0] == test.args[1]);
+        return holds == (way == fork.successors()[0]) ? 0.9 : 0.1;
     }
 
     private static boolean isLikely(Block block, @Nullable Loop within) {
