@@ -231,6 +231,88 @@
   </build>
 
   <profiles>
+    <!-- The benchmarks in src/jmh: `mvn -q -Pbench` runs them all, and -Dbench=REGEX some. See docs/performance.md. -->
+    <profile>
+      <id>bench</id>
+      <properties>
+        <bench/>
+        <jmh.version>1.37</jmh.version>
+        <!-- An option that javac ignores. The lint profile, which must stay below this one, replaces it. -->
+        <errorprone>-XDwithoutErrorProne</errorprone>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-core</artifactId>
+          <version>${jmh.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>net.objecthunter</groupId>
+          <artifactId>exp4j</artifactId>
+          <version>0.4.8</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.codehaus.janino</groupId>
+          <artifactId>janino</artifactId>
+          <version>3.1.12</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <defaultGoal>test-compile exec:exec@bench</defaultGoal>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>bench</id>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>${project.basedir}/src/jmh/java</compileSourceRoots>
+                  <outputDirectory>${project.build.directory}/bench/classes</outputDirectory>
+                  <generatedTestSourcesDirectory>${project.build.directory}/bench/generated</generatedTestSourcesDirectory>
+                  <useModulePath>false</useModulePath>
+                  <!-- javac always warns of an incubating module. -->
+                  <failOnWarning>false</failOnWarning>
+                  <annotationProcessorPaths combine.children="append">
+                    <path>
+                      <groupId>org.openjdk.jmh</groupId>
+                      <artifactId>jmh-generator-annprocess</artifactId>
+                      <version>${jmh.version}</version>
+                    </path>
+                  </annotationProcessorPaths>
+                  <compilerArgs combine.children="append">
+                    <arg>--add-modules=jdk.incubator.vector</arg>
+                    <arg>${errorprone} -Xep:NullAway:OFF -XepExcludedPaths:.*/jmh_generated/.*</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>bench</id>
+                <configuration>
+                  <executable>java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>--enable-native-access=ALL-UNNAMED --add-modules=jdk.incubator.vector
+                    -Dstdout.encoding=UTF-8 -Dsun.misc.unsafe.memory.access=allow
+                    -cp %classpath:target/bench/classes dev.culebra.bench.Main ${bench}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Error Prone, NullAway and the format check. Spotless ignores the toolchain, so Maven itself must run on
          JDK 22 or later here; `mvn -Plint spotless:apply` formats the tree. -->
     <profile>

@@ -1,0 +1,95 @@
+package dev.culebra.bench;
+
+import static dev.culebra.bench.Contender.CULEBRA;
+import static dev.culebra.bench.Contender.EXP4J;
+import static dev.culebra.bench.Contender.JANINO;
+import static dev.culebra.bench.Contender.JAVA;
+
+import dev.culebra.Formula;
+import java.util.Map;
+import java.util.function.DoubleBinaryOperator;
+import net.objecthunter.exp4j.Expression;
+import net.objecthunter.exp4j.ExpressionBuilder;
+import org.codehaus.commons.compiler.CompileException;
+import org.codehaus.janino.ExpressionEvaluator;
+
+/** The same text through three libraries, beside the same arithmetic written in Java. */
+final class Formulas {
+    private static final String SQUARES = "a*a - b*b";
+    private static final String WAVE = "exp(-a*a / 2) * sin(b) + sqrt(abs(b))";
+
+    private final double[] a, b, out;
+
+    private Formulas(int rows) {
+        Data data = new Data(rows);
+        a = data.doubles(-3, 3);
+        b = data.doubles(-9, 9);
+        out = new double[rows];
+    }
+
+    static Job squares() {
+        return evaluate(SQUARES, (a, b) -> a * a - b * b);
+    }
+
+    static Job wave() {
+        return evaluate(WAVE, Formulas::wave).within(1e-11);
+    }
+
+    private static double wave(double a, double b) {
+        return Math.exp(-a * a / 2) * Math.sin(b) + Math.sqrt(Math.abs(b));
+    }
+
+    private static Job evaluate(String text, DoubleBinaryOperator plain) {
+        Formulas columns = new Formulas(Data.N);
+        Formula culebra = Formula.parse(text);
+        Expression exp4j = exp4j(text);
+        DoubleBinaryOperator janino = janino(text);
+        return new Job()
+                .way(JAVA, () -> columns.apply(plain))
+                .way(CULEBRA, () -> columns.apply(culebra))
+                .way(EXP4J, () -> columns.apply(exp4j))
+                .way(JANINO, () -> columns.apply(janino));
+    }
+
+    /** From the text to the first results, each time afresh. */
+    static Job compile() {
+        Formulas columns = new Formulas(16);
+        return new Job()
+                .way(JAVA, () -> columns.apply(Formulas::wave))
+                .way(CULEBRA, () -> columns.apply(Formula.parse(WAVE)))
+                .way(EXP4J, () -> columns.apply(exp4j(WAVE)))
+                .way(JANINO, () -> columns.apply(janino(WAVE)))
+                .within(1e-11);
+    }
+
+    private static Expression exp4j(String text) {
+        return new ExpressionBuilder(text).variables("a", "b").build();
+    }
+
+    private static DoubleBinaryOperator janino(String text) {
+        ExpressionEvaluator evaluator = new ExpressionEvaluator();
+        evaluator.setDefaultImports("static java.lang.Math.*");
+        try {
+            return evaluator.createFastEvaluator(text, DoubleBinaryOperator.class, "a", "b");
+        } catch (CompileException e) {
+            throw new IllegalArgumentException(text, e);
+        }
+    }
+
+    private double[] apply(Formula formula) {
+        formula.evaluate(Map.of("a", a, "b", b), out);
+        return out;
+    }
+
+    private double[] apply(Expression expression) {
+        for (int i = 0; i < out.length; i++) {
+            out[i] = expression.setVariable("a", a[i]).setVariable("b", b[i]).evaluate();
+        }
+        return out;
+    }
+
+    private double[] apply(DoubleBinaryOperator function) {
+        for (int i = 0; i < out.length; i++) out[i] = function.applyAsDouble(a[i], b[i]);
+        return out;
+    }
+}

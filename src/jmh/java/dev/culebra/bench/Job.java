@@ -1,0 +1,62 @@
+package dev.culebra.bench;
+
+import dev.culebra.workloads.Checks;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** A benchmark's data, and each contender's way of working on it. A way returns its result as a primitive array. */
+final class Job {
+    /** Native compilers fuse and reorder arithmetic, and call other math libraries. */
+    private static final double PREBUILT_TOLERANCE = 1e-5;
+
+    private final Map<Contender, Supplier<Object>> ways = new EnumMap<>(Contender.class);
+    private double tolerance;
+    private Runnable proof;
+
+    Job way(Contender contender, Supplier<Object> way) {
+        ways.put(contender, way);
+        return this;
+    }
+
+    Supplier<Object> way(Contender contender) {
+        return ways.get(contender);
+    }
+
+    /** Adds each installed compiler's version of the function, which takes a count and arrays, the last its result. */
+    Job peers(String function, int count, Object... arrays) {
+        ways.putAll(NativePeers.bind(function, count, arrays));
+        return this;
+    }
+
+    /** Allows a relative error; by default results must have plain Java's bits. */
+    Job within(double relativeError) {
+        tolerance = relativeError;
+        return this;
+    }
+
+    /** For work outside this JVM, which cannot be observed: an action that throws unless the work runs natively. */
+    Job provedNativeBy(Runnable action) {
+        proof = action;
+        return this;
+    }
+
+    Set<Contender> contenders() {
+        return ways.keySet();
+    }
+
+    /** Throws unless the contender gives the expected result and, if it is Culebra, does so in native code. */
+    void check(Contender contender, Object expected) {
+        double allowed = contender.isPrebuilt() ? PREBUILT_TOLERANCE : tolerance;
+        Runnable comparison = () -> Checks.same(expected, way(contender).get(), allowed);
+        if (!contender.isCulebra()) {
+            comparison.run();
+        } else if (proof == null) {
+            Checks.runsNatively(comparison);
+        } else {
+            comparison.run();
+            proof.run();
+        }
+    }
+}
