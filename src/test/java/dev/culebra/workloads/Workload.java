@@ -14,7 +14,11 @@ public interface Workload {
                 VectorSearch::new,
                 Histogram::new,
                 AstInterpreter::new,
-                BytecodeVm::new);
+                BytecodeVm::new,
+                AudioMixer::new,
+                RayTracer::new,
+                OptionDesk::new,
+                Graphs::new);
     }
 
     void setUp(long seed);
