@@ -1,10 +1,12 @@
 package dev.culebra.engine;
 
+import dev.culebra.JitException;
 import dev.culebra.Report;
 import dev.culebra.bytecode.MathRoutines;
 import dev.culebra.formula.Batch;
 import dev.culebra.formula.Columns;
 import dev.culebra.formula.Layout;
+import dev.culebra.formula.Limits;
 import dev.culebra.formula.Listings;
 import dev.culebra.formula.Lowering;
 import dev.culebra.formula.Routines;
@@ -143,7 +145,15 @@ public final class FormulaKernel {
     }
 
     private Routine compile(String remark, Supplier<Program> program) {
-        return Routine.compile(tape.source.title() + remark, program, this::earlierStages, options);
+        Supplier<Program> frontEnd = tape.weight > Limits.COMPILED_WEIGHT ? this::refuse : program;
+        return Routine.compile(tape.source.title() + remark, frontEnd, this::earlierStages, options);
+    }
+
+    private Program refuse() {
+        throw new JitException(
+                "cannot compile " + tape.source.title() + ": it takes about " + tape.weight + " instructions, and the"
+                        + " limit is " + Limits.COMPILED_WEIGHT + ". Split it into several formulas.",
+                null);
     }
 
     private List<Stage> earlierStages() {

@@ -183,8 +183,18 @@ final class Expander {
 
     private int add(Step step) {
         if (steps.size() == Limits.STEPS) throw tooManySteps(step.offset());
-        steps.add(step);
+        steps.add(
+                isSquare(step)
+                        ? Step.of(Operation.MULTIPLY, step.offset(), step.operands()[0], step.operands()[0])
+                        : step);
         return steps.size() - 1;
+    }
+
+    /** The commonest power is exactly a product, and should not weigh as a call. */
+    private boolean isSquare(Step step) {
+        if (step.operation() != Operation.POW) return false;
+        Step exponent = steps.get(step.operands()[1]);
+        return exponent.operation() == Operation.NUMBER && exponent.number() == 2;
     }
 
     // The tape

@@ -115,7 +115,7 @@ enum Operation {
 
     /** Roughly how many instructions it takes. The remainder of a huge number is a long division. */
     int weight() {
-        return this == REMAINDER ? 256 : isCostly() ? 32 : 1;
+        return this == REMAINDER ? 128 : isCostly() ? 32 : 1;
     }
 
     /** Operands beyond its arity are ignored. */

@@ -13,6 +13,7 @@ import dev.culebra.Engine;
 import dev.culebra.Formula;
 import dev.culebra.FormulaException;
 import dev.culebra.Jit;
+import dev.culebra.JitException;
 import dev.culebra.Report;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -46,11 +47,15 @@ class ColumnsTest {
     @ParameterizedTest
     @FieldSource(ENGINES)
     void writesExactlyTheRowsOfTheOutput(Engine engine) {
-        Formula formula = engine.formula("a*a - b*b");
-        for (int n = 0; n <= 130; n++) {
-            double[] out = new double[n];
-            formula.evaluate(Map.of("a", rows(n + n % 3, i -> i), "b", 2), out);
-            assertArrayEquals(rows(n, i -> i * i - 4), out);
+        Formula tuned = engine.formula("a*a - b*b");
+        Jit.explain(tuned);
+        Formula draft = engine.formula("a*a - b*b");
+        for (int n = 0; n <= 300; n++) {
+            for (Formula formula : List.of(draft, tuned)) {
+                double[] out = new double[n];
+                formula.evaluate(Map.of("a", rows(n + n % 3, i -> i), "b", rows(n, _ -> 2)), out);
+                assertArrayEquals(rows(n, i -> i * i - 4), out);
+            }
         }
     }
 
@@ -154,6 +159,33 @@ class ColumnsTest {
             engine.formula(String.join(" + ", Collections.nCopies(10_000, "x"))).evaluate(Map.of("x", x), x);
             assertArrayEquals(rows(40, i -> 10_000 * i), x);
         }
+    }
+
+    @Test
+    void evaluatesInJavaWhatIsTooLargeToCompile() {
+        String text = String.join(" + ", Collections.nCopies(3000, "exp(x)"));
+        assertEquals(3000, Formula.parse(text).evaluate(0));
+        JitException refusal =
+                assertThrows(JitException.class, () -> Modes.BEST.formula(text).evaluate(0));
+        assertTrue(refusal.getMessage().contains("the limit is 65536"), refusal.getMessage());
+    }
+
+    @Test
+    void tunesADraftOnceItHasDoneEnoughWork() {
+        Formula formula = Modes.BEST.formula("exp(x) + 1");
+        Map<String, double[]> columns = Map.of("x", rows(ROWS, i -> i * 0.01));
+        double[] first = new double[ROWS];
+        double[] out = new double[ROWS];
+        formula.evaluate(columns, first);
+        List<Report> reports = Jit.observe(() -> {
+            for (int k = 0; k < 100; k++) formula.evaluate(columns, out);
+        });
+        assertEquals(
+                List.of(true, false),
+                reports.stream()
+                        .map(report -> report.toString().contains("(draft)"))
+                        .toList());
+        assertArrayEquals(first, out);
     }
 
     @Test

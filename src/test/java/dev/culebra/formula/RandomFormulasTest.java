@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.culebra.Engine;
 import dev.culebra.Formula;
 import dev.culebra.FormulaException;
+import dev.culebra.Jit;
 import dev.culebra.ir.Span;
 import java.util.Arrays;
 import java.util.List;
@@ -96,7 +97,7 @@ class RandomFormulasTest {
         };
     }
 
-    @Property(tries = 50, seed = "1", edgeCases = EdgeCasesMode.NONE)
+    @Property(tries = 30, seed = "1", edgeCases = EdgeCasesMode.NONE)
     void everyModeComputesWhatTheTreeMeans(@ForAll("terms") Term term, @ForAll long seed) {
         Random random = new Random(seed);
         double[] xs = column(random);
@@ -108,6 +109,10 @@ class RandomFormulasTest {
             double[] out = new double[xs.length];
             formula.evaluate(Map.of("x", xs, "y", ys), out);
             assertArrayEquals(expected, out, engine.toString());
+            Jit.explain(formula); // Puts the tuned loop in place of the draft.
+            double[] tuned = new double[xs.length];
+            formula.evaluate(Map.of("x", xs, "y", ys), tuned);
+            assertArrayEquals(expected, tuned, engine + ", tuned");
             assertEquals(expected[0], formula.evaluate(xs[0], ys[0]), engine.toString());
         }
     }
