@@ -59,7 +59,10 @@ final class Calls {
             throw Refusal.ofLimit("calls nested more than " + Limits.INLINING_DEPTH + " deep", "Flatten them.");
         }
         w.paths.hold(method.owner);
-        return new Activation(w, method, arguments, w.activation, w.activation.positionOfCall()).run();
+        int sizeBefore = w.size;
+        List<Edge> returns = new Activation(w, method, arguments, w.activation, w.activation.positionOfCall()).run();
+        w.recursion.noteInlined(method, arguments, w.size - sizeBefore);
+        return returns;
     }
 
     private Object callStatic(Instruction call, Object[] arguments) {

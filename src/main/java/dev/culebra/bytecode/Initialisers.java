@@ -1,11 +1,14 @@
 package dev.culebra.bytecode;
 
 import dev.culebra.bytecode.ClassFile.Member;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
 /**
@@ -46,7 +49,15 @@ final class Initialisers {
             "intBitsToFloat",
             "fill");
 
+    private static final ClassValue<AtomicBoolean> WAS_AWAITED = new ClassValue<>() {
+        @Override
+        protected AtomicBoolean computeValue(Class<?> type) {
+            return new AtomicBoolean();
+        }
+    };
+
     private final Rights rights;
+    private final Set<Class<?>> awaited = new HashSet<>();
     private final Set<Class<?>> ready = new HashSet<>();
 
     Initialisers(Rights rights) {
@@ -64,7 +75,7 @@ final class Initialisers {
         List<Member> pending = new ArrayList<>();
         addInitialisers(type, pending);
         if (!pending.isEmpty()) {
-            if (riskOf(pending).compareTo(accepted) > 0) {
+            if (riskOf(pending).compareTo(accepted) > 0 && !isPresumedInitialised(type, pending)) {
                 Refusal refusal = new Refusal(
                         "the first use of " + Classes.nameOf(type) + ", whose static initialiser has not run yet",
                         "It compiles once Java has initialised the class.");
@@ -74,6 +85,14 @@ final class Initialisers {
             initialise(type);
         }
         ready.add(type);
+    }
+
+    /** Where the JVM cannot be asked, Java gets one turn: until the next translation that meets the class. */
+    private boolean isPresumedInitialised(Class<?> type, List<Member> pending) {
+        if (awaited.contains(type) || handleOnStaticOf(pending.get(0).owner()) != null) return false;
+        if (WAS_AWAITED.get(type).getAndSet(true)) return true;
+        awaited.add(type);
+        return false;
     }
 
     private static void initialise(Class<?> type) {
@@ -112,19 +131,19 @@ final class Initialisers {
 
     /** The JDK has no query for this, but a handle on a static field has another class until then. */
     private boolean isInitialised(Class<?> type) {
+        VarHandle handle = handleOnStaticOf(type);
+        return handle != null && !handle.getClass().getName().contains("Lazy");
+    }
+
+    private @Nullable VarHandle handleOnStaticOf(Class<?> type) {
         for (Variable variable : Variable.declaredBy(type)) {
-            if (!variable.isStatic) continue;
             try {
-                return !rights.in(type)
-                        .unreflectVarHandle(variable.field)
-                        .getClass()
-                        .getName()
-                        .contains("Lazy");
+                if (variable.isStatic) return rights.in(type).unreflectVarHandle(variable.field);
             } catch (IllegalAccessException closed) {
-                break;
+                // Another may be public.
             }
         }
-        return false;
+        return null;
     }
 
     private Risk riskOf(List<Member> methods) {

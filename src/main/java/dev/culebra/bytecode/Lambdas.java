@@ -51,6 +51,14 @@ final class Lambdas {
             this.instantiated = instantiated;
         }
 
+        /** The instruction that calls its implementation. */
+        Instruction call() {
+            Instruction call = new Instruction(opcodeOf(implementation), 0, 0);
+            call.owner = implementation.getOwner();
+            call.calls(implementation.getName(), implementation.getDesc());
+            return call;
+        }
+
         /** Where its body starts; for a method reference, only the method's name. */
         Position position() {
             String name = implementation.getName();

@@ -64,6 +64,9 @@ final class Lessons {
     /** For a recursive method, the ordinals of the primitives inside its arguments that it changes. */
     final Map<MethodBody, Set<Long>> changedArguments = new HashMap<>();
 
+    /** Classes of which a recursive function may return a bound object. */
+    final Set<Class<?>> returnedFromOutside = new HashSet<>();
+
     boolean recursionStores;
 
     private final Map<Long, Plan> plans = new HashMap<>();

@@ -60,6 +60,16 @@ final class Library {
     private static final Set<String> LOOKUPS =
             Set.of("get", "getOrDefault", "containsKey", "contains", "size", "isEmpty");
 
+    private static final Set<String> UNICODE = Set.of(
+            "isDigit",
+            "isLetter",
+            "isLetterOrDigit",
+            "isWhitespace",
+            "isUpperCase",
+            "isLowerCase",
+            "toUpperCase",
+            "toLowerCase");
+
     private final Walk w;
 
     Library(Walk w) {
@@ -154,7 +164,10 @@ final class Library {
             case "java/lang/Enum" -> call.name.equals("valueOf");
             default -> false;
         };
-        return isPure ? fold(call, arguments, false) : null;
+        Object folded = isPure ? fold(call, arguments, false) : null;
+        boolean needsUnicodeData =
+                folded == null && isPure && call.parameters.equals("C") && UNICODE.contains(call.name);
+        return needsUnicodeData ? Tables.lookUp(w.b, call, (Value) arguments[0]) : folded;
     }
 
     /** Null if nothing is known of the method. The receiver is the first argument. */

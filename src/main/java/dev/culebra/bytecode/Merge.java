@@ -292,13 +292,21 @@ final class Merge {
         return object.isImmutable && !w.lessons.comparedByIdentity.contains(object.type);
     }
 
+    /** Final fields are still being assigned while the constructor runs. */
+    private boolean isFinishedValue(Virtual object) {
+        for (Activation a = w.activation; a != null; a = a.caller) {
+            if (a.method.name.equals("<init>") && a.arguments[0] == object) return false;
+        }
+        return isValue(object);
+    }
+
     private boolean canRename(Virtual object) {
-        return isValue(object) || (object.id >= firstObject && !kept.contains(object));
+        return isFinishedValue(object) || (object.id >= firstObject && !kept.contains(object));
     }
 
     /** So that a sum which starts as {@code Vec.ZERO} is a few numbers, not a choice. */
     private boolean canCopyBound(Virtual like) {
-        return isValue(like) && like.shape == like.type && w.fields.canReadAll(like.type);
+        return isFinishedValue(like) && like.shape == like.type && w.fields.canReadAll(like.type);
     }
 
     private int sizeOf(Virtual object) {

@@ -24,7 +24,7 @@ public final class MethodBody {
         int predecessors;
         /** The locals that may be read before they are written. */
         final BitSet live = new BitSet();
-        /** Every way from here ends in a throw, and none has a loop. */
+        /** No way from here returns: what is left to do is to make an exception and throw it. */
         boolean isDoomed;
     }
 
@@ -109,12 +109,24 @@ public final class MethodBody {
         return successors;
     }
 
+    /** A loop that never returns may be the kernel's real work, so it counts only once a message has been begun. */
     private void findDoomed() {
+        BitSet mayReturn = new BitSet();
+        for (int before = -1; before != mayReturn.cardinality(); ) {
+            before = mayReturn.cardinality();
+            for (int place = nodes.length - 1; place >= 0; place--) {
+                if (code[nodes[place].end - 1].isReturn()) mayReturn.set(place);
+                for (int next : nodes[place].successors) if (mayReturn.get(next)) mayReturn.set(place);
+            }
+        }
         for (int place = nodes.length - 1; place >= 0; place--) {
             Node node = nodes[place];
-            boolean isDoomed = !code[node.end - 1].isReturn();
-            for (int next : node.successors) isDoomed &= next > place && nodes[next].isDoomed;
-            node.isDoomed = isDoomed;
+            if (mayReturn.get(place)) continue;
+            node.isDoomed = true;
+            for (int next : node.successors) node.isDoomed &= next > place && nodes[next].isDoomed;
+            for (int i = node.start; i < node.end; i++) {
+                node.isDoomed |= code[i].opcode == Opcodes.NEW && code[i].owner.startsWith("java/lang/StringBu");
+            }
         }
     }
 

@@ -34,6 +34,8 @@ final class Provenance {
     /** Longer than javac keeps a class file open, and shorter than it takes to load and rebuild one. */
     private static final long ONE_WRITE_MILLIS = 100;
 
+    private static final long JAR_BYTES_PER_MILLI = 1000;
+
     private static final long JVM_START_MILLIS = jvmStart();
 
     private final Class<?> type;
@@ -95,7 +97,7 @@ final class Provenance {
     private InputStream openFile(File file) throws IOException {
         boolean isOld = isOlderThanJvm(file);
         isCertain = isOld && isLoadedAtStart();
-        if (!isOld && (isLoadedAtStart() || !wasWrittenOnceAndRead(file))) throw changed();
+        if (!isOld && (isLoadedAtStart() || !wasWrittenOnceAndRead(file, ONE_WRITE_MILLIS))) throw changed();
         return new FileInputStream(file);
     }
 
@@ -110,11 +112,10 @@ final class Provenance {
         return ((FileTime) time).toMillis() <= JVM_START_MILLIS;
     }
 
-    private static boolean wasWrittenOnceAndRead(File file) throws IOException {
+    private static boolean wasWrittenOnceAndRead(File file, long millisToWrite) throws IOException {
         Map<String, Object> times = Files.readAttributes(file.toPath(), "creationTime,lastModifiedTime,lastAccessTime");
         FileTime written = timeOf(times, "lastModifiedTime");
-        boolean isOnce =
-                Math.abs(written.toMillis() - timeOf(times, "creationTime").toMillis()) <= ONE_WRITE_MILLIS;
+        boolean isOnce = written.toMillis() - timeOf(times, "creationTime").toMillis() <= millisToWrite;
         return isOnce && timeOf(times, "lastAccessTime").compareTo(written) > 0;
     }
 
@@ -122,7 +123,7 @@ final class Provenance {
         return (FileTime) Objects.requireNonNull(times.get(name));
     }
 
-    /** A loader keeps its jar open, so one that was written over is younger than some open descriptor of it. */
+    /** A loader keeps its jar open, even once another file has taken its name. */
     private static boolean isReplaced(File jar) throws IOException {
         String name = jar.getCanonicalPath();
         File[] descriptors = new File("/proc/self/fd").listFiles();
@@ -133,8 +134,7 @@ final class Provenance {
             if (target.equals(name + " (deleted)")) return true;
             isOpen |= target.equals(name);
         }
-        Map<String, Object> times = Files.readAttributes(jar.toPath(), "lastModifiedTime,lastAccessTime");
-        return !isOpen || timeOf(times, "lastAccessTime").compareTo(timeOf(times, "lastModifiedTime")) <= 0;
+        return !isOpen || !wasWrittenOnceAndRead(jar, ONE_WRITE_MILLIS + jar.length() / JAR_BYTES_PER_MILLI);
     }
 
     private static String targetOf(File descriptor) {
@@ -149,8 +149,12 @@ final class Provenance {
     void confirm(Set<String> signatures) {
         if (isCertain) return;
         Set<String> missing = new HashSet<>(signatures);
-        for (Method method : type.getDeclaredMethods()) {
-            missing.remove(method.getName() + org.objectweb.asm.Type.getMethodDescriptor(method));
+        try {
+            for (Method method : type.getDeclaredMethods()) {
+                missing.remove(method.getName() + org.objectweb.asm.Type.getMethodDescriptor(method));
+            }
+        } catch (LinkageError optionalDependency) {
+            throw unavailable(" (" + optionalDependency + ")");
         }
         for (String signature : missing) if (!signature.startsWith("<")) throw changed();
     }

@@ -1,6 +1,8 @@
 package dev.culebra.bytecode;
 
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.util.IdentityHashMap;
@@ -107,6 +109,14 @@ interface Recipe {
         @Override
         public @Nullable Object make(Maker maker) throws Throwable {
             return Handles.invoke(new Rights(null).link(call, Object.class), maker.makeAll(arguments));
+        }
+    }
+
+    record Lambda(Class<?> type, MethodHandle implementation, Recipe[] captures) implements Recipe {
+        @Override
+        public Object make(Maker maker) throws Throwable {
+            MethodHandle target = MethodHandles.insertArguments(implementation, 0, maker.makeAll(captures));
+            return MethodHandleProxies.asInterfaceInstance(type, target);
         }
     }
 

@@ -121,7 +121,7 @@ final class Recipes {
         Class<?> primitive = Primitives.unboxed(type);
         if (primitive != null) return of(contents[0], primitive);
         if (object.shape instanceof Instruction text) return new Recipe.Text(text, arguments(text, contents));
-        if (object.shape != type) throw escapes("a lambda");
+        if (object.shape instanceof Lambdas.Shape lambda) return lambda(lambda, contents);
         w.paths.hold(type);
         if (type.isArray()) {
             Class<?> element = type.getComponentType();
@@ -137,6 +137,18 @@ final class Recipes {
         MethodHandle[] setters = new MethodHandle[fields.length];
         for (int k = 0; k < setters.length; k++) setters[k] = w.rights.setter(layout.get(k));
         return new Recipe.NewObject(Rights.allocatorOf(type), setters, fields);
+    }
+
+    /** Good enough for {@code check(ok, () -> "at " + i)}, but not the class that a caller would expect. */
+    private Recipe lambda(Lambdas.Shape lambda, Object[] captures) {
+        Class<?> type = lambda.interfaces.get(0);
+        if (purpose == Purpose.RESULT || !Classes.isJdk(type)) throw escapes("a lambda");
+        w.paths.hold(lambda.home);
+        MethodHandle implementation = w.rights.link(lambda.call(), lambda.home);
+        Recipe[] recipes = new Recipe[captures.length];
+        for (int k = 0; k < recipes.length; k++)
+            recipes[k] = of(captures[k], implementation.type().parameterType(k));
+        return new Recipe.Lambda(type, implementation, recipes);
     }
 
     /** A record can only be made by running its constructor again, so that must just check and assign. */

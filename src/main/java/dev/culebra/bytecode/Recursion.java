@@ -27,7 +27,15 @@ final class Recursion {
     /** A parameter of the function being walked. */
     private record Parameter(MethodBody method, long ordinal) {}
 
+    /** In bytecode instructions. */
+    private static final int LARGE_CALLEE = 1000;
+
+    private static final int LARGE_KERNEL = 20_000;
+
     private final Walk w;
+    /** The arguments for which each method was inlined, and was large. */
+    private final Map<MethodBody, List<Object[]>> large = new HashMap<>();
+
     private final Map<List<Object>, Function> functions = new HashMap<>();
     /** The arguments for which each method has a function. */
     private final Map<MethodBody, List<Object[]>> called = new HashMap<>();
@@ -47,9 +55,24 @@ final class Recursion {
     boolean isRecursive(MethodBody method, Object[] arguments) {
         if (method.isHidden()) return false;
         for (Activation a = w.activation; a != null; a = a.caller) {
-            if (a.method == method && !differ(a.arguments, arguments, a.firstObject)) return true;
+            if (a.method != method) continue;
+            if (!differ(a.arguments, arguments, a.firstObject) || isInlinedEnough(method, arguments)) return true;
         }
         for (Object[] earlier : called.getOrDefault(method, List.of())) if (!differ(earlier, arguments, 0)) return true;
+        return false;
+    }
+
+    /** Notes how many instructions an inlined call took. */
+    void noteInlined(MethodBody method, Object[] arguments, int size) {
+        if (size < LARGE_CALLEE) return;
+        large.putIfAbsent(method, new ArrayList<>());
+        Objects.requireNonNull(large.get(method)).add(arguments);
+    }
+
+    /** Guest functions that each call the next one twice would double the kernel at every level. */
+    private boolean isInlinedEnough(MethodBody method, Object[] arguments) {
+        if (w.size < LARGE_KERNEL) return false;
+        for (Object[] earlier : large.getOrDefault(method, List.of())) if (!differ(earlier, arguments, 0)) return true;
         return false;
     }
 
@@ -86,27 +109,28 @@ final class Recursion {
 
     /** Gives the result, as {@link Calls#VOID} says. */
     Object call(MethodBody method, Object[] arguments, char result) {
-        if (result == 'L') {
-            throw new Refusal("recursion of " + method.title() + ", which returns an object", "Return a primitive.");
-        }
+        Results object = result == 'L' ? new Results(w, method) : null;
+        List<Class<?>> parts = object == null ? List.of() : object.parts();
         if (w.exits.isCaught(null, new BitSet())) {
             throw new Refusal("a recursive call inside a try", "Put the try around the whole call.");
         }
-        Type type = Primitives.typeOf(Primitives.named(result));
+        Type type = object != null ? Type.VOID : Primitives.typeOf(Primitives.named(result));
         Merge entry = entryOf(method, arguments);
-        if (passesLargeArray(entry)) return type == Type.VOID ? Calls.VOID : w.anything(type);
         List<Object> key = List.of(method, List.copyOf(entry.shape));
         Value[] passed = entry.arguments(0);
         Function function = functions.get(key);
-        if (function == null) function = translate(key, method, arguments, entry, type);
+        if (function == null) function = translate(key, method, arguments, entry, type, object);
 
         w.exits.storeFields();
         Value value = w.b.call(function, passed);
         Value[] fields = w.state.fields;
         for (int k = 0; k < fields.length; k++) fields[k] = w.exits.loadOutput(k, fields[k].type);
-        exchangeChanges(method, entry, null);
+        int word = exchangeChanges(method, entry, null);
         if (w.lessons.recursionStores) w.noteStore();
-        return type == Type.VOID ? Calls.VOID : value;
+        if (object == null) return type == Type.VOID ? Calls.VOID : value;
+        List<Value> values = new ArrayList<>();
+        for (Class<?> part : parts) values.add(w.exits.loadOutput(checked(word++, method), Primitives.typeOf(part)));
+        return object.putTogether(values);
     }
 
     private Merge entryOf(MethodBody method, Object[] arguments) {
@@ -114,7 +138,9 @@ final class Recursion {
         boolean hasStored = w.state.hasStored || w.exits.redoesIterations();
         State state = new State(Operands.entering(method, arguments), w.state.heap.copy(), new Value[0], hasStored);
         Merge.Forcing forcing = new Merge.Forcing(constantsOf(method), new BitSet(), true);
-        for (Merge.Hole hole : new Merge(w, List.of(state), null, 0, forcing).holes) {
+        Merge general = new Merge(w, List.of(state), null, 0, forcing);
+        keepLargeArraysInMemory(general);
+        for (Merge.Hole hole : general.holes) {
             if (!forcing.locations().contains(hole.location()) || !(hole.column()[0] instanceof Value value)) continue;
             Value constant = w.hints.require(value);
             if (constant != null) state.replace(value, constant);
@@ -122,18 +148,24 @@ final class Recursion {
         return new Merge(w, List.of(state), null, 0, forcing);
     }
 
-    private boolean passesLargeArray(Merge entry) {
-        boolean isLarge = false;
+    private void keepLargeArraysInMemory(Merge entry) {
+        boolean hasLarge = false;
         for (Virtual object : entry.objects) {
-            if (!ArrayAccess.holdsPrimitives(object.type)
-                    || w.state.heap.get(object).length <= Limits.UNROLLED_ELEMENTS) continue;
+            if (!ArrayAccess.holdsPrimitives(object.type)) continue;
+            if (w.state.heap.get(object).length <= Limits.UNROLLED_ELEMENTS) continue;
             w.arrays.moveToMemory(object);
-            isLarge = true;
+            hasLarge = true;
         }
-        return isLarge;
+        if (hasLarge) throw new Lessons.Restart();
     }
 
-    private Function translate(List<Object> key, MethodBody method, Object[] arguments, Merge entry, Type result) {
+    private Function translate(
+            List<Object> key,
+            MethodBody method,
+            Object[] arguments,
+            Merge entry,
+            Type result,
+            @Nullable Results object) {
         if (functions.size() == Limits.RECURSIVE_FUNCTIONS) {
             throw Refusal.ofLimit(
                     "recursion on more than " + Limits.RECURSIVE_FUNCTIONS + " kinds of arguments",
@@ -156,7 +188,7 @@ final class Recursion {
         w.loops.copying = 0;
         w.loops.unrollingObjects = 0;
         depth++;
-        walkBody(method, entry, outerState.fields, result);
+        walkBody(method, entry, outerState.fields, result, object);
         w.b.finish();
         depth--;
         w.b = outerBuilder;
@@ -170,7 +202,7 @@ final class Recursion {
         return function;
     }
 
-    private void walkBody(MethodBody method, Merge entry, Value[] outerFields, Type result) {
+    private void walkBody(MethodBody method, Merge entry, Value[] outerFields, Type result, @Nullable Results object) {
         State given = entry.open(w.b.parameters());
         for (int k = 0; k < entry.holes.size(); k++) {
             long ordinal = entry.holes.get(k).location();
@@ -184,13 +216,17 @@ final class Recursion {
         for (Edge edge : new Activation(w, method, arguments.toArray(), null, null).run()) {
             w.resume(edge);
             w.exits.storeFields();
-            exchangeChanges(method, entry, given.heap);
+            int word = exchangeChanges(method, entry, given.heap);
+            if (object != null) {
+                for (Value part : object.takeApart(w.state.operands.pop()))
+                    w.exits.storeOutput(checked(word++, method), part);
+            }
             w.b.ret(result == Type.VOID ? new Value[0] : new Value[] {w.state.operands.popValue()});
         }
     }
 
-    /** In the callee, given what the objects held on entry, hands out what changed. In the caller, takes it. */
-    private void exchangeChanges(MethodBody method, Merge entry, @Nullable Heap atEntry) {
+    /** In the callee, given what the objects held on entry, hands out what changed. In the caller, takes it. Gives the first output word that is still free. */
+    private int exchangeChanges(MethodBody method, Merge entry, @Nullable Heap atEntry) {
         Set<Long> changed = Lessons.ordinalsOf(w.lessons.changedArguments, method);
         int word = w.state.fields.length;
         long ordinal = 0;
@@ -202,12 +238,17 @@ final class Recursion {
                     w.lessons.isStale |= changed.add(ordinal);
                 }
                 if (!changed.contains(ordinal) || !(contents[index] instanceof Value value)) continue;
-                if (word == Frame.MAX_OUTPUTS) throw cannotReturn("more than " + Frame.MAX_OUTPUTS + " values", method);
-                if (atEntry != null) w.exits.storeOutput(word++, value);
-                else contents[index] = w.exits.loadOutput(word++, value.type);
+                if (atEntry != null) w.exits.storeOutput(checked(word++, method), value);
+                else contents[index] = w.exits.loadOutput(checked(word++, method), value.type);
             }
             w.state.heap.put(object, contents);
         }
+        return word;
+    }
+
+    private static int checked(int word, MethodBody method) {
+        if (word < Frame.MAX_OUTPUTS) return word;
+        throw cannotReturn("more than " + Frame.MAX_OUTPUTS + " values", method);
     }
 
     private static Refusal cannotReturn(String what, MethodBody method) {

@@ -6,6 +6,7 @@ import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -17,7 +18,7 @@ import org.objectweb.asm.Opcodes;
 
 /**
  * The last instructions before a {@code throw} that follows a store, such as {@code new Fault("at " + names[i])}. Java
- * cannot redo the call, so it runs just these, by reflection. They have no loop. A primitive is a constant of a scratch
+ * cannot redo the call, so it runs just these, by reflection. A primitive is a constant of a scratch
  * builder, so that the arithmetic is the walker's own.
  *
  * @param variables the locals and the stack on entry
@@ -30,11 +31,12 @@ record Tail(
     /** The instructions that can be reached from a doomed block. */
     static BitSet instructionsOf(MethodBody method, int first) {
         BitSet instructions = new BitSet();
-        BitSet places = new BitSet();
-        places.set(first);
-        for (int place = first; place >= 0; place = places.nextSetBit(place + 1)) {
-            instructions.set(method.nodes[place].start, method.nodes[place].end);
-            for (int next : method.nodes[place].successors) places.set(next);
+        List<Integer> places = new ArrayList<>(List.of(first));
+        while (!places.isEmpty()) {
+            MethodBody.Node node = method.nodes[places.removeLast()];
+            if (instructions.get(node.start)) continue;
+            instructions.set(node.start, node.end);
+            for (int next : node.successors) places.add(next);
         }
         return instructions;
     }

@@ -1,0 +1,100 @@
+package dev.culebra.bytecode;
+
+import dev.culebra.bytecode.Ref.Choice;
+import dev.culebra.bytecode.Ref.Virtual;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** The object that a recursive function returns, as its primitives: a box, a record, or a class that is as simple. */
+final class Results {
+    private static final int MAX_NESTING = 3;
+
+    private final Walk w;
+    private final MethodBody method;
+    private final Class<?> type;
+
+    Results(Walk w, MethodBody method) {
+        this.w = w;
+        this.method = method;
+        type = Classes.load(org.objectweb.asm.Type.getReturnType(method.descriptor), method.owner);
+    }
+
+    /** The types of its primitives, in order. */
+    List<Class<?>> parts() {
+        List<Class<?>> parts = new ArrayList<>();
+        addParts(type, 0, parts);
+        return parts;
+    }
+
+    private void addParts(Class<?> part, int depth, List<Class<?>> parts) {
+        if (part.isPrimitive()) {
+            parts.add(part);
+            return;
+        }
+        boolean isSimple = Modifier.isFinal(part.getModifiers())
+                && !part.isArray()
+                && !part.isEnum()
+                && (!Classes.isJdk(part) || Primitives.unboxed(part) != null)
+                && Variable.areAllFinal(part);
+        if (!isSimple || depth == MAX_NESTING || w.lessons.comparedByIdentity.contains(part)) {
+            throw new Refusal(
+                    "recursion of " + method.title() + ", which returns a " + Classes.nameOf(type),
+                    "Return a primitive, or a record of primitives that is never compared by ==.");
+        }
+        for (Variable field : Variable.layoutOf(part)) addParts(field.type, depth + 1, parts);
+    }
+
+    List<Value> takeApart(Object result) {
+        if (result instanceof Value primitive) return List.of(primitive);
+        List<Value> values = new ArrayList<>();
+        if (result instanceof Choice choice) {
+            values.addAll(takeApart(choice.options[0]));
+            for (int k = 1; k < choice.options.length; k++) {
+                List<Value> other = takeApart(choice.options[k]);
+                for (int part = 0; part < values.size(); part++) {
+                    Value isChosen = w.b.op(Op.EQ, choice.selector, k);
+                    values.set(part, w.b.op(Op.SELECT, isChosen, other.get(part), values.get(part)));
+                }
+            }
+            return values;
+        }
+        Ref object = w.decided((Ref) result);
+        if (object == Ref.NULL) {
+            throw Refusal.ofKernel(
+                    "recursion of " + method.title() + ", which may return null", "Return a record with a flag.");
+        }
+        Class<?> actual = Ref.classOf(object);
+        if (!(object instanceof Virtual virtual) || virtual.identity == Virtual.Identity.MAY_BE_BOUND) {
+            w.lessons.isStale |= w.lessons.returnedFromOutside.add(actual);
+        }
+        for (Variable field : Variable.layoutOf(actual)) {
+            try {
+                values.addAll(takeApart(w.fields.read(object, field)));
+            } catch (Refusal unreadable) {
+                throw unreadable.forKernel("");
+            }
+        }
+        return values;
+    }
+
+    Object putTogether(List<Value> values) {
+        return putTogether(type, values.iterator());
+    }
+
+    private Object putTogether(Class<?> part, Iterator<Value> values) {
+        if (part.isPrimitive()) return values.next();
+        List<Variable> layout = Variable.layoutOf(part);
+        Object[] contents = new Object[layout.size()];
+        for (int k = 0; k < contents.length; k++) contents[k] = putTogether(layout.get(k).type, values);
+        Virtual.Identity identity = w.lessons.returnedFromOutside.contains(part)
+                ? Virtual.Identity.MAY_BE_BOUND
+                : Virtual.Identity.MAY_BE_ANOTHER;
+        Virtual object = new Virtual(w.nextObject++, part, part, w.activation.site(), true, identity);
+        w.state.heap.put(object, contents);
+        return object;
+    }
+}
