@@ -57,6 +57,12 @@ public final class Loop {
         return block.id >= header.id && block.id < header.id + blocks.size();
     }
 
+    /** Whether every iteration that goes round runs a block. */
+    public boolean alwaysRuns(Block block) {
+        for (Block latch : latches()) if (!block.dominates(latch)) return false;
+        return true;
+    }
+
     public boolean defines(Value value) {
         return contains(value.block);
     }

@@ -4,9 +4,12 @@ import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Program;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Value;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What running a piece of a function can cost, in units of fuel. A unit is about a cycle, and a guess may be a few
@@ -23,19 +26,22 @@ final class Costs {
     private static final byte CHAINED = 3;
 
     /** A cache miss that nothing hides. */
-    static final int MISS = 192;
+    private static final int MISS = 384;
 
     private static final int OVERLAPPED_MISS = 32;
     private static final int SLOW_ARITHMETIC = 8;
-    private static final int MATH_CALL = 64;
+    private static final int TRIPS_IN_PURE_CALLEE = 64;
     private static final int NEARBY_STEP = 128;
     private static final int SMALL_TABLE = 4096;
 
+    private final Program program;
+    private final Map<Function, Long> pureCosts = new IdentityHashMap<>();
     private final byte[] pace;
     /** By block id. */
     private final long[] blockCosts;
 
-    Costs(Function function) {
+    Costs(Function function, Program program) {
+        this.program = program;
         pace = new byte[function.valueCount()];
         blockCosts = new long[function.blocks().size()];
         for (Block block : function.blocks()) {
@@ -54,6 +60,30 @@ final class Costs {
         int size = 0;
         for (Block block : blocks) size += block.body().size() + 1;
         return size;
+    }
+
+    /** Whether it is a rare, slow call in a loop. Charging each iteration for it would make the loop poll too often. */
+    static boolean paysOnTheSpot(Value value) {
+        return value.op == Op.CALL && value.isPure() && value.block.isCold() && value.block.loop() != null;
+    }
+
+    /** A pure function never polls, so its caller pays for it. */
+    long ofPureCall(Value call) {
+        Function callee = program.resolve(call.callee());
+        Long known = pureCosts.get(callee);
+        if (known != null) return known;
+        long cost = 0;
+        for (Block block : callee.blocks()) {
+            long once = 1;
+            for (Value value : block.body()) {
+                once += value.op == Op.CALL
+                        ? ofPureCall(value)
+                        : value.op == Op.DIV || value.op == Op.REM ? SLOW_ARITHMETIC : 1;
+            }
+            cost += block.loop() == null ? once : once * TRIPS_IN_PURE_CALLEE;
+        }
+        pureCosts.put(callee, cost);
+        return cost;
     }
 
     /** Makes every path through a block dearer. */
@@ -112,7 +142,7 @@ final class Costs {
         return switch (value.op) {
             case DIV, REM -> SLOW_ARITHMETIC * (value.type.isInteger() ? value.type.lanes : 1L);
             case SQRT -> SLOW_ARITHMETIC;
-            case CALL -> value.isPure() ? MATH_CALL : 1;
+            case CALL -> value.isPure() && !paysOnTheSpot(value) ? ofPureCall(value) : 1;
             case LOAD -> costOfAccess(value, value.type.lanes);
             case STORE -> costOfAccess(value, value.args[2].type.lanes);
             default -> 1;

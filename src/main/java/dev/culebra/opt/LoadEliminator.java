@@ -6,6 +6,7 @@ import dev.culebra.ir.Copier;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LoadEliminator extends Copier {
     private static final int MAX_REMEMBERED = 48;
+    private static final int MAX_ROUNDS = 2;
 
     /** By the id of a load: the access that has its value. */
     private final @Nullable Value[] providers;
@@ -29,14 +31,13 @@ final class LoadEliminator extends Copier {
     }
 
     static Function run(Function function) {
-        Function once = eliminate(function);
-        // Equal loads now are one value, so the loads that they index can be seen to be equal too.
-        return once == function ? function : eliminate(once);
+        return run(function, MAX_ROUNDS);
     }
 
-    private static Function eliminate(Function function) {
+    private static Function run(Function function, int rounds) {
         @Nullable Value[] providers = new Value[function.valueCount()];
         boolean found = false;
+        boolean foundIndex = false;
         LoopWrites writes = new LoopWrites(function);
         List<List<Value>> heldAtEnd = new ArrayList<>();
         for (Block block : function.blocks()) {
@@ -44,12 +45,15 @@ final class LoadEliminator extends Copier {
             for (Value value : block.body()) {
                 if (value.op == Op.LOAD) providers[value.id] = providerOf(value, held);
                 if (Aliases.writes(value)) forget(held, value);
+                foundIndex |= providers[value.id] != null && value.type == Type.I32;
                 if (providers[value.id] != null) found = true;
                 else if (value.op == Op.LOAD || isPlainStore(value)) remember(held, value);
             }
             heldAtEnd.add(held);
         }
-        return found ? new LoadEliminator(function, providers).run() : function;
+        Function result = found ? new LoadEliminator(function, providers).run() : function;
+        // Equal loads now are one value, so the loads that they index can be seen to be equal too.
+        return foundIndex && rounds > 1 ? run(result, rounds - 1) : result;
     }
 
     private static List<Value> heldAtStart(Block block, List<List<Value>> heldAtEnd, LoopWrites writes) {

@@ -33,6 +33,7 @@ final class LoopVersioner extends Duplicator {
 
     private static final int MAX_SIZE = 300;
     private static final int MAX_UNROLLED_SIZE = 64;
+    private static final int MAX_REPLAY_ACCESSES = 8;
     private static final int MAX_COPIES = 4;
     private static final int MIN_CONSTANT_TRIPS = 8;
     /** For all of a function's fast versions. */
@@ -74,9 +75,25 @@ final class LoopVersioner extends Duplicator {
     /** Whether it is an innermost scalar loop that may be hot. */
     static boolean isTunable(Loop loop) {
         Block.Role role = loop.header.role();
-        return loop.children().isEmpty()
-                && !loop.header.isCold()
-                && (role == Block.Role.PLAIN || role == Block.Role.RANGE);
+        if (!loop.children().isEmpty() || loop.header.isCold()) return false;
+        return role == Block.Role.PLAIN
+                || role == Block.Role.RANGE
+                || (role == Block.Role.REPLAY && readsWhatItWrites(loop));
+    }
+
+    /** If so, the distance may be too short for the vector loop before it, which then leaves it all the work. */
+    private static boolean readsWhatItWrites(Loop loop) {
+        List<Value> accesses = new ArrayList<>();
+        for (Block block : loop.blocks())
+            for (Value value : block.body()) if (Safepoints.usesSlot(value)) accesses.add(value);
+        if (accesses.size() > MAX_REPLAY_ACCESSES) return false;
+        for (Value store : accesses) {
+            for (Value load : accesses) {
+                boolean isPair = store.op == Op.STORE && load.op == Op.LOAD && store.args[0] == load.args[0];
+                if (isPair && Aliases.baseOf(store.args[1]) != Aliases.baseOf(load.args[1])) return true;
+            }
+        }
+        return false;
     }
 
     private static @Nullable Plan plan(Loop loop) {
@@ -92,7 +109,7 @@ final class LoopVersioner extends Duplicator {
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
                 if (value.letsArraysMove() || value.op == Op.BASE) return null;
-                if (value.op != Op.CHECK || block.isCold() || (mayGuardIndices && !runsAlways(block, loop))) continue;
+                if (value.op != Op.CHECK || block.isCold() || (mayGuardIndices && !loop.alwaysRuns(block))) continue;
                 if (isPredictable(value.args[0], loop, induction, widened)) checks.add(value);
             }
         }
@@ -110,11 +127,6 @@ final class LoopVersioner extends Duplicator {
             }
         }
         return false;
-    }
-
-    private static boolean runsAlways(Block block, Loop loop) {
-        for (Block latch : loop.latches()) if (!block.dominates(latch)) return false;
-        return true;
     }
 
     private static boolean isPredictable(Value condition, Loop loop, Induction induction, List<Value> widened) {
@@ -148,7 +160,7 @@ final class LoopVersioner extends Duplicator {
         CountedLoop counted = plan.counted;
         Loop loop = counted.loop();
         Value[] carried = carriedBy(loop.header);
-        openLoop(loop.header, loop.header.role());
+        openLoop(loop.header, Block.Role.PLAIN);
         Block fast = b.current();
         Block more = b.block();
         Block done = b.block();
@@ -232,7 +244,7 @@ final class LoopVersioner extends Duplicator {
             Loop loop = plan.counted.loop();
             Value first = induction.emitFirst(index, LoopVersioner.this, b);
             Value slope = induction.emitSlope(index, LoopVersioner.this, b);
-            if (index.op != Op.PARAM && loop.defines(index) && runsAlways(index.block, loop)) slopes[index.id] = slope;
+            if (index.op != Op.PARAM && loop.defines(index) && loop.alwaysRuns(index.block)) slopes[index.id] = slope;
             if (index.type == Type.I64) {
                 Value isGentle = b.op(Op.BELOW, b.op(Op.ADD, slope, MAX_SLOPE), 2 * MAX_SLOPE);
                 if (!require(isGentle, true) || !require(b.op(Op.LE, b.i64(0), limit), true)) return false;

@@ -84,7 +84,7 @@ public enum Pass {
             case VERSION_LOOPS -> LoopVersioner.run(function);
             case NARROW_ADDRESSES -> Narrower.run(function, true);
             case SINK -> Sinker.run(function);
-            case SAFEPOINTS -> Safepoints.run(function);
+            case SAFEPOINTS -> Safepoints.run(function, program);
         };
     }
 

@@ -4,6 +4,7 @@ import dev.culebra.ir.Block;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
+import dev.culebra.ir.Program;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +16,8 @@ final class PollPlan {
     enum Payment {
         /** It is short, and whatever is around it pays. */
         NONE,
+        /** After the recursive call that each iteration makes. */
+        BY_CALL,
         /** In advance, for a chunk of iterations that then run with no test. */
         BY_CHUNK,
         BY_ITERATION
@@ -26,12 +29,15 @@ final class PollPlan {
      */
     record Terms(Payment payment, long cost, boolean isCalm) {}
 
+    /** An access that is fixed or steps nearby may still miss in a loop's first iteration. */
+    private static final int FIRST_TOUCH = 128;
+
     private static final int BRIEF_TRIPS = 32;
     private static final int MAX_UNPAID = Frame.FUEL / 32;
     /** In a loop with more instructions than this, one more is under a percent. */
     private static final int MAX_CHUNKED_SIZE = 128;
 
-    private final Costs costs;
+    final Costs costs;
     /** By the id of the header. */
     private final @Nullable Terms[] terms;
 
@@ -40,8 +46,8 @@ final class PollPlan {
     /** What one activation costs, but for the loops that pay for themselves. */
     final long activationCost;
 
-    PollPlan(Function function) {
-        costs = new Costs(function);
+    PollPlan(Function function, Program program) {
+        costs = new Costs(function, program);
         terms = new Terms[function.blocks().size()];
         for (Loop loop : function.loops().reversed()) terms[loop.header.id()] = decide(loop);
         activationCost = costs.longestPath(function.blocks());
@@ -58,12 +64,13 @@ final class PollPlan {
         long trips = counted == null ? -1 : counted.constantTrips();
         boolean isBrief = loop.header.role() == Block.Role.BRIEF;
         if (isBrief && trips < 0) trips = BRIEF_TRIPS;
-        // An access that is fixed or steps nearby may still miss in the first iteration.
-        if (touchesSlots(loop)) costs.add(loop.preheader(), Costs.MISS / 2);
+        if (!isBrief && loop.header.role() != Block.Role.VECTOR && touchesSlots(loop))
+            costs.add(loop.preheader(), FIRST_TOUCH);
         if (trips >= 0 && cost <= MAX_UNPAID && trips * cost <= MAX_UNPAID) {
             costs.add(loop.preheader(), trips * cost / (isBrief ? 4 : 1));
             return new Terms(Payment.NONE, cost, isCalm);
         }
+        if (alwaysRecurses(loop)) return new Terms(Payment.BY_CALL, cost, false);
         if (!isCalm || counted == null || !canChunk(counted)) return new Terms(Payment.BY_ITERATION, cost, isCalm);
         chunked.add(loop.blocks());
         return new Terms(Payment.BY_CHUNK, cost, true);
@@ -73,6 +80,13 @@ final class PollPlan {
         for (Loop child : loop.children()) if (of(child).payment != Payment.NONE || !of(child).isCalm) return false;
         for (Block block : loop.blocks()) for (Value value : block.body()) if (value.letsArraysMove()) return false;
         return true;
+    }
+
+    private static boolean alwaysRecurses(Loop loop) {
+        for (Block block : loop.blocks()) {
+            for (Value value : block.body()) if (Safepoints.mayRecurse(value) && loop.alwaysRuns(block)) return true;
+        }
+        return false;
     }
 
     private static boolean touchesSlots(Loop loop) {
@@ -88,6 +102,7 @@ final class PollPlan {
         Loop loop = counted.loop();
         Block.Role role = loop.header.role();
         for (Block exit : loop.exits()) if (exit != counted.exit() && !exit.isCold()) return false;
+        for (Block block : loop.blocks()) for (Value value : block.body()) if (Costs.paysOnTheSpot(value)) return false;
         for (Value value : loop.header.body()) if (value.hasEffect()) return false;
         return Long.bitCount(Math.abs(counted.step())) == 1
                 && (role == Block.Role.PLAIN || role == Block.Role.RANGE)

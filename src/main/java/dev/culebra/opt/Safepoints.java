@@ -7,6 +7,7 @@ import dev.culebra.ir.Function;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Program;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.opt.PollPlan.Payment;
@@ -36,8 +37,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Safepoints extends Duplicator {
     private static final int CHUNK_FUEL = Frame.FUEL / 8;
-    /** Above this, returning from a deep recursion takes long enough to need polls of its own. */
-    private static final int MAX_UNWINDING_COST = 192;
 
     private final PollPlan plan;
     /** By block id: whether every path through it has paid for this activation. */
@@ -56,17 +55,17 @@ final class Safepoints extends Duplicator {
         hasPaid = new boolean[source.blocks().size()];
     }
 
-    static Function run(Function function) {
+    static Function run(Function function, Program program) {
         boolean hasWork = !function.loops().isEmpty();
         for (Block block : function.blocks()) for (Value value : block.body()) hasWork |= mayRecurse(value);
-        return hasWork && !function.isPure ? new Safepoints(function, new PollPlan(function)).run() : function;
+        return hasWork && !function.isPure ? new Safepoints(function, new PollPlan(function, program)).run() : function;
     }
 
     static boolean usesSlot(Value value) {
         return (value.op == Op.LOAD || value.op == Op.STORE) && value.args[0].type == Type.I32;
     }
 
-    private static boolean mayRecurse(Value value) {
+    static boolean mayRecurse(Value value) {
         return value.op == Op.CALL && !value.isPure();
     }
 
@@ -91,10 +90,21 @@ final class Safepoints extends Duplicator {
             if (!hasPaid[old.block.id()]) pollIf(spend(plan.activationCost));
             hasPaid[old.block.id()] = true;
             super.copyValue(old);
-            if (plan.activationCost > MAX_UNWINDING_COST) pollIf(spend(plan.activationCost / 2));
+            // Returning from a deep recursion takes as long as going down did.
+            pollIf(spend(plan.activationCost));
         } else {
+            if (Costs.paysOnTheSpot(old)) charge(plan.costs.ofPureCall(old));
             super.copyValue(old);
         }
+    }
+
+    /** Spends with no poll: the loop's own test then finds that the fuel is gone. */
+    private void charge(long cost) {
+        Block[] sides = {b.coldBlock(), b.block()};
+        Block after = b.block();
+        b.branch(spend(cost), sides[0], sides[1]);
+        for (Block side : sides) if (b.tryEnter(side)) b.jump(after);
+        b.enter(after);
     }
 
     private Value spend(long cost) {

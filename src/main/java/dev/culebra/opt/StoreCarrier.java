@@ -76,7 +76,7 @@ final class StoreCarrier extends Copier {
         if (store.op != Op.STORE || store.args[2].type != load.type || store.mask() != null) return false;
         Value written = store.args[1];
         Value read = load.args[1];
-        return store.block.dominates(loop.latches().get(0))
+        return loop.alwaysRuns(store.block)
                 && store.args[0] == load.args[0]
                 && store.access().sameAs(load.access())
                 && Aliases.baseOf(written) == Aliases.baseOf(read)
