@@ -12,7 +12,6 @@ import static org.objectweb.asm.Opcodes.IF_ACMPEQ;
 import static org.objectweb.asm.Opcodes.IF_ACMPNE;
 import static org.objectweb.asm.Opcodes.IF_ICMPNE;
 import static org.objectweb.asm.Opcodes.LCMP;
-import static org.objectweb.asm.Opcodes.POP;
 
 import dev.culebra.Isa;
 import dev.culebra.bytecode.Assumption;
@@ -25,12 +24,12 @@ import dev.culebra.runtime.Downcalls;
 import dev.culebra.runtime.Safepoint;
 import dev.culebra.runtime.Segments;
 import dev.culebra.runtime.Stack;
+import dev.culebra.runtime.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
-import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -47,11 +46,11 @@ import org.objectweb.asm.Label;
  *     double k = CAPTURE_2.invokeExact(term);
  *     ...
  *     Stack stack = Stack.borrow();
- *     stack.frame().put(Frame.input(3), Double.doubleToRawLongBits(k));
+ *     Words.set(stack.frameAddress(), Frame.input(3), Double.doubleToRawLongBits(k));
  *     ...
  *     long status = DOWNCALL.invokeExact(CODE, stack.frameAddress(), MemorySegment.ofArray((double[]) x));
  *     if (status != Frame.RETURNED) return VERSION.takeOver(stack, status, arguments, values);
- *     long result = stack.frame().get(Frame.RESULT);
+ *     long result = Words.get(stack.frameAddress(), Frame.RESULT);
  *     stack.giveBack();
  *     return Double.longBitsToDouble(result);
  * }
@@ -248,11 +247,11 @@ final class FastBinder {
         code.load(stack);
         code.jump(IFNULL, miss);
         code.load(stack);
-        code.callVirtual(Stack.class, "frame", LongBuffer.class);
-        Local frame = code.store(LongBuffer.class);
-        fillFrame(translation, frame, segments);
+        code.callVirtual(Stack.class, "frameAddress", long.class);
+        Local frame = code.store(long.class);
+        fillFrame(translation, stack, frame, segments);
 
-        Local status = downcall(target, stack, segments);
+        Local status = downcall(target, stack, frame, segments);
         Label left = new Label();
         code.load(status);
         code.push(Frame.RETURNED);
@@ -319,40 +318,41 @@ final class FastBinder {
         }
     }
 
-    private void fillFrame(Translation translation, Local frame, List<Local> segments) {
+    /** As {@link Run} and {@link Slots} do. */
+    private void fillFrame(Translation translation, Local stack, Local frame, List<Local> segments) {
+        code.load(stack);
+        code.callVirtual(Stack.class, "limit", long.class);
+        storeWord(frame, Frame.STACK_LIMIT);
         for (int k = 0; k < translation.inputs().size(); k++) {
             Path input = translation.inputs().get(k);
-            code.load(frame);
-            code.push(Frame.input(k));
             load(input);
             code.toBits(input.type);
-            code.callVirtual(LongBuffer.class, "put", LongBuffer.class, int.class, long.class);
-            code.instruction(POP);
+            storeWord(frame, Frame.input(k));
         }
         for (int k = 0; k < segments.size(); k++) {
             Translation.Slot slot = translation.slots().get(k);
             Path path = slot.path();
-            code.load(frame);
-            code.push(k);
             if (path == null || slot.type() == MemorySegment.class) {
-                code.push(0);
+                code.push(0L);
             } else {
                 load(path);
                 code.cast(slot.type().componentType().isPrimitive() ? slot.type() : Object[].class);
                 code.instruction(ARRAYLENGTH);
+                code.toBits(int.class);
             }
+            storeWord(frame, Frame.length(k));
             if (path == null) {
                 code.push(-1L);
             } else {
                 code.load(segments.get(k));
                 code.callVirtual(MemorySegment.class, "byteSize", long.class);
             }
-            code.callStatic(Slots.class, "describe", void.class, LongBuffer.class, int.class, int.class, long.class);
+            storeWord(frame, Frame.size(k));
         }
     }
 
     /** The call throws if another thread has just closed a segment. */
-    private Local downcall(NativeCode target, Local stack, List<Local> segments) {
+    private Local downcall(NativeCode target, Local stack, Local frame, List<Local> segments) {
         Label start = new Label();
         Label end = new Label();
         Label thrown = new Label();
@@ -362,8 +362,7 @@ final class FastBinder {
         code.place(start);
         code.push(MethodHandle.class, downcall);
         code.push(MemorySegment.class, target.start);
-        code.load(stack);
-        code.callStatic(NativeCode.class, "prepare", long.class, Stack.class);
+        code.load(frame);
         for (Local segment : segments) code.load(segment);
         code.invokeExact(downcall.type());
         code.place(end);
@@ -385,7 +384,15 @@ final class FastBinder {
     private void loadWord(Local frame, int word) {
         code.load(frame);
         code.push(word);
-        code.callVirtual(LongBuffer.class, "get", long.class, int.class);
+        code.callStatic(Words.class, "get", long.class, long.class, int.class);
+    }
+
+    private void storeWord(Local frame, int word) {
+        Local bits = code.store(long.class);
+        code.load(frame);
+        code.push(word);
+        code.load(bits);
+        code.callStatic(Words.class, "set", void.class, long.class, int.class, long.class);
     }
 
     /** A field that did not change is left alone, since another thread may own it. */

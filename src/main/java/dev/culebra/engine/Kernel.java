@@ -43,6 +43,11 @@ final class Kernel {
         return new Kernel(name, null, 0, null, obstacle, cause);
     }
 
+    Kernel latest() {
+        Kernel next = successor;
+        return next != null ? next : this;
+    }
+
     /** Whether its calls go to compiled code, be that native or interpreted. */
     boolean isCompiled() {
         return obstacle.isEmpty();

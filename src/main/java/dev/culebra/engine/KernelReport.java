@@ -29,8 +29,7 @@ public final class KernelReport implements Report {
     }
 
     private Kernel kernel() {
-        Kernel successor = first.successor;
-        return successor != null ? successor : first;
+        return first.latest();
     }
 
     /** Null unless the kernel's calls go to it. */

@@ -42,12 +42,6 @@ final class NativeCode implements Executable {
         return stack == null ? null : runOn(stack);
     }
 
-    /** Tells a stack's frame where the stack ends, and gives the frame's address. */
-    static long prepare(Stack stack) {
-        stack.frame().put(Frame.STACK_LIMIT, stack.limit());
-        return stack.frameAddress();
-    }
-
     /** The run gives the stack back when it is closed. */
     Run runOn(Stack stack) {
         return new FramedRun(stack);
@@ -64,7 +58,7 @@ final class NativeCode implements Executable {
 
         @Override
         int start() {
-            prepare(stack);
+            frame.put(Frame.STACK_LIMIT, stack.limit());
             return enter(start);
         }
 

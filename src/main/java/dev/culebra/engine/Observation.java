@@ -1,8 +1,7 @@
 package dev.culebra.engine;
 
 import dev.culebra.Report;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +14,7 @@ public final class Observation {
     private static int open;
 
     private final @Nullable Observation outer = CURRENT.get();
-    private final Map<Object, Report> seen = new IdentityHashMap<>();
-    private final List<Report> reports = new ArrayList<>();
+    private final Map<Kernel, Report> reports = new LinkedHashMap<>();
 
     private Observation() {}
 
@@ -30,7 +28,10 @@ public final class Observation {
             count(-1);
             CURRENT.set(observation.outer);
         }
-        return List.copyOf(observation.reports);
+        // A kernel that waited and was then compiled is one kernel.
+        Map<Kernel, Report> distinct = new LinkedHashMap<>();
+        for (var entry : observation.reports.entrySet()) distinct.putIfAbsent(entry.getKey().latest(), entry.getValue());
+        return List.copyOf(distinct.values());
     }
 
     private static synchronized void count(int change) {
@@ -41,9 +42,9 @@ public final class Observation {
         return open != 0 && CURRENT.get() != null;
     }
 
-    static void add(Object kernel, Report report) {
+    static void add(Kernel kernel, Report report) {
         for (Observation each = CURRENT.get(); each != null; each = each.outer) {
-            if (each.seen.putIfAbsent(kernel, report) == null) each.reports.add(report);
+            each.reports.putIfAbsent(kernel, report);
         }
     }
 }

@@ -13,7 +13,8 @@ final class Slots {
     /** Writes a slot's extent, and gives what to pass for it. */
     static MemorySegment fill(LongBuffer frame, int slot, @Nullable Object contents) {
         MemorySegment segment = segmentOf(contents);
-        describe(frame, slot, lengthOf(contents), contents == null ? -1 : segment.byteSize());
+        frame.put(Frame.length(slot), lengthOf(contents));
+        frame.put(Frame.size(slot), contents == null ? -1 : segment.byteSize());
         return segment;
     }
 
@@ -24,11 +25,6 @@ final class Slots {
     static long sizeOf(@Nullable Object contents) {
         if (contents instanceof boolean[] array) return array.length;
         return contents == null ? -1 : segmentOf(contents).byteSize();
-    }
-
-    static void describe(LongBuffer frame, int slot, int length, long size) {
-        frame.put(Frame.length(slot), length);
-        frame.put(Frame.size(slot), size);
     }
 
     static MemorySegment segmentOf(@Nullable Object contents) {

@@ -2,6 +2,7 @@ package dev.culebra.runtime;
 
 import dev.culebra.runtime.Pages.Protection;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.Arrays;
@@ -16,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  *                                           ^ limit                   ^ frameAddress
  * </pre>
  *
- * <p>There are as many stacks as calls have ever been under way at once. A borrower must not block, so virtual threads
- * need no more of them than they have carriers. Borrowing is one compare-and-set on the stack that the thread had last.
+ * <p>A limited number of platform threads own a stack each while they live, and borrow it without any atomic
+ * instruction. Other threads share as many as they have ever used at once. A borrower must not block, so virtual
+ * threads need no more than they have carriers.
  */
 @SuppressWarnings("restricted") // Native access is this package's job.
 public final class Stack {
@@ -30,14 +32,20 @@ public final class Stack {
     /** The flag lies in the middle of an array, so that it has a cache line to itself. */
     private static final int BORROWED = 16;
 
-    /** By the low bits of a thread's id. Only a hint, so races do no harm. */
-    private static final @Nullable Stack[] LAST_USED = new Stack[256];
+    /** By the low bits of a thread's id. A stale entry only sends a thread the slow way. */
+    private static final @Nullable Stack[] OWNED = new Stack[256];
 
-    private static volatile Stack[] all = {};
+    private static volatile Stack[] shared = {};
+    private static int count;
 
     private final AtomicIntegerArray flags = new AtomicIntegerArray(2 * BORROWED);
     private final long bottom;
     private final LongBuffer frame;
+
+    /** No thread has the id 0, and ids are not used twice. Written under the class's lock. */
+    private long ownerId;
+
+    private @Nullable WeakReference<Thread> owner;
 
     private Stack() {
         bottom = Pages.map(BYTES);
@@ -56,33 +64,71 @@ public final class Stack {
 
     /** Gives null if all are in use and the operating system refuses another. */
     public static @Nullable Stack borrow() {
-        int hint = (int) Thread.currentThread().threadId() & (LAST_USED.length - 1);
-        Stack last = LAST_USED[hint];
-        return last != null && last.tryBorrow() ? last : borrowAnother(hint);
+        long id = Thread.currentThread().threadId();
+        int place = (int) id & (OWNED.length - 1);
+        Stack stack = OWNED[place];
+        if (stack == null || stack.ownerId != id || stack.flags.getPlain(BORROWED) != 0) return borrowAnother(place);
+        stack.flags.setPlain(BORROWED, 1);
+        return stack;
     }
 
-    private static @Nullable Stack borrowAnother(int hint) {
-        for (Stack stack : all) {
-            if (stack.flags.get(BORROWED) == 0 && stack.tryBorrow()) return LAST_USED[hint] = stack;
-        }
+    private static @Nullable Stack borrowAnother(int place) {
+        Thread thread = Thread.currentThread();
         try {
-            Stack fresh = new Stack();
-            fresh.tryBorrow();
-            add(fresh);
-            return LAST_USED[hint] = fresh;
+            Stack stack = thread.isVirtual() || !isVacant(place) ? null : claim(place, thread);
+            if (stack != null) return stack;
+            Stack[] all = shared;
+            for (int k = 0; k < all.length; k++) {
+                // Starting at different places keeps threads off each other's cache lines.
+                stack = all[(place + k) % all.length];
+                if (stack.flags.get(BORROWED) == 0 && stack.flags.compareAndSet(BORROWED, 0, 1)) return stack;
+            }
+            return addShared();
         } catch (NativeFailure e) {
             return null;
         }
     }
 
-    private static synchronized void add(Stack stack) {
-        Stack[] grown = Arrays.copyOf(all, all.length + 1);
-        grown[all.length] = stack;
-        all = grown;
+    private static boolean isVacant(int place) {
+        Stack stack = OWNED[place];
+        return stack == null || stack.isAbandoned();
     }
 
-    private boolean tryBorrow() {
-        return flags.compareAndSet(BORROWED, 0, 1);
+    private boolean isAbandoned() {
+        Thread thread = owner == null ? null : owner.get();
+        return thread == null || !thread.isAlive();
+    }
+
+    /** Makes a platform thread an owner: of a dead thread's stack if there is one. */
+    private static synchronized @Nullable Stack claim(int place, Thread thread) {
+        if (!isVacant(place)) return null;
+        Stack stack = OWNED[place];
+        for (int k = 0; stack == null && k < OWNED.length; k++) {
+            Stack other = OWNED[k];
+            if (other == null || !other.isAbandoned()) continue;
+            stack = other;
+            OWNED[k] = null;
+        }
+        if (stack == null) stack = create();
+        stack.flags.set(BORROWED, 1);
+        stack.owner = new WeakReference<>(thread);
+        stack.ownerId = thread.threadId();
+        return OWNED[place] = stack;
+    }
+
+    private static synchronized Stack addShared() {
+        Stack stack = create();
+        stack.flags.set(BORROWED, 1);
+        Stack[] grown = Arrays.copyOf(shared, shared.length + 1);
+        grown[shared.length] = stack;
+        shared = grown;
+        return stack;
+    }
+
+    private static synchronized Stack create() {
+        Stack stack = new Stack();
+        count++;
+        return stack;
     }
 
     public void giveBack() {
@@ -109,7 +155,7 @@ public final class Stack {
     }
 
     /** How many stacks there are. */
-    public static int count() {
-        return all.length;
+    public static synchronized int count() {
+        return count;
     }
 }

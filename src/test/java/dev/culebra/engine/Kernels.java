@@ -69,7 +69,7 @@ final class Kernels {
     static void until(BooleanSupplier holds, Runnable action) {
         long start = System.nanoTime();
         while (!holds.getAsBoolean()) {
-            assertTrue(System.nanoTime() - start < 60e9, "it never happened");
+            assertTrue(System.nanoTime() - start < 20e9, "it never happened");
             action.run();
         }
     }

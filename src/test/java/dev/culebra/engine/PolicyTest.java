@@ -172,7 +172,8 @@ class PolicyTest {
 
     @Test
     void aWalkDownAColumnIsLeftToJavaUnlessStrict() {
-        int[][] rows = {{1}, {2}, {3}};
+        int[][] rows = new int[100][1];
+        rows[50][0] = 6;
         warnings(() -> assertTrue(only(() -> column(Jit.engine(), rows)).reason().contains("along a row")));
         assertNative(() -> assertEquals(6, column(Jit.engine().strict(), rows)));
     }
