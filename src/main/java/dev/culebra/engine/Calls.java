@@ -15,11 +15,10 @@ public final class Calls {
     private Calls() {}
 
     public static void run(Object task, Options options) {
-        Site site = Sites.of(task, null, options);
-        MethodHandle hot = site.hot();
+        Entry entry = Sites.entryOf(task, null, options);
         try {
-            if (hot == null) site.call(new Object[] {task});
-            else hot.invokeExact(task);
+            if (entry != null) entry.call(task);
+            else Sites.of(task, null, options).call(new Object[] {task});
         } catch (Throwable e) {
             throw Unchecked.rethrow(e);
         }

@@ -62,7 +62,7 @@ final class FastBinder {
 
     private final Version version;
     private final MethodType type;
-    private final HiddenClass owner = new HiddenClass(MethodHandles.lookup(), "Binder");
+    private final HiddenClass owner = new HiddenClass(MethodHandles.lookup(), "Binder", Object.class);
     private final MethodWriter code;
     private final Label miss = new Label();
     private final List<Local> arguments;
@@ -240,8 +240,7 @@ final class FastBinder {
         List<Local> segments = new ArrayList<>();
         for (Translation.Slot slot : translation.slots()) segments.add(segmentOf(slot));
         checkMappedFiles(translation.slots(), segments);
-        // Between a range's calls there is always a return from a method that was not inlined.
-        if (version.site.root instanceof FunctionRoot) code.callStatic(Safepoint.class, "allow", void.class);
+        code.callStatic(Safepoint.class, "allow", void.class);
         code.callStatic(Stack.class, "borrow", Stack.class);
         Local stack = code.store(Stack.class);
         code.load(stack);

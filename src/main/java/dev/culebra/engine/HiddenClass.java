@@ -28,13 +28,13 @@ final class HiddenClass {
     private final List<Object> constants = new ArrayList<>();
     private final List<Class<?>> types = new ArrayList<>();
 
-    HiddenClass(Lookup home, String simpleName, Class<?>... interfaces) {
+    HiddenClass(Lookup home, String simpleName, Class<?> parent, Class<?>... interfaces) {
         this.home = home;
         String folder = home.lookupClass().getPackageName().replace('.', '/');
         this.name = folder.isEmpty() ? simpleName : folder + "/" + simpleName;
         String[] names = new String[interfaces.length];
         for (int k = 0; k < names.length; k++) names[k] = Type.getInternalName(interfaces[k]);
-        writer.visit(V22, ACC_FINAL, name, null, "java/lang/Object", names);
+        writer.visit(V22, ACC_FINAL, name, null, Type.getInternalName(parent), names);
     }
 
     /** Emits a load of an object. */

@@ -8,13 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A site's hot versions as one method handle. Each version's {@link FastBinder} takes the calls that meet its
- * assumptions and passes the others to the next; the last passes them to {@link Site#call}. A wrapper holds the chain
- * as a constant, so HotSpot inlines all the way to the downcall. The site's lock guards it.
+ * assumptions and passes the others to the next; the last passes them to {@link Site#call}. A wrapper or an
+ * {@link Entry} holds the chain as a constant, so HotSpot inlines all the way to the downcall. The site's lock guards it.
  */
 final class HotChain {
     private final Site site;
     private final MethodHandle cold;
     private final MutableCallSite link;
+    private final MethodHandle invoker;
 
     HotChain(Site site) {
         MethodType type = site.root.type;
@@ -23,15 +24,20 @@ final class HotChain {
                 .asCollector(Object[].class, type.parameterCount())
                 .asType(type);
         this.link = new MutableCallSite(cold);
+        this.invoker = link.dynamicInvoker();
     }
 
     MethodHandle invoker() {
-        return link.dynamicInvoker();
+        return invoker;
     }
 
-    /** Gives the chain, or null if nothing in it is faster than {@link Site#call}. */
     @Nullable
-    MethodHandle relink() {
+    Object call(@Nullable Object[] arguments) throws Throwable {
+        return invoker.invokeWithArguments(arguments);
+    }
+
+    /** Gives whether anything in the chain is now faster than {@link Site#call}. */
+    boolean relink() {
         var versions = site.versions.list();
         boolean isComplete = true;
         for (Version version : versions) {
@@ -47,7 +53,7 @@ final class HotChain {
             chain = version.binder.bindTo(chain);
         }
         link.setTarget(chain);
-        return chain == cold ? null : chain;
+        return chain != cold;
     }
 
     /** Every version has been tried, so the call has to wait: most such calls go straight to Java. */

@@ -67,8 +67,7 @@ final class Parallel {
             }
         }
         long start = System.nanoTime();
-        var hot = site.hot();
-        Object result = hot == null ? site.call(arguments) : hot.invokeWithArguments(arguments);
+        Object result = site.callFast(arguments);
         if (length > 0) site.nanosPerIndex = (double) (System.nanoTime() - start) / length;
         return result;
     }

@@ -1,12 +1,11 @@
 package dev.culebra.engine;
 
 import dev.culebra.runtime.Unchecked;
-import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Calls the site of a range's operation: through its typed handle once it is hot, and with boxes until then. */
+/** Calls the site of a range's operation: through its {@link Entry} once it is hot, and with boxes until then. */
 public final class Ranges {
     /** A filter of a longer range than this takes memory in proportion to what passes. */
     private static final int FIRST_CAPACITY = 1 << 16;
@@ -16,25 +15,15 @@ public final class Ranges {
     private Ranges() {}
 
     public static void forEach(Options options, boolean parallel, int from, int to, Object body) {
-        Site site = Sites.of(body, RangeOperation.FOR_EACH, options);
-        MethodHandle hot = site.hot();
-        try {
-            if (hot == null || parallel) call(site, parallel, from, to, body);
-            else hot.invokeExact(from, to, body);
-        } catch (Throwable e) {
-            throw Unchecked.rethrow(e);
-        }
+        Entry entry = parallel ? null : Sites.entryOf(body, RangeOperation.FOR_EACH, options);
+        if (entry != null) entry.call(from, to, body);
+        else call(Sites.of(body, RangeOperation.FOR_EACH, options), parallel, from, to, body);
     }
 
     public static int count(Options options, boolean parallel, int from, int to, Object condition) {
-        Site site = Sites.of(condition, RangeOperation.COUNT, options);
-        MethodHandle hot = site.hot();
-        try {
-            if (hot == null || parallel) return (int) result(site, parallel, from, to, 0, condition);
-            return (int) hot.invokeExact(from, to, 0, condition);
-        } catch (Throwable e) {
-            throw Unchecked.rethrow(e);
-        }
+        Entry entry = parallel ? null : Sites.entryOf(condition, RangeOperation.COUNT, options);
+        if (entry != null) return entry.call(from, to, 0, condition);
+        return (int) result(Sites.of(condition, RangeOperation.COUNT, options), parallel, from, to, 0, condition);
     }
 
     public static int[] filter(Options options, boolean parallel, int from, int to, Object condition) {
@@ -55,45 +44,34 @@ public final class Ranges {
     }
 
     public static int filter(Options options, boolean parallel, int from, int to, int count, Object test, int[] out) {
-        Site site = Sites.of(test, RangeOperation.FILTER, options);
-        MethodHandle hot = site.hot();
-        try {
-            if (hot == null || parallel) return (int) result(site, parallel, from, to, count, test, out);
-            return (int) hot.invokeExact(from, to, count, test, (Object) out);
-        } catch (Throwable e) {
-            throw Unchecked.rethrow(e);
-        }
+        Entry entry = parallel ? null : Sites.entryOf(test, RangeOperation.FILTER, options);
+        if (entry != null) return entry.call(from, to, count, test, out);
+        return (int) result(Sites.of(test, RangeOperation.FILTER, options), parallel, from, to, count, test, out);
     }
 
     public static long reduce(
             RangeOperation operation, Options options, boolean parallel, int from, int to, long seed, Object term) {
-        Site site = Sites.of(term, operation, options);
-        MethodHandle hot = site.hot();
-        try {
-            if (hot == null || parallel) return (long) result(site, parallel, from, to, seed, term);
-            return (long) hot.invokeExact(from, to, seed, term);
-        } catch (Throwable e) {
-            throw Unchecked.rethrow(e);
-        }
+        Entry entry = parallel ? null : Sites.entryOf(term, operation, options);
+        if (entry != null) return entry.call(from, to, seed, term);
+        return (long) result(Sites.of(term, operation, options), parallel, from, to, seed, term);
     }
 
     public static double reduce(
             RangeOperation operation, Options options, boolean parallel, int from, int to, double seed, Object term) {
-        Site site = Sites.of(term, operation, options);
-        MethodHandle hot = site.hot();
-        try {
-            if (hot == null || parallel) return (double) result(site, parallel, from, to, seed, term);
-            return (double) hot.invokeExact(from, to, seed, term);
-        } catch (Throwable e) {
-            throw Unchecked.rethrow(e);
-        }
+        Entry entry = parallel ? null : Sites.entryOf(term, operation, options);
+        if (entry != null) return entry.call(from, to, seed, term);
+        return (double) result(Sites.of(term, operation, options), parallel, from, to, seed, term);
     }
 
-    private static Object result(Site site, boolean parallel, @Nullable Object... arguments) throws Throwable {
+    private static Object result(Site site, boolean parallel, @Nullable Object... arguments) {
         return Objects.requireNonNull(call(site, parallel, arguments));
     }
 
-    private static @Nullable Object call(Site site, boolean parallel, @Nullable Object... arguments) throws Throwable {
-        return parallel ? Parallel.call(site, arguments) : site.call(arguments);
+    private static @Nullable Object call(Site site, boolean parallel, @Nullable Object... arguments) {
+        try {
+            return parallel ? Parallel.call(site, arguments) : site.call(arguments);
+        } catch (Throwable e) {
+            throw Unchecked.rethrow(e);
+        }
     }
 }

@@ -35,9 +35,8 @@ final class Site {
     final Versions versions = new Versions();
     final Waitlist waitlist = new Waitlist();
 
-    // Written under the lock. A stale value does no harm, and hot calls read them.
+    /** Written under the lock. Hot calls read it, and a stale value does them no harm. */
     int compiles;
-    private @Nullable MethodHandle hot;
 
     /** How long an index took in the last parallel call. */
     volatile double nanosPerIndex = Double.POSITIVE_INFINITY;
@@ -45,6 +44,7 @@ final class Site {
     private final ReentrantLock lock = new ReentrantLock();
     private final AtomicBoolean hasWarned = new AtomicBoolean();
     private @Nullable HotChain chain;
+    private volatile boolean isHot;
     private volatile long price;
     private int retries;
     private int waits;
@@ -54,10 +54,9 @@ final class Site {
         this.options = options;
     }
 
-    /** A handle of the root's type that does what {@link #call} does, once that is faster. */
-    @Nullable
-    MethodHandle hot() {
-        return hot;
+    /** Whether the {@link #invoker} has become faster than {@link #call}. */
+    boolean isHot() {
+        return isHot;
     }
 
     /** A handle of the root's type that always takes the fastest way. */
@@ -78,6 +77,12 @@ final class Site {
     @Nullable
     Object call(@Nullable Object[] arguments) throws Throwable {
         return proceed(arguments, false);
+    }
+
+    /** As {@link #call}, by way of the hot chain if there is one. */
+    @Nullable
+    Object callFast(@Nullable Object[] arguments) throws Throwable {
+        return isHot ? Objects.requireNonNull(chain).call(arguments) : call(arguments);
     }
 
     /** Ends a call whose native code has left. */
@@ -252,7 +257,7 @@ final class Site {
         if (version.isTemporary() && ++retries < MAX_RETRIES) return version;
         if (version.kernel.isCompiled() || keepsRefusal) {
             versions.add(version);
-            if (hot != null) hot = chain().relink();
+            if (isHot) chain().relink();
         }
         return version;
     }
@@ -263,7 +268,7 @@ final class Site {
         try {
             if (retries >= MAX_RETRIES || !versions.remove(version)) return;
             retries++;
-            if (hot != null) hot = chain().relink();
+            if (isHot) chain().relink();
         } finally {
             lock.unlock();
         }
@@ -274,7 +279,7 @@ final class Site {
         lock.lock();
         try {
             if (changed != null) changed.binder = null;
-            hot = chain().relink();
+            isHot |= chain().relink();
         } finally {
             lock.unlock();
         }

@@ -1,12 +1,13 @@
 package dev.culebra.engine;
 
 import java.lang.invoke.MethodHandles;
-import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sites of one lambda class, which the JVM makes for one place in the source: one for each operation and choice of
- * options. They hang from the class, and so go when its loader does.
+ * The sites of one lambda class, which the JVM makes for one place in the source: a list with a node for each operation
+ * and choice of options. It hangs from the class, and so goes when its loader does. Nearly always the first node is
+ * the one, and every load on the way to it counts, so the list has no header.
  */
 final class Sites {
     private static final ClassValue<Sites> BY_CLASS = new ClassValue<>() {
@@ -16,35 +17,51 @@ final class Sites {
         }
     };
 
-    private record Entry(@Nullable RangeOperation operation, Options options, Site site) {}
+    /** Null until the node is used. Written after the other fields, which then stay as they are. */
+    private volatile @Nullable Options options;
 
-    private volatile Entry[] entries = {};
+    private @Nullable RangeOperation operation;
+    private @Nullable Site site;
+    private @Nullable Sites next;
+
+    /** Set once the site is hot. It has no state, so it needs no safe publication. */
+    private @Nullable Entry entry;
 
     private Sites() {}
 
-    /** With no operation, the lambda is a {@code Runnable}. */
-    static Site of(Object lambda, @Nullable RangeOperation operation, Options options) {
-        Sites sites = BY_CLASS.get(lambda.getClass());
-        Site site = sites.find(operation, options);
-        return site != null ? site : sites.add(lambda.getClass(), operation, options);
-    }
-
-    private @Nullable Site find(@Nullable RangeOperation operation, Options options) {
-        for (Entry entry : entries) {
-            if (entry.operation == operation && entry.options.sharesCodeWith(options)) return entry.site;
+    /** The way into a lambda's site, if that is hot. With no operation, the lambda is a {@code Runnable}. */
+    static @Nullable Entry entryOf(Object lambda, @Nullable RangeOperation operation, Options options) {
+        for (Sites node = BY_CLASS.get(lambda.getClass()); node != null; node = node.next) {
+            if (node.isFor(operation, options)) return node.entry;
         }
         return null;
     }
 
-    private synchronized Site add(Class<?> type, @Nullable RangeOperation operation, Options options) {
-        Site site = find(operation, options);
-        if (site != null) return site;
-        Root root = operation != null
-                ? new RangeRoot(operation, type)
-                : new FunctionRoot(Runnable.class.getMethods()[0], type, MethodHandles.publicLookup());
-        Entry[] grown = Arrays.copyOf(entries, entries.length + 1);
-        grown[entries.length] = new Entry(operation, options, site = new Site(root, options));
-        entries = grown;
+    /** A lambda's site, for a call that found no {@link #entryOf entry}. */
+    static Site of(Object lambda, @Nullable RangeOperation operation, Options options) {
+        Sites node = BY_CLASS.get(lambda.getClass());
+        while (!node.isFor(operation, options)) node = node.takeOrPass(lambda.getClass(), operation, options);
+        Site site = Objects.requireNonNull(node.site);
+        if (node.entry == null && site.isHot()) node.entry = Entry.to(site.invoker());
         return site;
+    }
+
+    private boolean isFor(@Nullable RangeOperation wanted, Options with) {
+        Options own = options;
+        return own != null && operation == wanted && own.sharesCodeWith(with);
+    }
+
+    /** Gives this node if it is unused or has just been taken for the same purpose, and else the next. */
+    private synchronized Sites takeOrPass(Class<?> type, @Nullable RangeOperation wanted, Options with) {
+        if (options == null) {
+            Root root = wanted != null
+                    ? new RangeRoot(wanted, type)
+                    : new FunctionRoot(Runnable.class.getMethods()[0], type, MethodHandles.publicLookup());
+            site = new Site(root, with);
+            operation = wanted;
+            options = with;
+        }
+        if (isFor(wanted, with)) return this;
+        return next != null ? next : (next = new Sites());
     }
 }

@@ -38,7 +38,7 @@ final class WrapperClass implements UnaryOperator<Object> {
     /** {@code methods} are the lambda's: one, and its bridges. */
     WrapperClass(Site site, List<Method> methods, Lookup home) {
         this.site = site;
-        HiddenClass wrapper = new HiddenClass(home, "Wrapped", site.root.owner.getInterfaces());
+        HiddenClass wrapper = new HiddenClass(home, "Wrapped", Object.class, site.root.owner.getInterfaces());
         wrapper.writer.visitField(ACC_PRIVATE | ACC_FINAL, "lambda", Object.class.descriptorString(), null, null);
         writeConstructor(wrapper);
         for (Method method : methods) writeCall(wrapper, method);
