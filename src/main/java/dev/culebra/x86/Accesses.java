@@ -47,14 +47,17 @@ final class Accesses {
         Virtual mask = mask(load, type);
         if (mask != null && !code.hasEvex)
             return code.vector(pick(type, VMASKMOVPS, VMASKMOVPD), size(type), mask, address);
-        Mnemonic mnemonic = switch (element) {
+        return code.vector(widening(element, type), size(type), address).zeroing(mask);
+    }
+
+    private static Mnemonic widening(Element element, Type type) {
+        return switch (element) {
             case I8 -> VPMOVSXBD;
             case U8 -> VPMOVZXBD;
             case I16 -> VPMOVSXWD;
             case U16 -> VPMOVZXWD;
             default -> pick(type, VMOVUPS, VMOVUPD);
         };
-        return code.vector(mnemonic, size(type), address).zeroing(mask);
     }
 
     private Node loadScalar(Element element, Address address) {
@@ -97,25 +100,23 @@ final class Accesses {
         Address indices = scratch;
         if (indices == null) scratch = indices = Address.in(Area.LOCALS, code.procedure.reserveLocal(64));
         code.effect(VMOVUPS, size(load.args[1].type), indices, in.register(load.args[1]));
-        return gatherLanes(load, address, indices, 0, load.type.lanes);
+        Element element = load.access().element();
+        int lanes = load.type.lanes;
+        int perPart = Math.min(lanes, 16 / element.bytes);
+        Source packed = gatherLanes(load, address, indices, 0, perPart);
+        if (perPart < lanes) packed = shuffles.join(32, packed, gatherLanes(load, address, indices, perPart, lanes));
+        return code.vector(widening(element, load.type), size(load.type), packed);
     }
 
-    private Node gatherLanes(Value load, Address address, Address indices, int first, int count) {
-        if (count > 4) {
-            Node low = gatherLanes(load, address, indices, first, count / 2);
-            return shuffles.join(4 * count, low, gatherLanes(load, address, indices, first + count / 2, count / 2));
-        }
-        Node part = code.vector(VMOVD, 16, lane(load, address, indices, first));
-        for (int k = 1; k < count; k++) {
-            part = code.vector(VPINSRD, 16, part, lane(load, address, indices, first + k), imm(k));
+    private Source gatherLanes(Value load, Address address, Address indices, int from, int to) {
+        int indexBytes = Code.elementBytes(load.args[1].type);
+        Mnemonic insert = load.access().element().bytes == 1 ? VPINSRB : VPINSRW;
+        Source part = code.constant(Bank.VECTOR, 16, 4, 0);
+        for (int k = from; k < to; k++) {
+            Node index = code.general(MOV, indexBytes, indices.plus(k * indexBytes));
+            part = code.vector(insert, 16, part, address.indexed(index.value(), address.scale()), imm(k - from));
         }
         return part;
-    }
-
-    private Node lane(Value load, Address address, Address indices, int k) {
-        int indexBytes = Code.elementBytes(load.args[1].type);
-        Node index = code.general(MOV, indexBytes, indices.plus(k * indexBytes));
-        return loadScalar(load.access().element(), address.indexed(index.value(), address.scale()));
     }
 
     void store(Value store) {

@@ -9,7 +9,10 @@ import static dev.culebra.x86.asm.Mnemonic.*;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import dev.culebra.regalloc.Instruction;
 import dev.culebra.x86.asm.Condition;
+import dev.culebra.x86.asm.Mnemonic;
+import java.util.List;
 
 /**
  * Selects scalar conditions. A comparison is done again wherever its result is tested, so the flags never have to
@@ -108,6 +111,28 @@ final class Conditions {
         } else {
             code.effect(CMP, size, in.register(a), in.sourceOrImmediate(b));
         }
+    }
+
+    /** Drops a comparison that repeats the last one, if the flags have only been read since. */
+    static void shareComparisons(List<Instruction> block) {
+        Node last = null;
+        int kept = 0;
+        for (Instruction instruction : block) {
+            Node node = (Node) instruction;
+            if (last != null && node.repeats(last)) {
+                last.hasSeveralReaders = true;
+                continue;
+            }
+            if (node.test == null) last = isComparison(node) ? node : null;
+            block.set(kept++, node);
+        }
+        block.subList(kept, block.size()).clear();
+    }
+
+    private static boolean isComparison(Node node) {
+        if (node.form != Node.Form.PLAIN) return false;
+        Mnemonic mnemonic = node.mnemonic();
+        return mnemonic == CMP || mnemonic == TEST || mnemonic == VUCOMISS || mnemonic == VUCOMISD;
     }
 
     /** A comparison, {@code ANY} or {@code SPEND} as 0 or 1. */

@@ -80,7 +80,11 @@ final class Conversions {
         int size = Math.max(size(to), size(from));
         return switch (op) {
             case ZERO_EXTEND -> code.vector(VPMOVZXDQ, size, in.source(arg));
-            case FROM_FLOAT16 -> code.vector(VCVTPH2PS, size, shuffles.narrow(in.register(arg), size, 2));
+            case FROM_FLOAT16 -> {
+                boolean isPacked = in.isMovableLoad(arg) && arg.access().element().bytes == 2;
+                Source halves = isPacked ? in.addresses.of(arg) : shuffles.narrow(in.register(arg), size, 2);
+                yield code.vector(VCVTPH2PS, size, halves);
+            }
             case TO_FLOAT16 ->
                 code.vector(VPMOVSXWD, size, code.vector(VCVTPS2PH, size, in.register(arg), imm(TO_NEAREST)));
             default -> {

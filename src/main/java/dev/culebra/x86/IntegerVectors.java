@@ -114,8 +114,9 @@ final class IntegerVectors {
                 return subtract(type, above, in.register(a));
             }
         }
-        if (!isWide(type))
-            return commutative(fitsBits(a, 15) && fitsBits(b, 15) && !code.hasEvex ? VPMADDWD : VPMULLD, a, b);
+        // The products of the high 16 bits, which vpmaddwd adds in, are then zero.
+        boolean isShort = (fitsBits(a, 15) && fitsShort(b)) || (fitsBits(b, 15) && fitsShort(a));
+        if (!isWide(type)) return commutative(isShort ? VPMADDWD : VPMULLD, a, b);
         if (fitsBits(a, 32) && fitsBits(b, 32)) return commutative(VPMULUDQ, lowHalf(a), lowHalf(b));
         if (isSignExtended(a) && isSignExtended(b)) return commutative(VPMULDQ, a, b);
         if (code.hasEvex) return commutative(VPMULLQ, a, b).breakDependency();
@@ -144,6 +145,15 @@ final class IntegerVectors {
             case ZERO_EXTEND -> bits >= 32;
             case LOAD -> value.access().element() == Element.U8;
             default -> false;
+        };
+    }
+
+    private static boolean fitsShort(Value value) {
+        return switch (value.op) {
+            case CONST -> value.imm == (short) value.imm;
+            case SIGN_EXTEND_8, SIGN_EXTEND_16 -> true;
+            case LOAD -> value.access().element().bytes == 1 || value.access().element() == Element.I16;
+            default -> fitsBits(value, 15);
         };
     }
 

@@ -8,4 +8,8 @@ record Literal(Operand operand) implements Source {
     static Literal imm(long value) {
         return new Literal(new Immediate(value));
     }
+
+    boolean isSameImmediate(Literal other) {
+        return operand instanceof Immediate a && other.operand instanceof Immediate b && a.value() == b.value();
+    }
 }

@@ -66,6 +66,11 @@ final class Masks {
     private Virtual get(Value mask, int form) {
         for (; mask.op == Op.NOT; mask = mask.args[0]) form ^= INVERTED;
         if (mask.isConstant()) return constant(mask.type, form, (mask.imm != 0) == ((form & INVERTED) == 0));
+        // Mask registers are too few to carry both forms from block to block.
+        Block here = in.root().block;
+        if (code.hasEvex && form != polarity(mask) && mask.block != here && mask.block.loop() == here.loop()) {
+            return invert(mask.type, form, get(mask, polarity(mask))).value();
+        }
         @Nullable Virtual[] known = forms[mask.id];
         if (known == null) forms[mask.id] = known = new Virtual[FORMS];
         Virtual variable = known[form];

@@ -64,6 +64,8 @@ final class Node extends Instruction implements Source {
     boolean isCommutative;
     /** Some processors wait for the old contents of its result's register. */
     boolean hasFalseDependency;
+    /** Its flags serve more than the node that follows. */
+    boolean hasSeveralReaders;
 
     @Nullable
     Test test;
@@ -189,6 +191,18 @@ final class Node extends Instruction implements Source {
         operands = Arrays.copyOf(operands, operands.length + 1);
         operands[operands.length - 1] = others;
         return tie(1 << operands.length - 1).under(lanes);
+    }
+
+    /** Whether it is the same instruction on the same registers and immediates. */
+    boolean repeats(Node other) {
+        if (mnemonic != other.mnemonic || size != other.size || operands.length != other.operands.length) return false;
+        for (int k = 0; k < operands.length; k++) {
+            boolean isSame = operands[k] instanceof Literal a && other.operands[k] instanceof Literal b
+                    ? a.isSameImmediate(b)
+                    : operands[k] instanceof Virtual && operands[k] == other.operands[k];
+            if (!isSame) return false;
+        }
+        return true;
     }
 
     /** Lists the uses for the allocator: the operands in registers, then the mask, then an address's registers. */

@@ -56,7 +56,7 @@ final class NodeEmitter {
             return false;
         if (!(before instanceof Node producer) || producer.result != node.uses[0] || producer.size != node.size)
             return false;
-        if (!(after instanceof Node reader) || reader.test == null) return false;
+        if (!(after instanceof Node reader) || reader.test == null || node.hasSeveralReaders) return false;
         if (reader.test.condition() != Condition.E && reader.test.condition() != Condition.NE) return false;
         if (producer.form == Node.Form.SUM) return readsResultRegister(producer);
         return producer.form == Node.Form.PLAIN

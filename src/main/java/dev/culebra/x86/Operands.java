@@ -179,12 +179,16 @@ final class Operands {
 
     boolean canFold(Value value) {
         Value load = peek(value);
+        return isMovableLoad(load) && load.access().element() == Element.of(load.type.kind);
+    }
+
+    /** Whether it is a plain load that may as well be done here. */
+    boolean isMovableLoad(Value load) {
         return mayFoldLoads
                 && isPrivate(load, Op.LOAD)
                 && epochs[load.id] == epochs[root.id]
                 && load.mask() == null
-                && !load.args[1].type.isVector()
-                && load.access().element() == Element.of(load.type.kind);
+                && !load.args[1].type.isVector();
     }
 
     /** The two operands of a commutative op, with the one that can be in the instruction last. */

@@ -55,15 +55,15 @@ final class Scheduler {
         if (node.result == null || node.form != Form.PLAIN || node.value().registerBank == Bank.GENERAL) return false;
         Virtual replaced = node.value().replaces;
         int ownUses = 0;
-        boolean readsMask = false;
+        boolean prolongsMask = false;
         for (Variable use : node.uses) {
             if (((Virtual) use).registerBank == Bank.GENERAL) return false;
-            readsMask |= ((Virtual) use).registerBank == Bank.MASK;
+            prolongsMask |= ((Virtual) use).registerBank == Bank.MASK && ((Virtual) use).usesAhead == 1;
             if (use == replaced) ownUses++;
         }
         for (Source operand : node.operands) if (operand instanceof Address) return false;
-        if (node.value().registerBank == Bank.MASK) return !readsMask && node.value().usesAhead > 0;
-        return replaced != null && !readsMask && replaced.usesAhead > ownUses;
+        if (node.value().registerBank == Bank.MASK) return !prolongsMask && node.value().usesAhead > 0;
+        return replaced != null && !prolongsMask && replaced.usesAhead > ownUses;
     }
 
     private void emit(Node node) {

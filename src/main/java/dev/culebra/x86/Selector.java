@@ -97,6 +97,7 @@ final class Selector {
         }
         code.flush(reversed, block.source.position());
         Collections.reverse(reversed);
+        Conditions.shareComparisons(reversed);
     }
 
     private void select(Value value) {

@@ -54,6 +54,19 @@ class SelectionTest {
     }
 
     @Test
+    void aTestWhoseSignIsAlsoReadStays() {
+        String code = leaf(
+                "i32",
+                "v2 i32 = mul v0, v1",
+                "v3 i32 = add v2, v1",
+                "v4 bool = eq v3, 0",
+                "v5 bool = lt v3, 0",
+                "v6 i32 = select v4, v0, v1",
+                "v9 i32 = select v5, v3, v6");
+        assertEquals(1, code.split("test", -1).length - 1, code);
+    }
+
+    @Test
     void choicesNeedNoBranch() {
         assertEquals(
                 "test cmove mov ret",

@@ -292,7 +292,8 @@ public enum Mnemonic {
     // Shuffles
     VPEXTRD("rm32, x, u8: V+E.66.0F3A 16"),
     VPEXTRQ("rm64, x, u8: V+E.66.0F3A.W1 16"),
-    VPINSRD("x, x, rm32, u8: V+E.66.0F3A 22"),
+    VPINSRB("x, x, m8, u8: V+E.66.0F3A 20"),
+    VPINSRW("x, x, m16, u8: V+E.66.0F C4"),
     VEXTRACTF128("xm128, v, u8: VEX.66.0F3A 19"),
     VEXTRACTF32X4("xm128, v, u8: EVEX.66.0F3A 19"),
     VEXTRACTF64X4("ym256, v, u8: EVEX.66.0F3A.W1 1B"),

@@ -1,5 +1,6 @@
 package dev.culebra.x86.asm;
 
+import static com.github.icedland.iced.x86.CpuidFeature.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -22,7 +23,8 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-/** Each row of the table, with random operands, decodes under iced-x86 to just what our own listing says. */
+/** Each row of the table, with random operands, decodes under iced-x86 to just what our own listing says, and needs no
+ * feature beyond its level. */
 class MnemonicTest {
     private static final int TRIALS = 60;
     private static final int[] DISPLACEMENTS = {0, 1, -4, 8, 64, 127, 128, -128, -129, 508, 1016, 8128, -8192, 1 << 20};
@@ -41,8 +43,12 @@ class MnemonicTest {
             "vpsadbw",
             "vpextrd",
             "vpextrq",
-            "vpinsrd",
-            "vpinsrq");
+            "vpinsrb",
+            "vpinsrw");
+
+    private static final Set<Integer> V3 =
+            Set.of(INTEL8086, INTEL186, INTEL386, INTEL486, X64, CMOV, POPCNT, LZCNT, BMI1, BMI2, AVX, AVX2, FMA, F16C);
+    private static final Set<Integer> V4 = Set.of(AVX512F, AVX512VL, AVX512DQ, AVX512BW, AVX512CD);
 
     private final SplittableRandom random = new SplittableRandom(86);
     private final IntelFormatter formatter = new IntelFormatter();
@@ -101,6 +107,11 @@ class MnemonicTest {
         Instruction decoded = new Decoder(64, new ByteArrayCodeReader(bytes)).decode();
         StringOutput text = new StringOutput();
         formatter.format(decoded, text);
+        for (int feature : decoded.getCpuidFeatures()) {
+            if (!V3.contains(feature) && !((evex || listed.startsWith("k")) && V4.contains(feature))) {
+                return mnemonic + " needs feature " + feature;
+            }
+        }
         boolean agrees = decoded.getLength() == bytes.length
                 && normalize(text.toString()).equals(normalize(listed));
         return agrees ? null : mnemonic + ": we list `" + listed + "`, iced reads `" + text + "`";
