@@ -226,6 +226,8 @@ final class Generator {
         if (text.contains("@block") || text.contains("@loop")) {
             return depth > 0 && statementsLeft > 0 && (scope.loops > 0 || !text.contains("@loop"));
         }
+        // A recursive method that picks a row is refused.
+        if (text.contains("@recursion") && grammar.has("rows")) return false;
         return helpersLeft > 0 || !(text.contains("@call") || text.contains("@recursion"));
     }
 

@@ -1,0 +1,2 @@
+/** Tests of the whole library, through its public API only. */
+package dev.culebra.endtoend;
