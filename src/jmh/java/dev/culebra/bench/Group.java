@@ -9,17 +9,17 @@ enum Group {
     LOOPING("Inner loops"),
     MATH("Math functions"),
     SCALAR("Scalar algorithms"),
-    WORKLOADS("Whole jobs", 1500, 100),
+    WORKLOADS("Whole jobs", 1200, 100),
     FORMULAS("Formulas"),
     CALLS("Small calls"),
     STREAMING("Streaming memory", 1000, 200),
     PARALLEL("On all cores", 1000, 200),
-    COMPILING("Compile time in a warm JVM", 6000, 200),
+    COMPILING("Compile time in a warm JVM", 700, 200),
     STARTUP("Start-up", 300, 500);
 
     final String title;
-    final int warmUpMillis;
     final int iterationMillis;
+    private final int warmUpMillis;
 
     Group(String title) {
         this(title, 700, 100);
@@ -29,6 +29,15 @@ enum Group {
         this.title = title;
         this.warmUpMillis = warmUpMillis;
         this.iterationMillis = iterationMillis;
+    }
+
+    int warmUpMillis(Contender contender) {
+        if (contender.isPrebuilt()) return 100;
+        // The Vector API is very slow until C2 has compiled it.
+        if (contender == Contender.VECTOR_API) return 2500;
+        // A compiler is a lot of code, of which each part runs only briefly.
+        if (this == COMPILING && (contender == Contender.CULEBRA || contender == Contender.JANINO)) return 6000;
+        return warmUpMillis;
     }
 
     /** The name that selects it on the command line. */

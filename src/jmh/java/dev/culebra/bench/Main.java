@@ -80,7 +80,6 @@ public final class Main {
 
     private static double medianNanos(Catalog.Entry entry, Contender contender) throws RunnerException {
         Group group = entry.group();
-        int warmUpMillis = contender.isPrebuilt() ? 100 : group.warmUpMillis;
         var options = new OptionsBuilder()
                 .include(Timing.class.getName())
                 .param("name", entry.name())
@@ -90,7 +89,7 @@ public final class Main {
                 .forks(1)
                 .jvmArgsAppend("-Xms2g", "-Xmx2g", "-Dculebra.strict=true")
                 .warmupIterations(WARM_UP_ITERATIONS)
-                .warmupTime(TimeValue.milliseconds(warmUpMillis / WARM_UP_ITERATIONS))
+                .warmupTime(TimeValue.milliseconds(group.warmUpMillis(contender) / WARM_UP_ITERATIONS))
                 .measurementIterations(ITERATIONS)
                 .measurementTime(TimeValue.milliseconds(group.iterationMillis))
                 .shouldFailOnError(true)

@@ -63,35 +63,6 @@ final class ScalarKernels {
         return row[n];
     }
 
-    static Job gcds() {
-        int[] values = new Data().ints(1, 1 << 30), out = new int[1];
-        IntUnaryOperator coprimes = Jit.wrap(n -> coprimes(values, n));
-        return new Job()
-                .way(JAVA, () -> {
-                    out[0] = coprimes(values, N);
-                    return out;
-                })
-                .way(CULEBRA, () -> {
-                    out[0] = coprimes.applyAsInt(N);
-                    return out;
-                })
-                .peers("gcds", N, values, out);
-    }
-
-    private static int coprimes(int[] values, int n) {
-        int found = 0;
-        for (int i = 1; i < n; i++) {
-            int a = values[i - 1], b = values[i];
-            while (b != 0) {
-                int rest = a % b;
-                a = b;
-                b = rest;
-            }
-            if (a == 1) found++;
-        }
-        return found;
-    }
-
     static Job quicksort() {
         int[] values = new Data().ints(0, 1 << 30), out = new int[N];
         return new Job()

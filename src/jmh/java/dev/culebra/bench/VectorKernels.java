@@ -5,6 +5,7 @@ import static dev.culebra.bench.Contender.JAVA;
 import static dev.culebra.bench.Data.N;
 
 import dev.culebra.Jit;
+import java.util.function.IntUnaryOperator;
 
 /** Loops without Math calls that can run as vectors. Each is written twice around one body. */
 final class VectorKernels {
@@ -215,5 +216,34 @@ final class VectorKernels {
         int steps = 0;
         for (; x != 1; steps++) x = (x & 1) == 0 ? x >> 1 : 3 * x + 1;
         return steps;
+    }
+
+    static Job gcds() {
+        int[] values = new Data().ints(1, 1 << 30), out = new int[1];
+        IntUnaryOperator coprimes = Jit.wrap(n -> coprimes(values, n));
+        return new Job()
+                .way(JAVA, () -> {
+                    out[0] = coprimes(values, N);
+                    return out;
+                })
+                .way(CULEBRA, () -> {
+                    out[0] = coprimes.applyAsInt(N);
+                    return out;
+                })
+                .peers("gcds", N, values, out);
+    }
+
+    private static int coprimes(int[] values, int n) {
+        int found = 0;
+        for (int i = 1; i < n; i++) {
+            int a = values[i - 1], b = values[i];
+            while (b != 0) {
+                int rest = a % b;
+                a = b;
+                b = rest;
+            }
+            if (a == 1) found++;
+        }
+        return found;
     }
 }
