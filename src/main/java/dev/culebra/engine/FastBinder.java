@@ -12,6 +12,7 @@ import static org.objectweb.asm.Opcodes.IF_ACMPEQ;
 import static org.objectweb.asm.Opcodes.IF_ACMPNE;
 import static org.objectweb.asm.Opcodes.IF_ICMPNE;
 import static org.objectweb.asm.Opcodes.LCMP;
+import static org.objectweb.asm.Opcodes.LSUB;
 
 import dev.culebra.Isa;
 import dev.culebra.bytecode.Assumption;
@@ -40,7 +41,7 @@ import org.objectweb.asm.Label;
  * {@code range(n).sumDouble(i -> x[i] * k)} it is:
  *
  * <pre>{@code
- * static double call(MethodHandle next, int from, int to, double total, Object term) {
+ * static double call(MethodHandle next, MethodHandle cold, int from, int to, double total, Object term) {
  *     if (Observation.isOn() || term.getClass() != LAMBDA) return next.invokeExact(from, to, total, term);
  *     Object x = CAPTURE_1.invokeExact(term);
  *     double k = CAPTURE_2.invokeExact(term);
@@ -70,9 +71,9 @@ final class FastBinder {
 
     private FastBinder(Version version) {
         this.version = version;
-        this.type = version.site.root.type.insertParameterTypes(0, MethodHandle.class);
+        this.type = version.site.root.type.insertParameterTypes(0, MethodHandle.class, MethodHandle.class);
         this.code = new MethodWriter(owner, ACC_STATIC, "call", type);
-        this.arguments = code.parameters.subList(1, type.parameterCount());
+        this.arguments = code.parameters.subList(2, type.parameterCount());
     }
 
     static boolean canBind(Version version) {
@@ -94,7 +95,10 @@ final class FastBinder {
         return options.strict() && options.ceiling() != Isa.JAVA;
     }
 
-    /** The handle takes the next in the chain, and then the root's arguments. */
+    /**
+     * The handle takes two others before the root's arguments: where to pass a call that is not this version's, and
+     * one that its {@link Trial} wants. The second is null in a call that the trial makes.
+     */
     static MethodHandle of(Version version) {
         FastBinder binder = new FastBinder(version);
         binder.write();
@@ -237,6 +241,7 @@ final class FastBinder {
     }
 
     private void callFramed(Translation translation, NativeCode target) {
+        if (Overhead.isWatchedUnder(version.site.options)) passOnIfDue();
         List<Local> segments = new ArrayList<>();
         for (Translation.Slot slot : translation.slots()) segments.add(segmentOf(slot));
         checkMappedFiles(translation.slots(), segments);
@@ -274,6 +279,32 @@ final class FastBinder {
         code.returns(type.returnType());
     }
 
+    private void passOnIfDue() {
+        Label goOn = new Label();
+        code.load(code.parameters.get(1));
+        code.jump(IFNULL, goOn);
+        code.push(Trial.class, version.trial);
+        loadWork();
+        code.callVirtual(Trial.class, "isDue", boolean.class, long.class);
+        code.jump(IFEQ, goOn);
+        code.load(code.parameters.get(1));
+        passOn();
+        code.place(goOn);
+    }
+
+    /** As {@link Root#work}. */
+    private void loadWork() {
+        if (version.site.root instanceof FunctionRoot) {
+            code.push(1L);
+            return;
+        }
+        for (int bound : new int[] {RangeRoot.TO, RangeRoot.FROM}) {
+            code.load(arguments.get(bound));
+            code.toBits(int.class);
+        }
+        code.instruction(LSUB);
+    }
+
     private Local segmentOf(Translation.Slot slot) {
         Path path = slot.path();
         Class<?> kind = slot.type();
@@ -285,12 +316,8 @@ final class FastBinder {
         load(path);
         code.cast(kind);
         if (kind == boolean[].class) {
-            boolean isRange = version.site.root instanceof RangeRoot;
-            for (int bound : new int[] {RangeRoot.FROM, RangeRoot.TO}) {
-                if (isRange) code.load(arguments.get(bound));
-                else code.push(bound);
-            }
-            code.callVirtual(Version.class, "copy", byte[].class, boolean[].class, int.class, int.class);
+            loadWork();
+            code.callVirtual(Version.class, "copy", byte[].class, boolean[].class, long.class);
             kind = byte[].class;
         }
         if (kind != MemorySegment.class) code.callStatic(MemorySegment.class, "ofArray", MemorySegment.class, kind);

@@ -42,15 +42,17 @@ final class HotChain {
         boolean isComplete = true;
         for (Version version : versions) {
             boolean isWanted = version.coldCalls >= Site.HOT_CALLS || site.isSampling();
-            if (!isWanted || version.overhead.trial() != null || !FastBinder.canBind(version)) version.binder = null;
-            else if (version.binder == null) version.binder = FastBinder.of(version);
-            isComplete &= version.binder != null;
+            if (isWanted && version.binder() == null && FastBinder.canBind(version)) {
+                version.setBinder(FastBinder.of(version));
+            }
+            isComplete &= version.binder() != null;
         }
         MethodHandle chain = isComplete && site.isSampling() ? sampler() : cold;
         for (Version version : versions.reversed()) {
+            MethodHandle binder = version.binder();
             // A version that takes every call would hide the cold ones before it.
-            if (version.binder == null || (version.translation == null && !isComplete)) continue;
-            chain = version.binder.bindTo(chain);
+            if (binder == null || (version.translation == null && !isComplete)) continue;
+            chain = MethodHandles.insertArguments(binder, 0, chain, cold);
         }
         link.setTarget(chain);
         return chain != cold;

@@ -1,7 +1,6 @@
 package dev.culebra.engine;
 
 import dev.culebra.Isa;
-import dev.culebra.bytecode.Exit;
 import dev.culebra.bytecode.Refusal;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Watches what a version pays that plain Java would not: leaving native code, and copying arrays. Once that is a large
- * share of the time, the version is put on {@link Trial}. The costs are rough, and are added up without locks.
+ * share of the time, its {@link Trial} is hurried. The costs are rough, and are added up without locks.
  */
 final class Overhead {
     private static final long FETCH_NANOS = 50;
@@ -33,7 +32,8 @@ final class Overhead {
     private final Version version;
     private long nanos;
     private long since = System.nanoTime();
-    private volatile @Nullable Trial trial;
+    private boolean isSuspected;
+    private boolean hasRedone;
 
     Overhead(Version version) {
         this.version = version;
@@ -52,7 +52,12 @@ final class Overhead {
     }
 
     void noteRedo(@Nullable Refusal cause, long wastedNanos) {
+        hasRedone = true;
         add(REDO_NANOS + wastedNanos, "it too often throws, or reaches what only Java can do", cause);
+    }
+
+    boolean hasRedone() {
+        return hasRedone;
     }
 
     void noteCopy(int bytes, long work) {
@@ -62,29 +67,12 @@ final class Overhead {
     }
 
     private void add(long cost, String why, @Nullable Refusal detail) {
-        if (trial != null || !isWatchedUnder(version.site.options) || (nanos += cost) < REVIEW_NANOS) return;
+        if (isSuspected || !isWatchedUnder(version.site.options) || (nanos += cost) < REVIEW_NANOS) return;
         long now = System.nanoTime();
-        boolean isHeavy = 100 * nanos > TOLERATED_PERCENT * (now - since);
+        isSuspected = 100 * nanos > TOLERATED_PERCENT * (now - since);
         nanos = 0;
         since = now;
-        if (isHeavy) trial = new Trial(version, detail == null ? why : why + ":\n" + detail.getMessage());
-    }
-
-    /** The trial that is under way, if there is one. */
-    @Nullable
-    Trial trial() {
-        Trial current = trial;
-        return current == null || current.isOver() ? null : current;
-    }
-
-    /** Whether a long range should go a block at a time, so that it can be handed to Java on the way. */
-    boolean needsBlocks() {
-        if (trial != null) return trial() != null;
-        if (version.translation == null || !version.kernel.isCompiled() || !isWatchedUnder(version.site.options)) return false;
-        for (Exit exit : version.translation.exits()) {
-            if (exit instanceof Exit.Fetch) return true;
-        }
-        return false;
+        if (isSuspected) version.trial.suspect(detail == null ? why + "." : why + ".\n" + detail.getMessage());
     }
 
     /** Why a program is sure to lose, or nothing. A single long call cannot be taken back, so it is judged now. */

@@ -59,7 +59,7 @@ final class Parallel {
         if (length * site.nanosPerIndex >= WORTHWHILE_NANOS || (length > 0 && Observation.isOn())) {
             Call call = site.select(arguments);
             Kernel kernel = call.failed == null ? site.kernelOf(call) : null;
-            if (kernel != null && kernel.isCompiled() && call.version.overhead.trial() == null) {
+            if (kernel != null && kernel.isCompiled()) {
                 String obstacle = Sharing.obstacle(call);
                 kernel.whyInOrder = obstacle.isEmpty() ? "" : "parallel() runs in order: " + obstacle + ".";
                 site.observe(kernel, arguments);
@@ -98,6 +98,7 @@ final class Parallel {
     }
 
     private void fork(List<Helper> forked) {
+        whole.version.trial.dismiss();
         for (int k = Math.min(helpers, outcomes.length - 1); k > 0; k--) {
             Helper helper = new Helper(this);
             forked.add(helper);

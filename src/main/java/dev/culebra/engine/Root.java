@@ -38,10 +38,13 @@ abstract class Root {
 
     final @Nullable Object runInJava(@Nullable Object[] arguments) throws Throwable {
         MethodHandle handle = spread;
-        if (handle == null) {
-            spread = handle = java().asType(type.generic()).asSpreader(Object[].class, type.parameterCount());
-        }
+        if (handle == null) spread = handle = spread(java());
         return handle.invokeExact(arguments);
+    }
+
+    /** Makes a handle of the root's type take an array of boxes, and give a box. */
+    final MethodHandle spread(MethodHandle typed) {
+        return typed.asType(type.generic()).asSpreader(Object[].class, type.parameterCount());
     }
 
     /** How much a call asks for, in units of about equal cost. */

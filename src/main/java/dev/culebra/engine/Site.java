@@ -89,7 +89,6 @@ final class Site {
     @Nullable
     Object finish(Call call) throws Throwable {
         Object result = call.conclude();
-        if (call.version.overhead.trial() != null && call.version.binder != null) relink(call.version);
         return result == Call.MORE ? proceed(call.arguments, true) : result;
     }
 
@@ -102,26 +101,34 @@ final class Site {
     }
 
     private @Nullable Object step(@Nullable Object[] arguments, boolean hasBegun) throws Throwable {
-        long start = System.nanoTime();
         Call call = select(arguments);
         Version version = call.version;
-        boolean isWaiting = call.failed != null;
         boolean isPassing = version.isTemporary() && retries < MAX_RETRIES;
-        if (root.work(arguments) > RangeLoops.BLOCK && (isWaiting || isPassing || version.overhead.needsBlocks())) {
-            int end = RangeRoot.from(arguments) + RangeLoops.BLOCK;
-            Object state = proceed(RangeRoot.part(arguments, RangeRoot.from(arguments), end), hasBegun);
-            ((RangeRoot) root).advance(arguments, end, state);
-            return Call.MORE;
+        if (call.failed != null || isPassing) {
+            // A long range may pay for its compile, or initialise the class, on the way.
+            if (advancesBy(RangeLoops.BLOCK, arguments, hasBegun)) return Call.MORE;
+            if (call.failed != null) return waitInJava(call);
         }
-        if (isWaiting) return waitInJava(call);
         version.touch();
-        if (++version.coldCalls == HOT_CALLS) relink(version);
+        if (version.coldCalls < HOT_CALLS && ++version.coldCalls == HOT_CALLS) relink(version);
         Kernel kernel = kernelOf(call);
         if (!kernel.isCompiled()) return fallBack(kernel, isPassing, arguments, hasBegun);
-        observe(kernel, arguments);
-        Trial trial = version.overhead.trial();
-        if (trial != null) return race(trial, call, start);
+        if (Observation.isOn()) {
+            observe(kernel, arguments);
+        } else if (version.trial.isDue(root.work(arguments))) {
+            return advancesBy(version.trial.nextWork(), arguments, hasBegun) ? Call.MORE : race(call, hasBegun);
+        }
         return call.run() ? call.conclude() : fallBack(withoutStack(kernel), false, arguments, hasBegun);
+    }
+
+    /** Runs the start of a range that is well longer than some work. It goes by whole blocks, as a sum must. */
+    private boolean advancesBy(long work, @Nullable Object[] arguments, boolean hasBegun) throws Throwable {
+        long length = Math.max(1, Math.min(work, Integer.MAX_VALUE) / RangeLoops.BLOCK) * RangeLoops.BLOCK;
+        if (root.work(arguments) < 2 * length) return false;
+        int from = RangeRoot.from(arguments);
+        int end = (int) (from + length);
+        ((RangeRoot) root).advance(arguments, end, proceed(RangeRoot.part(arguments, from, end), hasBegun));
+        return true;
     }
 
     Kernel kernelOf(Call call) {
@@ -164,21 +171,27 @@ final class Site {
         return waits >= HOT_CALLS;
     }
 
-    private @Nullable Object race(Trial trial, Call call, long start) throws Throwable {
-        boolean inJava = trial.isJavasTurn();
-        long work = root.work(call.arguments);
-        long bound = System.nanoTime();
-        long extra = 0;
+    /** Times a call for its version's trial, natively by the way that an untimed call would take. */
+    private @Nullable Object race(Call call, boolean hasBegun) throws Throwable {
+        Version version = call.version;
+        @Nullable Object[] arguments = call.arguments;
+        boolean inJava = version.trial.isJavasTurn();
+        MethodHandle hot = hasBegun ? null : version.timedBinder();
+        long work = root.work(arguments);
+        long start = System.nanoTime();
         try {
-            if (inJava || !call.run()) return root.runInJava(call.arguments);
-            Object result = call.conclude();
+            if (inJava) return root.runInJava(arguments);
+            if (hot != null) return hot.invokeExact(arguments);
+            // A version that is never hot pays for binding at every call.
+            if (version.coldCalls >= HOT_CALLS && version.binder() == null) version.bind(arguments);
+            Object result = call.run() ? call.conclude() : root.runInJava(arguments);
             if (result == Call.MORE) {
-                work -= root.work(call.arguments);
-                extra = Overhead.REDO_NANOS;
+                work -= root.work(arguments);
+                start -= Overhead.REDO_NANOS;
             }
             return result;
         } finally {
-            trial.record(inJava, work, System.nanoTime() - bound + extra, bound - start);
+            version.trial.record(inJava, work, System.nanoTime() - start);
         }
     }
 
@@ -278,12 +291,13 @@ final class Site {
     void relink(@Nullable Version changed) {
         lock.lock();
         try {
-            if (changed != null) changed.binder = null;
+            if (changed != null) changed.setBinder(null);
             isHot |= chain().relink();
         } finally {
             lock.unlock();
         }
         if (changed != null && changed.kernel.compilation != null && !changed.kernel.isCompiled()) {
+            Trace.fellBack(changed.kernel);
             warnOnce(changed.kernel);
         }
     }

@@ -5,6 +5,7 @@ import dev.culebra.bytecode.Translation;
 import dev.culebra.runtime.Stack;
 import dev.culebra.vector.Independence;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +20,14 @@ final class Version {
     Class<?> awaited;
 
     final Overhead overhead = new Overhead(this);
+    final Trial trial;
 
     // These two are counted without locks: losing an update costs nothing that matters.
     int coldCalls;
     private int lastUsed;
 
-    /** Once it is hot; see {@link FastBinder}. Guarded by the site's lock. */
-    @Nullable
-    MethodHandle binder;
+    private volatile @Nullable MethodHandle binder;
+    private volatile @Nullable MethodHandle timedBinder;
 
     private volatile @Nullable Kernel withMappedFile;
     private volatile @Nullable Independence independence;
@@ -36,6 +37,7 @@ final class Version {
         this.kernel = kernel;
         this.translation = translation;
         this.lastUsed = site.compiles;
+        this.trial = new Trial(this);
     }
 
     /** Whether it was refused for a reason that will pass. */
@@ -47,6 +49,27 @@ final class Version {
         if (translation == null) return new Call(this, arguments, arguments, null);
         @Nullable Object[] values = new Object[translation.paths().size()];
         return new Call(this, arguments, values, translation.bind(arguments, values));
+    }
+
+    /** Once it is hot; see {@link FastBinder}. */
+    @Nullable
+    MethodHandle binder() {
+        return binder;
+    }
+
+    void setBinder(@Nullable MethodHandle handle) {
+        binder = handle;
+        timedBinder = null;
+    }
+
+    /** The binder as a trial calls it, with boxed arguments. After a redo it would come back to the trial. */
+    @Nullable
+    MethodHandle timedBinder() {
+        MethodHandle typed = binder;
+        if (typed == null || overhead.hasRedone()) return null;
+        MethodHandle timed = timedBinder;
+        if (timed != null) return timed;
+        return timedBinder = site.root.spread(MethodHandles.insertArguments(typed, 0, site.root.java(), null));
     }
 
     /** Time is counted in the site's compiles, so that threads which share a version seldom write to it. */
@@ -88,10 +111,9 @@ final class Version {
         return independence = Independence.of(Pipeline.beforeVectorizing(Objects.requireNonNull(translation).program()));
     }
 
-    /** Copies an array for a hot call that runs over some indices. */
-    byte[] copy(boolean[] array, int from, int to) {
-        overhead.noteCopy(array.length, (long) to - from);
-        if (overhead.trial() != null) site.relink(this);
+    /** Copies an array for a hot call with so much work. */
+    byte[] copy(boolean[] array, long work) {
+        overhead.noteCopy(array.length, work);
         return Slots.bytesOf(array);
     }
 
