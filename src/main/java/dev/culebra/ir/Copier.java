@@ -208,6 +208,10 @@ public class Copier {
         return old.isConstant() ? b.constant(old.type, old.imm) : Objects.requireNonNull(values[old.id]);
     }
 
+    public final void bindAll(Value[] old, Value[] copies) {
+        for (int k = 0; k < old.length; k++) bind(old[k], copies[k]);
+    }
+
     public final Value[] mapAll(Value[] old) {
         Value[] copies = new Value[old.length];
         for (int k = 0; k < old.length; k++) copies[k] = map(old[k]);

@@ -74,10 +74,6 @@ public abstract class Duplicator extends Copier {
         else super.bind(old, copy);
     }
 
-    protected final void bindAll(Value[] old, Value[] copies) {
-        for (int k = 0; k < old.length; k++) bind(old[k], copies[k]);
-    }
-
     @Override
     public final Value map(Value old) {
         if (!escapes[old.id]) return super.map(old);

@@ -43,7 +43,11 @@ final class Addresses {
         Long distance = distance(x, y);
         Element first = x.access().element();
         Element second = y.access().element();
-        return distance != null && distance == 0 && x.args[0] == y.args[0] && first.bytes == second.bytes && first.kind == second.kind;
+        return distance != null
+                && distance == 0
+                && x.args[0] == y.args[0]
+                && first.bytes == second.bytes
+                && first.kind == second.kind;
     }
 
     private static boolean addsConstant(Value index) {
@@ -57,7 +61,8 @@ final class Addresses {
 
     private static long offset(Value index) {
         long offset = 0;
-        for (; addsConstant(index); index = index.args[0]) offset += index.op == Op.ADD ? index.args[1].imm : -index.args[1].imm;
+        for (; addsConstant(index); index = index.args[0])
+            offset += index.op == Op.ADD ? index.args[1].imm : -index.args[1].imm;
         return offset;
     }
 

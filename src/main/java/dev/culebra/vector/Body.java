@@ -116,7 +116,8 @@ final class Body {
 
     /** For a parameter, what the jumps from inside the loop pass to it; for a check, its condition alone. */
     List<Value> operands(Value value) {
-        if (value.op != Op.PARAM) return Arrays.asList(value.args).subList(0, value.op == Op.CHECK ? 1 : value.args.length);
+        if (value.op != Op.PARAM)
+            return Arrays.asList(value.args).subList(0, value.op == Op.CHECK ? 1 : value.args.length);
         List<Value> arguments = new ArrayList<>(2);
         for (Block from : value.block.predecessors()) if (loop.contains(from)) arguments.add(argument(from, value));
         return arguments;

@@ -42,7 +42,8 @@ final class Bounds {
             } else if (!usage.isLive(value)) {
                 continue;
             } else if (value.op == Op.LOAD && !body.isUnavoidable(value.block)) {
-                boolean isSlot = value.args[0].type == Type.I32 && shapes.of(value.args[0]).isInvariant();
+                boolean isSlot = value.args[0].type == Type.I32
+                        && shapes.of(value.args[0]).isInvariant();
                 if (isSlot && isTractable(value.args[1]) && !value.block.isCold()) add(value, false);
             } else if (Shapes.widens(value) && shapes.of(value).stride() != 0) {
                 add(value, true);
@@ -60,7 +61,9 @@ final class Bounds {
     /** Whether the condition sets an end to the window. */
     private boolean counts(Value condition) {
         if (!moves(condition)) return false;
-        if (condition.op.isComparison()) return shapes.of(condition.args[0]).stride() != shapes.of(condition.args[1]).stride();
+        if (condition.op.isComparison())
+            return shapes.of(condition.args[0]).stride()
+                    != shapes.of(condition.args[1]).stride();
         for (Value part : condition.args) if (counts(part)) return true;
         return false;
     }
@@ -73,7 +76,10 @@ final class Bounds {
 
     boolean isTractable(Value number) {
         Shape shape = shapes.of(number);
-        return number.type.isInteger() && shape.isClosed() && shape.stride() >= -MAX_STRIDE && shape.stride() <= MAX_STRIDE;
+        return number.type.isInteger()
+                && shape.isClosed()
+                && shape.stride() >= -MAX_STRIDE
+                && shape.stride() <= MAX_STRIDE;
     }
 
     private boolean isClosed(Value condition, boolean truth) {
@@ -86,7 +92,8 @@ final class Bounds {
             return false;
         }
         boolean leftMoves = shapes.of(condition.args[0]).stride() != 0;
-        if (leftMoves && shapes.of(condition.args[1]).stride() != 0) return condition.op == Op.LT || condition.op == Op.LE;
+        if (leftMoves && shapes.of(condition.args[1]).stride() != 0)
+            return condition.op == Op.LT || condition.op == Op.LE;
         return switch (condition.op) {
             case BELOW -> truth == leftMoves;
             case EQ -> !truth;
@@ -102,7 +109,7 @@ final class Bounds {
     /** An upper bound on the iterations that is quick to compute: that of the first test with one. */
     Value mostIterations(ClosedForms first, Builder b) {
         Window window = new Window(b);
-        
+
         narrow(window, Objects.requireNonNull(counter), first, b);
         return window.length();
     }

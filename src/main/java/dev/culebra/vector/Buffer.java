@@ -34,7 +34,8 @@ final class Buffer {
     Lanes read(Strips strips) {
         Value[] parts = new Value[strips.count];
         Type type = strips.type(access.element().kind);
-        for (int s = 0; s < parts.length; s++) parts[s] = decode(b.emit(Op.LOAD, type, 0, access, address, b.i32(s * strips.width)));
+        for (int s = 0; s < parts.length; s++)
+            parts[s] = decode(b.emit(Op.LOAD, type, 0, access, address, b.i32(s * strips.width)));
         return Lanes.vectors(parts);
     }
 

@@ -1,6 +1,7 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Value;
+import org.jspecify.annotations.Nullable;
 
 /** A place that an iteration writes. All stores to it become one, at the end of the trip. */
 final class Cell {
@@ -9,8 +10,8 @@ final class Cell {
         STRIDED,
         /** Its index must be computed in the trip. */
         SCATTERED,
-        /** Its index is a {@link Cursor}. */
-        PACKED,
+        /** A {@link Cursor} or a {@link Tally} sees to it. */
+        OWNED,
         /** The partial sums of {@code sumDouble}. */
         SUMS
     }
@@ -19,7 +20,10 @@ final class Cell {
     /** The first of its stores. */
     final Value store;
 
-    Cell(Kind kind, Value store) {
+    final @Nullable Recurrence owner;
+
+    Cell(Kind kind, Value store, @Nullable Recurrence owner) {
+        this.owner = owner;
         this.kind = kind;
         this.store = store;
     }

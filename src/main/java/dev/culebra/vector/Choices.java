@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which loops of a function to vectorise: in each nest, whichever level is expected to run fastest. */
 final class Choices {
-    /** Starting and ending a vector loop, in cycles. */
-    private static final double SETTING_UP = 25;
 
     final Function function;
     /** Loops that stay scalar, with nothing vectorised around or inside them, and why. Inner ones come first. */
@@ -54,7 +52,8 @@ final class Choices {
         int plansBefore = made;
         double[] frequency = Prices.frequencies(loop);
         double scalar = Prices.ownIteration(loop, frequency, usage);
-        for (Loop inner : loop.children()) scalar += choose(inner) * frequency[inner.preheader().id() - loop.header.id()];
+        for (Loop inner : loop.children())
+            scalar += choose(inner) * frequency[inner.preheader().id() - loop.header.id()];
         try {
             Plan plan = new Plan(loop, usage, target);
             double vector = plan.costs.perIteration();
@@ -62,8 +61,8 @@ final class Choices {
             forgetInside(loop);
             plans.put(loop, plan);
             made++;
-            return vector * Prices.ROUNDS + SETTING_UP;
-        } catch (Obstacle obstacle) { if (Boolean.getBoolean("SHOW")) System.err.println(obstacle + " " + scalar);
+            return vector * Prices.ROUNDS + Costs.SETTING_UP;
+        } catch (Obstacle obstacle) {
             if (made == plansBefore) missed.put(loop, obstacle.cause());
             return scalar * Prices.ROUNDS;
         }
@@ -90,14 +89,25 @@ final class Choices {
         return splits;
     }
 
+    /** The missed loops that carry something that can be computed beforehand. */
+    Map<Loop, Feeder.Feed> feeds() {
+        Map<Loop, Feeder.Feed> feeds = new HashMap<>();
+        for (Loop loop : missed.keySet()) {
+            Feeder.Feed feed = Feeder.find(loop, usage, margin);
+            if (feed != null) feeds.put(loop, feed);
+        }
+        return feeds;
+    }
+
     /** {@code ahead} has the plans for the parts that were split off. */
     List<LoopReport> reports(Map<Loop, Plan> ahead) {
         Set<Loop> around = new HashSet<>();
-        for (Loop split : ahead.keySet()) for (Loop outer = split; outer != null; outer = outer.parent()) around.add(outer);
+        for (Loop split : ahead.keySet())
+            for (Loop outer = split; outer != null; outer = outer.parent()) around.add(outer);
         List<LoopReport> reports = new ArrayList<>();
         Loop lastVectorised = null;
         for (Loop loop : function.loops()) {
-            Position position = sourceOf(loop);
+            Position position = loop.header.position();
             Plan plan = plans.containsKey(loop) ? plans.get(loop) : ahead.get(loop);
             if (plan != null) {
                 lastVectorised = loop;
@@ -109,14 +119,16 @@ final class Choices {
                 reports.add(new LoopReport(position, 1, false, "runs as part of the vectorised loop around it"));
             } else if (missed.containsKey(loop) && !around.contains(loop)) {
                 reports.add(new LoopReport(position, 1, true, "stays scalar because " + missed.get(loop)));
-            } else if (!loop.header.isCold()) {
+            } else if (!loop.header.isCold() && loop.header.role() != Block.Role.REPLAY && !isChunking(loop)) {
                 reports.add(new LoopReport(position, 1, false, "runs in order around a vectorised loop"));
             }
         }
         return reports;
     }
 
-    private static Position sourceOf(Loop loop) {
-        return loop.header.position();
+    /** Whether it only hands chunks to a loop inside , which is the one that the user wrote. */
+    private static boolean isChunking(Loop loop) {
+        for (Loop inner : loop.children()) if (inner.header.position() == loop.header.position()) return true;
+        return false;
     }
 }

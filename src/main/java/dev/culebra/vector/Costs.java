@@ -10,10 +10,14 @@ import dev.culebra.ir.Value;
 
 /** What a loop would cost as vector code, and the choices that follow from it. */
 final class Costs {
+    /** Starting and ending a vector loop, in cycles. */
+    static final double SETTING_UP = 20;
+
+    private static final double OVERLAP_TEST = 2;
     /** An arm that costs more than this for one strip is skipped when no lane takes it. */
     private static final double WORTH_SKIPPING = 8;
     /** Lanes wait for the slowest of them. */
-    private static final double DIVERGENCE = 1.5;
+    private static final double DIVERGENCE = 1.6;
     /** Below this for a strip, a loop waits for memory rather than for arithmetic. */
     private static final double LIGHT = 16;
 
@@ -25,6 +29,7 @@ final class Costs {
     private static final int MAX_STRIPS = 4;
     /** For constants and temporaries. */
     private static final int SHARED_REGISTERS = 2;
+
     private static final int MAX_TREE_DEPTH = 200;
 
     private final Plan plan;
@@ -60,8 +65,6 @@ final class Costs {
         if (depths[0] > MAX_TREE_DEPTH) throw new Obstacle("its branches nest more than " + MAX_TREE_DEPTH + " deep");
     }
 
-    
-
     private double rounds(Block block) {
         double rounds = 1;
         for (Loop inner = block.loop(); inner != null && inner != body.loop; inner = inner.parent()) {
@@ -71,13 +74,21 @@ final class Costs {
     }
 
     private double price(Value value) {
-        if (value.op == Op.JUMP || !plan.isEmitted(value) || plan.bounds.isSettled(value, true) && value.op != Op.LOAD) return 0;
-        if (value.op == Op.PARAM) return value.block.isLoopHeader() ? 0 : Prices.VECTOR_OP * (value.block.predecessors().size() - 1);
+        if (value.op == Op.JUMP || !plan.isEmitted(value) || plan.bounds.isSettled(value, true) && value.op != Op.LOAD)
+            return 0;
+        if (value.op == Op.PARAM)
+            return value.block.isLoopHeader()
+                    ? 0
+                    : Prices.VECTOR_OP * (value.block.predecessors().size() - 1);
         boolean isScalar = value.type == Type.VOID
-                ? value.op != Op.STORE && value.op != Op.SUM_ADD && plan.shapes.operand(value, 0).isUniform()
+                ? value.op != Op.STORE
+                        && value.op != Op.SUM_ADD
+                        && plan.shapes.operand(value, 0).isUniform()
                 : !plan.shapes.of(value).varies();
         if (isScalar) return Prices.scalar(value);
-        return value.op == Op.LOAD || value.op == Op.STORE ? accessPrice(value) : Prices.vector(value, plan.lanes, target);
+        return value.op == Op.LOAD || value.op == Op.STORE
+                ? accessPrice(value)
+                : Prices.vector(value, plan.lanes, target);
     }
 
     private double accessPrice(Value access) {
@@ -93,7 +104,7 @@ final class Costs {
             return stride != 0 ? 1.5 * Math.abs(stride) : Prices.gather(access, plan.lanes);
         }
         Cell cell = plan.footprint.cellOf(access);
-        if (cell.kind == Cell.Kind.PACKED) return 4;
+        if (cell.kind == Cell.Kind.OWNED) return cell.owner instanceof Cursor ? 4 : Prices.VECTOR_OP;
         boolean isShuffled = !isMasked && !plan.footprint.recordAround(cell).isEmpty();
         return isShuffled ? 3 : Prices.scatter(plan.lanes) * (isMasked ? 0.5 : 1);
     }
@@ -116,18 +127,29 @@ final class Costs {
 
     /** The fewest iterations for which starting the vector loop pays. */
     int minIterations() {
-        return isLight() ? 2 * Plan.MIN_LANES : 2;
+        if (!body.loop.children().isEmpty()) return plan.lanes / 2;
+        double start = SETTING_UP + OVERLAP_TEST * plan.footprint.hazards.size() + strip;
+        for (Value value : body.values) {
+            // Under a mask there are no shuffled loads and stores.
+            boolean isAccess = (value.op == Op.LOAD || value.op == Op.STORE) && plan.isEmitted(value);
+            if (isAccess
+                    && !plan.isAdjacent(value)
+                    && plan.shapes.operand(value, 1).stride() != 0) start += Prices.scatter(plan.lanes);
+        }
+        double scalar = Prices.ownIteration(body.loop, Prices.frequencies(body.loop), plan.usage);
+        return Math.clamp(Math.round(start / scalar), 2, Plan.MAX_ITERATIONS);
     }
 
     int bestStrips() {
         if (code > HUGE) return 1;
-        
+
         for (Cell cell : plan.footprint.cells) {
             if (cell.kind == Cell.Kind.SUMS && isLight()) return Frame.PARTIAL_SUMS / plan.lanes;
         }
+        if (Packing.of(plan, MAX_STRIPS) != null) return MAX_STRIPS;
         int perStrip = Pressure.of(plan) + (target.hasMaskRegisters() ? 0 : Math.min(plan.masks(), 2));
         int fitting = (target.vectorRegisters() - SHARED_REGISTERS) / perStrip;
-        if (Boolean.getBoolean("SHOW")) System.err.println("pressure " + perStrip + " strip " + strip);
+
         return Integer.getInteger("U", Math.clamp(fitting, MIN_STRIPS, MAX_STRIPS));
     }
 }

@@ -42,7 +42,7 @@ final class Cursor implements Recurrence {
     }
 
     @Override
-    public List<Lanes> start(Strips strips, List<Value> scalars) {
+    public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {
         return List.of(Lanes.uniform(scalars.get(0)));
     }
 
@@ -84,7 +84,11 @@ final class Cursor implements Recurrence {
     }
 
     private Value[] masks(Strips strips, Outcome outcome, Lanes active) {
-        return strips.spread(outcome.entries.containsKey(this) ? strips.and(active, outcome.get(this).when()) : strips.no).parts;
+        return strips.spread(
+                        outcome.entries.containsKey(site)
+                                ? strips.and(active, outcome.get(site).when())
+                                : strips.no)
+                .parts;
     }
 
     private static Value count(Builder b, Value mask) {
@@ -92,7 +96,7 @@ final class Cursor implements Recurrence {
     }
 
     @Override
-    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state) {
+    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
         return List.of(state.get(0).first());
     }
 }

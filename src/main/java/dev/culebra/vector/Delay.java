@@ -13,7 +13,7 @@ record Delay(Value variable, Value source) implements Recurrence {
     }
 
     @Override
-    public List<Lanes> start(Strips strips, List<Value> scalars) {
+    public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {
         return List.of(Lanes.uniform(scalars.get(0)));
     }
 
@@ -29,7 +29,8 @@ record Delay(Value variable, Value source) implements Recurrence {
         Value[] parts = strips.spread(lanes).parts;
         Value[] shifted = new Value[parts.length];
         for (int s = 0; s < parts.length; s++) {
-            shifted[s] = strips.pick(new Value[] {s == 0 ? strips.broadcast(incoming) : parts[s - 1], parts[s]}, pattern);
+            shifted[s] =
+                    strips.pick(new Value[] {s == 0 ? strips.broadcast(incoming) : parts[s - 1], parts[s]}, pattern);
         }
         return Lanes.vectors(shifted);
     }
@@ -48,7 +49,7 @@ record Delay(Value variable, Value source) implements Recurrence {
     }
 
     @Override
-    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state) {
+    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
         return List.of(state.get(0).first());
     }
 }

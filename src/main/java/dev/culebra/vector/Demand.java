@@ -41,8 +41,6 @@ final class Demand {
         return users.get(value);
     }
 
-    
-
     boolean isNeeded(Value value) {
         return users.has(value);
     }

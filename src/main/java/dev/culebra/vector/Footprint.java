@@ -36,14 +36,16 @@ final class Footprint {
         List<Value> loads = new ArrayList<>();
         List<Value> stores = new ArrayList<>();
         for (Value value : body.values) {
-            if (!demand.isNeeded(value) || (value.op != Op.LOAD && value.op != Op.STORE && value.op != Op.SUM_ADD)) continue;
+            if (!demand.isNeeded(value) || (value.op != Op.LOAD && value.op != Op.STORE && value.op != Op.SUM_ADD))
+                continue;
             if (!shapes.operand(value, 0).isUniform()) throw new Obstacle("iterations use different arrays", value);
             if (value.op == Op.LOAD) {
-                loads.add(value);
+                if (!(ownerOf(value, recurrences) instanceof Tally)) loads.add(value);
                 continue;
             }
             if (value.block.loop() != body.loop) throw new Obstacle("a loop inside it stores", value);
-            if (!shapes.of(value.args[0]).isInvariant()) throw new Obstacle("it chooses the array that it stores to", value);
+            if (!shapes.of(value.args[0]).isInvariant())
+                throw new Obstacle("it chooses the array that it stores to", value);
             places.put(value, cellFor(value, recurrences));
             if (value.op == Op.STORE) stores.add(value);
         }
@@ -60,7 +62,7 @@ final class Footprint {
         return places.get(store);
     }
 
-    /** The cell that is just what a load reads, if there is one. */
+    /** The cell that is just what a load reads, if the iteration may have stored to it already. */
     @Nullable
     Cell cellReadBy(Value load) {
         return places.find(load);
@@ -72,7 +74,8 @@ final class Footprint {
      */
     List<Cell> recordAround(Cell cell) {
         if (cell.kind != Cell.Kind.STRIDED) return List.of();
-        int size = Math.abs(Loads.elementStride(cell.store.access(), shapes.of(cell.index()).stride()));
+        int size = Math.abs(
+                Loads.elementStride(cell.store.access(), shapes.of(cell.index()).stride()));
         List<Cell> record = new ArrayList<>();
         for (int offset = 1 - size; offset < size; offset++) {
             Cell field = neighbour(cell, offset);
@@ -86,7 +89,9 @@ final class Footprint {
     private @Nullable Cell neighbour(Cell cell, int elements) {
         Element element = cell.store.access().element();
         for (Cell other : cells) {
-            if (other.kind != cell.kind || other.memory() != cell.memory() || other.store.access().element() != element) continue;
+            if (other.kind != cell.kind
+                    || other.memory() != cell.memory()
+                    || other.store.access().element() != element) continue;
             Long distance = Addresses.distance(other.store, cell.store);
             if (distance != null && distance == (long) elements * element.bytes) return other;
         }
@@ -107,25 +112,30 @@ final class Footprint {
     private Cell cellFor(Value store, List<Recurrence> recurrences) throws Obstacle {
         Cell.Kind kind = shapes.of(store.args[1]).isClosed() ? Cell.Kind.STRIDED : Cell.Kind.SCATTERED;
         if (store.op == Op.SUM_ADD) kind = Cell.Kind.SUMS;
-        for (Recurrence recurrence : recurrences) if (recurrence.absorbs(store)) kind = Cell.Kind.PACKED;
+        Recurrence owner = ownerOf(store, recurrences);
+        if (owner != null) kind = Cell.Kind.OWNED;
         for (Cell cell : cells) {
             boolean areStores = kind != Cell.Kind.SUMS && cell.kind != Cell.Kind.SUMS;
-            if (areStores && cell.kind == kind && Addresses.areSamePlace(cell.store, store)) return cell;
+            if (areStores && cell.kind == kind && cell.owner == owner && Addresses.areSamePlace(cell.store, store))
+                return cell;
         }
         if (cells.size() == MAX_CELLS) throw new Obstacle("it stores to more than " + MAX_CELLS + " places");
-        cells.add(new Cell(kind, store));
+        cells.add(new Cell(kind, store, owner));
         return cells.getLast();
     }
 
+    private static @Nullable Recurrence ownerOf(Value access, List<Recurrence> recurrences) {
+        for (Recurrence recurrence : recurrences) if (recurrence.absorbs(access)) return recurrence;
+        return null;
+    }
+
     private void orderLoad(Value load, Cell cell, List<Value> stores) throws Obstacle {
-        boolean isOwn = cell.kind == Cell.Kind.STRIDED && Math.abs(byteStride(cell.store)) >= load.access().element().bytes;
-        if (isOwn && Addresses.areSamePlace(load, cell.store)) {
-            places.put(load, cell);
-            return;
-        }
+        boolean isOwn = cell.kind == Cell.Kind.STRIDED
+                && Math.abs(byteStride(cell.store)) >= load.access().element().bytes;
         boolean followsStore = false;
         for (Value store : stores) followsStore |= places.get(store) == cell && mayPrecede(store, load);
-        order(load, cell.store, followsStore);
+        if (!isOwn || !Addresses.areSamePlace(load, cell.store)) order(load, cell.store, followsStore);
+        else if (followsStore) places.put(load, cell);
     }
 
     private static boolean mayPrecede(Value first, Value second) {
@@ -145,10 +155,13 @@ final class Footprint {
                 return;
             }
         }
-        boolean areClosed = shapes.of(access.args[1]).isClosed() && shapes.of(store.args[1]).isClosed();
+        boolean areClosed =
+                shapes.of(access.args[1]).isClosed() && shapes.of(store.args[1]).isClosed();
         if (!areClosed && (isSameMemory || access.access().region() == Region.PRIVATE)) throw dependence(store);
-        if (!shapes.of(access.args[0]).isInvariant()) throw new Obstacle("it chooses among arrays that it may write", access);
-        if (hazards.size() == MAX_HAZARDS) throw new Obstacle("more than " + MAX_HAZARDS + " pairs of accesses may overlap");
+        if (!shapes.of(access.args[0]).isInvariant())
+            throw new Obstacle("it chooses among arrays that it may write", access);
+        if (hazards.size() == MAX_HAZARDS)
+            throw new Obstacle("more than " + MAX_HAZARDS + " pairs of accesses may overlap");
         hazards.add(new Hazard(access, store, followsStore));
     }
 

@@ -81,7 +81,8 @@ final class Habits {
 
     /** Whether a vector of indices has just the guessed stride. */
     static Value holds(Builder b, Value indices, Value first, long stride) {
-        Value expected = b.op(Op.ADD, b.emit(Op.BROADCAST, indices.type, first), b.op(Op.MUL, b.emit(Op.IOTA, indices.type), stride));
+        Value expected = b.op(
+                Op.ADD, b.emit(Op.BROADCAST, indices.type, first), b.op(Op.MUL, b.emit(Op.IOTA, indices.type), stride));
         return b.op(Op.NOT, b.emit(Op.ANY, Type.BOOL, b.op(Op.NE, indices, expected)));
     }
 }

@@ -46,7 +46,8 @@ public final class Independence {
 
     private Independence(Program program) {
         Loop found = null;
-        for (Loop loop : program.entry().loops()) if (found == null && loop.header.role() == Block.Role.RANGE) found = loop;
+        for (Loop loop : program.entry().loops())
+            if (found == null && loop.header.role() == Block.Role.RANGE) found = loop;
         range = found;
         for (Function function : program.functions) {
             for (Block block : function.blocks()) {
@@ -75,7 +76,9 @@ public final class Independence {
                 for (Value access : accesses) {
                     if (!access.access().region().mayOverlap(store.access().region())) continue;
                     boolean isClear = !inCallees.contains(access)
-                            && (rows == null ? isClear(access, store, spans, call) : isClear(access, store, rows, spans, call));
+                            && (rows == null
+                                    ? isClear(access, store, spans, call)
+                                    : isClear(access, store, rows, spans, call));
                     if (!isClear) throw new Obstacle("an iteration may use or overwrite what another stores", store);
                 }
             }
@@ -92,7 +95,9 @@ public final class Independence {
         if (other.op == Op.FETCH) {
             Object[] rows = rowsOf(other, call);
             Object array = call.array((int) mine.imm);
-            return rows != null && store.access().region() != Region.RAW && !Arrays.asList(rows).contains(array);
+            return rows != null
+                    && store.access().region() != Region.RAW
+                    && !Arrays.asList(rows).contains(array);
         }
         if (!other.isConstant()) return false;
         if (other != mine && !call.overlap((int) mine.imm, (int) other.imm)) return true;
@@ -111,7 +116,8 @@ public final class Independence {
         for (long k = 0; k < spans.iterations; k++) {
             long place = index.low() + k * index.slope();
             // An iteration without a row throws or does not store.
-            if (place >= 0 && place < rows.length && rows[(int) place] != null && !written.add(rows[(int) place])) throw shared;
+            if (place >= 0 && place < rows.length && rows[(int) place] != null && !written.add(rows[(int) place]))
+                throw shared;
         }
         return written;
     }
@@ -119,11 +125,13 @@ public final class Independence {
     private static boolean isClear(Value access, Value store, Set<Object> written, Spans spans, Call call) {
         Value mine = store.args[0];
         Value other = access.args[0];
-        if (other.isConstant()) return access.access().region() != Region.RAW && !written.contains(call.array((int) other.imm));
+        if (other.isConstant())
+            return access.access().region() != Region.RAW && !written.contains(call.array((int) other.imm));
         Object[] rows = other.op == Op.FETCH ? rowsOf(other, call) : null;
         if (rows == null) return false;
         Spans.Span index = spans.of(other.args[2], other.block);
-        if (rows == rowsOf(mine, call) && index != null && index.equals(spans.of(mine.args[2], mine.block))) return true;
+        if (rows == rowsOf(mine, call) && index != null && index.equals(spans.of(mine.args[2], mine.block)))
+            return true;
         for (Object row : rows) if (written.contains(row)) return false;
         return true;
     }

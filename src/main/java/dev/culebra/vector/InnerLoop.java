@@ -82,7 +82,8 @@ final class InnerLoop {
         if (!isDivergent) return state;
         state.add(strips.spread(mask));
         for (Outcome.Entry entry : retired.entries.values()) {
-            state.add(strips.spread(entry.values().isEmpty() ? entry.when() : entry.values().get(0)));
+            state.add(strips.spread(
+                    entry.values().isEmpty() ? entry.when() : entry.values().get(0)));
         }
         return state;
     }

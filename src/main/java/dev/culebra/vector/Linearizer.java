@@ -90,7 +90,9 @@ final class Linearizer {
         if (children.size() < 2 || children.get(0).dominator().successors().length != 2) return children;
         Block[] arms = children.get(0).dominator().successors();
         if (!children.contains(arms[0]) || !children.contains(arms[1])) return children;
-        int last = plan.costs.isWorthSkipping(arms[0]) && (arms[0].isCold() || !plan.costs.isWorthSkipping(arms[1])) ? 0 : 1;
+        int last = plan.costs.isWorthSkipping(arms[0]) && (arms[0].isCold() || !plan.costs.isWorthSkipping(arms[1]))
+                ? 0
+                : 1;
         List<Block> order = new ArrayList<>(children);
         order.removeAll(Arrays.asList(arms));
         order.addAll(0, List.of(arms[1 - last], arms[last]));

@@ -40,7 +40,9 @@ final class Loads {
         Cell cell = plan.footprint.cellReadBy(load);
         for (Outcome earlier : trip.underWay) {
             Outcome.Entry store = cell == null ? null : earlier.entries.get(cell);
-            if (store != null) loaded = strips.select(store.when(), asStored(load.access(), store.values().get(0)), loaded);
+            if (store != null)
+                loaded = strips.select(
+                        store.when(), asStored(load.access(), store.values().get(0)), loaded);
         }
         return loaded;
     }
@@ -55,10 +57,14 @@ final class Loads {
         if (load.args[0].op != Op.TABLE || index.args.length != 2 || !index.args[1].isConstant()) return false;
         long operand = index.args[1].imm;
         int bits = index.type.kind.bits;
-        long highest = index.op == Op.AND ? operand : index.op == Op.USHR ? -1L >>> (64 - bits) >>> (operand & (bits - 1)) : -1;
+        long highest = index.op == Op.AND
+                ? operand
+                : index.op == Op.USHR ? -1L >>> (64 - bits) >>> (operand & (bits - 1)) : -1;
         Table table = load.args[0].table();
         Access access = load.access();
-        boolean isPlain = access.displacement() == 0 && access.element() == table.element && access.scale() == table.element.bytes;
+        boolean isPlain = access.displacement() == 0
+                && access.element() == table.element
+                && access.scale() == table.element.bytes;
         return isPlain && highest >= 0 && highest < table.length();
     }
 
@@ -76,7 +82,7 @@ final class Loads {
         Access access = load.access();
         if (index.isUniform()) return Lanes.uniform(once(access, memory, index.first(), active));
         int stride = index.isVector() ? 0 : elementStride(access, index.stride);
-        
+
         Value[] masks = strips.spread(active.mask()).parts;
         Value[] parts = new Value[strips.count];
         for (int s = 0; s < parts.length; s++) {
@@ -98,12 +104,17 @@ final class Loads {
         Access access = load.access();
         Value first = b.emit(Op.EXTRACT, indices.type.scalar(), 0, null, indices);
         long stride = plan.habits.of(load.args[1]);
-        Diamond inRow = new Diamond(b, plan.habits.isMostlyCheap(load) ? Habits.holds(b, indices, first, stride) : b.bool(false));
+        Diamond inRow = new Diamond(
+                b, plan.habits.isMostlyCheap(load) ? Habits.holds(b, indices, first, stride) : b.bool(false));
         if (inRow.enterThen()) {
             Active strip = new Active(Lanes.vectors(new Value[] {mask}), false);
-            inRow.give(stride == 0 ? strips.broadcast(once(access, memory, first, strip)) : adjacent(access, memory, first, mask));
+            inRow.give(
+                    stride == 0
+                            ? strips.broadcast(once(access, memory, first, strip))
+                            : adjacent(access, memory, first, mask));
         }
-        if (inRow.enterElse()) inRow.give(b.emit(Op.LOAD, strips.type(access.element().kind), 0, access, memory, indices, mask));
+        if (inRow.enterElse())
+            inRow.give(b.emit(Op.LOAD, strips.type(access.element().kind), 0, access, memory, indices, mask));
         return inRow.join()[0];
     }
 

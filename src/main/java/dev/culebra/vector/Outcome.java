@@ -16,7 +16,7 @@ import java.util.Objects;
  * <ul>
  *   <li>a {@link Block} that the lanes go to next, with its arguments; each lane goes to exactly one;
  *   <li>a {@link Cell} that they store to, with what they store;
- *   <li>a {@link Recurrence} that they update;
+ *   <li>a {@link Site} where they update a recurrence;
  *   <li>a {@link Value} that is needed after the inner loop that computed it.
  * </ul>
  */
@@ -68,7 +68,8 @@ final class Outcome {
 
     private List<Lanes> select(Lanes condition, List<Lanes> whenTrue, List<Lanes> whenFalse) {
         List<Lanes> chosen = new ArrayList<>(whenTrue.size());
-        for (int k = 0; k < whenTrue.size(); k++) chosen.add(strips.select(condition, whenTrue.get(k), whenFalse.get(k)));
+        for (int k = 0; k < whenTrue.size(); k++)
+            chosen.add(strips.select(condition, whenTrue.get(k), whenFalse.get(k)));
         return chosen;
     }
 

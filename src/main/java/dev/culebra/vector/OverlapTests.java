@@ -58,7 +58,8 @@ final class OverlapTests {
 
     private void keepUnwrapped(Window window, Value access) {
         Value index = access.args[1];
-        if (plan.bounds.isTractable(index)) window.keep(first.get(index), plan.shapes.of(index).stride(), null, null);
+        if (plan.bounds.isTractable(index))
+            window.keep(first.get(index), plan.shapes.of(index).stride(), null, null);
     }
 
     /** The first address that an access touches while the loop runs, and the one after the last. */
@@ -75,7 +76,10 @@ final class OverlapTests {
         Value travel = b.op(Op.MUL, lastIteration, plan.footprint.byteStride(access));
         boolean ascends = plan.footprint.byteStride(access) >= 0;
         Value low = ascends ? start : b.op(Op.ADD, start, travel);
-        Value high = b.op(Op.ADD, ascends ? b.op(Op.ADD, start, travel) : start, access.access().element().bytes);
+        Value high = b.op(
+                Op.ADD,
+                ascends ? b.op(Op.ADD, start, travel) : start,
+                access.access().element().bytes);
         return new Value[] {low, high};
     }
 
@@ -89,7 +93,8 @@ final class OverlapTests {
     }
 
     private Value bytes(Value index, Value access) {
-        return b.op(Op.MUL, b.convert(Op.CONVERT, Kind.I64, index), access.access().scale());
+        return b.op(
+                Op.MUL, b.convert(Op.CONVERT, Kind.I64, index), access.access().scale());
     }
 
     private Value base(Value memory) {

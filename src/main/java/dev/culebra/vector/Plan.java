@@ -9,6 +9,7 @@ import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** All that is known of a loop that can be vectorised, and how wide it is to run. */
 final class Plan {
@@ -16,6 +17,7 @@ final class Plan {
     /** The most iterations in one trip. */
     static final int MAX_ITERATIONS = 64;
 
+    final Usage usage;
     final Body body;
     final Shapes shapes;
     final Habits habits;
@@ -27,8 +29,11 @@ final class Plan {
     final int lanes;
     /** How many strips the fast loop interleaves. */
     final int strips;
+    /** Null where the fast loop holds one element in each lane. */
+    final @Nullable Packing packing;
 
     Plan(Loop loop, Usage usage, Target target) throws Obstacle {
+        this.usage = usage;
         body = new Body(loop);
         for (Value value : body.values) if (usage.isLive(value)) requireVectorForm(value);
         shapes = new Shapes(body);
@@ -40,13 +45,15 @@ final class Plan {
         lanes = Math.min(target.vectorBits() / widestKind(), Integer.highestOneBit(footprint.maxIterations));
         costs = new Costs(this, target);
         strips = Math.min(costs.bestStrips(), Integer.highestOneBit(footprint.maxIterations / lanes));
+        packing = Packing.of(this, strips);
     }
 
     private void requireVectorForm(Value value) throws Obstacle {
         if (value.op == Op.FETCH) throw new Obstacle("iterations use different rows of an array of arrays", value);
         if (value.op == Op.CALL && !value.isPure()) throw new Obstacle("it calls a recursive method", value);
         if (value.op == Op.SUM_BEGIN || value.op == Op.SUM_END) throw new Obstacle("it has a sumDouble inside", value);
-        if (value.op == Op.SUM_ADD && !body.isUnavoidable(value.block)) throw new Obstacle("it skips terms of a sum", value);
+        if (value.op == Op.SUM_ADD && !body.isUnavoidable(value.block))
+            throw new Obstacle("it skips terms of a sum", value);
     }
 
     /** The widest kind that is held in vectors decides how many lanes there are. */
@@ -56,7 +63,8 @@ final class Plan {
             if (!demand.isNeeded(value) || value.op.isTerminator() || value.op == Op.CHECK) continue;
             if (value.type != Type.VOID && !shapes.of(value).varies() && !isKept(value)) continue;
             boolean isAccess = value.op == Op.LOAD || value.op == Op.STORE;
-            if ((value.op == Op.LENGTH || value.op == Op.SIZE) && shapes.of(value).varies()) {
+            if ((value.op == Op.LENGTH || value.op == Op.SIZE)
+                    && shapes.of(value).varies()) {
                 throw new Obstacle("iterations use different arrays", value);
             }
             bits = Math.max(bits, value.type.kind.bits);
@@ -71,7 +79,8 @@ final class Plan {
     private boolean isKept(Value value) {
         Loop inner = Objects.requireNonNull(value.block.loop());
         for (; inner != null && inner != body.loop; inner = inner.parent()) {
-            if (shapes.isDivergent(inner) && demand.outlives(value, inner)) return !shapes.of(value).isClosed();
+            if (shapes.isDivergent(inner) && demand.outlives(value, inner))
+                return !shapes.of(value).isClosed();
         }
         return false;
     }
@@ -85,7 +94,8 @@ final class Plan {
 
     /** Whether an instruction is emitted in its place in the trip. */
     boolean isEmitted(Value value) {
-        if (!demand.isNeeded(value) || (value.type != Type.VOID && shapes.of(value).isClosed())) return false;
+        if (!demand.isNeeded(value)
+                || (value.type != Type.VOID && shapes.of(value).isClosed())) return false;
         return value.op == Op.STORE || !isAbsorbed(value);
     }
 
@@ -115,7 +125,10 @@ final class Plan {
     /** How many conditions vary from lane to lane. */
     int masks() {
         int masks = 0;
-        for (Value value : body.values) if (value.type.isBool() && demand.isNeeded(value) && shapes.of(value).varies()) masks++;
+        for (Value value : body.values)
+            if (value.type.isBool()
+                    && demand.isNeeded(value)
+                    && shapes.of(value).varies()) masks++;
         return masks;
     }
 

@@ -29,7 +29,9 @@ final class Pressure {
                 Loop entered = user.op == Op.PARAM && user.block.isLoopHeader() && user.block.dominates(value.block)
                         ? user.block.loop()
                         : Body.outermostLeft(user.block, value.block);
-                int use = entered == null ? places.get(user) : blockEnds[body.indexOf(entered.blocks().getLast())];
+                int use = entered == null
+                        ? places.get(user)
+                        : blockEnds[body.indexOf(entered.blocks().getLast())];
                 end = Math.max(end, user.op == Op.STORE && user.args[2] == value ? values.size() - 1 : use);
             }
             changes[places.get(value)]++;

@@ -65,8 +65,9 @@ final class Prices {
     }
 
     static double gather(Value load, int lanes) {
-        boolean fitsRegisters = load.args[0].op == Op.TABLE && load.args[0].table().length() <= 16;
-        return fitsRegisters ? 2 : lanes;
+        boolean fitsRegisters =
+                load.args[0].op == Op.TABLE && load.args[0].table().length() <= 16;
+        return fitsRegisters ? 2 : 1.5 * lanes;
     }
 
     static double scatter(int lanes) {
@@ -84,7 +85,8 @@ final class Prices {
                 int exits = 0;
                 for (Block exit : own.exits()) if (isLikely(exit, own.parent())) exits++;
                 for (Block exit : own.exits()) {
-                    if (isLikely(exit, own.parent())) frequency[exit.id() - first] += frequency[block.id() - first] / exits;
+                    if (isLikely(exit, own.parent()))
+                        frequency[exit.id() - first] += frequency[block.id() - first] / exits;
                 }
                 frequency[block.id() - first] *= ROUNDS;
             }

@@ -13,7 +13,7 @@ interface Recurrence {
     List<Value> variables();
 
     /** The state before the first trip. */
-    List<Lanes> start(Strips strips, List<Value> scalars);
+    List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants);
 
     /** Binds the variables for a trip. */
     void enter(Widener widener, List<Lanes> state);
@@ -22,11 +22,16 @@ interface Recurrence {
     List<Lanes> advance(Trip trip, List<Lanes> state, List<Lanes> next, Outcome outcome, Lanes active);
 
     /** The variables after the last trip. */
-    List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state);
+    List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants);
 
-    /** If it needs to know which lanes updated it, where they do. The trip's outcome then has an entry for it. */
+    /** If it needs to know which lanes updated it, where they do. The trip's outcome then has an entry for the site. */
     default @Nullable Site site() {
         return null;
+    }
+
+    /** The values that that entry carries. */
+    default List<Value> carriedFromSite() {
+        return List.of();
     }
 
     /** Whether it takes the place of a value or instruction, which then needs no vector form. */

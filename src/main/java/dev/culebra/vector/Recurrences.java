@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +40,7 @@ final class Recurrences {
         List<Assignment> assignments = new ArrayList<>();
         for (Value variable : body.header.params()) {
             if (!demand.isNeeded(variable) || Induction.of(variable, body.loop) != null) continue;
-            Recurrence recurrence = asReduction(variable);
+            Recurrence recurrence = Reduction.of(variable, body, demand);
             if (recurrence == null) recurrence = asDelay(variable);
             Assignment assignment = recurrence == null ? asAssignment(variable) : null;
             if (assignment != null) recurrence = asCursor(assignment);
@@ -58,51 +57,28 @@ final class Recurrences {
             assignments.removeAll(together);
             found.add(asSelection(together));
         }
+        for (Value value : body.values) {
+            Tally tally = value.op == Op.STORE ? Tally.of(value, shapes, demand) : null;
+            if (tally != null) found.add(tally);
+        }
         return found;
     }
 
     private Obstacle dependence(Value variable) {
-        Value user = demand.users(variable).isEmpty() ? variable : demand.users(variable).get(0);
+        Value user = demand.users(variable).isEmpty()
+                ? variable
+                : demand.users(variable).get(0);
         for (Value other : demand.users(variable)) if (other.op != Op.PARAM) user = other;
-        return variable.type.isFloat() && (user.op == Op.ADD || user.op == Op.SUB || user.op == Op.FMA)
+        return variable.type.isFloat() && Reduction.combiningOp(variable, body, demand) == Op.ADD
                 ? new Obstacle("a floating-point sum must keep its order; Range.sumDouble need not", user)
                 : new Obstacle("an iteration needs a value from the one before", user);
     }
 
-    private @Nullable Reduction asReduction(Value variable) {
-        if (variable.type.isBool()) return null;
-        Set<Value> chain = new LinkedHashSet<>(List.of(variable));
-        List<Value> work = new ArrayList<>(chain);
-        while (!work.isEmpty()) {
-            for (Value user : demand.users(work.removeLast())) if (chain.add(user)) work.add(user);
-        }
-        Op combining = null;
-        for (Value link : chain) {
-            List<Value> operands = body.operands(link);
-            if (link.op == Op.PARAM || link.op == Op.SELECT) {
-                if (link != variable && link.op == Op.PARAM && link.block == body.header) return null;
-                if (!chain.containsAll(operands.subList(link.op == Op.SELECT ? 1 : 0, operands.size()))) return null;
-                continue;
-            }
-            Op op = link.op == Op.SUB ? Op.ADD : link.op;
-            if (!isOrderFree(op, link.type) || (combining != null && op != combining)) return null;
-            if (chain.contains(link.args[1]) && (link.op == Op.SUB || chain.contains(link.args[0]))) return null;
-            combining = op;
-        }
-        return combining == null ? null : new Reduction(variable, combining);
-    }
-
-    private static boolean isOrderFree(Op op, Type type) {
-        return switch (op) {
-            case MIN, MAX -> true;
-            case ADD, MUL, AND, OR, XOR -> type.isInteger();
-            default -> false;
-        };
-    }
-
     /** Its source must be there before any instruction needs the variable, which also shows that it is no input. */
     private @Nullable Delay asDelay(Value variable) {
-        if (body.loop.latches().size() > 1 || variable.type.isBool() || demand.users(variable).isEmpty()) return null;
+        if (body.loop.latches().size() > 1
+                || variable.type.isBool()
+                || demand.users(variable).isEmpty()) return null;
         Value source = body.operands(variable).get(0);
         Value origin = source;
         for (int hops = 0; isVariable(origin) && !shapes.of(origin).isClosed(); hops++) {
@@ -112,7 +88,9 @@ final class Recurrences {
         if (shapes.of(origin).isClosed()) return new Delay(variable, source);
         if (origin.block.loop() != body.loop) return null;
         for (Value user : demand.users(variable)) {
-            boolean isLater = user.block == origin.block ? user.op != Op.PARAM && user.id > origin.id : origin.block.dominates(user.block);
+            boolean isLater = user.block == origin.block
+                    ? user.op != Op.PARAM && user.id > origin.id
+                    : origin.block.dominates(user.block);
             if (!isLater && !isVariable(user)) return null;
         }
         return new Delay(variable, source);
@@ -127,7 +105,8 @@ final class Recurrences {
         Set<Value> carriers = new HashSet<>(List.of(variable));
         for (Value value : body.values) {
             boolean merges = value.op == Op.SELECT || (value.op == Op.PARAM && !value.block.isLoopHeader());
-            if (merges && demand.isNeeded(value) && !Collections.disjoint(choices(value), carriers)) carriers.add(value);
+            if (merges && demand.isNeeded(value) && !Collections.disjoint(choices(value), carriers))
+                carriers.add(value);
         }
         Site site = null;
         Value fresh = null;
@@ -140,7 +119,9 @@ final class Recurrences {
             for (int k = 0; k < choices.size(); k++) {
                 if (carriers.contains(choices.get(k))) continue;
                 if (site != null) return null;
-                site = link.op == Op.SELECT ? new Site(link.block, link.args[0], k == 0) : new Site(ways(link).get(k), null, true);
+                site = link.op == Op.SELECT
+                        ? new Site(link.block, link.args[0], k == 0)
+                        : new Site(ways(link).get(k), null, true);
                 fresh = choices.get(k);
                 merge = link;
             }
@@ -150,7 +131,8 @@ final class Recurrences {
                 if (!readers.contains(user)) readers.add(user);
             }
         }
-        if (site == null || fresh == null || merge == null || !isNeverUndone(variable, merge, site, carriers)) return null;
+        if (site == null || fresh == null || merge == null || !isNeverUndone(variable, merge, site, carriers))
+            return null;
         return new Assignment(variable, site, fresh, carriers, readers);
     }
 
@@ -165,7 +147,7 @@ final class Recurrences {
     /** Whether a lane that passed the site is sure to bring the fresh value back to the header. */
     private boolean isNeverUndone(Value variable, Value merge, Site site, Set<Value> carriers) {
         BitSet afterSite = new BitSet();
-        afterSite.set(site.block().id());
+        afterSite.set(site.block.id());
         for (Block block : body.blocks) {
             if (block == body.header) continue;
             for (Block from : block.predecessors()) if (afterSite.get(from.id())) afterSite.set(block.id());
@@ -176,7 +158,8 @@ final class Recurrences {
             List<Value> choices = choices(link);
             for (int k = 0; k < choices.size(); k++) {
                 Value choice = choices.get(k);
-                boolean isOld = choice == variable || (carriers.contains(choice) && choice != merge && !afterSite.get(choice.block.id()));
+                boolean isOld = choice == variable
+                        || (carriers.contains(choice) && choice != merge && !afterSite.get(choice.block.id()));
                 if (isOld && afterSite.get(ways(link).get(k).id())) return false;
             }
         }
@@ -192,22 +175,24 @@ final class Recurrences {
         Value next = assignment.fresh;
         Site site = assignment.site;
         boolean counts = next.op == Op.ADD && next.args[0] == variable && next.args[1].isConstant(1);
-        if (!counts || variable.type != Type.I32 || site.condition() != null) return null;
+        if (!counts || variable.type != Type.I32 || site.condition != null) return null;
         if (!assignment.chain.containsAll(demand.users(next))) return null;
         Set<Value> absorbed = new HashSet<>(assignment.chain);
         List<Value> limits = new ArrayList<>();
         for (Value reader : assignment.readers) {
             absorbed.add(reader);
-            if (reader.op == Op.BELOW && reader.args[1].op == Op.LENGTH && shapes.of(reader.args[1]).isInvariant()) {
+            if (reader.op == Op.BELOW
+                    && reader.args[1].op == Op.LENGTH
+                    && shapes.of(reader.args[1]).isInvariant()) {
                 limits.add(reader.args[1]);
                 for (Value check : demand.users(reader)) {
-                    if (check.op != Op.CHECK || !runsJustWith(check.block, site.block())) return null;
+                    if (check.op != Op.CHECK || !runsJustWith(check.block, site.block)) return null;
                     absorbed.add(check);
                 }
             } else if (reader != next) {
                 boolean appends = reader.op == Op.STORE && reader.args[0] != variable && reader.args[2] != variable;
                 if (!appends || Loads.elementStride(reader.access(), 1) != 1) return null;
-                if (!runsJustWith(reader.block, site.block())) return null;
+                if (!runsJustWith(reader.block, site.block)) return null;
             }
         }
         return new Cursor(variable, site, absorbed, limits);
@@ -216,11 +201,12 @@ final class Recurrences {
     /** Whether no fork or join lies between an earlier block and a later one. */
     private boolean runsJustWith(Block earlier, Block later) {
         Block block = later;
-        while (block != earlier && block.predecessors().size() == 1 && !body.forks(block.dominator())) block = block.dominator();
+        while (block != earlier && block.predecessors().size() == 1 && !body.forks(block.dominator()))
+            block = block.dominator();
         return block == earlier;
     }
 
-    private Selection asSelection(List<Assignment> together) throws Obstacle {
+    private Recurrence asSelection(List<Assignment> together) throws Obstacle {
         List<Value> variables = new ArrayList<>();
         Set<Value> chains = new HashSet<>();
         for (Assignment assignment : together) {
@@ -230,21 +216,57 @@ final class Recurrences {
         }
         Assignment key = together.get(0);
         if (key.readers.isEmpty()) return new Selection(variables, key.site, null, false);
-        Value test = key.readers.get(0);
-        boolean compares = key.readers.size() == 1 && (test.op == Op.LT || test.op == Op.LE);
-        if (!compares || !Arrays.asList(test.args).contains(key.fresh)) throw dependence(key.variable);
-        Boolean truth = truthAt(key.site, test, chains);
+        Recurrence found =
+                key.readers.size() == 1 ? asContest(variables, key.site, key.readers.get(0), key.fresh, chains) : null;
+        if (found == null) found = asLeader(key, variables, chains);
+        if (found == null) throw dependence(key.variable);
+        return found;
+    }
+
+    /** A selection by {@code test}, if that compares the first variable with the rival that replaces it. */
+    private @Nullable Selection asContest(
+            List<Value> variables, Site site, Value test, Value rival, Set<Value> chains) {
+        if ((test.op != Op.LT && test.op != Op.LE) || !Arrays.asList(test.args).contains(rival)) return null;
+        Boolean truth = truthAt(site, test, chains);
         // A comparison that fails lets a NaN in, and then the order of the iterations matters.
-        if (truth == null || (!truth && key.variable.type.isFloat())) throw dependence(key.variable);
-        boolean takesLess = (test.args[0] == key.fresh) == truth;
-        return new Selection(variables, key.site, takesLess ? Op.MIN : Op.MAX, (test.op == Op.LT) == truth);
+        if (truth == null || (!truth && rival.type.isFloat())) return null;
+        return new Selection(
+                variables, site, (test.args[0] == rival) == truth ? Op.MIN : Op.MAX, (test.op == Op.LT) == truth);
+    }
+
+    private @Nullable Leader asLeader(Assignment index, List<Value> variables, Set<Value> chains) {
+        Value key = null;
+        for (Value reader : index.readers)
+            if (Split.isArrayLoad(reader) && reader.args[1] == index.variable) key = reader;
+        if (key == null
+                || !shapes.of(key.args[0]).isInvariant()
+                || demand.users(key).size() != 1) return null;
+        Set<Value> absorbed = new HashSet<>(index.readers);
+        for (Value reader : index.readers) {
+            if (reader == key) continue;
+            boolean isBoundsCheck =
+                    reader.op == Op.BELOW && reader.args[1].op == Op.LENGTH && reader.args[1].args[0] == key.args[0];
+            for (Value check : demand.users(reader)) isBoundsCheck &= check.op == Op.CHECK;
+            if (!isBoundsCheck) return null;
+            absorbed.addAll(demand.users(reader));
+        }
+        Value test = demand.users(key).get(0);
+        Value rival = test.args.length == 2 ? test.args[test.args[0] == key ? 1 : 0] : key;
+        boolean isAlike = rival.op == Op.LOAD
+                && rival.args[0] == key.args[0]
+                && rival.access().sameAs(key.access());
+        if (!isAlike || rival.args[1] != index.fresh) return null;
+        List<Value> withKey = new ArrayList<>(variables);
+        withKey.addFirst(key);
+        Selection contest = asContest(withKey, index.site, test, rival, chains);
+        return contest == null ? null : new Leader(contest, rival, absorbed);
     }
 
     /** The truth of the test that leads to the site; null unless the test decides that, and nothing but the chains. */
     private @Nullable Boolean truthAt(Site site, Value test, Set<Value> chains) {
         List<Value> users = demand.users(test);
-        if (site.condition() != null) return site.condition() == test && chains.containsAll(users) ? site.truth() : null;
-        Block arm = site.block();
+        if (site.condition != null) return site.condition == test && chains.containsAll(users) ? site.truth : null;
+        Block arm = site.block;
         Value branch = arm.dominator().terminator();
         if (arm.predecessors().size() != 1 || branch.op != Op.BRANCH || !users.equals(List.of(branch))) return null;
         Block[] arms = branch.block.successors();

@@ -1,11 +1,53 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A sum, product, minimum or the like whose order does not matter: each lane keeps its own, and they meet at the end. */
 record Reduction(Value variable, Op op) implements Recurrence {
+    /** Null unless the variable is one. */
+    static @Nullable Reduction of(Value variable, Body body, Demand demand) {
+        Op op = combiningOp(variable, body, demand);
+        return op != null && isOrderFree(op, variable.type) ? new Reduction(variable, op) : null;
+    }
+
+    /** The one op that folds terms into the variable, if the loop does nothing else with it. */
+    static @Nullable Op combiningOp(Value variable, Body body, Demand demand) {
+        Set<Value> chain = new LinkedHashSet<>(List.of(variable));
+        List<Value> work = new ArrayList<>(chain);
+        while (!work.isEmpty()) {
+            for (Value user : demand.users(work.removeLast())) if (chain.add(user)) work.add(user);
+        }
+        Op combining = null;
+        for (Value link : chain) {
+            List<Value> operands = body.operands(link);
+            if (link.op == Op.PARAM || link.op == Op.SELECT) {
+                if (link != variable && link.op == Op.PARAM && link.block == body.header) return null;
+                if (!chain.containsAll(operands.subList(link.op == Op.SELECT ? 1 : 0, operands.size()))) return null;
+                continue;
+            }
+            Op op = link.op == Op.SUB ? Op.ADD : link.op;
+            if (!isOrderFree(op, Type.I32) || (combining != null && op != combining)) return null;
+            if (chain.contains(link.args[1]) && (link.op == Op.SUB || chain.contains(link.args[0]))) return null;
+            combining = op;
+        }
+        return combining;
+    }
+
+    static boolean isOrderFree(Op op, Type type) {
+        return switch (op) {
+            case MIN, MAX -> true;
+            case ADD, SUB, MUL, AND, OR, XOR -> type.isInteger();
+            default -> false;
+        };
+    }
+
     @Override
     public List<Value> variables() {
         return List.of(variable);
@@ -17,7 +59,7 @@ record Reduction(Value variable, Op op) implements Recurrence {
     }
 
     @Override
-    public List<Lanes> start(Strips strips, List<Value> scalars) {
+    public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {
         Lanes neutral = strips.constant(variable.type.kind, op == Op.MUL ? 1 : 0);
         return List.of(strips.spread(isIdempotent() ? Lanes.uniform(scalars.get(0)) : neutral));
     }
@@ -33,7 +75,7 @@ record Reduction(Value variable, Op op) implements Recurrence {
     }
 
     @Override
-    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state) {
+    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
         Value all = strips.reduce(op, state.get(0));
         return List.of(isIdempotent() ? all : strips.b.op(op, scalars.get(0), all));
     }

@@ -23,7 +23,7 @@ record Selection(List<Value> variables, Site site, @Nullable Op best, boolean fi
     private static final int NEVER = -1;
 
     @Override
-    public List<Lanes> start(Strips strips, List<Value> scalars) {
+    public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {
         List<Lanes> state = new ArrayList<>();
         for (Value scalar : scalars) state.add(strips.spread(Lanes.uniform(scalar)));
         state.add(strips.spread(strips.constant(Kind.I32, NEVER)));
@@ -40,14 +40,16 @@ record Selection(List<Value> variables, Site site, @Nullable Op best, boolean fi
         Strips strips = trip.strips;
         List<Lanes> advanced = new ArrayList<>();
         for (int k = 0; k < variables.size(); k++) advanced.add(strips.select(active, next.get(k), state.get(k)));
-        Lanes updated = outcome.entries.containsKey(this) ? strips.and(active, outcome.get(this).when()) : strips.no;
+        Lanes updated = outcome.entries.containsKey(site)
+                ? strips.and(active, outcome.get(site).when())
+                : strips.no;
         Lanes numbers = Lanes.strided(strips.b.convert(Op.CONVERT, Kind.I32, trip.iteration), 1);
         advanced.add(strips.select(updated, numbers, state.getLast()));
         return advanced;
     }
 
     @Override
-    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state) {
+    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
         Builder b = strips.b;
         Lanes never = strips.constant(Kind.I32, NEVER);
         Lanes numbers = state.getLast();
@@ -65,6 +67,4 @@ record Selection(List<Value> variables, Site site, @Nullable Op best, boolean fi
         }
         return results;
     }
-
-    
 }

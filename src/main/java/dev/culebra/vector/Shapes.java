@@ -34,7 +34,8 @@ final class Shapes {
             Induction induction = Induction.of(param, body.loop);
             if (induction != null) inductions.add(induction);
             boolean isStrided = induction != null && induction.addend() == null;
-            shapes.put(param, induction != null && isStrided ? new Shape(false, induction.stride(), true) : Shape.VARYING);
+            shapes.put(
+                    param, induction != null && isStrided ? new Shape(false, induction.stride(), true) : Shape.VARYING);
         }
         // Without inner loops nothing flows backwards, and one sweep is enough.
         boolean again = true;
@@ -78,7 +79,11 @@ final class Shapes {
         }
         for (Block block : body.blocks) {
             Loop inner = block.loop();
-            if (block != body.header && block.isLoopHeader() && inner != null && !isDivergent(inner) && diverges(inner)) {
+            if (block != body.header
+                    && block.isLoopHeader()
+                    && inner != null
+                    && !isDivergent(inner)
+                    && diverges(inner)) {
                 divergent[body.indexOf(block)] = true;
                 changed = true;
             }
@@ -109,7 +114,8 @@ final class Shapes {
             seen.set(body.indexOf(block));
             if (splits(block) || leavesDivergentLoop(block, join)) return true;
             if (block != top) work.addAll(block.predecessors());
-            else if (topIsLeft) work.addAll(block.predecessors().subList(1, block.predecessors().size()));
+            else if (topIsLeft)
+                work.addAll(block.predecessors().subList(1, block.predecessors().size()));
         }
         return false;
     }
@@ -151,26 +157,25 @@ final class Shapes {
         long left = operand(value, 0).stride();
         Value last = value.args[value.args.length - 1];
         long right = at(last, value.block).stride();
-        boolean keepsStride =
-                switch (value.op) {
-                    case ADD, SUB, NEG, NOT -> true;
-                    case MUL, SHL -> last.isConstant();
-                    // The low bits of a multiple stay as they are, as in an alignment check.
-                    case AND -> last.isConstant() && last.imm >= 0 && Long.compareUnsigned(last.imm, Long.lowestOneBit(left)) < 0;
-                    case CONVERT, ZERO_EXTEND -> !widens(value) || (closed && Math.abs(left) <= MAX_WIDENED_STRIDE);
-                    default -> false;
-                };
+        boolean keepsStride = switch (value.op) {
+            case ADD, SUB, NEG, NOT -> true;
+            case MUL, SHL -> last.isConstant();
+            // The low bits of a multiple stay as they are, as in an alignment check.
+            case AND ->
+                last.isConstant() && last.imm >= 0 && Long.compareUnsigned(last.imm, Long.lowestOneBit(left)) < 0;
+            case CONVERT, ZERO_EXTEND -> !widens(value) || (closed && Math.abs(left) <= MAX_WIDENED_STRIDE);
+            default -> false;
+        };
         if (!keepsStride) return Shape.VARYING;
-        long stride =
-                switch (value.op) {
-                    case ADD -> left + right;
-                    case SUB -> left - right;
-                    case NEG, NOT -> -left;
-                    case MUL -> left * last.imm;
-                    case SHL -> left << (last.imm & (value.type.kind.bits - 1));
-                    case AND -> 0;
-                    default -> left;
-                };
+        long stride = switch (value.op) {
+            case ADD -> left + right;
+            case SUB -> left - right;
+            case NEG, NOT -> -left;
+            case MUL -> left * last.imm;
+            case SHL -> left << (last.imm & (value.type.kind.bits - 1));
+            case AND -> 0;
+            default -> left;
+        };
         return new Shape(false, value.type.kind.normalize(stride), closed);
     }
 

@@ -39,7 +39,7 @@ final class Slice {
         this.buffers = buffers;
         this.isAhead = isAhead;
         body = split.body;
-        
+
         copies = new ValueMap<>(body);
         end = b.block();
         List<Value> initial = new ArrayList<>(List.of(outer.mapAll(passed(body.header))));
@@ -64,7 +64,9 @@ final class Slice {
     }
 
     private boolean keeps(Value value) {
-        return outer.isLive(value) && !split.isClosed(value) && (isAhead ? !split.isSerial(value) : split.isBehind(value));
+        return outer.isLive(value)
+                && !split.isClosed(value)
+                && (isAhead ? !split.isSerial(value) : split.isBehind(value));
     }
 
     private boolean isRead(Value value) {
@@ -100,7 +102,10 @@ final class Slice {
         bind(passed(block), merged);
         for (Value param : block.params()) pass(param);
         Loop left = split.regions.innerLoopOf(block.dominator());
-        if (isAhead && inner == body.loop && left != null && block.predecessors().size() == 1) {
+        if (isAhead
+                && inner == body.loop
+                && left != null
+                && block.predecessors().size() == 1) {
             // What a loop inside computes is written as it ends, since vector code cannot store from within it.
             for (Value value : buffers.keySet()) if (left.defines(value) && value.block.dominates(block)) write(value);
         }

@@ -30,7 +30,8 @@ final class Spans {
         Span times(long factor) {
             double largest = Math.abs((double) factor) * Math.max(Math.abs(slope), Math.max(-low, high));
             if (largest > MAX_MAGNITUDE) return null;
-            return new Span(slope * factor, Math.min(low * factor, high * factor), Math.max(low * factor, high * factor));
+            return new Span(
+                    slope * factor, Math.min(low * factor, high * factor), Math.max(low * factor, high * factor));
         }
     }
 
@@ -60,7 +61,9 @@ final class Spans {
         Access form = access.access();
         Span index = of(access.args[1], access.block);
         Span offset = index == null ? null : index.times(form.scale());
-        return offset == null ? null : offset.plus(new Span(0, form.displacement(), form.displacement() + form.element().bytes - 1L));
+        return offset == null
+                ? null
+                : offset.plus(new Span(0, form.displacement(), form.displacement() + form.element().bytes - 1L));
     }
 
     private double lowest(Span span) {
@@ -88,9 +91,11 @@ final class Spans {
     private @Nullable Span compute(Value value, Block user, int depth) {
         if (value.op == Op.CONST) return fixed(value.imm);
         if (value.op == Op.INPUT) return fixed(value.type.kind.normalize(call.word(Frame.input((int) value.imm))));
-        if (value.op != Op.LENGTH && value.op != Op.SIZE && (!value.op.isLanewise() || value.args.length > 2)) return null;
+        if (value.op != Op.LENGTH && value.op != Op.SIZE && (!value.op.isLanewise() || value.args.length > 2))
+            return null;
         Value last = value.args[value.args.length - 1];
-        if (value.op == Op.LENGTH) return last.isConstant() ? fixed((int) call.word(Frame.length((int) last.imm))) : null;
+        if (value.op == Op.LENGTH)
+            return last.isConstant() ? fixed((int) call.word(Frame.length((int) last.imm))) : null;
         if (value.op == Op.SIZE) return last.isConstant() ? fixed(call.word(Frame.size((int) last.imm))) : null;
         Span x = of(value.args[0], user, depth);
         Span y = value.args.length == 1 ? x : of(last, user, depth);
@@ -121,7 +126,9 @@ final class Spans {
         if (loop == null || loop.header != header || header.terminator().op != Op.BRANCH) return null;
         Value test = header.terminator().args[0];
         Induction induction = Induction.of(param, loop);
-        boolean countsUp = (test.op == Op.LT || test.op == Op.LE) && test.args[0] == param && loop.contains(header.successors()[0]);
+        boolean countsUp = (test.op == Op.LT || test.op == Op.LE)
+                && test.args[0] == param
+                && loop.contains(header.successors()[0]);
         if (!countsUp || induction == null || induction.addend() != null || induction.stride() <= 0) return null;
         if (!loop.contains(user) || user == header) return null;
         if (loop == range) return new Span(1, from, from);

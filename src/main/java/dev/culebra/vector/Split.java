@@ -54,7 +54,7 @@ final class Split {
         try {
             Split split = new Split(loop, usage);
             return split.buffered.size() <= MAX_BUFFERS && split.gain() * margin >= MIN_GAIN ? split : null;
-        } catch (Obstacle obstacle) { if (Boolean.getBoolean("SHOW")) System.err.println(obstacle);
+        } catch (Obstacle obstacle) {
             return null;
         }
     }
@@ -74,7 +74,6 @@ final class Split {
         }
         while (spreadSerial()) keptApart.clear();
         for (int known = -1; known < behind.size(); spreadBehind()) known = behind.size();
-        
     }
 
     boolean isSerial(Value value) {
@@ -92,7 +91,8 @@ final class Split {
             if (!usage.isLive(value) || value.op == Op.JUMP || !(isSerial(value) || mustBeSerial(value))) continue;
             serial.add(value);
             hasSerialCheck |= value.op == Op.CHECK;
-            if (value.op.isTerminator() && body.mayLeave(value)) throw new Obstacle("its end depends on the serial part");
+            if (value.op.isTerminator() && body.mayLeave(value))
+                throw new Obstacle("its end depends on the serial part");
             if (value.op.isTerminator() || value.block.loop() != body.loop) {
                 for (Value governed : regions.governedBy(value.block)) if (!isClosed(governed)) serial.add(governed);
             }
@@ -128,12 +128,14 @@ final class Split {
         for (Value store : stores) {
             if (!Addresses.mayShareMemory(load, store)) continue;
             Shape index = shapes.of(load.args[1]);
-            boolean readsFirst = load.block.id() < store.block.id() || (load.block == store.block && load.id < store.id);
+            boolean readsFirst =
+                    load.block.id() < store.block.id() || (load.block == store.block && load.id < store.id);
             boolean isOwnElement = index.isClosed() && Loads.elementStride(load.access(), index.stride()) != 0;
             if (readsFirst && isOwnElement && Addresses.areSamePlace(load, store)) continue;
             if (load.args[0] == store.args[0]) return false;
             for (Value access : List.of(load, store)) {
-                if (access.args[0].type != Type.I32 || !shapes.of(access.args[0]).isInvariant()) return false;
+                if (access.args[0].type != Type.I32
+                        || !shapes.of(access.args[0]).isInvariant()) return false;
             }
             keptApart.add(List.of(load.args[0], store.args[0]));
         }
@@ -159,13 +161,17 @@ final class Split {
 
     /** As cheap to compute again as to read from a buffer. */
     private boolean isCheap(Value value) {
-        return value.op == Op.LOAD && value.block.loop() == body.loop && isClosed(value.args[0]) && isClosed(value.args[1]);
+        return value.op == Op.LOAD
+                && value.block.loop() == body.loop
+                && isClosed(value.args[0])
+                && isClosed(value.args[1]);
     }
 
     private boolean decidesSomethingBehind(Block fork) {
         if (!body.forks(fork)) return false;
         for (Value governed : regions.governedBy(fork)) {
-            boolean isReadAnyway = !isSerial(governed) && (governed.block.loop() != body.loop || regions.isMerge(governed, fork));
+            boolean isReadAnyway =
+                    !isSerial(governed) && (governed.block.loop() != body.loop || regions.isMerge(governed, fork));
             if (isBehind(governed) && !isReadAnyway && !isClosed(governed)) return true;
         }
         return false;

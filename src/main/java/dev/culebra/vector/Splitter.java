@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Splitter extends Copier {
     /** Long enough to pay for starting a vector loop, and short enough for the buffers to stay in the nearest cache. */
-    private static final int CHUNK = 192;
+    static final int CHUNK = 192;
 
     private static final int MIN_ITERATIONS = 24;
 
@@ -52,7 +52,8 @@ final class Splitter extends Copier {
         Block rest = b.block();
         b.at(split.body.header.position());
         ClosedForms first = new ClosedForms(split.body, split.shapes, this, b, b.i64(0));
-        boolean isLong = goOnIf(b.op(Op.LE, b.i64(MIN_ITERATIONS), split.bounds.mostIterations(first, b)), rest, params);
+        boolean isLong =
+                goOnIf(b.op(Op.LE, b.i64(MIN_ITERATIONS), split.bounds.mostIterations(first, b)), rest, params);
         if (isLong && goOnIf(areApart(split, first), rest, params)) chunks(split, params, rest);
         bindAll(params, b.enter(rest));
     }
@@ -82,7 +83,7 @@ final class Splitter extends Copier {
         Map<Value, Buffer> buffers = new LinkedHashMap<>();
         for (Value value : split.buffered) buffers.put(value, new Buffer(b, value.type.kind, CHUNK));
         Block chunk = b.loop(Block.Role.PLAIN, mapAll(params));
-        
+
         bindAll(params, chunk.params());
         Slice first = new Slice(split, this, b, buffers, true, b.i32(CHUNK));
         ahead.put(split.body.loop, first.header);
@@ -96,9 +97,5 @@ final class Splitter extends Copier {
         b.jump(chunk, next);
         b.enter(cutShort);
         b.jump(rest, next);
-    }
-
-    private void bindAll(Value[] params, Value[] values) {
-        for (int k = 0; k < params.length; k++) bind(params[k], values[k]);
     }
 }

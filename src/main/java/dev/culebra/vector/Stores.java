@@ -29,7 +29,8 @@ final class Stores {
         Set<Cell> done = new HashSet<>();
         for (Cell cell : plan.footprint.cells) {
             Outcome.Entry entry = outcome.entries.get(cell);
-            if (entry == null || cell.kind == Cell.Kind.PACKED || cell.kind == Cell.Kind.SUMS || done.contains(cell)) continue;
+            if (entry == null || cell.kind == Cell.Kind.OWNED || cell.kind == Cell.Kind.SUMS || done.contains(cell))
+                continue;
             b.at(cell.store.position);
             List<Cell> record = active.isTrue() ? plan.footprint.recordAround(cell) : List.of();
             if (!record.isEmpty() && areAlwaysWritten(record, outcome)) {
@@ -39,13 +40,16 @@ final class Stores {
             }
             Lanes index = cell.kind == Cell.Kind.SCATTERED
                     ? entry.values().get(1)
-                    : Lanes.strided(trip.first.get(cell.index()), plan.shapes.of(cell.index()).stride());
+                    : Lanes.strided(
+                            trip.first.get(cell.index()),
+                            plan.shapes.of(cell.index()).stride());
             store(cell, index, entry.values().get(0), strips.and(active, entry.when()));
         }
     }
 
     private static boolean areAlwaysWritten(List<Cell> cells, Outcome outcome) {
-        for (Cell cell : cells) if (!outcome.entries.containsKey(cell) || !outcome.get(cell).when().isTrue()) return false;
+        for (Cell cell : cells)
+            if (!outcome.entries.containsKey(cell) || !outcome.get(cell).when().isTrue()) return false;
         return true;
     }
 
@@ -57,7 +61,8 @@ final class Stores {
         boolean ascends = plan.shapes.of(lowest.index()).stride() > 0;
         for (int s = 0; s < strips.count; s++) {
             Value[] fields = new Value[size];
-            for (int f = 0; f < size; f++) fields[f] = strips.spread(outcome.get(record.get(f)).values().get(0)).parts[s];
+            for (int f = 0; f < size; f++)
+                fields[f] = strips.spread(outcome.get(record.get(f)).values().get(0)).parts[s];
             int start = size * (ascends ? s * width : 1 - (s + 1) * width);
             for (int piece = 0; piece < size; piece++) {
                 int[] lanes = new int[width];
@@ -84,7 +89,12 @@ final class Stores {
             Value[] masks = strips.spread(when.isUniform() ? strips.yes : when).parts;
             for (int s = 0; s < strips.count; s++) {
                 if (isAdjacent) {
-                    adjacent(cell, access.plus(s * strips.width * access.element().bytes), index.first(), values[s], masks[s]);
+                    adjacent(
+                            cell,
+                            access.plus(s * strips.width * access.element().bytes),
+                            index.first(),
+                            values[s],
+                            masks[s]);
                 } else {
                     scatter(cell, strips.spread(index).parts[s], values[s], masks[s]);
                 }
@@ -104,7 +114,8 @@ final class Stores {
     private void scatter(Cell cell, Value indices, Value value, Value mask) {
         Value first = b.emit(Op.EXTRACT, indices.type.scalar(), 0, null, indices);
         boolean isLikely = plan.habits.isMostlyCheap(cell.store);
-        Diamond inRow = new Diamond(b, isLikely ? Habits.holds(b, indices, first, plan.habits.of(cell.index())) : b.bool(false));
+        Diamond inRow = new Diamond(
+                b, isLikely ? Habits.holds(b, indices, first, plan.habits.of(cell.index())) : b.bool(false));
         if (inRow.enterThen()) {
             adjacent(cell, cell.store.access(), first, value, mask);
             inRow.give();

@@ -48,6 +48,6 @@ final class Trip {
     Value unsettled(Value condition) {
         Builder b = strips.b;
         Value known = b.settled(condition);
-        return known.isConstant() ? b.op(known.imm != 0 ? Op.NE : Op.EQ, iteration, -++opaqueTests) : condition;
+        return known.isConstant() ? b.op(known.imm != 0 ? Op.NE : Op.EQ, iteration, - ++opaqueTests) : condition;
     }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class VectorLoop {
     private final Plan plan;
     private final Copier outer;
+    private final ClosedForms invariants;
     private final Strips strips;
     private final Builder b;
     private final @Nullable Cell sumCell;
@@ -26,9 +27,16 @@ final class VectorLoop {
     private List<Lanes> carried = List.of();
 
     /** {@code variables} has the values of the recurrences' variables, in order. */
-    VectorLoop(Plan plan, Copier outer, Strips strips, @Nullable Cell sumCell, List<Value> variables) {
+    VectorLoop(
+            Plan plan,
+            Copier outer,
+            ClosedForms invariants,
+            Strips strips,
+            @Nullable Cell sumCell,
+            List<Value> variables) {
         this.plan = plan;
         this.outer = outer;
+        this.invariants = invariants;
         this.strips = strips;
         this.sumCell = sumCell;
         b = strips.b;
@@ -52,7 +60,9 @@ final class VectorLoop {
         b.enter(tripStart);
         Trip trip = new Trip(strips, isFast, done(), new ClosedForms(plan.body, plan.shapes, outer, b, done()), end);
         Lanes active = isFast ? strips.yes : lanesBelow(limit);
-        List<Lanes> next = run(trip, active);
+        List<Lanes> next = new ArrayList<>(List.of(Lanes.uniform(b.op(Op.ADD, done(), strips.iterations()))));
+        if (isFast && plan.packing != null) plan.packing.emit(trip);
+        else run(trip, active, next);
         b.at(plan.body.header.position());
         b.jump(header, Strips.flatten(next));
         return b.enter(end)[0];
@@ -61,7 +71,7 @@ final class VectorLoop {
     private Block open(Value from, Block.Role role) {
         List<Lanes> initial = new ArrayList<>(List.of(Lanes.uniform(from)));
         for (int r = 0; r < scalars.size(); r++) {
-            states.add(plan.recurrences.get(r).start(strips, scalars.get(r)));
+            states.add(plan.recurrences.get(r).start(strips, scalars.get(r), invariants));
             initial.addAll(states.get(r));
         }
         if (sums != null && sums.fitRegisters()) initial.add(sums.read(b.i32(0)));
@@ -83,24 +93,27 @@ final class VectorLoop {
         return Lanes.vectors(new Value[] {strips.firstLanes(b.convert(Op.CONVERT, Kind.I32, left))});
     }
 
-    private List<Lanes> run(Trip trip, Lanes active) {
+    /** Adds to {@code next} what the loop carries after the trip. */
+    private void run(Trip trip, Lanes active, List<Lanes> next) {
         Widener widener = new Widener(plan, trip);
         for (Induction induction : plan.shapes.inductions) {
-            if (induction.addend() != null && outer.isLive(induction.param())) widener.bind(induction.param(), spread(induction, trip));
+            if (induction.addend() != null && outer.isLive(induction.param()))
+                widener.bind(induction.param(), spread(induction, trip));
         }
         for (int r = 0; r < states.size(); r++) plan.recurrences.get(r).enter(widener, states.get(r));
         Outcome outcome = new Linearizer(plan, trip, widener).run(new Active(active, true));
         if (outcome.entries.containsKey(plan.body.header)) {
-            widener.bindParameters(plan.body.header, outcome.get(plan.body.header).values());
+            widener.bindParameters(
+                    plan.body.header, outcome.get(plan.body.header).values());
         }
         for (int r = 0; r < states.size(); r++) plan.recurrences.get(r).check(trip, states.get(r), outcome, active);
 
         new Stores(plan, trip).commit(outcome, active);
-        List<Lanes> next = new ArrayList<>(List.of(Lanes.uniform(b.op(Op.ADD, done(), strips.iterations()))));
         for (int r = 0; r < states.size(); r++) {
             Recurrence recurrence = plan.recurrences.get(r);
             List<Lanes> values = new ArrayList<>();
-            for (Value variable : recurrence.variables()) if (plan.isPassed(variable)) values.add(widener.get(variable));
+            for (Value variable : recurrence.variables())
+                if (plan.isPassed(variable)) values.add(widener.get(variable));
             for (Lanes lanes : recurrence.advance(trip, states.get(r), values, outcome, active)) {
                 next.add(carried.get(next.size()).isVector() ? strips.spread(lanes) : lanes);
             }
@@ -108,11 +121,14 @@ final class VectorLoop {
         if (sums != null && sumCell != null) {
             Value term = trip.first.get(sumCell.index());
             Lanes old = sums.fitRegisters() ? carried.getLast() : sums.read(term);
-            Lanes added = strips.select(active, strips.apply(Op.ADD, Kind.F64, old, outcome.get(sumCell).values().get(0)), old);
+            Lanes added = strips.select(
+                    active,
+                    strips.apply(
+                            Op.ADD, Kind.F64, old, outcome.get(sumCell).values().get(0)),
+                    old);
             if (sums.fitRegisters()) next.add(added);
             else sums.write(term, added);
         }
-        return next;
     }
 
     /** An induction whose step is not a constant. */
@@ -127,7 +143,8 @@ final class VectorLoop {
     List<Value> finish() {
         if (sums != null && sums.fitRegisters()) sums.write(b.i32(0), carried.getLast());
         List<Value> variables = new ArrayList<>();
-        for (int r = 0; r < states.size(); r++) variables.addAll(plan.recurrences.get(r).finish(strips, scalars.get(r), states.get(r)));
+        for (int r = 0; r < states.size(); r++)
+            variables.addAll(plan.recurrences.get(r).finish(strips, scalars.get(r), states.get(r), invariants));
         return variables;
     }
 }

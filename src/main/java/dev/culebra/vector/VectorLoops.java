@@ -5,7 +5,6 @@ import dev.culebra.ir.Builder;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Position;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,6 +47,7 @@ final class VectorLoops {
     private final Builder b;
     private final List<Value> variables = new ArrayList<>();
     private final Block scalarLoop;
+    private final ClosedForms first;
     private final @Nullable Cell sums;
     /** The masked loop runs long only where it stands in for the fast loop. */
     private Block.Role maskedRole = Block.Role.BRIEF;
@@ -58,6 +58,8 @@ final class VectorLoops {
         this.outer = outer;
         this.b = b;
         scalarLoop = b.block();
+        b.at(plan.body.header.position());
+        first = new ClosedForms(plan.body, plan.shapes, outer, b, b.i64(0));
         for (Recurrence recurrence : plan.recurrences) variables.addAll(recurrence.variables());
         Cell found = null;
         for (Cell cell : plan.footprint.cells) if (cell.kind == Cell.Kind.SUMS) found = cell;
@@ -66,18 +68,19 @@ final class VectorLoops {
 
     /** Leaves the parameters bound to the values with which the scalar loop goes on. */
     void emit() {
-        Position position = plan.body.header.position();
-        b.at(position);
+
         Progress start = new Progress(b.i64(0), List.of(outer.mapAll(variables.toArray(new Value[0]))));
-        ClosedForms first = new ClosedForms(plan.body, plan.shapes, outer, b, start.done);
-        if (goOnUnless(b.op(Op.LT, plan.bounds.mostIterations(first, b), plan.costs.minIterations()), start)) {
+        Value most = plan.bounds.mostIterations(first, b);
+        if (plan.body.header.role() == Block.Role.DRAFT) {
+            b.jump(scalarLoop, loop(start, most, false).values());
+        } else if (goOnUnless(b.op(Op.LT, most, plan.costs.minIterations()), start)) {
             Window all = new Window(b);
             Window fast = new Window(b);
-            narrow(all, fast, first);
+            narrow(all, fast);
             alternate(start, all.length(), fast);
         }
 
-        b.at(position);
+        b.at(plan.body.header.position());
         Progress reached = Progress.of(b.enter(scalarLoop));
         for (Induction induction : plan.shapes.inductions) {
             if (outer.isLive(induction.param())) outer.bind(induction.param(), induction.after(b, reached.done, outer));
@@ -85,9 +88,10 @@ final class VectorLoops {
         for (int k = 0; k < variables.size(); k++) outer.bind(variables.get(k), reached.variables.get(k));
     }
 
-    private void narrow(Window all, Window fast, ClosedForms first) {
+    private void narrow(Window all, Window fast) {
         plan.bounds.narrow(all, fast, first, b);
-        for (Recurrence recurrence : plan.recurrences) if (recurrence instanceof Selection) all.endAt(b.i64(Integer.MAX_VALUE));
+        for (Recurrence recurrence : plan.recurrences)
+            if (recurrence.site() != null) all.endAt(b.i64(Integer.MAX_VALUE));
         OverlapTests tests = new OverlapTests(plan, first, b);
         tests.narrow(all, fast);
         if (!fast.isUnbounded()) maskedRole = Block.Role.VECTOR;
@@ -98,7 +102,10 @@ final class VectorLoops {
         Value access = plan.costs.isLight() ? mostWorthAligning() : null;
         if (access == null) return;
         int bytes = access.access().element().bytes;
-        Value toBoundary = b.op(Op.AND, b.op(Op.NEG, tests.address(access)), plan.lanes * bytes - 1L);
+        Value toBoundary = b.op(
+                Op.AND,
+                b.op(Op.NEG, tests.address(access)),
+                plan.lanes * (plan.packing != null ? Integer.BYTES : bytes) - 1L);
         Value head = b.op(Op.SHR, toBoundary, Integer.numberOfTrailingZeros(bytes));
         fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), WORTH_ALIGNING), b.i64(0), head));
     }
@@ -108,7 +115,8 @@ final class VectorLoops {
         List<Value> streams = new ArrayList<>();
         for (Value value : plan.body.values) {
             if ((value.op != Op.LOAD && value.op != Op.STORE) || !plan.demand.isNeeded(value)) continue;
-            boolean isClosed = plan.shapes.of(value.args[0]).isInvariant() && plan.shapes.of(value.args[1]).isClosed();
+            boolean isClosed = plan.shapes.of(value.args[0]).isInvariant()
+                    && plan.shapes.of(value.args[1]).isClosed();
             if (isClosed && plan.isAdjacent(value)) streams.add(value);
         }
         Value best = null;
@@ -118,7 +126,8 @@ final class VectorLoops {
             for (Value other : streams) {
                 int bytes = other.access().element().bytes;
                 Long distance = Addresses.distance(stream, other);
-                boolean mayFollow = other.args[0] == stream.args[0] && (distance == null || distance % ((long) plan.lanes * bytes) == 0);
+                boolean mayFollow = other.args[0] == stream.args[0]
+                        && (distance == null || distance % ((long) plan.lanes * bytes) == 0);
                 // A store across two cache lines costs more than such a load, and a wide access crosses more often.
                 if (mayFollow) worth += bytes * (other.op == Op.STORE ? 3 : 2);
             }
@@ -141,7 +150,9 @@ final class VectorLoops {
 
     private void alternate(Progress start, Value count, Window fast) {
         // A trip must not straddle the end of the partial sums.
-        Value fastStart = sums == null ? fast.start() : b.op(Op.AND, b.op(Op.ADD, fast.start(), Frame.PARTIAL_SUMS - 1), -Frame.PARTIAL_SUMS);
+        Value fastStart = sums == null
+                ? fast.start()
+                : b.op(Op.AND, b.op(Op.ADD, fast.start(), Frame.PARTIAL_SUMS - 1), -Frame.PARTIAL_SUMS);
         Value fastEnd = b.op(Op.SUB, fast.end(count), (long) plan.lanes * plan.strips - 1);
         Block again = fastStart.isConstant(0) ? null : b.loop(Block.Role.BRIEF, start.values());
         Progress progress = again == null ? start : Progress.of(again.params());
@@ -161,7 +172,7 @@ final class VectorLoops {
         b.branch(b.op(Op.LT, before.done, limit), needed, needless);
         if (b.tryEnter(needed)) {
             Strips strips = new Strips(b, plan.lanes, isFast ? plan.strips : 1);
-            VectorLoop loop = new VectorLoop(plan, outer, strips, sums, before.variables);
+            VectorLoop loop = new VectorLoop(plan, outer, first, strips, sums, before.variables);
             Value wasAbandoned = loop.emit(before.done, limit, isFast, isFast ? Block.Role.VECTOR : maskedRole);
             Progress reached = new Progress(isFast ? loop.done() : b.op(Op.MIN, loop.done(), limit), loop.finish());
             if (goOnUnless(wasAbandoned, reached)) b.jump(after, reached.values());

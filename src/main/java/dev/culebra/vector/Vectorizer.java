@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,12 +29,9 @@ public final class Vectorizer extends Duplicator {
     /** Many searches end at once, and should not pay for starting a vector loop. */
     private static final int SCALAR_PROBES = 12;
 
-    
-
     private final Target target;
     private final Choices choices;
     private @Nullable Loop replayed;
-    
 
     private Vectorizer(Choices choices, Target target) {
         super(choices.function, searches(choices));
@@ -57,18 +55,37 @@ public final class Vectorizer extends Duplicator {
 
     static Vectorized run(Function function, Target target, double margin) {
         if (function.loops().isEmpty() && !hasPartialSums(function)) return new Vectorized(function, List.of());
-        Choices whole = new Choices(function, target, margin);
+        Choices choices = new Choices(function, target, margin);
+        Map<Loop, Feeder.Feed> feeds = choices.feeds();
+        if (feeds.isEmpty()) return splitAndApply(choices, target, margin);
+        Vectorized fed = splitAndApply(new Choices(new Feeder(function, feeds).run(), target, margin), target, margin);
+        return missesAny(fed, feeds.keySet()) ? splitAndApply(choices, target, margin) : fed;
+    }
+
+    /** Feeding costs a little, and pays only in a loop that is then vectorised. */
+    private static boolean missesAny(Vectorized fed, Set<Loop> loops) {
+        for (LoopReport report : fed.loops()) {
+            for (Loop loop : loops) if (report.isMissed() && report.position() == loop.header.position()) return true;
+        }
+        return false;
+    }
+
+    private static Vectorized splitAndApply(Choices whole, Target target, double margin) {
+        Function function = whole.function;
         Map<Loop, Split> splits = whole.splits();
         while (!splits.isEmpty()) {
             Splitter splitter = new Splitter(function, splits);
             Choices parts = new Choices(splitter.run(), target, margin);
             Map<Loop, Plan> ahead = new HashMap<>();
             for (Map.Entry<Loop, Block> each : splitter.ahead.entrySet()) {
-                Plan plan = each.getValue().isLoopHeader() ? parts.planFor(each.getValue().loop()) : null;
+                Plan plan = each.getValue().isLoopHeader()
+                        ? parts.planFor(each.getValue().loop())
+                        : null;
                 if (plan != null) ahead.put(each.getKey(), plan);
             }
             // A split only pays if its part ahead is vectorised: try again without the others.
-            if (!splits.keySet().retainAll(ahead.keySet())) return new Vectorized(apply(parts, target), whole.reports(ahead));
+            if (!splits.keySet().retainAll(ahead.keySet()))
+                return new Vectorized(apply(parts, target), whole.reports(ahead));
         }
         return new Vectorized(apply(whole, target), whole.reports(Map.of()));
     }
@@ -96,7 +113,8 @@ public final class Vectorizer extends Duplicator {
         if (plan != null) {
             if (plan.isSearch()) probe(loop);
             new VectorLoops(plan, this, b).emit();
-            
+
+            if (header.role() == Block.Role.DRAFT) return;
             replayed = loop;
         }
         openLoop(header, replayed != null && replayed.contains(header) ? Block.Role.REPLAY : header.role());
@@ -123,6 +141,15 @@ public final class Vectorizer extends Duplicator {
         }
         b.enter(enough);
         bindAll(carried, header.params());
+    }
+
+    /** The vector form of a draft does every iteration, so its header leads straight out. */
+    @Override
+    protected void copyTerminator(Block old) {
+        Loop loop = old.loop();
+        if (old.role() == Block.Role.DRAFT && loop != null && choices.planFor(loop) != null)
+            b.jump(target(loop.exits().get(0)));
+        else super.copyTerminator(old);
     }
 
     @Override

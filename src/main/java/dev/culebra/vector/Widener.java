@@ -49,7 +49,8 @@ final class Widener {
 
     /** Binds a {@link Delay}'s variable as soon as its source is known. */
     void bindBehind(Value variable, Value source, Value incoming) {
-        if (plan.shapes.of(source).isClosed() || widened.has(source)) bind(variable, Delay.shift(strips, get(source), incoming));
+        if (plan.shapes.of(source).isClosed() || widened.has(source))
+            bind(variable, Delay.shift(strips, get(source), incoming));
         else waiting.add(new Waiting(variable, source, incoming));
     }
 
@@ -86,7 +87,7 @@ final class Widener {
                 case CHECK -> test(value, active);
                 case STORE, SUM_ADD -> {
                     Cell cell = plan.footprint.cellOf(value);
-                    Lanes stored = get(value.args[2]);
+                    Lanes stored = get(cell.owner instanceof Tally tally ? tally.term() : value.args[2]);
                     boolean needsIndex = cell.kind == Cell.Kind.SCATTERED;
                     done.add(cell, strips.yes, needsIndex ? List.of(stored, get(value.args[1])) : List.of(stored));
                 }
@@ -98,9 +99,11 @@ final class Widener {
         }
         for (Recurrence recurrence : plan.recurrences) {
             Site site = recurrence.site();
-            if (site == null || site.block() != block) continue;
-            Lanes when = site.condition() == null ? strips.yes : get(site.condition());
-            done.add(recurrence, site.truth() ? when : strips.not(when), List.of());
+            if (site == null || site.block != block) continue;
+            Lanes when = site.condition == null ? strips.yes : get(site.condition);
+            List<Lanes> carried = new ArrayList<>();
+            for (Value value : recurrence.carriedFromSite()) carried.add(get(value));
+            done.add(site, site.truth ? when : strips.not(when), carried);
         }
     }
 
@@ -122,11 +125,14 @@ final class Widener {
             Lanes isZero = strips.compare(Op.EQ, operands[1], strips.constant(kind, 0));
             operands[1] = strips.select(isZero, strips.constant(kind, 1), operands[1]);
         }
-        if (value.op == Op.SELECT && plan.shapes.of(value).varies()) return strips.select(operands[0], operands[1], operands[2]);
+        if (value.op == Op.SELECT && plan.shapes.of(value).varies())
+            return strips.select(operands[0], operands[1], operands[2]);
         if (plan.shapes.of(value).varies()) return strips.apply(value.op, kind, operands);
         Value[] firsts = new Value[operands.length];
         for (int k = 0; k < firsts.length; k++) firsts[k] = operands[k].first();
-        return Lanes.strided(b.emit(value.op, value.type, value.imm, value.aux, firsts), plan.shapes.of(value).stride());
+        return Lanes.strided(
+                b.emit(value.op, value.type, value.imm, value.aux, firsts),
+                plan.shapes.of(value).stride());
     }
 
     /** Abandons the trip if a check, or a branch out of the loop, would leave in an active lane. */

@@ -33,8 +33,15 @@ final class RandomLoop {
         Region.BYTES, Region.SHORTS, Region.CHARS, Region.INTS, Region.LONGS, Region.FLOATS, Region.DOUBLES, Region.INTS
     };
     // The variables that the loop carries come first.
-    private static final int INDEX = 0, SUM = 1, EXTREME = 2, BEST = 3, BEST_AT = 4, CURSOR = 5, ORDERED = 6, STEPPED = 7;
-    private static final int LAST = 8, BEFORE_LAST = 9, CARRIED = 10;
+    private static final int INDEX = 0,
+            SUM = 1,
+            EXTREME = 2,
+            BEST = 3,
+            BEST_AT = 4,
+            CURSOR = 5,
+            ORDERED = 6,
+            STEPPED = 7;
+    private static final int LAST = 8, BEFORE_LAST = 9, STATE = 10, CARRIED = 11;
     private static final Function SLOW = slow();
 
     private record Exits(Block next, Block out) {}
@@ -73,7 +80,17 @@ final class RandomLoop {
         Kind bestKind = Kind.values()[isNarrow ? pick(2, 4) : pick(2, 3, 4, 5)];
         Value stride = b.op(Op.AND, input(Kind.I32), 1);
         Value[] initial = {
-            step > 0 ? low : high, input(Kind.I32), input(kind()), input(bestKind), b.i32(-1), low, input(Kind.F32), low, input(Kind.I32), low
+            step > 0 ? low : high,
+            input(Kind.I32),
+            input(kind()),
+            input(bestKind),
+            b.i32(-1),
+            low,
+            input(Kind.F32),
+            low,
+            input(Kind.I32),
+            low,
+            low
         };
         Block header = b.loop(Block.Role.PLAIN, initial);
         Value index = header.params()[INDEX];
@@ -82,17 +99,60 @@ final class RandomLoop {
         Exits exits = new Exits(b.block(), b.block());
         jumpUnless(step > 0 ? b.op(Op.LT, index, high) : b.op(Op.LE, low, index), exits.out);
         if (random.nextInt(5) == 0) delay();
-        body(exits, 3);
+        if (random.nextInt(8) == 0)
+            variables[CARRIED + 1] = variables[STATE] = b.op(Op.ADD, b.op(Op.MUL, variables[STATE], 69069), 1);
+        if (random.nextInt(12) == 0) narrowArithmetic(exits);
+        else body(exits, 3);
         if (b.isReached(exits.next)) {
             variables = b.enter(exits.next).clone();
             variables[INDEX] = b.op(Op.ADD, index, step);
-            variables[STEPPED] = b.op(Op.ADD, variables[STEPPED], stride);
+            if (!used.contains(STEPPED)) variables[STEPPED] = b.op(Op.ADD, variables[STEPPED], stride);
             b.jump(header, Arrays.copyOf(variables, CARRIED));
         }
         Value digest = b.i64(0);
-        for (Value variable : Arrays.copyOf(b.enter(exits.out), CARRIED)) digest = b.op(Op.ADD, b.op(Op.MUL, digest, 1_000_003), bits(variable));
+        for (Value variable : Arrays.copyOf(b.enter(exits.out), CARRIED))
+            digest = b.op(Op.ADD, b.op(Op.MUL, digest, 1_000_003), bits(variable));
         b.ret(digest);
         return b.finish();
+    }
+
+    private void narrowArithmetic(Exits exits) {
+        int slot = random.nextInt(3);
+        Value value = narrowExpression(slot, 3);
+        b.store(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), checked(slot, variables[INDEX]), value);
+        b.jump(exits.next, variables.clone());
+    }
+
+    private Value narrowExpression(int slot, int depth) {
+        if (depth == 0 || random.nextInt(4) == 0) {
+            if (random.nextInt(4) == 0) return input(Kind.I32);
+            return load(slot, b.op(Op.ADD, variables[INDEX], random.nextInt(3)));
+        }
+        Value x = narrowExpression(slot, depth - 1);
+        if (random.nextInt(3) == 0) return b.op(pick(Op.SHL, Op.SHR, Op.USHR, Op.AND), x, pick(1, 3, 7, 12, 255));
+        return b.op(pick(Op.ADD, Op.SUB, Op.MUL, Op.XOR, Op.OR), x, narrowExpression(slot, depth - 1));
+    }
+
+    private Value load(int slot, Value index) {
+        return b.load(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), checked(slot, index));
+    }
+
+    private void tally(int slot) {
+        Value term = expression(ELEMENTS[slot].kind, 2);
+        Value index = b.i32(pick(0, 70, 95));
+        Value updated = b.op(pick(Op.ADD, Op.SUB, Op.MIN, Op.MAX), load(slot, index), term);
+        b.store(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), index, updated);
+    }
+
+    private void leader(int slot) {
+        Value rival = load(slot, variables[INDEX]);
+        Value leading = load(slot, variables[STEPPED]);
+        Block join = b.block();
+        Op order = pick(Op.LT, Op.LE);
+        jumpUnless(random.nextBoolean() ? b.op(order, rival, leading) : b.op(order, leading, rival), join);
+        variables[STEPPED] = variables[INDEX];
+        if (b.isOpen()) b.jump(join, variables.clone());
+        variables = b.enter(join).clone();
     }
 
     private void delay() {
@@ -146,7 +206,11 @@ final class RandomLoop {
                 else store(random.nextInt(4) == 0 ? slot() : storedSlot);
             }
             case 6 -> variables[SUM] = b.op(pick(Op.ADD, Op.SUB), variables[SUM], expression(Kind.I32, 2));
-            case 7, 8 -> recurrence(isInner);
+            case 7, 8 -> {
+                if (!isInner && random.nextInt(6) == 0) tally(slot());
+                else if (!isInner && random.nextInt(6) == 0 && used.add(STEPPED)) leader(slot());
+                else recurrence(isInner);
+            }
             case 9 -> {
                 Exits exits = loops.get(random.nextInt(loops.size()));
                 boolean endsAll = exits == loops.get(0) && random.nextInt(3) == 0;
@@ -169,7 +233,8 @@ final class RandomLoop {
             return;
         }
         Op order = pick(Op.LT, Op.LE);
-        Value test = which != BEST ? condition() : random.nextBoolean() ? b.op(order, fresh, old) : b.op(order, old, fresh);
+        Value test =
+                which != BEST ? condition() : random.nextBoolean() ? b.op(order, fresh, old) : b.op(order, old, fresh);
         Block join = b.block();
         jumpUnless(random.nextInt(5) == 0 ? b.op(Op.NOT, test) : test, join);
         if (b.isOpen() && which == CURSOR) {
@@ -241,7 +306,10 @@ final class RandomLoop {
             case 5 -> b.op(Op.ADD, i, b.op(Op.AND, input(Kind.I32), 15));
             case 6 -> variables[STEPPED];
             case 9 -> pick(b.op(Op.AND, b.op(Op.ADD, i, 20), 63), b.op(Op.MIN, i, 50), b.op(Op.SHR, i, 5));
-            case 7, 8 -> counters.isEmpty() ? i : random.nextBoolean() ? counters.getLast() : b.op(Op.ADD, i, counters.getLast());
+            case 7, 8 ->
+                counters.isEmpty()
+                        ? i
+                        : random.nextBoolean() ? counters.getLast() : b.op(Op.ADD, i, counters.getLast());
             default -> i;
         };
     }
@@ -278,14 +346,15 @@ final class RandomLoop {
             case 0 -> variables[INDEX];
             case 1 -> counters.isEmpty() ? input(kind()) : counters.getLast();
             case 2, 3, 4 -> variables[CARRIED + (isNarrow ? pick(0, 1, 3) : random.nextInt(TEMPORARIES.length))];
-            default -> b.load(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), checked(slot, index(false)));
+            default -> load(slot, index(false));
         };
     }
 
     private Value operation(Kind kind, int depth) {
         Value x = expression(kind, depth);
         Value y = expression(kind, depth);
-        if (random.nextInt(30) == 0) return b.call(SLOW, b.convert(Op.CONVERT, Kind.I32, x), b.convert(Op.CONVERT, Kind.F32, y));
+        if (random.nextInt(30) == 0)
+            return b.call(SLOW, b.convert(Op.CONVERT, Kind.I32, x), b.convert(Op.CONVERT, Kind.F32, y));
         if (kind.isFloat()) return b.op(pick(Op.ADD, Op.MUL, Op.DIV, Op.MIN), x, y);
         if (random.nextInt(10) > 0) return b.op(pick(Op.ADD, Op.SUB, Op.MUL, Op.XOR, Op.SHR, Op.MAX), x, y);
         require(b.op(Op.NE, y, 0), variables[INDEX]);

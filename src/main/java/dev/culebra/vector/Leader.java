@@ -1,0 +1,96 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The {@code at} of {@code if (a[i] < a[at]) at = i}: a {@link Selection} whose key is read again in each iteration
+ * instead of being kept in a variable. The lanes do keep it.
+ *
+ * @param selection with the load of {@code a[at]} as its key
+ * @param rival the load of {@code a[i]}
+ * @param absorbed the first load and its bounds check
+ */
+record Leader(Selection selection, Value rival, Set<Value> absorbed) implements Recurrence {
+    private Value key() {
+        return selection.variables().get(0);
+    }
+
+    @Override
+    public List<Value> variables() {
+        return selection.variables().subList(1, selection.variables().size());
+    }
+
+    @Override
+    public Site site() {
+        return selection.site();
+    }
+
+    @Override
+    public boolean absorbs(Value value) {
+        return absorbed.contains(value);
+    }
+
+    /** The selection's state, and last, whether the first leader is out of bounds. Later ones have been checked. */
+    @Override
+    public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {
+        Builder b = strips.b;
+        Value array = invariants.get(key().args[0]);
+        Value exists = b.op(Op.BELOW, scalars.get(0), b.emit(Op.LENGTH, Type.I32, array));
+        Diamond inBounds = new Diamond(b, exists);
+        if (inBounds.enterThen()) inBounds.give(b.load(key().access(), array, scalars.get(0)));
+        if (inBounds.enterElse()) inBounds.give(b.constant(key().type, 0));
+        List<Lanes> state =
+                new ArrayList<>(selection.start(strips, withFirst(inBounds.join()[0], scalars), invariants));
+        state.add(Lanes.uniform(b.op(Op.NOT, exists)));
+        return state;
+    }
+
+    private static <T> List<T> withFirst(T first, List<T> rest) {
+        List<T> all = new ArrayList<>(rest);
+        all.addFirst(first);
+        return all;
+    }
+
+    @Override
+    public void enter(Widener widener, List<Lanes> state) {
+        selection.enter(widener, state);
+    }
+
+    @Override
+    public void check(Trip trip, List<Lanes> state, Outcome outcome, Lanes active) {
+        trip.abandonIf(state.getLast());
+    }
+
+    @Override
+    public List<Value> carriedFromSite() {
+        return List.of(rival);
+    }
+
+    @Override
+    public List<Lanes> advance(Trip trip, List<Lanes> state, List<Lanes> next, Outcome outcome, Lanes active) {
+        Outcome.Entry overtaken = outcome.entries.get(site());
+        Lanes key = overtaken == null
+                ? state.get(0)
+                : trip.strips.select(overtaken.when(), overtaken.values().get(0), state.get(0));
+        List<Lanes> advanced = new ArrayList<>(
+                selection.advance(trip, state.subList(0, state.size() - 1), withFirst(key, next), outcome, active));
+        advanced.add(state.getLast());
+        return advanced;
+    }
+
+    @Override
+    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
+        List<Value> all = selection.finish(
+                strips,
+                withFirst(strips.b.constant(key().type, 0), scalars),
+                state.subList(0, state.size() - 1),
+                invariants);
+        return all.subList(1, all.size());
+    }
+}

@@ -1,0 +1,106 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Evaluator;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Reduction} whose variable is an array element, as in {@code total[0] += a[i]}: a lambda has no other way to
+ * change a local. The lanes gather their shares in registers, and the element is updated once, after the loop.
+ */
+record Tally(Value load, Value update, Value store) implements Recurrence {
+    /** Null unless the store writes an order-free update of what a load has just read from the same fixed place. */
+    static @Nullable Tally of(Value store, Shapes shapes, Demand demand) {
+        Value update = store.args[2];
+        if (!shapes.of(store.args[0]).isInvariant() || !shapes.of(store.args[1]).isInvariant()) return null;
+        if (update.block != store.block
+                || !Reduction.isOrderFree(update.op, update.type)
+                || demand.users(update).size() > 1) return null;
+        for (int k = 0; k < (update.op == Op.SUB ? 1 : 2); k++) {
+            Value load = update.args[k];
+            if (load.op != Op.LOAD
+                    || load.block != store.block
+                    || demand.users(load).size() > 1) continue;
+            if (load.access().element().bytes >= Integer.BYTES && Addresses.areSamePlace(load, store)) {
+                return new Tally(load, update, store);
+            }
+        }
+        return null;
+    }
+
+    /** What an iteration contributes. */
+    Value term() {
+        return update.args[update.args[0] == load ? 1 : 0];
+    }
+
+    @Override
+    public List<Value> variables() {
+        return List.of();
+    }
+
+    @Override
+    public boolean absorbs(Value value) {
+        return value == load || value == update || value == store;
+    }
+
+    /** The shares, and whether any lane has made an update: until one does, the element may not even exist. */
+    @Override
+    public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {
+        Kind kind = load.type.kind;
+        long highest = kind.isFloat() ? Evaluator.fromDouble(kind, Double.POSITIVE_INFINITY) : -1L >>> (65 - kind.bits);
+        long lowest = kind.isFloat() ? Evaluator.fromDouble(kind, Double.NEGATIVE_INFINITY) : ~highest;
+        long neutral = switch (update.op) {
+            case MIN -> highest;
+            case MAX -> lowest;
+            case MUL -> 1;
+            case AND -> -1;
+            default -> 0;
+        };
+        return List.of(strips.spread(strips.constant(kind, neutral)), strips.no);
+    }
+
+    @Override
+    public void enter(Widener widener, List<Lanes> state) {}
+
+    @Override
+    public List<Lanes> advance(Trip trip, List<Lanes> state, List<Lanes> next, Outcome outcome, Lanes active) {
+        Strips strips = trip.strips;
+        for (Object key : outcome.entries.keySet()) {
+            if (!(key instanceof Cell cell) || cell.store != store) continue;
+            Lanes when = strips.and(active, outcome.get(cell).when());
+            Lanes shares = strips.apply(
+                    update.op,
+                    load.type.kind,
+                    state.get(0),
+                    outcome.get(cell).values().get(0));
+            return List.of(
+                    strips.select(when, shares, state.get(0)),
+                    strips.or(state.get(1), Lanes.uniform(strips.any(when))));
+        }
+        return state;
+    }
+
+    @Override
+    public List<Value> finish(Strips strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
+        Builder b = strips.b;
+        Diamond updated = new Diamond(b, state.get(1).first());
+        if (updated.enterThen()) {
+            Op op = update.op == Op.SUB ? Op.ADD : update.op;
+            Value memory = invariants.get(store.args[0]);
+            Value index = invariants.get(store.args[1]);
+            b.store(
+                    store.access(),
+                    memory,
+                    index,
+                    b.op(op, b.load(store.access(), memory, index), strips.reduce(op, state.get(0))));
+            updated.give();
+        }
+        if (updated.enterElse()) updated.give();
+        updated.join();
+        return List.of();
+    }
+}
