@@ -32,6 +32,8 @@ final class Costs {
     private static final int SLOW_ARITHMETIC = 8;
     private static final int TRIPS_IN_PURE_CALLEE = 64;
     private static final int NEARBY_STEP = 128;
+    private static final int MAX_CREEP_DEPTH = 6;
+    private static final int MAX_CREEP_PATHS = 3;
     private static final int SMALL_TABLE = 4096;
 
     private final Program program;
@@ -109,10 +111,36 @@ final class Costs {
         return longest;
     }
 
-    private static byte paceOfParameter(Value param) {
-        Value step = param.block.isLoopHeader() ? CountedLoop.stepOf(param) : null;
-        if (step == null) return CHAINED;
-        return step.isConstant() && step.imm >= -NEARBY_STEP && step.imm <= NEARBY_STEP ? NEARBY : SCATTERED;
+    private byte paceOfParameter(Value param) {
+        boolean isHeader = param.block.isLoopHeader();
+        byte worst = NEARBY;
+        for (Block from : param.block.predecessors()) {
+            Value arg = from.terminator().args[(int) param.imm];
+            if (!isHeader) worst = (byte) Math.max(worst, paceIn(param.block, arg));
+            else if (from.id() >= param.block.id() && !creeps(arg, param, MAX_CREEP_DEPTH)) worst = CHAINED;
+        }
+        return isHeader && worst == CHAINED && CountedLoop.stepOf(param) != null ? SCATTERED : worst;
+    }
+
+    /** Whether a loop's next value of a parameter is close to the last, or to a counter: {@code if (...) k++}. */
+    private static boolean creeps(Value next, Value param, int depth) {
+        if (next == param || next.isConstant()) return next == param || Math.abs(next.imm) <= NEARBY_STEP;
+        if (depth == 0 || next.block.loop() != param.block.loop()) return false;
+        if (next.op == Op.SELECT)
+            return creeps(next.args[1], param, depth - 1) && creeps(next.args[2], param, depth - 1);
+        if (next.op == Op.ADD)
+            return next.args[0] != next.args[1]
+                    && creeps(next.args[0], param, depth - 1)
+                    && creeps(next.args[1], param, depth - 1);
+        if (next.op != Op.PARAM || next.block.predecessors().size() > MAX_CREEP_PATHS) return false;
+        if (next.block == param.block) {
+            Value step = CountedLoop.stepOf(next);
+            return step != null && step.isConstant() && creeps(step, param, 0);
+        }
+        for (Block from : next.block.predecessors()) {
+            if (!creeps(from.terminator().args[(int) next.imm], param, depth - 1)) return false;
+        }
+        return true;
     }
 
     private byte paceOf(Value value) {
@@ -123,6 +151,9 @@ final class Costs {
         byte scattered = (byte) Math.max(worst, SCATTERED);
         return switch (value.op) {
             case ADD, SUB, NEG, NOT, MIN, MAX, SHR, USHR, CONVERT, ZERO_EXTEND, BROADCAST -> worst;
+            case SELECT ->
+                (byte) Math.max(
+                        paceIn(value.block, value.args[1]), Math.max(paceIn(value.block, value.args[2]), NEARBY));
             case MUL -> constant >= 0 && constant <= 8 ? worst : scattered;
             case SHL -> constant >= 0 && constant <= 3 ? worst : scattered;
             case AND -> constant >= 0 && constant < SMALL_TABLE ? NEARBY : scattered;

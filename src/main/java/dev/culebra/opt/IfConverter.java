@@ -3,6 +3,7 @@ package dev.culebra.opt;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 
@@ -42,8 +43,7 @@ final class IfConverter extends Copier {
         Value[] ifNo = no.terminator().args;
         for (int k = 0; k < ifYes.length; k++) {
             if (ifYes[k] == ifNo[k]) continue;
-            if (ifYes[k].type.isVector() || isRunningFloat(ifYes[k], block) || isRunningFloat(ifNo[k], block))
-                return false;
+            if (ifYes[k].type.isVector() || isBestSoFar(ifYes[k], block) || isBestSoFar(ifNo[k], block)) return false;
             cost += ifYes[k].type.isFloat() ? 2 : 1;
         }
         return cost <= MAX_COST;
@@ -59,13 +59,34 @@ final class IfConverter extends Copier {
     }
 
     /**
-     * Whether it is a float that the loop carries and the branch compares, such as a best so far. That branch is soon
-     * predictable, while a select would put its whole latency into each iteration.
+     * Whether it is a loop's best so far, which the branch compares: a float, or the index of an element. That branch
+     * is soon predictable, while a select would put its latency, and the load's, into each iteration.
      */
-    private static boolean isRunningFloat(Value value, Block branching) {
-        if (!value.type.isFloat() || value.op != Op.PARAM || !value.block.isLoopHeader()) return false;
-        for (Value compared : branching.terminator().args[0].args) if (compared == value) return true;
+    private static boolean isBestSoFar(Value value, Block branching) {
+        Loop loop = value.block.loop();
+        if (value.op != Op.PARAM || loop == null || loop.header != value.block) return false;
+        for (Value compared : branching.terminator().args[0].args) {
+            if (compared == value ? value.type.isFloat() : isElementAt(compared, value, loop)) return true;
+        }
         return false;
+    }
+
+    /** Whether a value is computed, through a load, from the index and the loop's invariants alone. */
+    private static boolean isElementAt(Value value, Value index, Loop loop) {
+        boolean isLoaded = false;
+        Value link = value;
+        for (int steps = 0; steps < MAX_COST && link != index; steps++) {
+            isLoaded |= link.op == Op.LOAD;
+            Value varying = null;
+            for (Value arg : link.args) {
+                if (!loop.defines(arg)) continue;
+                if (varying != null && varying != arg) return false;
+                varying = arg;
+            }
+            if (varying == null) return false;
+            link = varying;
+        }
+        return isLoaded && link == index;
     }
 
     @Override
