@@ -9,8 +9,12 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,15 @@ enum Accessor {
     UNWRAP(Object.class, UnaryOperator.class, Object.class),
     CAPTURE(Object.class, int.class, Object.class),
     CHARS(Object.class, AtomicReference.class, Object.class),
+
+    PLAIN(boolean.class, Object.class),
+
+    FLAT(Object.class, Object.class),
+    FORM(int.class, Object.class),
+    WIDTH(int.class, Object.class),
+    ELEMENTS(Object.class, Object.class),
+    STARTS(Object.class, Object.class),
+    SHARES(boolean.class, Object.class, Object.class),
 
     SEGMENT(Object.class, Object.class),
     TRAITS(int.class, Object.class),
@@ -113,6 +126,49 @@ enum Accessor {
 
     private static Object capture(int index, Object serialized) {
         return ((SerializedLambda) serialized).getCapturedArg(index);
+    }
+
+    /** Whether an unmodifiable view shows one of the JDK's own lists, which its spliterator gives away. */
+    private static boolean plain(Object view) {
+        String source = ((List<?>) view).spliterator().getClass().getName();
+        return source.startsWith("java.util.ArrayList$ArrayListSpliterator")
+                || source.startsWith("java.util.LinkedList$")
+                || source.startsWith("java.util.Spliterators$ArraySpliterator");
+    }
+
+    private static Object flat(Object matrix) {
+        return Flat.of((Object[]) matrix);
+    }
+
+    private static int form(Object flat) {
+        return ((Flat) flat).form();
+    }
+
+    private static int width(Object flat) {
+        int[] starts = ((Flat) flat).starts();
+        return starts.length > 1 ? starts[1] : 0;
+    }
+
+    private static @Nullable Object elements(Object flat) {
+        return ((Flat) flat).elements();
+    }
+
+    private static Object starts(Object flat) {
+        return ((Flat) flat).starts();
+    }
+
+    /** Whether an array, or a row of it, is a row of the matrix. */
+    private static boolean shares(Object matrix, @Nullable Object array) {
+        if (!(array instanceof Object[] others))
+            return array != null && Arrays.asList((Object[]) matrix).contains(array);
+        Set<Object> rows = Collections.newSetFromMap(new IdentityHashMap<>(((Object[]) matrix).length));
+        Collections.addAll(rows, (Object[]) matrix);
+        for (Object other : others) if (rows.contains(other)) return true;
+        return false;
+    }
+
+    static MethodHandle newCharsReader() {
+        return CHARS.handle().bindTo(new AtomicReference<>());
     }
 
     private record Copy(String text, char[] chars) {}

@@ -176,7 +176,7 @@ final class Activation extends Schedule {
             endBlock(node, instruction);
             return List.of();
         }
-        if (instruction.isCall()) {
+        if (instruction.isCall() || RecordMethods.isEquals(instruction)) {
             pruneHeap();
             return w.calls.invoke(instruction);
         }

@@ -3,6 +3,7 @@ package dev.culebra.bytecode;
 import dev.culebra.bytecode.Ref.Bound;
 import dev.culebra.bytecode.Ref.Local;
 import dev.culebra.bytecode.Ref.Row;
+import dev.culebra.bytecode.Ref.Slice;
 import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
@@ -74,6 +75,7 @@ final class ArrayAccess {
     Value lengthOf(Ref array) {
         if (array instanceof Virtual virtual) return w.b.i32(w.state.heap.get(virtual).length);
         if (array instanceof Local local) return local.length;
+        if (array instanceof Slice slice) return slice.length;
         if (array instanceof Row row) return w.b.emit(Op.LENGTH, Type.I32, row.slot);
         Bound bound = (Bound) array;
         if (bound.isConstant() && (bound.type.isArray() || Library.isImmutable(bound.type))) {
@@ -99,7 +101,7 @@ final class ArrayAccess {
             return w.b.constant(
                     Primitives.typeOf(element), local.address.table().get((int) index.imm));
         }
-        return w.b.load(accessOf(array), memoryOf(array), index);
+        return w.b.load(accessOf(array), memoryOf(array), placeIn(array, index));
     }
 
     void store(Ref array, Value index, Object value) {
@@ -119,6 +121,7 @@ final class ArrayAccess {
     /** Of an array in memory. */
     void noteWrite(Ref array, Class<?> type) {
         if (array instanceof Local) return;
+        if (array instanceof Slice slice) w.matrices.stopCopying(slice.source);
         if (type == boolean[].class) {
             throw Refusal.ofKernel("a store into a boolean[], which native code cannot be given", "Use a byte[].");
         }
@@ -129,10 +132,20 @@ final class ArrayAccess {
 
     Value memoryOf(Ref array) {
         if (array instanceof Local local) return local.address;
+        if (array instanceof Slice slice) return slice.slot;
         return array instanceof Row row ? row.slot : w.slotOf((Bound) array);
     }
 
+    Value placeIn(Ref array, Value index) {
+        return array instanceof Slice slice ? w.b.op(Op.ADD, slice.start, index) : index;
+    }
+
+    static Access accessOfCopy(Class<?> element) {
+        return Access.indexed(Primitives.elementOf(element), Region.CONSTANT);
+    }
+
     Access accessOf(Ref array) {
+        if (array instanceof Slice slice) return accessOfCopy(slice.type.getComponentType());
         Access access = Primitives.accessOf(Ref.classOf(array).getComponentType());
         if (!(array instanceof Local local)) return access;
         return Access.indexed(access.element(), local.age == Local.TABLE ? Region.CONSTANT : Region.PRIVATE);
@@ -150,11 +163,7 @@ final class ArrayAccess {
         tryUnrolling(array, index);
         Class<?> element = array.type.getComponentType();
         if (!element.isPrimitive()) return w.rows.choose(index, Arrays.copyOf(elements, elements.length, Ref[].class));
-        if (elements.length <= Limits.SELECTED_ELEMENTS) {
-            Value chosen = (Value) elements[0];
-            for (int k = 1; k < elements.length; k++) chosen = where(index, k, (Value) elements[k], chosen);
-            return chosen;
-        }
+        if (elements.length <= Limits.SELECTED_ELEMENTS) return select(index, elements);
         long[] entries = new long[elements.length];
         for (int k = 0; k < entries.length; k++) {
             if (!((Value) elements[k]).isConstant()) {
@@ -194,6 +203,13 @@ final class ArrayAccess {
                 throw new Refusal("a store that throws ArrayStoreException", "Give the array a wider element type.");
             }
         }
+    }
+
+    /** Value k where the index is k. */
+    Value select(Value index, Object[] values) {
+        Value chosen = (Value) values[0];
+        for (int k = 1; k < values.length; k++) chosen = where(index, k, (Value) values[k], chosen);
+        return chosen;
     }
 
     private Value where(Value index, int k, Value then, Value otherwise) {

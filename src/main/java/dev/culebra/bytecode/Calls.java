@@ -39,8 +39,12 @@ final class Calls {
     @Nullable
     List<Edge> invoke(Instruction call) {
         Object[] arguments = w.state.operands.pop(call.parameters.length());
-        Object outcome =
-                call.opcode == Opcodes.INVOKESTATIC ? callStatic(call, arguments) : callOnReceiver(call, arguments);
+        Object outcome = switch (call.opcode) {
+            case Opcodes.INVOKESTATIC -> callStatic(call, arguments);
+            case Opcodes.INVOKEDYNAMIC ->
+                new Target(RecordMethods.equalsOf(call, w.activation.method.owner), arguments);
+            default -> callOnReceiver(call, arguments);
+        };
         if (outcome instanceof Target target) {
             MethodBody method = target.method;
             if (Modifier.isSynchronized(method.access)) {
@@ -226,7 +230,7 @@ final class Calls {
         }
         Object known = null;
         if (receiver instanceof Bound bound) {
-            if (Library.isPlainList(type))
+            if (library.isPlainList(bound))
                 known = substitute(call.name, "(Ljava/util/List;" + call.descriptor.substring(1), arguments);
             if (known == null) known = new OffHeap(w, call, arguments).callOn(bound);
             if (known == null) known = library.callOn(bound, call, arguments);

@@ -29,10 +29,11 @@ final class Kernel {
     private final Rights rights;
     private final UnaryOperator<@Nullable Object> unwrap;
     private final Initialisers initialisers;
-    private final Paths paths;
     private final Method root;
     private final List<Class<?>> types;
+    private final @Nullable Object[] samples;
     private final Path[] arguments;
+    private Paths paths;
 
     Kernel(
             Rights rights,
@@ -45,10 +46,17 @@ final class Kernel {
         this.root = root;
         this.lessons = lessons;
         initialisers = new Initialisers(rights);
-        paths = new Paths(root.getDeclaringClass());
+        this.samples = samples;
         types = new ArrayList<>(List.of(root.getParameterTypes()));
         if (!Modifier.isStatic(root.getModifiers())) types.addFirst(root.getDeclaringClass());
         arguments = new Path[samples.length];
+        startPaths();
+    }
+
+    private void startPaths() {
+        paths = new Paths(root.getDeclaringClass());
+        lessons.fields = new WrittenFields();
+        lessons.hasIdlePaths = false;
         for (int k = 0; k < samples.length; k++) {
             Object sample = samples[k] == Translator.UNKNOWN ? guess(types.get(k)) : samples[k];
             arguments[k] = paths.argument(k, types.get(k), sample);
@@ -68,7 +76,7 @@ final class Kernel {
                 Translation translation = walk();
                 if (!lessons.isStale) return translation;
             } catch (Lessons.Restart restart) {
-                // The next walk knows better.
+                if (lessons.hasIdlePaths) startPaths();
             } catch (Refusal refusal) {
                 if (!lessons.isStale) throw withCircumstances(refusal);
             } catch (StackOverflowError overflow) {
@@ -126,6 +134,7 @@ final class Kernel {
 
         List<Slot> slots = w.layout.slots();
         List<Assumption> last = new ArrayList<>();
+        w.matrices.assumeUnwritten(slots);
         w.arrays.frozen.assume(slots, last);
         lessons.fields.assumeDistinct(paths, last);
         return new Translation(

@@ -21,6 +21,7 @@ final class Layout {
     private final Map<Path, Integer> slotNumbers = new HashMap<>();
     private final List<@Nullable Path> slotPaths = new ArrayList<>();
     private final List<Class<?>> slotTypes = new ArrayList<>();
+    private final BitSet copies = new BitSet();
     private final BitSet written = new BitSet();
     /** The types of arrays that are written through a slot that is computed. */
     private final Set<Class<?>> writtenTypes = new HashSet<>();
@@ -48,6 +49,12 @@ final class Layout {
         if (known != null) return known;
         slotNumbers.put(path, slotPaths.size());
         return newSlot(path, type);
+    }
+
+    int slotOfCopy(Path path, Class<?> type) {
+        int slot = slotOf(path, type);
+        copies.set(slot);
+        return slot;
     }
 
     private int newSlot(@Nullable Path path, Class<?> type) {
@@ -80,6 +87,14 @@ final class Layout {
         return slot.isConstant() ? slotPaths.get((int) slot.imm) : null;
     }
 
+    boolean isWrittenThroughAnySlot(Class<?> type) {
+        return writtenTypes.contains(type);
+    }
+
+    boolean isWritten(Value slot) {
+        return slot.isConstant() && written.get((int) slot.imm);
+    }
+
     void markWritten(Value slot, Class<?> type) {
         Value number = slot.op == Op.FETCH ? slot.args[0] : slot;
         if (number.isConstant()) written.set((int) number.imm);
@@ -91,8 +106,8 @@ final class Layout {
         for (int k = 0; k < slotPaths.size(); k++) {
             Class<?> type = slotTypes.get(k);
             boolean holdsRows = type.isArray() && type.getComponentType().isArray();
-            boolean isWritten = written.get(k) || writtenTypes.contains(type);
-            slots.add(new Slot(slotPaths.get(k), holdsRows ? Object[].class : type, isWritten));
+            boolean isWritten = written.get(k) || (writtenTypes.contains(type) && !copies.get(k));
+            slots.add(new Slot(slotPaths.get(k), holdsRows ? Object[].class : type, isWritten, copies.get(k)));
         }
         return slots;
     }

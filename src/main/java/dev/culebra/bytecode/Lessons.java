@@ -49,11 +49,17 @@ final class Lessons {
     boolean hasUsedHints;
     final Set<String> notes = new LinkedHashSet<>();
 
-    final WrittenFields fields = new WrittenFields();
+    /** Whether the paths found so far have a costly step that the kernel will not use after all. */
+    boolean hasIdlePaths;
+
+    WrittenFields fields = new WrittenFields();
     /** The sites of local arrays that must be in memory. */
     final Set<Long> arraysInMemory = new HashSet<>();
     /** Arrays under {@code Jit.constant} that the kernel may write. */
     final Set<Object> writtenArrays = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** Nested arrays and strings whose contents the kernel needs in place. */
+    final Set<Object> uncopied = Collections.newSetFromMap(new IdentityHashMap<>());
 
     final Set<Class<?>> comparedByIdentity = new HashSet<>();
     /** Classes that every call initialises, so that doing it now changes nothing. */

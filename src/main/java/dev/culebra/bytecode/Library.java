@@ -2,7 +2,6 @@ package dev.culebra.bytecode;
 
 import dev.culebra.bytecode.Ref.Bound;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.lang.foreign.MemoryLayout;
 import java.lang.invoke.MethodHandle;
@@ -21,7 +20,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
@@ -60,16 +58,6 @@ final class Library {
     private static final Set<String> LOOKUPS =
             Set.of("get", "getOrDefault", "containsKey", "contains", "size", "isEmpty");
 
-    private static final Set<String> UNICODE = Set.of(
-            "isDigit",
-            "isLetter",
-            "isLetterOrDigit",
-            "isWhitespace",
-            "isUpperCase",
-            "isLowerCase",
-            "toUpperCase",
-            "toLowerCase");
-
     private final Walk w;
 
     Library(Walk w) {
@@ -90,13 +78,16 @@ final class Library {
         return collection.getName().startsWith("java.util.ImmutableCollections$");
     }
 
-    /** Its {@code size} and {@code get} are pure. That cannot be said of a view, which may show a user's class. */
-    static boolean isPlainList(Class<?> type) {
+    /** Whether it is a list whose {@code size} and {@code get} are pure. */
+    boolean isPlainList(Bound object) {
+        Class<?> type = object.type;
         if (!List.class.isAssignableFrom(type)) return false;
         return switch (type.getName()) {
             case "java.util.Arrays$ArrayList",
                     "java.util.Collections$SingletonList",
                     "java.util.Collections$EmptyList" -> true;
+            case "java.util.Collections$UnmodifiableList", "java.util.Collections$UnmodifiableRandomAccessList" ->
+                w.paths.pin(w.paths.step(Accessor.PLAIN, w.paths.pathOf(object)), false) != 0;
             default -> isImmutable(type) || type == ArrayList.class || type == LinkedList.class;
         };
     }
@@ -165,9 +156,9 @@ final class Library {
             default -> false;
         };
         Object folded = isPure ? fold(call, arguments, false) : null;
-        boolean needsUnicodeData =
-                folded == null && isPure && call.parameters.equals("C") && UNICODE.contains(call.name);
-        return needsUnicodeData ? Tables.lookUp(w.b, call, (Value) arguments[0]) : folded;
+        if (folded != null || !isPure || arguments.length != 1 || !(arguments[0] instanceof Value codePoint))
+            return folded;
+        return CharacterTables.lookUp(w.b, call, codePoint);
     }
 
     /** Null if nothing is known of the method. The receiver is the first argument. */
@@ -183,6 +174,8 @@ final class Library {
         Object folded = isPure || (isLookup && isImmutable(type)) ? fold(call, arguments, receiver.isHinted) : null;
         if (folded != null) return folded;
         if (type == String.class && call.name.equals("charAt")) return charAt(receiver, call, arguments);
+        boolean takesChars = type == String.class && call.name.equals("toCharArray");
+        if (takesChars && !w.lessons.uncopied.contains(receiver.sample)) return w.matrices.charsOf(receiver);
         boolean isTotal = isLookup || (type == String.class && TOTAL_ON_STRINGS.contains(call.name));
         return isTotal ? step(receiver, call, arguments) : null;
     }
@@ -255,12 +248,10 @@ final class Library {
         return (Bound) w.paths.computed(Primitives.box(content, value.imm), false);
     }
 
-    private Value charAt(Bound string, Instruction call, Object[] arguments) {
-        Path text = w.paths.pathOf(string);
-        MethodHandle copier = Accessor.CHARS.handle().bindTo(new AtomicReference<>());
-        Value chars = w.b.i32(w.layout.slotOf(w.paths.step(Accessor.CHARS, "chars", copier, text), char[].class));
+    private Object charAt(Bound string, Instruction call, Object[] arguments) {
+        Ref.Slice chars = w.matrices.charsOf(string);
         Value index = (Value) arguments[1];
-        w.exits.replayUnless(w.b.op(Op.BELOW, index, w.b.emit(Op.LENGTH, Type.I32, chars)), call, arguments);
-        return w.b.load(Primitives.accessOf(char.class), chars, index);
+        w.exits.replayUnless(w.b.op(Op.BELOW, index, chars.length), call, arguments);
+        return w.arrays.load(chars, index);
     }
 }

@@ -32,5 +32,8 @@ final class Limits {
     /** All other local arrays together. */
     static final int LOCAL_BYTES = 64 * 1024;
 
+    /** A nested array that is copied, so that its rows need not be fetched. */
+    static final int COPIED_BYTES = 256 * 1024;
+
     private Limits() {}
 }

@@ -79,6 +79,10 @@ final class Loops {
         this.w = w;
     }
 
+    boolean isInside() {
+        return depth > 0;
+    }
+
     /** Null unless it is a parameter of a loop that may still be walked another way. */
     @Nullable
     Origin originOf(Value value) {

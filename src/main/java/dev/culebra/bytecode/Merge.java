@@ -4,6 +4,7 @@ import dev.culebra.bytecode.Ref.Bound;
 import dev.culebra.bytecode.Ref.Choice;
 import dev.culebra.bytecode.Ref.Local;
 import dev.culebra.bytecode.Ref.Row;
+import dev.culebra.bytecode.Ref.Slice;
 import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.bytecode.Ref.Virtual.Identity;
 import dev.culebra.ir.Op;
@@ -280,8 +281,9 @@ final class Merge {
         }
         if (ref instanceof Virtual a) return other instanceof Bound && canCopyBound(a);
         if (other instanceof Virtual b) return ref instanceof Bound && canCopyBound(b);
+        if (ref instanceof Slice a) return other instanceof Slice b && a.source == b.source;
         if (ref instanceof Local a) return other instanceof Local b && (a.age == Local.TABLE) == (b.age == Local.TABLE);
-        return !(other instanceof Local) && ArrayAccess.hasSlot(Ref.classOf(ref));
+        return !(other instanceof Local || other instanceof Slice) && ArrayAccess.hasSlot(Ref.classOf(ref));
     }
 
     private static boolean isNull(Ref ref) {
@@ -327,6 +329,7 @@ final class Merge {
         }
         if (virtual != null) return areSame ? itself(virtual) : object(members, virtual, false);
         if (first instanceof Local local) return locals(members, local, location);
+        if (first instanceof Slice slice) return slices(members, slice, location);
         if (first instanceof Row || !areSame) return rows(members, first, location);
         shape.add(first);
         return first;
@@ -344,6 +347,23 @@ final class Merge {
         return first instanceof Row same && same.slot == slot && same.mayBeNull == mayBeNull
                 ? same
                 : new Row(Ref.classOf(first), slot, mayBeNull);
+    }
+
+    private Ref slices(@Nullable Ref[] members, Slice first, long location) {
+        @Nullable Object[] starts = new Object[members.length];
+        @Nullable Object[] lengths = new Object[members.length];
+        for (int k = 0; k < members.length; k++) {
+            if (!(members[k] instanceof Slice slice)) continue;
+            starts[k] = slice.start;
+            lengths[k] = slice.length;
+        }
+        shape.add(List.of(Slice.class, first.source));
+        Value slot = w.b.i32((int) first.slot.imm);
+        Value start = partOfReference(Type.I32, starts, location);
+        Value length = partOfReference(Type.I32, lengths, location);
+        return start == first.start && length == first.length
+                ? first
+                : new Slice(first.type, first.source, slot, start, length);
     }
 
     private Ref locals(@Nullable Ref[] members, Local first, long location) {

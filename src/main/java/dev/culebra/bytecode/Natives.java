@@ -47,24 +47,25 @@ final class Natives {
     @Nullable
     Object ofSubstitutes(String name, Object[] x) {
         return switch (name) {
-            case "length" -> w.arrays.lengthOf(array(x[0]));
-            case "element" -> w.rows.elementOf(array(x[0]), (Value) x[1]);
+            case "length" -> w.arrays.lengthOf(known(x[0]));
+            case "element" -> w.rows.elementOf(known(x[0]), (Value) x[1]);
             case "move" -> {
-                Ref to = w.arrays.checked(array(x[2]), (Value) x[3]);
+                Ref to = w.arrays.checked(known(x[2]), (Value) x[3]);
                 w.arrays.store(
-                        to, (Value) x[3], w.arrays.load(w.arrays.checked(array(x[0]), (Value) x[1]), (Value) x[1]));
+                        to, (Value) x[3], w.arrays.load(w.arrays.checked(known(x[0]), (Value) x[1]), (Value) x[1]));
                 yield Calls.VOID;
             }
-            case "movedAtOnce" -> flag(movedAtOnce(array(x[0]), (Value) x[1], array(x[2]), (Value) x[3], (Value) x[4]));
-            case "areAlike" -> flag(areAlike(Ref.classOf(array(x[0])), Ref.classOf(array(x[1]))));
-            case "mayBeSame" -> flag(mayBeSame(array(x[0]), array(x[1])));
-            case "newArrayLike" -> w.arrays.allocate(Ref.classOf(array(x[0])), w.arrays.lengthOf(array(x[0])));
+            case "movedAtOnce" -> flag(movedAtOnce(known(x[0]), (Value) x[1], known(x[2]), (Value) x[3], (Value) x[4]));
+            case "areAlike" -> flag(areAlike(Ref.classOf(known(x[0])), Ref.classOf(known(x[1]))));
+            case "mayBeSame" -> flag(mayBeSame(known(x[0]), known(x[1])));
+            case "newArrayLike" -> w.arrays.allocate(Ref.classOf(known(x[0])), w.arrays.lengthOf(known(x[0])));
+            case "isBox" -> flag(Primitives.unboxed(Ref.classOf(known(x[0]))) != null);
             case "isBelowUnsigned" -> w.intOf(w.b.op(Op.BELOW, (Value) x[0], (Value) x[1]));
             default -> null;
         };
     }
 
-    private Ref array(Object argument) {
+    private Ref known(Object argument) {
         return w.nonNull((Ref) argument);
     }
 

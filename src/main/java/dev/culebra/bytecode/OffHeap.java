@@ -223,7 +223,7 @@ final class OffHeap {
         }
         require(fits(index, w.arrays.lengthOf(bytes), bytes()));
         if (isWrite) w.arrays.noteWrite(bytes, byte[].class);
-        return access(w.arrays.memoryOf(bytes), w.arrays.accessOf(bytes).region(), index, 1);
+        return access(w.arrays.memoryOf(bytes), w.arrays.accessOf(bytes).region(), w.arrays.placeIn(bytes, index), 1);
     }
 
     // The access itself

@@ -11,12 +11,11 @@ import java.net.URL;
 import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.security.CodeSource;
 import java.time.Instant;
 import java.util.HashSet;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -105,22 +104,21 @@ final class Provenance {
         return type.getClassLoader() == ClassLoader.getSystemClassLoader();
     }
 
-    /** Goes by the inode's time, which no copying tool can set back. */
     private static boolean isOlderThanJvm(File file) throws IOException {
-        boolean isUnix = File.separatorChar == '/';
-        Object time = Files.getAttribute(file.toPath(), isUnix ? "unix:ctime" : "lastModifiedTime");
-        return ((FileTime) time).toMillis() <= JVM_START_MILLIS;
+        return changeOf(file).toMillis() <= JVM_START_MILLIS;
+    }
+
+    /** The inode's time, which a rename also moves and no copying tool can set back. */
+    private static FileTime changeOf(File file) throws IOException {
+        return (FileTime)
+                Files.getAttribute(file.toPath(), File.separatorChar == '/' ? "unix:ctime" : "lastModifiedTime");
     }
 
     private static boolean wasWrittenOnceAndRead(File file, long millisToWrite) throws IOException {
-        Map<String, Object> times = Files.readAttributes(file.toPath(), "creationTime,lastModifiedTime,lastAccessTime");
-        FileTime written = timeOf(times, "lastModifiedTime");
-        boolean isOnce = written.toMillis() - timeOf(times, "creationTime").toMillis() <= millisToWrite;
-        return isOnce && timeOf(times, "lastAccessTime").compareTo(written) > 0;
-    }
-
-    private static FileTime timeOf(Map<String, Object> times, String name) {
-        return (FileTime) Objects.requireNonNull(times.get(name));
+        BasicFileAttributes times = Files.readAttributes(file.toPath(), BasicFileAttributes.class);
+        FileTime written = changeOf(file);
+        boolean isOnce = written.toMillis() - times.creationTime().toMillis() <= millisToWrite;
+        return isOnce && times.lastAccessTime().compareTo(written) > 0;
     }
 
     /** A loader keeps its jar open, even once another file has taken its name. */

@@ -4,6 +4,7 @@ import dev.culebra.bytecode.Ref.Bound;
 import dev.culebra.bytecode.Ref.Choice;
 import dev.culebra.bytecode.Ref.Local;
 import dev.culebra.bytecode.Ref.Row;
+import dev.culebra.bytecode.Ref.Slice;
 import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Value;
@@ -85,6 +86,10 @@ final class Recipes {
         if (value instanceof Row row) return new Recipe.InSlot(word(row.slot, int.class));
         if (value instanceof Choice choice) {
             return new Recipe.OneOf(word(choice.selector, int.class), all(choice.options, Object.class));
+        }
+        if (value instanceof Slice slice) {
+            if (purpose != Purpose.REPLAY) w.matrices.stopCopying(slice.source);
+            return new Recipe.NewArray(slice.type.getComponentType(), word(slice.length, int.class), NONE);
         }
         if (value instanceof Local local) {
             if (purpose != Purpose.REPLAY) throw escapes("a local " + Classes.nameOf(local.type));

@@ -109,6 +109,9 @@ final class Recursion {
 
     /** Gives the result, as {@link Calls#VOID} says. */
     Object call(MethodBody method, Object[] arguments, char result) {
+        // The JDK recurses on the way to a log, which may be rare. A user's own recursion is the work itself.
+        if (Classes.isJdk(method.owner) && result == 'L')
+            throw new Refusal("recursion of " + method.title(), "Do this before the kernel.");
         Results object = result == 'L' ? new Results(w, method) : null;
         List<Class<?>> parts = object == null ? List.of() : object.parts();
         if (w.exits.isCaught(null, new BitSet())) {

@@ -85,6 +85,25 @@ sealed interface Ref {
         }
     }
 
+    /** A read-only array that is part of a copy in a slot: see {@link Matrices}. */
+    final class Slice implements Ref {
+        final Class<?> type;
+        /** What was copied. */
+        final Bound source;
+
+        final Value slot;
+        final Value start;
+        final Value length;
+
+        Slice(Class<?> type, Bound source, Value slot, Value start, Value length) {
+            this.type = type;
+            this.source = source;
+            this.slot = slot;
+            this.start = start;
+            this.length = length;
+        }
+    }
+
     /** A primitive array on the native stack, or a constant table. */
     final class Local implements Ref {
         /** The age of a table. */
@@ -119,6 +138,7 @@ sealed interface Ref {
     static Class<?> classOf(Ref ref) {
         if (ref instanceof Bound bound) return bound.type;
         if (ref instanceof Virtual virtual) return virtual.type;
+        if (ref instanceof Slice slice) return slice.type;
         return ref instanceof Row row ? row.type : ((Local) ref).type;
     }
 }

@@ -4,6 +4,7 @@ import dev.culebra.bytecode.Ref.Bound;
 import dev.culebra.bytecode.Ref.Choice;
 import dev.culebra.bytecode.Ref.Local;
 import dev.culebra.bytecode.Ref.Row;
+import dev.culebra.bytecode.Ref.Slice;
 import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -113,7 +114,7 @@ final class References {
         }
         if (a instanceof Bound x && b instanceof Bound y) return w.b.bool(w.paths.areSame(x, y));
         if (a instanceof Local x && b instanceof Local y) return w.b.op(Op.EQ, x.address, y.address);
-        if (a instanceof Row || b instanceof Row) {
+        if (a instanceof Row || b instanceof Row || a instanceof Slice || b instanceof Slice) {
             throw new Refusal("a test of whether two rows are the same array", "Compare their indices.");
         }
         if (Ref.classOf(a) == Ref.classOf(b)) {

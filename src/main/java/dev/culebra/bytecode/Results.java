@@ -41,7 +41,7 @@ final class Results {
                 && (!Classes.isJdk(part) || Primitives.unboxed(part) != null)
                 && Variable.areAllFinal(part);
         if (!isSimple || depth == MAX_NESTING || w.lessons.comparedByIdentity.contains(part)) {
-            throw new Refusal(
+            throw Refusal.ofKernel(
                     "recursion of " + method.title() + ", which returns a " + Classes.nameOf(type),
                     "Return a primitive, or a record of primitives that is never compared by ==.");
         }

@@ -2,6 +2,7 @@ package dev.culebra.bytecode;
 
 import dev.culebra.bytecode.Ref.Bound;
 import dev.culebra.bytecode.Ref.Choice;
+import dev.culebra.bytecode.Ref.Local;
 import dev.culebra.bytecode.Ref.Row;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -17,14 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Elements of arrays and lists from outside that are objects. At an index that is fixed for the call, an element is a
- * path. Otherwise a row of primitives is fetched from Java as the kernel runs, while other objects must be few enough
+ * path. Otherwise a row of primitives is one of {@link Matrices}, or is fetched from Java as the kernel runs, while other objects must be few enough
  * to unroll their loop or to choose among.
  */
 final class Rows {
     /** A small matrix or a few channels are bound whole, since a fetch costs as much as a hundred instructions. */
     private static final int MAX_BOUND_ROWS = 4;
 
+    private record Fetch(Class<?> type, Value instruction) {}
+
     private final Walk w;
+    private final List<Fetch> fetches = new ArrayList<>();
     private final Map<List<Value>, Value> fetched = new HashMap<>();
 
     Rows(Walk w) {
@@ -40,11 +44,12 @@ final class Rows {
         int size = bound.sample == Translator.UNKNOWN
                 ? Integer.MAX_VALUE
                 : Accessor.size(Objects.requireNonNull(bound.sample));
-        if (holdsRows && size > (bound.isHinted ? Limits.CHOICES : MAX_BOUND_ROWS)) {
-            return fetch(bound.type, w.slotOf(bound), index);
-        }
-        if (bound.isHinted && w.recursion.canSpecialise(index)) w.recursion.specialise(index);
-        if (size <= Limits.OBJECTS) w.hints.unrollFor(index, size, true);
+        boolean isFew = size <= (!holdsRows ? Limits.OBJECTS : bound.isHinted ? Limits.CHOICES : MAX_BOUND_ROWS);
+        if (isFew && bound.isHinted && w.recursion.canSpecialise(index)) w.recursion.specialise(index);
+        if (isFew) w.hints.unrollFor(index, size, true);
+        Ref copy = holdsRows ? w.matrices.rowOf(bound, index) : null;
+        if (copy != null) return copy;
+        if (holdsRows && !isFew) return fetch(bound.type, w.slotOf(bound), index);
         if (size > Limits.CHOICES) {
             throw new Refusal(
                     "a different object for each element of a " + Classes.nameOf(bound.type),
@@ -72,12 +77,18 @@ final class Rows {
     /** Option k where the index is k; the index has been checked. */
     Ref choose(Value index, Ref[] options) {
         if (options.length <= 1) return options.length == 0 ? Ref.NULL : options[0];
+        Value[] places = new Value[options.length];
         if (areBoundArrays(options)) {
-            Value slot = w.slotOf((Bound) options[0]);
-            for (int k = 1; k < options.length; k++) {
-                slot = w.b.op(Op.SELECT, w.b.op(Op.EQ, index, k), w.slotOf((Bound) options[k]), slot);
+            for (int k = 0; k < places.length; k++) places[k] = w.slotOf((Bound) options[k]);
+            return new Row(Ref.classOf(options[0]), w.arrays.select(index, places), false);
+        }
+        if (options[0] instanceof Local first && areLike(first, options)) {
+            int age = first.age;
+            for (int k = 0; k < places.length; k++) {
+                places[k] = ((Local) options[k]).address;
+                age = Math.max(age, ((Local) options[k]).age);
             }
-            return new Row(Ref.classOf(options[0]), slot, false);
+            return new Local(first.type, w.arrays.select(index, places), first.length, age);
         }
         List<Ref> flat = new ArrayList<>(List.of(options));
         Value selector = index;
@@ -89,6 +100,14 @@ final class Rows {
             flat.addAll(List.of(inner.options));
         }
         return new Choice(selector, flat.toArray(new Ref[0]));
+    }
+
+    private static boolean areLike(Local first, Ref[] options) {
+        for (Ref option : options) {
+            if (!(option instanceof Local local) || local.age == Local.TABLE) return false;
+            if (local.type != first.type || local.length != first.length) return false;
+        }
+        return true;
     }
 
     private static boolean areBoundArrays(Ref[] options) {
@@ -112,8 +131,22 @@ final class Rows {
             Value free = freeSlot(type);
             slot = w.b.emit(Op.FETCH, Type.I32, w.exits.fetch(), null, free, outer, index, free);
             fetched.put(List.of(outer, index), slot);
+            fetches.add(new Fetch(type, slot));
         }
         return new Row(type, slot, true);
+    }
+
+    /** Adds the nested arrays whose fetched rows of this type are written; false if one of them has no path. */
+    boolean addWrittenMatrices(Class<?> type, List<Path> found) {
+        for (Fetch fetch : fetches) {
+            Value[] operands = fetch.instruction.args;
+            if (fetch.type != type || !(w.layout.isWrittenThroughAnySlot(type) || w.layout.isWritten(operands[0])))
+                continue;
+            Path outer = w.layout.pathInSlot(operands[1]);
+            if (outer == null) return false;
+            found.add(outer);
+        }
+        return true;
     }
 
     /**

@@ -56,7 +56,7 @@ final class State {
         for (long location : locations) {
             long owner = location >>> INDEX_BITS;
             int index = (int) (location - location(owner, 0));
-            if (owner == FIELDS) found.add(fields[index]);
+            if (owner == FIELDS && index < fields.length) found.add(fields[index]);
             Object local = owner == LOCALS && live.get(index) ? operands.places[index] : null;
             if (local != null) found.add(local);
             for (int place = 0; place < heap.size(); place++) {

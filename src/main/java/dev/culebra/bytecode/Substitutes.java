@@ -16,7 +16,7 @@ final class Substitutes {
     /** Whether a static method of the JDK may have a stand-in here, with the same name and descriptor. */
     static boolean covers(Instruction call) {
         return switch (call.owner) {
-            case "java/util/Objects" -> call.name.startsWith("check");
+            case "java/util/Objects" -> call.name.startsWith("check") || call.name.equals("equals");
             case "java/lang/Math", "java/lang/StrictMath" ->
                 call.name.equals("multiplyExact") || call.name.equals("scalb");
             case "java/lang/System" -> call.name.equals("arraycopy");
@@ -45,7 +45,14 @@ final class Substitutes {
 
     private static native boolean isBelowUnsigned(int a, int b);
 
+    private static native boolean isBox(Object object);
+
     // Objects
+
+    /** Whether two boxes are one object is unknown, and does not matter here. */
+    static boolean equals(Object a, Object b) {
+        return a == null ? b == null : (!isBox(a) && a == b) || a.equals(b);
+    }
 
     static int checkIndex(int index, int length) {
         if (!isBelowUnsigned(index, Math.max(length, 0))) throw new IndexOutOfBoundsException();

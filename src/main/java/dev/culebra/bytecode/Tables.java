@@ -1,13 +1,6 @@
 package dev.culebra.bytecode;
 
-import dev.culebra.ir.Access;
-import dev.culebra.ir.Builder;
-import dev.culebra.ir.Element;
-import dev.culebra.ir.Op;
-import dev.culebra.ir.Region;
 import dev.culebra.ir.Table;
-import dev.culebra.ir.Type;
-import dev.culebra.ir.Value;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.util.Map;
@@ -24,8 +17,6 @@ final class Tables {
             return new ConcurrentHashMap<>();
         }
     };
-
-    private static final Map<String, Table> OF_CHARS = new ConcurrentHashMap<>();
 
     private Tables() {}
 
@@ -51,31 +42,6 @@ final class Tables {
 
     private static boolean isJdkTable(String owner) {
         return owner.startsWith("java.lang.FdLibm$") || owner.startsWith("jdk.internal.util.random.RandomSupport$");
-    }
-
-    /** A function of a char that gives a boolean or a char, by a table of all its values. */
-    static Value lookUp(Builder b, Instruction call, Value character) {
-        Table table = OF_CHARS.get(call.name);
-        if (table == null) {
-            table = tabulate(new Rights(null).link(call, Object.class), call.result == 'Z');
-            OF_CHARS.put(call.name, table);
-        }
-        Value address = b.emit(Op.TABLE, Type.I64, 0, table);
-        Access access = Access.indexed(table.element, Region.CONSTANT);
-        if (call.result != 'Z') return b.load(access, address, character);
-        Value word = b.load(access, address, b.op(Op.USHR, character, Integer.numberOfTrailingZeros(Integer.SIZE)));
-        return b.op(Op.AND, b.op(Op.USHR, word, character), 1);
-    }
-
-    private static Table tabulate(MethodHandle function, boolean asBits) {
-        int count = Character.MAX_VALUE + 1;
-        long[] entries = new long[asBits ? count / Integer.SIZE : count];
-        for (int c = 0; c < count; c++) {
-            long bits = Primitives.bitsOf(Handles.call(function, (char) c));
-            if (asBits) entries[c / Integer.SIZE] |= (int) bits << c;
-            else entries[c] = bits;
-        }
-        return new Table(asBits ? Element.I32 : Element.U16, entries);
     }
 
     static Table copyOf(Object array) {

@@ -43,8 +43,9 @@ public record Translation(
      * @param type {@code MemorySegment} (alive and open to this thread), an array of primitives, or {@code Object[]},
      *     which has a length and rows to fetch but no address. A {@code boolean[]} is never written: pass a copy, as
      *     bytes.
+     * @param isCopy whether reading its path copies that many elements, at each call
      */
-    public record Slot(@Nullable Path path, Class<?> type, boolean isWritten) {}
+    public record Slot(@Nullable Path path, Class<?> type, boolean isWritten, boolean isCopy) {}
 
     /**
      * A primitive field that the kernel may write.

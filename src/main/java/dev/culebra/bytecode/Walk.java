@@ -74,6 +74,7 @@ final class Walk {
     final FieldAccess fields = new FieldAccess(this);
     final ArrayAccess arrays = new ArrayAccess(this);
     final Rows rows = new Rows(this);
+    final Matrices matrices = new Matrices(this);
     final Set<MethodBody> methods = new LinkedHashSet<>();
 
     Builder b;

@@ -75,6 +75,18 @@ class ExitsTest {
     }
 
     @Test
+    void aMessageMayComeFromALoopOrALambda() {
+        agrees((n, d) -> {
+            d.out[0] = 1;
+            Objects.requireNonNull(n == 1 ? null : d, () -> "at " + n + " of " + d.ints.length);
+            if (n < 3) return 0;
+            StringBuilder seen = new StringBuilder();
+            for (int i = 0; i < n; i++) seen.append(d.ints[i]);
+            throw new IllegalStateException(seen.toString());
+        });
+    }
+
+    @Test
     void aRarePathThatLogsBeforeAnyStoreIsRedone() {
         List<String> log = new ArrayList<>();
         Translation translation = agreesWithRedo(d -> {}, (n, d) -> {

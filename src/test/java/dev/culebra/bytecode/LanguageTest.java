@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Jit;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Span;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
@@ -141,6 +142,72 @@ class LanguageTest {
         assertEquals(2, count(fetching, Op.FETCH));
     }
 
+    private static void dropNullRow(Data d) {
+        d.rows[5] = new int[] {1, 1, 2};
+    }
+
+    @Test
+    void aSmallMatrixThatIsOnlyReadIsCopied() {
+        Oracle.Code code = (n, d) -> {
+            int[] before = d.rows[d.ints[1]];
+            for (int i = 0; i < n; i++) {
+                int[] row = d.rows[i];
+                d.out[i] = row[d.ints[4]] * before[0] + row.length + row[n & 3];
+                before = row;
+            }
+            return d.rows[0][1];
+        };
+        assertEquals(1, count(agrees(LanguageTest::dropNullRow, code), Op.FETCH));
+        for (int width : new int[] {0, 3, 9}) {
+            assertEquals(
+                    1,
+                    count(
+                            agrees(d -> Arrays.setAll(d.rows, i -> Arrays.copyOfRange(d.ints, i, i + width)), code),
+                            Op.FETCH));
+        }
+        assertEquals(2, count(agrees(d -> d.rows[1] = d.rows[5] = d.out, code), Op.FETCH));
+    }
+
+    @Test
+    void aMatrixIsNotCopiedIfItSharesARowWithOneThatIsWritten() {
+        Oracle.Code code = (n, d) -> {
+            for (int i = 0; i < n; i++) d.next.rows[i][0] += d.rows[6 - i][0];
+            return null;
+        };
+        assertEquals(
+                1,
+                count(
+                        agrees(
+                                d -> {
+                                    dropNullRow(d);
+                                    d.next = new Data();
+                                },
+                                code),
+                        Op.FETCH));
+        assertEquals(
+                2,
+                count(
+                        agrees(
+                                d -> {
+                                    dropNullRow(d);
+                                    (d.next = new Data()).rows[0] = d.rows[5];
+                                },
+                                code),
+                        Op.FETCH));
+    }
+
+    @Test
+    void readsStrings() {
+        String text = "Gr\u00fc\u00dfe, \u03a9 12";
+        agrees((n, d) -> {
+            for (char c : text.toCharArray()) {
+                d.out[0] += Character.isLetter(c) ? Character.toUpperCase(c) : Character.isDigit(c) ? n : 0;
+                d.out[1] += Character.isWhitespace(c * n * 3000) || Character.isWhitespace(d.bytes[n + 1]) ? 1 : 0;
+            }
+            return text.charAt(n * 2);
+        });
+    }
+
     @Test
     void theRowBeforeSurvivesTheNextFetch() {
         agrees((n, d) -> {
@@ -194,6 +261,20 @@ class LanguageTest {
         });
     }
 
+    record Pair(long low, Double high) {
+        static final Pair NONE = new Pair(0, 1.0);
+    }
+
+    static Pair pairOf(int n) {
+        return n <= 0 ? Pair.NONE : new Pair(pairOf(n - 1).low + n, pairOf(n - 2).high * 3);
+    }
+
+    @Test
+    void recursionReturnsRecords() {
+        agrees((n, d) -> pairOf(n).equals(new Pair(3, 3.0)) ? -1 : pairOf(n).high + pairOf(n).low);
+        refuses("which returns a LanguageTest$Pair", (n, d) -> pairOf(n) == Pair.NONE);
+    }
+
     @Test
     void rangesNest() {
         agrees((n, d) -> {
@@ -224,7 +305,7 @@ class LanguageTest {
 
     @Test
     void listsTheBytecode() {
-        String listing = agrees((n, d) -> fibonacci(n)).bytecode();
+        String listing = Span.join(agrees((n, d) -> fibonacci(n)).bytecode());
         assertTrue(listing.contains("LanguageTest.fibonacci(I)J\n    0: iload 0  // LanguageTest.java:"), listing);
         assertTrue(listing.contains("if_icmpge 10"), listing);
     }

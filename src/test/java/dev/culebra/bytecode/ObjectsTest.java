@@ -123,6 +123,21 @@ class ObjectsTest {
         });
     }
 
+    static final class Member {
+        final Member leader;
+        final int rank;
+
+        Member(Member other, int rank) {
+            leader = rank > 2 ? this : other;
+            this.rank = rank;
+        }
+    }
+
+    @Test
+    void anObjectUnderConstructionIsNotCopied() {
+        agrees((n, d) -> new Member(new Member(null, 1), n).leader.rank);
+    }
+
     static Circle find(Data d, int wanted) {
         for (int i = 0; i < d.ints.length; i++) if (d.ints[i] == wanted) return new Circle(new Vec(i, i), i - 1);
         return null;
@@ -254,7 +269,11 @@ class ObjectsTest {
             return null;
         });
         List<Shape> shapes = new ArrayList<>(List.of(Unit.LARGE, new Circle(Vec.ZERO, 2), Vec.ZERO));
-        for (List<Shape> list : List.of(shapes, List.copyOf(shapes), Arrays.asList(shapes.toArray(new Shape[0])))) {
+        for (List<Shape> list : List.of(
+                shapes,
+                List.copyOf(shapes),
+                java.util.Collections.unmodifiableList(shapes),
+                Arrays.asList(shapes.toArray(new Shape[0])))) {
             agrees((n, d) -> {
                 Shape largest = null;
                 for (Shape shape : list)

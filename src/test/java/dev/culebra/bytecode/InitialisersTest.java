@@ -1,0 +1,73 @@
+package dev.culebra.bytecode;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.culebra.Isa;
+import dev.culebra.Jit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import org.junit.jupiter.api.Test;
+
+/** Translation initialises no class in a way that could be noticed. */
+class InitialisersTest {
+    private static final List<String> EVENTS = new ArrayList<>();
+
+    static final class Noisy {
+        static final int VALUE = Integer.parseInt("5");
+
+        static {
+            EVENTS.add("Noisy");
+        }
+    }
+
+    static final class Broken {
+        static final int VALUE = Integer.parseInt("five");
+    }
+
+    static final class Squares {
+        static final int[] TABLE = new int[10];
+
+        static {
+            for (int k = 0; k < TABLE.length; k++) TABLE[k] = k * k;
+        }
+    }
+
+    static final class SelfUsing {
+        static final IntUnaryOperator KERNEL =
+                Jit.engine().strict().isa(Isa.INTERPRETER).wrap(x -> x + SelfUsing.LATE);
+        static final int EARLY = KERNEL.applyAsInt(1);
+        static final int LATE = Integer.parseInt("40");
+    }
+
+    @Test
+    void anInitialiserWithEffectsRunsWhenJavaWouldRunIt() {
+        IntUnaryOperator f = Jit.engine().strict().isa(Isa.INTERPRETER).wrap(x -> x > 0 ? Noisy.VALUE : x);
+        assertEquals(-1, f.applyAsInt(-1));
+        assertEquals(List.of(), EVENTS);
+        assertEquals(5, f.applyAsInt(1));
+        assertEquals(List.of("Noisy"), EVENTS);
+        assertTrue(Oracle.agrees((n, d) -> n > 0 ? Noisy.VALUE : n).exits().isEmpty());
+    }
+
+    @Test
+    void oneThatFailsDoesSoAtTheFirstUse() {
+        IntUnaryOperator f = Jit.engine().strict().isa(Isa.INTERPRETER).wrap(x -> x > 0 ? Broken.VALUE : x);
+        assertEquals(-1, f.applyAsInt(-1));
+        assertThrows(ExceptionInInitializerError.class, () -> f.applyAsInt(1));
+    }
+
+    @Test
+    void aTableIsBuiltAtOnce() {
+        Translation translation = Oracle.translate((n, d) -> n > 0 ? Squares.TABLE[n] : 0, d -> {});
+        assertEquals(int[].class, translation.slots().get(0).type());
+    }
+
+    @Test
+    void aFinalFieldThatIsNotYetAssignedIsNoConstant() {
+        assertEquals(1, SelfUsing.EARLY);
+        assertEquals(41, SelfUsing.KERNEL.applyAsInt(1));
+    }
+}
