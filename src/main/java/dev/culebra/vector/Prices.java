@@ -19,14 +19,16 @@ final class Prices {
     static final double BRANCH = 2.5;
 
     static final double VECTOR_OP = 0.5;
-    private static final double SCALAR_OP = 0.3;
+    private static final double SCALAR_OP = 0.25;
     private static final double CALL = 30;
 
     private Prices() {}
 
     static double scalar(Value value) {
         return switch (value.op) {
-            case PARAM, JUMP -> 0;
+            case PARAM, JUMP, LENGTH -> 0;
+            // A test fuses with its jump, and most checks are removed from scalar loops too.
+            case CHECK, BELOW, BRANCH -> 0.1;
             case DIV, REM -> value.type.isInteger() ? 6 : 4;
             case SQRT -> 6;
             case CALL, FETCH -> CALL;
