@@ -9,11 +9,11 @@ enum Group {
     LOOPING("Inner loops"),
     MATH("Math functions"),
     SCALAR("Scalar algorithms"),
-    WORKLOADS("Whole jobs", 1200, 100),
+    WORKLOADS("Whole jobs", 1200, 70),
     FORMULAS("Formulas"),
     CALLS("Small calls"),
-    STREAMING("Streaming memory", 1000, 200),
-    PARALLEL("On all cores", 1000, 200),
+    STREAMING("Streaming memory", 600, 120),
+    PARALLEL("On all cores", 800, 150),
     COMPILING("Compile time in a warm JVM", 700, 200),
     STARTUP("Start-up", 300, 500);
 
@@ -22,7 +22,7 @@ enum Group {
     private final int warmUpMillis;
 
     Group(String title) {
-        this(title, 700, 100);
+        this(title, 600, 70);
     }
 
     Group(String title, int warmUpMillis, int iterationMillis) {
