@@ -32,7 +32,8 @@ final class Prices {
             case DIV, REM -> value.type.isInteger() ? 6 : 4;
             case SQRT -> 6;
             case CALL, FETCH -> CALL;
-            case STORE -> 0.7;
+            case LOAD -> 0.35;
+            case STORE -> 0.5;
             case SUM_ADD -> 1.5;
             case SWITCH -> 2 * BRANCH;
             case MIN, MAX -> value.type.isFloat() ? 2 : 0.7;
@@ -69,7 +70,7 @@ final class Prices {
     static double gather(Value load, int lanes) {
         boolean fitsRegisters =
                 load.args[0].op == Op.TABLE && load.args[0].table().length() <= 16;
-        return fitsRegisters ? 2 : 1.5 * lanes;
+        return fitsRegisters ? 2 : 8 + 0.8 * lanes;
     }
 
     static double scatter(int lanes) {
