@@ -23,8 +23,9 @@ import java.util.Objects;
  * (pc 0, sp 0) -> (2, 1) -> (4, 0) -> (7, 0) -> (0, 0)     and     (2, 1) -> (9, 0)
  * </pre>
  *
- * That graph is walked as a method's is, with joins and loops, but it is not known beforehand. So an attempt follows the
- * part that is known, explores once from every new key, and is abandoned if it found any new edge.
+ * That graph is walked as a method's is, with joins and loops, but it is not known beforehand. So an attempt follows
+ * the part that is known, explores from every new key until no constant is lost there, and is abandoned if it found any
+ * new edge. The second attempt is usually the last.
  */
 final class Copies extends Schedule {
     /** The keys and edges seen so far. Node 0 is where the loop is entered. */
@@ -122,15 +123,31 @@ final class Copies extends Schedule {
     private boolean walkAll() {
         send(0, w.leave());
         walk(0, flow.nodes.length - 1);
-        BitSet explored = new BitSet();
+        Map<Integer, State> explored = new HashMap<>();
+        int size = w.size;
         while (!unexplored.isEmpty()) {
             Unexplored next = unexplored.removeLast();
-            if (w.isAbandoned(next.edge) || explored.get(next.node)) continue;
-            explored.set(next.node);
+            if (w.isAbandoned(next.edge)) continue;
             w.resume(next.edge);
+            State before = explored.get(next.node);
+            if (before != null && !losesConstants(before)) continue;
+            explored.put(next.node, w.state.copy());
             walkCopy(next.node);
+            w.size = size;
         }
         return !hasGrown;
+    }
+
+    /** If so, goes on from the merged state: a branch that a constant had decided may now go both ways. */
+    private boolean losesConstants(State before) {
+        Merge merge = new Merge(w, List.of(before, w.state), loop.live, loop.activation.firstObject, null);
+        boolean loses = false;
+        for (Merge.Hole hole : merge.holes) loses |= hole.column()[0] instanceof Value value && value.isConstant();
+        if (!loses) return false;
+        int firstNew = w.b.valueCount();
+        w.state = merge.open(w.b.loop(Block.Role.PLAIN, merge.arguments(1)).params());
+        noteOrigins(merge, firstNew);
+        return true;
     }
 
     @Override
