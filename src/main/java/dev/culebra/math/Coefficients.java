@@ -21,10 +21,10 @@ final class Coefficients {
 
     /** The logarithm of 2^(j/16) over its rounded value. */
     static final double[] EXP_SCALE_ERROR = {
-        0x0.0p0, 0x1.79aa65d837b6cp-54, -0x1.01b15eaa59348p-55, 0x1.68efde3a8a894p-54,
-        0x1.34d754db0abb6p-55, 0x1.59f48a72a4c6dp-55, 0x1.690cebb7aafbp-56, 0x1.063e1e21c5409p-54,
-        -0x1.3b3efbf5e2229p-54, -0x1.b32dcb94da51dp-56, 0x1.db72fc1f0eab4p-55, 0x1.1affc2b91ce27p-56,
-        0x1.c1a7792cb3387p-55, 0x1.36eae30af0cb3p-56, 0x1.4a385a63d07a7p-56, -0x1.ff7128fd391f1p-55,
+        0x0.0p0, 0x1.79aa6p-54, -0x1.01b16p-55, 0x1.68efep-54,
+        0x1.34d75p-55, 0x1.59f49p-55, 0x1.690cfp-56, 0x1.063e2p-54,
+        -0x1.3b3fp-54, -0x1.b32ddp-56, 0x1.db73p-55, 0x1.1affcp-56,
+        0x1.c1a78p-55, 0x1.36eaep-56, 0x1.4a386p-56, -0x1.ff713p-55,
     };
 
     /** P in e^r = 1 + r + r^2 P(r), to 56 bits. */
@@ -159,10 +159,10 @@ final class Coefficients {
 
     /** The low parts. */
     static final double[] ATAN_LOW = {
-        0x1.b1b466a88828ep-54, 0x1.6254cb03bb199p-54, 0x1.fd77cb88581dfp-52, 0x1.1a62633145c07p-54,
-        0x0.0p0, 0x1.e69c5abb498d2p-53, 0x1.1ce2a8c848b74p-55, 0x1.2db213e4af48p-52,
-        0x1.da2b7f222f65ep-52, 0x1.f9b5c835e1666p-52, 0x1.2483350fe548bp-53, 0x1.e73cb2da55211p-52,
-        0x1.1a62633145c07p-55, 0x1.21b5c275a314dp-52, 0x1.9007887af0cbcp-52, 0x1.21791ee720148p-53,
+        0x1.b1b46p-54, 0x1.6254dp-54, 0x1.fd77dp-52, 0x1.1a626p-54,
+        0x0.0p0, 0x1.e69c6p-53, 0x1.1ce2bp-55, 0x1.2db21p-52,
+        0x1.da2b8p-52, 0x1.f9b5dp-52, 0x1.24833p-53, 0x1.e73cbp-52,
+        0x1.1a626p-55, 0x1.21b5cp-52, 0x1.90079p-52, 0x1.21792p-53,
     };
 
     /** P in atan t = t + t^3 P(t^2), to 57 bits. */

@@ -55,8 +55,9 @@ final class Trigonometric {
         double rounded = fma(x, TWO_OVER_PI, ROUNDER);
         double quadrants = rounded - ROUNDER;
         double exact = fma(quadrants, -HALF_PI_HIGH, x);
-        double r = fma(quadrants, -HALF_PI_SECOND, exact);
-        double excess = fma(quadrants, HALF_PI_THIRD, fma(quadrants, HALF_PI_SECOND, r - exact));
+        double second = quadrants * HALF_PI_SECOND;
+        double r = exact - second;
+        double excess = fma(quadrants, HALF_PI_THIRD, (r - exact) + second);
         double result = ofReduced(function, bits(rounded), r, excess);
         return abs(x) > HUGE ? ofHuge(function, x) : result;
     }

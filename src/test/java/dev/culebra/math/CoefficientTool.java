@@ -65,7 +65,7 @@ public final class CoefficientTool {
             return Doubles.bits(scale.apply(j).doubleValue()) - ((long) j << 48);
         });
         table("EXP_SCALE_ERROR", "The logarithm of 2^(j/16) over its rounded value", j -> {
-            return Precise.log(scale.apply(j).divide(nearest(scale.apply(j)), DIGITS));
+            return upperWord(Precise.log(scale.apply(j).divide(nearest(scale.apply(j)), DIGITS)));
         });
         double reach = LN_STEP.doubleValue() / 2 * 1.0001;
         IntFunction<BigDecimal> series = n -> inverseFactorial(n + 2);
@@ -145,7 +145,7 @@ public final class CoefficientTool {
         // Multiples of 2^-51 can be taken from pi exactly.
         IntFunction<BigDecimal> high = j -> truncate(nodeAngle(j), 51);
         table("ATAN_HIGH", "The arc tangent of each node: the high parts", high);
-        table("ATAN_LOW", "The low parts", j -> nodeAngle(j).subtract(high.apply(j)));
+        table("ATAN_LOW", "The low parts", j -> upperWord(nodeAngle(j).subtract(high.apply(j))));
         double reach = 1 / (InverseTrigonometric.LAST_NODE - 0.25);
         IntFunction<BigDecimal> atan = n -> ratio(-alternate(n), 2 * n + 3);
         polynomial("ATAN", "atan t = t + t^3 P(t^2)", Remez.fit(8, 0, reach * reach, atan, z -> z));
@@ -177,6 +177,11 @@ public final class CoefficientTool {
 
     private static BigDecimal nearest(BigDecimal x) {
         return of(x.doubleValue());
+    }
+
+    /** Rounds to 21 bits. AVX2 looks a table up in half the time if its entries' lower words are zero. */
+    private static BigDecimal upperWord(BigDecimal x) {
+        return of(Doubles.fromBits((Doubles.bits(x.doubleValue()) + (1L << 31)) & -1L << 32));
     }
 
     /** Rounds down to a multiple of 2^-bits. */
