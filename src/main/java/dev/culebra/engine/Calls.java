@@ -33,7 +33,7 @@ public final class Calls {
         Arrays.fill(unknown, Translator.UNKNOWN);
         Kernel kernel = site.compileAhead(unknown).kernel;
         if (!kernel.isCompiled()) throw kernel.refusal();
-        return site.invoker().asType(root.declaredType());
+        return site.link().dynamicInvoker().asType(root.declaredType());
     }
 
     /** Java must be able to call the method too: that is how it throws with a true stack trace. */

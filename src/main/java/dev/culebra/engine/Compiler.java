@@ -22,10 +22,15 @@ final class Compiler {
 
     /** A version of a site for the kind of arguments that one call has. */
     static Version compile(Site site, @Nullable Object[] samples) {
+        Isa ceiling = site.options.ceiling();
+        Version version = Machine.isRuledOut(ceiling) ? null : translate(site, samples);
+        if (version != null && Machine.isaUnder(ceiling) != Isa.JAVA) return version;
+        return new Version(site, withoutBackEnd(site.root.toString(), site.options), null);
+    }
+
+    private static Version translate(Site site, @Nullable Object[] samples) {
         Options options = site.options;
         String name = site.root.toString();
-        Isa isa = Machine.isaUnder(options.ceiling());
-        if (isa == Isa.JAVA) return new Version(site, withoutBackEnd(name, options), null);
         long start = System.nanoTime();
         Translation translation;
         try {
@@ -39,13 +44,14 @@ final class Compiler {
             return new Version(site, failure(name, e), null);
         }
         long nanos = System.nanoTime() - start;
-        Kernel kernel = compile(nameOf(site.root, translation.program()), translation.program(), translation, nanos, options);
-        return new Version(site, kernel, translation);
+        Program program = translation.program();
+        return new Version(site, compile(nameOf(site.root, program), program, translation, nanos, options), translation);
     }
 
     /** A kernel of a program that another front end makes. */
     static Kernel compile(String name, Supplier<Program> frontEnd, Options options) {
-        if (Machine.isaUnder(options.ceiling()) == Isa.JAVA) return withoutBackEnd(name, options);
+        Machine.prepare(options.ceiling());
+        if (Machine.isRuledOut(options.ceiling())) return withoutBackEnd(name, options);
         long start = System.nanoTime();
         Program program;
         try {
@@ -59,8 +65,10 @@ final class Compiler {
     }
 
     private static Kernel compile(String name, Program program, @Nullable Translation translation, long nanos, Options options) {
+        Isa isa = Machine.isaUnder(options.ceiling());
+        if (isa == Isa.JAVA) return withoutBackEnd(name, options);
         try {
-            Pipeline passes = new Pipeline(name, program, Machine.isaUnder(options.ceiling()));
+            Pipeline passes = new Pipeline(name, program, isa);
             String loss = Overhead.isWatchedUnder(options) ? Overhead.foreseeLoss(passes.result) : "";
             return new Kernel(name, translation, nanos, loss.isEmpty() ? new Compilation(passes) : null, loss, null);
         } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {

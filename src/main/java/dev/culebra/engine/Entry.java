@@ -1,9 +1,9 @@
 package dev.culebra.engine;
 
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.MutableCallSite;
 import org.objectweb.asm.Opcodes;
 
 /**
@@ -36,7 +36,7 @@ abstract class Entry {
         throw new AbstractMethodError();
     }
 
-    static Entry to(MethodHandle target) {
+    static Entry to(MutableCallSite target) {
         HiddenClass subclass = new HiddenClass(MethodHandles.lookup(), "HotEntry", Entry.class);
         MethodType noArguments = MethodType.methodType(void.class);
         MethodWriter constructor = new MethodWriter(subclass, 0, "<init>", noArguments);
@@ -46,7 +46,7 @@ abstract class Entry {
         constructor.end();
 
         MethodWriter code = new MethodWriter(subclass, 0, "call", target.type());
-        code.push(MethodHandle.class, target);
+        code.pushTarget(target);
         for (MethodWriter.Local parameter : code.parameters) code.load(parameter);
         code.invokeExact(target.type());
         code.returns(target.type().returnType());

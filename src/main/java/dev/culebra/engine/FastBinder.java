@@ -29,7 +29,6 @@ import dev.culebra.runtime.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,12 +101,7 @@ final class FastBinder {
     static MethodHandle of(Version version) {
         FastBinder binder = new FastBinder(version);
         binder.write();
-        Lookup inside = binder.owner.define();
-        try {
-            return inside.findStatic(inside.lookupClass(), "call", binder.type);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("a binder has no method", e);
-        }
+        return binder.owner.defineAndFind("call", binder.type);
     }
 
     private void write() {

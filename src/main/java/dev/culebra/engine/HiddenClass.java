@@ -12,7 +12,9 @@ import static org.objectweb.asm.Opcodes.PUTSTATIC;
 import static org.objectweb.asm.Opcodes.RETURN;
 import static org.objectweb.asm.Opcodes.V22;
 
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
 import org.objectweb.asm.ClassWriter;
@@ -42,6 +44,15 @@ final class HiddenClass {
         code.visitFieldInsn(GETSTATIC, name, "constant" + constants.size(), type.descriptorString());
         constants.add(constant);
         types.add(type);
+    }
+
+    MethodHandle defineAndFind(String staticMethod, MethodType type) {
+        Lookup inside = define();
+        try {
+            return inside.findStatic(inside.lookupClass(), staticMethod, type);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(name + " has no " + staticMethod, e);
+        }
     }
 
     /** Gives a lookup with full access to the class. It is unloaded once nothing refers to it. */

@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
-import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
 
 /**
  * A site's hot versions as one method handle. Each version's {@link FastBinder} takes the calls that meet its
@@ -12,28 +12,30 @@ import org.jspecify.annotations.Nullable;
  * {@link Entry} holds the chain as a constant, so HotSpot inlines all the way to the downcall. The site's lock guards it.
  */
 final class HotChain {
+    /** Its target is the chain. */
+    final MutableCallSite link;
+
     private final Site site;
     private final MethodHandle cold;
-    private final MutableCallSite link;
-    private final MethodHandle invoker;
 
     HotChain(Site site) {
-        MethodType type = site.root.type;
         this.site = site;
-        this.cold = bound(site, "call", MethodType.methodType(Object.class, Object[].class))
-                .asCollector(Object[].class, type.parameterCount())
-                .asType(type);
+        this.cold = boxing(site);
         this.link = new MutableCallSite(cold);
-        this.invoker = link.dynamicInvoker();
     }
 
-    MethodHandle invoker() {
-        return invoker;
-    }
-
-    @Nullable
-    Object call(@Nullable Object[] arguments) throws Throwable {
-        return invoker.invokeWithArguments(arguments);
+    /** {@link Site#call} with the root's type. A cold JVM defines this class far sooner than it adapts a handle. */
+    private static MethodHandle boxing(Site site) {
+        MethodType type = site.root.type;
+        HiddenClass adapter = new HiddenClass(MethodHandles.lookup(), "Boxing", Object.class);
+        MethodWriter code = new MethodWriter(adapter, Opcodes.ACC_STATIC, "call", type);
+        code.push(Site.class, site);
+        code.boxedArray(code.parameters);
+        code.callVirtual(Site.class, "call", Object.class, Object[].class);
+        code.unbox(type.returnType());
+        code.returns(type.returnType());
+        code.end();
+        return adapter.defineAndFind("call", type);
     }
 
     /** Gives whether anything in the chain is now faster than {@link Site#call}. */
@@ -60,7 +62,12 @@ final class HotChain {
 
     /** Every version has been tried, so the call has to wait: most such calls go straight to Java. */
     private MethodHandle sampler() {
-        MethodHandle test = bound(this, "needsLook", MethodType.methodType(boolean.class, int.class, int.class));
+        MethodHandle test;
+        try {
+            test = MethodHandles.lookup().bind(this, "needsLook", MethodType.methodType(boolean.class, int.class, int.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
         if (!(site.root instanceof RangeRoot)) test = MethodHandles.insertArguments(test, 0, 0, 1);
         return MethodHandles.guardWithTest(test, cold, site.root.java());
     }
@@ -68,13 +75,5 @@ final class HotChain {
     @SuppressWarnings("UnusedMethod")
     private boolean needsLook(int from, int to) {
         return Observation.isOn() || site.waitlist.isSampled((long) to - from);
-    }
-
-    private static MethodHandle bound(Object receiver, String name, MethodType type) {
-        try {
-            return MethodHandles.lookup().findVirtual(receiver.getClass(), name, type).bindTo(receiver);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("no method " + name, e);
-        }
     }
 }

@@ -3,15 +3,42 @@ package dev.culebra.engine;
 import dev.culebra.Isa;
 import dev.culebra.ir.Target;
 import dev.culebra.runtime.Cpu;
+import dev.culebra.runtime.Downcalls;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Which instruction set a ceiling comes to on this machine. */
 public final class Machine {
+    private static final AtomicBoolean IS_PREPARING = new AtomicBoolean();
+    private static volatile boolean isKnown;
+
     private Machine() {}
+
+    /**
+     * Starts the JDK's linker on another thread, once. That takes a fresh JVM about as long as loading the compiler
+     * does, and the two need not wait for each other.
+     */
+    static void prepare(Isa ceiling) {
+        if (ceiling.compareTo(Isa.AVX2) < 0 || IS_PREPARING.getAndSet(true)) return;
+        Thread linker = new Thread(null, null, "culebra-start", 0, false) {
+            @Override
+            public void run() {
+                if (isaUnder(Isa.AVX2) != Isa.JAVA) Downcalls.prepare();
+            }
+        };
+        linker.setDaemon(true);
+        linker.start();
+    }
+
+    /** Whether it is known, without waiting for the linker, that nothing will be compiled. */
+    static boolean isRuledOut(Isa ceiling) {
+        return ceiling == Isa.JAVA || (isKnown && isaUnder(ceiling) == Isa.JAVA);
+    }
 
     /** {@link Isa#JAVA} where there is no back end: the interpreter runs only if it is asked for. */
     public static Isa isaUnder(Isa ceiling) {
         if (ceiling == Isa.JAVA || ceiling == Isa.INTERPRETER) return ceiling;
         int level = Cpu.host().level();
+        isKnown = true;
         return level >= 4 ? ceiling : level == 3 ? Isa.AVX2 : Isa.JAVA;
     }
 

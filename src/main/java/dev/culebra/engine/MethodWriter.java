@@ -2,6 +2,7 @@ package dev.culebra.engine;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.MutableCallSite;
 import java.util.ArrayList;
 import java.util.List;
 import org.objectweb.asm.Label;
@@ -72,6 +73,12 @@ final class MethodWriter {
 
     <T> void push(Class<T> type, T constant) {
         owner.push(code, type, constant);
+    }
+
+    /** HotSpot takes the target for a constant too, and recompiles when it changes. */
+    void pushTarget(MutableCallSite link) {
+        push(MutableCallSite.class, link);
+        callVirtual(MutableCallSite.class, "getTarget", MethodHandle.class);
     }
 
     void cast(Class<?> type) {

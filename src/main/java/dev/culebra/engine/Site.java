@@ -6,6 +6,7 @@ import dev.culebra.bytecode.RangeLoops;
 import dev.culebra.bytecode.Translator;
 import dev.culebra.engine.Waitlist.Candidate;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MutableCallSite;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
@@ -44,6 +45,7 @@ final class Site {
     private final ReentrantLock lock = new ReentrantLock();
     private final AtomicBoolean hasWarned = new AtomicBoolean();
     private @Nullable HotChain chain;
+    private @Nullable MethodHandle spreadLink;
     private volatile boolean isHot;
     private volatile long price;
     private int retries;
@@ -52,18 +54,19 @@ final class Site {
     Site(Root root, Options options) {
         this.root = root;
         this.options = options;
+        Machine.prepare(options.ceiling());
     }
 
-    /** Whether the {@link #invoker} has become faster than {@link #call}. */
+    /** Whether the {@link #link} has become faster than {@link #call}. */
     boolean isHot() {
         return isHot;
     }
 
-    /** A handle of the root's type that always takes the fastest way. */
-    MethodHandle invoker() {
+    /** Its target has the root's type, and always takes the fastest way. */
+    MutableCallSite link() {
         lock.lock();
         try {
-            return chain().invoker();
+            return chain().link;
         } finally {
             lock.unlock();
         }
@@ -82,7 +85,10 @@ final class Site {
     /** As {@link #call}, by way of the hot chain if there is one. */
     @Nullable
     Object callFast(@Nullable Object[] arguments) throws Throwable {
-        return isHot ? Objects.requireNonNull(chain).call(arguments) : call(arguments);
+        if (!isHot) return call(arguments);
+        MethodHandle handle = spreadLink;
+        if (handle == null) spreadLink = handle = root.spread(link().dynamicInvoker());
+        return handle.invokeExact(arguments);
     }
 
     /** Ends a call whose native code has left. */
@@ -310,7 +316,8 @@ final class Site {
         if (!(root instanceof FunctionRoot function)) return new KernelReport(kernel, null, null);
         Object receiver = root.isStatic() ? null : arguments[0];
         return new KernelReport(kernel, null, () -> {
-            return (root.isStatic() ? invoker() : invoker().bindTo(receiver)).asType(function.declaredType());
+            MethodHandle invoker = link().dynamicInvoker();
+            return (root.isStatic() ? invoker : invoker.bindTo(receiver)).asType(function.declaredType());
         });
     }
 }

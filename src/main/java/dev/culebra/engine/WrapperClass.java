@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
  * <pre>{@code
  * final class Wrapped implements LongBinaryOperator, Serializable {
  *     private final Object lambda;
- *     public long applyAsLong(long a, long b) { return (long) INVOKER.invokeExact(lambda, a, b); }
+ *     public long applyAsLong(long a, long b) { return (long) LINK.getTarget().invokeExact(lambda, a, b); }
  *     private Object writeReplace() { return SERIAL_FORM.apply(lambda); }
  * }
  * }</pre>
@@ -92,7 +92,7 @@ final class WrapperClass implements UnaryOperator<Object> {
     private void writeCall(HiddenClass wrapper, Method method) {
         MethodType type = MethodType.methodType(method.getReturnType(), method.getParameterTypes());
         MethodWriter code = new MethodWriter(wrapper, ACC_PUBLIC, method.getName(), type);
-        code.push(MethodHandle.class, site.invoker());
+        code.pushTarget(site.link());
         code.loadThis();
         code.field(GETFIELD, "lambda");
         for (MethodWriter.Local parameter : code.parameters) code.load(parameter);

@@ -58,6 +58,11 @@ public final class Downcalls {
         return Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(result, arguments));
     }
 
+    /** Links what the first call of a small kernel will need. */
+    public static void prepare() {
+        var unused = framed(SLOT_GROUP);
+    }
+
     /** Calls a function of integers. */
     static long call(MemorySegment code, long... arguments) {
         return callLeaf(code, Arrays.copyOf(arguments, INTEGER_REGISTERS + FLOAT_REGISTERS), false);
