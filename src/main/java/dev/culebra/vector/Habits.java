@@ -63,7 +63,7 @@ final class Habits {
             case SHL -> last.isConstant() ? left << last.imm : NONE;
             case REM, AND -> isSlow && isLarge ? left : NONE;
             case DIV -> isSlow && isLarge ? 0 : NONE;
-            case SHR, USHR -> isSlow && last.isConstant() && 1L << last.imm >= LONG_RUN ? 0 : NONE;
+            case SHR, USHR -> isSlow && last.isConstant() && 1L << last.imm >= Byte.SIZE ? 0 : NONE;
             default -> NONE;
         };
     }

@@ -2,6 +2,7 @@ package dev.culebra.vector;
 
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Table;
@@ -104,6 +105,8 @@ final class Loads {
         Access access = load.access();
         Value first = b.emit(Op.EXTRACT, indices.type.scalar(), 0, null, indices);
         long stride = plan.habits.of(load.args[1]);
+        boolean isBitmap = stride == 0 && access.element().bytes == 1 && access.scale() == 1 && access.displacement() == 0;
+        if (isBitmap && memory.type == Type.I32) return nearbyBytes(access, memory, indices, first, mask);
         Diamond inRow = new Diamond(
                 b, plan.habits.isMostlyCheap(load) ? Habits.holds(b, indices, first, stride) : b.bool(false));
         if (inRow.enterThen()) {
@@ -116,6 +119,23 @@ final class Loads {
         if (inRow.enterElse())
             inRow.give(b.emit(Op.LOAD, strips.type(access.element().kind), 0, access, memory, indices, mask));
         return inRow.join()[0];
+    }
+
+    /** For {@code bits[i >>> 3]}: a strip's lanes mostly want bytes of one int, and each shifts its own down. */
+    private Value nearbyBytes(Access access, Value slot, Value indices, Value first, Value mask) {
+        Type type = strips.type(Kind.I32);
+        Value start = b.convert(Op.CONVERT, Kind.I64, first);
+        Value offsets = b.op(Op.SUB, indices, strips.broadcast(first));
+        Value anyFar = b.emit(Op.ANY, Type.BOOL, b.op(Op.NOT, b.op(Op.BELOW, offsets, Integer.BYTES)));
+        Value starts = b.op(Op.MAX, b.op(Op.SUB, b.emit(Op.SIZE, Type.I64, slot), Integer.BYTES - 1), 0);
+        Diamond near = new Diamond(b, b.op(Op.AND, b.op(Op.BELOW, start, starts), b.op(Op.NOT, anyFar)));
+        if (near.enterThen()) {
+            Value word = strips.broadcast(b.load(new Access(Element.I32, access.region(), 1, 0), slot, start));
+            Value own = b.op(Op.USHR, word, b.op(Op.MUL, b.convert(Op.CONVERT, Kind.I32, offsets), Byte.SIZE));
+            near.give(access.element() == Element.U8 ? b.op(Op.AND, own, 0xff) : b.op(Op.SIGN_EXTEND_8, own));
+        }
+        if (near.enterElse()) near.give(b.emit(Op.LOAD, type, 0, access, slot, indices, mask));
+        return near.join()[0];
     }
 
     private Value once(Access access, Value memory, Value index, Active active) {

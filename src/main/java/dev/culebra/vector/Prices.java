@@ -18,6 +18,9 @@ final class Prices {
     /** A branch on data, with its share of mispredictions. */
     static final double BRANCH = 2.5;
 
+    /** Each round's share of the misprediction that ends a loop with no counter. */
+    private static final double UNFORESEEN_END = 3;
+
     static final double VECTOR_OP = 0.5;
     private static final double SCALAR_OP = 0.25;
     private static final double CALL = 30;
@@ -117,9 +120,18 @@ final class Prices {
         return within != null && within.contains(block) && !block.isCold();
     }
 
+    private static boolean isCounted(Loop loop) {
+        Value end = loop.header.terminator();
+        if (end.op != Op.BRANCH) return false;
+        for (Value side : end.args[0].args) {
+            if (side.op == Op.PARAM && side.block == loop.header && Induction.of(side, loop) != null) return true;
+        }
+        return false;
+    }
+
     /** One iteration of a scalar loop, without the loops inside it. */
     static double ownIteration(Loop loop, double[] frequency, Usage usage) {
-        double cost = 0;
+        double cost = isCounted(loop) ? 0 : UNFORESEEN_END;
         for (Block block : loop.blocks()) {
             if (block.loop() != loop) continue;
             double price = scalar(block.terminator());

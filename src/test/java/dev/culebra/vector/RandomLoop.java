@@ -305,7 +305,7 @@ final class RandomLoop {
             case 4 -> b.op(Op.AND, input(Kind.I32), 63);
             case 5 -> b.op(Op.ADD, i, b.op(Op.AND, input(Kind.I32), 15));
             case 6 -> variables[STEPPED];
-            case 9 -> pick(b.op(Op.AND, b.op(Op.ADD, i, 20), 63), b.op(Op.MIN, i, 50), b.op(Op.SHR, i, 5));
+            case 9 -> pick(b.op(Op.AND, b.op(Op.ADD, i, 20), 63), b.op(Op.MIN, i, 50), b.op(Op.SHR, i, pick(3, 5)));
             case 7, 8 ->
                 counters.isEmpty()
                         ? i
