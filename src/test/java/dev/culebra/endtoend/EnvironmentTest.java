@@ -38,11 +38,11 @@ class EnvironmentTest {
     @BeforeAll
     static void build() throws IOException {
         probe = Files.writeString(folder.resolve("Probe.java"), resource("Probe.java"));
-        Path fields = Files.writeString(folder.resolve("Fields.java"), resource("Fields.java"));
+        Path hidden = Files.writeString(folder.resolve("Private.java"), resource("Private.java"));
         Path module = Files.writeString(folder.resolve("module-info.java"), "module app { requires dev.culebra; }");
         classes = folder.resolve("classes");
         path = LIBRARY + ":" + classes;
-        Compiled.tool("javac", "-proc:none", "-p", LIBRARY, "-d", classes, module, probe, fields);
+        Compiled.tool("javac", "-proc:none", "-p", LIBRARY, "-d", classes, module, probe, hidden);
     }
 
     @Test
@@ -72,13 +72,22 @@ class EnvironmentTest {
     }
 
     @Test
-    void aModulesFieldsNeedOpensOrALookup() throws Exception {
-        String closed = Launch.of(folder, JAVA, MODULE_ACCESS, "-p", path, "-m", "app/app.Fields")
-                .out();
-        assertTrue(closed.matches("(?s)default 14850 java: .*opens.*lookup.*\nlookup 14850 native"), closed);
+    void aModulesFieldsAndInterfacesNeedOpensOrALookup() throws Exception {
+        String strict = "-Dculebra.strict=true";
         String opens = "--add-opens=app/app=dev.culebra";
-        Launch opened = Launch.of(folder, JAVA, MODULE_ACCESS, opens, "-p", path, "-m", "app/app.Fields");
-        assertEquals(new Launch("default 14850 native\nlookup 14850 native", ""), opened);
+        Launch right = new Launch("14850 42", "");
+        assertEquals(right, Launch.of(folder, JAVA, MODULE_ACCESS, strict, opens, "-p", path, "-m", "app/app.Private"));
+        assertEquals(
+                right, Launch.of(folder, JAVA, MODULE_ACCESS, strict, "-p", path, "-m", "app/app.Private", "lookup"));
+        Launch closed = Launch.of(folder, JAVA, MODULE_ACCESS, "-p", path, "-m", "app/app.Private");
+        assertEquals(right.out(), closed.out());
+        assertEquals(
+                2,
+                closed.err()
+                        .lines()
+                        .filter(line -> line.matches(".*opens app.*lookup.*"))
+                        .count(),
+                closed.err());
     }
 
     @Test

@@ -3,15 +3,12 @@ package app;
 import dev.culebra.Jit;
 import dev.culebra.Report;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongBinaryOperator;
 
 /** Runs a few kernels, and prints their results and how many of them were native. */
 public class Probe {
-    interface Scale {
-        double of(double x);
-    }
-
     static int steps(long x) {
         int steps = 0;
         for (; x != 1; steps++) x = (x & 1) == 0 ? x >> 1 : 3 * x + 1;
@@ -31,11 +28,12 @@ public class Probe {
         List<Report> reports = Jit.observe(() -> {
             LongBinaryOperator squares = Jit.wrap((a, b) -> a * a - b * b);
             double factor = 1.5 + args.length;
-            Scale scale = Jit.wrap(x -> Math.max(x, 0) * factor);
+            DoubleUnaryOperator scale = Jit.wrap(x -> Math.max(x, 0) * factor);
             IntUnaryOperator days = Jit.wrap(Probe::days);
             int[] out = new int[100];
             Jit.range(100).forEach(i -> out[i] = steps(i + 1));
-            results.append(squares.applyAsLong(2, 3) + " " + scale.of(3) + " " + days.applyAsInt(9) + " " + out[26]);
+            results.append(squares.applyAsLong(2, 3) + " " + scale.applyAsDouble(3) + " " + days.applyAsInt(9) + " "
+                    + out[26]);
             results.append(" " + Math.round(Jit.range(100).sumDouble(i -> Math.log(i + 1))));
         });
         System.out.println(
