@@ -60,8 +60,19 @@ final class TableLookup {
             entries[k] = entry >= 0 && entry < table.length() ? asLoaded(table, (int) entry) : 0;
         }
         Source lanes = indexLanes(isMasked ? index.args[0] : index, type);
+        if (!code.hasEvex && isWide(type) && haveOnlyHighHalves(entries)) {
+            for (int k = 0; k < entries.length; k++) entries[k] >>= 32;
+            Node halves = lookUp(Type.of(Kind.I32, 8), lanes, entries, 0, period);
+            return masked(load, code.vector(VPSLLQ, 32, halves, imm(32)));
+        }
         if (!code.hasEvex && isWide(type)) lanes = code.vector(VPSHUFD, 32, lanes, imm(LOW_HALVES));
         return masked(load, lookUp(type, lanes, entries, 0, period));
+    }
+
+    /** True of doubles with few significant bits. */
+    private static boolean haveOnlyHighHalves(long[] entries) {
+        for (long entry : entries) if ((int) entry != 0) return false;
+        return true;
     }
 
     private static long asLoaded(Table table, int index) {
