@@ -104,6 +104,26 @@ class EveryOpTest {
                 });
     }
 
+    /** Small trees over a few related ops and telling constants, so that the patterns that fuse ops all occur. */
+    @Test
+    void expressions() {
+        for (Kind kind : NUMBERS) {
+            forEachType(kind, kind, (target, type) -> {
+                List<Case> cases = new ArrayList<>();
+                for (int round = 0; round < 25 * ROUNDS; round++) {
+                    Expression tree = Expression.random(random, kind);
+                    long[][] in = inputs(kind);
+                    cases.add(new Case(
+                            tree.toString(),
+                            in,
+                            (b, loaded) -> tree.build(b, loaded),
+                            k -> tree.evaluate(in[0][k], in[1][k], in[2][k])));
+                }
+                return cases;
+            });
+        }
+    }
+
     @Test
     void shuffles() {
         for (Kind kind : NUMBERS) {
@@ -152,7 +172,8 @@ class EveryOpTest {
 
     private Case lookUp(Kind kind, int length, boolean masksIndex) {
         long[] entries = new long[length];
-        Arrays.setAll(entries, k -> RandomBits.next(random, kind));
+        long kept = kind.bits == 64 && random.nextBoolean() ? -1L << 32 : -1;
+        Arrays.setAll(entries, k -> RandomBits.next(random, kind) & kept);
         int first = random.nextInt(Math.min(3, length));
         long low = masksIndex ? Integer.highestOneBit(length - first) - 1 : -1;
         long[][] in = inputs(Kind.I32);
