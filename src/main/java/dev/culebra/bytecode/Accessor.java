@@ -25,6 +25,7 @@ enum Accessor {
     SIZE(int.class, Object.class),
     ELEMENT(Object.class, Object.class, int.class),
     BITS(long.class, Object.class, int.class),
+    ORDINAL(int.class, Object.class),
     EQUAL(boolean.class, Object.class, Object.class),
     UNWRAP(Object.class, UnaryOperator.class, Object.class),
     CAPTURE(Object.class, int.class, Object.class),
@@ -80,6 +81,10 @@ enum Accessor {
         };
     }
 
+    static boolean isCostly(String title) {
+        return title.equals(FLAT.title()) || title.equals(SHARES.title()) || title.equals(CHARS.title());
+    }
+
     String title() {
         return name().toLowerCase(Locale.ROOT);
     }
@@ -114,6 +119,10 @@ enum Accessor {
         if (array instanceof int[] ints) return ints[index];
         if (array instanceof double[] doubles) return Double.doubleToRawLongBits(doubles[index]);
         return Primitives.bitsOf(Array.get(array, index));
+    }
+
+    private static int ordinal(@Nullable Object constant) {
+        return constant == null ? -1 : ((Enum<?>) constant).ordinal();
     }
 
     private static boolean equal(Object string, Object other) {

@@ -112,8 +112,25 @@ final class Calls {
             Class<?> box = Primitives.boxed(Primitives.named(call.parameters.charAt(0)));
             if (box.getName().equals(call.owner.replace('/', '.'))) return w.references.box(box, value);
         }
+        if (call.owner.equals("java/util/Arrays") && call.name.equals("sort")) return sort(arguments);
         Target substitute = Substitutes.covers(call) ? substitute(call.name, call.descriptor, arguments) : null;
         return substitute != null ? substitute : library.callStatic(call, arguments);
+    }
+
+    private Object sort(Object[] arguments) {
+        if (!(arguments.length == 1
+                && w.nonNull((Ref) arguments[0]) instanceof Virtual array
+                && ArrayAccess.holdsPrimitives(array.type)
+                && w.state.heap.get(array).length <= Limits.UNROLLED_ELEMENTS)) {
+            throw new Refusal(
+                    "this call of Arrays.sort",
+                    "Sort outside the kernel, or sort all of a local array of at most " + Limits.UNROLLED_ELEMENTS
+                            + " numbers.");
+        }
+        Object[] elements = w.state.heap.get(array).clone();
+        SortingNetwork.sort(w.b, elements);
+        w.state.heap.put(array, elements);
+        return VOID;
     }
 
     private static @Nullable Target substitute(String name, String descriptor, Object[] arguments) {
@@ -173,6 +190,9 @@ final class Calls {
 
     private Object callOnReceiver(Instruction call, Object[] arguments) {
         if (call.name.equals("<init>") && isEmptyConstructor(call.owner)) return VOID;
+        boolean asksOrdinal = call.name.equals("ordinal") && call.descriptor.equals("()I");
+        Value ordinal = asksOrdinal ? w.enums.ordinalOf((Ref) arguments[0]) : null;
+        if (ordinal != null) return ordinal;
         Ref receiver = w.nonNull((Ref) arguments[0]);
         while (call.opcode == Opcodes.INVOKEINTERFACE && receiver instanceof Bound bound && isWrapper(bound)) {
             MethodHandle reader = Accessor.UNWRAP.handle().bindTo(w.unwrap);
@@ -217,12 +237,6 @@ final class Calls {
         if (type.isArray() && call.name.equals("clone"))
             return substitute("clone", "(Ljava/lang/Object;)Ljava/lang/Object;", arguments);
         if (type.getName().equals("dev.culebra.Range")) return ofRange(receiver, call, arguments);
-        if (takesNothing
-                && call.name.equals("ordinal")
-                && receiver instanceof Bound bound
-                && bound.sample instanceof Enum<?> constant) {
-            return w.b.i32(constant.ordinal());
-        }
         if (!Classes.isJdk(type)) return null;
         Class<?> content = Primitives.unboxed(type);
         if (content != null && call.name.equals(content.getName() + "Value")) {

@@ -130,7 +130,10 @@ final class Copies extends Schedule {
             if (w.isAbandoned(next.edge)) continue;
             w.resume(next.edge);
             State before = explored.get(next.node);
-            if (before != null && !losesConstants(before)) continue;
+            if (before != null && !losesConstants(before)) {
+                w.leave();
+                continue;
+            }
             explored.put(next.node, w.state.copy());
             walkCopy(next.node);
             w.size = size;

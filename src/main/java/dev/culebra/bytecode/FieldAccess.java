@@ -44,7 +44,14 @@ final class FieldAccess {
         if (field.isFinal && bound.isConstant()) {
             return w.constant(field.type, Handles.call(getterOf(field), bound.sample), bound.isHinted);
         }
-        return read(bound, field, pathOf(bound, field), field.type);
+        return readBound(bound, field);
+    }
+
+    private Object readBound(@Nullable Bound owner, Variable field) {
+        Path path = pathOf(owner, field);
+        return w.lessons.writtenEnums.contains(field)
+                ? w.enums.read(owner, field, path)
+                : read(owner, field, path, field.type);
     }
 
     /** The current value of what {@code key} names, given the path of its value before the call. */
@@ -110,7 +117,7 @@ final class FieldAccess {
                 return w.b.i32(field.owner.getNestHost().desiredAssertionStatus() ? 0 : 1);
             if (field.field.isEnumConstant()) return w.paths.constant(Library.enumConstant(field.owner, name), false);
         }
-        if (!field.isFinal) return read(null, field, pathOf(null, field), field.type);
+        if (!field.isFinal) return readBound(null, field);
         w.paths.hold(field.owner);
         Object value = Handles.call(getterOf(field));
         // It may be that the class's initialiser is calling the kernel, and has yet to assign the field.
@@ -120,6 +127,10 @@ final class FieldAccess {
     }
 
     private void writeBound(@Nullable Bound owner, Variable field, Object value) {
+        if (EnumFields.isEligible(field)) {
+            w.enums.write(owner, field, pathOf(owner, field), (Ref) value);
+            return;
+        }
         if (!field.type.isPrimitive()) {
             throw new Refusal(
                     "a store of a reference into the field " + field, "Return an index, and store the object in Java.");

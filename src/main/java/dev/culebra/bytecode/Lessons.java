@@ -52,6 +52,7 @@ final class Lessons {
     /** Whether the paths found so far have a costly step that the kernel will not use after all. */
     boolean hasIdlePaths;
 
+    final Set<Variable> writtenEnums = new HashSet<>();
     WrittenFields fields = new WrittenFields();
     /** The sites of local arrays that must be in memory. */
     final Set<Long> arraysInMemory = new HashSet<>();

@@ -57,7 +57,8 @@ final class Matrices {
     Slice charsOf(Bound string) {
         Path text = w.paths.pathOf(string);
         Path chars = w.paths.known(Accessor.CHARS, text);
-        if (chars == null) chars = w.paths.step(Accessor.CHARS, "chars", Accessor.newCharsReader(), text);
+        if (chars == null)
+            chars = w.paths.step(Accessor.CHARS, Accessor.CHARS.title(), Accessor.newCharsReader(), text);
         Value slot = w.b.i32(w.layout.slotOf(chars, char[].class));
         return new Slice(char[].class, string, slot, w.b.i32(0), w.b.emit(Op.LENGTH, Type.I32, slot));
     }

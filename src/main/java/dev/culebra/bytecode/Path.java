@@ -73,6 +73,11 @@ public final class Path {
         return (MethodHandle) Objects.requireNonNull(detail);
     }
 
+    /** Whether reading it takes time in proportion to some array. */
+    public boolean isCostly() {
+        return source == Source.STEP && Accessor.isCostly(name);
+    }
+
     /** The kind of a primitive path's input word. */
     public Kind kind() {
         return Primitives.typeOf(type).kind;

@@ -33,6 +33,9 @@ final class Provenance {
     /** Longer than javac keeps a class file open, and shorter than it takes to load and rebuild one. */
     private static final long ONE_WRITE_MILLIS = 100;
 
+    /** A busy machine may take this long, if the same build went on to add other files to the folder. */
+    private static final long STALLED_WRITE_MILLIS = 2000;
+
     private static final long JAR_BYTES_PER_MILLI = 1000;
 
     private static final long JVM_START_MILLIS = jvmStart();
@@ -117,7 +120,10 @@ final class Provenance {
     private static boolean wasWrittenOnceAndRead(File file, long millisToWrite) throws IOException {
         BasicFileAttributes times = Files.readAttributes(file.toPath(), BasicFileAttributes.class);
         FileTime written = changeOf(file);
-        boolean isOnce = written.toMillis() - times.creationTime().toMillis() <= millisToWrite;
+        long took = written.toMillis() - times.creationTime().toMillis();
+        boolean isWithinBuild =
+                took <= STALLED_WRITE_MILLIS && file.getParentFile().lastModified() >= written.toMillis();
+        boolean isOnce = took <= millisToWrite || isWithinBuild;
         return isOnce && times.lastAccessTime().compareTo(written) > 0;
     }
 

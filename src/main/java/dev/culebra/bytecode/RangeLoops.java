@@ -125,10 +125,16 @@ public final class RangeLoops {
         sums[k & (PARTIAL_SUMS - 1)] += term;
     }
 
+    /** Folds by halves: sum k with k + 16, then with k + 8, and so on. HotSpot is slow to unroll that as loops. */
     private static double endSum(double[] sums) {
-        for (int half = PARTIAL_SUMS / 2; half > 0; half /= 2) {
-            for (int k = 0; k < half; k++) sums[k] += sums[k + half];
-        }
-        return sums[0];
+        return (everyFourth(sums, 0) + everyFourth(sums, 2)) + (everyFourth(sums, 1) + everyFourth(sums, 3));
+    }
+
+    private static double everyFourth(double[] sums, int k) {
+        return everyEighth(sums, k) + everyEighth(sums, k + 4);
+    }
+
+    private static double everyEighth(double[] sums, int k) {
+        return (sums[k] + sums[k + 16]) + (sums[k + 8] + sums[k + 24]);
     }
 }

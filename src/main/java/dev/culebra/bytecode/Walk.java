@@ -73,6 +73,7 @@ final class Walk {
     final References references = new References(this);
     final FieldAccess fields = new FieldAccess(this);
     final ArrayAccess arrays = new ArrayAccess(this);
+    final EnumFields enums = new EnumFields(this);
     final Rows rows = new Rows(this);
     final Matrices matrices = new Matrices(this);
     final Set<MethodBody> methods = new LinkedHashSet<>();

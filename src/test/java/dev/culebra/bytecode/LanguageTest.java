@@ -8,9 +8,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Jit;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Span;
+import dev.culebra.ir.Type;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Primitives, control flow, arrays and recursion. */
@@ -194,6 +198,35 @@ class LanguageTest {
                                 },
                                 code),
                         Op.FETCH));
+    }
+
+    @Test
+    void sortsSmallLocalArrays() {
+        agrees((n, d) -> {
+            double[] x = d.doubles;
+            double[] window = {x[2], 0, x[1], n, x[3], x[2], x[4], x[5], -x[1] * n, x[0], -n};
+            Arrays.sort(window);
+            return window;
+        });
+        refuses("Arrays.sort", (n, d) -> {
+            Arrays.sort(d.ints);
+            return null;
+        });
+    }
+
+    /** A network that sorts all zeros and ones sorts anything. */
+    @Test
+    void theSortingNetworkSortsEveryInput() {
+        Builder b = new Builder(new Function("scratch", List.of(), Type.VOID, false));
+        for (int length = 0; length <= 12; length++) {
+            for (int bits = 0; bits < 1 << length; bits++) {
+                Object[] values = new Object[length];
+                for (int k = 0; k < length; k++) values[k] = b.i32(bits >> k & 1);
+                SortingNetwork.sort(b, values);
+                for (int k = 0; k < length; k++)
+                    assertEquals(b.i32(k < length - Integer.bitCount(bits) ? 0 : 1), values[k]);
+            }
+        }
     }
 
     @Test

@@ -138,6 +138,32 @@ class ObjectsTest {
         agrees((n, d) -> new Member(new Member(null, 1), n).leader.rank);
     }
 
+    static final class Envelope {
+        Unit stage = Unit.SMALL;
+
+        int next(int level) {
+            switch (stage) {
+                case SMALL -> stage = level > 2 ? Unit.OTHER : stage;
+                case OTHER -> stage = level < 0 ? Unit.LARGE : Unit.OTHER;
+                case LARGE -> stage = Unit.values()[level & 1];
+            }
+            return stage == Unit.LARGE ? (int) stage.area() : level;
+        }
+
+        @Override
+        public String toString() {
+            return stage.name();
+        }
+    }
+
+    @Test
+    void aFieldMayBeAssignedEnumConstants() {
+        agrees(d -> d.extra = new Object[] {new Envelope()}, (n, d) -> {
+            for (int i = 0; i < n; i++) d.out[i] = ((Envelope) ((Object[]) d.extra)[0]).next(d.ints[i]);
+            return null;
+        });
+    }
+
     static Circle find(Data d, int wanted) {
         for (int i = 0; i < d.ints.length; i++) if (d.ints[i] == wanted) return new Circle(new Vec(i, i), i - 1);
         return null;
