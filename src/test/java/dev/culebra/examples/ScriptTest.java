@@ -1,12 +1,14 @@
 package dev.culebra.examples;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Engine;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
+import dev.culebra.Report;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
@@ -89,7 +91,9 @@ class ScriptTest {
         DoubleSupplier compiled =
                 (DoubleSupplier) SCRIPT.getMethod("compiledBy", Engine.class).invoke(script, engine);
         double result = compiled.getAsDouble();
-        assertTrue(Jit.explain(compiled).isNative(), Jit.explain(compiled).toString());
+        Report report = Jit.explain(compiled);
+        assertTrue(report.isNative(), report.toString());
+        assertFalse(report.reason().contains("Jit.constant is ignored"), report.toString());
         return result;
     }
 
