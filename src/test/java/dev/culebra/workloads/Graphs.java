@@ -57,7 +57,8 @@ public class Graphs implements Workload {
     }
 
     private int find(int v) {
-        return parent[v] == v ? v : (parent[v] = find(parent[v]));
+        if (parent[v] != v) parent[v] = find(parent[v]);
+        return parent[v];
     }
 
     private void connect() {

@@ -18,6 +18,7 @@ public interface Workload {
                 AudioMixer::new,
                 RayTracer::new,
                 OptionDesk::new,
+                Terrain::new,
                 Graphs::new);
     }
 
