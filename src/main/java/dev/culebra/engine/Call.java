@@ -124,8 +124,10 @@ final class Call {
 
     private void fill(Run run, int slot, @Nullable Object contents) {
         slots[slot] = contents;
-        run.setSlot(slot, contents);
-        if (contents instanceof boolean[] copied) version.overhead.noteCopy(copied.length, work());
+        MemorySegment passed = run.setSlot(slot, contents);
+        if (contents instanceof boolean[] || translation().slots().get(slot).isCopy()) {
+            version.overhead.noteCopy(passed.byteSize(), work());
+        }
     }
 
     private long work() {

@@ -1,38 +1,27 @@
 package dev.culebra.engine;
 
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
-import static org.objectweb.asm.Opcodes.ARRAYLENGTH;
-import static org.objectweb.asm.Opcodes.ATHROW;
-import static org.objectweb.asm.Opcodes.GOTO;
 import static org.objectweb.asm.Opcodes.IFEQ;
 import static org.objectweb.asm.Opcodes.IFNE;
 import static org.objectweb.asm.Opcodes.IFNONNULL;
 import static org.objectweb.asm.Opcodes.IFNULL;
 import static org.objectweb.asm.Opcodes.IF_ACMPEQ;
 import static org.objectweb.asm.Opcodes.IF_ACMPNE;
-import static org.objectweb.asm.Opcodes.IF_ICMPNE;
 import static org.objectweb.asm.Opcodes.LCMP;
-import static org.objectweb.asm.Opcodes.LSUB;
 
 import dev.culebra.Isa;
 import dev.culebra.bytecode.Assumption;
 import dev.culebra.bytecode.Path;
 import dev.culebra.bytecode.Translation;
 import dev.culebra.engine.MethodWriter.Local;
-import dev.culebra.ir.Frame;
-import dev.culebra.ir.Type;
-import dev.culebra.runtime.Downcalls;
-import dev.culebra.runtime.Safepoint;
-import dev.culebra.runtime.Segments;
-import dev.culebra.runtime.Stack;
-import dev.culebra.runtime.Words;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Label;
 
 /**
@@ -55,18 +44,23 @@ import org.objectweb.asm.Label;
  *     return Double.longBitsToDouble(result);
  * }
  * }</pre>
+ *
+ * <p>This class writes the reads and the checks, and {@link FastCall} the rest.
  */
 final class FastBinder {
-    /** Keeps the method below the 8,000 bytes at which HotSpot stops compiling. */
-    private static final int MAX_STEPS = 200;
+    /** HotSpot compiles no larger method. */
+    private static final int MAX_BYTES = 8000;
 
-    private final Version version;
+    final Version version;
+    final MethodWriter code;
+    /** Where a call goes that is not this version's. */
+    final Label miss = new Label();
+
+    final List<Local> arguments;
+    final Map<Path, Local> paths = new LinkedHashMap<>();
+
     private final MethodType type;
     private final HiddenClass owner = new HiddenClass(MethodHandles.lookup(), "Binder", Object.class);
-    private final MethodWriter code;
-    private final Label miss = new Label();
-    private final List<Local> arguments;
-    private final List<Local> paths = new ArrayList<>();
 
     private FastBinder(Version version) {
         this.version = version;
@@ -75,49 +69,40 @@ final class FastBinder {
         this.arguments = code.parameters.subList(2, type.parameterCount());
     }
 
-    static boolean canBind(Version version) {
-        if (version.kernel.isCompiled() ? !(version.executable() instanceof NativeCode) : throwsAtEachCall(version)) {
-            return false;
-        }
-        Translation translation = version.translation;
-        if (translation == null) return true;
-        int steps = translation.paths().size() + 2 * translation.slots().size() + translation.fields().size();
-        for (Assumption assumption : translation.assumptions()) {
-            int count = assumption.paths().length;
-            steps += count * (count - 1) / 8;
-        }
-        return steps <= MAX_STEPS && !Versions.isGuest(version);
-    }
-
-    private static boolean throwsAtEachCall(Version refused) {
-        Options options = refused.site.options;
-        return options.strict() && options.ceiling() != Isa.JAVA;
-    }
-
     /**
      * The handle takes two others before the root's arguments: where to pass a call that is not this version's, and
      * one that its {@link Trial} wants. The second is null in a call that the trial makes.
+     *
+     * @return null if the version must stay with {@link Call}
      */
-    static MethodHandle of(Version version) {
+    static @Nullable MethodHandle of(Version version) {
+        // Asked once: another thread may be giving the kernel up.
+        Translation compiled = version.kernel.isCompiled() ? version.translation : null;
+        Options options = version.site.options;
+        boolean isRefusedAloud = compiled == null && options.strict() && options.ceiling() != Isa.JAVA;
+        boolean isInterpreted = compiled != null && !(version.executable() instanceof NativeCode);
+        if (isRefusedAloud || isInterpreted || Versions.isGuest(version)) return null;
         FastBinder binder = new FastBinder(version);
-        binder.write();
-        return binder.owner.defineAndFind("call", binder.type);
+        binder.write(compiled);
+        return binder.isTooLarge() ? null : binder.owner.defineAndFind("call", binder.type);
     }
 
-    private void write() {
+    private boolean isTooLarge() {
+        return code.size() > MAX_BYTES;
+    }
+
+    private void write(@Nullable Translation compiled) {
         code.callStatic(Observation.class, "isOn", boolean.class);
         code.jump(IFNE, miss);
-        Translation translation = version.translation;
-        if (translation != null) readAndCheck(translation);
+        readAndCheck(compiled == null ? version.guards() : new Guards(compiled.paths(), compiled.assumptions()));
+        if (isTooLarge()) return;
         code.push(Version.class, version);
         code.callVirtual(Version.class, "touch", void.class);
-        if (translation == null || !version.kernel.isCompiled()) {
+        if (compiled == null) {
             code.push(MethodHandle.class, version.site.root.java());
             passOn();
         } else {
-            NativeCode target = (NativeCode) version.executable();
-            if (target.leaf != null) callLeaf(translation, target, target.leaf);
-            else callFramed(translation, target);
+            new FastCall(this, compiled).write();
         }
         code.place(miss);
         code.load(code.parameters.get(0));
@@ -126,17 +111,17 @@ final class FastBinder {
     }
 
     /** Returns what the handle on the stack makes of the arguments. */
-    private void passOn() {
+    void passOn() {
         for (Local argument : arguments) code.load(argument);
         code.invokeExact(version.site.root.type);
         code.returns(type.returnType());
     }
 
-    private void readAndCheck(Translation translation) {
-        List<Assumption> assumptions = translation.assumptions();
+    private void readAndCheck(Guards reads) {
+        List<Assumption> assumptions = reads.assumptions();
         int next = 0;
-        for (Path path : translation.paths()) {
-            paths.add(read(path));
+        for (Path path : reads.paths()) {
+            paths.put(path, read(path));
             while (next < assumptions.size() && assumptions.get(next).after() == path.id) check(assumptions.get(next++));
         }
     }
@@ -157,8 +142,8 @@ final class FastBinder {
         return code.store(path.type);
     }
 
-    private void load(Path path) {
-        code.load(paths.get(path.id));
+    void load(Path path) {
+        code.load(Objects.requireNonNull(paths.get(path)));
     }
 
     private void check(Assumption assumption) {
@@ -187,7 +172,7 @@ final class FastBinder {
                 code.jump(IF_ACMPNE, miss);
             }
             case DISTINCT -> {
-                for (int i = 1; i < checked.length; i++) {
+                for (int i = 1; i < checked.length && !isTooLarge(); i++) {
                     for (int j = 0; j < i; j++) {
                         load(checked[i]);
                         load(checked[j]);
@@ -208,235 +193,5 @@ final class FastBinder {
         load(path);
         code.jump(IFNULL, miss);
         load(path);
-    }
-
-    private void callLeaf(Translation translation, NativeCode target, Leaf leaf) {
-        MethodType shape = MethodType.methodType(classOf(leaf.result()));
-        for (Type parameter : leaf.parameters()) shape = shape.appendParameterTypes(classOf(parameter));
-        code.callStatic(Safepoint.class, "allowSometimes", void.class);
-        code.push(MethodHandle.class, Downcalls.leaf(shape));
-        code.push(MemorySegment.class, target.start);
-        for (int input : leaf.inputs()) {
-            if (input < 0) code.push(0);
-            else load(translation.inputs().get(input));
-        }
-        code.invokeExact(shape.insertParameterTypes(0, MemorySegment.class));
-        returnResult(translation.resultType());
-    }
-
-    private static Class<?> classOf(Type type) {
-        return switch (type.kind) {
-            case VOID -> void.class;
-            case BOOL, I32 -> int.class;
-            case I64 -> long.class;
-            case F32 -> float.class;
-            case F64 -> double.class;
-        };
-    }
-
-    private void callFramed(Translation translation, NativeCode target) {
-        if (Overhead.isWatchedUnder(version.site.options)) passOnIfDue();
-        List<Local> segments = new ArrayList<>();
-        for (Translation.Slot slot : translation.slots()) segments.add(segmentOf(slot));
-        checkMappedFiles(translation.slots(), segments);
-        code.callStatic(Safepoint.class, "allow", void.class);
-        code.callStatic(Stack.class, "borrow", Stack.class);
-        Local stack = code.store(Stack.class);
-        code.load(stack);
-        code.jump(IFNULL, miss);
-        code.load(stack);
-        code.callVirtual(Stack.class, "frameAddress", long.class);
-        Local frame = code.store(long.class);
-        fillFrame(translation, stack, frame, segments);
-
-        Local status = downcall(target, stack, frame, segments);
-        Label left = new Label();
-        code.load(status);
-        code.push(Frame.RETURNED);
-        code.jump(IF_ICMPNE, left);
-        for (int k = 0; k < translation.fields().size(); k++) writeBack(translation.fields().get(k), frame, k);
-        if (translation.resultType() != void.class) {
-            loadWord(frame, Frame.RESULT);
-            code.fromBits(translation.resultType());
-        }
-        giveBack(stack);
-        returnResult(translation.resultType());
-
-        code.place(left);
-        code.push(Version.class, version);
-        code.load(stack);
-        code.load(status);
-        code.boxedArray(arguments);
-        code.boxedArray(paths);
-        code.callVirtual(Version.class, "takeOver", Object.class, Stack.class, int.class, Object[].class, Object[].class);
-        code.unbox(type.returnType());
-        code.returns(type.returnType());
-    }
-
-    private void passOnIfDue() {
-        Label goOn = new Label();
-        code.load(code.parameters.get(1));
-        code.jump(IFNULL, goOn);
-        code.push(Trial.class, version.trial);
-        loadWork();
-        code.callVirtual(Trial.class, "isDue", boolean.class, long.class);
-        code.jump(IFEQ, goOn);
-        code.load(code.parameters.get(1));
-        passOn();
-        code.place(goOn);
-    }
-
-    /** As {@link Root#work}. */
-    private void loadWork() {
-        if (version.site.root instanceof FunctionRoot) {
-            code.push(1L);
-            return;
-        }
-        for (int bound : new int[] {RangeRoot.TO, RangeRoot.FROM}) {
-            code.load(arguments.get(bound));
-            code.toBits(int.class);
-        }
-        code.instruction(LSUB);
-    }
-
-    private Local segmentOf(Translation.Slot slot) {
-        Path path = slot.path();
-        Class<?> kind = slot.type();
-        if (path == null || !(kind == MemorySegment.class || kind.componentType().isPrimitive())) {
-            code.push(MemorySegment.class, MemorySegment.NULL);
-            return code.store(MemorySegment.class);
-        }
-        if (kind == boolean[].class) code.push(Version.class, version);
-        load(path);
-        code.cast(kind);
-        if (kind == boolean[].class) {
-            loadWork();
-            code.callVirtual(Version.class, "copy", byte[].class, boolean[].class, long.class);
-            kind = byte[].class;
-        }
-        if (kind != MemorySegment.class) code.callStatic(MemorySegment.class, "ofArray", MemorySegment.class, kind);
-        return code.store(MemorySegment.class);
-    }
-
-    /** As {@link Call#isUnsafeWithMappedFiles}. */
-    private void checkMappedFiles(List<Translation.Slot> slots, List<Local> segments) {
-        boolean isTrusted = version.site.options.trustsMappedFiles();
-        for (int k = 0; k < slots.size(); k++) {
-            if (slots.get(k).type() != MemorySegment.class) continue;
-            if (!isTrusted) {
-                code.load(segments.get(k));
-                code.callVirtual(MemorySegment.class, "isMapped", boolean.class);
-                code.jump(IFNE, miss);
-            }
-            for (int j = 0; j < slots.size() && isTrusted && slots.get(k).isWritten(); j++) {
-                if (j == k || slots.get(j).type() != MemorySegment.class) continue;
-                code.load(segments.get(k));
-                code.load(segments.get(j));
-                code.callStatic(Segments.class, "aliasUnseen", boolean.class, MemorySegment.class, MemorySegment.class);
-                code.jump(IFNE, miss);
-            }
-        }
-    }
-
-    /** As {@link Run} and {@link Slots} do. */
-    private void fillFrame(Translation translation, Local stack, Local frame, List<Local> segments) {
-        code.load(stack);
-        code.callVirtual(Stack.class, "limit", long.class);
-        storeWord(frame, Frame.STACK_LIMIT);
-        for (int k = 0; k < translation.inputs().size(); k++) {
-            Path input = translation.inputs().get(k);
-            load(input);
-            code.toBits(input.type);
-            storeWord(frame, Frame.input(k));
-        }
-        for (int k = 0; k < segments.size(); k++) {
-            Translation.Slot slot = translation.slots().get(k);
-            Path path = slot.path();
-            if (path == null || slot.type() == MemorySegment.class) {
-                code.push(0L);
-            } else {
-                load(path);
-                code.cast(slot.type().componentType().isPrimitive() ? slot.type() : Object[].class);
-                code.instruction(ARRAYLENGTH);
-                code.toBits(int.class);
-            }
-            storeWord(frame, Frame.length(k));
-            if (path == null) {
-                code.push(-1L);
-            } else {
-                code.load(segments.get(k));
-                code.callVirtual(MemorySegment.class, "byteSize", long.class);
-            }
-            storeWord(frame, Frame.size(k));
-        }
-    }
-
-    /** The call throws if another thread has just closed a segment. */
-    private Local downcall(NativeCode target, Local stack, Local frame, List<Local> segments) {
-        Label start = new Label();
-        Label end = new Label();
-        Label thrown = new Label();
-        Label done = new Label();
-        MethodHandle downcall = Downcalls.framed(segments.size());
-        code.catchAll(start, end, thrown);
-        code.place(start);
-        code.push(MethodHandle.class, downcall);
-        code.push(MemorySegment.class, target.start);
-        code.load(frame);
-        for (Local segment : segments) code.load(segment);
-        code.invokeExact(downcall.type());
-        code.place(end);
-        code.fromBits(int.class);
-        Local status = code.store(int.class);
-        code.jump(GOTO, done);
-        code.place(thrown);
-        giveBack(stack);
-        code.instruction(ATHROW);
-        code.place(done);
-        return status;
-    }
-
-    private void giveBack(Local stack) {
-        code.load(stack);
-        code.callVirtual(Stack.class, "giveBack", void.class);
-    }
-
-    private void loadWord(Local frame, int word) {
-        code.load(frame);
-        code.push(word);
-        code.callStatic(Words.class, "get", long.class, long.class, int.class);
-    }
-
-    private void storeWord(Local frame, int word) {
-        Local bits = code.store(long.class);
-        code.load(frame);
-        code.push(word);
-        code.load(bits);
-        code.callStatic(Words.class, "set", void.class, long.class, int.class, long.class);
-    }
-
-    /** A field that did not change is left alone, since another thread may own it. */
-    private void writeBack(Translation.WrittenField field, Local frame, int number) {
-        Class<?> kind = field.initial().type;
-        loadWord(frame, Frame.output(number));
-        code.fromBits(kind);
-        Local value = code.store(kind);
-        Label same = new Label();
-        code.load(value);
-        code.toBits(kind);
-        load(field.initial());
-        code.toBits(kind);
-        code.instruction(LCMP);
-        code.jump(IFEQ, same);
-        code.push(MethodHandle.class, field.writer());
-        if (field.owner() != null) load(field.owner());
-        code.load(value);
-        code.invokeExact(field.writer().type());
-        code.place(same);
-    }
-
-    private void returnResult(Class<?> result) {
-        if (type.returnType() == Object.class) code.box(result);
-        code.returns(type.returnType());
     }
 }

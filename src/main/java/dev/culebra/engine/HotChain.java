@@ -44,9 +44,7 @@ final class HotChain {
         boolean isComplete = true;
         for (Version version : versions) {
             boolean isWanted = version.coldCalls >= Site.HOT_CALLS || site.isSampling();
-            if (isWanted && version.binder() == null && FastBinder.canBind(version)) {
-                version.setBinder(FastBinder.of(version));
-            }
+            if (isWanted) version.heatUp();
             isComplete &= version.binder() != null;
         }
         MethodHandle chain = isComplete && site.isSampling() ? sampler() : cold;

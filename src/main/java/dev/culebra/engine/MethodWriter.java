@@ -35,6 +35,13 @@ final class MethodWriter {
         return local;
     }
 
+    /** How many bytes of code there are so far. */
+    int size() {
+        Label here = new Label();
+        place(here);
+        return here.getOffset();
+    }
+
     void end() {
         code.visitMaxs(0, 0);
     }

@@ -102,7 +102,9 @@ final class NativeCode implements Executable {
         }
 
         @Override
-        void setSlot(int slot, @Nullable Object contents) {}
+        MemorySegment setSlot(int slot, @Nullable Object contents) {
+            return MemorySegment.NULL;
+        }
 
         @Override
         int start() {

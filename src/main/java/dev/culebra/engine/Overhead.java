@@ -60,9 +60,9 @@ final class Overhead {
         return hasRedone;
     }
 
-    void noteCopy(int bytes, long work) {
+    void noteCopy(long bytes, long work) {
         if (bytes > FREE_BYTES_PER_INDEX * work) {
-            add(1 + bytes / BYTES_COPIED_PER_NANO, "each call must copy a boolean[]; a byte[] needs no copy", null);
+            add(1 + bytes / BYTES_COPIED_PER_NANO, "each call must copy a boolean[] or a nested array; a flat array of numbers needs no copy", null);
         }
     }
 

@@ -21,8 +21,9 @@ abstract class Run implements AutoCloseable {
         frame.put(Frame.input(index), bits);
     }
 
-    void setSlot(int slot, @Nullable Object contents) {
-        slots[slot] = Slots.fill(frame, slot, contents);
+    /** Gives the memory that the program will see. */
+    MemorySegment setSlot(int slot, @Nullable Object contents) {
+        return slots[slot] = Slots.fill(frame, slot, contents);
     }
 
     /** Runs until the program returns, polls or leaves, and gives its status. */

@@ -188,9 +188,9 @@ final class Site {
         try {
             if (inJava) return root.runInJava(arguments);
             if (hot != null) return hot.invokeExact(arguments);
-            // A version that is never hot pays for binding at every call.
-            if (version.coldCalls >= HOT_CALLS && version.binder() == null) version.bind(arguments);
-            Object result = call.run() ? call.conclude() : root.runInJava(arguments);
+            Call timed = version.bindsSlowly() ? version.bind(arguments) : call;
+            boolean isBound = timed.failed == null && version.kernel.isCompiled();
+            Object result = isBound && timed.run() ? timed.conclude() : root.runInJava(arguments);
             if (result == Call.MORE) {
                 work -= root.work(arguments);
                 start -= Overhead.REDO_NANOS;
@@ -258,7 +258,7 @@ final class Site {
         try {
             Version best = null;
             for (Version version : versions.list()) {
-                if (!Placeholders.couldTake(version, arguments)) continue;
+                if (version.match(arguments).failed != null) continue;
                 if (best == null || version.lastUsed() > best.lastUsed()) best = version;
             }
             // A real call says more about its arguments, so it may succeed where this fails.
@@ -297,7 +297,7 @@ final class Site {
     void relink(@Nullable Version changed) {
         lock.lock();
         try {
-            if (changed != null) changed.setBinder(null);
+            if (changed != null) changed.coolDown();
             isHot |= chain().relink();
         } finally {
             lock.unlock();

@@ -6,6 +6,7 @@ import dev.culebra.runtime.Stack;
 import dev.culebra.vector.Independence;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,9 @@ final class Version {
 
     private volatile @Nullable MethodHandle binder;
     private volatile @Nullable MethodHandle timedBinder;
+    private volatile boolean staysCold;
 
+    private volatile @Nullable Guards guards;
     private volatile @Nullable Kernel withMappedFile;
     private volatile @Nullable Independence independence;
 
@@ -46,9 +49,21 @@ final class Version {
     }
 
     Call bind(@Nullable Object[] arguments) {
-        if (translation == null) return new Call(this, arguments, arguments, null);
+        if (translation == null || !kernel.isCompiled()) return match(arguments);
         @Nullable Object[] values = new Object[translation.paths().size()];
         return new Call(this, arguments, values, translation.bind(arguments, values));
+    }
+
+    /** A call that only says whether the arguments are this version's. */
+    Call match(@Nullable Object[] arguments) {
+        @Nullable Object[] values = new Object[translation == null ? 0 : translation.paths().size()];
+        return new Call(this, arguments, values, guards().check(arguments, values));
+    }
+
+    Guards guards() {
+        Guards known = guards;
+        if (known != null) return known;
+        return guards = translation == null ? new Guards(List.of(), List.of()) : Guards.of(translation);
     }
 
     /** Once it is hot; see {@link FastBinder}. */
@@ -57,9 +72,25 @@ final class Version {
         return binder;
     }
 
-    void setBinder(@Nullable MethodHandle handle) {
-        binder = handle;
-        timedBinder = null;
+    /** Makes its binder, if it has none and can have one. The site's lock guards this and {@link #coolDown}. */
+    void heatUp() {
+        if (binder != null || staysCold) return;
+        binder = FastBinder.of(this);
+        staysCold = binder == null;
+    }
+
+    /** Drops the binder, which no longer does what the version should. */
+    void coolDown() {
+        binder = timedBinder = null;
+        staysCold = false;
+    }
+
+    /** Whether binding is a cost that no binder will take away. */
+    boolean bindsSlowly() {
+        for (Translation.Slot slot : Objects.requireNonNull(translation).slots()) {
+            if (slot.isCopy()) return true;
+        }
+        return staysCold;
     }
 
     /** The binder as a trial calls it, with boxed arguments. After a redo it would come back to the trial. */
@@ -109,12 +140,6 @@ final class Version {
         Independence known = independence;
         if (known != null) return known;
         return independence = Independence.of(Pipeline.beforeVectorizing(Objects.requireNonNull(translation).program()));
-    }
-
-    /** Copies an array for a hot call with so much work. */
-    byte[] copy(boolean[] array, long work) {
-        overhead.noteCopy(array.length, work);
-        return Slots.bytesOf(array);
     }
 
     /** Ends a hot call whose code did not simply return. It gives the stack back. */

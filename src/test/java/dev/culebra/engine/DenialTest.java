@@ -45,8 +45,7 @@ class DenialTest {
         private Program() {}
 
         public static void main(String[] arguments) throws Throwable {
-            IntUnaryOperator first = Jit.wrap(x -> x + 1);
-            if (Boolean.getBoolean("late")) assert Jit.explain(first).isNative();
+            if (Boolean.getBoolean("late")) assert Jit.explain(increment()).isNative();
             String denied = System.getProperty("deny", "");
             // Only the library makes these calls with these arguments, so the JVM itself goes on.
             if (denied.equals("mmap")) fail(MMAP, 3, 0x24022);
@@ -54,7 +53,7 @@ class DenialTest {
 
             double[] out = new double[100];
             for (int k = 0; k < Kernels.CALLS; k++) {
-                assert first.applyAsInt(k) == k + 1;
+                assert increment().applyAsInt(k) == k + 1;
                 assert Jit.range(100).parallel().sumLong(i -> i) == 4950;
             }
             Formula.parse("2 * x").evaluate(Map.of("x", 4), out);
@@ -62,7 +61,11 @@ class DenialTest {
             System.out.println("right answers");
         }
 
-        /** Makes a system call fail with ENOMEM in this thread when one argument has a value, by a seccomp filter. */
+        private static IntUnaryOperator increment() {
+            return Jit.wrap(x -> x + 1);
+        }
+
+        /** Makes a system call fail with ENOMEM in this thread and new ones when one argument has a value, by a seccomp filter. */
         @SuppressWarnings("restricted")
         private static void fail(int call, int argument, int value) throws Throwable {
             Arena arena = Arena.global();
