@@ -190,7 +190,7 @@ final class Call {
             Trace.exit(version.kernel, what + " in Java: " + (cause == null ? "it throws" : cause.summary()));
         }
         version.overhead.noteRedo(cause, redo.isIteration() ? 0 : nanosSinceStart());
-        if (cause != null && cause.isTemporary()) site.retry(version);
+        if (cause != null && cause.isTemporary()) site.versions.retry(version);
         if (!redo.isIteration()) return site.root.runInJava(arguments);
         translation().writeBack(values, words);
         ((RangeRoot) site.root).redo(arguments, (int) words[own], words[own + 1], partialSums);

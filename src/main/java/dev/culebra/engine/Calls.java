@@ -31,9 +31,9 @@ public final class Calls {
         Site site = new Site(root, options.withStrict());
         Object[] unknown = new Object[method.getParameterCount()];
         Arrays.fill(unknown, Translator.UNKNOWN);
-        Kernel kernel = site.compileAhead(unknown).kernel;
+        Kernel kernel = site.versions.compileAhead(unknown).kernel;
         if (!kernel.isCompiled()) throw kernel.refusal();
-        return site.link().dynamicInvoker().asType(root.declaredType());
+        return site.versions.link().dynamicInvoker().asType(root.declaredType());
     }
 
     /** Java must be able to call the method too: that is how it throws with a true stack trace. */

@@ -81,7 +81,7 @@ final class FastBinder {
         Options options = version.site.options;
         boolean isRefusedAloud = compiled == null && options.strict() && options.ceiling() != Isa.JAVA;
         boolean isInterpreted = compiled != null && !(version.executable() instanceof NativeCode);
-        if (isRefusedAloud || isInterpreted || Versions.isGuest(version)) return null;
+        if (isRefusedAloud || isInterpreted || VersionList.isGuest(version)) return null;
         FastBinder binder = new FastBinder(version);
         binder.write(compiled);
         return binder.isTooLarge() ? null : binder.owner.defineAndFind("call", binder.type);

@@ -4,12 +4,13 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
+import java.util.List;
 import org.objectweb.asm.Opcodes;
 
 /**
  * A site's hot versions as one method handle. Each version's {@link FastBinder} takes the calls that meet its
  * assumptions and passes the others to the next; the last passes them to {@link Site#call}. A wrapper or an
- * {@link Entry} holds the chain as a constant, so HotSpot inlines all the way to the downcall. The site's lock guards it.
+ * {@link Entry} holds the chain as a constant, so HotSpot inlines all the way to the downcall. The lock of {@link Versions} guards it.
  */
 final class HotChain {
     /** Its target is the chain. */
@@ -39,8 +40,7 @@ final class HotChain {
     }
 
     /** Gives whether anything in the chain is now faster than {@link Site#call}. */
-    boolean relink() {
-        var versions = site.versions.list();
+    boolean relink(List<Version> versions) {
         boolean isComplete = true;
         for (Version version : versions) {
             boolean isWanted = version.coldCalls >= Site.HOT_CALLS || site.isSampling();

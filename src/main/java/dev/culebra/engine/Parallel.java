@@ -57,7 +57,7 @@ final class Parallel {
     static @Nullable Object call(Site site, @Nullable Object[] arguments) throws Throwable {
         long length = site.root.work(arguments);
         if (length * site.nanosPerIndex >= WORTHWHILE_NANOS || (length > 0 && Observation.isOn())) {
-            Call call = site.select(arguments);
+            Call call = site.versions.select(arguments);
             Kernel kernel = call.failed == null ? site.kernelOf(call) : null;
             if (kernel != null && kernel.isCompiled()) {
                 String obstacle = Sharing.obstacle(call);

@@ -42,7 +42,7 @@ final class Sites {
         Sites node = BY_CLASS.get(lambda.getClass());
         while (!node.isFor(operation, options)) node = node.takeOrPass(lambda.getClass(), operation, options);
         Site site = Objects.requireNonNull(node.site);
-        if (node.entry == null && site.isHot()) node.entry = Entry.to(site.link());
+        if (node.entry == null && site.versions.isHot()) node.entry = Entry.to(site.versions.link());
         return site;
     }
 

@@ -102,8 +102,7 @@ final class Trial {
     void record(boolean inJava, long work, long nanos) {
         if (!isLostWith(inJava, work, nanos)) return;
         String why = suspicion.isEmpty() ? "." : ": " + suspicion;
-        version.kernel.giveUp(version.kernel.name + " was slower than plain Java" + why);
-        version.site.relink(version);
+        version.site.giveUp(version, version.kernel.name + " was slower than plain Java" + why);
     }
 
     private synchronized boolean isLostWith(boolean inJava, long work, long nanos) {

@@ -39,7 +39,7 @@ final class Version {
         this.site = site;
         this.kernel = kernel;
         this.translation = translation;
-        this.lastUsed = site.compiles;
+        this.lastUsed = site.versions.compiles;
         this.trial = new Trial(this);
     }
 
@@ -72,7 +72,7 @@ final class Version {
         return binder;
     }
 
-    /** Makes its binder, if it has none and can have one. The site's lock guards this and {@link #coolDown}. */
+    /** Makes its binder, if it has none and can have one. The lock of {@link Versions} guards this and {@link #coolDown}. */
     void heatUp() {
         if (binder != null || staysCold) return;
         binder = FastBinder.of(this);
@@ -105,7 +105,7 @@ final class Version {
 
     /** Time is counted in the site's compiles, so that threads which share a version seldom write to it. */
     void touch() {
-        if (lastUsed != site.compiles) lastUsed = site.compiles;
+        if (lastUsed != site.versions.compiles) lastUsed = site.versions.compiles;
     }
 
     int lastUsed() {

@@ -1,97 +1,168 @@
 package dev.culebra.engine;
 
-import dev.culebra.bytecode.Translation;
-import java.lang.ref.WeakReference;
-import java.util.ArrayList;
+import dev.culebra.Isa;
+import dev.culebra.bytecode.Translator;
+import dev.culebra.engine.Waitlist.Candidate;
+import java.lang.invoke.MutableCallSite;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The versions of a site, newest first and bounded in number. Anyone may read them; the site's lock guards changes.
- *
- * <p>A version holds the classes that it was specialised on. If one of those is from a loader that may die before the
- * site's, the version is a <em>guest</em>: it hangs from that class, and the site holds it weakly.
+ * Finds the version of a site that takes a call, and decides when to compile another. Finding takes no lock. Compiling
+ * and linking take one, so that many first calls make one compile.
  */
 final class Versions {
-    static final int MAX = 32;
+    /** So many versions may be compiled for new classes, though not for new constants, without waiting. */
+    private static final int FREE_COMPILES = 16;
+    /** The first compiles in a JVM take far longer than the next will. */
+    private static final long MAX_PRICE_NANOS = 10_000_000;
+    /** A version that pushes another out has to earn more, or a site with too many would compile half the time. */
+    private static final int FULL_SURCHARGE = 8;
+    /** How often a site compiles again because a class was not initialised yet. */
+    private static final int MAX_RETRIES = 32;
 
-    private static final ClassValue<Set<Version>> GUESTS = new ClassValue<>() {
-        @Override
-        protected Set<Version> computeValue(Class<?> type) {
-            return ConcurrentHashMap.newKeySet();
+    /** Written under the lock. Hot calls read it, and a stale value does them no harm. */
+    int compiles;
+
+    private final Site site;
+    private final VersionList kept = new VersionList();
+    private final ReentrantLock lock = new ReentrantLock();
+    private @Nullable HotChain chain;
+    private volatile boolean isHot;
+    private volatile long price;
+    private int retries;
+
+    Versions(Site site) {
+        this.site = site;
+    }
+
+    /** Gives a call of the version for these arguments, compiled now if need be; or a miss, if they have to wait. */
+    Call select(@Nullable Object[] arguments) {
+        Call call = kept.bind(arguments);
+        if (call != null && call.failed == null) return call;
+        Candidate candidate = null;
+        if (call != null) {
+            if (Trace.isOn()) Trace.miss(call.version.kernel, Objects.requireNonNull(call.failed));
+            if (!site.options.strict() && (compiles >= FREE_COMPILES || Waitlist.isNewConstant(call))) {
+                candidate = site.waitlist.candidateFor(call);
+                if (!candidate.hasPaid(kept.isFull() ? FULL_SURCHARGE * price : price)) return call;
+            }
         }
-    };
-
-    private final Set<Version> residents = ConcurrentHashMap.newKeySet();
-    private volatile List<WeakReference<Version>> all = List.of();
-
-    /** Gives the call of a version that takes these arguments; else the most telling miss; null with no versions. */
-    @Nullable
-    Call bind(@Nullable Object[] arguments) {
-        Call miss = null;
-        for (WeakReference<Version> reference : all) {
-            Version version = reference.get();
-            if (version == null) continue;
-            Call call = version.bind(arguments);
-            if (call.failed == null) return call;
-            if (miss == null || (!Waitlist.isNewConstant(miss) && Waitlist.isNewConstant(call))) miss = call;
+        do {
+            call = bindOrCompile(arguments);
+        } while (site.options.strict() && initialiseAwaited(call.version));
+        if (candidate != null) {
+            site.waitlist.remove(candidate);
+            candidate.kernel.successor = call.version.kernel;
         }
-        return miss;
+        return call;
     }
 
-    List<Version> list() {
-        List<Version> versions = new ArrayList<>();
-        for (WeakReference<Version> reference : all) {
-            Version version = reference.get();
-            if (version != null) versions.add(version);
+    private Call bindOrCompile(@Nullable Object[] arguments) {
+        lock.lock();
+        try {
+            // Another thread may have compiled it while this one waited for the lock.
+            Call call = kept.bind(arguments);
+            return call != null && call.failed == null ? call : compile(arguments, true).bind(arguments);
+        } finally {
+            lock.unlock();
         }
-        return versions;
     }
 
-    boolean isFull() {
-        return all.size() == MAX;
+    /** The version for arguments that may be {@link Translator#UNKNOWN}: the last used that could take them, or new. */
+    Version compileAhead(@Nullable Object[] arguments) {
+        Version version = findOrCompile(arguments);
+        while (initialiseAwaited(version)) version = findOrCompile(arguments);
+        return version;
     }
 
-    void add(Version added) {
-        Version stalest = null;
-        for (Version version : list()) {
-            if (version.isDead()) remove(version);
-            else if (stalest == null || version.lastUsed() <= stalest.lastUsed()) stalest = version;
+    private Version findOrCompile(@Nullable Object[] arguments) {
+        lock.lock();
+        try {
+            Version best = null;
+            for (Version version : kept.list()) {
+                if (version.match(arguments).failed != null) continue;
+                if (best == null || version.lastUsed() > best.lastUsed()) best = version;
+            }
+            // A real call says more about its arguments, so it may succeed where this fails.
+            return best != null ? best : compile(arguments, false);
+        } finally {
+            lock.unlock();
         }
-        if (stalest != null && list().size() == MAX) remove(stalest);
-        keeperOf(added).add(added);
-        List<Version> versions = list();
-        // One that takes every call must not hide those that are compiled.
-        versions.add(added.translation == null ? versions.size() : 0, added);
-        publish(versions);
     }
 
-    boolean remove(Version removed) {
-        List<Version> versions = list();
-        versions.remove(removed);
-        publish(versions);
-        return keeperOf(removed).remove(removed);
-    }
-
-    private void publish(List<Version> versions) {
-        List<WeakReference<Version>> references = new ArrayList<>();
-        for (Version version : versions) references.add(new WeakReference<>(version));
-        all = references;
-    }
-
-    private Set<Version> keeperOf(Version version) {
-        Translation translation = version.translation;
-        return translation != null && isGuest(version) ? GUESTS.get(translation.anchor()) : residents;
-    }
-
-    static boolean isGuest(Version version) {
-        ClassLoader needed = version.translation == null ? null : version.translation.anchor().getClassLoader();
-        if (needed == null || needed == Versions.class.getClassLoader()) return false;
-        for (ClassLoader each = version.site.root.owner.getClassLoader(); each != null; each = each.getParent()) {
-            if (each == needed) return false;
+    private Version compile(@Nullable Object[] samples, boolean keepsRefusal) {
+        compiles++;
+        Version version = Compiler.compile(site, samples);
+        if (site.options.ceiling() != Isa.JAVA) Trace.compiled(version.kernel);
+        price = Math.min(version.kernel.compileNanos(), MAX_PRICE_NANOS);
+        if (version.isTemporary() && ++retries < MAX_RETRIES) return version;
+        if (version.kernel.isCompiled() || keepsRefusal) {
+            kept.add(version);
+            if (isHot) relink(null);
         }
-        return true;
+        return version;
+    }
+
+    /** Whether a refused version was not kept, so that the next call will try again. */
+    boolean willRetry(Version version) {
+        return version.isTemporary() && retries < MAX_RETRIES;
+    }
+
+    /** Where no Java run will do it. It runs the user's code, so the lock is not held. */
+    private boolean initialiseAwaited(Version version) {
+        Class<?> awaited = version.awaited;
+        if (awaited == null || !willRetry(version)) return false;
+        try {
+            Class.forName(awaited.getName(), true, awaited.getClassLoader());
+            return true;
+        } catch (ClassNotFoundException | LinkageError e) {
+            return false;
+        }
+    }
+
+    /** Drops a version whose code met a class that was not initialised, so that the next call can do better. */
+    void retry(Version version) {
+        lock.lock();
+        try {
+            if (retries >= MAX_RETRIES || !kept.remove(version)) return;
+            retries++;
+            if (isHot) relink(null);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Brings the hot chain up to date. A version that has {@code changed} gets a new binder. */
+    void relink(@Nullable Version changed) {
+        lock.lock();
+        try {
+            if (changed != null) changed.coolDown();
+            List<Version> all = kept.list();
+            if (chain().relink(all)) isHot = true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Whether the {@link #link} has become faster than {@link Site#call}. */
+    boolean isHot() {
+        return isHot;
+    }
+
+    /** Its target has the root's type, and always takes the fastest way. */
+    MutableCallSite link() {
+        lock.lock();
+        try {
+            return chain().link;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private HotChain chain() {
+        return chain != null ? chain : (chain = new HotChain(site));
     }
 }

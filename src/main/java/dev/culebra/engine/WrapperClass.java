@@ -92,7 +92,7 @@ final class WrapperClass implements UnaryOperator<Object> {
     private void writeCall(HiddenClass wrapper, Method method) {
         MethodType type = MethodType.methodType(method.getReturnType(), method.getParameterTypes());
         MethodWriter code = new MethodWriter(wrapper, ACC_PUBLIC, method.getName(), type);
-        code.pushTarget(site.link());
+        code.pushTarget(site.versions.link());
         code.loadThis();
         code.field(GETFIELD, "lambda");
         for (MethodWriter.Local parameter : code.parameters) code.load(parameter);

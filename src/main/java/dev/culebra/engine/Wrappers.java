@@ -124,6 +124,6 @@ public final class Wrappers {
         Object[] arguments = new Object[site.root.type.parameterCount()];
         Arrays.fill(arguments, Translator.UNKNOWN);
         arguments[0] = wrapper.unwrap(wrapped);
-        return site.report(site.compileAhead(arguments).kernel, arguments);
+        return site.report(site.versions.compileAhead(arguments).kernel, arguments);
     }
 }

@@ -74,7 +74,7 @@ class PolicyTest {
             last = i -> Jit.constant(line).at(i);
             assertEquals(45L * k + 10, Jit.range(10).sumLong(last));
         }
-        assertEquals(1, Sites.of(last, RangeOperation.SUM_LONG, Options.DEFAULT).compiles);
+        assertEquals(1, Sites.of(last, RangeOperation.SUM_LONG, Options.DEFAULT).versions.compiles);
     }
 
     @Test
@@ -112,7 +112,7 @@ class PolicyTest {
         IntUnaryOperator f = Jit.engine().strict().wrap(x -> Jit.constant(x) * 2);
         String kept = only(() -> f.applyAsInt(0)).assembly();
         Report dropped = only(() -> f.applyAsInt(1));
-        for (int k = 2; k < 2 * Versions.MAX; k++) {
+        for (int k = 2; k < 2 * VersionList.MAX; k++) {
             int x = k;
             assertNative(() -> assertEquals(2 * x, f.applyAsInt(x)));
             assertEquals(0, f.applyAsInt(0));
