@@ -127,7 +127,8 @@ class BindingTest {
 
     @Test
     void fetchesRows() {
-        int[][] rows = {{1, 2}, {}, {3, 4, 5}, null};
+        // Too large to be copied whole.
+        int[][] rows = {{1, 2}, {}, {3, 4, 5}, null, new int[1 << 20]};
         IntUnaryOperator sum = JIT.wrap(n -> {
             int total = 0;
             for (int r = 0; r < n; r++) for (int cell : rows[r]) total += cell;
@@ -137,6 +138,7 @@ class BindingTest {
             assertEquals(15, sum.applyAsInt(3));
             assertThrows(NullPointerException.class, () -> sum.applyAsInt(4));
         });
+        assertTrue(Jit.explain(sum).ir().contains("fetch"));
     }
 
     @Test

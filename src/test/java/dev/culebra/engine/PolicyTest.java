@@ -172,7 +172,7 @@ class PolicyTest {
 
     @Test
     void aWalkDownAColumnIsLeftToJavaUnlessStrict() {
-        int[][] rows = new int[100][1];
+        int[][] rows = new int[100][10_000];
         rows[50][0] = 6;
         warnings(() -> assertTrue(only(() -> column(Jit.engine(), rows)).reason().contains("along a row")));
         assertNative(() -> assertEquals(6, column(Jit.engine().strict(), rows)));
