@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param saved the registers whose variable is in its slot as well
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
 record Snapshot(@Nullable Variable[] holders, long occupied, long saved) {
     static final Snapshot EMPTY = new Snapshot(new Variable[Machine.REGISTERS], 0, 0);
 

@@ -13,7 +13,7 @@ import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.x86.Address.Area;
 import dev.culebra.x86.asm.Register.Bank;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ final class Addresses {
 
     private final Code code;
     private final Operands in;
-    private final Map<Value, Address> locals = new IdentityHashMap<>();
+    private final Map<Value, Address> locals = new HashMap<>();
 
     /** An access that has each value as its index, and so shows that it is not negative. */
     private final @Nullable Value[] indexedBy;

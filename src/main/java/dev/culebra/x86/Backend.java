@@ -23,7 +23,11 @@ public final class Backend {
 
     private Backend() {}
 
-    /** @throws UnsupportedOperationException if a leaf needs more stack than is safe */
+    /**
+     * Compiles a program whose sums have been lowered.
+     *
+     * @throws UnsupportedOperationException if a leaf needs more stack than is safe
+     */
     public static MachineCode compile(Program program, Target target) {
         return compile(program, target, Convention.ALL);
     }

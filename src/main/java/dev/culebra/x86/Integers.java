@@ -197,7 +197,7 @@ final class Integers {
 
     /** The instructions read only a count's low bits. */
     private Virtual count(Value count, int size) {
-        long low = 8 * size - 1;
+        long low = 8L * size - 1;
         while (true) {
             boolean masks = count.op == Op.AND && count.args[1].isConstant() && (count.args[1].imm & low) == low;
             boolean widens = (count.op == Op.CONVERT || count.op == Op.ZERO_EXTEND) && count.args[0].type == Type.I32;

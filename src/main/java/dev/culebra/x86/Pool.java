@@ -6,19 +6,19 @@ import dev.culebra.x86.asm.Label;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The data that follows a program's code: constants, tables and jump tables. Equal data is kept once. */
 final class Pool {
-    private record JumpTable(Label label, Label[] targets) {}
+    private record JumpTable(Label label, List<Label> targets) {}
 
     private static final int MAX_ALIGNMENT = 64;
 
     private final Map<ByteBuffer, Label> data = new LinkedHashMap<>();
-    private final Map<Table, Label> tables = new IdentityHashMap<>();
+    private final Map<Table, Label> tables = new HashMap<>();
     private final List<JumpTable> jumpTables = new ArrayList<>();
 
     /** {@code totalBytes} of one element, over and over. */
@@ -47,9 +47,9 @@ final class Pool {
         return label;
     }
 
-    /** Adds a table whose entry k is the distance from its start to {@code targets[k]}. */
+    /** Adds a table whose entry k is the distance from its start to target k. */
     void add(Label start, Label[] targets) {
-        jumpTables.add(new JumpTable(start, targets));
+        jumpTables.add(new JumpTable(start, List.of(targets)));
     }
 
     /** The most aligned come first, so that none needs padding. */

@@ -20,6 +20,7 @@ import java.util.List;
 /** Selects what passes control: jumps, branches, switches, calls, returns, and the ways out to Java. */
 final class Transfers {
     /** For each index, which of the switch's successors it leads to. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
     record JumpTable(Label label, int[] successors) {}
 
     private static final int MIN_TABLE_CASES = 5;

@@ -212,7 +212,7 @@ public final class Assembler {
             }
             return;
         }
-        long distance = offsetOf(gap.target) - end;
+        long distance = (long) offsetOf(gap.target) - end;
         Condition test = gap.condition;
         if (gap.size == 2) write(code, start, distance << 8 | (test == null ? 0xEB : 0x70 + test.code), 2);
         else if (test == null) write(code, start, distance << 8 | 0xE9, 5);

@@ -32,7 +32,7 @@ final class Encoding {
 
     Encoding(String row) {
         int colon = row.indexOf(':');
-        String[] names = colon == 0 ? new String[0] : row.substring(0, colon).split(",");
+        String[] names = colon == 0 ? new String[0] : row.substring(0, colon).split(",", -1);
         operands = new Pattern[names.length];
         for (int k = 0; k < names.length; k++) {
             operands[k] = new Pattern(names[k].trim());
@@ -40,7 +40,7 @@ final class Encoding {
             followsVectorLength |= operands[k].followsVectorLength();
             if (operands[k].takesMemory) rm = k;
         }
-        String[] words = row.substring(colon + 2).split(" ");
+        String[] words = row.substring(colon + 2).split(" ", -1);
         boolean isMvr = false;
         for (String word : words) {
             if (word.equals("MVR")) isMvr = true;
@@ -54,7 +54,7 @@ final class Encoding {
     }
 
     private void readPrefixes(String dotted) {
-        for (String part : dotted.split("\\.")) {
+        for (String part : dotted.split("\\.", -1)) {
             switch (part) {
                 case "VEX" -> hasVex = true;
                 case "EVEX" -> hasEvex = true;

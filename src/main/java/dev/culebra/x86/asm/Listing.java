@@ -1,9 +1,9 @@
 package dev.culebra.x86.asm;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -35,7 +35,7 @@ final class Listing {
     Object note;
 
     private final List<Line> lines = new ArrayList<>();
-    private final Set<Label> mentioned = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<Label> mentioned = new HashSet<>();
 
     void label(Label label) {
         lines.add(new Line(Kind.LABEL, label, "", null, null));
@@ -122,7 +122,7 @@ final class Listing {
     }
 
     List<ListedLine> print(Assembler assembler, byte[] code, long address) {
-        Map<Label, String> names = new IdentityHashMap<>();
+        Map<Label, String> names = new HashMap<>();
         int numbered = 0;
         for (Line line : lines) {
             if (line.kind != Kind.LABEL) continue;

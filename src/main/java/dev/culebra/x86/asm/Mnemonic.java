@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * operand that can be memory, or else the last register, goes into r/m; the others go into reg, vvvv and the immediate,
  * in that order. {@code MR} and {@code MVR} mark the exceptions. A suffix such as {@code _8} is no part of the name.
  */
+@SuppressWarnings("ImmutableEnumChecker") // Its one changing field is a cache.
 public enum Mnemonic {
     // spotless:off
     // General registers
