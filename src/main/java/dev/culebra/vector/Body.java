@@ -3,6 +3,7 @@ package dev.culebra.vector;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,12 +25,13 @@ final class Body {
     /** Parameters, instructions and terminators, each after its operands, apart from a jump back. */
     final List<Value> values = new ArrayList<>();
 
+    final Scratch scratch;
     final int firstId;
     final int lastId;
     private final List<List<Block>> children = new ArrayList<>();
     private final List<List<Block>> sequels = new ArrayList<>();
 
-    Body(Loop loop) throws Obstacle {
+    Body(Loop loop, Usage usage) throws Obstacle {
         this.loop = loop;
         header = loop.header;
         blocks = loop.blocks();
@@ -55,6 +57,7 @@ final class Body {
         }
         firstId = low;
         lastId = high;
+        scratch = new Scratch(values, usage);
     }
 
     /** The outermost loop that is around one block and not around the other. */

@@ -8,7 +8,6 @@ import dev.culebra.ir.Target;
 import dev.culebra.ir.Usage;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,59 +75,39 @@ final class Choices {
         }
     }
 
-    /** The missed loops of which a part can run ahead, the innermost of each nest. */
-    Map<Loop, Split> splits() {
-        Map<Loop, Split> splits = new HashMap<>();
-        Set<Loop> around = new HashSet<>();
-        for (Loop loop : missed.keySet()) {
-            Split split = around.contains(loop) ? null : Split.of(loop, usage, margin);
-            if (split == null) continue;
-            splits.put(loop, split);
-            for (Loop outer = loop.parent(); outer != null; outer = outer.parent()) around.add(outer);
-        }
-        return splits;
+    /** The choices for another function, on the same terms. */
+    Choices of(Function other) {
+        return new Choices(other, target, margin);
     }
 
-    /** The missed loops that carry something that can be computed beforehand. */
-    Map<Loop, Feeder.Feed> feeds() {
-        Map<Loop, Feeder.Feed> feeds = new HashMap<>();
-        for (Loop loop : missed.keySet()) {
-            Feeder.Feed feed = Feeder.find(loop, usage, margin);
-            if (feed != null) feeds.put(loop, feed);
-        }
-        return feeds;
+    @Nullable
+    Split split(Loop loop, boolean sourcesFirst) {
+        return Split.of(loop, usage, sourcesFirst, margin);
     }
 
-    /** {@code ahead} has the plans for the parts that were split off. */
-    List<LoopReport> reports(Map<Loop, Plan> ahead) {
-        Set<Loop> around = new HashSet<>();
-        for (Loop split : ahead.keySet())
-            for (Loop outer = split; outer != null; outer = outer.parent()) around.add(outer);
+    /** {@code partly} has the lanes of the loops that were split. */
+    List<LoopReport> reports(Map<Loop, Integer> partly) {
+        Set<Loop> around = Rewriting.aroundAny(partly.keySet());
         List<LoopReport> reports = new ArrayList<>();
         Loop lastVectorised = null;
         for (Loop loop : function.loops()) {
             Position position = loop.header.position();
-            Plan plan = plans.containsKey(loop) ? plans.get(loop) : ahead.get(loop);
+            Plan plan = plans.get(loop);
+            Integer lanes = partly.get(loop);
+            if (plan != null || lanes != null) lastVectorised = loop;
             if (plan != null) {
-                lastVectorised = loop;
-                String note = plans.containsKey(loop)
-                        ? "runs in " + plan.lanes + " lanes"
-                        : "runs partly in " + plan.lanes + " lanes, and the rest in order because " + missed.get(loop);
-                reports.add(new LoopReport(position, plan.lanes, false, note));
+                reports.add(new LoopReport(position, plan.lanes, false, "runs in " + plan.lanes + " lanes"));
+            } else if (lanes != null) {
+                String note = "runs partly in " + lanes + " lanes, and the rest in order because " + missed.get(loop);
+                reports.add(new LoopReport(position, lanes, false, note));
             } else if (lastVectorised != null && lastVectorised.contains(loop.header)) {
                 reports.add(new LoopReport(position, 1, false, "runs as part of the vectorised loop around it"));
             } else if (missed.containsKey(loop) && !around.contains(loop)) {
                 reports.add(new LoopReport(position, 1, true, "stays scalar because " + missed.get(loop)));
-            } else if (!loop.header.isCold() && loop.header.role() != Block.Role.REPLAY && !isChunking(loop)) {
+            } else if (!loop.header.isCold()) {
                 reports.add(new LoopReport(position, 1, false, "runs in order around a vectorised loop"));
             }
         }
         return reports;
-    }
-
-    /** Whether it only hands chunks to a loop inside , which is the one that the user wrote. */
-    private static boolean isChunking(Loop loop) {
-        for (Loop inner : loop.children()) if (inner.header.position() == loop.header.position()) return true;
-        return false;
     }
 }

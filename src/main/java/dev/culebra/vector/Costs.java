@@ -93,6 +93,11 @@ final class Costs {
 
     private double accessPrice(Value access) {
         boolean isLoad = access.op == Op.LOAD;
+        if (body.scratch.holds(access)) {
+            return plan.shapes.operand(access, 1).isUniform()
+                    ? 1
+                    : isLoad ? Prices.gather(access, plan.lanes) : Prices.scatter(plan.lanes);
+        }
         boolean isMasked = !body.isUnavoidable(access.block) && !plan.bounds.isSettled(access, true);
         boolean isNarrow = access.access().element().bytes < Integer.BYTES;
         if (isMasked && isNarrow && !target.hasMaskRegisters()) return Prices.scatter(plan.lanes);
@@ -141,7 +146,7 @@ final class Costs {
     }
 
     int bestStrips() {
-        if (code > HUGE) return 1;
+        if (code > HUGE || body.scratch.isLarge()) return 1;
 
         for (Cell cell : plan.footprint.cells) {
             if (cell.kind == Cell.Kind.SUMS && isLight()) return Frame.PARTIAL_SUMS / plan.lanes;

@@ -38,6 +38,7 @@ final class Footprint {
         for (Value value : body.values) {
             if (!demand.isNeeded(value) || (value.op != Op.LOAD && value.op != Op.STORE && value.op != Op.SUM_ADD))
                 continue;
+            if (body.scratch.holds(value)) continue;
             if (!shapes.operand(value, 0).isUniform()) throw new Obstacle("iterations use different arrays", value);
             if (value.op == Op.LOAD) {
                 if (!(ownerOf(value, recurrences) instanceof Tally)) loads.add(value);

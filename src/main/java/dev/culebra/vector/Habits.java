@@ -1,10 +1,12 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Guesses the stride that a varying integer has in most strips. {@code i % width}, {@code (head + i) & 1023} and {@code
@@ -25,7 +27,7 @@ final class Habits {
         for (Value value : body.values) {
             if (value.type == Type.VOID || !shapes.of(value).varies() || value.type.isFloat()) continue;
             boolean isCarried = value.op == Op.PARAM && value.block.isLoopHeader();
-            long guess = isCarried ? NONE : guess(value, body.operands(value));
+            long guess = isCarried ? ofCounter(value, body) : guess(value, body.operands(value));
             if (guess != NONE) guesses.put(value, guess);
         }
     }
@@ -41,6 +43,13 @@ final class Habits {
     boolean isMostlyCheap(Value access) {
         long stride = shapes.operand(access, 1).varies() ? of(access.args[1]) : NONE;
         return (stride == 0 && access.op == Op.LOAD) || Loads.elementStride(access.access(), stride) == 1;
+    }
+
+    /** The counter of an inner loop keeps the differences that it starts with. */
+    private long ofCounter(Value param, Body body) {
+        Loop loop = Objects.requireNonNull(param.block.loop());
+        Induction counter = loop == body.loop ? null : Induction.of(param, loop);
+        return counter == null || counter.addend() != null ? NONE : of(Body.argument(loop.preheader(), param));
     }
 
     private long guess(Value value, List<Value> operands) {

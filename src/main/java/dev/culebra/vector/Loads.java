@@ -43,7 +43,9 @@ final class Loads {
             Outcome.Entry store = cell == null ? null : earlier.entries.get(cell);
             if (store != null)
                 loaded = strips.select(
-                        store.when(), asStored(load.access(), store.values().get(0)), loaded);
+                        store.when(),
+                        asStored(strips, load.access(), store.values().get(0)),
+                        loaded);
         }
         return loaded;
     }
@@ -69,7 +71,8 @@ final class Loads {
         return isPlain && highest >= 0 && highest < table.length();
     }
 
-    private Lanes asStored(Access access, Lanes value) {
+    /** What a load gives after the value was stored. */
+    static Lanes asStored(Strips strips, Access access, Lanes value) {
         return switch (access.element()) {
             case I8 -> strips.apply(Op.SIGN_EXTEND_8, Kind.I32, value);
             case I16 -> strips.apply(Op.SIGN_EXTEND_16, Kind.I32, value);
@@ -105,7 +108,8 @@ final class Loads {
         Access access = load.access();
         Value first = b.emit(Op.EXTRACT, indices.type.scalar(), 0, null, indices);
         long stride = plan.habits.of(load.args[1]);
-        boolean isBitmap = stride == 0 && access.element().bytes == 1 && access.scale() == 1 && access.displacement() == 0;
+        boolean isBitmap =
+                stride == 0 && access.element().bytes == 1 && access.scale() == 1 && access.displacement() == 0;
         if (isBitmap && memory.type == Type.I32) return nearbyBytes(access, memory, indices, first, mask);
         Diamond inRow = new Diamond(
                 b, plan.habits.isMostlyCheap(load) ? Habits.holds(b, indices, first, stride) : b.bool(false));

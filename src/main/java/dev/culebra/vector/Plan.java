@@ -34,7 +34,7 @@ final class Plan {
 
     Plan(Loop loop, Usage usage, Target target) throws Obstacle {
         this.usage = usage;
-        body = new Body(loop);
+        body = new Body(loop, usage);
         for (Value value : body.values) if (usage.isLive(value)) requireVectorForm(value);
         shapes = new Shapes(body);
         bounds = new Bounds(body, shapes, usage);
@@ -87,6 +87,7 @@ final class Plan {
 
     /** Whether neighbouring lanes of a load or store touch neighbouring elements. */
     boolean isAdjacent(Value access) {
+        if (body.scratch.holds(access)) return false;
         Shape index = shapes.operand(access, 1);
         boolean isScattered = access.op == Op.STORE && footprint.cellOf(access).kind == Cell.Kind.SCATTERED;
         return !isScattered && !index.varies() && Loads.elementStride(access.access(), index.stride()) == 1;

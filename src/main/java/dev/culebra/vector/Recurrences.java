@@ -58,7 +58,7 @@ final class Recurrences {
             found.add(asSelection(together));
         }
         for (Value value : body.values) {
-            Tally tally = value.op == Op.STORE ? Tally.of(value, shapes, demand) : null;
+            Tally tally = value.op == Op.STORE && !body.scratch.holds(value) ? Tally.of(value, shapes, demand) : null;
             if (tally != null) found.add(tally);
         }
         return found;
@@ -191,7 +191,7 @@ final class Recurrences {
                 }
             } else if (reader != next) {
                 boolean appends = reader.op == Op.STORE && reader.args[0] != variable && reader.args[2] != variable;
-                if (!appends || Loads.elementStride(reader.access(), 1) != 1) return null;
+                if (!appends || body.scratch.holds(reader) || Loads.elementStride(reader.access(), 1) != 1) return null;
                 if (!runsJustWith(reader.block, site.block)) return null;
             }
         }

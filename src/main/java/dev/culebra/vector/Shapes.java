@@ -143,6 +143,7 @@ final class Shapes {
     }
 
     private Shape computed(Value value) {
+        if (body.scratch.holds(value)) return Shape.VARYING;
         boolean uniform = true;
         boolean closed = value.isSpeculatable();
         for (int k = 0; k < value.args.length; k++) {

@@ -45,11 +45,13 @@ final class Slice {
         List<Value> initial = new ArrayList<>(List.of(outer.mapAll(passed(body.header))));
         initial.add(b.i32(0));
         b.at(body.header.position());
-        header = b.loop(Block.Role.PLAIN, initial.toArray(new Value[0]));
+        header = b.loop(
+                isAhead && split.sourcesFirst ? Block.Role.REPLAY : Block.Role.PLAIN, initial.toArray(new Value[0]));
         bind(passed(body.header), header.params());
         targets.put(body.header, header);
         closed = new ClosedForms(body, split.shapes, outer, b, done());
         leaveUnless(b.op(Op.LT, done(), limit), false);
+        for (Value param : body.header.params()) if (b.isOpen()) pass(param);
         for (Block block : body.blocks) if (block == body.header ? b.isOpen() : enter(block)) copy(block);
         b.enter(end);
     }

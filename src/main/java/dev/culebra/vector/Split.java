@@ -24,6 +24,14 @@ import org.jspecify.annotations.Nullable;
  *                                             for (the same chunk) sum += buffer[j];
  * </pre>
  *
+ * The other way round, the loop ahead is the scalar one: it computes the {@link Sources}, and all else counts as serial.
+ * The loop behind then finds its state in buffers, and can be vectorised:
+ *
+ * <pre>
+ * for (i...) out[i] = Math.sin(p += dp);  ==&gt;  for (a chunk of i) buffer[j] = p += dp;
+ *                                              for (the same chunk) out[i] = Math.sin(buffer[j]);
+ * </pre>
+ *
  * All stores stay behind, in their order. A loop inside goes to one side whole.
  */
 final class Split {
@@ -37,6 +45,8 @@ final class Split {
     final Body body;
     final Shapes shapes;
     final Bounds bounds;
+    /** Whether it is the loop behind that is to be vectorised. */
+    final boolean sourcesFirst;
     /** Pairs of slots that must not overlap: one is read ahead, and the other written behind. */
     final Set<List<Value>> keptApart = new LinkedHashSet<>();
 
@@ -50,19 +60,20 @@ final class Split {
     boolean hasSerialCheck;
 
     /** Null unless enough of the loop can run ahead; {@code margin} is as for {@link Choices}. */
-    static @Nullable Split of(Loop loop, Usage usage, double margin) {
+    static @Nullable Split of(Loop loop, Usage usage, boolean sourcesFirst, double margin) {
         try {
-            Split split = new Split(loop, usage);
+            Split split = new Split(loop, usage, sourcesFirst);
             return split.buffered.size() <= MAX_BUFFERS && split.gain() * margin >= MIN_GAIN ? split : null;
         } catch (Obstacle obstacle) {
             return null;
         }
     }
 
-    private Split(Loop loop, Usage usage) throws Obstacle {
+    private Split(Loop loop, Usage usage, boolean sourcesFirst) throws Obstacle {
+        this.sourcesFirst = sourcesFirst;
         this.usage = usage;
         if (loop.blocks().size() > MAX_BLOCKS) throw new Obstacle("it is too large to split");
-        body = new Body(loop);
+        body = new Body(loop, usage);
         shapes = new Shapes(body);
         bounds = new Bounds(body, shapes, usage);
         regions = new Regions(body);
@@ -72,7 +83,17 @@ final class Split {
                 throw new Obstacle("it has an effect that cannot wait", value);
             }
         }
+        Set<Value> sources =
+                sourcesFirst ? Sources.of(body, shapes, new Demand(body, bounds, usage), regions) : Set.of();
+        if (sourcesFirst && sources.isEmpty()) throw new Obstacle("it has no running state");
+        for (Value value : sourcesFirst ? body.values : List.of(body.header.params())) {
+            if (!sources.contains(value) && !isClosed(value) && usage.isLive(value) && value.op != Op.JUMP)
+                serial.add(value);
+        }
         while (spreadSerial()) keptApart.clear();
+        for (Value variable : body.header.params()) {
+            if (sources.contains(variable) && isSerial(variable)) throw new Obstacle("its state depends on its stores");
+        }
         for (int known = -1; known < behind.size(); spreadBehind()) known = behind.size();
     }
 
@@ -87,6 +108,7 @@ final class Split {
 
     private boolean spreadSerial() throws Obstacle {
         int before = serial.size();
+        boolean hadSerialCheck = hasSerialCheck;
         for (Value value : body.values) {
             if (!usage.isLive(value) || value.op == Op.JUMP || !(isSerial(value) || mustBeSerial(value))) continue;
             serial.add(value);
@@ -97,7 +119,7 @@ final class Split {
                 for (Value governed : regions.governedBy(value.block)) if (!isClosed(governed)) serial.add(governed);
             }
         }
-        return serial.size() > before;
+        return serial.size() > before || hasSerialCheck != hadSerialCheck;
     }
 
     boolean isClosed(Value value) {
@@ -107,7 +129,7 @@ final class Split {
     private boolean mustBeSerial(Value value) {
         if (value.op == Op.STORE || value.op == Op.SUM_ADD) return true;
         if (isClosed(value)) return false;
-        if (value.op == Op.PARAM && value.block == body.header) return true;
+
         for (Value operand : body.operands(value)) if (isSerial(operand)) return true;
         if (hasSerialCheck && (value.block.loop() != body.loop || !isHarmlessOnceChecked(value))) return true;
         return value.op == Op.LOAD && !canLoadAhead(value);
@@ -181,7 +203,8 @@ final class Split {
         double[] frequency = Prices.frequencies(body.loop);
         double gain = -BUFFER_COST * buffered.size();
         for (Value value : body.values) {
-            if (!usage.isLive(value) || isClosed(value) || (isBehind(value) && !buffered.contains(value))) continue;
+            boolean goesToLanes = sourcesFirst ? isSerial(value) : !isBehind(value) || buffered.contains(value);
+            if (!usage.isLive(value) || isClosed(value) || !goesToLanes) continue;
             gain += Prices.scalar(value) * frequency[body.indexOf(value.block)];
         }
         return gain;

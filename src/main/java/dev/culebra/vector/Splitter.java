@@ -24,8 +24,8 @@ final class Splitter extends Copier {
 
     private static final int MIN_ITERATIONS = 24;
 
-    /** For each loop that was split, the header of the new loop that runs ahead. */
-    final Map<Loop, Block> ahead = new HashMap<>();
+    /** For each loop that was split, the header of the new loop that is to be vectorised. */
+    final Map<Loop, Block> parts = new HashMap<>();
 
     private final Map<Loop, Split> splits;
     private @Nullable Loop replayed;
@@ -86,10 +86,11 @@ final class Splitter extends Copier {
 
         bindAll(params, chunk.params());
         Slice first = new Slice(split, this, b, buffers, true, b.i32(CHUNK));
-        ahead.put(split.body.loop, first.header);
+
         Slice second = new Slice(split, this, b, buffers, false, first.done());
         Value[] next = new Value[params.length];
-        for (int k = 0; k < next.length; k++) next[k] = second.map(params[k]);
+        for (int k = 0; k < next.length; k++) next[k] = (split.isSerial(params[k]) ? second : first).map(params[k]);
+        parts.put(split.body.loop, (split.sourcesFirst ? second : first).header);
         Block whole = b.block();
         Block cutShort = b.block();
         b.branch(b.op(Op.EQ, first.done(), CHUNK), whole, cutShort);

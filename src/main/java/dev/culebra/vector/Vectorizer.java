@@ -9,11 +9,8 @@ import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,44 +52,11 @@ public final class Vectorizer extends Duplicator {
 
     static Vectorized run(Function function, Target target, double margin) {
         if (function.loops().isEmpty() && !hasPartialSums(function)) return new Vectorized(function, List.of());
-        Choices choices = new Choices(function, target, margin);
-        Map<Loop, Feeder.Feed> feeds = choices.feeds();
-        if (feeds.isEmpty()) return splitAndApply(choices, target, margin);
-        Vectorized fed = splitAndApply(new Choices(new Feeder(function, feeds).run(), target, margin), target, margin);
-        return missesAny(fed, feeds.keySet()) ? splitAndApply(choices, target, margin) : fed;
-    }
-
-    /** Feeding costs a little, and pays only in a loop that is then vectorised. */
-    private static boolean missesAny(Vectorized fed, Set<Loop> loops) {
-        for (LoopReport report : fed.loops()) {
-            for (Loop loop : loops) if (report.isMissed() && report.position() == loop.header.position()) return true;
-        }
-        return false;
-    }
-
-    private static Vectorized splitAndApply(Choices whole, Target target, double margin) {
-        Function function = whole.function;
-        Map<Loop, Split> splits = whole.splits();
-        while (!splits.isEmpty()) {
-            Splitter splitter = new Splitter(function, splits);
-            Choices parts = new Choices(splitter.run(), target, margin);
-            Map<Loop, Plan> ahead = new HashMap<>();
-            for (Map.Entry<Loop, Block> each : splitter.ahead.entrySet()) {
-                Plan plan = each.getValue().isLoopHeader()
-                        ? parts.planFor(each.getValue().loop())
-                        : null;
-                if (plan != null) ahead.put(each.getKey(), plan);
-            }
-            // A split only pays if its part ahead is vectorised: try again without the others.
-            if (!splits.keySet().retainAll(ahead.keySet()))
-                return new Vectorized(apply(parts, target), whole.reports(ahead));
-        }
-        return new Vectorized(apply(whole, target), whole.reports(Map.of()));
-    }
-
-    private static Function apply(Choices choices, Target target) {
-        boolean changes = !choices.isEmpty() || hasPartialSums(choices.function);
-        return changes ? new Vectorizer(choices, target).run() : choices.function;
+        Choices whole = new Choices(function, target, margin);
+        Rewriting best = Rewriting.of(whole, true);
+        boolean changes = !best.choices().isEmpty() || hasPartialSums(function);
+        Function result = changes ? new Vectorizer(best.choices(), target).run() : best.choices().function;
+        return new Vectorized(result, whole.reports(best.partly()));
     }
 
     private static boolean hasPartialSums(Function function) {

@@ -18,6 +18,7 @@ final class Widener {
     private final Strips strips;
     private final Builder b;
     private final Loads loads;
+    private final Scratch.Copies scratch;
     private final ValueMap<Lanes> widened;
     private final List<Waiting> waiting = new ArrayList<>();
 
@@ -29,6 +30,7 @@ final class Widener {
         strips = trip.strips;
         b = strips.b;
         loads = new Loads(plan, trip);
+        scratch = new Scratch.Copies(strips);
         widened = new ValueMap<>(plan.body);
     }
 
@@ -85,13 +87,8 @@ final class Widener {
             b.at(value.position);
             switch (value.op) {
                 case CHECK -> test(value, active);
-                case STORE, SUM_ADD -> {
-                    Cell cell = plan.footprint.cellOf(value);
-                    Lanes stored = get(cell.owner instanceof Tally tally ? tally.term() : value.args[2]);
-                    boolean needsIndex = cell.kind == Cell.Kind.SCATTERED;
-                    done.add(cell, strips.yes, needsIndex ? List.of(stored, get(value.args[1])) : List.of(stored));
-                }
-                case LOAD -> bind(value, loads.load(value, get(value.args[0]).first(), get(value.args[1]), active));
+                case STORE, SUM_ADD -> store(value, active, done);
+                case LOAD -> bind(value, load(value, active));
                 case CALL -> bind(value, LaneCalls.call(strips, value.callee(), operands(value), active));
                 default -> bind(value, compute(value, active));
             }
@@ -105,6 +102,23 @@ final class Widener {
             for (Value value : recurrence.carriedFromSite()) carried.add(get(value));
             done.add(site, site.truth ? when : strips.not(when), carried);
         }
+    }
+
+    private Lanes load(Value load, Active active) {
+        Lanes index = get(load.args[1]);
+        if (plan.body.scratch.holds(load)) return scratch.load(load, index, active);
+        return loads.load(load, get(load.args[0]).first(), index, active);
+    }
+
+    private void store(Value store, Active active, Outcome done) {
+        if (plan.body.scratch.holds(store)) {
+            scratch.store(store, get(store.args[1]), get(store.args[2]), active);
+            return;
+        }
+        Cell cell = plan.footprint.cellOf(store);
+        Lanes stored = get(cell.owner instanceof Tally tally ? tally.term() : store.args[2]);
+        boolean needsIndex = cell.kind == Cell.Kind.SCATTERED;
+        done.add(cell, strips.yes, needsIndex ? List.of(stored, get(store.args[1])) : List.of(stored));
     }
 
     private void keep(Loop loop, Value value, Outcome done) {

@@ -42,6 +42,7 @@ final class RandomLoop {
             ORDERED = 6,
             STEPPED = 7;
     private static final int LAST = 8, BEFORE_LAST = 9, STATE = 10, CARRIED = 11;
+    private static final Access SCRATCH = Access.indexed(Element.I16, Region.PRIVATE);
     private static final Function SLOW = slow();
 
     private record Exits(Block next, Block out) {}
@@ -53,6 +54,7 @@ final class RandomLoop {
     private final boolean isNarrow;
     private final int storedSlot;
     private final Set<Integer> used = new HashSet<>();
+    private @Nullable Value scratch;
     private Value[] variables = new Value[CARRIED + TEMPORARIES.length];
 
     private RandomLoop(long seed) {
@@ -99,8 +101,8 @@ final class RandomLoop {
         Exits exits = new Exits(b.block(), b.block());
         jumpUnless(step > 0 ? b.op(Op.LT, index, high) : b.op(Op.LE, low, index), exits.out);
         if (random.nextInt(5) == 0) delay();
-        if (random.nextInt(8) == 0)
-            variables[CARRIED + 1] = variables[STATE] = b.op(Op.ADD, b.op(Op.MUL, variables[STATE], 69069), 1);
+        if (random.nextInt(8) == 0) variables[CARRIED + 1] = advanceState();
+        scratch = random.nextInt(5) == 0 ? newScratch() : null;
         if (random.nextInt(12) == 0) narrowArithmetic(exits);
         else body(exits, 3);
         if (b.isReached(exits.next)) {
@@ -155,6 +157,22 @@ final class RandomLoop {
         variables = b.enter(join).clone();
     }
 
+    private Value newScratch() {
+        Value address = b.emit(Op.LOCAL, Type.I64, 8, null);
+        for (int k = 0; k < 4; k++) b.store(SCRATCH, address, b.i32(k), b.i32(0));
+        return address;
+    }
+
+    private Value scratchIndex() {
+        return b.op(
+                Op.AND, counters.isEmpty() || random.nextBoolean() ? expression(Kind.I32, 1) : counters.getLast(), 3);
+    }
+
+    private Value advanceState() {
+        variables[STATE] = b.op(Op.ADD, b.op(Op.MUL, variables[STATE], 69069), 1);
+        return variables[STATE];
+    }
+
     private void delay() {
         Value fresh = b.op(Op.XOR, b.op(Op.MUL, variables[INDEX], 77), pick(0, 5));
         variables[CARRIED] = b.op(Op.SUB, fresh, variables[pick(LAST, BEFORE_LAST)]);
@@ -202,10 +220,15 @@ final class RandomLoop {
                 variables[place] = expression(variables[place].type.kind, 3);
             }
             case 3, 4, 5 -> {
-                if (isInner && random.nextInt(20) > 0) variables[CARRIED] = expression(Kind.I32, 2);
+                if (scratch != null && random.nextBoolean())
+                    b.store(SCRATCH, scratch, scratchIndex(), expression(Kind.I32, 2));
+                else if (isInner && random.nextInt(20) > 0) variables[CARRIED] = expression(Kind.I32, 2);
                 else store(random.nextInt(4) == 0 ? slot() : storedSlot);
             }
-            case 6 -> variables[SUM] = b.op(pick(Op.ADD, Op.SUB), variables[SUM], expression(Kind.I32, 2));
+            case 6 -> {
+                if (random.nextInt(4) == 0) variables[STATE] = b.op(Op.XOR, advanceState(), expression(Kind.I32, 1));
+                else variables[SUM] = b.op(pick(Op.ADD, Op.SUB), variables[SUM], expression(Kind.I32, 2));
+            }
             case 7, 8 -> {
                 if (!isInner && random.nextInt(6) == 0) tally(slot());
                 else if (!isInner && random.nextInt(6) == 0 && used.add(STEPPED)) leader(slot());
@@ -341,6 +364,7 @@ final class RandomLoop {
     }
 
     private Value leaf() {
+        if (scratch != null && random.nextInt(4) == 0) return b.load(SCRATCH, scratch, scratchIndex());
         int slot = slot();
         return switch (random.nextInt(9)) {
             case 0 -> variables[INDEX];
