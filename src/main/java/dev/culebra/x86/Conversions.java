@@ -20,6 +20,8 @@ final class Conversions {
     /** Makes vcvtps2ph round to nearest. */
     private static final int TO_NEAREST = 0;
 
+    private static final int MAX_LOGIC_DEPTH = 3;
+
     private final Code code;
     private final Operands in;
     private final Comparisons comparisons;
@@ -44,7 +46,7 @@ final class Conversions {
             case ZERO_EXTEND -> in.zeroExtended(arg);
             case BITCAST ->
                 to.isFloat()
-                        ? code.vector(pick(to, VMOVD, VMOVQ), size(to), in.source(arg))
+                        ? asFloat(to, arg, MAX_LOGIC_DEPTH)
                         : code.general(pick(to, VMOVD, VMOVQ), size(to), in.register(arg));
             case FROM_FLOAT16 -> code.vector(VCVTPH2PS, 16, code.vector(VMOVD, 4, in.source(arg)));
             case TO_FLOAT16 -> {
@@ -63,6 +65,27 @@ final class Conversions {
                 yield code.general(isWide(to) ? MOVSXD : MOV, size(to), in.source(arg));
             }
         };
+    }
+
+    /** Logic on the bits of a float, as in {@code copySign}, is done in the registers where floats are. */
+    private Source asFloat(Type to, Value bits, int depth) {
+        if (bits.op == Op.BITCAST) return in.register(bits.args[0]);
+        if (bits.isConstant()) return code.constant(to, bits.imm);
+        if (!isLogicOnFloat(bits, depth)) return code.vector(pick(to, VMOVD, VMOVQ), size(to), in.source(bits));
+        Mnemonic logic = switch (bits.op) {
+            case AND -> pick(to, VANDPS, VANDPD);
+            case OR -> pick(to, VORPS, VORPD);
+            default -> pick(to, VXORPS, VXORPD);
+        };
+        return code.vector(logic, 16, asFloat(to, bits.args[0], depth - 1), asFloat(to, bits.args[1], depth - 1))
+                .commute();
+    }
+
+    private boolean isLogicOnFloat(Value bits, int depth) {
+        boolean isLogic = bits.op == Op.AND || bits.op == Op.OR || bits.op == Op.XOR;
+        if (depth == 0 || !isLogic || !in.isPrivate(bits)) return false;
+        for (Value arg : bits.args) if (arg.op == Op.BITCAST || isLogicOnFloat(arg, depth - 1)) return true;
+        return false;
     }
 
     private Node resizeFloat(Type to, Virtual x) {

@@ -9,9 +9,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Orders the blocks after allocation. Empty ones are skipped, and cold ones go last. A loop is made to end in its test,
- * so that an iteration takes one jump: a small header is repeated at the latch, or a latch that follows the test moves
- * to the top.
+ * Orders the blocks after allocation. Empty ones are skipped, and cold ones go last. A loop is turned so that an
+ * iteration takes as few jumps as can be. If its paths merge, the last merge goes on top, where a branch that skips the
+ * rest of the body is also the jump back. Otherwise it is made to end in its test: a small header is repeated at the
+ * latch, or a latch that follows the test moves to the top.
  */
 final class Layout {
     private static final int MAX_REPEATED_HEADER = 12;
@@ -24,11 +25,14 @@ final class Layout {
     private final MachineBlock[] destinations;
     /** For the block at the top of an innermost loop, the one at its bottom. */
     private final @Nullable MachineBlock[] bottoms;
+    /** How many edges lead to each block from blocks that are not cold. */
+    private final int[] hotEdges;
 
     Layout(List<MachineBlock> blocks) {
         this.blocks = blocks;
         this.destinations = new MachineBlock[blocks.size()];
         this.bottoms = new MachineBlock[blocks.size()];
+        this.hotEdges = new int[blocks.size()];
         for (MachineBlock block : blocks.reversed()) destinations[block.index] = skip(block);
         List<MachineBlock> cold = new ArrayList<>();
         int[] places = new int[blocks.size()];
@@ -36,9 +40,12 @@ final class Layout {
             places[block.index] = order.size();
             if (destinations[block.index] == block) (block.isCold && block.index > 0 ? cold : order).add(block);
         }
-        for (MachineBlock block : blocks) {
+        for (MachineBlock block : order) {
+            for (int k = 0; k < block.source.successors().length; k++) hotEdges[successor(block, k).index]++;
+        }
+        for (MachineBlock block : blocks.reversed()) {
             Loop loop = block.source.loop();
-            if (loop == null || loop.header != block.source || block.isCold || hasHotChild(loop)) continue;
+            if (loop == null || loop.header != block.source || block.isCold) continue;
             int after = loop.header.id() + loop.blocks().size();
             rotate(loop, order.subList(places[block.index], after < places.length ? places[after] : order.size()));
         }
@@ -62,11 +69,22 @@ final class Layout {
         MachineBlock header = body.getFirst();
         MachineBlock latch = body.getLast();
         int top = 0;
-        if (body.size() > 1 && latch.last().form == Form.JUMP && successor(latch, 0) == header) {
-            if (isRepeated(header)) top = 1;
-            else if (body.get(body.size() - 2).last().form == Form.BRANCH) Collections.rotate(body, 1);
+        if (body.size() > 1 && leadsTo(latch, header)) {
+            int merge = body.size() - 1;
+            while (merge > 0 && body.get(merge).source.loop() == loop && hotEdges[body.get(merge).index] < 2) merge--;
+            boolean jumpsBack = latch.last().form == Form.JUMP;
+            if (merge > 0 && body.get(merge).source.loop() == loop) Collections.rotate(body, -merge);
+            else if (jumpsBack && isRepeated(header)) top = 1;
+            else if (jumpsBack
+                    && latch.source.loop() == loop
+                    && body.get(body.size() - 2).last().form == Form.BRANCH) Collections.rotate(body, 1);
         }
-        if (loop.header.role() != Block.Role.BRIEF) bottoms[body.get(top).index] = body.getLast();
+        if (loop.header.role() != Block.Role.BRIEF && !hasHotChild(loop)) bottoms[body.get(top).index] = body.getLast();
+    }
+
+    private boolean leadsTo(MachineBlock from, MachineBlock to) {
+        for (int k = 0; k < from.source.successors().length; k++) if (successor(from, k) == to) return true;
+        return false;
     }
 
     MachineBlock successor(MachineBlock block, int k) {

@@ -67,6 +67,18 @@ class SelectionTest {
     }
 
     @Test
+    void logicOnFloatsStaysInTheirRegisters() {
+        String code = leaf(
+                "f64",
+                "v2 i64 = bitcast v0",
+                "v3 i64 = bitcast v1",
+                "v4 i64 = and v3, -9223372036854775808L",
+                "v5 i64 = xor v2, v4",
+                "v9 f64 = bitcast v5");
+        assertTrue(code.startsWith("vandpd vxorpd ret"), code);
+    }
+
+    @Test
     void choicesNeedNoBranch() {
         assertEquals(
                 "test cmove mov ret",
