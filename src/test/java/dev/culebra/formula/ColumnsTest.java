@@ -18,6 +18,7 @@ import dev.culebra.Report;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -186,6 +187,18 @@ class ColumnsTest {
                         .map(report -> report.toString().contains("(draft)"))
                         .toList());
         assertArrayEquals(first, out);
+    }
+
+    @Test
+    void definesNoClassForAFormula() {
+        double[] x = new double[16];
+        Modes.BEST.formula("x + 0.5").evaluate(Map.of("x", x), x);
+        long before = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+        for (int k = 0; k < 400; k++) Modes.BEST.formula("x + " + k).evaluate(Map.of("x", x), x);
+        long loaded = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount() - before;
+        // The JDK spins a few for its method handles as they get hot.
+        assertTrue(loaded < 200, loaded + " classes");
+        assertEquals(0.5 + 399 * 400 / 2, x[15]);
     }
 
     @Test
