@@ -32,9 +32,11 @@ public final class Main {
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setExecutionExceptionHandler(Main::explainFailure);
         // A formula may start with a minus sign, and what follows a Java file is its own.
-        line.getSubcommands().get("eval").setUnmatchedOptionsArePositionalParams(true);
-        line.getSubcommands().get("explain").setUnmatchedOptionsArePositionalParams(true);
-        line.getSubcommands().get("run").setStopAtPositional(true);
+        for (CommandLine command : line.getSubcommands().values()) {
+            command.setUnmatchedOptionsArePositionalParams(
+                    command.getCommand() instanceof Eval || command.getCommand() instanceof Explain);
+            command.setStopAtPositional(command.getCommand() instanceof Run);
+        }
         return line;
     }
 
