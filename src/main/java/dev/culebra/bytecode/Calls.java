@@ -51,6 +51,7 @@ final class Calls {
                 throw new Refusal(
                         "a call of the synchronized method " + method.title(), "Take the lock around the whole call.");
             }
+            w.recursion.closeCycles(method, target.arguments);
             if (!w.recursion.isRecursive(method, target.arguments)) return inline(method, target.arguments);
             outcome = w.recursion.call(method, target.arguments, call.result);
         }
@@ -112,7 +113,12 @@ final class Calls {
             Class<?> box = Primitives.boxed(Primitives.named(call.parameters.charAt(0)));
             if (box.getName().equals(call.owner.replace('/', '.'))) return w.references.box(box, value);
         }
-        if (call.owner.equals("java/util/Arrays") && call.name.equals("sort")) return sort(arguments);
+        if (call.owner.equals("java/util/Arrays")) {
+            if (call.name.equals("sort")) return sort(arguments);
+            boolean copies = call.name.startsWith("copyOf") && call.parameters.lastIndexOf('L') == 0;
+            String untyped = "(Ljava/lang/Object;" + call.parameters.substring(1) + ")Ljava/lang/Object;";
+            return copies ? substitute(call.name, untyped, arguments) : null;
+        }
         Target substitute = Substitutes.covers(call) ? substitute(call.name, call.descriptor, arguments) : null;
         return substitute != null ? substitute : library.callStatic(call, arguments);
     }

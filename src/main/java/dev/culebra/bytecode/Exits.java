@@ -8,6 +8,7 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -208,7 +209,8 @@ final class Exits {
         while (entry.caller != null && isAlike(entry.caller.method, isSubstitute)) entry = entry.caller;
         boolean isPure =
                 entry.call != null && entry.call.opcode == Opcodes.INVOKESTATIC && !entry.call.parameters.contains("L");
-        return isSubstitute || isPure ? entry : null;
+        boolean isPublic = Modifier.isPublic(entry.method.access & entry.method.owner.getModifiers());
+        return isSubstitute || (isPure && isPublic) ? entry : null;
     }
 
     private static boolean isAlike(MethodBody method, boolean isSubstitute) {

@@ -49,9 +49,21 @@ final class FieldAccess {
 
     private Object readBound(@Nullable Bound owner, Variable field) {
         Path path = pathOf(owner, field);
+        if (owner != null && owner.isHinted && holdsNode(field))
+            return w.paths.pin(w.paths.bound(path, field.type), true);
         return w.lessons.writtenEnums.contains(field)
                 ? w.enums.read(owner, field, path)
                 : read(owner, field, path, field.type);
+    }
+
+    /** A recursive guest function's body cannot be a final field, but it is part of the tree all the same. */
+    private static boolean holdsNode(Variable field) {
+        Class<?> type = field.type;
+        return Modifier.isAbstract(type.getModifiers())
+                && !type.isPrimitive()
+                && !type.isArray()
+                && !type.isEnum()
+                && !Classes.isJdk(type);
     }
 
     /** The current value of what {@code key} names, given the path of its value before the call. */

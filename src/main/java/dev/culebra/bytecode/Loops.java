@@ -102,6 +102,7 @@ final class Loops {
         Open loop = new Open(activation, header, depth, w.lessons);
         BitSet assigned = activation.method.assignedIn(header);
         addEvidentKeys(loop, assigned);
+        if (copying > 0 && assignsKey(activation, assigned)) loop.plan.unrollLimit = Limits.COPIES;
         State entry = w.state;
         depth++;
         try {
@@ -121,6 +122,14 @@ final class Loops {
         for (int local = hinted.nextSetBit(0); local >= 0; local = hinted.nextSetBit(local + 1)) {
             loop.plan.keys.add(State.location(State.LOCALS, local));
         }
+    }
+
+    /** An inner loop that moves the program counter, to find a matching bracket say, must leave it constant. */
+    private static boolean assignsKey(Activation activation, BitSet assigned) {
+        for (int local = assigned.nextSetBit(0); local >= 0; local = assigned.nextSetBit(local + 1)) {
+            if (activation.keys.contains(State.location(State.LOCALS, local))) return true;
+        }
+        return false;
     }
 
     private boolean walkByPlan(Open loop, BitSet assigned, State entry) {

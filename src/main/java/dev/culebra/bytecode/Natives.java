@@ -58,7 +58,9 @@ final class Natives {
             case "movedAtOnce" -> flag(movedAtOnce(known(x[0]), (Value) x[1], known(x[2]), (Value) x[3], (Value) x[4]));
             case "areAlike" -> flag(areAlike(Ref.classOf(known(x[0])), Ref.classOf(known(x[1]))));
             case "mayBeSame" -> flag(mayBeSame(known(x[0]), known(x[1])));
-            case "newArrayLike" -> w.arrays.allocate(Ref.classOf(known(x[0])), w.arrays.lengthOf(known(x[0])));
+            case "newArrayLike" -> w.arrays.allocate(Ref.classOf(known(x[0])), (Value) x[1]);
+            case "settled" -> settled((Value) x[0]);
+            case "isConstant" -> flag(((Value) x[0]).isConstant());
             case "isBox" -> flag(Primitives.unboxed(Ref.classOf(known(x[0]))) != null);
             case "isBelowUnsigned" -> w.intOf(w.b.op(Op.BELOW, (Value) x[0], (Value) x[1]));
             default -> null;
@@ -67,6 +69,14 @@ final class Natives {
 
     private Ref known(Object argument) {
         return w.nonNull((Ref) argument);
+    }
+
+    private Value settled(Value count) {
+        Path path = count.isConstant() ? null : w.hints.pathOf(count);
+        boolean isSmall = path != null
+                && w.paths.hasSample(path)
+                && Primitives.bitsOf(w.paths.sampleOf(path)) <= Limits.UNROLLED_ELEMENTS;
+        return path != null && isSmall ? w.b.i32((int) w.paths.pin(path, false)) : count;
     }
 
     private Value flag(boolean value) {

@@ -52,6 +52,21 @@ final class Recursion {
         return depth > 0;
     }
 
+    /** A cycle of objects has ever longer paths. An argument that a call further out had takes that call's path. */
+    void closeCycles(MethodBody method, Object[] arguments) {
+        for (Activation a = w.activation; a != null; a = a.caller) {
+            for (int k = 0; a.method == method && k < arguments.length; k++) {
+                if (!(arguments[k] instanceof Bound now && a.arguments[k] instanceof Bound before)) continue;
+                if (now == before || now.isConstant() || now.sample != before.sample || now.sample == null) continue;
+                if (w.decided(now) instanceof Bound x
+                        && w.decided(before) instanceof Bound y
+                        && w.paths.areSame(x, y)) {
+                    arguments[k] = before;
+                }
+            }
+        }
+    }
+
     boolean isRecursive(MethodBody method, Object[] arguments) {
         if (method.isHidden()) return false;
         for (Activation a = w.activation; a != null; a = a.caller) {

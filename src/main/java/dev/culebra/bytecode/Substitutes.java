@@ -41,9 +41,14 @@ final class Substitutes {
 
     private static native boolean mayBeSame(Object from, Object to);
 
-    private static native Object newArrayLike(Object array);
+    private static native Object newArrayLike(Object array, int length);
+
+    /** The same number, as a constant if it is small and fixed for the call. That keeps a copy in registers. */
+    private static native int settled(int count);
 
     private static native boolean isBelowUnsigned(int a, int b);
+
+    private static native boolean isConstant(int value);
 
     private static native boolean isBox(Object object);
 
@@ -122,9 +127,25 @@ final class Substitutes {
     }
 
     static Object clone(Object array) {
-        Object copy = newArrayLike(array);
-        if (!movedAtOnce(array, 0, copy, 0, length(array))) {
-            for (int k = 0; k < length(array); k++) move(array, k, copy, k);
+        return copyOf(array, settled(length(array)));
+    }
+
+    static Object copyOf(Object array, int length) {
+        if (array == null || length < 0) throw new NegativeArraySizeException();
+        return copy(array, 0, length);
+    }
+
+    static Object copyOfRange(Object array, int from, int to) {
+        if (array == null || from < 0 || from > to || from > length(array)) throw new IllegalArgumentException();
+        return copy(array, from, to - from);
+    }
+
+    private static Object copy(Object array, int from, int length) {
+        Object copy = newArrayLike(array, length);
+        int count = Math.min(length(array) - from, length);
+        if (isConstant(length)) count = settled(count);
+        if (!movedAtOnce(array, from, copy, 0, count)) {
+            for (int k = 0; k < count; k++) move(array, from + k, copy, k);
         }
         return copy;
     }

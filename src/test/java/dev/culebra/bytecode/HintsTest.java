@@ -52,6 +52,59 @@ class HintsTest {
         assertEquals(2, count(translation, Op.MUL));
     }
 
+    /** Counts down to zero, through a body that is assigned after the node is made. */
+    static final class Countdown implements Term {
+        Term body;
+
+        @Override
+        public long eval(long n) {
+            return n <= 0 ? 0 : body.eval(n - 1);
+        }
+    }
+
+    interface Term {
+        long eval(long n);
+    }
+
+    record Plus(long constant, Term rest) implements Term {
+        @Override
+        public long eval(long n) {
+            return constant + rest.eval(n);
+        }
+    }
+
+    @Test
+    void aCyclicTreeBecomesRecursion() {
+        Countdown tree = new Countdown();
+        tree.body = new Plus(5, tree);
+        Translation hinted = agrees((n, d) -> Jit.constant(tree).eval(n));
+        assertEquals(1, hinted.inputs().size());
+        assertEquals(2, agrees((n, d) -> tree.eval(n)).program().functions.size());
+    }
+
+    @Test
+    void anInnerLoopMayMoveTheProgramCounter() {
+        Translation translation = agrees((n, d) -> {
+            String program = "[-+.].";
+            int cell = n & 7;
+            for (int pc = 0; pc < program.length(); pc++) {
+                switch (program.charAt(pc = Jit.constant(pc))) {
+                    case '-' -> cell -= 2;
+                    case '+' -> cell++;
+                    case '.' -> d.count += cell;
+                    case '[' -> {
+                        if (cell == 0) while (program.charAt(pc) != ']') pc++;
+                    }
+                    default -> {
+                        if (cell > 0) while (pc > 0) pc--;
+                    }
+                }
+            }
+            return cell;
+        });
+        assertEquals(1, loops(translation));
+    }
+
     private static final int PUSH = 0,
             LOAD = 1,
             STORE = 2,

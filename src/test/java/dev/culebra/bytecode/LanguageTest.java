@@ -87,6 +87,19 @@ class LanguageTest {
     }
 
     @Test
+    void aSmallCopyOfABoundArrayBecomesValues() {
+        Translation translation = agrees((n, d) -> {
+            d.out[0] = 1;
+            int[] padded = Arrays.copyOf(d.ints, 12);
+            long[] copy = d.longs.clone();
+            for (int k = 0; k < 12; k++) padded[k] += copy[k & 3]++ > 0 ? k : n;
+            return padded;
+        });
+        assertEquals(0, count(translation, Op.LOCAL) + loops(translation));
+        agrees((n, d) -> (d.out[0] = 1) + Arrays.copyOfRange(d.ints, n, 9)[0] + Arrays.copyOf(d.bytes, 7 - n)[1]);
+    }
+
+    @Test
     void aLocalArrayWithComputedIndicesIsSelectedOrInMemory() {
         Translation small = agrees((n, d) -> {
             byte[] sums = new byte[4];
