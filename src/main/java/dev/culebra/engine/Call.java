@@ -146,9 +146,12 @@ final class Call {
             status = run.pastPolls(run.resume());
         }
         result = run.frame.get(Frame.RESULT);
-        words = new long[status >= 0 ? Frame.MAX_OUTPUTS : translation().fields().size()];
+        words = new long
+                [status >= 0 ? Frame.MAX_OUTPUTS : translation().fields().size()];
         if (words.length > 0) run.frame.get(Frame.output(0), words);
-        if (status >= 0 && version.site.root instanceof RangeRoot range && range.operation == RangeOperation.SUM_DOUBLE) {
+        if (status >= 0
+                && version.site.root instanceof RangeRoot range
+                && range.operation == RangeOperation.SUM_DOUBLE) {
             partialSums = new double[Frame.PARTIAL_SUMS];
             for (int k = 0; k < partialSums.length; k++) {
                 partialSums[k] = Double.longBitsToDouble(run.frame.get(Frame.SUMS + k));

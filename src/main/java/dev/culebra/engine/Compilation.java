@@ -23,7 +23,8 @@ final class Compilation {
         } else {
             Leaf leaf = Leaf.of(passes.result);
             this.program = leaf == null ? passes.result : leaf.program();
-            this.executable = new NativeCode(Backend.compile(program, Machine.targetOf(passes.isa)), leaf, program.slots);
+            this.executable =
+                    new NativeCode(Backend.compile(program, Machine.targetOf(passes.isa)), leaf, program.slots);
         }
         this.backEndNanos = System.nanoTime() - start;
     }

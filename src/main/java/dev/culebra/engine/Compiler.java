@@ -45,7 +45,8 @@ final class Compiler {
         }
         long nanos = System.nanoTime() - start;
         Program program = translation.program();
-        return new Version(site, compile(nameOf(site.root, program), program, translation, nanos, options), translation);
+        return new Version(
+                site, compile(nameOf(site.root, program), program, translation, nanos, options), translation);
     }
 
     /** A kernel of a program that another front end makes. */
@@ -64,7 +65,8 @@ final class Compiler {
         return compile(name, program, null, System.nanoTime() - start, options);
     }
 
-    private static Kernel compile(String name, Program program, @Nullable Translation translation, long nanos, Options options) {
+    private static Kernel compile(
+            String name, Program program, @Nullable Translation translation, long nanos, Options options) {
         Isa isa = Machine.isaUnder(options.ceiling());
         if (isa == Isa.JAVA) return withoutBackEnd(name, options);
         try {
@@ -89,7 +91,8 @@ final class Compiler {
         } else if (THROWS_FAULTS) {
             throw new AssertionError("the compiler failed on " + name, thrown);
         } else {
-            why = "a fault in the compiler: " + thrown.toString().lines().findFirst().orElse("")
+            why = "a fault in the compiler: "
+                    + thrown.toString().lines().findFirst().orElse("")
                     + "\n  Please report it, with the kernel's source and this stack trace.";
         }
         return Kernel.inJava(name, "cannot compile " + name + ": " + why, thrown);

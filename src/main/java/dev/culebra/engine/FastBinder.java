@@ -122,7 +122,8 @@ final class FastBinder {
         int next = 0;
         for (Path path : reads.paths()) {
             paths.put(path, read(path));
-            while (next < assumptions.size() && assumptions.get(next).after() == path.id) check(assumptions.get(next++));
+            while (next < assumptions.size() && assumptions.get(next).after() == path.id)
+                check(assumptions.get(next++));
         }
     }
 

@@ -93,7 +93,8 @@ final class FastCall {
         code.load(status);
         code.push(Frame.RETURNED);
         code.jump(IF_ICMPNE, left);
-        for (int k = 0; k < translation.fields().size(); k++) writeBack(translation.fields().get(k), frame, k);
+        for (int k = 0; k < translation.fields().size(); k++)
+            writeBack(translation.fields().get(k), frame, k);
         if (translation.resultType() != void.class) {
             loadWord(frame, Frame.RESULT);
             code.fromBits(translation.resultType());
@@ -107,7 +108,8 @@ final class FastCall {
         code.load(status);
         code.boxedArray(binder.arguments);
         code.boxedArray(List.copyOf(binder.paths.values()));
-        code.callVirtual(Version.class, "takeOver", Object.class, Stack.class, int.class, Object[].class, Object[].class);
+        code.callVirtual(
+                Version.class, "takeOver", Object.class, Stack.class, int.class, Object[].class, Object[].class);
         code.unbox(returnType);
         code.returns(returnType);
     }
@@ -141,7 +143,8 @@ final class FastCall {
     private Local segmentOf(Translation.Slot slot) {
         Path path = slot.path();
         Class<?> kind = slot.type();
-        if (path == null || !(kind == MemorySegment.class || kind.componentType().isPrimitive())) {
+        if (path == null
+                || !(kind == MemorySegment.class || kind.componentType().isPrimitive())) {
             code.push(MemorySegment.class, MemorySegment.NULL);
             return code.store(MemorySegment.class);
         }

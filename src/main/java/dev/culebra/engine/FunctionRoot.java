@@ -18,7 +18,8 @@ final class FunctionRoot extends Root {
     MethodHandle findJava() {
         try {
             if (isStatic()) return access.unreflect(method).asFixedArity();
-            MethodHandle call = access.findVirtual(interfaceOfOwner(), method.getName(), declaredType()).asFixedArity();
+            MethodHandle call = access.findVirtual(interfaceOfOwner(), method.getName(), declaredType())
+                    .asFixedArity();
             // The cast to the lambda's own class lets HotSpot inline it.
             return call.asType(call.type().changeParameterType(0, owner));
         } catch (ReflectiveOperationException e) {

@@ -62,7 +62,8 @@ final class HotChain {
     private MethodHandle sampler() {
         MethodHandle test;
         try {
-            test = MethodHandles.lookup().bind(this, "needsLook", MethodType.methodType(boolean.class, int.class, int.class));
+            test = MethodHandles.lookup()
+                    .bind(this, "needsLook", MethodType.methodType(boolean.class, int.class, int.class));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(e.getMessage(), e);
         }

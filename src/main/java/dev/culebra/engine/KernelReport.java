@@ -22,7 +22,8 @@ public final class KernelReport implements Report {
     private final @Nullable Supplier<List<Stage>> earlierStages;
     private final @Nullable Supplier<MethodHandle> handle;
 
-    KernelReport(Kernel kernel, @Nullable Supplier<List<Stage>> earlierStages, @Nullable Supplier<MethodHandle> handle) {
+    KernelReport(
+            Kernel kernel, @Nullable Supplier<List<Stage>> earlierStages, @Nullable Supplier<MethodHandle> handle) {
         this.first = kernel;
         this.earlierStages = earlierStages;
         this.handle = handle;

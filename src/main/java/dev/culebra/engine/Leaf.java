@@ -37,7 +37,8 @@ record Leaf(Program program, int[] inputs) {
                 if (block.terminator().op == Op.EXIT) return null;
                 for (Value value : block.body()) {
                     if (++values > MAX_VALUES || needsFrame(value, isEntry, program)) return null;
-                    if (value.op == Op.INPUT && inputs.getOrDefault((int) value.imm, value.type) != value.type) return null;
+                    if (value.op == Op.INPUT && inputs.getOrDefault((int) value.imm, value.type) != value.type)
+                        return null;
                     if (value.op == Op.INPUT) inputs.put((int) value.imm, value.type);
                 }
             }

@@ -44,7 +44,9 @@ public final class Machine {
 
     /** Why {@link #isaUnder} gave {@link Isa#JAVA}. */
     public static String obstacleUnder(Isa ceiling) {
-        return ceiling == Isa.JAVA ? "the library is turned off (isa=java)" : Cpu.host().obstacle();
+        return ceiling == Isa.JAVA
+                ? "the library is turned off (isa=java)"
+                : Cpu.host().obstacle();
     }
 
     static Target targetOf(Isa isa) {

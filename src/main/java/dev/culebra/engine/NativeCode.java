@@ -108,7 +108,9 @@ final class NativeCode implements Executable {
 
         @Override
         int start() {
-            frame.put(Frame.RESULT, Downcalls.callLeaf(start, registers, shape.result().isFloat()));
+            frame.put(
+                    Frame.RESULT,
+                    Downcalls.callLeaf(start, registers, shape.result().isFloat()));
             return Frame.RETURNED;
         }
 

@@ -30,7 +30,8 @@ public final class Observation {
         }
         // A kernel that waited and was then compiled is one kernel.
         Map<Kernel, Report> distinct = new LinkedHashMap<>();
-        for (var entry : observation.reports.entrySet()) distinct.putIfAbsent(entry.getKey().latest(), entry.getValue());
+        for (var entry : observation.reports.entrySet())
+            distinct.putIfAbsent(entry.getKey().latest(), entry.getValue());
         return List.copyOf(distinct.values());
     }
 

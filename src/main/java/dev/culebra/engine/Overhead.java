@@ -62,7 +62,10 @@ final class Overhead {
 
     void noteCopy(long bytes, long work) {
         if (bytes > FREE_BYTES_PER_INDEX * work) {
-            add(1 + bytes / BYTES_COPIED_PER_NANO, "each call must copy a boolean[] or a nested array; a flat array of numbers needs no copy", null);
+            add(
+                    1 + bytes / BYTES_COPIED_PER_NANO,
+                    "each call must copy a boolean[] or a nested array; a flat array of numbers needs no copy",
+                    null);
         }
     }
 

@@ -126,7 +126,8 @@ final class Parallel {
 
     private @Nullable Object[] argumentsOf(int piece) {
         long from = RangeRoot.from(whole.arguments) + piece * pieceLength;
-        return RangeRoot.part(whole.arguments, (int) from, (int) Math.min(from + pieceLength, RangeRoot.to(whole.arguments)));
+        return RangeRoot.part(
+                whole.arguments, (int) from, (int) Math.min(from + pieceLength, RangeRoot.to(whole.arguments)));
     }
 
     private @Nullable Object merge() throws Throwable {

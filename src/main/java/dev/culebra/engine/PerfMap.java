@@ -11,12 +11,14 @@ import java.nio.file.Path;
 
 /** The file in which Linux {@code perf} looks up the names of generated code. */
 final class PerfMap {
-    private static final Path FILE = Path.of("/tmp/perf-" + ProcessHandle.current().pid() + ".map");
+    private static final Path FILE =
+            Path.of("/tmp/perf-" + ProcessHandle.current().pid() + ".map");
 
     private PerfMap() {}
 
     static synchronized void add(MemorySegment code, String name) {
-        String line = "%x %x culebra: %s\n".formatted(code.address(), code.byteSize(), name.replaceAll("\\p{Cntrl}", " "));
+        String line =
+                "%x %x culebra: %s\n".formatted(code.address(), code.byteSize(), name.replaceAll("\\p{Cntrl}", " "));
         try {
             Files.writeString(FILE, line, CREATE, APPEND, NOFOLLOW_LINKS);
         } catch (IOException e) {

@@ -10,7 +10,8 @@ final class Settings {
     /** Which of the {@code choices} a property has, in any letter case. Anything else is ignored with a warning. */
     static String choice(String property, String otherwise, String... choices) {
         String value = System.getProperty(property);
-        if (value == null) value = System.getenv(property.toUpperCase(Locale.ROOT).replace('.', '_'));
+        if (value == null)
+            value = System.getenv(property.toUpperCase(Locale.ROOT).replace('.', '_'));
         if (value == null || value.isBlank()) return otherwise;
         for (String choice : choices) {
             if (choice.equalsIgnoreCase(value.strip())) return choice;

@@ -32,7 +32,8 @@ final class Sharing implements Independence.Call {
         if (((RangeRoot) version.site.root).operation == RangeOperation.FILTER) {
             return "a filter's place in its output depends on every earlier index";
         }
-        if (!translation.fields().isEmpty()) return "the kernel writes " + translation.fields().get(0).initial();
+        if (!translation.fields().isEmpty())
+            return "the kernel writes " + translation.fields().get(0).initial();
         for (Exit exit : translation.exits()) {
             Refusal cause = exit instanceof Exit.Redo redo ? redo.cause() : null;
             if (cause != null) return "an iteration may have to run as Java (" + cause.summary() + ")";
@@ -76,8 +77,11 @@ final class Sharing implements Independence.Call {
     public boolean overlap(int slot, int other) {
         Object first = call.slot(slot);
         Object second = call.slot(other);
-        if (!(first instanceof MemorySegment || second instanceof MemorySegment)) return first != null && first == second;
+        if (!(first instanceof MemorySegment || second instanceof MemorySegment))
+            return first != null && first == second;
         if (first instanceof boolean[] || second instanceof boolean[]) return false;
-        return Slots.segmentOf(first).asOverlappingSlice(Slots.segmentOf(second)).isPresent();
+        return Slots.segmentOf(first)
+                .asOverlappingSlice(Slots.segmentOf(second))
+                .isPresent();
     }
 }

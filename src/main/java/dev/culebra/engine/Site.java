@@ -99,15 +99,17 @@ final class Site {
 
     Kernel kernelOf(Call call) {
         Version version = call.version;
-        return version.kernel.isCompiled() && call.isUnsafeWithMappedFiles() ? version.withMappedFile() : version.kernel;
+        return version.kernel.isCompiled() && call.isUnsafeWithMappedFiles()
+                ? version.withMappedFile()
+                : version.kernel;
     }
 
     private static Kernel withoutStack(Kernel kernel) {
         return Kernel.inJava(kernel.name, kernel.name + " cannot run: there is no memory to map for its stack", null);
     }
 
-    private @Nullable Object fallBack(Kernel kernel, boolean isTemporary, @Nullable Object[] arguments, boolean hasBegun)
-            throws Throwable {
+    private @Nullable Object fallBack(
+            Kernel kernel, boolean isTemporary, @Nullable Object[] arguments, boolean hasBegun) throws Throwable {
         observe(kernel, arguments);
         if (options.ceiling() != Isa.JAVA) {
             if (options.strict() && !hasBegun) throw kernel.refusal();

@@ -6,7 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel as one step of its compilation left it, as a listing or as IR, and the time that the step took. */
-public record Stage(String name, List<Span> listing, @Nullable Program program, long nanos) {
+public record Stage(
+        String name, List<Span> listing, @Nullable Program program, long nanos) {
     /** The name of the first stage that has IR. */
     public static final String TRANSLATE = "translate";
 

@@ -12,7 +12,8 @@ final class Trace {
     private static final boolean DUMPS_ASSEMBLY = LEVEL.equals("asm");
     private static final boolean WRITES_PERF_MAP = Settings.flag("culebra.perfmap");
 
-    private static final boolean HAS_JFR = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+    private static final boolean HAS_JFR =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private Trace() {}
 
@@ -57,7 +58,8 @@ final class Trace {
     }
 
     static void warn(Kernel kernel) {
-        System.getLogger("dev.culebra").log(Level.WARNING, "Running as plain Java: " + kernel.obstacle(), kernel.cause());
+        System.getLogger("dev.culebra")
+                .log(Level.WARNING, "Running as plain Java: " + kernel.obstacle(), kernel.cause());
     }
 
     static void dump(String title, Object text) {

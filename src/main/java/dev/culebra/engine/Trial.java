@@ -122,8 +122,10 @@ final class Trial {
     private void endNativeBatch() {
         nativeRate = (double) batchNanos / batchWork;
         restedNanos += restWork * nativeRate;
-        double needed = Math.pow(REST_GROWTH, rests) * (suspicion.isEmpty() ? FIRST_REST_NANOS : SUSPECTS_FIRST_REST_NANOS);
-        double javaCall = javaRate > 0 ? javaRate * batchWork / batchCalls : (double) ASSUMED_RATIO * batchNanos / batchCalls;
+        double needed =
+                Math.pow(REST_GROWTH, rests) * (suspicion.isEmpty() ? FIRST_REST_NANOS : SUSPECTS_FIRST_REST_NANOS);
+        double javaCall =
+                javaRate > 0 ? javaRate * batchWork / batchCalls : (double) ASSUMED_RATIO * batchNanos / batchCalls;
         if (suspicion.isEmpty()) needed = Math.max(needed, JAVA_CALLS_PER_REST * javaCall);
         isJavasTurn = points > 0 || restedNanos >= needed;
         // Early rates are unsure, so a rest goes in stretches that at most quadruple.

@@ -56,7 +56,9 @@ final class Version {
 
     /** A call that only says whether the arguments are this version's. */
     Call match(@Nullable Object[] arguments) {
-        @Nullable Object[] values = new Object[translation == null ? 0 : translation.paths().size()];
+        @Nullable
+        Object[] values =
+                new Object[translation == null ? 0 : translation.paths().size()];
         return new Call(this, arguments, values, guards().check(arguments, values));
     }
 
@@ -139,7 +141,8 @@ final class Version {
     Independence independence() {
         Independence known = independence;
         if (known != null) return known;
-        return independence = Independence.of(Pipeline.beforeVectorizing(Objects.requireNonNull(translation).program()));
+        return independence = Independence.of(
+                Pipeline.beforeVectorizing(Objects.requireNonNull(translation).program()));
     }
 
     /** Ends a hot call whose code did not simply return. It gives the stack back. */

@@ -87,7 +87,9 @@ final class VersionList {
     }
 
     static boolean isGuest(Version version) {
-        ClassLoader needed = version.translation == null ? null : version.translation.anchor().getClassLoader();
+        ClassLoader needed = version.translation == null
+                ? null
+                : version.translation.anchor().getClassLoader();
         if (needed == null || needed == VersionList.class.getClassLoader()) return false;
         for (ClassLoader each = version.site.root.owner.getClassLoader(); each != null; each = each.getParent()) {
             if (each == needed) return false;

@@ -65,7 +65,9 @@ final class Versions {
         try {
             // Another thread may have compiled it while this one waited for the lock.
             Call call = kept.bind(arguments);
-            return call != null && call.failed == null ? call : compile(arguments, true).bind(arguments);
+            return call != null && call.failed == null
+                    ? call
+                    : compile(arguments, true).bind(arguments);
         } finally {
             lock.unlock();
         }

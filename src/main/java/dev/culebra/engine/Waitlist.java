@@ -7,7 +7,6 @@ import java.lang.reflect.Array;
 import java.util.LinkedHashMap;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a site from compiling more than it gains. A call with a new constant runs as Java, and its time is credited to
@@ -83,7 +82,8 @@ final class Waitlist {
         if (!isNewConstant(miss)) return System.identityHashCode(found.getClass());
         if (!found.getClass().isArray() || found instanceof Object[]) return System.identityHashCode(found);
         long hash = 1;
-        for (int k = 0; k < Array.getLength(found); k++) hash = 1_000_003 * hash + Translation.bitsOf(Array.get(found, k));
+        for (int k = 0; k < Array.getLength(found); k++)
+            hash = 1_000_003 * hash + Translation.bitsOf(Array.get(found, k));
         return hash;
     }
 

@@ -117,8 +117,8 @@ public final class Wrappers {
         if (wrapper == null) {
             Kernel declined = known.declined;
             if (declined != null) return new KernelReport(declined, null, null);
-            throw new IllegalArgumentException(
-                    "expected a result of Jit.wrap or a Formula, not a " + wrapped.getClass().getName());
+            throw new IllegalArgumentException("expected a result of Jit.wrap or a Formula, not a "
+                    + wrapped.getClass().getName());
         }
         Site site = wrapper.site;
         Object[] arguments = new Object[site.root.type.parameterCount()];

@@ -62,7 +62,8 @@ public final class Segments {
                 long low = Long.parseUnsignedLong(fields[0], 0, dash, 16);
                 long high = Long.parseUnsignedLong(fields[0], dash + 1, fields[0].length(), 16);
                 if (start < low || start >= high) continue;
-                return new Mapping(start, end, fields[3] + " " + fields[4], low - Long.parseUnsignedLong(fields[2], 16));
+                return new Mapping(
+                        start, end, fields[3] + " " + fields[4], low - Long.parseUnsignedLong(fields[2], 16));
             }
             return null;
         } catch (IOException e) {

@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DenialTest {
     @Test
     void withoutNativeAccess() throws Exception {
-        String option = Runtime.version().feature() >= 24 ? "--illegal-native-access=deny" : "--enable-native-access=java.sql";
+        String option =
+                Runtime.version().feature() >= 24 ? "--illegal-native-access=deny" : "--enable-native-access=java.sql";
         String output = OwnJvm.run(Program.class, option);
         assertTrue(output.contains("native access is denied") && output.contains("right answers"), output);
     }

@@ -37,14 +37,17 @@ class DiagnosticsTest {
             } catch (ArithmeticException expected) {
                 Jit.run(() -> shared++);
             }
-            System.out.println(Jit.engine() + " in process " + ProcessHandle.current().pid());
+            System.out.println(
+                    Jit.engine() + " in process " + ProcessHandle.current().pid());
         }
     }
 
     @Test
     void theEnvironmentTurnsTheTraceOn() throws Exception {
-        String output = OwnJvm.run(Program.class, Map.of("CULEBRA_LOG", "asm", "CULEBRA_ISA", "AVX2"), OwnJvm.NATIVE_ACCESS);
-        for (String line : List.of("compiled applyAsInt at DiagnosticsTest.java:", "failed assumption", "exit from", "fallback for")) {
+        String output =
+                OwnJvm.run(Program.class, Map.of("CULEBRA_LOG", "asm", "CULEBRA_ISA", "AVX2"), OwnJvm.NATIVE_ACCESS);
+        for (String line : List.of(
+                "compiled applyAsInt at DiagnosticsTest.java:", "failed assumption", "exit from", "fallback for")) {
             assertTrue(output.contains("[culebra] " + line), output);
         }
         assertTrue(output.contains("idiv") && output.contains("isa=AVX2"), output);
@@ -53,8 +56,12 @@ class DiagnosticsTest {
     @Test
     void aPropertyComesBeforeTheEnvironmentAndABadValueIsNamed() throws Exception {
         String output = OwnJvm.run(
-                Program.class, Map.of("CULEBRA_ISA", "avx2"), "-Dculebra.isa=interpreter", "-Dculebra.log=ir",
-                "-Dculebra.strict=yes", "--limit-modules=java.base,jdk.unsupported");
+                Program.class,
+                Map.of("CULEBRA_ISA", "avx2"),
+                "-Dculebra.isa=interpreter",
+                "-Dculebra.log=ir",
+                "-Dculebra.strict=yes",
+                "--limit-modules=java.base,jdk.unsupported");
         assertTrue(output.contains("Engine[isa=INTERPRETER]") && output.contains("as translated"), output);
         assertTrue(output.contains("Ignoring culebra.strict=yes"), output);
         assertFalse(output.contains("restricted method"), output);
@@ -81,7 +88,8 @@ class DiagnosticsTest {
         Set<String> kinds = new TreeSet<>();
         for (RecordedEvent event : RecordingFile.readAllEvents(file)) {
             String name = event.getEventType().getName();
-            if (name.startsWith("dev.culebra.") && event.getString("kernel").contains("DiagnosticsTest")) kinds.add(name);
+            if (name.startsWith("dev.culebra.") && event.getString("kernel").contains("DiagnosticsTest"))
+                kinds.add(name);
         }
         assertEquals(
                 "[dev.culebra.Compile, dev.culebra.Exit, dev.culebra.FailedAssumption, dev.culebra.Fallback]",
@@ -96,8 +104,13 @@ class DiagnosticsTest {
         List<Report> reports = Jit.observe(() -> {
             f.applyAsInt(f.applyAsInt(0));
             assertEquals(1, Jit.observe(() -> g.applyAsInt(0)).size());
-            assertEquals(0, CompletableFuture.supplyAsync(() -> elsewhere.applyAsInt(1), Thread::startVirtualThread).join());
+            assertEquals(
+                    0,
+                    CompletableFuture.supplyAsync(() -> elsewhere.applyAsInt(1), Thread::startVirtualThread)
+                            .join());
         });
-        assertEquals(List.of(Jit.explain(f).assembly(), Jit.explain(g).assembly()), reports.stream().map(Report::assembly).toList());
+        assertEquals(
+                List.of(Jit.explain(f).assembly(), Jit.explain(g).assembly()),
+                reports.stream().map(Report::assembly).toList());
     }
 }

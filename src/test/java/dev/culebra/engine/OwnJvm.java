@@ -26,9 +26,11 @@ final class OwnJvm {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of(options));
-        command.addAll(List.of("-ea:" + main.getNestHost().getName(), "-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(List.of(
+                "-ea:" + main.getNestHost().getName(), "-cp", System.getProperty("java.class.path"), main.getName()));
         Path output = Files.createTempFile("culebra", ".txt");
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
+        ProcessBuilder builder =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
         builder.environment().putAll(environment);
         Process process = builder.start();
         try {

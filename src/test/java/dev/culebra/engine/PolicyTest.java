@@ -87,7 +87,8 @@ class PolicyTest {
 
         // One long call pays on the way.
         int n = 1 << 30;
-        assertTrue(only(() -> assertEquals(3L * n * (n - 1) / 2, total(Jit.engine(), new Line(3, 0), n))).isNative());
+        assertTrue(only(() -> assertEquals(3L * n * (n - 1) / 2, total(Jit.engine(), new Line(3, 0), n)))
+                .isNative());
     }
 
     @Test
@@ -174,7 +175,8 @@ class PolicyTest {
     void aWalkDownAColumnIsLeftToJavaUnlessStrict() {
         int[][] rows = new int[100][10_000];
         rows[50][0] = 6;
-        warnings(() -> assertTrue(only(() -> column(Jit.engine(), rows)).reason().contains("along a row")));
+        warnings(
+                () -> assertTrue(only(() -> column(Jit.engine(), rows)).reason().contains("along a row")));
         assertNative(() -> assertEquals(6, column(Jit.engine().strict(), rows)));
     }
 

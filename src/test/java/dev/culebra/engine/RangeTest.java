@@ -90,7 +90,8 @@ class RangeTest {
         assertNative(() -> {
             assertEquals(2, Jit.range(4).filter(i -> i % 2 == 1, out));
             assertArrayEquals(new int[] {1, 3, 9, 9}, out);
-            assertThrows(ArrayIndexOutOfBoundsException.class, () -> Jit.range(100).filter(i -> i > 10, out));
+            assertThrows(
+                    ArrayIndexOutOfBoundsException.class, () -> Jit.range(100).filter(i -> i > 10, out));
             assertArrayEquals(new int[] {11, 12, 13, 14}, out);
         });
     }
@@ -98,7 +99,8 @@ class RangeTest {
     @Test
     void parallelGivesTheBitsOfOneThread() {
         assertNative(() -> {
-            for (int length : new int[] {0, 1, 777, LONG + 5}) compare(Jit.range(3, 3 + length).parallel(), 3, 3 + length);
+            for (int length : new int[] {0, 1, 777, LONG + 5})
+                compare(Jit.range(3, 3 + length).parallel(), 3, 3 + length);
         });
     }
 
@@ -110,7 +112,8 @@ class RangeTest {
             return ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
         };
         try (ForkJoinPool pool = new ForkJoinPool(3, counting, null, false)) {
-            Report report = pool.submit(() -> only(RangeTest::fillConfinedMemory)).join();
+            Report report =
+                    pool.submit(() -> only(RangeTest::fillConfinedMemory)).join();
             assertTrue(report.isNative() && report.reason().isEmpty(), report::toString);
         }
         assertTrue(threads.get() > 1);
@@ -120,7 +123,8 @@ class RangeTest {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment cells = arena.allocate(ValueLayout.JAVA_LONG, LONG);
             Jit.range(LONG).parallel().forEach(i -> cells.setAtIndex(ValueLayout.JAVA_LONG, i, term(i)));
-            long[] expected = IntStream.range(0, LONG).mapToLong(RangeTest::term).toArray();
+            long[] expected =
+                    IntStream.range(0, LONG).mapToLong(RangeTest::term).toArray();
             assertArrayEquals(expected, cells.toArray(ValueLayout.JAVA_LONG));
         }
     }
@@ -137,7 +141,8 @@ class RangeTest {
             Arrays.fill(out, 0);
             Runnable action = () -> Jit.range(LONG).parallel().forEach(i -> out[i] = table[places[i]]);
             Report report = only(() -> {
-                String message = assertThrows(ArrayIndexOutOfBoundsException.class, action::run).getMessage();
+                String message = assertThrows(ArrayIndexOutOfBoundsException.class, action::run)
+                        .getMessage();
                 assertEquals("Index " + (first + 1) + " out of bounds for length 1", message);
             });
             assertTrue(report.isNative() && !report.reason().contains("in order"), report::toString);
@@ -156,9 +161,11 @@ class RangeTest {
         assertEquals(LONG, visits);
 
         List<Integer> log = new ArrayList<>();
-        assertInOrder("as Java", () -> Jit.range(LONG).parallel().forEach(i -> {
-            if (i % 400_000 == 1) log.add(i);
-        }));
+        assertInOrder(
+                "as Java",
+                () -> Jit.range(LONG).parallel().forEach(i -> {
+                    if (i % 400_000 == 1) log.add(i);
+                }));
         assertEquals(List.of(1, 400_001, 800_001), log);
     }
 
@@ -168,6 +175,7 @@ class RangeTest {
 
     private static void assertInOrder(String why, Runnable action) {
         Report report = only(action);
-        assertTrue(report.isNative() && report.reason().matches("(?s).*runs in order.*" + why + ".*"), report::toString);
+        assertTrue(
+                report.isNative() && report.reason().matches("(?s).*runs in order.*" + why + ".*"), report::toString);
     }
 }

@@ -38,12 +38,14 @@ class ResourceTest {
     void runawayRecursionThrowsAndTheFunctionStillWorks() throws Exception {
         LongUnaryOperator f = Jit.wrap(ResourceTest::depth);
         for (Thread.Builder threads : List.of(Thread.ofPlatform(), Thread.ofVirtual())) {
-            FutureTask<?> check = new FutureTask<>(() -> {
-                assertNative(() -> assertThrows(StackOverflowError.class, () -> f.applyAsLong(-1)));
-                coldAndHot(() -> assertEquals(depth(50), f.applyAsLong(50)));
-                assertThrows(StackOverflowError.class, () -> f.applyAsLong(-1));
-                assertEquals(depth(2000), f.applyAsLong(2000));
-            }, null);
+            FutureTask<?> check = new FutureTask<>(
+                    () -> {
+                        assertNative(() -> assertThrows(StackOverflowError.class, () -> f.applyAsLong(-1)));
+                        coldAndHot(() -> assertEquals(depth(50), f.applyAsLong(50)));
+                        assertThrows(StackOverflowError.class, () -> f.applyAsLong(-1));
+                        assertEquals(depth(2000), f.applyAsLong(2000));
+                    },
+                    null);
             threads.start(check);
             check.get();
         }
@@ -65,7 +67,9 @@ class ResourceTest {
             for (int k = 0; k < threads; k++) results.add(executor.submit(() -> f.applyAsInt(100) + f.applyAsInt(-1)));
         }
         for (Future<Integer> result : results) assertEquals((int) depth(100), result.get());
-        assertTrue(Stack.count() - before <= 4 * Runtime.getRuntime().availableProcessors(), () -> Stack.count() + " stacks");
+        assertTrue(
+                Stack.count() - before <= 4 * Runtime.getRuntime().availableProcessors(),
+                () -> Stack.count() + " stacks");
     }
 
     private static int awaitOthers(CountDownLatch latch) {
@@ -86,7 +90,8 @@ class ResourceTest {
         long code = Long.parseLong(address.group(), 16);
         List<String> permissions = Files.readAllLines(Path.of("/proc/self/maps")).stream()
                 .map(line -> line.split("[- ]", 3))
-                .filter(parts -> Long.parseUnsignedLong(parts[0], 16) <= code && code < Long.parseUnsignedLong(parts[1], 16))
+                .filter(parts ->
+                        Long.parseUnsignedLong(parts[0], 16) <= code && code < Long.parseUnsignedLong(parts[1], 16))
                 .map(parts -> parts[2].substring(0, 4))
                 .toList();
         assertEquals(List.of("r-xp"), permissions);
@@ -100,7 +105,8 @@ class ResourceTest {
 
     private static WeakReference<?> specialiseOnAnObject() {
         PolicyTest.Line line = new PolicyTest.Line(2, 1);
-        coldAndHot(() -> assertEquals(4, Jit.range(2).sumLong(i -> Jit.constant(line).at(i))));
+        coldAndHot(() ->
+                assertEquals(4, Jit.range(2).sumLong(i -> Jit.constant(line).at(i))));
         return new WeakReference<>(line);
     }
 

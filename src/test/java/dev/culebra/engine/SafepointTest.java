@@ -38,7 +38,11 @@ class SafepointTest {
         public static void main(String[] arguments) throws InterruptedException {
             sumWhileArraysMove();
             for (Runnable kernel : List.<Runnable>of(
-                    Program::loop, Program::recursion, Program::divergentLoop, Program::leafCalls, Program::rangeCalls)) {
+                    Program::loop,
+                    Program::recursion,
+                    Program::divergentLoop,
+                    Program::leafCalls,
+                    Program::rangeCalls)) {
                 collectDuring(kernel);
             }
             System.out.println("collected during every kernel");
@@ -57,7 +61,8 @@ class SafepointTest {
                 JIT.run(() -> {
                     for (int round = 0; round < 100_000; round++) for (int i = 0; i < 1024; i++) cells[i] += steps[i];
                 });
-                for (int i = 0; i < cells.length; i++) assert cells[i] == 100_000L * i : "cell " + i + " is " + cells[i];
+                for (int i = 0; i < cells.length; i++)
+                    assert cells[i] == 100_000L * i : "cell " + i + " is " + cells[i];
             }
             collector.join();
         }
@@ -124,7 +129,8 @@ class SafepointTest {
 
         private static void rangeCalls() {
             long total = 0;
-            for (int i = 0; i < Integer.MAX_VALUE && STOP[0] == 0; i++) total += JIT.range(20_000).sumLong(k -> k * k % 7);
+            for (int i = 0; i < Integer.MAX_VALUE && STOP[0] == 0; i++)
+                total += JIT.range(20_000).sumLong(k -> k * k % 7);
             sink = total;
         }
     }

@@ -115,20 +115,25 @@ class WrapTest {
             if (x % 2 != 0) throw new IOException("odd: " + x);
             return x / 2;
         });
-        assertNative(() -> assertEquals("odd: 3", assertThrows(IOException.class, () -> f.half(3)).getMessage()));
+        assertNative(() -> assertEquals(
+                "odd: 3", assertThrows(IOException.class, () -> f.half(3)).getMessage()));
     }
 
     @Test
     void isInlinedByAKernelThatCallsIt() {
         DoubleUnaryOperator square = Jit.wrap(x -> x * x);
         coldAndHot(() -> assertEquals(14, Jit.range(4).sumDouble(i -> square.applyAsDouble(i))));
-        assertEquals(1, Jit.observe(() -> Jit.range(4).sumDouble(i -> square.applyAsDouble(i))).size());
+        assertEquals(
+                1,
+                Jit.observe(() -> Jit.range(4).sumDouble(i -> square.applyAsDouble(i)))
+                        .size());
     }
 
     @Test
     void wrappingAgainChangesTheOptions() {
         IntUnaryOperator inner = Jit.wrap(x -> x + 1);
-        IntUnaryOperator outer = (IntUnaryOperator) Jit.engine().isa(Isa.INTERPRETER).wrap((Serializable) inner);
+        IntUnaryOperator outer =
+                (IntUnaryOperator) Jit.engine().isa(Isa.INTERPRETER).wrap((Serializable) inner);
         Report report = only(() -> assertEquals(2, outer.applyAsInt(1)));
         assertTrue(!report.isNative() && report.ir().contains("add"), report::toString);
     }
@@ -139,7 +144,8 @@ class WrapTest {
         LongUnaryOperator f = Jit.engine().isa(Isa.AVX2).wrap(x -> x * k);
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         new ObjectOutputStream(bytes).writeObject(f);
-        var copy = (LongUnaryOperator) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+        var copy =
+                (LongUnaryOperator) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
         assertNative(() -> assertEquals(15, copy.applyAsLong(3)));
         assertTrue(Jit.explain(copy).toString().contains("AVX2"));
     }
@@ -149,7 +155,9 @@ class WrapTest {
         ToIntFunction<int[]> f = Jit.wrap(a -> a[0] + a.length);
         Report before = Jit.explain(f);
         assertTrue(before.isNative(), before::toString);
-        assertEquals(before.assembly(), only(() -> assertEquals(7, f.applyAsInt(new int[] {5, 6}))).assembly());
+        assertEquals(
+                before.assembly(),
+                only(() -> assertEquals(7, f.applyAsInt(new int[] {5, 6}))).assembly());
         assertEquals(before.assembly(), Jit.explain(f).assembly());
         assertThrows(IllegalArgumentException.class, () -> Jit.explain("text"));
     }
@@ -171,10 +179,12 @@ class WrapTest {
     void aStrictEngineThrowsBeforeAnyEffect() {
         int[] out = new int[1];
         for (int k = 0; k < Kernels.CALLS; k++) {
-            assertThrows(JitException.class, () -> Jit.engine().strict().run(() -> {
-                out[0] = 1;
-                shared = 7;
-            }));
+            assertThrows(
+                    JitException.class,
+                    () -> Jit.engine().strict().run(() -> {
+                        out[0] = 1;
+                        shared = 7;
+                    }));
         }
         assertEquals(0, out[0]);
     }
@@ -207,7 +217,8 @@ class WrapTest {
     @Test
     void compilesAStaticMethodOrThrows() throws Throwable {
         MethodHandle floorMod = Jit.compile(Math.class.getMethod("floorMod", long.class, int.class));
-        for (int k = 0; k < Kernels.CALLS; k++) assertEquals(Math.floorMod(-k, 7), (int) floorMod.invokeExact((long) -k, 7));
+        for (int k = 0; k < Kernels.CALLS; k++)
+            assertEquals(Math.floorMod(-k, 7), (int) floorMod.invokeExact((long) -k, 7));
         assertNative(() -> assertThrows(ArithmeticException.class, () -> floorMod.invoke(1L, 0)));
         assertThrows(JitException.class, () -> Jit.compile(System.class.getMethod("nanoTime")));
         assertThrows(JitException.class, () -> Jit.compile(Object.class.getMethod("hashCode")));
@@ -224,6 +235,7 @@ class WrapTest {
 
     @Test
     void compileInitialisesTheClassesThatItNeeds() throws Throwable {
-        assertEquals(7, (int) Jit.compile(WrapTest.class.getDeclaredMethod("lookUp", int.class)).invokeExact(2));
+        assertEquals(7, (int) Jit.compile(WrapTest.class.getDeclaredMethod("lookUp", int.class))
+                .invokeExact(2));
     }
 }

@@ -21,7 +21,11 @@ class CodeMemoryTest {
     private static MemorySegment returning(int value, int size) {
         byte[] code = new byte[size];
         Arrays.fill(code, (byte) 0x90);
-        ByteBuffer.wrap(code, size - 6, 6).order(ByteOrder.LITTLE_ENDIAN).put((byte) 0xb8).putInt(value).put((byte) 0xc3);
+        ByteBuffer.wrap(code, size - 6, 6)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put((byte) 0xb8)
+                .putInt(value)
+                .put((byte) 0xc3);
         return CodeMemory.install(code);
     }
 
@@ -59,7 +63,8 @@ class CodeMemoryTest {
         for (int k = 0; k < 300; k++) {
             Formula formula = Formula.parse("x + " + k);
             assertTrue(Jit.observe(() -> formula.evaluate(1)).get(0).isNative());
-            assertEquals(k, (int) Jit.compile(Math.class.getMethod("abs", int.class)).invokeExact(-k));
+            assertEquals(
+                    k, (int) Jit.compile(Math.class.getMethod("abs", int.class)).invokeExact(-k));
         }
         // One page is the CPU probe's, and the last of each kind may linger.
         awaitPagesInUse(before + 3);
