@@ -5,6 +5,7 @@ import dev.culebra.ir.Copier;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import java.util.Objects;
 
 /**
  * Turns a branch to a short way out, such as {@code if (x < 0) throw ...}, into a check. A check does not split its
@@ -25,6 +26,8 @@ final class CheckFinder extends Copier {
     /** Which successor of a branch is a short way out; or -1. */
     private static int wayOut(Block block) {
         if (block.terminator().op != Op.BRANCH) return -1;
+        // A search that throws when it finds nothing is still a counted loop.
+        if (block.isLoopHeader() && CountedLoop.of(Objects.requireNonNull(block.loop())) != null) return -1;
         return leavesAtOnce(block.successors()[0]) ? 0 : leavesAtOnce(block.successors()[1]) ? 1 : -1;
     }
 

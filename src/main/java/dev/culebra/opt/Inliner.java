@@ -49,11 +49,12 @@ final class Inliner extends Copier {
     /** Inlines to one depth on all paths, as deep as the budget allows: calls are the whole cost of small recursion. */
     static Function inlineRecursion(Function function, Program program) {
         int fanOut = countCalls(function, false);
-        if (fanOut == 0 || function == program.entry() && !callsItself(function)) return function;
+        boolean isRoot = !program.isCalled(function);
+        if (fanOut == 0 || (isRoot && function.loops().isEmpty())) return function;
         int largest = 0;
         for (Function each : program.functions) {
             int calls = countCalls(each, false);
-            if (each != function && (each.isPure || each == program.entry() && !callsItself(each))) continue;
+            if (each.isPure || !program.isCalled(each)) continue;
             // Frames several times as large would shorten the recursion that fits the stack.
             if (hasLocals(each)) return function;
             largest = Math.max(largest, Costs.size(each.blocks()));
@@ -64,7 +65,8 @@ final class Inliner extends Copier {
             copies = 1 + copies * fanOut;
         }
         if (depth == 0) return function;
-        return new Inliner(function, new Builder(function.blank()), program, false, depth, null).run();
+        // One level is enough to save a root's loop the calls that return at once.
+        return new Inliner(function, new Builder(function.blank()), program, false, isRoot ? 1 : depth, null).run();
     }
 
     private static int countCalls(Function function, boolean pure) {
@@ -74,15 +76,6 @@ final class Inliner extends Copier {
             for (Value value : block.body()) if (value.op == Op.CALL && value.isPure() == pure) calls++;
         }
         return calls;
-    }
-
-    private static boolean callsItself(Function function) {
-        for (Block block : function.blocks()) {
-            for (Value value : block.body()) {
-                if (value.op == Op.CALL && value.callee().name.equals(function.name)) return true;
-            }
-        }
-        return false;
     }
 
     static boolean hasLocals(Function function) {

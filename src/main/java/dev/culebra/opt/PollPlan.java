@@ -37,20 +37,24 @@ final class PollPlan {
     /** In a loop with more instructions than this, one more is under a percent. */
     private static final int MAX_CHUNKED_SIZE = 128;
 
+    private final Function function;
     final Costs costs;
     /** By the id of the header. */
     private final @Nullable Terms[] terms;
 
     /** The loops that pay by chunk. */
     final List<List<Block>> chunked = new ArrayList<>();
-    /** What one activation costs, but for the loops that pay for themselves. */
-    final long activationCost;
 
     PollPlan(Function function, Program program) {
+        this.function = function;
         costs = new Costs(function, program);
         terms = new Terms[function.blocks().size()];
         for (Loop loop : function.loops().reversed()) terms[loop.header.id()] = decide(loop);
-        activationCost = costs.longestPath(function.blocks());
+    }
+
+    /** What one activation costs, but for the loops and calls that pay for themselves. */
+    long activationCost() {
+        return costs.longestPath(function.blocks());
     }
 
     Terms of(Loop loop) {
@@ -84,7 +88,8 @@ final class PollPlan {
 
     private static boolean alwaysRecurses(Loop loop) {
         for (Block block : loop.blocks()) {
-            for (Value value : block.body()) if (Safepoints.mayRecurse(value) && loop.alwaysRuns(block)) return true;
+            for (Value value : block.body())
+                if (Safepoints.mayRecurse(value) && block.loop() == loop && loop.alwaysRuns(block)) return true;
         }
         return false;
     }

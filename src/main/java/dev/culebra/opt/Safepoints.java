@@ -38,7 +38,9 @@ import org.jspecify.annotations.Nullable;
 final class Safepoints extends Duplicator {
     private static final int CHUNK_FUEL = Frame.FUEL / 8;
 
+    private final Program program;
     private final PollPlan plan;
+    private final Map<Function, Long> activationCosts = new IdentityHashMap<>();
     /** By block id: whether every path through it has paid for this activation. */
     private final boolean[] hasPaid;
 
@@ -49,16 +51,20 @@ final class Safepoints extends Duplicator {
     /** Where that loop goes after a poll to read them again. */
     private @Nullable Block reentry;
 
-    private Safepoints(Function source, PollPlan plan) {
+    private Safepoints(Function source, Program program, PollPlan plan) {
         super(source, plan.chunked);
+        this.program = program;
         this.plan = plan;
         hasPaid = new boolean[source.blocks().size()];
+        hasPaid[0] = !program.isCalled(source);
     }
 
     static Function run(Function function, Program program) {
         boolean hasWork = !function.loops().isEmpty();
         for (Block block : function.blocks()) for (Value value : block.body()) hasWork |= mayRecurse(value);
-        return hasWork && !function.isPure ? new Safepoints(function, new PollPlan(function, program)).run() : function;
+        return hasWork && !function.isPure
+                ? new Safepoints(function, program, new PollPlan(function, program)).run()
+                : function;
     }
 
     static boolean usesSlot(Value value) {
@@ -87,15 +93,33 @@ final class Safepoints extends Duplicator {
             args[0] = address;
             bind(old, b.emit(old.op, old.type, old.imm, old.aux, args));
         } else if (mayRecurse(old)) {
-            if (!hasPaid[old.block.id()]) pollIf(spend(plan.activationCost));
-            hasPaid[old.block.id()] = true;
-            super.copyValue(old);
-            // Returning from a deep recursion takes as long as going down did.
-            pollIf(spend(plan.activationCost));
+            copyCall(old);
         } else {
             if (Costs.paysOnTheSpot(old)) charge(plan.costs.ofPureCall(old));
             super.copyValue(old);
         }
+    }
+
+    /**
+     * An activation pays before its first call, which bounds the way down. After each call it pays for the callee,
+     * which may have made none, and for the iteration around it; that bounds the way back.
+     */
+    private void copyCall(Value call) {
+        if (!hasPaid[call.block.id()]) pollIf(spend(activationCost(source)));
+        hasPaid[call.block.id()] = true;
+        super.copyValue(call);
+        Loop loop = call.block.loop();
+        pollIf(spend(activationCost(program.resolve(call.callee()))
+                + (loop == null ? 0 : plan.of(loop).cost())));
+    }
+
+    private long activationCost(Function function) {
+        Long cost = activationCosts.get(function);
+        if (cost == null) {
+            cost = (function == source ? plan : new PollPlan(function, program)).activationCost();
+            activationCosts.put(function, cost);
+        }
+        return cost;
     }
 
     /** Spends with no poll: the loop's own test then finds that the fuel is gone. */
