@@ -78,7 +78,6 @@ final class FastCall {
         List<Local> segments = new ArrayList<>();
         for (Translation.Slot slot : translation.slots()) segments.add(segmentOf(slot));
         checkMappedFiles(translation.slots(), segments);
-        code.callStatic(Safepoint.class, "allow", void.class);
         code.callStatic(Stack.class, "borrow", Stack.class);
         Local stack = code.store(Stack.class);
         code.load(stack);
@@ -100,6 +99,7 @@ final class FastCall {
             code.fromBits(translation.resultType());
         }
         giveBack(stack);
+        code.callStatic(Safepoint.class, "allow", void.class);
         returnResult(translation.resultType());
 
         code.place(left);

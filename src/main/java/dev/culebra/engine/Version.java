@@ -23,9 +23,10 @@ final class Version {
     final Overhead overhead = new Overhead(this);
     final Trial trial;
 
-    // These two are counted without locks: losing an update costs nothing that matters.
+    // These are kept without locks: losing an update costs nothing that matters.
     int coldCalls;
     private int lastUsed;
+    private boolean isUpToDate;
 
     private volatile @Nullable MethodHandle binder;
     private volatile @Nullable MethodHandle timedBinder;
@@ -107,7 +108,14 @@ final class Version {
 
     /** Time is counted in the site's compiles, so that threads which share a version seldom write to it. */
     void touch() {
-        if (lastUsed != site.versions.compiles) lastUsed = site.versions.compiles;
+        if (isUpToDate) return;
+        isUpToDate = true;
+        lastUsed = site.versions.compiles;
+    }
+
+    /** The site has compiled again. */
+    void age() {
+        isUpToDate = false;
     }
 
     int lastUsed() {

@@ -97,6 +97,7 @@ final class Versions {
 
     private Version compile(@Nullable Object[] samples, boolean keepsRefusal) {
         compiles++;
+        for (Version older : kept.list()) older.age();
         Version version = Compiler.compile(site, samples);
         if (site.options.ceiling() != Isa.JAVA) Trace.compiled(version.kernel);
         price = Math.min(version.kernel.compileNanos(), MAX_PRICE_NANOS);

@@ -32,7 +32,7 @@ public final class Safepoint {
     /** As {@link #allow}, at every 256th call: for native code that takes a few microseconds at most. */
     public static void allowSometimes() {
         int counter = ((int) Thread.currentThread().threadId() & (COUNTERS - 1)) * INTS_PER_CACHE_LINE;
-        if (++CALLS[counter] % 256 == 0) allow();
+        if ((++CALLS[counter] & 255) == 0) allow();
     }
 
     @SuppressWarnings("UnusedMethod")

@@ -29,7 +29,7 @@ public final class Stack {
     private static final int SPARE_BYTES = 128 << 10;
     private static final int BYTES = Pages.SIZE + SPARE_BYTES + STACK_BYTES + FRAME_BYTES;
 
-    /** The flag lies in the middle of an array, so that it has a cache line to itself. */
+    /** A shared stack's flag lies in the middle of an array, so that it has a cache line to itself. */
     private static final int BORROWED = 16;
 
     /** By the low bits of a thread's id. A stale entry only sends a thread the slow way. */
@@ -62,14 +62,12 @@ public final class Stack {
                 .asLongBuffer();
     }
 
-    /** Gives null if all are in use and the operating system refuses another. */
+    /** Gives null if all are in use and the operating system refuses another. A thread borrows one at a time. */
     public static @Nullable Stack borrow() {
         long id = Thread.currentThread().threadId();
         int place = (int) id & (OWNED.length - 1);
         Stack stack = OWNED[place];
-        if (stack == null || stack.ownerId != id || stack.flags.getPlain(BORROWED) != 0) return borrowAnother(place);
-        stack.flags.setPlain(BORROWED, 1);
-        return stack;
+        return stack != null && stack.ownerId == id ? stack : borrowAnother(place);
     }
 
     private static @Nullable Stack borrowAnother(int place) {
@@ -110,7 +108,6 @@ public final class Stack {
             OWNED[k] = null;
         }
         if (stack == null) stack = create();
-        stack.flags.set(BORROWED, 1);
         stack.owner = new WeakReference<>(thread);
         stack.ownerId = thread.threadId();
         return OWNED[place] = stack;
@@ -132,7 +129,7 @@ public final class Stack {
     }
 
     public void giveBack() {
-        flags.lazySet(BORROWED, 0);
+        if (ownerId == 0) flags.lazySet(BORROWED, 0);
     }
 
     /** Frees the memory that a deep recursion touched. */
