@@ -54,9 +54,19 @@ public final class Value {
         return divides ? args[1].isConstant() && args[1].imm != 0 : isPure();
     }
 
+    /** Whether it loads or stores through a slot's number, rather than an address. */
+    public boolean usesSlot() {
+        return (op == Op.LOAD || op == Op.STORE) && args[0].type == Type.I32;
+    }
+
+    /** Whether it calls a function that is not pure. Only recursion leaves such a call. */
+    public boolean mayRecurse() {
+        return op == Op.CALL && !isPure();
+    }
+
     /** Whether Java may run meanwhile, after which every {@link Op#BASE} is stale. */
     public boolean letsArraysMove() {
-        return op == Op.POLL || op == Op.FETCH || (op == Op.CALL && !isPure());
+        return op == Op.POLL || op == Op.FETCH || mayRecurse();
     }
 
     public Access access() {

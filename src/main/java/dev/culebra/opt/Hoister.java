@@ -41,7 +41,7 @@ final class Hoister {
         for (Block block : function.blocks()) {
             arrivals.add(block.isLoopHeader() ? new ArrayList<>() : List.of());
             for (Value value : block.body()) {
-                if (value.op == Op.FETCH || (value.op == Op.CALL && !value.isPure())) fetches.add(value);
+                if (value.op == Op.FETCH || value.mayRecurse()) fetches.add(value);
                 if (value.op == Op.SELECT) for (Value arg : value.args) isPassedOn[arg.id] = true;
             }
             if (block.terminator().op != Op.JUMP) continue;

@@ -84,8 +84,7 @@ final class LoopVersioner extends Duplicator {
     /** If so, the distance may be too short for the vector loop before it, which then leaves it all the work. */
     private static boolean readsWhatItWrites(Loop loop) {
         List<Value> accesses = new ArrayList<>();
-        for (Block block : loop.blocks())
-            for (Value value : block.body()) if (Safepoints.usesSlot(value)) accesses.add(value);
+        for (Block block : loop.blocks()) for (Value value : block.body()) if (value.usesSlot()) accesses.add(value);
         if (accesses.size() > MAX_REPLAY_ACCESSES) return false;
         for (Value store : accesses) {
             for (Value load : accesses) {

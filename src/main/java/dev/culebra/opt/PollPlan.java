@@ -70,6 +70,7 @@ final class PollPlan {
         if (isBrief && trips < 0) trips = BRIEF_TRIPS;
         if (!isBrief && loop.header.role() != Block.Role.VECTOR && touchesSlots(loop))
             costs.add(loop.preheader(), FIRST_TOUCH);
+        if (!isBrief && hasSlowCase(loop)) return new Terms(Payment.BY_ITERATION, cost, isCalm);
         if (trips >= 0 && cost <= MAX_UNPAID && trips * cost <= MAX_UNPAID) {
             costs.add(loop.preheader(), trips * cost / (isBrief ? 4 : 1));
             return new Terms(Payment.NONE, cost, isCalm);
@@ -86,16 +87,22 @@ final class PollPlan {
         return true;
     }
 
+    /** Then no iteration's cost is known in advance. */
+    private static boolean hasSlowCase(Loop loop) {
+        for (Block block : loop.blocks()) for (Value value : block.body()) if (Costs.paysOnTheSpot(value)) return true;
+        return false;
+    }
+
     private static boolean alwaysRecurses(Loop loop) {
         for (Block block : loop.blocks()) {
             for (Value value : block.body())
-                if (Safepoints.mayRecurse(value) && block.loop() == loop && loop.alwaysRuns(block)) return true;
+                if (value.mayRecurse() && block.loop() == loop && loop.alwaysRuns(block)) return true;
         }
         return false;
     }
 
     private static boolean touchesSlots(Loop loop) {
-        for (Block block : loop.blocks()) for (Value value : block.body()) if (Safepoints.usesSlot(value)) return true;
+        for (Block block : loop.blocks()) for (Value value : block.body()) if (value.usesSlot()) return true;
         return false;
     }
 
@@ -107,7 +114,6 @@ final class PollPlan {
         Loop loop = counted.loop();
         Block.Role role = loop.header.role();
         for (Block exit : loop.exits()) if (exit != counted.exit() && !exit.isCold()) return false;
-        for (Block block : loop.blocks()) for (Value value : block.body()) if (Costs.paysOnTheSpot(value)) return false;
         for (Value value : loop.header.body()) if (value.hasEffect()) return false;
         return Long.bitCount(Math.abs(counted.step())) == 1
                 && (role == Block.Role.PLAIN || role == Block.Role.RANGE)

@@ -61,18 +61,10 @@ final class Safepoints extends Duplicator {
 
     static Function run(Function function, Program program) {
         boolean hasWork = !function.loops().isEmpty();
-        for (Block block : function.blocks()) for (Value value : block.body()) hasWork |= mayRecurse(value);
+        for (Block block : function.blocks()) for (Value value : block.body()) hasWork |= value.mayRecurse();
         return hasWork && !function.isPure
                 ? new Safepoints(function, program, new PollPlan(function, program)).run()
                 : function;
-    }
-
-    static boolean usesSlot(Value value) {
-        return (value.op == Op.LOAD || value.op == Op.STORE) && value.args[0].type == Type.I32;
-    }
-
-    static boolean mayRecurse(Value value) {
-        return value.op == Op.CALL && !value.isPure();
     }
 
     @Override
@@ -87,12 +79,12 @@ final class Safepoints extends Duplicator {
 
     @Override
     protected void copyValue(Value old) {
-        Value address = usesSlot(old) && isInCalmLoop(old.block) ? addresses.get(old.args[0]) : null;
+        Value address = old.usesSlot() && isInCalmLoop(old.block) ? addresses.get(old.args[0]) : null;
         if (address != null) {
             Value[] args = mapAll(old.args);
             args[0] = address;
             bind(old, b.emit(old.op, old.type, old.imm, old.aux, args));
-        } else if (mayRecurse(old)) {
+        } else if (old.mayRecurse()) {
             copyCall(old);
         } else {
             if (Costs.paysOnTheSpot(old)) charge(plan.costs.ofPureCall(old));
@@ -176,7 +168,7 @@ final class Safepoints extends Duplicator {
         List<Value> slots = new ArrayList<>();
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
-                if (!usesSlot(value) || !usage.isLive(value) || (block.isCold() && !loop.header.isCold())) continue;
+                if (!value.usesSlot() || !usage.isLive(value) || (block.isCold() && !loop.header.isCold())) continue;
                 if (!value.args[0].isConstant() && !loop.defines(value.args[0])) slots.add(value.args[0]);
             }
         }

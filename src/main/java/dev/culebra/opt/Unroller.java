@@ -56,7 +56,7 @@ final class Unroller extends Duplicator {
         int size = Costs.size(loop.blocks());
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
-                if (Safepoints.usesSlot(value) && trips > (loop.depth() == 1 ? MAX_OUTERMOST_TRIPS : MAX_INNER_TRIPS)) {
+                if (value.usesSlot() && trips > (loop.depth() == 1 ? MAX_OUTERMOST_TRIPS : MAX_INNER_TRIPS)) {
                     return Long.MAX_VALUE;
                 }
                 if (value.op == Op.CALL) size += Costs.size(value.callee().blocks());
