@@ -82,7 +82,7 @@ final class Compiler {
         return Kernel.inJava(name, "cannot compile " + name + ": " + Machine.obstacleUnder(options.ceiling()), null);
     }
 
-    private static Kernel failure(String name, Throwable thrown) {
+    static Kernel failure(String name, Throwable thrown) {
         String why;
         if (thrown instanceof NativeFailure) {
             why = thrown.getMessage();

@@ -78,7 +78,11 @@ final class Version {
     /** Makes its binder, if it has none and can have one. The lock of {@link Versions} guards this and {@link #coolDown}. */
     void heatUp() {
         if (binder != null || staysCold) return;
-        binder = FastBinder.of(this);
+        try {
+            binder = FastBinder.of(this);
+        } catch (RuntimeException | LinkageError e) {
+            Trace.fellBack(Compiler.failure("the binder of " + kernel.name, e));
+        }
         staysCold = binder == null;
     }
 

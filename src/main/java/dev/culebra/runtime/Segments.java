@@ -32,7 +32,7 @@ public final class Segments {
 
     /** Whether two segments may be the same bytes at different addresses, by being two mappings of one file. */
     public static boolean aliasUnseen(MemorySegment a, MemorySegment b) {
-        if (a == b || !a.isMapped() || !b.isMapped() || a.byteSize() == 0 || b.byteSize() == 0) return false;
+        if (!a.isMapped() || !b.isMapped() || a.byteSize() == 0 || b.byteSize() == 0) return false;
         Mapping first = mappingOf(a);
         Mapping second = mappingOf(b);
         if (first == null || second == null) return true;

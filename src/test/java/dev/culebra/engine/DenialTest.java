@@ -2,15 +2,19 @@ package dev.culebra.engine;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Formula;
 import dev.culebra.Jit;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Type;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -37,6 +41,24 @@ class DenialTest {
     void whenASystemCallFails(String call, boolean isLate, String warning) throws Exception {
         String output = OwnJvm.run(Program.class, OwnJvm.NATIVE_ACCESS, "-Ddeny=" + call, "-Dlate=" + isLate);
         assertTrue(output.contains(warning) && output.contains("right answers"), output);
+    }
+
+    @Test
+    void aFaultInTheCompilerAsksForAReportAndFailsTests() throws Exception {
+        String output = OwnJvm.run(Faulty.class, OwnJvm.NATIVE_ACCESS);
+        assertTrue(output.contains("a fault in the compiler") && output.contains("Please report"), output);
+        assertThrows(AssertionError.class, () -> Faulty.main(new String[0]));
+    }
+
+    static final class Faulty {
+        private Faulty() {}
+
+        public static void main(String[] arguments) {
+            // A function without a body is nothing that a front end may give.
+            Function empty = new Function("empty", List.of(), Type.VOID, false);
+            var program = new dev.culebra.ir.Program(List.of(empty), 0);
+            System.out.println(Compiler.compile("empty", () -> program, Options.DEFAULT).obstacle());
+        }
     }
 
     static final class Program {
