@@ -7,6 +7,7 @@ import static dev.culebra.x86.asm.Register.*;
 
 import dev.culebra.ir.Frame;
 import dev.culebra.x86.asm.Assembler;
+import dev.culebra.x86.asm.Condition;
 import dev.culebra.x86.asm.Immediate;
 import dev.culebra.x86.asm.Label;
 import dev.culebra.x86.asm.Memory;
@@ -22,6 +23,10 @@ final class Stubs {
     private static final int JAVA_STACK = Frame.RESERVED;
     private static final int SUSPENDED_STACK = Frame.RESERVED + 1;
     private static final int SUSPENDED_AT = Frame.RESERVED + 2;
+    private static final int LAST_POLL = Frame.RESERVED + 3;
+
+    /** About 100 microseconds. */
+    private static final int TICKS_BETWEEN_POLLS = 300_000;
 
     private static final Register[] SAVED = {RBX, RBP, R12, R13, R14, R15};
 
@@ -30,12 +35,14 @@ final class Stubs {
 
     private final Label leave = new Label("leave");
     private final Label suspend = new Label("suspend");
+    private final Label poll = new Label("poll");
     private final Label overflow = new Label("overflow");
 
     private final Assembler asm;
     private final int slots;
     private final boolean hasWideVectors;
     private boolean suspends;
+    private boolean polls;
     private boolean overflows;
 
     Stubs(Assembler asm, int slots, boolean hasWideVectors) {
@@ -80,9 +87,11 @@ final class Stubs {
     void suspend(int status) {
         suspends = true;
         Label after = new Label();
-        asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(status));
+        boolean isPoll = status == Frame.POLLED;
+        polls |= isPoll;
+        if (!isPoll) asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(status));
         asm.emit(LEA, 8, RCX, Memory.at(after, 0));
-        asm.jump(null, suspend);
+        asm.jump(null, isPoll ? poll : suspend);
         asm.bind(after);
     }
 
@@ -107,6 +116,7 @@ final class Stubs {
             arrive();
             asm.emit(MOV, 8, RSP, frameWord(SUSPENDED_STACK));
             asm.emit(JMP, 8, frameWord(SUSPENDED_AT));
+            if (polls) emitPoll();
             asm.bind(suspend);
             asm.emit(MOV, 8, frameWord(SUSPENDED_STACK), RSP);
             asm.emit(MOV, 8, frameWord(SUSPENDED_AT), RCX);
@@ -116,6 +126,25 @@ final class Stubs {
         asm.emit(MOV, 8, RSP, frameWord(JAVA_STACK));
         for (int k = SAVED.length - 1; k >= 0; k--) asm.emit(POP, 8, SAVED[k]);
         asm.emit(RET, 0);
+    }
+
+    /**
+     * Fuel must allow for cache misses, so it mostly runs out early. A poll therefore asks the clock, and goes to Java
+     * only if the last one that did was a while ago. Whatever the frame holds at first, the wait is no longer.
+     */
+    private void emitPoll() {
+        Label due = new Label();
+        asm.bind(poll);
+        asm.emit(RDTSC, 0);
+        asm.emit(MOV, 4, RDX, RAX);
+        asm.emit(SUB, 4, RDX, frameWord(LAST_POLL));
+        asm.emit(CMP, 4, RDX, new Immediate(TICKS_BETWEEN_POLLS));
+        asm.jump(Condition.AE, due);
+        asm.emit(MOV_IMMEDIATE, 4, FUEL, new Immediate(Frame.FUEL));
+        asm.emit(JMP, 8, RCX);
+        asm.bind(due);
+        asm.emit(MOV, 4, frameWord(LAST_POLL), RAX);
+        asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(Frame.POLLED));
     }
 
     boolean canResume() {

@@ -128,6 +128,32 @@ class ConventionTest {
     }
 
     @Test
+    void aLongLoopPollsAndGoesOnWhereItWas() {
+        Program program = Parser.parse("""
+                function f -> i64
+                b0:
+                  jump 0L, 0L -> b1
+                b1(v0 i64, v1 i64):
+                  v2 bool = lt v0, 200000L
+                  branch v2 -> b2, b3
+                b2:
+                  poll
+                  v3 i64 = add v1, v0
+                  v4 i64 = add v0, 1L
+                  jump v4, v3 -> b1
+                b3:
+                  return v1
+                """);
+        try (Native machine = new Native(Backend.compile(new Program(program.functions, 0), Target.NARROW))) {
+            long status = machine.start();
+            assertEquals(Frame.POLLED, status);
+            while (status == Frame.POLLED) status = machine.resume();
+            assertEquals(Frame.RETURNED, status);
+            assertEquals(19_999_900_000L, machine.frame().getAtIndex(JAVA_LONG, Frame.RESULT));
+        }
+    }
+
+    @Test
     void aFrameLargerThanTheStackOverflowsCleanly() {
         Program program = Parser.parse("""
                 function f -> void

@@ -58,6 +58,7 @@ public enum Mnemonic {
     CMOV("cc, r, rm: NP.0F 40"),
     JMP("rm64: FF /4"),
     RET(": C3"),
+    RDTSC(": NP.0F 31"),
 
     // BMI1 and BMI2
     ANDN("r, r, rm: VEX.0F38 F2"),

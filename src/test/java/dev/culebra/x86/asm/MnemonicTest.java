@@ -46,8 +46,8 @@ class MnemonicTest {
             "vpinsrb",
             "vpinsrw");
 
-    private static final Set<Integer> V3 =
-            Set.of(INTEL8086, INTEL186, INTEL386, INTEL486, X64, CMOV, POPCNT, LZCNT, BMI1, BMI2, AVX, AVX2, FMA, F16C);
+    private static final Set<Integer> V3 = Set.of(
+            INTEL8086, INTEL186, INTEL386, INTEL486, X64, TSC, CMOV, POPCNT, LZCNT, BMI1, BMI2, AVX, AVX2, FMA, F16C);
     private static final Set<Integer> V4 = Set.of(AVX512F, AVX512VL, AVX512DQ, AVX512BW, AVX512CD);
 
     private final SplittableRandom random = new SplittableRandom(86);
