@@ -180,6 +180,7 @@ enum Accessor {
         return CHARS.handle().bindTo(new AtomicReference<>());
     }
 
+    @SuppressWarnings("ArrayRecordComponent")
     private record Copy(String text, char[] chars) {}
 
     /** A string never changes, so the last copy serves for as long as the GC leaves it. */

@@ -2,7 +2,7 @@ package dev.culebra.bytecode;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,6 +15,7 @@ import org.objectweb.asm.Opcodes;
 
 /** Collects a method's instructions from ASM. It drops the probes of a class that JaCoCo instrumented offline. */
 final class CodeReader extends MethodVisitor {
+    @SuppressWarnings("ArrayRecordComponent")
     private record Jump(Instruction from, Label[] to) {}
 
     private record Try(Label start, Label end, String type) {}
@@ -27,7 +28,7 @@ final class CodeReader extends MethodVisitor {
     int maxLocals;
     int maxStack;
 
-    private final Map<Label, Integer> places = new IdentityHashMap<>();
+    private final Map<Label, Integer> places = new HashMap<>();
     private final List<Jump> jumps = new ArrayList<>();
     private final List<Try> tries = new ArrayList<>();
     private int line;

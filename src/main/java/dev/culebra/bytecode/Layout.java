@@ -70,7 +70,7 @@ final class Layout {
     int slotToFetchInto(Class<?> type) {
         int place = 0;
         while (place < free.size() && slotTypes.get(free.get(place)) != type) place++;
-        taken.add(place < free.size() ? free.remove(place) : newSlot(null, type));
+        taken.add(place < free.size() ? free.remove(/* index */ place) : newSlot(null, type));
         return taken.getLast();
     }
 

@@ -23,9 +23,9 @@ final class Paths {
 
     private final List<@Nullable Object> samples = new ArrayList<>();
     private final Map<List<Object>, Path> steps = new HashMap<>();
-    private final Map<Object, Path> constantPaths = new IdentityHashMap<>();
-    private final Map<Object, Bound> constants = new IdentityHashMap<>();
-    private final Map<Object, Bound> hintedConstants = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Path> constantPaths = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Bound> constants = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Bound> hintedConstants = new IdentityHashMap<>();
     private final Map<Path, Bound> bounds = new HashMap<>();
     private final Set<Path> pinned = new HashSet<>();
     private final Set<Path> sizes = new HashSet<>();
@@ -116,7 +116,7 @@ final class Paths {
     /** An object that cannot be another at a later call. */
     Ref constant(@Nullable Object value, boolean isHinted) {
         if (value == null) return Ref.NULL;
-        Map<Object, Bound> known = isHinted ? hintedConstants : constants;
+        IdentityHashMap<Object, Bound> known = isHinted ? hintedConstants : constants;
         Bound bound = known.get(value);
         if (bound == null) {
             bound = new Bound(null, value, Object.class, isHinted);

@@ -6,7 +6,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How Java makes a value once native code has left. A primitive comes out boxed. */
@@ -15,7 +14,7 @@ interface Recipe {
     /** Makes each recipe once, so that an object with two names is one object. */
     final class Maker {
         final Exit.Values values;
-        private final Map<Recipe, @Nullable Object> made = new IdentityHashMap<>();
+        private final IdentityHashMap<Recipe, @Nullable Object> made = new IdentityHashMap<>();
 
         Maker(Exit.Values values) {
             this.values = values;

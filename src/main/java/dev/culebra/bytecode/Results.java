@@ -49,7 +49,7 @@ final class Results {
     }
 
     List<Value> takeApart(Object result) {
-        if (result instanceof Value primitive) return List.of(primitive);
+        if (result instanceof Value primitive) return new ArrayList<>(List.of(primitive));
         List<Value> values = new ArrayList<>();
         if (result instanceof Choice choice) {
             values.addAll(takeApart(choice.options[0]));

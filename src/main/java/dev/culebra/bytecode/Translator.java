@@ -23,6 +23,8 @@ public final class Translator {
     }
 
     /**
+     * Translates for these arguments, and for all others that pass the result's assumptions.
+     *
      * @param root a static method, one of {@link RangeLoops}, or an interface method, such as a lambda's
      * @param samples this call's arguments, boxed, after the receiver if there is one
      * @throws Refusal if the code must run as Java
