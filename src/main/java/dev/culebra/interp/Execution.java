@@ -15,7 +15,7 @@ import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,7 +33,7 @@ public final class Execution {
 
     private final Interpreter interpreter;
     private final Memory memory = new Memory();
-    private final Map<Table, Long> tables = new IdentityHashMap<>();
+    private final Map<Table, Long> tables = new HashMap<>();
     private MemorySegment frame = MemorySegment.NULL;
     private long frameAddress;
     private @Nullable Activation top;

@@ -8,7 +8,7 @@ import dev.culebra.ir.Value;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -20,7 +20,7 @@ final class Layout {
     /** The words of a fresh activation: constants are in place. */
     final long[] initial;
 
-    final Map<Table, MemorySegment> tables = new IdentityHashMap<>();
+    final Map<Table, MemorySegment> tables = new HashMap<>();
 
     private final List<Value> constants = new ArrayList<>();
     private int size;

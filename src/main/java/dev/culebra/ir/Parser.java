@@ -146,7 +146,7 @@ public final class Parser {
     }
 
     private Block block(String name) {
-        return blocks.computeIfAbsent(name, unused -> cold.contains(name) ? b.coldBlock() : b.block());
+        return blocks.computeIfAbsent(name, _ -> cold.contains(name) ? b.coldBlock() : b.block());
     }
 
     private Value operand(String word) {

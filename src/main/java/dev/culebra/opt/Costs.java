@@ -7,7 +7,7 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Value;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -37,7 +37,7 @@ final class Costs {
     private static final int SMALL_TABLE = 4096;
 
     private final Program program;
-    private final Map<Function, Long> pureCosts = new IdentityHashMap<>();
+    private final Map<Function, Long> pureCosts = new HashMap<>();
     private final byte[] pace;
     /** By block id. */
     private final long[] blockCosts;
@@ -183,7 +183,7 @@ final class Costs {
     private long costOfAccess(Value access, int lanes) {
         Value index = access.args[1];
         Region region = access.access().region();
-        long streaming = 1 + lanes * access.access().element().bytes / 4;
+        int streaming = 1 + lanes * access.access().element().bytes / 4;
         byte motion = region == Region.PRIVATE || region == Region.CONSTANT ? NEARBY : paceIn(access.block, index);
         if (motion <= NEARBY) return streaming;
         long overlapped = (long) OVERLAPPED_MISS * index.type.lanes;

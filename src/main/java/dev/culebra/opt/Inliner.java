@@ -61,7 +61,7 @@ final class Inliner extends Copier {
             fanOut = Math.max(fanOut, calls);
         }
         int depth = 0;
-        for (long copies = 1 + fanOut; copies * largest <= RECURSION_BUDGET && depth < MAX_RECURSION_DEPTH; depth++) {
+        for (long copies = 1L + fanOut; copies * largest <= RECURSION_BUDGET && depth < MAX_RECURSION_DEPTH; depth++) {
             copies = 1 + copies * fanOut;
         }
         if (depth == 0) return function;

@@ -6,7 +6,7 @@ import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,7 +35,7 @@ final class LocalPromoter extends Copier {
     }
 
     static Function run(Function function) {
-        Map<Value, List<Value>> uses = new IdentityHashMap<>();
+        Map<Value, List<Value>> uses = new HashMap<>();
         List<Value> locals = new ArrayList<>();
         for (Value value : function.entry().body()) if (value.op == Op.LOCAL) locals.add(value);
         if (locals.isEmpty()) return function;

@@ -13,7 +13,7 @@ import dev.culebra.ir.Value;
 import dev.culebra.opt.PollPlan.Payment;
 import dev.culebra.opt.PollPlan.Terms;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,14 +40,14 @@ final class Safepoints extends Duplicator {
 
     private final Program program;
     private final PollPlan plan;
-    private final Map<Function, Long> activationCosts = new IdentityHashMap<>();
+    private final Map<Function, Long> activationCosts = new HashMap<>();
     /** By block id: whether every path through it has paid for this activation. */
     private final boolean[] hasPaid;
 
     /** The outermost calm loop that was last entered. */
     private @Nullable Loop calmLoop;
     /** The address of each slot that was read before that loop. */
-    private final Map<Value, Value> addresses = new IdentityHashMap<>();
+    private final Map<Value, Value> addresses = new HashMap<>();
     /** Where that loop goes after a poll to read them again. */
     private @Nullable Block reentry;
 

@@ -42,7 +42,7 @@ class FolderTest {
             b = new Builder(new Function("f", types, Type.VOID, true));
             for (Value param : b.parameters()) {
                 long[] arguments = new long[CASES];
-                Arrays.setAll(arguments, unused -> RandomBits.next(random, param.type.kind));
+                Arrays.setAll(arguments, _ -> RandomBits.next(random, param.type.kind));
                 parameters.add(new Node(param, arguments, param.toString()));
             }
             nodes.addAll(parameters);

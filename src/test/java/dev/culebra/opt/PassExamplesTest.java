@@ -49,7 +49,7 @@ class PassExamplesTest {
         Map<String, String> names = new HashMap<>();
         return Pattern.compile("\\bv\\d+")
                 .matcher(text.strip())
-                .replaceAll(name -> names.computeIfAbsent(name.group(), unused -> "v" + names.size()));
+                .replaceAll(name -> names.computeIfAbsent(name.group(), _ -> "v" + names.size()));
     }
 
     private static String read(String name) {
