@@ -42,7 +42,7 @@ public final class Calls {
         Lookup access = Access.inside(owner, options);
         if (access == null) access = options.lookup() != null ? options.lookup() : MethodHandles.lookup();
         try {
-            var unused = access.unreflect(method);
+            var _ = access.unreflect(method);
             return access;
         } catch (IllegalAccessException e) {
             throw new JitException("cannot reach " + method + "\n  " + Access.advice(owner), e);

@@ -8,6 +8,7 @@ import jdk.jfr.Name;
 import jdk.jfr.Timespan;
 
 /** The events for JDK Flight Recorder. Only this class names {@code jdk.jfr}, which may be absent. */
+@SuppressWarnings("UnusedVariable") // The recorder reads the fields.
 final class FlightEvents {
     private FlightEvents() {}
 

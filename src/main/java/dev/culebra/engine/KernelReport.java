@@ -59,8 +59,11 @@ public final class KernelReport implements Report {
     private Set<String> remarks(boolean onEveryLoop) {
         Kernel kernel = kernel();
         Compilation running = running();
-        if (running == null) return Set.of(kernel.obstacle());
         Set<String> remarks = new LinkedHashSet<>();
+        if (running == null) {
+            remarks.add(kernel.obstacle());
+            return remarks;
+        }
         if (running.passes.isa == Isa.INTERPRETER) remarks.add("The reference interpreter was asked for.");
         if (kernel.translation != null) remarks.addAll(kernel.translation.notes());
         for (LoopReport loop : running.passes.loops) {

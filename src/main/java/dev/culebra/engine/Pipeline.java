@@ -134,7 +134,7 @@ final class Pipeline {
     /** The program after each pass, with the time that the pass took. They were not kept, so they are made again. */
     List<Stage> stages() {
         List<Program> programs = new ArrayList<>();
-        var unused = new Pipeline("", source, isa, programs);
+        var _ = new Pipeline("", source, isa, programs);
         List<Stage> stages = new ArrayList<>();
         for (int k = 0; k < nanos.length; k++) {
             stages.add(Stage.of(steps.get(k).toString(), programs.get(k), nanos[k]));

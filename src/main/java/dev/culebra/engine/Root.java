@@ -33,7 +33,8 @@ abstract class Root {
 
     final MethodHandle java() {
         MethodHandle handle = java;
-        return handle != null ? handle : (java = findJava().asType(type));
+        if (handle == null) java = handle = findJava().asType(type);
+        return handle;
     }
 
     final @Nullable Object runInJava(@Nullable Object[] arguments) throws Throwable {

@@ -23,7 +23,8 @@ abstract class Run implements AutoCloseable {
 
     /** Gives the memory that the program will see. */
     MemorySegment setSlot(int slot, @Nullable Object contents) {
-        return slots[slot] = Slots.fill(frame, slot, contents);
+        slots[slot] = Slots.fill(frame, slot, contents);
+        return slots[slot];
     }
 
     /** Runs until the program returns, polls or leaves, and gives its status. */

@@ -62,6 +62,7 @@ final class Sites {
             options = with;
         }
         if (isFor(wanted, with)) return this;
-        return next != null ? next : (next = new Sites());
+        if (next == null) next = new Sites();
+        return next;
     }
 }

@@ -65,8 +65,10 @@ final class Version {
 
     Guards guards() {
         Guards known = guards;
-        if (known != null) return known;
-        return guards = translation == null ? new Guards(List.of(), List.of()) : Guards.of(translation);
+        if (known == null) {
+            guards = known = translation == null ? new Guards(List.of(), List.of()) : Guards.of(translation);
+        }
+        return known;
     }
 
     /** Once it is hot; see {@link FastBinder}. */
@@ -106,8 +108,10 @@ final class Version {
         MethodHandle typed = binder;
         if (typed == null || overhead.hasRedone()) return null;
         MethodHandle timed = timedBinder;
-        if (timed != null) return timed;
-        return timedBinder = site.root.spread(MethodHandles.insertArguments(typed, 0, site.root.java(), null));
+        if (timed == null) {
+            timedBinder = timed = site.root.spread(MethodHandles.insertArguments(typed, 0, site.root.java(), null));
+        }
+        return timed;
     }
 
     /** Time is counted in the site's compiles, so that threads which share a version seldom write to it. */
@@ -142,19 +146,23 @@ final class Version {
     /** What stands for the kernel in a call that would touch a mapped file. */
     Kernel withMappedFile() {
         Kernel refused = withMappedFile;
-        if (refused != null) return refused;
-        String why = site.options.trustsMappedFiles()
-                ? " writes a mapped file that it also reaches through another mapping\n  Use slices of one mapping."
-                : " uses a mapped file, which would kill the JVM if it were truncated under native code\n"
-                        + "  Use Jit.engine().trustMappedFiles() if that cannot happen.";
-        return withMappedFile = Kernel.inJava(kernel.name, kernel.name + why, null);
+        if (refused == null) {
+            String why = site.options.trustsMappedFiles()
+                    ? " writes a mapped file that it also reaches through another mapping\n  Use slices of one mapping."
+                    : " uses a mapped file, which would kill the JVM if it were truncated under native code\n"
+                            + "  Use Jit.engine().trustMappedFiles() if that cannot happen.";
+            withMappedFile = refused = Kernel.inJava(kernel.name, kernel.name + why, null);
+        }
+        return refused;
     }
 
     Independence independence() {
         Independence known = independence;
-        if (known != null) return known;
-        return independence = Independence.of(
-                Pipeline.beforeVectorizing(Objects.requireNonNull(translation).program()));
+        if (known == null) {
+            independence = known = Independence.of(Pipeline.beforeVectorizing(
+                    Objects.requireNonNull(translation).program()));
+        }
+        return known;
     }
 
     /** Ends a hot call whose code did not simply return. It gives the stack back. */

@@ -166,6 +166,7 @@ final class Versions {
     }
 
     private HotChain chain() {
-        return chain != null ? chain : (chain = new HotChain(site));
+        if (chain == null) chain = new HotChain(site);
+        return chain;
     }
 }

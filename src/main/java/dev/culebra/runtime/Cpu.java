@@ -63,7 +63,7 @@ public record Cpu(int level, String obstacle) {
 
     @SuppressWarnings("restricted") // Native access is this package's job.
     private static void requireNativeAccess() {
-        var unused = MemorySegment.NULL.reinterpret(0);
+        var _ = MemorySegment.NULL.reinterpret(0);
     }
 
     private static int level(MemorySegment cpuid) {

@@ -60,7 +60,7 @@ public final class Downcalls {
 
     /** Links what the first call of a small kernel will need. */
     public static void prepare() {
-        var unused = framed(SLOT_GROUP);
+        var _ = framed(SLOT_GROUP);
     }
 
     /** Calls a function of integers. */

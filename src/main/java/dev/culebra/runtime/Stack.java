@@ -110,7 +110,8 @@ public final class Stack {
         if (stack == null) stack = create();
         stack.owner = new WeakReference<>(thread);
         stack.ownerId = thread.threadId();
-        return OWNED[place] = stack;
+        OWNED[place] = stack;
+        return stack;
     }
 
     private static synchronized Stack addShared() {

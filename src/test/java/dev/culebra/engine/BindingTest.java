@@ -207,9 +207,10 @@ class BindingTest {
                 assertEquals(6, sum(JIT, cells));
             }
         });
-        Arena arena = Arena.ofConfined();
-        MemorySegment closed = arena.allocateFrom(JAVA_INT, 1, 2, 3);
-        arena.close();
+        MemorySegment closed;
+        try (Arena arena = Arena.ofConfined()) {
+            closed = arena.allocateFrom(JAVA_INT, 1, 2, 3);
+        }
         assertThrows(IllegalStateException.class, () -> sum(Jit.engine(), closed));
     }
 

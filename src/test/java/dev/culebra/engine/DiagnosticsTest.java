@@ -35,7 +35,7 @@ class DiagnosticsTest {
             try {
                 shared = divide.applyAsInt(1);
             } catch (ArithmeticException expected) {
-                Jit.run(() -> shared++);
+                Jit.run(() -> shared = 1);
             }
             System.out.println(
                     Jit.engine() + " in process " + ProcessHandle.current().pid());
@@ -102,8 +102,8 @@ class DiagnosticsTest {
         IntUnaryOperator g = Jit.wrap(x -> x * 7);
         IntUnaryOperator elsewhere = Jit.wrap(x -> x - 1);
         List<Report> reports = Jit.observe(() -> {
-            f.applyAsInt(f.applyAsInt(0));
-            assertEquals(1, Jit.observe(() -> g.applyAsInt(0)).size());
+            assertEquals(2, f.applyAsInt(f.applyAsInt(0)));
+            assertEquals(1, Jit.observe(() -> assertEquals(7, g.applyAsInt(1))).size());
             assertEquals(
                     0,
                     CompletableFuture.supplyAsync(() -> elsewhere.applyAsInt(1), Thread::startVirtualThread)

@@ -95,7 +95,7 @@ class PolicyTest {
     void aWrappedFunctionsNewConstantIsCompiledToo() {
         assertEquals(5, line(new Line(1, 0)).applyAsLong(5));
         LongUnaryOperator second = line(new Line(2, 0));
-        Report report = only(() -> second.applyAsLong(0));
+        Report report = only(() -> assertEquals(2, second.applyAsLong(1)));
         assertFalse(report.isNative());
         until(report::isNative, () -> assertEquals(10, second.applyAsLong(5)));
     }
@@ -111,15 +111,16 @@ class PolicyTest {
     @Test
     void versionsAreBoundedAndTheLeastRecentlyUsedGo() {
         IntUnaryOperator f = Jit.engine().strict().wrap(x -> Jit.constant(x) * 2);
-        String kept = only(() -> f.applyAsInt(0)).assembly();
-        Report dropped = only(() -> f.applyAsInt(1));
+        String kept = only(() -> assertEquals(0, f.applyAsInt(0))).assembly();
+        Report dropped = only(() -> assertEquals(2, f.applyAsInt(1)));
         for (int k = 2; k < 2 * VersionList.MAX; k++) {
             int x = k;
             assertNative(() -> assertEquals(2 * x, f.applyAsInt(x)));
             assertEquals(0, f.applyAsInt(0));
         }
-        assertEquals(kept, only(() -> f.applyAsInt(0)).assembly());
-        assertNotEquals(dropped.assembly(), only(() -> f.applyAsInt(1)).assembly());
+        assertEquals(kept, only(() -> assertEquals(0, f.applyAsInt(0))).assembly());
+        assertNotEquals(
+                dropped.assembly(), only(() -> assertEquals(2, f.applyAsInt(1))).assembly());
     }
 
     @Test

@@ -60,7 +60,7 @@ class ResourceTest {
             if (n < 0) return awaitOthers(allBlocked);
             return (int) depth(n);
         });
-        assertNative(() -> f.applyAsInt(1));
+        assertNative(() -> assertEquals(1, f.applyAsInt(1)));
         List<Future<Integer>> results = new ArrayList<>();
         try (var executor = Executors.newVirtualThreadPerTaskExecutor()) {
             // Each blocks in the middle of a call, in the Java code that its kernel left for.

@@ -13,8 +13,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The collector can stop a thread that is in native code. Each kernel here would run for minutes, so a JVM that ends
- * has stopped it. To see how long that took, run {@link Program} with {@code -Xlog:safepoint}.
+ * The collector can stop a thread that is in native code. Each kernel here runs until the collections are over, so a
+ * JVM that ends well has stopped it. To see how long that took, run {@link Program} with {@code -Xlog:safepoint}.
  */
 class SafepointTest {
     @ParameterizedTest
@@ -31,20 +31,17 @@ class SafepointTest {
         /** Written by the main thread to end a kernel: native code reads the array itself, wherever it has moved. */
         private static final int[] STOP = new int[1];
 
-        private static volatile long sink;
+        static volatile long sink;
 
         private Program() {}
 
         public static void main(String[] arguments) throws InterruptedException {
             sumWhileArraysMove();
-            for (Runnable kernel : List.<Runnable>of(
-                    Program::loop,
-                    Program::recursion,
-                    Program::divergentLoop,
-                    Program::leafCalls,
-                    Program::rangeCalls)) {
-                collectDuring(kernel);
+            for (Runnable kernel :
+                    List.<Runnable>of(Program::loop, Program::recursion, Program::leafCalls, Program::rangeCalls)) {
+                collectDuring(kernel).join();
             }
+            collectDuring(Program::divergentLoop);
             System.out.println("collected during every kernel");
         }
 
@@ -76,14 +73,14 @@ class SafepointTest {
             System.gc();
         }
 
-        private static void collectDuring(Runnable kernel) throws InterruptedException {
+        private static Thread collectDuring(Runnable kernel) throws InterruptedException {
             STOP[0] = 0;
             Thread thread = Thread.ofPlatform().daemon().start(kernel);
             Thread.sleep(250);
             for (int k = 0; k < COLLECTIONS; k++) collect();
             assert thread.isAlive() : "a kernel ended early";
             STOP[0] = 1;
-            thread.join();
+            return thread;
         }
 
         /** The store keeps the compiler from reading the flag only once. */
@@ -109,15 +106,16 @@ class SafepointTest {
             sink = tree.applyAsLong(5000);
         }
 
+        /** It never ends: a shift register does not reach zero. */
         private static void divergentLoop() {
-            while (STOP[0] == 0) {
-                sink = JIT.range(64).sumLong(i -> {
-                    long x = i + 1;
-                    for (int k = 0; k < 30_000_000 + i; k++) x ^= x << 7 ^ x >>> 9;
-                    return x;
-                });
-                Thread.yield();
-            }
+            sink = JIT.range(64).sumLong(i -> {
+                long steps = 0;
+                for (long x = i + 1L; x != 0; steps++) {
+                    x ^= x << 7;
+                    x ^= x >>> 9;
+                }
+                return steps;
+            });
         }
 
         private static void leafCalls() {

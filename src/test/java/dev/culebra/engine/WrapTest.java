@@ -77,7 +77,7 @@ class WrapTest {
     @Test
     void passesEveryTypeInRegistersAndBeyondThem() {
         Narrow narrow = Jit.wrap((z, b, c, s, f) -> (short) (z ? b * c + s : f));
-        Wide wide = Jit.wrap((a, b, c, d, e, f, g, h, x, y) -> a - b + 2 * c - d + 3 * e - f + 4 * g - h + x / y);
+        Wide wide = Jit.wrap((a, b, c, d, e, f, g, h, x, y) -> a - b + 2L * c - d + 3L * e - f + 4L * g - h + x / y);
         BiFunction<Long, Double, Boolean> boxed = Jit.wrap((a, b) -> a < b);
         IntSupplier nothing = Jit.wrap(() -> 42);
         coldAndHot(() -> {
@@ -170,7 +170,7 @@ class WrapTest {
         });
         assertEquals(1, warnings.size());
         assertTrue(warnings.get(0).matches("(?s).*WrapTest.java:\\d+.*volatile.*"), warnings::toString);
-        Report report = only(() -> f.applyAsInt(0));
+        Report report = only(() -> assertEquals(7, f.applyAsInt(0)));
         assertTrue(!report.isNative() && report.reason().contains("volatile"), report::toString);
         assertThrows(JitException.class, report::handle);
     }
@@ -195,7 +195,7 @@ class WrapTest {
         assertEquals(List.of(), warnings(() -> {
             for (int k = 0; k < Kernels.CALLS; k++) assertEquals(k - 1, f.applyAsInt(k, 1));
         }));
-        assertFalse(only(() -> f.applyAsInt(0, 0)).isNative());
+        assertFalse(only(() -> assertEquals(0, f.applyAsInt(0, 0))).isNative());
     }
 
     @Test

@@ -54,7 +54,7 @@ class CodeMemoryTest {
         awaitPagesInUse(before + kept.size() + 1);
         for (int k = 0; k < 500; k++) assertEquals(k, Downcalls.call(returning(k, 6 + k % 3 * 4096)));
         assertTrue(Files.readAllLines(Path.of("/proc/self/maps")).size() < mappings + 200);
-        for (int k = 0; k < kept.size(); k++) assertEquals(2 * k, Downcalls.call(kept.get(k)));
+        for (int k = 0; k < kept.size(); k++) assertEquals(2L * k, Downcalls.call(kept.get(k)));
     }
 
     @Test
