@@ -33,15 +33,21 @@ final class Masks {
     private final Comparisons comparisons;
     private final @Nullable Virtual[] @Nullable [] forms;
     private final boolean[] prefersInverted;
+    private final boolean[] prefersNarrow;
 
     Masks(Code code, Operands in, Comparisons comparisons, Function function) {
         this.code = code;
         this.in = in;
         this.comparisons = comparisons;
         this.forms = new Virtual[function.valueCount()][];
+        this.prefersNarrow = new boolean[function.valueCount()];
         this.prefersInverted = new boolean[function.valueCount()];
         for (Block block : function.blocks()) {
-            for (Value value : block.body()) if (isMask(value.type)) prefersInverted[value.id] = comesInverted(value);
+            for (Value value : block.body()) {
+                if (!isMask(value.type)) continue;
+                prefersInverted[value.id] = comesInverted(value);
+                prefersNarrow[value.id] = comesNarrow(value);
+            }
         }
     }
 
@@ -106,6 +112,13 @@ final class Masks {
         };
     }
 
+    /** Widening takes one instruction and narrowing two, so masks of both widths are combined as wide ones. */
+    private boolean comesNarrow(Value mask) {
+        if (mask.op.isComparison()) return !isWide(mask.args[0].type);
+        for (Value arg : mask.args) if (!arg.isConstant() && !prefersNarrow[arg.id]) return false;
+        return true;
+    }
+
     private boolean isLoneComparison(Value mask) {
         while (mask.op == Op.NOT && in.usage.count(mask) == 1) mask = mask.args[0];
         return mask.op.isComparison() && in.usage.count(mask) == 1;
@@ -124,10 +137,7 @@ final class Masks {
 
     /** The form that is cheapest, for a user that can read any. */
     private int cheapest(Value mask, boolean isInverted) {
-        Value leaf = mask;
-        for (int depth = 0; depth < 4 && leaf.args.length > 0 && leaf.args[0].type.isBool(); depth++)
-            leaf = leaf.args[0];
-        return form(mask.type, !leaf.op.isComparison() || isWide(leaf.args[0].type), isInverted);
+        return form(mask.type, !prefersNarrow[mask.id], isInverted);
     }
 
     /** Defines every form of a mask that has been asked for. */
@@ -173,7 +183,7 @@ final class Masks {
             return new Computed(
                     comparisons.compare(mask, isInverted), form(mask.type, isWide(mask.args[0].type), isInverted));
         }
-        int width = wish & WIDE;
+        int width = mask.op == Op.BROADCAST ? wish & WIDE : cheapest(mask, false);
         return switch (mask.op) {
             case AND -> and(mask.type, width, mask.args[0], mask.args[1], 0);
             case OR -> and(mask.type, width, mask.args[0], mask.args[1], INVERTED);

@@ -129,6 +129,8 @@ final class Places {
             asm.emit(bits == 0 ? KXORW : KXNORW, 0, to, Register.K0, Register.K0);
         } else if (bits == 0) {
             clear(to);
+        } else if (bits == -1 && bytes >= 16 && !hasEvex) {
+            asm.emit(VPCMPEQD, bytes, to, to, to);
         } else {
             Mnemonic mnemonic = bytes >= 16 ? broadcast(constant) : Accesses.move(to.bank, bytes);
             asm.emit(
