@@ -26,6 +26,7 @@ class SafepointTest {
 
     static final class Program {
         private static final Engine JIT = Jit.engine().strict();
+        private static final LongBinaryOperator LEAF = JIT.wrap((a, b) -> a * a - b * b);
         private static final int COLLECTIONS = 4;
 
         /** Written by the main thread to end a kernel: native code reads the array itself, wherever it has moved. */
@@ -36,6 +37,8 @@ class SafepointTest {
         private Program() {}
 
         public static void main(String[] arguments) throws InterruptedException {
+            // Only C2 leaves polls out, so it must have compiled the loop before the long call.
+            for (int k = 0; k < 20_000; k++) callLeaf(1000);
             sumWhileArraysMove();
             for (Runnable kernel :
                     List.<Runnable>of(Program::loop, Program::recursion, Program::leafCalls, Program::rangeCalls)) {
@@ -119,9 +122,12 @@ class SafepointTest {
         }
 
         private static void leafCalls() {
-            LongBinaryOperator f = JIT.wrap((a, b) -> a * a - b * b);
+            callLeaf(Integer.MAX_VALUE);
+        }
+
+        private static void callLeaf(int times) {
             long total = 0;
-            for (int i = 0; i < Integer.MAX_VALUE && STOP[0] == 0; i++) total += f.applyAsLong(i, total);
+            for (int i = 0; i < times && STOP[0] == 0; i++) total += LEAF.applyAsLong(i, total);
             sink = total;
         }
 
