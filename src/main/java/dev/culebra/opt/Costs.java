@@ -26,7 +26,7 @@ final class Costs {
     private static final byte CHAINED = 3;
 
     /** A cache miss that nothing hides. */
-    private static final int MISS = 384;
+    private static final int MISS = 768;
 
     private static final int OVERLAPPED_MISS = 32;
     private static final int SLOW_ARITHMETIC = 8;

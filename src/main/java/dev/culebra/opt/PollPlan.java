@@ -76,9 +76,19 @@ final class PollPlan {
             return new Terms(Payment.NONE, cost, isCalm);
         }
         if (alwaysRecurses(loop)) return new Terms(Payment.BY_CALL, cost, false);
-        if (!isCalm || counted == null || !canChunk(counted)) return new Terms(Payment.BY_ITERATION, cost, isCalm);
+        if (counted == null || !canChunk(counted) || !(isCalm || oftenSkipsInnerLoops(loop)))
+            return new Terms(Payment.BY_ITERATION, cost, isCalm);
         chunked.add(loop.blocks());
-        return new Terms(Payment.BY_CHUNK, cost, true);
+        return new Terms(Payment.BY_CHUNK, cost, isCalm);
+    }
+
+    /** As a sieve does. Most iterations are then as short as an innermost loop's. Chunks do not nest. */
+    private boolean oftenSkipsInnerLoops(Loop loop) {
+        for (Loop child : loop.children()) {
+            boolean isSimple = child.children().isEmpty() && of(child).payment != Payment.BY_CHUNK;
+            if (!isSimple || loop.alwaysRuns(child.header)) return false;
+        }
+        return !loop.children().isEmpty();
     }
 
     private boolean isCalm(Loop loop) {

@@ -219,7 +219,7 @@ final class Safepoints extends Duplicator {
         Value wide = covered.type == Type.I64 ? covered : b.convert(Op.ZERO_EXTEND, Kind.I64, covered);
         Value trips = b.op(Op.USHR, wide, Long.numberOfTrailingZeros(stride));
         pollIf(b.emit(Op.SPEND, Type.BOOL, b.op(Op.MUL, trips, cost)));
-        hoistAddresses(loop);
+        if (plan.of(loop).isCalm()) hoistAddresses(loop);
 
         openLoop(loop.header, loop.header.role());
         Block inner = b.current();
