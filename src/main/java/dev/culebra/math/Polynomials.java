@@ -3,22 +3,22 @@ package dev.culebra.math;
 import static java.lang.Math.fma;
 
 /**
- * Evaluates {@code c[0] + c[1] x + c[2] x^2 + ...} by Estrin's scheme, whose chain of dependent operations is half as
- * long as Horner's. Where {@code c[0]} is added last, only one rounding is as large as the result's.
+ * Evaluates {@code c[0] + c[1] x + c[2] x^2 + ...}. Horner's rule needs the fewest registers, which vector code is
+ * short of; a long polynomial is cut into runs of four terms that overlap in time, which scalar code needs.
  */
 final class Polynomials {
     private Polynomials() {}
 
     static double degree3(double x, double[] c) {
-        return fma(x, fma(x * x, c[3], twoTerms(x, c, 1)), c[0]);
+        return fourTerms(x, c, 0);
     }
 
     static double degree4(double x, double[] c) {
-        return fiveTerms(x, c, 0);
+        return fma(x, fourTerms(x, c, 1), c[0]);
     }
 
     static double degree5(double x, double[] c) {
-        return fma(x, fiveTerms(x, c, 1), c[0]);
+        return fma(x, fma(x, fourTerms(x, c, 2), c[1]), c[0]);
     }
 
     static double degree7(double x, double[] c) {
@@ -33,16 +33,8 @@ final class Polynomials {
         return fma(x, fma(fourth(x), eightTerms(x, c, 5), fourTerms(x, c, 1)), c[0]);
     }
 
-    private static double twoTerms(double x, double[] c, int from) {
-        return fma(x, c[from + 1], c[from]);
-    }
-
     private static double fourTerms(double x, double[] c, int from) {
-        return fma(x * x, twoTerms(x, c, from + 2), twoTerms(x, c, from));
-    }
-
-    private static double fiveTerms(double x, double[] c, int from) {
-        return fma(x * x, fma(x * x, c[from + 4], twoTerms(x, c, from + 2)), twoTerms(x, c, from));
+        return fma(x, fma(x, fma(x, c[from + 3], c[from + 2]), c[from + 1]), c[from]);
     }
 
     private static double eightTerms(double x, double[] c, int from) {
