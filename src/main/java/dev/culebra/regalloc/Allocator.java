@@ -164,8 +164,9 @@ public final class Allocator {
     }
 
     private boolean isWorthLoading(Variable variable) {
-        boolean isUsedAgain = !variable.isRematerializable && variable.useAfter(position, false) <= block.lastPosition;
-        return isUsedAgain && (registers.free(variable) & ~locked) != 0;
+        // Interleaved strips use a constant several times running, and loads would be their bottleneck.
+        int horizon = variable.isRematerializable ? Math.min(position + 2, block.lastPosition) : block.lastPosition;
+        return variable.useAfter(position, false) <= horizon && (registers.free(variable) & ~locked) != 0;
     }
 
     private static int chooseTiedOperand(Instruction instruction, int inMemory) {
@@ -195,6 +196,8 @@ public final class Allocator {
     private int sacrifice(Instruction instruction, int k, boolean isTied, long taken) {
         Variable variable = instruction.uses[k];
         Variable heir = isTied && instruction.result != null ? instruction.result : variable;
+        boolean hasRoom = Long.bitCount(registers.free(variable) & ~locked) > 1;
+        if (variable.isRematerializable && hasRoom && isWorthLoading(variable)) load(variable);
         int own = variable.register;
         boolean isExclusive = own != MEMORY && (taken & bit(own)) == 0;
         for (int other = 0; instruction.isEarlyClobber && other < instruction.uses.length; other++) {
