@@ -37,10 +37,10 @@ final class Bounds {
         this.shapes = shapes;
         isCertain = new ValueMap<>(body);
         for (Value value : body.values) {
+            if (!usage.isLive(value)) continue;
             if (value.op != Op.SWITCH && body.mayLeave(value)) {
                 if (isClosed(value.args[0], body.staysWhen(value))) add(value, body.isUnavoidable(value.block));
-            } else if (!usage.isLive(value)) {
-                continue;
+
             } else if (value.op == Op.LOAD && !body.isUnavoidable(value.block)) {
                 boolean isSlot = value.args[0].type == Type.I32
                         && shapes.of(value.args[0]).isInvariant();

@@ -5,7 +5,6 @@ import dev.culebra.ir.Frame;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
-import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 
 /** What a loop would cost as vector code, and the choices that follow from it. */
@@ -47,10 +46,35 @@ final class Costs {
         this.target = target;
         subtrees = new double[body.blocks.size()];
         for (Value value : body.values) subtrees[body.indexOf(value.block)] += price(value);
+        weighBlocks();
+        sumSubtrees();
+    }
+
+    /** Every arm of a fork at which lanes part is paid for, but only one of a fork that they take alike. */
+    private void weighBlocks() {
+        double[] shares = new double[subtrees.length];
         for (Block block : body.blocks) {
-            code += subtrees[body.indexOf(block)];
-            if (!block.isCold()) strip += subtrees[body.indexOf(block)] * rounds(block);
+            int own = body.indexOf(block);
+            shares[own] = block == body.header ? 1 : shares[body.indexOf(body.parent(block))];
+            boolean isTakenAlike = isArm(block) && !plan.shapes.splits(block.dominator());
+            if (isTakenAlike && block.loop() == block.dominator().loop()) shares[own] /= waysOn(block.dominator());
+            if (block.isCold()) continue;
+            code += subtrees[own];
+            strip += subtrees[own] * shares[own] * rounds(block);
         }
+    }
+
+    private boolean isArm(Block block) {
+        return block != body.header && block.predecessors().size() == 1 && body.forks(block.dominator());
+    }
+
+    private static int waysOn(Block fork) {
+        int ways = 0;
+        for (Block way : fork.successors()) if (!way.isCold() && way.loop() == fork.loop()) ways++;
+        return Math.max(ways, 1);
+    }
+
+    private void sumSubtrees() throws Obstacle {
         int[] depths = new int[subtrees.length];
         for (Block block : body.blocks.subList(1, subtrees.length).reversed()) {
             int own = body.indexOf(block);
@@ -59,8 +83,7 @@ final class Costs {
             // A cold arm is skipped by itself, so it costs its parent nothing; but a loop in it must show.
             boolean isAside = block.isCold() && !block.dominator().isCold() && Double.isFinite(subtrees[own]);
             if (!isAside) subtrees[parent] += subtrees[own];
-            boolean isArm = block.predecessors().size() == 1 && body.forks(block.dominator());
-            depths[parent] = Math.max(depths[parent], depths[own] + (isArm ? 1 : 0));
+            depths[parent] = Math.max(depths[parent], depths[own] + (isArm(block) ? 1 : 0));
         }
         if (depths[0] > MAX_TREE_DEPTH) throw new Obstacle("its branches nest more than " + MAX_TREE_DEPTH + " deep");
     }
@@ -74,29 +97,27 @@ final class Costs {
     }
 
     private double price(Value value) {
-        if (value.op == Op.JUMP || !plan.isEmitted(value) || plan.bounds.isSettled(value, true) && value.op != Op.LOAD)
-            return 0;
-        if (value.op == Op.PARAM)
-            return value.block.isLoopHeader()
-                    ? 0
-                    : Prices.VECTOR_OP * (value.block.predecessors().size() - 1);
-        boolean isScalar = value.type == Type.VOID
-                ? value.op != Op.STORE
-                        && value.op != Op.SUM_ADD
-                        && plan.shapes.operand(value, 0).isUniform()
-                : !plan.shapes.of(value).varies();
-        if (isScalar) return Prices.scalar(value);
-        return value.op == Op.LOAD || value.op == Op.STORE
-                ? accessPrice(value)
-                : Prices.vector(value, plan.lanes, target);
+        if (!plan.isInFastTrip(value)) return 0;
+        if (value.op == Op.LOAD || value.op == Op.STORE) return accessPrice(value);
+        if (value.op == Op.PARAM) {
+            int selects =
+                    value.block.isLoopHeader() ? 0 : value.block.predecessors().size() - 1;
+            return selects * Prices.VECTOR_OP;
+        }
+        boolean isTest = value.op == Op.CHECK || value.op.isTerminator();
+        boolean varies = value.op == Op.SUM_ADD
+                || (isTest
+                        ? !plan.shapes.operand(value, 0).isUniform()
+                        : plan.shapes.of(value).varies());
+        return varies ? Prices.vector(value, plan.lanes, target) : Prices.scalar(value);
     }
 
     private double accessPrice(Value access) {
         boolean isLoad = access.op == Op.LOAD;
+        if (isLoad && !plan.shapes.of(access).varies()) return Prices.scalar(access);
         if (body.scratch.holds(access)) {
-            return plan.shapes.operand(access, 1).isUniform()
-                    ? 1
-                    : isLoad ? Prices.gather(access, plan.lanes) : Prices.scatter(plan.lanes);
+            if (plan.shapes.operand(access, 1).isUniform()) return 1;
+            return isLoad ? Prices.gather(access, plan.lanes) : Prices.scatter(plan.lanes);
         }
         boolean isMasked = !body.isUnavoidable(access.block) && !plan.bounds.isSettled(access, true);
         boolean isNarrow = access.access().element().bytes < Integer.BYTES;
@@ -137,9 +158,8 @@ final class Costs {
         for (Value value : body.values) {
             // Under a mask there are no shuffled loads and stores.
             boolean isAccess = (value.op == Op.LOAD || value.op == Op.STORE) && plan.isEmitted(value);
-            if (isAccess
-                    && !plan.isAdjacent(value)
-                    && plan.shapes.operand(value, 1).stride() != 0) start += Prices.scatter(plan.lanes);
+            boolean isStrided = isAccess && plan.shapes.operand(value, 1).stride() != 0;
+            if (isStrided && !plan.isAdjacent(value)) start += Prices.scatter(plan.lanes);
         }
         double scalar = Prices.ownIteration(body.loop, Prices.frequencies(body.loop), plan.usage);
         return Math.clamp(Math.round(start / scalar), 2, Plan.MAX_ITERATIONS);
@@ -147,14 +167,14 @@ final class Costs {
 
     int bestStrips() {
         if (code > HUGE || body.scratch.isLarge()) return 1;
-
         for (Cell cell : plan.footprint.cells) {
             if (cell.kind == Cell.Kind.SUMS && isLight()) return Frame.PARTIAL_SUMS / plan.lanes;
         }
         if (Packing.of(plan, MAX_STRIPS) != null) return MAX_STRIPS;
+        // A long chain of arithmetic waits on latency, which more strips hide even if some values spill.
+        if (body.loop.children().isEmpty() && !isLight()) return MAX_STRIPS;
         int perStrip = Pressure.of(plan) + (target.hasMaskRegisters() ? 0 : Math.min(plan.masks(), 2));
         int fitting = (target.vectorRegisters() - SHARED_REGISTERS) / perStrip;
-
         return Integer.getInteger("U", Math.clamp(fitting, MIN_STRIPS, MAX_STRIPS));
     }
 }

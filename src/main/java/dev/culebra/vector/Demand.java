@@ -13,12 +13,12 @@ import java.util.List;
  * an exit hands out, or the code after the loop would need: the scalar loop computes those.
  */
 final class Demand {
-    private final Body body;
+
     private final ValueMap<List<Value>> users;
     private final List<Value> work = new ArrayList<>();
 
     Demand(Body body, Bounds bounds, Usage usage) {
-        this.body = body;
+
         users = new ValueMap<>(body);
         for (Value value : body.values) {
             boolean isCarried = value.op == Op.PARAM && value.block == body.header && usage.isLive(value);

@@ -16,6 +16,7 @@ final class OverlapTests {
     private final Plan plan;
     private final ClosedForms first;
     private final Builder b;
+    private final Map<Value, Value> bases = new HashMap<>();
 
     OverlapTests(Plan plan, ClosedForms first, Builder b) {
         this.plan = plan;
@@ -106,6 +107,4 @@ final class OverlapTests {
         }
         return base;
     }
-
-    private final Map<Value, Value> bases = new HashMap<>();
 }

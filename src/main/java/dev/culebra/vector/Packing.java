@@ -36,13 +36,8 @@ final class Packing {
         int bytes = store.op == Op.STORE ? store.access().element().bytes : Integer.BYTES;
         if (bytes >= Integer.BYTES || strips * bytes % Integer.BYTES != 0) return null;
         Packing packing = new Packing(plan, bytes * Byte.SIZE);
-        for (Value value : plan.body.values) if (packing.isInTrip(value) && !packing.supports(value)) return null;
+        for (Value value : plan.body.values) if (plan.isInFastTrip(value) && !packing.supports(value)) return null;
         return packing;
-    }
-
-    private boolean isInTrip(Value value) {
-        boolean isPassedTest = value.type == Type.VOID && plan.bounds.isSettled(value, true);
-        return value.op != Op.JUMP && plan.isEmitted(value) && !isPassedTest;
     }
 
     private boolean supports(Value value) {
@@ -97,7 +92,7 @@ final class Packing {
         for (int v = 0; v < vectors; v++) {
             ValueMap<Value> packed = new ValueMap<>(plan.body);
             for (Value value : plan.body.values) {
-                if (!isInTrip(value)) continue;
+                if (!plan.isInFastTrip(value)) continue;
                 b.at(value.position);
                 if (value.op == Op.STORE) {
                     Cell cell = plan.footprint.cellOf(value);

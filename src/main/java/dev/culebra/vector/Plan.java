@@ -100,6 +100,12 @@ final class Plan {
         return value.op == Op.STORE || !isAbsorbed(value);
     }
 
+    /** Whether an instruction or parameter costs the fast loop anything. */
+    boolean isInFastTrip(Value value) {
+        boolean isPassedTest = value.type == Type.VOID && bounds.isSettled(value, true);
+        return value.op != Op.JUMP && isEmitted(value) && !isPassedTest;
+    }
+
     /** Whether jumps inside the trip pass something to a parameter. */
     boolean isPassed(Value param) {
         if (!demand.isNeeded(param) || isAbsorbed(param)) return false;

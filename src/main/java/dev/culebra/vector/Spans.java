@@ -4,6 +4,7 @@ import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Evaluator;
 import dev.culebra.ir.Frame;
+import dev.culebra.ir.Kind;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -95,7 +96,7 @@ final class Spans {
             return null;
         Value last = value.args[value.args.length - 1];
         if (value.op == Op.LENGTH)
-            return last.isConstant() ? fixed((int) call.word(Frame.length((int) last.imm))) : null;
+            return last.isConstant() ? fixed(Kind.I32.normalize(call.word(Frame.length((int) last.imm)))) : null;
         if (value.op == Op.SIZE) return last.isConstant() ? fixed(call.word(Frame.size((int) last.imm))) : null;
         Span x = of(value.args[0], user, depth);
         Span y = value.args.length == 1 ? x : of(last, user, depth);

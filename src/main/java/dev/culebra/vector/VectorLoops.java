@@ -102,10 +102,8 @@ final class VectorLoops {
         Value access = plan.costs.isLight() ? mostWorthAligning() : null;
         if (access == null) return;
         int bytes = access.access().element().bytes;
-        Value toBoundary = b.op(
-                Op.AND,
-                b.op(Op.NEG, tests.address(access)),
-                plan.lanes * (plan.packing != null ? Integer.BYTES : bytes) - 1L);
+        long vectorBytes = (long) plan.lanes * (plan.packing != null ? Integer.BYTES : bytes);
+        Value toBoundary = b.op(Op.AND, b.op(Op.NEG, tests.address(access)), vectorBytes - 1);
         Value head = b.op(Op.SHR, toBoundary, Integer.numberOfTrailingZeros(bytes));
         fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), WORTH_ALIGNING), b.i64(0), head));
     }
