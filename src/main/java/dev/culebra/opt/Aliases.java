@@ -27,12 +27,17 @@ final class Aliases {
         if (!region.mayOverlap(write.op == Op.STORE ? write.access().region() : Region.PRIVATE)) return false;
         Value root = baseOf(access.args[0]);
         Value otherRoot = baseOf(write.args[0]);
-        if (region == Region.PRIVATE && root != otherRoot) return !root.op.isSource() || !otherRoot.op.isSource();
+        if (region == Region.PRIVATE && root != otherRoot) return !isOwnMemory(root) || !isOwnMemory(otherRoot);
         if (write.op != Op.STORE) return true;
         // Two arrays of a type are the same or apart, so elements with different indices never meet.
         boolean isArrays = region != Region.RAW && region == write.access().region() && root.type == Type.I32;
         long distance = isArrays || haveSameMemory(write, access) ? distance(write, access) : UNKNOWN;
         return distance == UNKNOWN || (distance < bytesOf(write) && distance > -bytesOf(access));
+    }
+
+    /** Whether an address is that of the frame or of one local. A parameter or a select may be any of them. */
+    private static boolean isOwnMemory(Value address) {
+        return address.op == Op.LOCAL || address.op == Op.FRAME;
     }
 
     /** Whether two accesses start at the same byte. */
