@@ -1,9 +1,17 @@
 package dev.culebra.engine;
 
 import dev.culebra.Isa;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Program;
 import dev.culebra.ir.Target;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
 import dev.culebra.runtime.Cpu;
 import dev.culebra.runtime.Downcalls;
+import dev.culebra.x86.Backend;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Which instruction set a ceiling comes to on this machine. */
@@ -14,19 +22,30 @@ public final class Machine {
     private Machine() {}
 
     /**
-     * Starts the JDK's linker on another thread, once. That takes a fresh JVM about as long as loading the compiler
-     * does, and the two need not wait for each other.
+     * Starts the JDK's linker and loads the back end on another thread, once. That takes a fresh JVM about as long as
+     * loading the rest of the compiler does, and the two need not wait for each other.
      */
     static void prepare(Isa ceiling) {
         if (ceiling.compareTo(Isa.AVX2) < 0 || IS_PREPARING.getAndSet(true)) return;
         Thread linker = new Thread(null, null, "culebra-start", 0, false) {
             @Override
             public void run() {
-                if (isaUnder(Isa.AVX2) != Isa.JAVA) Downcalls.prepare();
+                Isa isa = isaUnder(ceiling);
+                if (isa == Isa.JAVA) return;
+                loadBackEnd(targetOf(isa));
+                Downcalls.prepare();
             }
         };
         linker.setDaemon(true);
         linker.start();
+    }
+
+    /** Compiling anything loads most of its classes. */
+    private static void loadBackEnd(Target target) {
+        Builder square = new Builder(new Function("square", List.of(Type.I64), Type.I64, false));
+        Value x = square.parameters()[0];
+        square.ret(square.op(Op.MUL, x, x));
+        var _ = Backend.compile(new Program(List.of(square.finish()), 0), target);
     }
 
     /** Whether it is known, without waiting for the linker, that nothing will be compiled. */
