@@ -28,6 +28,9 @@ final class Body {
     final Scratch scratch;
     final int firstId;
     final int lastId;
+    /** By block index, where its values begin. */
+    private final int[] starts;
+
     private final List<List<Block>> children = new ArrayList<>();
     private final List<List<Block>> sequels = new ArrayList<>();
 
@@ -36,10 +39,12 @@ final class Body {
         header = loop.header;
         blocks = loop.blocks();
         if (blocks.size() > MAX_BLOCKS) throw new Obstacle("it has more than " + MAX_BLOCKS + " basic blocks");
+        starts = new int[blocks.size() + 1];
         for (Block block : blocks) {
             if (block.loopDepth() - loop.depth() > MAX_LOOP_DEPTH) {
                 throw new Obstacle("the loops inside it nest more than " + MAX_LOOP_DEPTH + " deep");
             }
+            starts[indexOf(block)] = values.size();
             Collections.addAll(values, block.params());
             values.addAll(block.body());
             values.add(block.terminator());
@@ -49,6 +54,7 @@ final class Body {
             Loop left = outermostLeft(block.dominator(), block);
             (left == null ? children(block.dominator()) : sequels(left)).add(block);
         }
+        starts[blocks.size()] = values.size();
         int low = Integer.MAX_VALUE;
         int high = 0;
         for (Value value : values) {
@@ -70,6 +76,12 @@ final class Body {
     /** Dense within the loop. */
     int indexOf(Block block) {
         return block.id() - header.id();
+    }
+
+    /** The part of {@link #values} that an inner loop defines. */
+    List<Value> valuesOf(Loop inner) {
+        int first = indexOf(inner.header);
+        return values.subList(starts[first], starts[first + inner.blocks().size()]);
     }
 
     /** In order, the blocks that hang from this one. */

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class Bounds {
     private static final long MAX_STRIDE = 1 << 24;
 
+    /** The tests that can end the loop, and that the masked loop must still make. */
+    final List<Value> remaining = new ArrayList<>();
+
     private final Body body;
     private final Shapes shapes;
     private final List<Value> certain = new ArrayList<>();
@@ -48,6 +51,7 @@ final class Bounds {
             } else if (Shapes.widens(value) && shapes.of(value).stride() != 0) {
                 add(value, true);
             }
+            if (body.mayLeave(value) && !isSettled(value, false)) remaining.add(value);
         }
         if (counter == null) throw new Obstacle("its number of iterations is not known when it starts");
     }

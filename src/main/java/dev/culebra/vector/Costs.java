@@ -83,7 +83,9 @@ final class Costs {
             // A cold arm is skipped by itself, so it costs its parent nothing; but a loop in it must show.
             boolean isAside = block.isCold() && !block.dominator().isCold() && Double.isFinite(subtrees[own]);
             if (!isAside) subtrees[parent] += subtrees[own];
-            depths[parent] = Math.max(depths[parent], depths[own] + (isArm(block) ? 1 : 0));
+            Loop left = Body.outermostLeft(block.dominator(), block);
+            boolean nests = isArm(block) && (left == null || body.sequels(left).size() > 1);
+            depths[parent] = Math.max(depths[parent], depths[own] + (nests ? 1 : 0));
         }
         if (depths[0] > MAX_TREE_DEPTH) throw new Obstacle("its branches nest more than " + MAX_TREE_DEPTH + " deep");
     }

@@ -69,8 +69,8 @@ final class InnerLoop {
 
     private void startRetiring(Plan plan) {
         for (Block exit : loop.exits()) if (plan.body.loop.contains(exit)) retired.add(exit, strips.no, List.of());
-        for (Value value : plan.body.values) {
-            if (loop.defines(value) && widener.isKeptFrom(loop, value)) {
+        for (Value value : plan.body.valuesOf(loop)) {
+            if (widener.isKeptFrom(loop, value)) {
                 retired.add(value, strips.yes, List.of(strips.constant(value.type.kind, 0)));
             }
         }

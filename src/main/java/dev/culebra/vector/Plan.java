@@ -141,8 +141,7 @@ final class Plan {
 
     /** Whether an iteration can still leave the loop after it has finished a run of the inner one. */
     boolean mayLeaveAfter(Loop inner) {
-        for (Value value : body.values) {
-            if (!body.mayLeave(value) || bounds.isSettled(value, false)) continue;
+        for (Value value : bounds.remaining.reversed()) {
             boolean isDuring = inner.defines(value) && inner.parent() == body.loop;
             boolean isBefore = value.block.loop() == body.loop && value.block.dominates(inner.header);
             if (isAbsorbed(value) || (!isDuring && !isBefore)) return true;
