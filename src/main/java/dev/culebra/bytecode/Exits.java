@@ -165,6 +165,15 @@ final class Exits {
         check(condition, add(new Exit.Throw(recipe)), w.state.fields.clone());
     }
 
+    /** Ends the path. A redo would not do: Java has lost the initialiser's own error. */
+    void failToInitialise(Class<?> type, Recipe failure) {
+        if (isCaught(null, new BitSet())) {
+            throw new Refusal("a use of " + Classes.nameOf(type) + ", whose static initialiser fails", "Mend it.");
+        }
+        w.paths.hold(type);
+        check(w.b.bool(false), add(new Exit.Throw(failure)), w.state.fields.clone());
+    }
+
     /** Unless the condition holds, this call of a JDK method throws; Java makes it to get the exception. */
     void replayUnless(Value condition, Instruction call, Object[] arguments) {
         if (isHandled(condition, null)) return;

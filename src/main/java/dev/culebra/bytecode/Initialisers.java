@@ -1,53 +1,33 @@
 package dev.culebra.bytecode;
 
 import dev.culebra.bytecode.ClassFile.Member;
+import dev.culebra.bytecode.InitialiserScan.Risk;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.Opcodes;
 
 /**
  * Keeps Java's order of class initialisation. Translation looks down paths that may never run, so it may initialise a
  * class there only if nobody can tell. Any other class is left to Java, which redoes the code that first uses it.
  */
 final class Initialisers {
-    /** What running a static initialiser early might change; worst last. */
-    enum Risk {
-        NONE,
-        /** The first use would see NoClassDefFoundError in place of ExceptionInInitializerError. */
-        MAY_THROW,
-        /** It prints, or shares mutable state with other classes. */
-        EFFECTS
+    /** An initialiser that was run early and threw. As in Java, only the first use gets its error. */
+    record Failure(Class<?> type, AtomicReference<@Nullable Error> unseen) implements Recipe {
+        @Override
+        public Object make(Maker maker) throws ClassNotFoundException {
+            Error first = unseen.getAndSet(null);
+            if (first != null) throw first;
+            return Class.forName(type.getName(), true, type.getClassLoader());
+        }
     }
-
-    private static final int MAX_METHODS_SCANNED = 256;
-    private static final List<String> EFFECTFUL = List.of(
-            "java/lang/System",
-            "java/lang/Runtime",
-            "java/lang/Thread",
-            "java/lang/Process",
-            "java/io/",
-            "java/net/",
-            "java/nio/file/",
-            "java/sql/",
-            "dev/culebra/Jit");
-    private static final Set<String> TOTAL = Set.of(
-            "<init>",
-            "valueOf",
-            "values",
-            "clone",
-            "ordinal",
-            "desiredAssertionStatus",
-            "longBitsToDouble",
-            "doubleToRawLongBits",
-            "doubleToLongBits",
-            "intBitsToFloat",
-            "fill");
 
     private static final ClassValue<AtomicBoolean> WAS_AWAITED = new ClassValue<>() {
         @Override
@@ -59,6 +39,7 @@ final class Initialisers {
     private final Rights rights;
     private final Set<Class<?>> awaited = new HashSet<>();
     private final Set<Class<?>> ready = new HashSet<>();
+    private final Map<Class<?>, Failure> failures = new HashMap<>();
 
     Initialisers(Rights rights) {
         this.rights = rights;
@@ -69,13 +50,19 @@ final class Initialisers {
         ready.add(type);
     }
 
-    /** Initialises the class, if that is needed and risks no more than {@code accepted}; otherwise refuses for now. */
-    void require(Class<?> type, Risk accepted) {
-        if (ready.contains(type) || Classes.isJdk(type) || Classes.isOurs(type)) return;
-        List<Member> pending = new ArrayList<>();
-        addInitialisers(type, pending);
+    /**
+     * Initialises the class, if that is needed and risks no more than {@code accepted}; otherwise refuses for now.
+     *
+     * @return null unless the initialiser has thrown
+     */
+    @Nullable
+    Failure require(Class<?> type, Risk accepted) {
+        if (ready.contains(type) || Classes.isJdk(type) || Classes.isOurs(type)) return null;
+        if (failures.containsKey(type)) return failures.get(type);
+        List<Member> pending = pendingFor(type);
         if (!pending.isEmpty()) {
-            if (riskOf(pending).compareTo(accepted) > 0 && !isPresumedInitialised(type, pending)) {
+            if (new InitialiserScan(this).riskOf(pending).compareTo(accepted) > 0
+                    && !isPresumedInitialised(type, pending)) {
                 Refusal refusal = new Refusal(
                         "the first use of " + Classes.nameOf(type) + ", whose static initialiser has not run yet",
                         "It compiles once Java has initialised the class.");
@@ -84,7 +71,8 @@ final class Initialisers {
             }
             initialise(type);
         }
-        ready.add(type);
+        if (!failures.containsKey(type)) ready.add(type);
+        return failures.get(type);
     }
 
     /** Where the JVM cannot be asked, Java gets one turn: until the next translation that meets the class. */
@@ -95,15 +83,19 @@ final class Initialisers {
         return false;
     }
 
-    private static void initialise(Class<?> type) {
+    private void initialise(Class<?> type) {
         try {
             Class.forName(type.getName(), true, type.getClassLoader());
-        } catch (ClassNotFoundException | LinkageError failure) {
-            throw new Refusal("a use of " + Classes.nameOf(type) + ", whose static initialiser fails", "Mend it.");
+        } catch (ClassNotFoundException hidden) {
+            throw new Refusal("a use of " + Classes.nameOf(type) + ", which its loader cannot find", "Use it first.");
+        } catch (Error thrown) {
+            failures.put(type, new Failure(type, new AtomicReference<>(thrown)));
         }
     }
 
-    private void addInitialisers(Class<?> type, List<Member> found) {
+    /** The initialisers that a first use of the class would run. */
+    List<Member> pendingFor(Class<?> type) {
+        List<Member> found = new ArrayList<>();
         List<Class<?>> classes = new ArrayList<>();
         for (Class<?> c = type; c != null && !Classes.isJdk(c); c = c.getSuperclass()) {
             classes.add(c);
@@ -114,6 +106,7 @@ final class Initialisers {
             Member initialiser = ClassFile.of(c).member("<clinit>", "()V");
             if (initialiser != null && !found.contains(initialiser) && !isInitialised(c)) found.add(initialiser);
         }
+        return found;
     }
 
     /** Only an interface with a default method is initialised along with a class. */
@@ -144,49 +137,5 @@ final class Initialisers {
             }
         }
         return null;
-    }
-
-    private Risk riskOf(List<Member> methods) {
-        Risk worst = Risk.NONE;
-        for (int next = 0; next < methods.size() && worst != Risk.EFFECTS; next++) {
-            if (next == MAX_METHODS_SCANNED) return Risk.EFFECTS;
-            if ((methods.get(next).access & (Modifier.ABSTRACT | Modifier.NATIVE)) != 0) {
-                worst = Risk.MAY_THROW;
-                continue;
-            }
-            MethodBody body = methods.get(next).body();
-            for (Instruction instruction : body.code) {
-                Risk risk = riskOf(instruction, body.owner, methods);
-                if (risk.compareTo(worst) > 0) worst = risk;
-            }
-        }
-        return worst;
-    }
-
-    /** Adds to {@code methods} those that the instruction may run. */
-    private Risk riskOf(Instruction instruction, Class<?> from, List<Member> methods) {
-        int opcode = instruction.opcode;
-        if (opcode == Opcodes.ATHROW || opcode == Opcodes.IDIV || opcode == Opcodes.IREM) return Risk.MAY_THROW;
-        if (opcode == Opcodes.LDIV || opcode == Opcodes.LREM) return Risk.MAY_THROW;
-        boolean isStaticField = opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC;
-        if (!isStaticField && !instruction.isCall()) return Risk.NONE;
-        if (instruction.name.equals("arraycopy") || instruction.owner.startsWith("[")) return Risk.NONE;
-        for (String prefix : EFFECTFUL) if (instruction.owner.startsWith(prefix)) return Risk.EFFECTS;
-        Class<?> owner = Classes.load(instruction.owner, from);
-        if (Classes.isJdk(owner)) {
-            boolean isTotal = isStaticField || owner == Math.class || owner == StrictMath.class;
-            return isTotal || TOTAL.contains(instruction.name) ? Risk.NONE : Risk.MAY_THROW;
-        }
-        addInitialisers(owner, methods);
-        if (!isStaticField) {
-            Member callee = Classes.resolve(instruction, from);
-            if (!methods.contains(callee)) methods.add(callee);
-            return Risk.NONE;
-        }
-        Variable variable = Variable.resolve(instruction, from);
-        boolean isOwn = methods.contains(ClassFile.of(variable.owner).member("<clinit>", "()V"));
-        boolean isFixed = variable.isFinal
-                && (variable.type.isPrimitive() || variable.field.isEnumConstant() || variable.field.isSynthetic());
-        return isOwn || isFixed ? Risk.NONE : Risk.EFFECTS;
     }
 }

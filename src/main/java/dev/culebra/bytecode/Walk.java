@@ -251,6 +251,8 @@ final class Walk {
     /** Java is about to initialise this class, unless it has. */
     void initialise(Class<?> type) {
         boolean cannotWait = state.hasStored || lessons.neededClasses.contains(type);
-        initialisers.require(type, cannotWait ? Initialisers.Risk.MAY_THROW : Initialisers.Risk.NONE);
+        Recipe failure =
+                initialisers.require(type, cannotWait ? InitialiserScan.Risk.MAY_THROW : InitialiserScan.Risk.NONE);
+        if (failure != null) exits.failToInitialise(type, failure);
     }
 }
