@@ -60,13 +60,21 @@ final class Call {
     boolean isUnsafeWithMappedFiles() {
         List<Translation.Slot> all = translation().slots();
         for (int k = 0; k < all.size(); k++) {
-            if (!(slot(k) instanceof MemorySegment mapped && mapped.isMapped())) continue;
+            MemorySegment mapped = mappedIn(k);
+            if (mapped == null) continue;
             if (!version.site.options.trustsMappedFiles()) return true;
             for (int j = 0; j < all.size() && all.get(k).isWritten(); j++) {
-                if (slot(j) instanceof MemorySegment other && Segments.aliasUnseen(mapped, other)) return true;
+                MemorySegment other = j == k ? null : mappedIn(j);
+                if (other != null && Segments.aliasUnseen(mapped, other)) return true;
             }
         }
         return false;
+    }
+
+    private @Nullable MemorySegment mappedIn(int number) {
+        if (!(slot(number) instanceof MemorySegment segment)) return null;
+        Path source = Slots.sourceOf(translation().slots().get(number));
+        return Segments.isMapped(segment, values[source.id]) ? segment : null;
     }
 
     /** Makes the copies that all of a parallel call's pieces use. */

@@ -172,18 +172,29 @@ final class FastCall {
         for (int k = 0; k < slots.size(); k++) {
             if (slots.get(k).type() != MemorySegment.class) continue;
             if (!isTrusted) {
-                code.load(segments.get(k));
-                code.callVirtual(MemorySegment.class, "isMapped", boolean.class);
+                loadIsMapped(slots.get(k), segments.get(k));
                 code.jump(IFNE, binder.miss);
             }
             for (int j = 0; j < slots.size() && isTrusted && slots.get(k).isWritten(); j++) {
                 if (j == k || slots.get(j).type() != MemorySegment.class) continue;
+                Label apart = new Label();
+                for (int each : new int[] {k, j}) {
+                    loadIsMapped(slots.get(each), segments.get(each));
+                    code.jump(IFEQ, apart);
+                }
                 code.load(segments.get(k));
                 code.load(segments.get(j));
                 code.callStatic(Segments.class, "aliasUnseen", boolean.class, MemorySegment.class, MemorySegment.class);
                 code.jump(IFNE, binder.miss);
+                code.place(apart);
             }
         }
+    }
+
+    private void loadIsMapped(Translation.Slot slot, Local segment) {
+        code.load(segment);
+        binder.load(Slots.sourceOf(slot));
+        code.callStatic(Segments.class, "isMapped", boolean.class, MemorySegment.class, Object.class);
     }
 
     /** As {@link Run} and {@link Slots} do. */

@@ -1,9 +1,12 @@
 package dev.culebra.engine;
 
+import dev.culebra.bytecode.Path;
+import dev.culebra.bytecode.Translation;
 import dev.culebra.ir.Frame;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.nio.LongBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How an array or a segment looks to compiled code: a segment for its address, and its extent in the frame. */
@@ -16,6 +19,12 @@ final class Slots {
         frame.put(Frame.length(slot), lengthOf(contents));
         frame.put(Frame.size(slot), contents == null ? -1 : segment.byteSize());
         return segment;
+    }
+
+    /** What a slot's segment is got from: a buffer, the object that holds it, or else the segment itself. */
+    static Path sourceOf(Translation.Slot slot) {
+        Path path = Objects.requireNonNull(slot.path());
+        return path.operands.length == 0 ? path : path.operands[0];
     }
 
     static int lengthOf(@Nullable Object contents) {

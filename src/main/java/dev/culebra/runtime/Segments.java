@@ -1,11 +1,10 @@
 package dev.culebra.runtime;
 
-import java.io.IOException;
+import dev.culebra.runtime.AddressSpace.Mapping;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,11 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the FFM API does not say about users' segments. */
 public final class Segments {
-    private static final Path MAPS = Path.of("/proc/self/maps");
-
-    /** A line of {@link #MAPS}. {@code origin} is where the file's first byte would lie. */
-    private record Mapping(long start, long end, String file, long origin) {}
-
     /** A mapping lasts as long as its scope does. */
     private static final Map<MemorySegment.Scope, List<Mapping>> MAPPINGS = new WeakHashMap<>();
 
@@ -30,14 +24,27 @@ public final class Segments {
         return segment.isAccessibleBy(Thread.currentThread()) ? segment : segment.reinterpret(Arena.global(), null);
     }
 
-    /** Whether two segments may be the same bytes at different addresses, by being two mappings of one file. */
+    /**
+     * Whether a segment lies in a mapped file. The JDK forgets that in a view such as {@code map.asIntBuffer()}.
+     *
+     * @param source what the segment was got from, which may be a buffer
+     */
+    public static boolean isMapped(MemorySegment segment, @Nullable Object source) {
+        if (segment.isMapped()) return true;
+        if (!(source instanceof Buffer view) || source instanceof ByteBuffer || !view.isDirect()) return false;
+        if (segment.byteSize() == 0) return false;
+        Mapping mapping = AddressSpace.recent(segment.address());
+        return mapping == null || !mapping.file().isEmpty();
+    }
+
+    /** Whether two {@link #isMapped mapped} segments may be the same bytes of a file at different addresses. */
     public static boolean aliasUnseen(MemorySegment a, MemorySegment b) {
-        if (!a.isMapped() || !b.isMapped() || a.byteSize() == 0 || b.byteSize() == 0) return false;
+        if (a.byteSize() == 0 || b.byteSize() == 0) return false;
         Mapping first = mappingOf(a);
         Mapping second = mappingOf(b);
         if (first == null || second == null) return true;
-        if (!first.file.equals(second.file) || first.origin == second.origin) return false;
-        long distance = (b.address() - second.origin) - (a.address() - first.origin);
+        if (!first.file().equals(second.file()) || first.origin() == second.origin()) return false;
+        long distance = (b.address() - second.origin()) - (a.address() - first.origin());
         return distance < a.byteSize() && -distance < b.byteSize();
     }
 
@@ -45,29 +52,11 @@ public final class Segments {
         List<Mapping> known = MAPPINGS.computeIfAbsent(segment.scope(), scope -> new ArrayList<>());
         long address = segment.address();
         for (Mapping mapping : known) {
-            if (mapping.start <= address && address < mapping.end) return mapping;
+            if (mapping.start() <= address && address < mapping.end()) return mapping;
         }
-        Mapping found = read(address, address + segment.byteSize());
-        if (found != null) known.add(found);
+        Mapping found = AddressSpace.current(address);
+        // Only the segment's own extent is kept: the kernel joins neighbouring mappings, whose scopes may differ.
+        if (found != null) known.add(new Mapping(address, address + segment.byteSize(), found.file(), found.origin()));
         return found;
-    }
-
-    /** Only the segment's own extent is kept: the kernel joins neighbouring mappings, whose scopes may differ. */
-    private static @Nullable Mapping read(long start, long end) {
-        try {
-            for (String line : Files.readAllLines(MAPS, StandardCharsets.ISO_8859_1)) {
-                // 7f2c4000-7f2c8000 rw-s 00001000 08:01 131090 /data/column
-                String[] fields = line.split(" ", 6);
-                int dash = fields[0].indexOf('-');
-                long low = Long.parseUnsignedLong(fields[0], 0, dash, 16);
-                long high = Long.parseUnsignedLong(fields[0], dash + 1, fields[0].length(), 16);
-                if (start < low || start >= high) continue;
-                return new Mapping(
-                        start, end, fields[3] + " " + fields[4], low - Long.parseUnsignedLong(fields[2], 16));
-            }
-            return null;
-        } catch (IOException e) {
-            return null;
-        }
     }
 }

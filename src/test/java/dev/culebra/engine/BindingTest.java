@@ -15,9 +15,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Engine;
 import dev.culebra.Jit;
+import dev.culebra.JitException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.IntBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -242,6 +244,24 @@ class BindingTest {
             assertEquals(1, warnings(() -> shift(in, alias)).size());
             assertEquals(200, in.getAtIndex(JAVA_INT, 200));
         }
+    }
+
+    @Test
+    void aTypedViewOfAMappedFileCountsAsMapped(@TempDir Path folder) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            IntBuffer plain = arena.allocate(4096).asByteBuffer().asIntBuffer();
+            IntBuffer in = map(folder.resolve("a"), arena).asByteBuffer().asIntBuffer();
+            IntBuffer alias = map(folder.resolve("a"), arena).asByteBuffer().asIntBuffer();
+            Engine strict = Jit.engine().strict();
+            coldAndHot(() -> shift(strict, plain, plain));
+            assertThrows(JitException.class, () -> shift(strict, in, plain));
+            coldAndHot(() -> shift(strict.trustMappedFiles(), in, plain));
+            assertThrows(JitException.class, () -> shift(strict.trustMappedFiles(), in, alias));
+        }
+    }
+
+    private static void shift(Engine engine, IntBuffer in, IntBuffer out) {
+        engine.range(200).forEach(i -> out.put(i + 1, in.get(i) + 1));
     }
 
     private static void shift(MemorySegment in, MemorySegment out) {
