@@ -48,7 +48,7 @@ final class ClassFile {
         }
     }
 
-    private static final ClassValue<ClassFile> FILES = new ClassValue<>() {
+    private static final ClassValue<ClassFile> FILES = new ClassCache<>() {
         @Override
         protected ClassFile computeValue(Class<?> type) {
             return new ClassFile(type);

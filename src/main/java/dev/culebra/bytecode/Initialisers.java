@@ -29,7 +29,7 @@ final class Initialisers {
         }
     }
 
-    private static final ClassValue<AtomicBoolean> WAS_AWAITED = new ClassValue<>() {
+    private static final ClassValue<AtomicBoolean> WAS_AWAITED = new ClassCache<>() {
         @Override
         protected AtomicBoolean computeValue(Class<?> type) {
             return new AtomicBoolean();

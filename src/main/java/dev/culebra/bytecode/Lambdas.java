@@ -82,7 +82,7 @@ final class Lambdas {
     /** The access flags that mark an adapter: no method in a class file has them. */
     static final int ADAPTER = Modifier.STATIC | Opcodes.ACC_MANDATED;
 
-    private static final ClassValue<AtomicReference<@Nullable Shape>> SHAPES = new ClassValue<>() {
+    private static final ClassValue<AtomicReference<@Nullable Shape>> SHAPES = new ClassCache<>() {
         @Override
         protected AtomicReference<@Nullable Shape> computeValue(Class<?> type) {
             return new AtomicReference<>();

@@ -11,7 +11,7 @@ import org.objectweb.asm.Opcodes;
 
 /** The static final arrays that are known never to change, as constant tables. */
 final class Tables {
-    private static final ClassValue<Map<Variable, Table>> TABLES = new ClassValue<>() {
+    private static final ClassValue<Map<Variable, Table>> TABLES = new ClassCache<>() {
         @Override
         protected Map<Variable, Table> computeValue(Class<?> owner) {
             return new ConcurrentHashMap<>();

@@ -12,7 +12,7 @@ final class Variable {
     /** What a class declares, and all the instance fields of its objects, inherited ones first. */
     private record Fields(List<Variable> declared, List<Variable> layout) {}
 
-    private static final ClassValue<Fields> FIELDS = new ClassValue<>() {
+    private static final ClassValue<Fields> FIELDS = new ClassCache<>() {
         @Override
         protected Fields computeValue(Class<?> type) {
             List<Variable> declared = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.culebra.engine;
 
 import dev.culebra.Isa;
 import dev.culebra.Report;
+import dev.culebra.bytecode.ClassCache;
 import dev.culebra.bytecode.Translator;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.reflect.Method;
@@ -25,7 +26,7 @@ public final class Wrappers {
         }
     };
 
-    private static final ClassValue<Known> KNOWN = new ClassValue<>() {
+    private static final ClassValue<Known> KNOWN = new ClassCache<>() {
         @Override
         protected Known computeValue(Class<?> type) {
             return new Known();

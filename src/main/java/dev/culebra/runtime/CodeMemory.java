@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Executable memory. A function gets whole pages of a large chunk; they are written, then made executable, and are
@@ -26,8 +27,12 @@ public final class CodeMemory {
         final long address;
         final BitSet used = new BitSet();
 
+        /** By first page. They are kept here, since the JDK's cleaner may hold them only weakly. */
+        final @Nullable Run[] runs;
+
         Chunk(int pages) {
             this.pages = pages;
+            this.runs = new Run[pages];
             this.address = Pages.map((long) pages * Pages.SIZE);
         }
 
@@ -67,7 +72,8 @@ public final class CodeMemory {
      */
     public static MemorySegment install(byte[] code) {
         Run run = allocate(Math.ceilDiv(code.length, Pages.SIZE));
-        MemorySegment segment = MemorySegment.ofAddress(run.address()).reinterpret(code.length, Arena.ofAuto(), run);
+        MemorySegment segment =
+                MemorySegment.ofAddress(run.address()).reinterpret(code.length, Arena.ofAuto(), Cleanups.detach(run));
         Pages.protect(run.address(), run.bytes(), Protection.READ_WRITE);
         segment.copyFrom(MemorySegment.ofArray(code));
         Pages.protect(run.address(), run.bytes(), Protection.READ_EXECUTE);
@@ -81,13 +87,16 @@ public final class CodeMemory {
             int first = chunk.findRoom(count);
             if (first >= 0) {
                 chunk.used.set(first, first + count);
-                return new Run(chunk, first, count);
+                Run run = new Run(chunk, first, count);
+                chunk.runs[first] = run;
+                return run;
             }
         }
     }
 
     private static synchronized void free(Run run) {
         Chunk chunk = run.chunk;
+        chunk.runs[run.first] = null;
         chunk.used.clear(run.first, run.first + run.count);
         if (chunk.used.isEmpty()) {
             CHUNKS.remove(chunk);

@@ -13,6 +13,8 @@ import dev.culebra.runtime.Stack;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,7 +28,9 @@ import java.util.function.IntSupplier;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.objectweb.asm.ClassReader;
 
 /** Stacks, code and classes are held no longer than they are needed. */
 class ResourceTest {
@@ -167,6 +171,34 @@ class ResourceTest {
     void aLoaderWhoseClassAnotherKernelInlinedIsCollected() throws Exception {
         assertCollected(usePlugin(plugin -> coldAndHot(() -> assertEquals(6, twice((IntSupplier) plugin)))));
         assertNative(() -> assertEquals(6, twice(new Plugin())));
+    }
+
+    /** Uses nothing but the library and the JDK. */
+    public static final class Application implements Runnable {
+        @Override
+        public void run() {
+            int[] out = new int[100];
+            for (int k = 0; k < 2000; k++) Jit.engine().strict().range(100).forEach(i -> out[i] = Math.floorMod(i, 7));
+            if (out[99] != 1) throw new AssertionError();
+        }
+    }
+
+    @Test
+    void aLoaderThatBundlesTheLibraryIsCollected() throws Exception {
+        assertCollected(runBundled());
+    }
+
+    private static WeakReference<?> runBundled() throws Exception {
+        URL[] parts = Stream.of(Jit.class, ClassReader.class, Application.class)
+                .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                .toArray(URL[]::new);
+        try (URLClassLoader loader = new URLClassLoader(parts, ClassLoader.getPlatformClassLoader())) {
+            ((Runnable) loader.loadClass(Application.class.getName())
+                            .getConstructor()
+                            .newInstance())
+                    .run();
+            return new WeakReference<>(loader);
+        }
     }
 
     private static long twice(IntSupplier supplier) {
