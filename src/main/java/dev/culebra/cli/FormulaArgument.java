@@ -15,7 +15,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class FormulaArgument {
     /** In UTF-8, one byte more than this is sure to be past the limit on characters, which the parser reports. */
-    private static final int MOST_BYTES = 3 * Limits.LENGTH;
+    private static final int MAX_BYTES = 3 * Limits.LENGTH;
 
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command;
@@ -41,7 +41,7 @@ final class FormulaArgument {
             throw new ParameterException(command.commandLine(), "Unknown option: '" + argument + "'");
         }
         return argument.equals("-")
-                ? new String(System.in.readNBytes(MOST_BYTES + 1), StandardCharsets.UTF_8)
+                ? new String(System.in.readNBytes(MAX_BYTES + 1), StandardCharsets.UTF_8)
                 : argument;
     }
 }

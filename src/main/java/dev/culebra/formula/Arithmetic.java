@@ -12,7 +12,7 @@ import java.util.Locale;
  */
 final class Arithmetic {
     /** Up to here, a whole power is faster as a product than as a call. */
-    private static final int LARGEST_PRODUCT = 16;
+    private static final int MAX_PRODUCT = 16;
 
     private final Builder b;
     private final Routines routines;
@@ -116,7 +116,7 @@ final class Arithmetic {
             Value isBottom = b.op(Op.EQ, x, b.f64(Double.NEGATIVE_INFINITY));
             return b.op(Op.SELECT, isBottom, b.f64(Double.POSITIVE_INFINITY), root);
         }
-        if (n > 2 && n <= LARGEST_PRODUCT && n == Math.rint(n)) return product(x, (int) n);
+        if (n > 2 && n <= MAX_PRODUCT && n == Math.rint(n)) return product(x, (int) n);
         return call(Operation.POW, x, exponent);
     }
 

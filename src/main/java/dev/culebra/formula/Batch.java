@@ -11,8 +11,8 @@ public final class Batch {
     /** The array stays within the second-level cache, unless that leaves too few rows. */
     private static final int DOUBLES = 1 << 15;
 
-    private static final int FEWEST_ROWS = 32;
-    private static final int MOST_ROWS = 1024;
+    private static final int MIN_ROWS = 32;
+    private static final int MAX_ROWS = 1024;
     private static final int DOUBLES_PER_CACHE_LINE = 8;
 
     /** Calls the row loop. */
@@ -30,7 +30,7 @@ public final class Batch {
         int next = 0;
         for (int k = 0; k < places.length; k++) places[k] = tape.firstUse(k) == Tape.UNUSED ? Tape.UNUSED : next++;
         used = next;
-        rows = Integer.highestOneBit(Math.clamp(DOUBLES / Math.max(1, used), FEWEST_ROWS, MOST_ROWS));
+        rows = Integer.highestOneBit(Math.clamp(DOUBLES / Math.max(1, used), MIN_ROWS, MAX_ROWS));
     }
 
     /** Where a variable's rows start. */

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 /** Shows the stages of a formula that come before the IR. */
 public final class Listings {
     /** Deeper levels of a tree are indented no further, which keeps the listing linear in size. */
-    private static final int DEEPEST_INDENT = 40;
+    private static final int MAX_INDENT = 40;
 
     private final Source source;
     private final List<Span> spans = new ArrayList<>();
@@ -88,7 +88,7 @@ public final class Listings {
     }
 
     private void node(int depth, String label, Token token) {
-        add("  ".repeat(Math.min(depth, DEEPEST_INDENT)) + Source.printable(label) + "\n", token);
+        add("  ".repeat(Math.min(depth, MAX_INDENT)) + Source.printable(label) + "\n", token);
     }
 
     private void add(String text, Token token) {

@@ -28,7 +28,7 @@ public final class Lowering {
     private static final Position WHOLE = new Position(NAME, NAME, 1, -1, null);
 
     /** A row of more variables than this is passed as an array: System V has eight registers for doubles. */
-    private static final int MOST_ROW_INPUTS = 8;
+    private static final int MAX_ROW_INPUTS = 8;
 
     /** {@link Columns} lets a segment overlap the output only as an array can, row for row. So it counts as one. */
     private static final Access DOUBLES = Access.indexed(Element.F64, Region.DOUBLES);
@@ -59,7 +59,7 @@ public final class Lowering {
 
     /** Whether {@link #row} reads variable k from input k. If not, it reads element k of the array in slot 0. */
     public static boolean rowIsInInputs(Tape tape) {
-        return tape.variables.size() <= MOST_ROW_INPUTS;
+        return tape.variables.size() <= MAX_ROW_INPUTS;
     }
 
     /** Returns the value of one row. */

@@ -5,18 +5,18 @@ import java.util.Locale;
 /** Finds the name that a misspelt one was probably meant to be. */
 final class Spelling {
     /** Longer names are not compared, as that takes quadratic time. */
-    private static final int LONGEST = 64;
+    private static final int MAX_LENGTH = 64;
 
     private Spelling() {}
 
     /** The end of a message, such as {@code "; did you mean 'price'?"}, or nothing if no name is near. */
     static String suggestion(String wrong, Iterable<?> names) {
-        if (wrong.length() > LONGEST) return "";
+        if (wrong.length() > MAX_LENGTH) return "";
         String folded = wrong.toLowerCase(Locale.ROOT);
         String best = null;
         int least = Math.min(wrong.length() - 1, wrong.length() > 5 ? 2 : 1);
         for (Object candidate : names) {
-            if (!(candidate instanceof String name) || name.equals(wrong) || name.length() > LONGEST) continue;
+            if (!(candidate instanceof String name) || name.equals(wrong) || name.length() > MAX_LENGTH) continue;
             int distance = distance(folded, name.strip().toLowerCase(Locale.ROOT));
             if (distance < least || (distance == least && (best == null || name.compareTo(best) < 0))) {
                 best = name;

@@ -79,7 +79,7 @@ final class Activation {
         Value[] args = value.args;
         Value second = args[Math.min(1, args.length - 1)];
         Value last = args[args.length - 1];
-        boolean divides = (value.op == Op.DIV || value.op == Op.REM) && value.type.isInteger();
+        boolean divides = value.op.trapsOnZero(value.type);
         for (int lane = 0; lane < value.type.lanes; lane++) {
             long x = get(args[0], lane);
             long y = get(second, lane);

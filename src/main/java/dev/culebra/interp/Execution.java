@@ -11,7 +11,6 @@ import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Printer;
 import dev.culebra.ir.Table;
-import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -179,11 +178,11 @@ public final class Execution {
 
     private void transfer(Activation call, Value value) {
         Access access = value.access();
-        Value index = value.args[1];
+        Value index = value.index();
         Value mask = value.mask();
-        Value data = value.op == Op.LOAD ? value : value.args[2];
-        long start = call.get(value.args[0]);
-        if (value.args[0].type == Type.I32) start = memory.base(start);
+        Value data = value.data();
+        long start = call.get(value.memory());
+        if (value.usesSlot()) start = memory.base(start);
         for (int lane = 0; lane < data.type.lanes; lane++) {
             if (mask != null && call.get(mask, lane) == 0) {
                 if (value.op == Op.LOAD) call.set(value, lane, 0);

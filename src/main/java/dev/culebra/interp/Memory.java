@@ -119,14 +119,13 @@ final class Memory {
     }
 
     private static long read(MemorySegment segment, long offset, Element element) {
-        return switch (element) {
-            case I8 -> segment.get(JAVA_BYTE, offset);
-            case U8 -> Byte.toUnsignedInt(segment.get(JAVA_BYTE, offset));
-            case I16 -> segment.get(JAVA_SHORT_UNALIGNED, offset);
-            case U16 -> Short.toUnsignedInt(segment.get(JAVA_SHORT_UNALIGNED, offset));
-            case I32, F32 -> segment.get(JAVA_INT_UNALIGNED, offset);
-            case I64, F64 -> segment.get(JAVA_LONG_UNALIGNED, offset);
-        };
+        return element.cut(
+                switch (element) {
+                    case I8, U8 -> segment.get(JAVA_BYTE, offset);
+                    case I16, U16 -> segment.get(JAVA_SHORT_UNALIGNED, offset);
+                    case I32, F32 -> segment.get(JAVA_INT_UNALIGNED, offset);
+                    case I64, F64 -> segment.get(JAVA_LONG_UNALIGNED, offset);
+                });
     }
 
     private static void write(MemorySegment segment, long offset, Element element, long bits) {

@@ -21,7 +21,7 @@ public final class Block {
          * keeps it too short to need a poll. So one masked vector loop can stand for all of it.
          */
         DRAFT,
-        /** The scalar original behind a vector loop, which runs when that cannot. */
+        /** The original behind a vector loop or a version without checks: it does what that leaves. */
         REPLAY
     }
 
@@ -133,6 +133,13 @@ public final class Block {
         Block block = this;
         while (block.depth > level) block = block.farDominator.depth >= level ? block.farDominator : block.dominator;
         return block;
+    }
+
+    /** How many instructions there are in some blocks, terminators included. */
+    static int size(List<Block> blocks) {
+        int size = 0;
+        for (Block block : blocks) size += block.body.size() + 1;
+        return size;
     }
 
     void setDominator(Block parent) {

@@ -124,6 +124,16 @@ public final class Builder {
         emit(Op.STORE, Type.VOID, 0, access, memory, index, value);
     }
 
+    /** What a load of an element gives after a value was stored there. */
+    public Value asLoaded(Element element, Value stored) {
+        return switch (element) {
+            case I8 -> op(Op.SIGN_EXTEND_8, stored);
+            case I16 -> op(Op.SIGN_EXTEND_16, stored);
+            case U8, U16 -> op(Op.AND, stored, element.cut(-1));
+            default -> stored;
+        };
+    }
+
     public Value call(Function callee, Value... args) {
         return emit(Op.CALL, callee.result, 0, callee, args);
     }

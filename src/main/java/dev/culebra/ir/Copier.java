@@ -123,14 +123,7 @@ public class Copier {
 
     /** Whether a loop's parameter is live and can differ from its initial value. */
     public final boolean isCarried(Value param) {
-        if (!usage.isLive(param)) return false;
-        int k = (int) param.imm;
-        Value initial = param.block.predecessors.get(0).terminator().args[k];
-        for (Block from : param.block.predecessors) {
-            Value arg = from.terminator().args[k];
-            if (arg != param && arg != initial) return true;
-        }
-        return false;
+        return usage.isLive(param) && !param.isRedundant();
     }
 
     /** Copies an instruction and binds its result. A check that must fail ends the block. */
@@ -167,7 +160,7 @@ public class Copier {
     protected final Block followJump(Block from) {
         Block to = from.successors[0];
         for (Value param : to.params) {
-            if (usage.isLive(param)) bind(param, map(from.terminator().args[(int) param.imm]));
+            if (usage.isLive(param)) bind(param, map(param.argumentFrom(from)));
         }
         return to;
     }
@@ -179,7 +172,7 @@ public class Copier {
         List<Value> kept = new ArrayList<>(to.params.length);
         for (Value param : to.params) {
             if (isBackEdge ? isCarried(param) : usage.isLive(param)) {
-                kept.add(map(from.terminator().args[(int) param.imm]));
+                kept.add(map(param.argumentFrom(from)));
             }
         }
         return concat(kept.toArray(Value.NONE), extraArguments(from));

@@ -109,12 +109,9 @@ public abstract class Duplicator extends Copier {
         if (end.op == Op.BRANCH) b.branch(map(end.args[0]), targets[0], targets[1]);
         else b.switchOn(map(end.args[0]), end.numbers(), targets);
         for (int k = 0; k < targets.length; k++) {
-            if (isJoin(successors[k]) && b.tryEnter(targets[k])) jumpToJoin(successors[k]);
+            Block next = successors[k];
+            if (isJoin(next) && b.tryEnter(targets[k])) b.jump(target(next), mapAll(passedTo(next)));
         }
-    }
-
-    protected final void jumpToJoin(Block old) {
-        b.jump(target(old), mapAll(passedTo(old)));
     }
 
     /**

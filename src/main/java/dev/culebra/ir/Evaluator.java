@@ -63,7 +63,7 @@ public final class Evaluator {
         double x = toDouble(kind, a);
         double y = toDouble(kind, b);
         double z = toDouble(kind, c);
-        long sign = -1L << (kind.bits - 1);
+        long sign = kind.min();
         return switch (op) {
             case ADD -> fromDouble(kind, x + y);
             case SUB -> fromDouble(kind, x - y);

@@ -35,7 +35,7 @@ final class Folder {
         Value y = args[Math.min(1, args.length - 1)];
         Value last = args[args.length - 1];
         if (x.isConstant() && y.isConstant() && last.isConstant()) {
-            if ((op == Op.DIV || op == Op.REM) && type.isInteger() && y.imm == 0) return null;
+            if (op.trapsOnZero(type) && y.imm == 0) return null;
             return b.constant(type, Evaluator.evaluate(op, type.kind, last.type.kind, x.imm, y.imm, last.imm));
         }
         if (op.isCommutative() && x.isConstant()) return b.emit(op, type, y, x);

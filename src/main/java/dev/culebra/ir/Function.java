@@ -46,9 +46,20 @@ public final class Function {
         return loops;
     }
 
+    /** How many instructions it has. */
+    public int size() {
+        return Block.size(blocks);
+    }
+
     /** Above every value's id. */
     public int valueCount() {
         return valueCount;
+    }
+
+    /** Whether it has memory on the stack: see {@link Op#LOCAL}. */
+    public boolean hasLocals() {
+        for (Value value : entry().body) if (value.op == Op.LOCAL) return true;
+        return false;
     }
 
     @Override

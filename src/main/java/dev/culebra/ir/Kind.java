@@ -26,7 +26,7 @@ public enum Kind {
         return this == F32 || this == F64;
     }
 
-    /** The least integer of this width. */
+    /** The least integer of this width, which is also the sign of a float. */
     public long min() {
         return -1L << (bits - 1);
     }

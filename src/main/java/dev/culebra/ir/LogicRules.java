@@ -100,7 +100,7 @@ final class LogicRules {
     Value throughChoice(Op op, Type type, Value[] args) {
         Value x = args[0];
         Value y = args[args.length - 1];
-        boolean mayTrap = (op == Op.DIV || op == Op.REM) && type.isInteger() && (!y.isConstant() || y.imm == 0);
+        boolean mayTrap = op.trapsOnZero(type) && (!y.isConstant() || y.imm == 0);
         if ((x.op != Op.SELECT && y.op != Op.SELECT) || mayTrap) return null;
         if (args.length == 2 && isBit(x) && isBit(y)) return combineBits(op, x, y);
         int place = x.op == Op.SELECT ? 0 : 1;

@@ -34,6 +34,11 @@ public final class Loop {
         return blocks;
     }
 
+    /** How many instructions it has. */
+    public int size() {
+        return Block.size(blocks);
+    }
+
     public List<Loop> children() {
         return children;
     }

@@ -161,7 +161,7 @@ public enum Op {
         this.form = form;
     }
 
-    /** Has no operands, and is the same wherever the function reads it. */
+    /** Has no operands. Apart from a parameter, it is the same wherever the function reads it. */
     public boolean isSource() {
         return form == Form.SOURCE;
     }
@@ -177,6 +177,11 @@ public enum Op {
 
     public boolean isComparison() {
         return this == EQ || this == NE || this == LT || this == LE || this == BELOW;
+    }
+
+    /** Whether, with a result of this type, it is a division whose divisor must not be zero. */
+    public boolean trapsOnZero(Type type) {
+        return (this == DIV || this == REM) && type.isInteger();
     }
 
     /** The result depends on the operands alone. */

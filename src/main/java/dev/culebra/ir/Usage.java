@@ -17,7 +17,7 @@ public final class Usage {
         while (!work.isEmpty()) {
             Value value = work.removeLast();
             if (value.op == Op.PARAM) {
-                for (Block from : value.block.predecessors) use(from.terminator().args[(int) value.imm]);
+                for (Block from : value.block.predecessors) use(value.argumentFrom(from));
             } else if (!value.hasEffect()) {
                 useAll(value.args);
             }

@@ -50,13 +50,16 @@ public final class Value {
 
     /** Whether it may also run where the program would not have run it. */
     public boolean isSpeculatable() {
-        boolean divides = (op == Op.DIV || op == Op.REM) && type.isInteger();
-        return divides ? args[1].isConstant() && args[1].imm != 0 : isPure();
+        return op.trapsOnZero(type) ? args[1].isConstant() && args[1].imm != 0 : isPure();
+    }
+
+    public boolean isAccess() {
+        return op == Op.LOAD || op == Op.STORE;
     }
 
     /** Whether it loads or stores through a slot's number, rather than an address. */
     public boolean usesSlot() {
-        return (op == Op.LOAD || op == Op.STORE) && args[0].type == Type.I32;
+        return isAccess() && memory().type == Type.I32;
     }
 
     /** Whether it calls a function that is not pure. Only recursion leaves such a call. */
@@ -90,10 +93,45 @@ public final class Value {
         return (Op) Objects.requireNonNull(aux);
     }
 
+    /** The slot or address that a load or store goes through. */
+    public Value memory() {
+        return args[0];
+    }
+
+    /** Of a load or store. */
+    public Value index() {
+        return args[1];
+    }
+
+    /** What a load gives, or a store writes. */
+    public Value data() {
+        return op == Op.LOAD ? this : args[2];
+    }
+
     /** The mask of a load or store, if it has one. */
     public @Nullable Value mask() {
         int place = op == Op.LOAD ? 2 : 3;
         return args.length > place ? args[place] : null;
+    }
+
+    /** What a predecessor of its block passes to this parameter. */
+    public Value argumentFrom(Block from) {
+        return from.terminator().args[(int) imm];
+    }
+
+    /** What the first predecessor passes to this parameter: for a loop's, the value that it starts with. */
+    public Value initial() {
+        return argumentFrom(block.predecessors.get(0));
+    }
+
+    /** Whether this parameter is always its {@link #initial} value. */
+    public boolean isRedundant() {
+        Value initial = initial();
+        for (Block from : block.predecessors) {
+            Value argument = argumentFrom(from);
+            if (argument != initial && argument != this) return false;
+        }
+        return true;
     }
 
     @Override

@@ -124,7 +124,7 @@ public final class Verifier {
         return switch (value.op) {
             case CHECK, EXIT, FETCH, SPEND, POLL, INPUT, FRAME, BASE, LENGTH, SIZE -> true;
             case CALL -> !value.isPure();
-            case LOAD, STORE -> value.args[0].type == Type.I32;
+            case LOAD, STORE -> value.usesSlot();
             default -> false;
         };
     }

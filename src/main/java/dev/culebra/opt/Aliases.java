@@ -8,6 +8,7 @@ import dev.culebra.ir.Value;
 /** Which accesses to memory may, or must, touch the same bytes. */
 final class Aliases {
     private static final long UNKNOWN = Long.MIN_VALUE;
+    /** Two offsets below this differ by less than 2^31, so indices that are both in bounds differ by just as much. */
     private static final long MAX_OFFSET = 1 << 30;
 
     private Aliases() {}
@@ -25,8 +26,8 @@ final class Aliases {
         Region region = access.access().region();
         if (write.op == Op.CALL) return region != Region.CONSTANT;
         if (!region.mayOverlap(write.op == Op.STORE ? write.access().region() : Region.PRIVATE)) return false;
-        Value root = baseOf(access.args[0]);
-        Value otherRoot = baseOf(write.args[0]);
+        Value root = baseOf(access.memory());
+        Value otherRoot = baseOf(write.memory());
         if (region == Region.PRIVATE && root != otherRoot) return !isOwnMemory(root) || !isOwnMemory(otherRoot);
         if (write.op != Op.STORE) return true;
         // Two arrays of a type are the same or apart, so elements with different indices never meet.
@@ -43,22 +44,22 @@ final class Aliases {
     /** Whether two accesses start at the same byte. */
     static boolean coincide(Value first, Value second) {
         if (!haveSameMemory(first, second)) return false;
-        if (!first.args[1].type.isVector()) return distance(first, second) == 0;
-        return first.args[0] == second.args[0]
-                && first.args[1] == second.args[1]
+        if (!first.index().type.isVector()) return distance(first, second) == 0;
+        return first.memory() == second.memory()
+                && first.index() == second.index()
                 && first.access().sameAs(second.access());
     }
 
     private static boolean haveSameMemory(Value first, Value second) {
-        Value a = first.args[0];
-        Value b = second.args[0];
+        Value a = first.memory();
+        Value b = second.memory();
         return a == b || (a.type == Type.I64 && baseOf(a) == baseOf(b));
     }
 
     /** How many bytes the second access starts after the first, if both were to the same memory. */
     private static long distance(Value first, Value second) {
-        Value i = first.args[1];
-        Value j = second.args[1];
+        Value i = first.index();
+        Value j = second.index();
         boolean areFixed = i.isConstant() && j.isConstant();
         boolean moveTogether = baseOf(i) == baseOf(j)
                 && first.access().scale() == second.access().scale();
@@ -68,8 +69,8 @@ final class Aliases {
 
     /** The part of an access's offset in bytes that is constant. */
     static long fixedPart(Value access) {
-        Value memory = access.args[0];
-        Value index = access.args[1];
+        Value memory = access.memory();
+        Value index = access.index();
         long steps = index.isConstant() ? index.imm : offsetOf(index);
         return (memory.type == Type.I64 ? offsetOf(memory) : 0)
                 + steps * access.access().scale()
@@ -81,18 +82,14 @@ final class Aliases {
         return offsetOf(value) != 0 ? value.args[0] : value;
     }
 
+    /** The small constant that a value adds to its {@link #baseOf base}, or 0. */
     static long offsetOf(Value value) {
         long offset =
                 value.op == Op.ADD && value.type.isInteger() && value.args[1].isConstant() ? value.args[1].imm : 0;
         return offset > -MAX_OFFSET && offset < MAX_OFFSET ? offset : 0;
     }
 
-    /** The value that an access loads or stores. */
-    static Value dataOf(Value access) {
-        return access.op == Op.LOAD ? access : access.args[2];
-    }
-
     static int bytesOf(Value access) {
-        return dataOf(access).type.lanes * access.access().element().bytes;
+        return access.data().type.lanes * access.access().element().bytes;
     }
 }

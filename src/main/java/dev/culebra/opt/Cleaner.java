@@ -16,18 +16,9 @@ final class Cleaner {
             for (Value value : block.body()) if (!usage.isLive(value)) return new Copier(function).run();
             if (block == function.entry()) continue;
             for (Value param : block.params()) {
-                if (!usage.isLive(param) || hasOneSource(param)) return new Copier(function).run();
+                if (!usage.isLive(param) || param.isRedundant()) return new Copier(function).run();
             }
         }
         return function;
-    }
-
-    private static boolean hasOneSource(Value param) {
-        Value first = param.block.predecessors().get(0).terminator().args[(int) param.imm];
-        for (Block from : param.block.predecessors()) {
-            Value arg = from.terminator().args[(int) param.imm];
-            if (arg != first && arg != param) return false;
-        }
-        return true;
     }
 }

@@ -45,7 +45,7 @@ record CountedLoop(Loop loop, Value counter, long step, Value limit, boolean isS
         Loop loop = Objects.requireNonNull(param.block.loop());
         Value step = null;
         for (Block latch : loop.latches()) {
-            Value next = latch.terminator().args[(int) param.imm];
+            Value next = param.argumentFrom(latch);
             if (next.op != Op.ADD || !next.type.isInteger() || (next.args[0] != param && next.args[1] != param))
                 return null;
             Value added = next.args[next.args[0] == param ? 1 : 0];
@@ -55,14 +55,9 @@ record CountedLoop(Loop loop, Value counter, long step, Value limit, boolean isS
         return step;
     }
 
-    /** The value with which a loop's parameter starts. */
-    static Value initial(Value param) {
-        return param.block.predecessors().get(0).terminator().args[(int) param.imm];
-    }
-
     /** How often the header's test passes, if that is a constant and the counter does not wrap; else -1. */
     long constantTrips() {
-        Value first = initial(counter);
+        Value first = counter.initial();
         if (!first.isConstant() || !limit.isConstant()) return -1;
         if (first.imm != (int) first.imm || limit.imm != (int) limit.imm) return -1;
         long span = (step > 0 ? limit.imm - first.imm : first.imm - limit.imm) - (isStrict ? 1 : 0);

@@ -17,7 +17,7 @@ final class EarlyLoads {
     private EarlyLoads() {}
 
     static boolean isPossible(Value load) {
-        boolean hasKnownSize = load.args[0].type == Type.I32 || sizeOf(load.args[0]) >= 0;
+        boolean hasKnownSize = load.memory().type == Type.I32 || sizeOf(load.memory()) >= 0;
         return load.mask() == null && (isAlwaysInBounds(load) || (hasKnownSize && !load.type.isVector()));
     }
 
@@ -44,10 +44,10 @@ final class EarlyLoads {
     }
 
     private static boolean isAlwaysInBounds(Value load) {
-        Value index = load.args[1];
+        Value index = load.index();
         if (!index.isConstant() || index.type.isVector() || index.imm < 0) return false;
         long offset = Aliases.fixedPart(load);
-        return offset >= 0 && offset <= sizeOf(Aliases.baseOf(load.args[0])) - Aliases.bytesOf(load);
+        return offset >= 0 && offset <= sizeOf(Aliases.baseOf(load.memory())) - Aliases.bytesOf(load);
     }
 
     private static Value isInBounds(Builder b, Value load, Value memory, Value index) {
@@ -56,7 +56,7 @@ final class EarlyLoads {
         if (isSlot && index.type == Type.I32 && isArrayElement(access)) {
             return b.op(Op.BELOW, index, b.emit(Op.LENGTH, Type.I32, memory));
         }
-        Value size = isSlot ? b.emit(Op.SIZE, Type.I64, memory) : b.i64(sizeOf(load.args[0]));
+        Value size = isSlot ? b.emit(Op.SIZE, Type.I64, memory) : b.i64(sizeOf(load.memory()));
         Value wide = b.convert(Op.CONVERT, Kind.I64, index);
         Value offset = b.op(Op.ADD, b.op(Op.MUL, wide, access.scale()), access.displacement());
         Value starts = b.op(Op.MAX, b.op(Op.SUB, size, access.element().bytes - 1), 0);

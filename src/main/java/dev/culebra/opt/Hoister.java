@@ -28,6 +28,7 @@ final class Hoister {
     /** By the id of a header: what moves to before its loop, in order. */
     private final List<List<Value>> arrivals = new ArrayList<>();
 
+    /** What may put another row into a slot. */
     private final List<Value> fetches = new ArrayList<>();
     /** By value id: whether it is passed to a block or chosen by a select. */
     private final boolean[] isPassedOn;
@@ -46,7 +47,7 @@ final class Hoister {
             }
             if (block.terminator().op != Op.JUMP) continue;
             for (Value param : block.successors()[0].params()) {
-                if (usage.isLive(param)) isPassedOn[block.terminator().args[(int) param.imm].id] = true;
+                if (usage.isLive(param)) isPassedOn[param.argumentFrom(block).id] = true;
             }
         }
     }
@@ -91,6 +92,7 @@ final class Hoister {
         return value.op == Op.LOAD ? !writes.mayChange(loop, value) : value.op != Op.FETCH || ownsSlot(value, loop);
     }
 
+    /** Whether nothing else in the loop can fill the slot that a fetch does. */
     private boolean ownsSlot(Value fetch, Loop loop) {
         if (fetches.size() > Frame.MAX_SLOTS) return false;
         for (Value other : fetches) {

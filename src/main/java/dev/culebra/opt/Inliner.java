@@ -28,15 +28,16 @@ final class Inliner extends Copier {
     private record Site(Block continuation, Position position) {}
 
     private final Program program;
-    private final boolean takesPure;
+    private final boolean inlinesMath;
     private final int depthLeft;
     /** Null in the outermost function. */
     private final @Nullable Site site;
 
-    private Inliner(Function source, Builder into, Program program, boolean takesPure, int depth, @Nullable Site site) {
+    private Inliner(
+            Function source, Builder into, Program program, boolean inlinesMath, int depth, @Nullable Site site) {
         super(source, into);
         this.program = program;
-        this.takesPure = takesPure;
+        this.inlinesMath = inlinesMath;
         this.depthLeft = depth;
         this.site = site;
     }
@@ -56,8 +57,8 @@ final class Inliner extends Copier {
             int calls = countCalls(each, false);
             if (each.isPure || !program.isCalled(each)) continue;
             // Frames several times as large would shorten the recursion that fits the stack.
-            if (hasLocals(each)) return function;
-            largest = Math.max(largest, Costs.size(each.blocks()));
+            if (each.hasLocals()) return function;
+            largest = Math.max(largest, each.size());
             fanOut = Math.max(fanOut, calls);
         }
         int depth = 0;
@@ -78,27 +79,22 @@ final class Inliner extends Copier {
         return calls;
     }
 
-    static boolean hasLocals(Function function) {
-        for (Value value : function.entry().body()) if (value.op == Op.LOCAL) return true;
-        return false;
-    }
-
     /** To the user, a math routine is one operation. */
     @Override
     protected void at(Position position) {
-        super.at(takesPure && site != null ? site.position : position);
+        super.at(inlinesMath && site != null ? site.position : position);
     }
 
     @Override
     protected void copyValue(Value old) {
         boolean isWanted =
-                old.op == Op.CALL && old.isPure() == takesPure && !b.current().isCold();
-        if (!isWanted || depthLeft == 0 || (takesPure && b.valueCount() > MATH_BUDGET)) {
+                old.op == Op.CALL && old.isPure() == inlinesMath && !b.current().isCold();
+        if (!isWanted || depthLeft == 0 || (inlinesMath && b.valueCount() > MATH_BUDGET)) {
             super.copyValue(old);
             return;
         }
         Site inner = new Site(b.block(), site == null ? old.position : site.position);
-        new Inliner(program.resolve(old.callee()), b, program, takesPure, depthLeft - 1, inner)
+        new Inliner(program.resolve(old.callee()), b, program, inlinesMath, depthLeft - 1, inner)
                 .copyBody(mapAll(old.args));
         if (!b.isReached(inner.continuation)) return;
         at(old.position);

@@ -57,7 +57,7 @@ final class JumpThreader extends Duplicator {
 
     private static boolean isOftenKnown(Value param, int relays) {
         for (Block from : param.block.predecessors()) {
-            Value arg = from.terminator().args[(int) param.imm];
+            Value arg = param.argumentFrom(from);
             if (isKnown(arg) || (relays > 0 && arg.block == from && isRelay(from) && isOftenKnown(arg, relays - 1))) {
                 return true;
             }
@@ -100,7 +100,7 @@ final class JumpThreader extends Duplicator {
         if (key == null) return null;
         Block owner = to;
         for (Block block : path.reversed()) {
-            if (key.op == Op.PARAM && key.block == owner) key = block.terminator().args[(int) key.imm];
+            if (key.op == Op.PARAM && key.block == owner) key = key.argumentFrom(block);
             owner = block;
         }
         return isKnown(key) ? to : null;

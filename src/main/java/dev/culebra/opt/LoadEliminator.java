@@ -1,9 +1,7 @@
 package dev.culebra.opt;
 
 import dev.culebra.ir.Block;
-import dev.culebra.ir.Builder;
 import dev.culebra.ir.Copier;
-import dev.culebra.ir.Element;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -75,7 +73,9 @@ final class LoadEliminator extends Copier {
 
     /** A later lane of a scatter may overwrite an earlier one, and a mask leaves some lanes as they were. */
     private static boolean isPlainStore(Value value) {
-        return value.op == Op.STORE && value.mask() == null && !value.args[1].type.isVector();
+        return value.op == Op.STORE
+                && value.mask() == null
+                && !value.index().type.isVector();
     }
 
     private static void remember(List<Value> held, Value access) {
@@ -89,7 +89,7 @@ final class LoadEliminator extends Copier {
 
     private static @Nullable Value providerOf(Value load, List<Value> held) {
         for (Value access : held) {
-            if (Aliases.dataOf(access).type == load.type
+            if (access.data().type == load.type
                     && access.access().element().bytes == load.access().element().bytes
                     && access.mask() == load.mask()
                     && Aliases.coincide(access, load)) {
@@ -105,16 +105,6 @@ final class LoadEliminator extends Copier {
         if (provider == null || !usage.isLive(provider)) super.copyValue(old);
         else if (provider.op == Op.LOAD
                 && provider.access().element() == old.access().element()) bind(old, map(provider));
-        else bind(old, asLoaded(b, old.access().element(), map(Aliases.dataOf(provider))));
-    }
-
-    /** What loading an element gives after a value was stored there. */
-    static Value asLoaded(Builder b, Element element, Value stored) {
-        return switch (element) {
-            case I8 -> b.op(Op.SIGN_EXTEND_8, stored);
-            case I16 -> b.op(Op.SIGN_EXTEND_16, stored);
-            case U8, U16 -> b.op(Op.AND, stored, element.cut(-1));
-            default -> stored;
-        };
+        else bind(old, b.asLoaded(old.access().element(), map(provider.data())));
     }
 }

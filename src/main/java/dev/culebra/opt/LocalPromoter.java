@@ -31,7 +31,8 @@ final class LocalPromoter extends Copier {
         this.cellOf = cellOf;
         contentsAtEnd = new Value[source.blocks().size()][];
         contents = new Value[cells.size()];
-        for (int k = 0; k < contents.length; k++) contents[k] = b.constant(Aliases.dataOf(cells.get(k)).type, 0);
+        for (int k = 0; k < contents.length; k++)
+            contents[k] = b.constant(cells.get(k).data().type, 0);
     }
 
     static Function run(Function function) {
@@ -48,11 +49,11 @@ final class LocalPromoter extends Copier {
         int[] cellOf = new int[function.valueCount()];
         int room = Math.min(MAX_CELLS, MAX_WORK / function.blocks().size());
         for (Value local : locals) {
-            List<Value> accesses = Objects.requireNonNull(uses.get(local));
+            List<Value> users = Objects.requireNonNull(uses.get(local));
             int before = cells.size();
-            if (assignCells(local, accesses, cells, cellOf, room)) continue;
+            if (assignCells(local, users, cells, cellOf, room)) continue;
             cells.subList(before, cells.size()).clear();
-            for (Value access : accesses) if (access.args[0] == local) cellOf[access.id] = 0;
+            for (Value user : users) if (user.args[0] == local) cellOf[user.id] = 0;
         }
         return cells.isEmpty() ? function : new Copier(new LocalPromoter(function, cells, cellOf).run()).run();
     }
@@ -66,17 +67,16 @@ final class LocalPromoter extends Copier {
     private static boolean assignCells(Value local, List<Value> uses, List<Value> cells, int[] cellOf, int room) {
         int first = cells.size();
         for (Value use : uses) {
-            boolean isAccess = (use.op == Op.LOAD || use.op == Op.STORE) && Aliases.dataOf(use) != local;
+            boolean isAccess = use.isAccess() && use.data() != local;
             if (!isAccess
-                    || !use.args[1].isConstant()
+                    || !use.index().isConstant()
                     || use.mask() != null
-                    || Aliases.dataOf(use).type.isVector()) return false;
+                    || use.data().type.isVector()) return false;
             int cell = first;
             while (cell < cells.size() && !overlap(cells.get(cell), use)) cell++;
             if (cell == cells.size()) cells.add(use);
             Value other = cells.get(cell);
-            boolean isAlike = Aliases.bytesOf(other) == Aliases.bytesOf(use)
-                    && Aliases.dataOf(other).type == Aliases.dataOf(use).type;
+            boolean isAlike = Aliases.bytesOf(other) == Aliases.bytesOf(use) && other.data().type == use.data().type;
             if (cells.size() > room || !isAlike || !Aliases.coincide(other, use)) return false;
             cellOf[use.id] = cell + 1;
         }
@@ -109,8 +109,8 @@ final class LocalPromoter extends Copier {
     protected void copyValue(Value old) {
         int cell = cellOf[old.id] - 1;
         if (cell < 0) super.copyValue(old);
-        else if (old.op == Op.STORE) contents[cell] = map(old.args[2]);
-        else bind(old, LoadEliminator.asLoaded(b, old.access().element(), contents[cell]));
+        else if (old.op == Op.STORE) contents[cell] = map(old.data());
+        else bind(old, b.asLoaded(old.access().element(), contents[cell]));
     }
 
     @Override

@@ -33,7 +33,7 @@ final class LoopVersioner extends Duplicator {
 
     private static final int MAX_SIZE = 300;
     private static final int MAX_UNROLLED_SIZE = 64;
-    private static final int MAX_REPLAY_ACCESSES = 8;
+
     private static final int MAX_COPIES = 4;
     private static final int MIN_CONSTANT_TRIPS = 8;
     /** For all of a function's fast versions. */
@@ -67,38 +67,15 @@ final class LoopVersioner extends Duplicator {
             if (plan == null) continue;
             plans[loop.header.id()] = plan;
             chosen.add(loop.blocks());
-            total += plan.copies * Costs.size(loop.blocks());
+            total += plan.copies * loop.size();
         }
         return chosen.isEmpty() ? function : new LoopVersioner(function, chosen, plans).run();
     }
 
-    /** Whether it is an innermost scalar loop that may be hot. */
-    static boolean isTunable(Loop loop) {
-        Block.Role role = loop.header.role();
-        if (!loop.children().isEmpty() || loop.header.isCold()) return false;
-        return role == Block.Role.PLAIN
-                || role == Block.Role.RANGE
-                || (role == Block.Role.REPLAY && readsWhatItWrites(loop));
-    }
-
-    /** If so, the distance may be too short for the vector loop before it, which then leaves it all the work. */
-    private static boolean readsWhatItWrites(Loop loop) {
-        List<Value> accesses = new ArrayList<>();
-        for (Block block : loop.blocks()) for (Value value : block.body()) if (value.usesSlot()) accesses.add(value);
-        if (accesses.size() > MAX_REPLAY_ACCESSES) return false;
-        for (Value store : accesses) {
-            for (Value load : accesses) {
-                boolean isPair = store.op == Op.STORE && load.op == Op.LOAD && store.args[0] == load.args[0];
-                if (isPair && Aliases.baseOf(store.args[1]) != Aliases.baseOf(load.args[1])) return true;
-            }
-        }
-        return false;
-    }
-
     private static @Nullable Plan plan(Loop loop) {
-        if (!isTunable(loop)) return null;
+        if (!ScalarLoops.isTunable(loop)) return null;
         CountedLoop counted = CountedLoop.of(loop);
-        int size = Costs.size(loop.blocks());
+        int size = loop.size();
         if (counted == null || size > MAX_SIZE) return null;
         if (counted.constantTrips() >= 0 && counted.constantTrips() < MIN_CONSTANT_TRIPS) return null;
         Induction induction = new Induction(loop);

@@ -68,8 +68,8 @@ final class Narrower extends Copier {
     }
 
     private static boolean canDisplace(Value value, Ranges ranges) {
-        if (value.op != Op.LOAD && value.op != Op.STORE) return false;
-        Value index = value.args[1];
+        if (!value.isAccess()) return false;
+        Value index = value.index();
         long bytes = Aliases.offsetOf(index) * value.access().scale()
                 + value.access().displacement();
         return Aliases.offsetOf(index) != 0
@@ -161,7 +161,7 @@ final class Narrower extends Copier {
                         args);
             }
             case DISPLACED -> {
-                Value index = old.args[1];
+                Value index = old.index();
                 args[1] = map(index.args[0]);
                 yield b.emit(
                         old.op,

@@ -128,6 +128,6 @@ final class PollPlan {
         return Long.bitCount(Math.abs(counted.step())) == 1
                 && (role == Block.Role.PLAIN || role == Block.Role.RANGE)
                 && !loop.header.isCold()
-                && Costs.size(loop.blocks()) <= MAX_CHUNKED_SIZE;
+                && loop.size() <= MAX_CHUNKED_SIZE;
     }
 }

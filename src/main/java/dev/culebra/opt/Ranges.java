@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
  * walk is sound by itself, so nothing iterates to a fixed point.
  */
 final class Ranges {
-    /** A value is at least {@code gap} away from {@code other}, after the instruction {@code since} of a block. */
+    /**
+     * A value is at least {@code gap} below or above {@code other}, as the list that it is in says. That holds after
+     * the instruction of {@code block} whose id is {@code since}, and in the blocks that this one dominates.
+     */
     private record Bound(
             Value other,
             int gap,
@@ -74,9 +77,9 @@ final class Ranges {
             if (!isFirst) continue;
             if (value.op == Op.CHECK) learn(value.args[0], true, block, value.id, MAX_CONDITION_DEPTH);
             if ((value.op == Op.LOAD || value.op == Op.STORE)
-                    && value.args[1].type == Type.I32
+                    && value.index().type == Type.I32
                     && value.mask() == null) {
-                Value index = value.args[1];
+                Value index = value.index();
                 if (asIndex[index.id] == null) asIndex[index.id] = new Bound(index, 0, block, value.id, null);
             }
         }
@@ -89,13 +92,13 @@ final class Ranges {
     private Interval merge(Value param) {
         Interval merged = null;
         for (Block from : param.block.predecessors()) {
-            Interval passed = at(from.terminator().args[(int) param.imm], from.terminator());
+            Interval passed = at(param.argumentFrom(from), from.terminator());
             merged = merged == null ? passed : merged.union(passed);
         }
         Interval all = Objects.requireNonNull(merged);
         int direction = param.block.isLoopHeader() ? directionOf(param) : 0;
         if (direction == 0) return all;
-        Value first = CountedLoop.initial(param);
+        Value first = param.initial();
         Interval start = at(first, param.block.predecessors().get(0).terminator());
         if (direction > 0) order(first, param, 0, param.block, START_OF_BLOCK);
         else order(param, first, 0, param.block, START_OF_BLOCK);
@@ -134,7 +137,7 @@ final class Ranges {
     private static Interval loaded(Value load) {
         Access access = load.access();
         Element element = access.element();
-        Table table = load.args[0].op == Op.TABLE ? load.args[0].table() : null;
+        Table table = load.memory().op == Op.TABLE ? load.memory().table() : null;
         if (table == null
                 || table.length() > MAX_TABLE_SCANNED
                 || !access.sameAs(Access.indexed(table.element, Region.CONSTANT))) {

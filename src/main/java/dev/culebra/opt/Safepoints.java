@@ -79,7 +79,7 @@ final class Safepoints extends Duplicator {
 
     @Override
     protected void copyValue(Value old) {
-        Value address = old.usesSlot() && isInCalmLoop(old.block) ? addresses.get(old.args[0]) : null;
+        Value address = old.usesSlot() && isInCalmLoop(old.block) ? addresses.get(old.memory()) : null;
         if (address != null) {
             Value[] args = mapAll(old.args);
             args[0] = address;
@@ -169,7 +169,7 @@ final class Safepoints extends Duplicator {
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
                 if (!value.usesSlot() || !usage.isLive(value) || (block.isCold() && !loop.header.isCold())) continue;
-                if (!value.args[0].isConstant() && !loop.defines(value.args[0])) slots.add(value.args[0]);
+                if (!value.memory().isConstant() && !loop.defines(value.memory())) slots.add(value.memory());
             }
         }
         return slots;

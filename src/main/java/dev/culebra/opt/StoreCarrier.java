@@ -43,14 +43,13 @@ final class StoreCarrier extends Copier {
 
     private static List<Carry> find(Loop loop) {
         List<Carry> found = new ArrayList<>();
-        if (!LoopVersioner.isTunable(loop) || loop.latches().size() > 1 || Costs.size(loop.blocks()) > MAX_SIZE)
-            return found;
+        if (!ScalarLoops.isTunable(loop) || loop.latches().size() > 1 || loop.size() > MAX_SIZE) return found;
         List<Value> writes = new ArrayList<>();
         List<Value> freshLoads = new ArrayList<>();
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
                 if (Aliases.writes(value)) writes.add(value);
-                if (value.op != Op.LOAD || value.type.isVector() || block.isCold() || loop.defines(value.args[0]))
+                if (value.op != Op.LOAD || value.type.isVector() || block.isCold() || loop.defines(value.memory()))
                     continue;
                 if (EarlyLoads.isPossible(value) && !anyMayChange(writes, value)) freshLoads.add(value);
             }
@@ -73,11 +72,11 @@ final class StoreCarrier extends Copier {
 
     /** Whether every iteration's store is to the place that the next iteration's load reads. */
     private static boolean feedsNext(Value store, Value load, Loop loop) {
-        if (store.op != Op.STORE || store.args[2].type != load.type || store.mask() != null) return false;
-        Value written = store.args[1];
-        Value read = load.args[1];
+        if (store.op != Op.STORE || store.data().type != load.type || store.mask() != null) return false;
+        Value written = store.index();
+        Value read = load.index();
         return loop.alwaysRuns(store.block)
-                && store.args[0] == load.args[0]
+                && store.memory() == load.memory()
                 && store.access().sameAs(load.access())
                 && Aliases.baseOf(written) == Aliases.baseOf(read)
                 && new Induction(loop).hasSlope(read, Aliases.offsetOf(written) - Aliases.offsetOf(read));
@@ -91,7 +90,7 @@ final class StoreCarrier extends Copier {
         for (int k = 0; k < initial.length; k++) {
             Value load = chosen.get(k).load;
             initial[k] = usage.isLive(load)
-                    ? EarlyLoads.emit(b, load, map(load.args[0]), induction.emitFirst(load.args[1], this, b))
+                    ? EarlyLoads.emit(b, load, map(load.memory()), induction.emitFirst(load.index(), this, b))
                     : b.constant(load.type, 0);
         }
         Value[] params = openLoop(header, header.role(), initial);
@@ -113,7 +112,7 @@ final class StoreCarrier extends Copier {
         Value[] stored = new Value[chosen.size()];
         for (int k = 0; k < stored.length; k++) {
             Value store = chosen.get(k).store;
-            stored[k] = LoadEliminator.asLoaded(b, store.access().element(), map(store.args[2]));
+            stored[k] = b.asLoaded(store.access().element(), map(store.data()));
         }
         return stored;
     }

@@ -39,7 +39,7 @@ final class TailCalls extends Copier {
         for (Block block : function.blocks())
             if (tailCallOf(block, function) != null) found = block.body().getLast();
         // A local's address may be among the arguments, and each activation needs its own.
-        if (found == null || Inliner.hasLocals(function)) return function;
+        if (found == null || function.hasLocals()) return function;
         TailCalls pass = new TailCalls(function, found.op == Op.CALL ? null : found.op);
         pass.copyBody(pass.header.params());
         return pass.b.finish();

@@ -53,13 +53,13 @@ final class Unroller extends Duplicator {
         CountedLoop counted = isPlain ? CountedLoop.of(loop) : null;
         long trips = counted == null ? -1 : counted.constantTrips();
         if (trips < 0 || trips > MAX_TRIPS) return Long.MAX_VALUE;
-        int size = Costs.size(loop.blocks());
+        int size = loop.size();
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {
                 if (value.usesSlot() && trips > (loop.depth() == 1 ? MAX_OUTERMOST_TRIPS : MAX_INNER_TRIPS)) {
                     return Long.MAX_VALUE;
                 }
-                if (value.op == Op.CALL) size += Costs.size(value.callee().blocks());
+                if (value.op == Op.CALL) size += value.callee().size();
             }
         }
         return trips * size;

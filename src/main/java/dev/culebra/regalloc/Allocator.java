@@ -143,6 +143,7 @@ public final class Allocator {
         moves.resolve(registers.occupied | locked, position, out);
     }
 
+    /** Whether a variable is still needed once the fixed operands are in their registers. */
     private static boolean outlivesFixing(Instruction instruction, Variable variable) {
         boolean outlives = true;
         for (int k = 0; k < instruction.uses.length; k++) {
@@ -252,6 +253,7 @@ public final class Allocator {
         return register;
     }
 
+    /** In instructions, round the loops that keep the variable, or else out of them. */
     private long distanceToUse(Variable variable) {
         long next = variable.useAfter(position, block.isCold);
         long exits = 0;

@@ -83,6 +83,7 @@ final class Registers {
         return first(narrow(choice, ~machine.costly));
     }
 
+    /** The better of the candidates, or all if none is. */
     static long narrow(long candidates, long better) {
         return (candidates & better) != 0 ? candidates & better : candidates;
     }

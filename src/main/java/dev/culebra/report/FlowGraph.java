@@ -12,7 +12,7 @@ import java.util.Locale;
  */
 final class FlowGraph {
     /** More than this cannot be read as a picture. */
-    private static final int MOST_BLOCKS = 400;
+    private static final int MAX_BLOCKS = 400;
 
     private static final int WIDTH = 38;
     private static final int HEIGHT = 16;
@@ -38,7 +38,7 @@ final class FlowGraph {
 
     static String draw(Function function) {
         int count = function.blocks().size();
-        if (count > MOST_BLOCKS) return "<p>" + count + " blocks are too many to draw.</p>";
+        if (count > MAX_BLOCKS) return "<p>" + count + " blocks are too many to draw.</p>";
         return new FlowGraph(function).draw();
     }
 

@@ -29,7 +29,7 @@ import java.util.regex.Pattern;
  */
 public final class Page {
     /** A browser struggles with more than this in one column. */
-    private static final int MOST_LINES = 5000;
+    private static final int MAX_LINES = 5000;
 
     private static final Pattern VALUE_NAME = Pattern.compile("\\bv\\d+\\b");
 
@@ -54,17 +54,17 @@ public final class Page {
     public void addListing(String name, List<Span> spans) {
         openColumn(name, true);
         columns.append("<pre>");
-        for (Span span : spans.subList(0, Math.min(spans.size(), MOST_LINES))) {
+        for (Span span : spans.subList(0, Math.min(spans.size(), MAX_LINES))) {
             appendSpan("", span.origin(), escape(span.text()));
         }
         columns.append("</pre>");
-        closeColumn(spans.size() > MOST_LINES);
+        closeColumn(spans.size() > MAX_LINES);
     }
 
     /** Adds a column of IR, with the control-flow graph of each function. A closed column opens at a click. */
     public void addProgram(String name, Program program, boolean isOpen) {
         openColumn(name, isOpen);
-        int linesLeft = MOST_LINES;
+        int linesLeft = MAX_LINES;
         for (Function function : program.functions) {
             if (linesLeft > 0) linesLeft = appendFunction(function, function == program.entry(), linesLeft);
         }

@@ -41,7 +41,7 @@ final class Accesses {
     Node load(Value load) {
         Type type = load.type;
         Element element = load.access().element();
-        if (load.args[1].type.isVector()) return gather(load);
+        if (load.index().type.isVector()) return gather(load);
         Address address = in.addresses.of(load);
         if (!type.isVector()) return loadScalar(element, address);
         Virtual mask = mask(load, type);
@@ -80,7 +80,7 @@ final class Accesses {
         Node permuted = tables.select(load);
         if (permuted != null) return permuted;
         Type type = load.type;
-        Type index = load.args[1].type;
+        Type index = load.index().type;
         if (load.access().element().bytes < 4) return gatherNarrow(load);
         Virtual mask = mask(load, type);
         if (mask == null) mask = code.hasEvex ? code.maskConstant(0xFFFF) : code.constant(type, -1);
@@ -99,7 +99,7 @@ final class Accesses {
         Address address = in.addresses.of(load);
         Address indices = scratch;
         if (indices == null) scratch = indices = Address.in(Area.LOCALS, code.procedure.reserveLocal(64));
-        code.effect(VMOVUPS, size(load.args[1].type), indices, in.register(load.args[1]));
+        code.effect(VMOVUPS, size(load.index().type), indices, in.register(load.index()));
         Element element = load.access().element();
         int lanes = load.type.lanes;
         int perPart = Math.min(lanes, 16 / element.bytes);
@@ -109,7 +109,7 @@ final class Accesses {
     }
 
     private Source gatherLanes(Value load, Address address, Address indices, int from, int to) {
-        int indexBytes = Code.elementBytes(load.args[1].type);
+        int indexBytes = Code.elementBytes(load.index().type);
         Mnemonic insert = load.access().element().bytes == 1 ? VPINSRB : VPINSRW;
         Source part = code.constant(Bank.VECTOR, 16, 4, 0);
         for (int k = from; k < to; k++) {
@@ -120,7 +120,7 @@ final class Accesses {
     }
 
     void store(Value store) {
-        Value value = store.args[2];
+        Value value = store.data();
         Type type = value.type;
         int bytes = store.access().element().bytes;
         Address address = in.addresses.of(store);
@@ -130,8 +130,8 @@ final class Accesses {
         }
         int size = size(type);
         Virtual mask = mask(store, type);
-        Type index = store.args[1].type;
-        Virtual data = in.register(bytes < 4 ? unextended(value, bytes) : value);
+        Type index = store.index().type;
+        Virtual data = in.register(value);
         if (index.isVector()) {
             Mnemonic scatter =
                     isWide(index) ? pick(type, VPSCATTERQD, VPSCATTERQQ) : pick(type, VPSCATTERDD, VPSCATTERDQ);
@@ -151,7 +151,7 @@ final class Accesses {
 
     /** Does {@code a[i] += x} and its kin in one instruction, if that is what the store is. */
     private boolean updateInPlace(Value store, Address address) {
-        Value value = store.args[2];
+        Value value = store.data();
         Mnemonic mnemonic = switch (value.op) {
             case ADD -> ADD;
             case SUB -> SUB;
@@ -164,7 +164,7 @@ final class Accesses {
         for (int k = 0; k < (value.op.isCommutative() ? 2 : 1); k++) {
             Value old = value.args[k];
             if (!in.canFold(old) || !old.access().sameAs(store.access())) continue;
-            if (old.args[0] != store.args[0] || old.args[1] != store.args[1]) continue;
+            if (old.memory() != store.memory() || old.index() != store.index()) continue;
             Value other = value.args[1 - k];
             code.effect(
                     mnemonic,
@@ -178,8 +178,7 @@ final class Accesses {
 
     /** Stores the low bytes of a scalar. */
     void storeScalar(Address address, Value value, int bytes) {
-        if (bytes < 4) value = unextended(value, bytes);
-        else if (value.op == Op.BITCAST) value = value.args[0];
+        if (bytes >= 4 && value.op == Op.BITCAST) value = value.args[0];
         boolean isImmediate = value.isConstant() && value.imm == (int) value.imm && bytes != 2;
         if (isImmediate) {
             code.effect(bytes == 1 ? MOV_8 : MOV, bytes, address, imm(bytes == 1 ? (byte) value.imm : value.imm));
@@ -187,13 +186,5 @@ final class Accesses {
             Mnemonic mnemonic = bytes == 1 ? MOV_8 : bytes == 2 ? MOV_16 : move(code.bank(value.type), bytes);
             code.effect(mnemonic, bytes, address, in.register(value));
         }
-    }
-
-    /** A narrow store drops the bits that a cast to its element would set. */
-    private static Value unextended(Value value, int bytes) {
-        long low = (1L << 8 * bytes) - 1;
-        boolean masks = value.op == Op.AND && value.args[1].isConstant() && (value.args[1].imm & low) == low;
-        boolean extendsSign = value.op == Op.SIGN_EXTEND_16 || (value.op == Op.SIGN_EXTEND_8 && bytes == 1);
-        return masks || extendsSign ? value.args[0] : value;
     }
 }

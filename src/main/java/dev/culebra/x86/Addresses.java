@@ -44,8 +44,8 @@ final class Addresses {
         this.signExtended = new Virtual[function.valueCount()];
         for (Block block : function.blocks()) {
             for (Value value : block.body()) {
-                if ((value.op != Op.LOAD && value.op != Op.STORE) || !in.usage.isLive(value)) continue;
-                Value index = value.args[1];
+                if (!value.isAccess() || !in.usage.isLive(value)) continue;
+                Value index = value.index();
                 indexUses[index.id]++;
                 Value earlier = indexedBy[index.id];
                 boolean isNews = earlier == null || earlier.block.loopDepth() < block.loopDepth();
@@ -57,8 +57,8 @@ final class Addresses {
     /** The address of a load or store. */
     Address of(Value value) {
         Access access = value.access();
-        Value index = value.args[1];
-        Address start = start(value.args[0]);
+        Value index = value.index();
+        Address start = start(value.memory());
         if (!isSmall(access.displacement())) start = displaced(start, access.displacement());
         else start = start.plus(access.displacement());
         int scale = access.scale();
@@ -175,10 +175,9 @@ final class Addresses {
 
     /** Shared by all that ask within the value's own loop, and so made right after the value is. */
     private Virtual signExtended(Value value) {
-        boolean isShared = value.block.loop() == in.root().block.loop() && !value.op.isSource();
-        boolean isCounter =
-                value.op == Op.PARAM && value.block.loop() == in.root().block.loop();
-        if (!(isShared || isCounter) || in.root().block.isCold()) {
+        Block here = in.root().block;
+        boolean isComputed = value.op == Op.PARAM || !value.op.isSource();
+        if (!isComputed || value.block.loop() != here.loop() || here.isCold()) {
             return code.general(MOVSXD, 8, in.register(value)).value();
         }
         Virtual variable = signExtended[value.id];

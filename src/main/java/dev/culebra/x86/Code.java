@@ -116,6 +116,13 @@ final class Code {
         return node;
     }
 
+    /** The low half of each 64-bit lane, side by side. */
+    Node lowHalves(int size, Source longs) {
+        if (hasEvex) return vector(Mnemonic.VPMOVQD, size, longs);
+        Node upper = vector(Mnemonic.VEXTRACTF128, 32, longs, Literal.imm(1));
+        return vector(Mnemonic.VSHUFPS, 16, longs, upper, Literal.imm(0b10_00_10_00));
+    }
+
     /** Makes {@code target} the variable that holds {@code value}, which nothing may have used yet. */
     void define(Virtual target, Source value) {
         if (value instanceof Node node && node == pending.getLast()) node.result = target;

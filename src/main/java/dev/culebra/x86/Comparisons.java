@@ -49,8 +49,7 @@ final class Comparisons {
     private static boolean hasStrictForm(Value comparison) {
         Value a = comparison.args[0];
         Value b = comparison.args[1];
-        long min = -1L << a.type.kind.bits - 1;
-        return b.isConstant() ? b.imm != ~min : a.isConstant() && a.imm != min;
+        return b.isConstant() ? b.imm != b.type.kind.max() : a.isConstant() && a.imm != a.type.kind.min();
     }
 
     /** Inverted as asked if {@link #canInvert}, and otherwise as it naturally is. */

@@ -32,12 +32,12 @@ final class Conditions {
     }
 
     /** Sets the flags, and says how to read a boolean from them. */
-    Test test(Value condition) {
+    FlagReading test(Value condition) {
         if (in.usage.count(condition) > 1) in.forbidFolding();
         if (condition.op == Op.NOT) return test(condition.args[0]).negated();
         if (isNearby(condition)) return compute(condition);
         code.effect(TEST, 4, in.register(condition), in.register(condition));
-        return Test.of(Condition.NE);
+        return FlagReading.of(Condition.NE);
     }
 
     /** A condition from outside the loop stays there: one register then serves for its two operands. */
@@ -52,32 +52,34 @@ final class Conditions {
         return end.op == Op.BRANCH && end.args[0] == spend && in.usage.count(spend) == 1;
     }
 
-    private Test compute(Value condition) {
+    private FlagReading compute(Value condition) {
         if (condition.op == Op.ANY) return masks.any(condition.args[0]);
         if (condition.op == Op.SPEND) {
             Source cost =
                     condition.args.length == 0 ? imm(Math.min(condition.imm, Integer.MAX_VALUE)) : cost(condition);
             code.effect(SUB, 8, new Literal(Convention.FUEL), cost);
-            return Test.of(Condition.LE);
+            return FlagReading.of(Condition.LE);
         }
         Value a = condition.args[0];
         Value b = condition.args[1];
-        return a.type.isFloat() ? compareFloats(condition.op, a, b) : Test.of(compareIntegers(condition.op, a, b));
+        return a.type.isFloat()
+                ? compareFloats(condition.op, a, b)
+                : FlagReading.of(compareIntegers(condition.op, a, b));
     }
 
     private Source cost(Value spend) {
         return isImmediate(spend.args[0]) ? imm(spend.args[0].imm) : in.register(spend.args[0]);
     }
 
-    private Test compareFloats(Op op, Value a, Value b) {
+    private FlagReading compareFloats(Op op, Value a, Value b) {
         boolean isEquality = op == Op.EQ || op == Op.NE;
         // "Above" is false for a NaN, and "below" is not.
         Value left = isEquality ? a : b;
         Value right = isEquality ? b : a;
         code.effect(pick(a.type, VUCOMISS, VUCOMISD), size(a.type), in.register(left), in.source(right));
-        if (!isEquality) return Test.of(op == Op.LT ? Condition.A : Condition.AE);
-        if (a == b) return Test.of(op == Op.EQ ? Condition.NP : Condition.P);
-        return new Test(op == Op.EQ ? Condition.E : Condition.NE, true);
+        if (!isEquality) return FlagReading.of(op == Op.LT ? Condition.A : Condition.AE);
+        if (a == b) return FlagReading.of(op == Op.EQ ? Condition.NP : Condition.P);
+        return new FlagReading(op == Op.EQ ? Condition.E : Condition.NE, true);
     }
 
     private Condition compareIntegers(Op op, Value a, Value b) {
@@ -141,7 +143,7 @@ final class Conditions {
         return set(compute(condition));
     }
 
-    private Node set(Test test) {
+    private Node set(FlagReading test) {
         Node plain = set(test.condition());
         if (!test.heedsParity()) return plain;
         boolean isEqual = test.condition() == Condition.E;
@@ -159,7 +161,7 @@ final class Conditions {
         int size = size(value.type);
         Value then = value.args[1];
         Value otherwise = value.args[2];
-        Test test = test(value.args[0]);
+        FlagReading test = test(value.args[0]);
         if (then.isConstant(1) && otherwise.isConstant(0)) return set(test);
         if (then.isConstant(0) && otherwise.isConstant(1)) return set(test.negated());
         Virtual yes = in.register(then);

@@ -36,7 +36,7 @@ final class Conversions {
 
     Source select(Value value) {
         Value arg = value.args[0];
-        if (value.op == Op.CONVERT && arg.type == value.type) return in.exact(arg);
+
         return value.type.isVector() ? vector(value.op, value.type, arg) : scalar(value.op, value.type, arg);
     }
 
@@ -112,7 +112,7 @@ final class Conversions {
                 code.vector(VPMOVSXWD, size, code.vector(VCVTPS2PH, size, in.register(arg), imm(TO_NEAREST)));
             default -> {
                 if (from.isFloat() && to.isInteger()) yield truncateVector(to, from, in.register(arg));
-                if (from.isInteger() && to.isInteger() && !isWide(to)) yield lowHalves(size, in.register(arg));
+                if (from.isInteger() && to.isInteger() && !isWide(to)) yield code.lowHalves(size, in.register(arg));
                 yield code.vector(direct(to, from), size, in.source(arg));
             }
         };
@@ -122,11 +122,6 @@ final class Conversions {
         if (to.isInteger()) return VPMOVSXDQ;
         if (from.isFloat()) return pick(to, VCVTPD2PS, VCVTPS2PD);
         return isWide(from) ? pick(to, VCVTQQ2PS, VCVTQQ2PD) : pick(to, VCVTDQ2PS, VCVTDQ2PD);
-    }
-
-    private Node lowHalves(int size, Virtual x) {
-        if (code.hasEvex) return code.vector(VPMOVQD, size, x);
-        return code.vector(VSHUFPS, 16, x, code.vector(VEXTRACTF128, 32, x, imm(1)), imm(0b10_00_10_00));
     }
 
     private Node truncateVector(Type to, Type from, Virtual x) {

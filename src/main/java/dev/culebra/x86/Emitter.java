@@ -28,7 +28,7 @@ final class Emitter {
     private final Procedure procedure;
     private final Linker linker;
     private final Stubs stubs;
-    private final Layout layout;
+    private final BlockLayout layout;
     private final Places places;
     private final NodeEmitter nodes;
 
@@ -40,7 +40,7 @@ final class Emitter {
         this.procedure = procedure;
         this.linker = linker;
         this.stubs = stubs;
-        this.layout = new Layout(procedure.blocks);
+        this.layout = new BlockLayout(procedure.blocks);
         this.places = new Places(asm, procedure, linker.pool, linker.hasEvex);
         this.nodes = new NodeEmitter(asm, places, stubs);
     }
@@ -119,7 +119,7 @@ final class Emitter {
         if (target != next) asm.jump(null, target.label);
     }
 
-    private void branch(Test test, MachineBlock then, MachineBlock otherwise) {
+    private void branch(FlagReading test, MachineBlock then, MachineBlock otherwise) {
         boolean swaps = then == next || (otherwise != next && otherwise.frequency > then.frequency);
         if (then != otherwise) nodes.jumpIf(swaps ? test.negated() : test, (swaps ? otherwise : then).label);
         jump(swaps ? then : otherwise);

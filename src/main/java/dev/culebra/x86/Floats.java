@@ -41,7 +41,7 @@ final class Floats {
         int size = size(type);
         Value a = value.args[0];
         Value b = value.args[Math.min(1, value.args.length - 1)];
-        long sign = -1L << type.kind.bits - 1;
+        long sign = type.kind.min();
         return switch (value.op) {
             case ADD ->
                 code.vector(pick(type, VADDSS, VADDSD, VADDPS, VADDPD), size, in.commuted(a, b))

@@ -93,6 +93,7 @@ final class IntegerVectors {
         return count == 1 ? add(type, a, a) : code.vector(pick(type, VPSLLD, VPSLLQ), size(type), a, imm(count));
     }
 
+    /** {@code a > b ? then : otherwise}, for 64-bit lanes with AVX2. */
     private Node whereGreater(Value a, Value b, Value then, Value otherwise) {
         Node isGreater = code.vector(VPCMPGTQ, size(a.type), in.register(a), in.register(b));
         return code.vector(VBLENDVPD, size(a.type), in.register(otherwise), in.register(then), isGreater);
@@ -233,6 +234,7 @@ final class IntegerVectors {
         return and(count.type, in.register(count), code.constant(count.type, bits - 1));
     }
 
+    /** AVX2 has no signed shift of 64-bit lanes: this shifts in zeros, and then extends the sign. */
     private Node shiftLongs(Value value, Value count) {
         Type type = value.type;
         int size = size(type);

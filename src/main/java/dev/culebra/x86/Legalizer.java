@@ -58,8 +58,8 @@ final class Legalizer extends Copier {
     private static boolean isLegalAccess(Value value, boolean hasEvex) {
         boolean isNarrow = value.access().element().bytes < 4;
         boolean isMasked = value.mask() != null;
-        if (!(value.op == Op.LOAD ? value : value.args[2]).type.isVector()) return !isMasked;
-        if (!value.args[1].type.isVector()) return hasEvex || !isMasked || !isNarrow;
+        if (!value.data().type.isVector()) return !isMasked;
+        if (!value.index().type.isVector()) return hasEvex || !isMasked || !isNarrow;
         return value.op == Op.LOAD ? !isMasked || !isNarrow : hasEvex && !isNarrow;
     }
 

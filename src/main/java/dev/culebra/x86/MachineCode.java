@@ -29,11 +29,6 @@ public final class MachineCode {
         return bytes.clone();
     }
 
-    /** See {@link Backend} for the two conventions. */
-    public boolean isLeaf() {
-        return !program.entry().parameters.isEmpty();
-    }
-
     /** The offset at which to call it. */
     public int start() {
         return 0;
@@ -44,12 +39,10 @@ public final class MachineCode {
         return resume;
     }
 
-    /** Addresses, bytes and Intel syntax, for code that is loaded at {@code address}. */
-    public String listing(long address) {
-        return Span.join(lines(address));
-    }
-
-    /** The listing, line by line. Few are ever asked for, so it is made by compiling the program again. */
+    /**
+     * Addresses, bytes and Intel syntax, for code that is loaded at {@code address}. Few listings are ever asked for, so
+     * it is made by compiling the program again.
+     */
     public List<Span> lines(long address) {
         Assembler asm = new Assembler(target.hasMaskRegisters(), true);
         Backend.assemble(program, target, registers, asm);

@@ -164,8 +164,7 @@ final class Masks {
     }
 
     private Node resize(Source mask, boolean widens) {
-        if (widens) return code.vector(VPMOVSXDQ, 32, mask);
-        return code.vector(VSHUFPS, 16, mask, code.vector(VEXTRACTF128, 32, mask, imm(1)), imm(0b10_00_10_00));
+        return widens ? code.vector(VPMOVSXDQ, 32, mask) : code.lowHalves(32, mask);
     }
 
     private Node invert(Type type, int form, Source mask) {
@@ -247,17 +246,18 @@ final class Masks {
     }
 
     /** Sets the flags to tell whether any lane is set. */
-    Test any(Value mask) {
+    FlagReading any(Value mask) {
         int width = cheapest(mask, false);
         if (code.hasEvex && in.isPrivate(mask, Op.OR) && isFree(mask.args[0], false) && isFree(mask.args[1], false)) {
             code.effect(KORTESTW, 0, get(mask.args[0], 0), get(mask.args[1], 0));
-            return Test.of(Condition.NE);
+            return FlagReading.of(Condition.NE);
         }
         Value a = mask;
         Value b = mask;
-        boolean fusesInto =
-                code.hasEvex && mask.op == Op.AND && (isComparable(mask.args[0]) || isComparable(mask.args[1]));
-        if (in.isPrivate(mask, Op.AND) && !fusesInto) {
+        boolean hasMaskedComparison = code.hasEvex
+                && mask.op == Op.AND
+                && (privateComparison(mask.args[0]) != null || privateComparison(mask.args[1]) != null);
+        if (in.isPrivate(mask, Op.AND) && !hasMaskedComparison) {
             a = mask.args[prefersInverted(mask.args[1]) ? 1 : 0];
             b = mask.args[a == mask.args[0] ? 1 : 0];
         }
@@ -270,11 +270,7 @@ final class Masks {
             Virtual right = a == b && negates ? constant(mask.type, width, true) : get(b, width);
             code.effect(code.hasEvex ? KTESTW : VTESTPS, code.hasEvex ? 0 : bytes(mask.type, width), left, right);
         }
-        return Test.of(negates ? Condition.AE : Condition.NE);
-    }
-
-    private boolean isComparable(Value mask) {
-        return privateComparison(mask) != null;
+        return FlagReading.of(negates ? Condition.AE : Condition.NE);
     }
 
     Node bits(Value mask) {

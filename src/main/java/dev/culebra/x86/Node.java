@@ -68,7 +68,7 @@ final class Node extends Instruction implements Source {
     boolean hasSeveralReaders;
 
     @Nullable
-    Test test;
+    FlagReading test;
 
     int number;
 
@@ -99,7 +99,7 @@ final class Node extends Instruction implements Source {
         return (Virtual) Objects.requireNonNull(result);
     }
 
-    Test test() {
+    FlagReading test() {
         return Objects.requireNonNull(test);
     }
 
@@ -141,13 +141,13 @@ final class Node extends Instruction implements Source {
         return this;
     }
 
-    Node when(Test reading) {
+    Node when(FlagReading reading) {
         test = reading;
         return this;
     }
 
     Node when(Condition condition) {
-        return when(Test.of(condition));
+        return when(FlagReading.of(condition));
     }
 
     Node numbered(int value) {

@@ -168,7 +168,7 @@ final class NodeEmitter {
         asm.bind(outOfRange.resume);
     }
 
-    void jumpIf(Test test, Label target) {
+    void jumpIf(FlagReading test, Label target) {
         Label past = test.heedsParity() && test.condition() == Condition.E ? new Label() : null;
         if (test.heedsParity()) asm.jump(Condition.P, past == null ? target : past);
         asm.jump(test.condition(), target);

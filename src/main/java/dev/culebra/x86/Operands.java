@@ -188,7 +188,7 @@ final class Operands {
                 && isPrivate(load, Op.LOAD)
                 && epochs[load.id] == epochs[root.id]
                 && load.mask() == null
-                && !load.args[1].type.isVector();
+                && !load.index().type.isVector();
     }
 
     /** The two operands of a commutative op, with the one that can be in the instruction last. */

@@ -98,6 +98,7 @@ final class Shuffles {
             return code.vector(pick(type, VPCOMPRESSD, VPCOMPRESSQ), size, in.register(vector))
                     .zeroing(lanes)
                     .breakDependency();
+        // Each bit of the mask becomes four, which pick the numbers of its words out of 0 to 7.
         long[] orders = new long[256];
         for (int bits = 0; bits < orders.length; bits++) {
             orders[bits] = Integer.compress(0x7654_3210, Integer.expand(bits, 0x1111_1111) * 0xF);

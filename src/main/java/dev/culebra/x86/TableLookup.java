@@ -37,13 +37,13 @@ final class TableLookup {
     Node select(Value load) {
         Access access = load.access();
         int bytes = access.element().bytes;
-        if (load.args[0].op != Op.TABLE || load.args[0].table().element != access.element()) return null;
+        if (load.memory().op != Op.TABLE || load.memory().table().element != access.element()) return null;
         if (access.scale() % bytes != 0 || access.displacement() % bytes != 0) return null;
-        Table table = load.args[0].table();
+        Table table = load.memory().table();
         Type type = load.type;
         int first = access.displacement() / bytes;
         int stride = access.scale() / bytes;
-        Value index = load.args[1];
+        Value index = load.index();
         long count = Math.ceilDiv(table.length() - (long) first, stride);
         // A permute reads only the low bits of its index, so masking them is free.
         long low = index.op == Op.AND && index.args[1].isConstant() ? index.args[1].imm : 0;
@@ -57,7 +57,7 @@ final class TableLookup {
         long[] entries = new long[Math.max(period, code.hasEvex && !isWide(type) ? 16 : 8)];
         for (int k = 0; k < entries.length; k++) {
             long entry = first + (long) (k % period) * stride;
-            entries[k] = entry >= 0 && entry < table.length() ? asLoaded(table, (int) entry) : 0;
+            entries[k] = entry >= 0 && entry < table.length() ? table.element.cut(table.get((int) entry)) : 0;
         }
         Source lanes = indexLanes(isMasked ? index.args[0] : index, type);
         if (!code.hasEvex && isWide(type) && haveOnlyHighHalves(entries)) {
@@ -73,17 +73,6 @@ final class TableLookup {
     private static boolean haveOnlyHighHalves(long[] entries) {
         for (long entry : entries) if ((int) entry != 0) return false;
         return true;
-    }
-
-    private static long asLoaded(Table table, int index) {
-        long entry = table.get(index);
-        return switch (table.element) {
-            case I8 -> (byte) entry;
-            case U8 -> entry & 0xFF;
-            case I16 -> (short) entry;
-            case U16 -> (char) entry;
-            default -> entry;
-        };
     }
 
     /** The index with lanes as wide as the entries. */

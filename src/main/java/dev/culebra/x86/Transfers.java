@@ -88,7 +88,7 @@ final class Transfers {
         switch (end.op) {
             case JUMP -> code.control(Form.JUMP, liveAmong(end.args, block.successors()[0])).takesAnything = true;
             case BRANCH -> {
-                Test test = conditions.test(end.args[0]);
+                FlagReading test = conditions.test(end.args[0]);
                 code.control(Form.BRANCH).when(test);
             }
             case SWITCH -> dispatch(end.args[0], end.numbers());
@@ -143,7 +143,7 @@ final class Transfers {
     }
 
     private void checkOne(Value check, Value condition) {
-        Test test = conditions.test(condition);
+        FlagReading test = conditions.test(condition);
         Source[] handedOut = new Source[check.args.length - 1];
         for (int k = 0; k < handedOut.length; k++) handedOut[k] = in.register(check.args[k + 1]);
         code.control(Form.CHECK, handedOut).when(test).numbered((int) check.imm).takesAnything = true;

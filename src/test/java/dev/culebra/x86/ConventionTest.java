@@ -3,7 +3,6 @@ package dev.culebra.x86;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.culebra.ir.Builder;
@@ -55,7 +54,6 @@ class ConventionTest {
         Value result = b.call(callee.finish(), b.parameters());
         b.ret(b.op(Op.ADD, result, b.convert(Op.CONVERT, Kind.F64, b.parameters()[1])));
         MachineCode code = Backend.compile(new Program(List.of(b.finish()), 0), Target.NARROW);
-        assertTrue(code.isLeaf());
         arguments.addFirst(CodeMemory.install(code.bytes()));
         assertEquals(
                 expected - 1,

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.ir.Parser;
+import dev.culebra.ir.Span;
 import dev.culebra.ir.Target;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -185,6 +186,6 @@ class SelectionTest {
     }
 
     private static String listing(Target target, String program) {
-        return Backend.compile(Parser.parse(program), target).listing(0);
+        return Span.join(Backend.compile(Parser.parse(program), target).lines(0));
     }
 }

@@ -15,6 +15,7 @@ public final class Assembler {
     /** Each round may lengthen just one jump; after this many, all are made long, which keeps the time linear. */
     private static final int MAX_ROUNDS = 12;
 
+    /** By length, first byte lowest. The ninth byte of the longest is zero. */
     private static final long[] NOPS = {
         0, 0x90, 0x9066, 0x001F0F, 0x00401F0F, 0x441F0F, 0x441F0F66, 0x801F0F, 0x841F0F, 0x841F0F66
     };

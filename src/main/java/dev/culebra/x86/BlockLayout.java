@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * rest of the body is also the jump back. Otherwise it is made to end in its test: a small header is repeated at the
  * latch, or a latch that follows the test moves to the top.
  */
-final class Layout {
+final class BlockLayout {
     private static final int MAX_REPEATED_HEADER = 12;
     private static final int MAX_REPEATED_RETURN = 4;
 
@@ -28,7 +28,7 @@ final class Layout {
     /** How many edges lead to each block from blocks that are not cold. */
     private final int[] hotEdges;
 
-    Layout(List<MachineBlock> blocks) {
+    BlockLayout(List<MachineBlock> blocks) {
         this.blocks = blocks;
         this.destinations = new MachineBlock[blocks.size()];
         this.bottoms = new MachineBlock[blocks.size()];
