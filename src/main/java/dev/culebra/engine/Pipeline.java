@@ -39,7 +39,7 @@ final class Pipeline {
             List<Function> bodies = new ArrayList<>(program.functions);
             for (int k = 0; k < bodies.size(); k++) {
                 Function function = bodies.get(k);
-                if (function.loops().isEmpty() || (k > 0 && function.isPure)) continue;
+                if (k > 0 && function.isPure) continue;
                 Vectorized vectorized = Vectorizer.run(function, Machine.targetOf(pipeline.isa));
                 bodies.set(k, vectorized.function());
                 pipeline.loops.addAll(vectorized.loops());
