@@ -31,7 +31,8 @@ enum Accessor {
     CAPTURE(Object.class, int.class, Object.class),
     CHARS(Object.class, AtomicReference.class, Object.class),
 
-    PLAIN(boolean.class, Object.class),
+    PLAIN(boolean.class, ListViews.class, Object.class),
+    FRESH(Object.class, Class.class, int.class),
 
     FLAT(Object.class, Object.class),
     FORM(int.class, Object.class),
@@ -82,7 +83,10 @@ enum Accessor {
     }
 
     static boolean isCostly(String title) {
-        return title.equals(FLAT.title()) || title.equals(SHARES.title()) || title.equals(CHARS.title());
+        return title.equals(FRESH.title())
+                || title.equals(FLAT.title())
+                || title.equals(SHARES.title())
+                || title.equals(CHARS.title());
     }
 
     String title() {
@@ -137,12 +141,17 @@ enum Accessor {
         return ((SerializedLambda) serialized).getCapturedArg(index);
     }
 
-    /** Whether an unmodifiable view shows one of the JDK's own lists, which its spliterator gives away. */
-    private static boolean plain(Object view) {
-        String source = ((List<?>) view).spliterator().getClass().getName();
-        return source.startsWith("java.util.ArrayList$ArrayListSpliterator")
-                || source.startsWith("java.util.LinkedList$")
-                || source.startsWith("java.util.Spliterators$ArraySpliterator");
+    private static boolean plain(ListViews views, Object view) {
+        return views.isPlain(view);
+    }
+
+    /** Empty if it cannot be made: the kernel finds that out if it gets so far. */
+    private static Object fresh(Class<?> element, int length) {
+        try {
+            return Array.newInstance(element, Math.max(length, 0));
+        } catch (OutOfMemoryError full) {
+            return Array.newInstance(element, 0);
+        }
     }
 
     private static Object flat(Object matrix) {

@@ -249,7 +249,8 @@ final class Activation extends Schedule {
         return edgesInto(targets);
     }
 
-    private Edge[] fork(Value value, int[] numbers) {
+    /** An edge for each number, and last one for any other. */
+    Edge[] fork(Value value, int[] numbers) {
         Block[] targets = new Block[numbers.length + 1];
         for (int k = 0; k < targets.length; k++) targets[k] = w.b.block();
         w.b.switchOn(value, numbers, targets);

@@ -13,7 +13,9 @@ import dev.culebra.ir.Region;
 import dev.culebra.ir.Table;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.objectweb.asm.Opcodes;
 
@@ -24,6 +26,9 @@ import org.objectweb.asm.Opcodes;
  */
 final class ArrayAccess {
     final FrozenArrays frozen;
+    /** The integer constants that copies of a loop have stored, since {@link Dispatch} cleared them. */
+    final List<Long> lastStored = new ArrayList<>();
+
     private final Walk w;
 
     ArrayAccess(Walk w) {
@@ -48,6 +53,7 @@ final class ArrayAccess {
             Object value = operands.pop();
             Value index = operands.popValue();
             store(checked(operands.popRef(), index), index, value);
+            if (w.loops.copying > 0 && value instanceof Value number && number.isConstant()) lastStored.add(number.imm);
         } else if (opcode == Opcodes.NEWARRAY) {
             operands.push(allocate(Primitives.ofNewArray(instruction.operand).arrayType(), operands.popValue()));
         } else if (opcode == Opcodes.ANEWARRAY) {
@@ -121,6 +127,10 @@ final class ArrayAccess {
     /** Of an array in memory. */
     void noteWrite(Ref array, Class<?> type) {
         if (array instanceof Local) return;
+        if (array instanceof Bound bound && bound.isFresh) {
+            w.layout.markWritten(memoryOf(array), type);
+            return;
+        }
         if (array instanceof Slice slice) w.matrices.stopCopying(slice.source);
         if (type == boolean[].class) {
             throw Refusal.ofKernel("a store into a boolean[], which native code cannot be given", "Use a byte[].");
@@ -245,7 +255,8 @@ final class ArrayAccess {
         Class<?> element = type.getComponentType();
         boolean isSmall = length.isConstant() && length.imm <= Limits.SEPARATE_ELEMENTS;
         if (element.isPrimitive() && (!isSmall || w.lessons.arraysInMemory.contains(w.activation.site()))) {
-            return allocateInMemory(type, length);
+            Ref fresh = new FreshArrays(w).allocate(type, length);
+            return fresh != null ? fresh : allocateInMemory(type, length);
         }
         if (!isSmall) {
             throw new Refusal(

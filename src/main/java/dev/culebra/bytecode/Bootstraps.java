@@ -28,7 +28,7 @@ final class Bootstraps {
     Object invoke(Instruction site) {
         Object[] arguments = w.state.operands.pop(site.parameters.length());
         Class<?> home = w.activation.method.owner;
-        if (site.owner.equals("java/lang/invoke/LambdaMetafactory")) {
+        if (makesLambda(site)) {
             return w.newVirtual(Object.class, Lambdas.shapeOf(site, home), true, arguments);
         }
         if (concatenates(site)) {
@@ -53,6 +53,10 @@ final class Bootstraps {
             throw new Refusal(
                     "a string made from a " + Classes.nameOf(Ref.classOf(known)), "Make it in the throw statement.");
         }
+    }
+
+    static boolean makesLambda(Instruction site) {
+        return site.owner.equals("java/lang/invoke/LambdaMetafactory");
     }
 
     static boolean switches(Instruction site) {

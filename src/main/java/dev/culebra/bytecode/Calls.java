@@ -113,6 +113,9 @@ final class Calls {
             Class<?> box = Primitives.boxed(Primitives.named(call.parameters.charAt(0)));
             if (box.getName().equals(call.owner.replace('/', '.'))) return w.references.box(box, value);
         }
+        if (call.owner.equals("java/lang/foreign/MemorySegment") && call.name.equals("ofArray")) {
+            return new OffHeap(w, call, arguments).ofArray();
+        }
         if (call.owner.equals("java/util/Arrays")) {
             if (call.name.equals("sort")) return sort(arguments);
             boolean copies = call.name.startsWith("copyOf") && call.parameters.lastIndexOf('L') == 0;
@@ -255,8 +258,11 @@ final class Calls {
             if (known == null) known = new OffHeap(w, call, arguments).callOn(bound);
             if (known == null) known = library.callOn(bound, call, arguments);
         }
-        if (known != null || (receiver instanceof Virtual ? type != String.class : Library.canBeWalked(type)))
-            return known;
+        if (OffHeap.isSlice(receiver)) known = new OffHeap(w, call, arguments).callOnSlice((Virtual) receiver);
+        boolean canBeWalked = receiver instanceof Virtual
+                ? type != String.class && !OffHeap.isSlice(receiver)
+                : Library.canBeWalked(type);
+        if (known != null || canBeWalked) return known;
         throw new Refusal(
                 "a call of " + call.owner.replace('/', '.') + "." + call.name + " on a " + Classes.nameOf(type),
                 "Call it before the kernel, and pass its result in.");

@@ -1,5 +1,7 @@
 package dev.culebra.bytecode;
 
+import org.jspecify.annotations.Nullable;
+
 /** The message that HotSpot gives a failed cast. No library method words it the same way. */
 final class CastMessage {
     private CastMessage() {}
@@ -22,7 +24,7 @@ final class CastMessage {
         return name + " of loader " + nameOf(type.getClassLoader());
     }
 
-    private static String nameOf(@org.jspecify.annotations.Nullable ClassLoader loader) {
+    private static String nameOf(@Nullable ClassLoader loader) {
         if (loader == null) return "'bootstrap'";
         String name = loader.getName() == null ? loader.getClass().getName() : "'" + loader.getName() + "'";
         boolean isBuiltIn = loader.getClass().getName().startsWith("jdk.internal.loader.ClassLoaders$");

@@ -1,6 +1,7 @@
 package dev.culebra.bytecode;
 
 import dev.culebra.bytecode.ClassFile.Member;
+import java.io.Serializable;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
@@ -146,7 +147,7 @@ final class Classes {
 
     static void addInterfaces(Class<?> type, List<Class<?>> found) {
         for (Class<?> parent : type.getInterfaces()) {
-            if (parent == java.io.Serializable.class || found.contains(parent)) continue;
+            if (parent == Serializable.class || found.contains(parent)) continue;
             found.add(parent);
             addInterfaces(parent, found);
         }

@@ -98,6 +98,7 @@ final class Copies extends Schedule {
     private static Loops.Retry drop(Walk w, Open loop, String reason) {
         w.hints.noteDropped(loop.position, reason);
         loop.plan.isHintDropped = true;
+        loop.plan.counters.addAll(loop.plan.keys);
         loop.activation.keys = List.of();
         return new Loops.Retry(loop);
     }

@@ -1,5 +1,6 @@
 package dev.culebra.bytecode;
 
+import java.util.ConcurrentModificationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,7 @@ public sealed interface Exit {
             } catch (Throwable thrown) {
                 return thrown;
             }
-            return new java.util.ConcurrentModificationException("another thread changed what the kernel was using");
+            return new ConcurrentModificationException("another thread changed what the kernel was using");
         }
     }
 

@@ -159,6 +159,10 @@ final class Exits {
         checkImplicit(w.b.op(Op.LE, w.b.i32(0), length), Recipe.Implicit.Kind.LENGTH, length);
     }
 
+    void checkAllocated(Value condition) {
+        checkImplicit(condition, Recipe.Implicit.Kind.MEMORY);
+    }
+
     void checkCast(Value condition, Class<?> actual, Class<?> wanted) {
         if (isHandled(condition, ClassCastException.class)) return;
         Recipe recipe = new Recipe.Implicit(Recipe.Implicit.Kind.CAST, 0, CastMessage.of(actual, wanted));

@@ -32,6 +32,7 @@ final class FieldAccess {
         Object value = isWrite ? operands.pop() : null;
         Ref owner = field.isStatic ? null : w.nonNull(operands.popRef());
         if (field.isStatic) w.initialise(field.owner);
+        if (owner != null && OffHeap.isSlice(owner)) throw Rights.closed(field.owner, "the field " + field);
         if (value == null) operands.push(owner == null ? readStatic(field) : read(owner, field));
         else if (owner instanceof Virtual object) w.state.heap.set(object, field.index, value);
         else writeBound((Bound) owner, field, value);
@@ -125,6 +126,8 @@ final class FieldAccess {
         Table table = Tables.of(field, w.rights);
         if (table != null) return w.arrays.table(field.type, table);
         if (getterOrNull(field) == null) {
+            Object known = Library.constantOf(field);
+            if (known != null) return w.paths.constant(known, false);
             if (name.equals("$assertionsDisabled"))
                 return w.b.i32(field.owner.getNestHost().desiredAssertionStatus() ? 0 : 1);
             if (field.field.isEnumConstant()) return w.paths.constant(Library.enumConstant(field.owner, name), false);

@@ -18,6 +18,9 @@ final class FrozenArrays {
     /** Comparing a whole array costs about as much as checking one element in this many. */
     private static final int ELEMENTS_PER_CHECK = 64;
 
+    /** How often an element was taken. */
+    int reads;
+
     private final Walk w;
     private final Map<Bound, Frozen> arrays = new LinkedHashMap<>();
 
@@ -39,6 +42,7 @@ final class FrozenArrays {
             arrays.put(array, frozen);
         }
         frozen.read.set(index);
+        reads++;
         return Accessor.bits(frozen.copy, index);
     }
 

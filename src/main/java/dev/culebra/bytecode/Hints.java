@@ -45,7 +45,7 @@ final class Hints {
     /** What {@code Jit.constant} gives. */
     Object apply(Object argument) {
         w.lessons.hasUsedHints = true;
-        if (argument instanceof Bound bound && bound.sample != Translator.UNKNOWN) {
+        if (argument instanceof Bound bound && bound.sample != Translator.UNKNOWN && !bound.isFresh) {
             // Even a hint that is dropped keeps this code from serving other constants, which may fare better.
             Ref constant = w.paths.pin(bound, true);
             return w.lessons.honoursHints ? constant : bound;
@@ -198,7 +198,8 @@ final class Hints {
     }
 
     private static boolean canUnroll(Open loop) {
-        return !loop.plan.cannotUnroll && (loop.plan.keys.isEmpty() || loop.plan.isHintDropped);
+        Lessons.Plan plan = loop.plan;
+        return !plan.cannotUnroll && (plan.keys.isEmpty() || (plan.isHintDropped && plan.counters.isEmpty()));
     }
 
     /**

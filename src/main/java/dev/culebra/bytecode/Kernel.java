@@ -10,6 +10,7 @@ import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -155,7 +156,7 @@ final class Kernel {
     private Position rootPosition() {
         for (Path argument : arguments) {
             Object sample = paths.sampleOf(argument);
-            if (sample instanceof java.io.Serializable && Lambdas.isLambda(sample.getClass())) {
+            if (sample instanceof Serializable && Lambdas.isLambda(sample.getClass())) {
                 return Lambdas.shapeOf(sample).position();
             }
         }

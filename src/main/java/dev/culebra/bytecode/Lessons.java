@@ -8,7 +8,9 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * What earlier walks of a kernel found out. A walk assumes the best, and when it learns otherwise it is marked stale
@@ -23,6 +25,10 @@ final class Lessons {
         final List<Long> keys = new ArrayList<>();
 
         boolean isHintDropped;
+        /** Once it is: the keys that may yet be the program counter of a {@link Dispatch}, and the first one's cases. */
+        final List<Long> counters = new ArrayList<>();
+
+        final Set<Integer> cases = new TreeSet<>();
         boolean stores;
         /** Positive if the loop is to be unrolled, for at most this many iterations. */
         int unrollLimit;
@@ -56,6 +62,8 @@ final class Lessons {
     WrittenFields fields = new WrittenFields();
     /** The sites of local arrays that must be in memory. */
     final Set<Long> arraysInMemory = new HashSet<>();
+    /** Whether Java has to see a local array that was in memory. */
+    boolean showsLocalArrays;
     /** Arrays under {@code Jit.constant} that the kernel may write. */
     final Set<Object> writtenArrays = Collections.newSetFromMap(new IdentityHashMap<>());
 
@@ -93,6 +101,6 @@ final class Lessons {
 
     static Set<Long> ordinalsOf(Map<MethodBody, Set<Long>> lessons, MethodBody method) {
         lessons.putIfAbsent(method, new HashSet<>());
-        return java.util.Objects.requireNonNull(lessons.get(method));
+        return Objects.requireNonNull(lessons.get(method));
     }
 }

@@ -19,6 +19,9 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
@@ -87,9 +90,15 @@ final class Library {
                     "java.util.Collections$SingletonList",
                     "java.util.Collections$EmptyList" -> true;
             case "java.util.Collections$UnmodifiableList", "java.util.Collections$UnmodifiableRandomAccessList" ->
-                w.paths.pin(w.paths.step(Accessor.PLAIN, w.paths.pathOf(object)), false) != 0;
+                showsPlainList(object);
             default -> isImmutable(type) || type == ArrayList.class || type == LinkedList.class;
         };
+    }
+
+    private boolean showsPlainList(Bound view) {
+        MethodHandle test = Accessor.PLAIN.handle().bindTo(new ListViews());
+        return w.paths.pin(w.paths.step(Accessor.PLAIN, Accessor.PLAIN.title(), test, w.paths.pathOf(view)), false)
+                != 0;
     }
 
     private static boolean isPlainTable(Class<?> type) {
@@ -109,7 +118,7 @@ final class Library {
     /** Whether its methods need no field that {@link #accessorOf} lacks. */
     static boolean canBeWalked(Class<?> type) {
         return type == Object.class
-                || type == Optional.class
+                || isOptional(type)
                 || type.isArray()
                 || Primitives.unboxed(type) != null
                 || Enum.class.isAssignableFrom(type);
@@ -122,9 +131,26 @@ final class Library {
         if (field.owner == Enum.class && !name.equals("hash")) return method(Enum.class, name, field.type);
         if (Primitives.unboxed(field.owner) != null)
             return method(field.owner, field.type.getName() + "Value", field.type);
-        if (field.owner != Optional.class) return null;
+        if (!isOptional(field.owner)) return null;
+        if (name.equals("isPresent")) return method(field.owner, name, boolean.class);
+        Object zero = field.type.isPrimitive() ? Primitives.box(field.type, 0) : null;
         return MethodHandles.insertArguments(
-                method(Optional.class, "orElse", Object.class, Object.class), 1, (Object) null);
+                method(field.owner, "orElse", field.type, field.type), 1, new Object[] {zero});
+    }
+
+    private static boolean isOptional(Class<?> type) {
+        return type == Optional.class
+                || type == OptionalInt.class
+                || type == OptionalLong.class
+                || type == OptionalDouble.class;
+    }
+
+    /** The value of a private constant of the JDK, if a public method gives it. */
+    static @Nullable Object constantOf(Variable field) {
+        if (!isOptional(field.owner)) return null;
+        if (field.owner == Optional.class) return Optional.empty();
+        if (field.owner == OptionalInt.class) return OptionalInt.empty();
+        return field.owner == OptionalLong.class ? OptionalLong.empty() : OptionalDouble.empty();
     }
 
     /** Erased. */

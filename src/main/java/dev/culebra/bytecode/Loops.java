@@ -138,6 +138,7 @@ final class Loops {
         w.state = entry.copy();
         try {
             if (!plan.keys.isEmpty() && !plan.isHintDropped) Copies.walk(w, loop);
+            else if (!plan.counters.isEmpty()) Dispatch.walk(w, loop, assigned);
             else if (plan.unrollLimit > 0 && !plan.cannotUnroll) unroll(loop);
             else carry(loop.activation, loop.header, loop, plan, assigned);
             return true;
@@ -212,7 +213,7 @@ final class Loops {
             for (Edge edge : back) plan.stores |= edge.state().hasStored;
             w.abandon(attempt, entry);
         }
-        if (plan != loop.plan || plan.cannotUnroll || loop.isFixed())
+        if (plan != loop.plan || plan.cannotUnroll || !plan.counters.isEmpty() || loop.isFixed())
             throw outlivesIteration("a chain of objects", loop);
         // A walk along a linked structure meets a new object at each attempt.
         plan.unrollLimit = Limits.OBJECTS;

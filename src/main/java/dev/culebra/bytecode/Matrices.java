@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * without.
  */
 final class Matrices {
+    /** Each fetch takes a slot, and there are only so many. */
+    private static final int MAX_SINGLE_FETCHES = 24;
+
     private final Walk w;
     private final Set<Bound> copied = new LinkedHashSet<>();
 
@@ -31,7 +34,8 @@ final class Matrices {
     @Nullable
     Slice rowOf(Bound matrix, Value index) {
         Class<?> type = matrix.type.getComponentType();
-        boolean isRepeated = w.loops.isInside() || w.recursion.isInside();
+        boolean isRepeated =
+                w.loops.isInside() || w.recursion.isInside() || w.layout.fetchSlotCount() >= MAX_SINGLE_FETCHES;
         if (!isRepeated || !ArrayAccess.holdsPrimitives(type) || matrix.sample == Translator.UNKNOWN) return null;
         if (w.lessons.uncopied.contains(matrix.sample)) return null;
         if (Flat.of((Object[]) Objects.requireNonNull(matrix.sample)).form() == Flat.UNFIT) {

@@ -276,6 +276,7 @@ final class Merge {
         Ref other = firstOf(members);
         for (Ref member : members) if (member instanceof Virtual) other = member;
         if (isNull(ref) || isNull(other) || Ref.classOf(ref) != Ref.classOf(other)) return false;
+        if (FreshArrays.isDisguised(ref) || FreshArrays.isDisguised(other)) return false;
         if (ref instanceof Virtual a && other instanceof Virtual b) {
             return a.shape == b.shape && canRename(a) && canRename(b) && sizeOf(a) == sizeOf(b);
         }

@@ -12,10 +12,12 @@ import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.VarHandle;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * checked as the kernel runs. Whatever fails, Java makes the same call to get its exception.
  */
 final class OffHeap {
+    private static final List<Class<?>> WIDENINGS =
+            List.of(byte.class, short.class, int.class, long.class, float.class, double.class);
+
     private final Walk w;
     private final Builder b;
     private final Instruction call;
@@ -32,6 +37,7 @@ final class OffHeap {
 
     private Class<?> type = byte.class;
     private boolean isBigEndian;
+    private long alignment;
     /** Null for a read. */
     private @Nullable Value written;
 
@@ -45,7 +51,7 @@ final class OffHeap {
     /** As {@link Calls#VOID} says. */
     @Nullable
     Object callOn(Bound receiver) {
-        if (receiver.sample instanceof MemorySegment) return onSegment(receiver);
+        if (receiver.sample instanceof MemorySegment) return onSegment(receiver, b.i64(0), null);
         if (receiver.sample instanceof Buffer) return onBuffer(receiver);
         boolean isView = receiver.type.getName().startsWith("java.lang.invoke.VarHandleByteArrayAs");
         return isView ? onView(receiver) : null;
@@ -75,43 +81,96 @@ final class OffHeap {
 
     // Segments
 
-    private @Nullable Object onSegment(Bound segment) {
-        String name = call.name;
-        if (name.equals("byteSize")) return w.input(query(segment, MemorySegment.class, name, long.class));
-        boolean isWrite = name.equals("set") || name.equals("setAtIndex");
-        if (!isWrite && !name.equals("get") && !name.equals("getAtIndex")) return null;
+    /** A slice that the kernel made is a virtual object that holds its offset and size. */
+    static boolean isSlice(Ref ref) {
+        return ref instanceof Virtual object && object.shape instanceof Bound;
+    }
+
+    @Nullable
+    Object callOnSlice(Virtual slice) {
+        Object[] extent = w.state.heap.get(slice);
+        return onSegment((Bound) slice.shape, (Value) extent[0], (Value) extent[1]);
+    }
+
+    /** Java makes the segment before the call. */
+    Ref ofArray() {
+        if (!(w.nonNull((Ref) arguments[0]) instanceof Bound array)) {
+            throw new Refusal("a segment of a local array or of a row", "Make the segment before the kernel.");
+        }
+        MethodHandle maker = Rights.erase(w.rights.link(call, Object.class));
+        return w.paths.bound(
+                w.paths.step(w.activation.site(), call.name, maker, w.paths.pathOf(array)), MemorySegment.class);
+    }
+
+    /** On the part of the segment from {@code start} that has this size, or without a size on all of it. */
+    private @Nullable Object onSegment(Bound segment, Value start, @Nullable Value size) {
+        return switch (call.name) {
+            case "byteSize" -> sizeOf(segment, size);
+            case "asSlice" ->
+                call.parameters.lastIndexOf('L') > 0 || arguments.length > 3
+                        ? null
+                        : slice(segment, start, sizeOf(segment, size));
+            case "get", "set", "getAtIndex", "setAtIndex" -> takeLayout() ? inSegment(segment, start, size) : null;
+            default -> null;
+        };
+    }
+
+    private Value sizeOf(Bound segment, @Nullable Value size) {
+        return size != null ? size : w.input(query(segment, MemorySegment.class, "byteSize", long.class));
+    }
+
+    private Virtual slice(Bound segment, Value start, Value available) {
+        Value offset = (Value) arguments[1];
+        Value rest = b.op(Op.SUB, available, offset);
+        Value size = arguments.length == 3 ? (Value) arguments[2] : rest;
+        require(b.op(Op.LE, b.i64(0), b.op(Op.OR, offset, size)));
+        require(b.op(Op.LE, size, rest));
+        return w.newVirtual(segment.type, segment, true, new Object[] {b.op(Op.ADD, start, offset), size});
+    }
+
+    /** False unless it is the layout of a primitive. */
+    private boolean takeLayout() {
         if (!(w.nonNull((Ref) arguments[1]) instanceof Bound given && given.sample instanceof ValueLayout layout))
-            return null;
-        if (!layout.carrier().isPrimitive()) return null;
+            return false;
+        if (!layout.carrier().isPrimitive()) return false;
         w.paths.pin(given, false);
         type = layout.carrier();
         isBigEndian = layout.order() == ByteOrder.BIG_ENDIAN;
-        written = isWrite ? (Value) arguments[3] : null;
+        alignment = layout.byteAlignment();
+        written = call.name.startsWith("set") ? (Value) arguments[3] : null;
+        return true;
+    }
 
+    private Object inSegment(Bound segment, Value start, @Nullable Value extent) {
         Path path = w.paths.pathOf(segment);
         boolean isSmall = (traitsOf(path) & Accessor.SMALL) != 0;
-        boolean isIndexed = name.endsWith("AtIndex");
-        long alignment = layout.byteAlignment();
+        boolean isIndexed = call.name.endsWith("AtIndex");
         require(b.bool(alignment <= maxAlignmentOf(segment.type) && !(isIndexed && alignment > bytes())));
         Value offset = isIndexed ? b.op(Op.MUL, (Value) arguments[2], bytes()) : (Value) arguments[2];
         long misalignment = alignment == 1
                 ? 0
                 : w.paths.pin(w.paths.step(Accessor.MISALIGNMENT, path, w.paths.constant((int) alignment)), false);
-
         Value slot = b.i32(w.layout.slotOf(path, MemorySegment.class));
-        Value size = b.emit(Op.SIZE, Type.I64, slot);
+        Value size = extent != null ? extent : b.emit(Op.SIZE, Type.I64, slot);
         Value index = isSmall && alignment <= bytes() ? intTimes(offset, bytes()) : null;
         if (index != null) {
-            require(b.bool(misalignment == 0));
+            requireAligned(start, misalignment);
             Value count = b.op(Op.SHR, size, Integer.numberOfTrailingZeros(bytes()));
             require(b.op(Op.BELOW, index, b.convert(Op.CONVERT, Kind.I32, count)));
-            return transfer(slot, index, bytes());
+            if (start.isConstant(0)) return transfer(slot, index, bytes());
+            return transfer(
+                    slot, b.op(Op.ADD, b.convert(Op.CONVERT, Kind.I32, start), b.op(Op.MUL, index, bytes())), 1);
         }
         Value narrow = isSmall ? intTimes(offset, 1) : null;
-        Value place = narrow != null ? narrow : offset;
-        require(fits(place, b.convert(Op.CONVERT, place.type.kind, size), bytes()));
-        require(b.op(Op.EQ, b.op(Op.AND, b.op(Op.ADD, place, misalignment), alignment - 1), 0));
+        Value inside = narrow != null ? narrow : offset;
+        require(fits(inside, b.convert(Op.CONVERT, inside.type.kind, size), bytes()));
+        Value place = b.op(Op.ADD, b.convert(Op.CONVERT, inside.type.kind, start), inside);
+        requireAligned(place, misalignment);
         return transfer(slot, place, 1);
+    }
+
+    private void requireAligned(Value place, long misalignment) {
+        require(b.op(Op.EQ, b.op(Op.AND, b.op(Op.ADD, place, misalignment), alignment - 1), 0));
     }
 
     /** A heap segment is only as aligned as its array's elements. Its class tells, even if it hides the array. */
@@ -200,29 +259,42 @@ final class OffHeap {
     // View handles
 
     private @Nullable Object onView(Bound receiver) {
-        VarHandle handle = ((VarHandle) Objects.requireNonNull(receiver.sample)).withInvokeBehavior();
+        VarHandle given = (VarHandle) Objects.requireNonNull(receiver.sample);
+        VarHandle handle = given.withInvokeBehavior();
         type = handle.varType();
         Class<?> container = handle.coordinateTypes().get(0);
         String coordinates = "(" + container.descriptorString() + "I";
-        boolean isWrite =
-                call.name.equals("set") && call.descriptor.equals(coordinates + type.descriptorString() + ")V");
-        boolean isRead = call.name.equals("get") && call.descriptor.equals(coordinates + ")" + type.descriptorString());
-        if (!isRead && !isWrite) return null;
+        boolean isWrite = call.name.equals("set");
+        char letter = isWrite ? call.parameters.charAt(call.parameters.length() - 1) : call.result;
+        boolean isPlain = (isWrite || call.name.equals("get"))
+                && letter != 'L'
+                && call.descriptor.equals(coordinates + (isWrite ? letter + ")V" : ")" + letter));
+        if (!isPlain) return null;
+        Class<?> named = Primitives.named(letter);
+        if (named != type && (given.hasInvokeExactBehavior() || !(isWrite ? widens(named, type) : widens(type, named))))
+            return null;
         w.paths.pin(receiver, false);
         byte[] probe = {1, 0, 0, 0, 0, 0, 0, 0};
         isBigEndian =
                 Primitives.bitsOf((Object) handle.get(container.isArray() ? probe : ByteBuffer.wrap(probe), 0)) != 1;
-        written = isWrite ? (Value) arguments[3] : null;
+        written = isWrite ? b.convert(Op.CONVERT, Primitives.typeOf(type).kind, (Value) arguments[3]) : null;
+        Object result = inBytes(w.nonNull((Ref) arguments[1]), (Value) arguments[2]);
+        return result instanceof Value read ? b.convert(Op.CONVERT, Primitives.typeOf(named).kind, read) : result;
+    }
 
-        Ref bytes = w.nonNull((Ref) arguments[1]);
-        Value index = (Value) arguments[2];
-        if (!container.isArray()) return inBuffer((Bound) bytes, index, 1);
+    private static boolean widens(Class<?> from, Class<?> to) {
+        int rank = WIDENINGS.indexOf(from == char.class ? short.class : from);
+        return rank >= 0 && rank < WIDENINGS.indexOf(to);
+    }
+
+    private Object inBytes(Ref bytes, Value index) {
+        if (Ref.classOf(bytes) != byte[].class) return inBuffer((Bound) bytes, index, 1);
         if (bytes instanceof Virtual array) {
             w.arrays.moveToMemory(array);
-            return isWrite ? Calls.VOID : w.anything(Primitives.typeOf(type));
+            return written != null ? Calls.VOID : w.anything(Primitives.typeOf(type));
         }
         require(fits(index, w.arrays.lengthOf(bytes), bytes()));
-        if (isWrite) w.arrays.noteWrite(bytes, byte[].class);
+        if (written != null) w.arrays.noteWrite(bytes, byte[].class);
         return access(w.arrays.memoryOf(bytes), w.arrays.accessOf(bytes).region(), w.arrays.placeIn(bytes, index), 1);
     }
 

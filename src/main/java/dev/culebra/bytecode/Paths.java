@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -213,7 +214,7 @@ final class Paths {
 
     /** These and the assumptions so far, in the order in which Java must check them. */
     List<Assumption> ordered(List<Assumption> more) {
-        List<@Nullable List<Assumption>> byPath = new ArrayList<>(java.util.Collections.nCopies(all.size(), null));
+        List<@Nullable List<Assumption>> byPath = new ArrayList<>(Collections.nCopies(all.size(), null));
         List<Assumption> unordered = new ArrayList<>(assumptions);
         unordered.addAll(more);
         for (Assumption assumption : unordered) {

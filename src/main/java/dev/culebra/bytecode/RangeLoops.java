@@ -1,5 +1,6 @@
 package dev.culebra.bytecode;
 
+import dev.culebra.ir.Frame;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
@@ -14,7 +15,7 @@ public final class RangeLoops {
     /** How many terms of {@link #sumDouble} share one set of partial sums. */
     public static final int BLOCK = 4096;
 
-    private static final int PARTIAL_SUMS = 32;
+    private static final int PARTIAL_SUMS = Frame.PARTIAL_SUMS;
 
     private RangeLoops() {}
 

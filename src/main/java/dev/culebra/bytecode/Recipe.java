@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.util.IdentityHashMap;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How Java makes a value once native code has left. A primitive comes out boxed. */
@@ -86,6 +87,16 @@ interface Recipe {
         }
     }
 
+    record Booleans(Recipe bytes) implements Recipe {
+        @Override
+        public Object make(Maker maker) throws Throwable {
+            byte[] given = (byte[]) Objects.requireNonNull(maker.make(bytes));
+            boolean[] booleans = new boolean[given.length];
+            for (int k = 0; k < given.length; k++) booleans[k] = given[k] != 0;
+            return booleans;
+        }
+    }
+
     /** Its constructor has run already, in the kernel. */
     record NewObject(Constructor<?> allocator, MethodHandle[] setters, Recipe[] fields) implements Recipe {
         @Override
@@ -114,8 +125,12 @@ interface Recipe {
     record Lambda(Class<?> type, MethodHandle implementation, Recipe[] captures) implements Recipe {
         @Override
         public Object make(Maker maker) throws Throwable {
-            MethodHandle target = MethodHandles.insertArguments(implementation, 0, maker.makeAll(captures));
-            return MethodHandleProxies.asInterfaceInstance(type, target);
+            return proxy(type, implementation, maker.makeAll(captures));
+        }
+
+        static Object proxy(Class<?> type, MethodHandle implementation, @Nullable Object[] captures) {
+            return MethodHandleProxies.asInterfaceInstance(
+                    type, MethodHandles.insertArguments(implementation, 0, captures));
         }
     }
 
@@ -134,6 +149,7 @@ interface Recipe {
             DIVISION(ArithmeticException.class),
             INDEX(ArrayIndexOutOfBoundsException.class),
             LENGTH(NegativeArraySizeException.class),
+            MEMORY(OutOfMemoryError.class),
             CAST(ClassCastException.class);
 
             final Class<?> type;
@@ -153,6 +169,7 @@ interface Recipe {
                     new ArrayIndexOutOfBoundsException(
                             "Index " + (int) words[word] + " out of bounds for length " + (int) words[word + 1]);
                 case LENGTH -> new NegativeArraySizeException(Integer.toString((int) words[word]));
+                case MEMORY -> throw new OutOfMemoryError("Java heap space");
                 case CAST -> new ClassCastException(message);
             };
         }

@@ -8,12 +8,14 @@ import dev.culebra.bytecode.Ref.Slice;
 import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Value;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
@@ -28,11 +30,12 @@ final class Recipes {
     }
 
     private static final Recipe[] NONE = {};
+    private static final int MAX_CHECK_DEPTH = 3;
 
     private final Walk w;
     private final List<Value> words;
     /** Null while an object's own recipe is being written. */
-    private final Map<Virtual, @Nullable Recipe> objects = new HashMap<>();
+    private final Map<Ref, @Nullable Recipe> objects = new HashMap<>();
 
     private Purpose purpose = Purpose.MESSAGE;
 
@@ -82,7 +85,7 @@ final class Recipes {
 
     private Recipe of(Object value, Class<?> type) {
         if (value instanceof Value primitive) return word(primitive, type);
-        if (value instanceof Bound bound) return new Recipe.AtPath(w.paths.pathOf(bound).id);
+        if (value instanceof Bound bound) return atPath(bound);
         if (value instanceof Row row) return new Recipe.InSlot(word(row.slot, int.class));
         if (value instanceof Choice choice) {
             return new Recipe.OneOf(word(choice.selector, int.class), all(choice.options, Object.class));
@@ -92,7 +95,7 @@ final class Recipes {
             return new Recipe.NewArray(slice.type.getComponentType(), word(slice.length, int.class), NONE);
         }
         if (value instanceof Local local) {
-            if (purpose != Purpose.REPLAY) throw escapes("a local " + Classes.nameOf(local.type));
+            if (purpose != Purpose.REPLAY) throw inMemory(local);
             return new Recipe.NewArray(local.type.getComponentType(), word(local.length, int.class), NONE);
         }
         if (!(value instanceof Virtual object)) return new Recipe.Constant(null);
@@ -103,6 +106,29 @@ final class Recipes {
         Recipe recipe = objects.get(object);
         if (recipe == null) throw escapes("a cycle of objects");
         return recipe;
+    }
+
+    private Recipe atPath(Bound bound) {
+        Recipe found = new Recipe.AtPath(w.paths.pathOf(bound).id);
+        if (!FreshArrays.isDisguised(bound)) return found;
+        objects.putIfAbsent(bound, new Recipe.Booleans(found));
+        return Objects.requireNonNull(objects.get(bound));
+    }
+
+    /** The next walk has Java make such arrays where it can. */
+    private RuntimeException inMemory(Local array) {
+        if (w.lessons.showsLocalArrays) return escapes("a local " + Classes.nameOf(array.type));
+        w.lessons.showsLocalArrays = true;
+        return new Lessons.Restart();
+    }
+
+    private Recipe[] elementsOf(Virtual array, Object[] contents) {
+        try {
+            return all(contents, array.type.getComponentType());
+        } catch (Refusal tooMany) {
+            if (!ArrayAccess.holdsPrimitives(array.type) || !w.lessons.arraysInMemory.add(array.site)) throw tooMany;
+            throw new Lessons.Restart();
+        }
     }
 
     private Recipe[] all(Object[] values, Class<?> type) {
@@ -127,10 +153,16 @@ final class Recipes {
         if (primitive != null) return of(contents[0], primitive);
         if (object.shape instanceof Instruction text) return new Recipe.Text(text, arguments(text, contents));
         if (object.shape instanceof Lambdas.Shape lambda) return lambda(lambda, contents);
+        if (object.shape instanceof Bound whole) {
+            MethodHandle slicer =
+                    Library.method(MemorySegment.class, "asSlice", MemorySegment.class, long.class, long.class);
+            return new Recipe.Call(
+                    slicer, new Recipe[] {atPath(whole), of(contents[0], long.class), of(contents[1], long.class)});
+        }
         w.paths.hold(type);
         if (type.isArray()) {
             Class<?> element = type.getComponentType();
-            Recipe[] elements = purpose == Purpose.REPLAY ? NONE : all(contents, element);
+            Recipe[] elements = purpose == Purpose.REPLAY ? NONE : elementsOf(object, contents);
             return new Recipe.NewArray(element, new Recipe.Constant(contents.length), elements);
         }
         if (purpose == Purpose.RESULT && object.identity == Virtual.Identity.MAY_BE_BOUND)
@@ -184,7 +216,7 @@ final class Recipes {
                 boolean writesLocal = instruction.isStore() || opcode == Opcodes.IINC;
                 if ((writesLocal && instruction.operand < local) || opcode == Opcodes.PUTSTATIC) return false;
                 if (opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE) return false;
-                if (instruction.isCall() && !isCheck(instruction)) return false;
+                if (instruction.isCall() && !isCheck(instruction, constructor.owner, MAX_CHECK_DEPTH)) return false;
                 if (opcode != Opcodes.PUTFIELD) continue;
                 Instruction source = constructor.code[i - 1];
                 boolean isParameter =
@@ -195,11 +227,28 @@ final class Recipes {
         return true;
     }
 
-    private static boolean isCheck(Instruction call) {
+    /** Whether making the call again has no effect, and gives the same answer. */
+    private static boolean isCheck(Instruction call, Class<?> from, int depth) {
         boolean isOnPrimitives = call.opcode == Opcodes.INVOKESTATIC && !call.parameters.contains("L");
-        return call.owner.equals("java/lang/Record")
-                || call.owner.equals("java/util/Objects")
-                || (isOnPrimitives && call.owner.startsWith("java/lang/"));
+        if (call.owner.startsWith("java/")) {
+            return call.owner.equals("java/lang/Record")
+                    || call.owner.equals("java/util/Objects")
+                    || (isOnPrimitives && call.owner.startsWith("java/lang/"));
+        }
+        if (call.opcode != Opcodes.INVOKESTATIC || depth == 0) return false;
+        MethodBody helper = Classes.resolve(call, from).body();
+        for (MethodBody.Node node : helper.nodes) {
+            for (int i = node.start; i < node.end && !node.isDoomed; i++) {
+                Instruction instruction = helper.code[i];
+                int opcode = instruction.opcode;
+                boolean touchesMemory = (opcode >= Opcodes.GETSTATIC && opcode <= Opcodes.PUTFIELD)
+                        || (opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD)
+                        || (opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE);
+                if (touchesMemory || (instruction.isCall() && !isCheck(instruction, helper.owner, depth - 1)))
+                    return false;
+            }
+        }
+        return true;
     }
 
     private static Refusal escapes(String what) {

@@ -28,6 +28,8 @@ sealed interface Ref {
         /** What it became when it was first looked at, with the assumption that this took. */
         @Nullable
         Ref examined;
+        /** One of the {@link FreshArrays}. */
+        boolean isFresh;
 
         Bound(@Nullable Path path, @Nullable Object sample, Class<?> declared, boolean isHinted) {
             this.path = path;
@@ -54,7 +56,8 @@ sealed interface Ref {
         final int id;
 
         final Class<?> type;
-        /** The type again, or for a lambda its {@link Lambdas.Shape}, or for a string the concatenation. */
+        /** The type again, or for a lambda its {@link Lambdas.Shape}, for a string the concatenation, and for a
+         * slice the bound segment that it is part of. */
         final Object shape;
         /** Where it was made: see {@link Activation#site}. */
         final long site;

@@ -50,7 +50,7 @@ record Tail(
             int opcode = instruction.opcode;
             if (opcode == Opcodes.NEW) unconstructed++;
             boolean isSupported = opcode == Opcodes.INVOKEDYNAMIC
-                    ? Bootstraps.concatenates(instruction)
+                    ? Bootstraps.concatenates(instruction) || makesJdkLambda(instruction, method.owner)
                     : opcode < Opcodes.MONITORENTER || opcode > Opcodes.MULTIANEWARRAY;
             if (!isSupported || opcode == Opcodes.JSR || (instruction.name.equals("<init>") && --unconstructed < 0)) {
                 throw new Refusal("the instruction " + Mnemonics.nameOf(opcode), "Make the exception in a method.");
@@ -59,11 +59,20 @@ record Tail(
                 links.put(instruction, rights.link(instruction, method.owner));
             } else if (opcode == Opcodes.ANEWARRAY || opcode == Opcodes.CHECKCAST || opcode == Opcodes.INSTANCEOF) {
                 links.put(instruction, Classes.named(instruction, method.owner));
+            } else if (opcode == Opcodes.INVOKEDYNAMIC && !Bootstraps.concatenates(instruction)) {
+                links.put(
+                        instruction,
+                        rights.link(Lambdas.shapeOf(instruction, method.owner).call(), method.owner));
             } else if (opcode == Opcodes.LDC && !(instruction.constant instanceof Number)) {
                 links.put(instruction, Bootstraps.objectOf(instruction, method.owner));
             }
         }
         return links;
+    }
+
+    private static boolean makesJdkLambda(Instruction site, Class<?> home) {
+        return Bootstraps.makesLambda(site)
+                && Classes.isJdk(Lambdas.shapeOf(site, home).interfaces.get(0));
     }
 
     @Override
@@ -140,7 +149,7 @@ record Tail(
                 case Opcodes.ACONST_NULL -> operands.push(NULL);
                 case Opcodes.LDC -> operands.push(Objects.requireNonNull(link));
                 case Opcodes.NEW -> operands.push(new Object());
-                case Opcodes.INVOKEDYNAMIC -> operands.push(concatenate(instruction));
+                case Opcodes.INVOKEDYNAMIC -> operands.push(invokeDynamic(instruction, link));
                 case Opcodes.FREM, Opcodes.DREM -> {
                     Class<?> type = instruction.opcode == Opcodes.FREM ? float.class : double.class;
                     double divisor = ((Number) Objects.requireNonNull(pop(type))).doubleValue();
@@ -168,13 +177,15 @@ record Tail(
             return (Class<?>) Objects.requireNonNull(link);
         }
 
-        private String concatenate(Instruction site) {
+        private Object invokeDynamic(Instruction site, @Nullable Object link) {
             @Nullable Object[] parts = new Object[site.parameters.length()];
             for (int k = parts.length - 1; k >= 0; k--) {
                 char letter = site.parameters.charAt(k);
                 parts[k] = pop(letter == 'L' ? Object.class : Primitives.named(letter));
             }
-            return Bootstraps.concatenate(site, parts);
+            if (!(link instanceof MethodHandle implementation)) return Bootstraps.concatenate(site, parts);
+            return Lambda.proxy(
+                    Lambdas.shapeOf(site, tail.method.owner).interfaces.get(0), implementation, parts);
         }
 
         private void call(MethodHandle handle, boolean constructs) throws Throwable {

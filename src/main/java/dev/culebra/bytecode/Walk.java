@@ -7,6 +7,7 @@ import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.bytecode.State.Edge;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Frame;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Position;
@@ -210,12 +211,13 @@ final class Walk {
     /** Stands for a value in a stale walk, which goes on only to learn more. */
     Value anything(Type type) {
         assert lessons.isStale;
-        return b.emit(Op.INPUT, type, dev.culebra.ir.Frame.MAX_INPUTS + nextObject++, null);
+        return b.emit(Op.INPUT, type, Frame.MAX_INPUTS + nextObject++, null);
     }
 
     Value slotOf(Bound array) {
         paths.examine(array);
-        return b.i32(layout.slotOf(paths.pathOf(array), array.type));
+        return b.i32(
+                layout.slotOf(paths.pathOf(array), array.isFresh ? FreshArrays.storageOf(array.type) : array.type));
     }
 
     /** Never a choice. A bound object that it gives is not null, and has its class assumed. */

@@ -4,10 +4,14 @@ import dev.culebra.bytecode.Ref.Bound;
 import dev.culebra.bytecode.Translation.WrittenField;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +51,10 @@ final class WrittenFields {
     }
 
     private Owner ownerOf(Object field, @Nullable Bound object, Paths paths) {
-        List<@Nullable Object> key = java.util.Arrays.asList(field, object);
+        List<@Nullable Object> key = Arrays.asList(field, object);
         Owner owner = found.get(key);
         if (owner != null) return owner;
-        List<Owner> known = java.util.Objects.requireNonNull(owners.get(field));
+        List<Owner> known = Objects.requireNonNull(owners.get(field));
         for (Owner other : known) {
             if (object == null || other.object == null || object.sample != other.object.sample) continue;
             if (object.sample != Translator.UNKNOWN && paths.areSame(object, other.object)) owner = other;
@@ -65,7 +69,7 @@ final class WrittenFields {
 
     /** Adds that the objects which were taken to be different are so. */
     void assumeDistinct(Paths paths, List<Assumption> assumptions) {
-        java.util.Set<List<Path>> assumed = new java.util.HashSet<>();
+        Set<List<Path>> assumed = new HashSet<>();
         for (List<Owner> some : owners.values()) {
             if (some.size() < 2) continue;
             List<Path> objects = new ArrayList<>();

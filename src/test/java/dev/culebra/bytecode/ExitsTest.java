@@ -142,4 +142,29 @@ class ExitsTest {
                 expected,
                 refusal.getMessage().replaceAll("lambda\\S+", "lambda").replaceAll(":\\d+", ":#"));
     }
+
+    record Span(int from, int to) {
+        Span {
+            require(from <= to, "backwards");
+        }
+
+        private static void require(boolean holds, String message) {
+            if (!holds) throw new IllegalArgumentException(message);
+        }
+    }
+
+    @Test
+    void aMessageMayUseLocalArraysCheckedRecordsAndLambdas() {
+        agrees((n, d) -> {
+            int[] counts = new int[40];
+            for (int i = 0; i < n; i++) counts[d.ints[i & 7] & 31]++;
+            Span span = new Span(1, n);
+            d.out[0] = 1;
+            if (n > 4)
+                throw new IllegalStateException(span
+                        + Arrays.toString(counts)
+                        + Arrays.stream(d.ints).map(x -> x * n).sum());
+            return counts[3];
+        });
+    }
 }

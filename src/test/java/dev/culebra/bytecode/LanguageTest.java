@@ -337,7 +337,7 @@ class LanguageTest {
         refuses("boolean[]", (n, d) -> d.flags[n] = true);
         refuses("a store of a reference into the field Data.out", (n, d) -> d.out = d.ints);
         refuses("a store of a reference into an array", (n, d) -> d.rows[n] = d.ints);
-        refuses("larger than 64 KB", (n, d) -> (new long[9000])[n]);
+        refuses("larger than 64 KB", (n, d) -> Jit.range(n).sumLong(i -> (new long[9000])[i]));
         refuses("passes on to the next", (n, d) -> {
             int[] last = new int[2000];
             for (int i = 0; i < n; i++) {

@@ -8,19 +8,23 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
+import dev.culebra.Jit;
 import dev.culebra.ir.Op;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
@@ -359,5 +363,41 @@ class ObjectsTest {
         refuses("a different object for each element", (n, d) -> many[d.ints[n]].value);
         IntUnaryOperator plain = x -> x;
         refuses("not serializable", (n, d) -> plain.applyAsInt(n));
+    }
+
+    @Test
+    void optionalsMayBeEmpty() {
+        agrees((n, d) -> {
+            d.out[0] = 1;
+            OptionalInt number = n > 7 ? OptionalInt.empty() : OptionalInt.of(n);
+            return Optional.ofNullable(n > 2 ? d : null)
+                            .map(data -> data.ints[0])
+                            .orElse(-1)
+                    + number.orElseThrow(() -> new IllegalStateException("at " + n));
+        });
+    }
+
+    @Test
+    void aViewOfAListWithItsOwnMethodsIsRefused() {
+        List<Integer> counting = Collections.unmodifiableList(new ArrayList<>(List.of(1)) {
+            private int reads;
+
+            @Override
+            public Integer get(int index) {
+                return reads++;
+            }
+        });
+        refuses("List.get", (n, d) -> counting.get(0) + counting.get(0));
+    }
+
+    @Test
+    void aSumOverObjectsNeedsNoLoop() {
+        Data[] all = new Data[40];
+        for (int k = 0; k < all.length; k++) {
+            all[k] = new Data();
+            all[k].total = k;
+        }
+        DoubleSupplier sum = Jit.engine().strict().wrap(() -> Jit.range(40).sumDouble(i -> all[i].total));
+        assertEquals(780, sum.getAsDouble());
     }
 }

@@ -126,4 +126,39 @@ class OffHeapTest {
             return (double) DOUBLES.get(d.bytes, n) + (int) INTS.get(local, n / 2) + local[7];
         });
     }
+
+    @Test
+    void slicesCheckTheirOwnBoundsAndAlignment() {
+        MemorySegment whole = Arena.ofAuto().allocate(48, 8);
+        agrees(d -> d.extra = whole.fill((byte) 3), (n, d) -> {
+            d.out[0] = 1;
+            MemorySegment row = ((MemorySegment) d.extra).asSlice(n * 6L, 14);
+            row.set(JAVA_BYTE, n, (byte) n);
+            d.out[1] = row.getAtIndex(JAVA_INT, n / 2);
+            d.out[2] = row.asSlice(n).get(JAVA_SHORT, n * 2L);
+            return row.asSlice(2).byteSize() + whole.get(JAVA_BYTE, n * 7L);
+        });
+        agrees(d -> d.extra = whole.fill((byte) 5), (n, d) -> {
+            MemorySegment rest = (MemorySegment) d.extra;
+            for (int i = 0; i < n; i++, rest = rest.asSlice(Double.BYTES)) d.out[i] = rest.get(JAVA_INT, 4);
+            return rest;
+        });
+    }
+
+    @Test
+    void aSegmentMadeOfAnArrayIsAViewOfIt() {
+        agrees((n, d) -> {
+            MemorySegment.ofArray(d.ints).set(JAVA_SHORT, 2L * (n & 7), (short) n);
+            return d.ints[1];
+        });
+    }
+
+    @Test
+    void viewsWidenWhatTheyAreGivenAndAskedFor() {
+        agrees((n, d) -> {
+            DOUBLES.set(d.bytes, 0, n);
+            INTS.set(d.bytes, 8, (char) -n);
+            return (long) INTS.get(d.bytes, n) + (float) INTS.get(d.bytes, 8);
+        });
+    }
 }
