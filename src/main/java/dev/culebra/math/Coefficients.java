@@ -21,22 +21,37 @@ final class Coefficients {
 
     /** The logarithm of 2^(j/16) over its rounded value. */
     static final double[] EXP_SCALE_ERROR = {
-        0x0.0p0, 0x1.79aa6p-54, -0x1.01b16p-55, 0x1.68efep-54,
-        0x1.34d75p-55, 0x1.59f49p-55, 0x1.690cfp-56, 0x1.063e2p-54,
-        -0x1.3b3fp-54, -0x1.b32ddp-56, 0x1.db73p-55, 0x1.1affcp-56,
-        0x1.c1a78p-55, 0x1.36eaep-56, 0x1.4a386p-56, -0x1.ff713p-55,
+        0x0.0p0,
+        0x1.79aa6p-54,
+        -0x1.01b16p-55,
+        0x1.68efep-54,
+        0x1.34d75p-55,
+        0x1.59f49p-55,
+        0x1.690cfp-56,
+        0x1.063e2p-54,
+        -0x1.3b3fp-54,
+        -0x1.b32ddp-56,
+        0x1.db73p-55,
+        0x1.1affcp-56,
+        0x1.c1a78p-55,
+        0x1.36eaep-56,
+        0x1.4a386p-56,
+        -0x1.ff713p-55,
     };
 
     /** P in e^r = 1 + r + r^2 P(r), to 56 bits. */
     static final double[] EXP = {
-        0x1.0000000000005p-1, 0x1.555555548f769p-3, 0x1.55555554619b2p-5, 0x1.11123abcd3574p-7,
-        0x1.6c185afcf1ccp-10,
+        0x1.0000000000005p-1, 0x1.555555548f769p-3, 0x1.55555554619b2p-5, 0x1.11123abcd3574p-7, 0x1.6c185afcf1ccp-10,
     };
 
     /** P in e^r - 1 = r + r^2 P(r), to 59 bits. */
     static final double[] EXPM1 = {
-        0x1.0000000000003p-1, 0x1.5555555555556p-3, 0x1.5555555498b3ap-5, 0x1.1111111098ca9p-7,
-        0x1.6c183416a1cfp-10, 0x1.a01badae076acp-13,
+        0x1.0000000000003p-1,
+        0x1.5555555555556p-3,
+        0x1.5555555498b3ap-5,
+        0x1.1111111098ca9p-7,
+        0x1.6c183416a1cfp-10,
+        0x1.a01badae076acp-13,
     };
 
     /** For each step, a short c near the reciprocal of its middle. */
@@ -57,10 +72,22 @@ final class Coefficients {
 
     /** The low parts. */
     static final double[] LOG_LOW = {
-        0x0.0p0, -0x1.78890c504fa24p-47, -0x1.9a672b8a95853p-43, -0x1.dc16c985a6bdap-43,
-        -0x1.5b9eeb04bf2f1p-42, -0x1.fb9a3383a880bp-42, -0x1.3cdcd05605ff6p-41, -0x1.6cab0718b9939p-41,
-        -0x1.9a0b359c65209p-41, -0x1.e31fbf047273cp-41, -0x1.1f9b4c16ab872p-40, -0x1.36d18b38acebfp-40,
-        -0x1.56682d193ff52p-40, -0x1.7464cbaebf084p-40, -0x1.7763fb4528424p-40, -0x1.afc87881a0c9cp-40,
+        0x0.0p0,
+        -0x1.78890c504fa24p-47,
+        -0x1.9a672b8a95853p-43,
+        -0x1.dc16c985a6bdap-43,
+        -0x1.5b9eeb04bf2f1p-42,
+        -0x1.fb9a3383a880bp-42,
+        -0x1.3cdcd05605ff6p-41,
+        -0x1.6cab0718b9939p-41,
+        -0x1.9a0b359c65209p-41,
+        -0x1.e31fbf047273cp-41,
+        -0x1.1f9b4c16ab872p-40,
+        -0x1.36d18b38acebfp-40,
+        -0x1.56682d193ff52p-40,
+        -0x1.7464cbaebf084p-40,
+        -0x1.7763fb4528424p-40,
+        -0x1.afc87881a0c9cp-40,
     };
 
     /** log10(e): the high part. */
@@ -85,10 +112,22 @@ final class Coefficients {
 
     /** The low parts. */
     static final double[] LOG10_LOW = {
-        0x0.0p0, -0x1.d11c4d363f28p-45, -0x1.b0a02dcce8221p-43, -0x1.6dc2882b12b07p-42,
-        -0x1.6dfd9d17ddee5p-42, -0x1.1914f9f462b4ap-41, -0x1.4e0c5790eb629p-41, -0x1.98efa91c0f501p-41,
-        -0x1.e6dd851b4f929p-41, -0x1.0819cc7d31eeap-40, -0x1.1dfe3c8a624b9p-40, -0x1.389951ddb343bp-40,
-        -0x1.6616f759d1915p-40, -0x1.76934b6d1f0b4p-40, -0x1.9c84702e8a05dp-40, -0x1.c872452e6db37p-40,
+        0x0.0p0,
+        -0x1.d11c4d363f28p-45,
+        -0x1.b0a02dcce8221p-43,
+        -0x1.6dc2882b12b07p-42,
+        -0x1.6dfd9d17ddee5p-42,
+        -0x1.1914f9f462b4ap-41,
+        -0x1.4e0c5790eb629p-41,
+        -0x1.98efa91c0f501p-41,
+        -0x1.e6dd851b4f929p-41,
+        -0x1.0819cc7d31eeap-40,
+        -0x1.1dfe3c8a624b9p-40,
+        -0x1.389951ddb343bp-40,
+        -0x1.6616f759d1915p-40,
+        -0x1.76934b6d1f0b4p-40,
+        -0x1.9c84702e8a05dp-40,
+        -0x1.c872452e6db37p-40,
     };
 
     /** P in ln(1 + r) = r + r^2 P(r), to 55 bits. */
@@ -131,21 +170,38 @@ final class Coefficients {
 
     /** P in sin r = r - r^3 P(r^2), to 58 bits. */
     static final double[] SIN = {
-        0x1.5555555555549p-3, -0x1.111111110f8a5p-7, 0x1.a01a019c15e67p-13, -0x1.71de357ae3689p-19,
-        0x1.ae5e686b8104p-26, -0x1.5d9393cc3cc94p-33,
+        0x1.5555555555549p-3,
+        -0x1.111111110f8a5p-7,
+        0x1.a01a019c15e67p-13,
+        -0x1.71de357ae3689p-19,
+        0x1.ae5e686b8104p-26,
+        -0x1.5d9393cc3cc94p-33,
     };
 
     /** P in cos r = 1 - r^2/2 + r^4 P(r^2), to 64 bits. */
     static final double[] COS = {
-        0x1.555555555554cp-5, -0x1.6c16c16c1521ep-10, 0x1.a01a019cbf387p-16, -0x1.27e4f8128e9e4p-22,
-        0x1.1ee9f1325fd17p-29, -0x1.8fb11e14f7893p-37,
+        0x1.555555555554cp-5,
+        -0x1.6c16c16c1521ep-10,
+        0x1.a01a019cbf387p-16,
+        -0x1.27e4f8128e9e4p-22,
+        0x1.1ee9f1325fd17p-29,
+        -0x1.8fb11e14f7893p-37,
     };
 
     /** P in asin t = t + t^3 P(t^2), to 59 bits. */
     static final double[] ASIN = {
-        0x1.5555555555578p-3, 0x1.333333332df22p-4, 0x1.6db6db722a7e1p-5, 0x1.f1c71a8c0acc5p-6,
-        0x1.6e8bdfd85af91p-6, 0x1.1c49df226aec1p-6, 0x1.ca212667c7a88p-7, 0x1.757897a5d9cffp-7,
-        0x1.61846d225bceap-7, 0x1.e1c17ab5211f8p-9, 0x1.64e0c7d826962p-6, -0x1.59c46f3457743p-6,
+        0x1.5555555555578p-3,
+        0x1.333333332df22p-4,
+        0x1.6db6db722a7e1p-5,
+        0x1.f1c71a8c0acc5p-6,
+        0x1.6e8bdfd85af91p-6,
+        0x1.1c49df226aec1p-6,
+        0x1.ca212667c7a88p-7,
+        0x1.757897a5d9cffp-7,
+        0x1.61846d225bceap-7,
+        0x1.e1c17ab5211f8p-9,
+        0x1.64e0c7d826962p-6,
+        -0x1.59c46f3457743p-6,
         0x1.0bd3c3fa018a4p-5,
     };
 
@@ -174,8 +230,12 @@ final class Coefficients {
 
     /** P in (1 + d)^(-1/3) = 1 + d P(d), to 32 bits. */
     static final double[] CBRT = {
-        -0x1.55555641f2447p-2, 0x1.c71c7016214edp-3, -0x1.61f4490e34b77p-3, 0x1.26fb473aa639ep-3,
-        -0x1.038f04729146dp-3, 0x1.c9ff8e8540e61p-4,
+        -0x1.55555641f2447p-2,
+        0x1.c71c7016214edp-3,
+        -0x1.61f4490e34b77p-3,
+        0x1.26fb473aa639ep-3,
+        -0x1.038f04729146dp-3,
+        0x1.c9ff8e8540e61p-4,
     };
 
     private Coefficients() {}

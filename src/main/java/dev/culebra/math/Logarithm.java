@@ -31,6 +31,7 @@ import static java.lang.Math.fma;
  * The first term is steps ln(2)/16 plus a table entry, as an exact high part and a low part. The second is a
  * polynomial. In the step around 1 the first term is zero, so nothing cancels.
  */
+@SuppressWarnings("ShortCircuitBoolean") // & and | compile to no branch
 final class Logarithm {
     /**
      * How far each step begins below its sixteenth, in bits: just under half a step. With exactly half, log(1 + r)

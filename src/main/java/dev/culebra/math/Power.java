@@ -20,6 +20,7 @@ import static java.lang.Math.rint;
  *
  * Before its last rounding the result is within half an ulp, so a power that is a double comes out exactly.
  */
+@SuppressWarnings("ShortCircuitBoolean") // & and | compile to no branch
 final class Power {
     /** Further than this from 2, a power differs from the square by more than its own error. */
     private static final double NEAR_TWO = 0x1p-40;

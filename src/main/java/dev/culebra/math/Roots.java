@@ -10,6 +10,7 @@ import static java.lang.Math.fma;
 import static java.lang.Math.sqrt;
 
 /** cbrt and hypot. */
+@SuppressWarnings("ShortCircuitBoolean") // & and | compile to no branch
 final class Roots {
     /** Four thirds of the upper word of 1.0, lowered so that the guess errs equally each way. */
     private static final double GUESS_BIAS = (1023 * 4 / 3.0 - 0.0662) * 0x1p20;

@@ -34,7 +34,9 @@ public final class Accuracy {
         System.out.println("|---|--:|--:|---|--:|--:|");
         for (Routine routine : Routine.values()) {
             if (args.length > 1 && !Arrays.asList(args).contains(routine.method())) continue;
-            System.out.println(new Accuracy(routine, routine.ours).measure(Integer.parseInt(args[0])).row());
+            System.out.println(new Accuracy(routine, routine.ours)
+                    .measure(Integer.parseInt(args[0]))
+                    .row());
         }
     }
 
@@ -64,14 +66,13 @@ public final class Accuracy {
         DoubleStream logSteps = IntStream.range(0, 16 * 2047)
                 .mapToDouble(k -> Doubles.fromBits(((k + 1L) << 48) - Logarithm.STEP_OFFSET));
         DoubleStream shortNumbers = IntStream.range(1, 8 * 2047).mapToDouble(k -> Doubles.fromBits((long) k << 49));
-        DoubleStream own =
-                switch (routine) {
-                    case EXP, EXPM1 -> IntStream.range(0, 17300).mapToDouble(k -> (k + 0.5) * StrictMath.log(2) / 16);
-                    case LOG, LOG10, POW -> logSteps;
-                    case LOG1P -> logSteps.map(x -> x - 1 - Math.ulp(x) / 2);
-                    case SIN, COS, TAN -> IntStream.range(1, 10_000).mapToDouble(k -> k * Math.PI / 4);
-                    default -> DoubleStream.of(Exponential.ORDINARY);
-                };
+        DoubleStream own = switch (routine) {
+            case EXP, EXPM1 -> IntStream.range(0, 17300).mapToDouble(k -> (k + 0.5) * StrictMath.log(2) / 16);
+            case LOG, LOG10, POW -> logSteps;
+            case LOG1P -> logSteps.map(x -> x - 1 - Math.ulp(x) / 2);
+            case SIN, COS, TAN -> IntStream.range(1, 10_000).mapToDouble(k -> k * Math.PI / 4);
+            default -> DoubleStream.of(Exponential.ORDINARY);
+        };
         return DoubleStream.concat(own, shortNumbers).flatMap(x -> DoubleStream.of(x, -x));
     }
 

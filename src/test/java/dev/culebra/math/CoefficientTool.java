@@ -53,8 +53,7 @@ public final class CoefficientTool {
                 final class Coefficients {
                 %s    private Coefficients() {}
                 }
-                """
-                .formatted(tool.text);
+                """.formatted(tool.text);
     }
 
     private void exponential() {
@@ -96,10 +95,15 @@ public final class CoefficientTool {
     private void logTables(String name, String function, BigDecimal factor) {
         BigDecimal step = LN_STEP.multiply(factor);
         BigDecimal stepHigh = truncate(step, LOG_HIGH_BITS);
-        IntFunction<BigDecimal> log = j -> Precise.log(of(reciprocal(j))).multiply(factor).negate();
-        IntFunction<BigDecimal> high = j -> truncate(log.apply(j), LOG_HIGH_BITS).subtract(stepHigh.multiply(of(j)));
+        IntFunction<BigDecimal> log =
+                j -> Precise.log(of(reciprocal(j))).multiply(factor).negate();
+        IntFunction<BigDecimal> high =
+                j -> truncate(log.apply(j), LOG_HIGH_BITS).subtract(stepHigh.multiply(of(j)));
         table(name + "_HIGH", "%s(1/c) - j %<s(2) / 16: the high parts".formatted(function), high);
-        table(name + "_LOW", "The low parts", j -> log.apply(j).subtract(step.multiply(of(j)).add(high.apply(j))));
+        table(
+                name + "_LOW",
+                "The low parts",
+                j -> log.apply(j).subtract(step.multiply(of(j)).add(high.apply(j))));
     }
 
     /** The multiple of 1/64 that leaves the smallest remainders in step j, of those that leave them exact. */
@@ -116,7 +120,8 @@ public final class CoefficientTool {
 
     private static double reach(int j, double reciprocal) {
         long start = Doubles.ONE - Logarithm.STEP_OFFSET + ((long) j << 48);
-        return Math.max(1 - Doubles.fromBits(start) * reciprocal, Doubles.fromBits(start + (1L << 48)) * reciprocal - 1);
+        return Math.max(
+                1 - Doubles.fromBits(start) * reciprocal, Doubles.fromBits(start + (1L << 48)) * reciprocal - 1);
     }
 
     private void trigonometric() {
@@ -199,7 +204,13 @@ public final class CoefficientTool {
     }
 
     private void table(String name, String meaning, IntFunction<BigDecimal> entry) {
-        doubles(name, meaning, IntStream.range(0, 16).mapToObj(entry).map(BigDecimal::doubleValue).toList());
+        doubles(
+                name,
+                meaning,
+                IntStream.range(0, 16)
+                        .mapToObj(entry)
+                        .map(BigDecimal::doubleValue)
+                        .toList());
     }
 
     private void polynomial(String name, String meaning, Remez.Fit fit) {
@@ -208,11 +219,22 @@ public final class CoefficientTool {
     }
 
     private void doubles(String name, String meaning, List<Double> values) {
-        array("double[]", name, meaning, values.stream().map(Double::toHexString).toList());
+        array(
+                "double[]",
+                name,
+                meaning,
+                values.stream().map(Double::toHexString).toList());
     }
 
     private void longs(String name, String meaning, int length, IntFunction<Long> entry) {
-        array("long[]", name, meaning, IntStream.range(0, length).mapToObj(entry).map("0x%016xL"::formatted).toList());
+        array(
+                "long[]",
+                name,
+                meaning,
+                IntStream.range(0, length)
+                        .mapToObj(entry)
+                        .map("0x%016xL"::formatted)
+                        .toList());
     }
 
     private void array(String type, String name, String meaning, List<String> values) {

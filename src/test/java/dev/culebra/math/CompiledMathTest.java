@@ -84,7 +84,9 @@ class CompiledMathTest {
         Collections.shuffle(points.subList(1000, points.size()), random);
         a = points.stream().mapToDouble(Point::a).toArray();
         b = points.stream().mapToDouble(Point::b).toArray();
-        return points.stream().mapToDouble(p -> routine.ours.applyAsDouble(p.a(), p.b())).toArray();
+        return points.stream()
+                .mapToDouble(p -> routine.ours.applyAsDouble(p.a(), p.b()))
+                .toArray();
     }
 
     private void runVectorised(Isa isa, Range.Body body) {

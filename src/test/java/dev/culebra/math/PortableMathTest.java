@@ -18,9 +18,31 @@ class PortableMathTest {
     static final double[] EDGES = DoubleStream.concat(
                     DoubleStream.of(Double.MIN_VALUE, Double.MIN_NORMAL, Double.MAX_VALUE, Double.NaN),
                     DoubleStream.of(
-                            0x1p-900, 0x1p-450, 0x1p-54, 0x1p-27, 0.25, 0.5, 1, Math.PI / 2, 2, 3, 3.25, 20, 40, 708,
-                            709.782712893384, 710.4758600739439, 745.1332191019411, 748, 1074, 0x1p24, 0x1p52,
-                            0x1p53, 0x1p63, 1e30, 0x1p500))
+                            0x1p-900,
+                            0x1p-450,
+                            0x1p-54,
+                            0x1p-27,
+                            0.25,
+                            0.5,
+                            1,
+                            Math.PI / 2,
+                            2,
+                            3,
+                            3.25,
+                            20,
+                            40,
+                            708,
+                            709.782712893384,
+                            710.4758600739439,
+                            745.1332191019411,
+                            748,
+                            1074,
+                            0x1p24,
+                            0x1p52,
+                            0x1p53,
+                            0x1p63,
+                            1e30,
+                            0x1p500))
             .flatMap(x -> DoubleStream.of(Math.nextDown(x), x, Math.nextUp(x)))
             .flatMap(x -> DoubleStream.of(x, -x))
             .toArray();

@@ -13,7 +13,8 @@ final class Precise {
     static final MathContext DIGITS = new MathContext(60);
 
     /** To 700 digits, by Machin's formula: reducing the largest angles takes hundreds of them. */
-    static final BigDecimal PI = arcCotangent(5).multiply(of(16)).subtract(arcCotangent(239).multiply(of(4)));
+    static final BigDecimal PI =
+            arcCotangent(5).multiply(of(16)).subtract(arcCotangent(239).multiply(of(4)));
 
     static final BigDecimal LN2 = log(TWO);
     static final BigDecimal LN10 = log(of(1.25)).add(LN2.multiply(of(3)));

@@ -153,7 +153,8 @@ final class Reference {
             return new Exact(Wide.of(y).scalb(-exponent(y)).over(Wide.of(x).scalb(-exponent(x))), gap);
         }
         int scale = Math.max(exponent(x), exponent(y));
-        return new Exact(angle(Wide.of(Math.scalb(Math.abs(y), -scale)), Wide.of(x).scalb(-scale)))
+        return new Exact(angle(
+                        Wide.of(Math.scalb(Math.abs(y), -scale)), Wide.of(x).scalb(-scale)))
                 .times(Math.copySign(1, y));
     }
 

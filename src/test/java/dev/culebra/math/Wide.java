@@ -11,7 +11,8 @@ record Wide(double high, double low) {
     }
 
     static Wide of(BigDecimal x) {
-        return new Wide(x.doubleValue(), x.subtract(new BigDecimal(x.doubleValue())).doubleValue());
+        return new Wide(
+                x.doubleValue(), x.subtract(new BigDecimal(x.doubleValue())).doubleValue());
     }
 
     static Wide sum(double a, double b) {
