@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.net.URLClassLoader;
 import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -63,14 +64,15 @@ final class Provenance {
             isCertain = true;
             return type.getResourceAsStream("/" + resource);
         }
-        // The code source comes first, since a loader may find its parent's class of the same name as a resource.
+        // The loader's own places come first, since as a resource it may find its parent's class of the same name.
         CodeSource source = type.getProtectionDomain().getCodeSource();
         URL home = source == null ? null : source.getLocation();
         if (home != null && home.getProtocol().equals("file")) {
             File place = fileOf(home);
             if (place.isDirectory() && new File(place, resource).isFile()) return openFile(new File(place, resource));
         }
-        URL url = type.getResource("/" + resource);
+        URL url = type.getClassLoader() instanceof URLClassLoader loader ? loader.findResource(resource) : null;
+        if (url == null) url = type.getResource("/" + resource);
         if (url == null) return type.getResourceAsStream("/" + resource);
         if (url.getProtocol().equals("file")) return openFile(fileOf(url));
         URLConnection connection = url.openConnection();

@@ -136,6 +136,25 @@ class ClassFilesTest {
     }
 
     @Test
+    void aChildFirstLoadersClassIsNotTakenFromItsParentsJar(@TempDir Path folder) throws Exception {
+        write(folder.resolve("parent.jar"), 1);
+        write(folder.resolve("child.jar"), 2);
+        Thread.sleep(15);
+        URL[] parentJar = {folder.resolve("parent.jar").toUri().toURL()};
+        URL[] childJar = {folder.resolve("child.jar").toUri().toURL()};
+        try (URLClassLoader parent = new URLClassLoader(parentJar);
+                URLClassLoader child = new URLClassLoader(childJar, parent) {
+                    @Override
+                    public Class<?> loadClass(String name) throws ClassNotFoundException {
+                        return name.equals("Made") ? findClass(name) : super.loadClass(name);
+                    }
+                }) {
+            assertEquals(1, run(parent.loadClass("Made").getMethod("f")));
+            assertEquals(2, run(child.loadClass("Made").getMethod("f")));
+        }
+    }
+
+    @Test
     void theProbesOfOfflineInstrumentationAreDropped() throws Exception {
         byte[] probed = classOf(writer -> {
             writer.visitMethod(STATIC | Opcodes.ACC_NATIVE, "$jacocoInit", "()[Z", null, null);
