@@ -318,8 +318,9 @@
     <profile>
       <id>lint</id>
       <properties>
-        <!-- Off: a compiler indexes tables by ordinal, compares nodes by identity, and is full of bit arithmetic. -->
-        <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:ReferenceEquality:OFF -Xep:OperatorPrecedence:OFF</errorprone>
+        <!-- Off: a compiler indexes tables by ordinal, compares nodes by identity and is full of bit arithmetic, and a
+             pattern switch is slow to link in a cold JVM. -->
+        <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:ReferenceEquality:OFF -Xep:OperatorPrecedence:OFF -Xep:IfChainToSwitch:OFF</errorprone>
       </properties>
       <build>
         <plugins>
@@ -367,7 +368,8 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF</arg>
+                    <!-- Errors only: odd Java is what many of the tests are about. -->
+                    <arg>${errorprone} -XepDisableAllWarnings -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -38,6 +38,7 @@ class OffHeapTest {
         }
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // The arena must outlive the one thread that could close it.
     private static MemorySegment ofAnotherThread() {
         MemorySegment[] made = new MemorySegment[1];
         Thread thread =

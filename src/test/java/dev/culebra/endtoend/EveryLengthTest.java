@@ -25,12 +25,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 class EveryLengthTest {
     private static final int LONGEST = 260;
 
-    private interface Loop {
+    interface Loop {
         Object run(Engine jit, int n, MemorySegment in, MemorySegment out);
     }
 
     /** The loop touches all of its segments, which have so many bytes for each index. */
-    private record Case(String name, int inBytes, int outBytes, Loop loop) {
+    record Case(String name, int inBytes, int outBytes, Loop loop) {
         @Override
         public String toString() {
             return name;

@@ -221,6 +221,7 @@ class ColumnsTest {
     }
 
     @Test
+    @SuppressWarnings("MustBeClosedChecker") // One arena must outlive the only thread that could close it.
     void namesABadColumnBeforeWritingAnything() {
         Arena closed = Arena.ofShared();
         MemorySegment freed = closed.allocate(JAVA_DOUBLE, 3);

@@ -226,8 +226,10 @@ final class Generator {
         if (text.contains("@block") || text.contains("@loop")) {
             return depth > 0 && statementsLeft > 0 && (scope.loops > 0 || !text.contains("@loop"));
         }
-        // A recursive method that picks a row is refused.
+        // Two things are refused: a recursive method that picks a row, and some objects in a message after a store.
         if (text.contains("@recursion") && grammar.has("rows")) return false;
+        boolean makesObjects = grammar.has("objects") || grammar.has("records") || grammar.has("local-arrays");
+        if (text.contains("\" + @") && makesObjects) return false;
         return helpersLeft > 0 || !(text.contains("@call") || text.contains("@recursion"));
     }
 
