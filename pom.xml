@@ -16,6 +16,7 @@
     <maven.compiler.release>22</maven.compiler.release>
     <!-- The JDKs that may build and test; Maven itself may run on an older one. -->
     <toolchain.jdk.version>[22,)</toolchain.jdk.version>
+    <javadoc>javadoc</javadoc>
     <asm.version>9.10.1</asm.version>
   </properties>
 
@@ -162,7 +163,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>javadoc</executable>
+              <executable>${javadoc}</executable>
               <classpathScope>compile</classpathScope>
               <commandlineArgs>-quiet -Xdoclint:all,-missing -Werror --module-path %classpath
                 --module-source-path dev.culebra=src/main/java --module dev.culebra -d target/apidocs</commandlineArgs>
@@ -231,6 +232,16 @@
   </build>
 
   <profiles>
+    <!-- Maven's own JDK will do, so there is no toolchain to find the tool in, and the one on the PATH may be old. -->
+    <profile>
+      <id>new-jdk</id>
+      <activation>
+        <jdk>[22,)</jdk>
+      </activation>
+      <properties>
+        <javadoc>${java.home}/bin/javadoc</javadoc>
+      </properties>
+    </profile>
     <!-- The benchmarks in src/jmh: `mvn -q -Pbench` runs them all, and -Dbench=REGEX some. See docs/performance.md. -->
     <profile>
       <id>bench</id>

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The same small application, built and started in each of the ways that people do. */
 class EnvironmentTest {
-    private static final String RESULTS = "-5 4.5 30 111 364";
+    private static final String RESULTS = "-5 13.5 30 111 661";
     private static final String ALL_NATIVE = RESULTS + ", 5 native";
     private static final String CLASS_PATH_ACCESS = "--enable-native-access=ALL-UNNAMED";
     private static final String MODULE_ACCESS = "--enable-native-access=dev.culebra";

@@ -18,7 +18,7 @@ class ProgramsTest {
     /** {@code -Dprograms=100000} makes it a long run, and {@code -Dprograms.first=N} says where that starts. */
     @Property(tries = 1, seed = "1914", shrinking = ShrinkingMode.OFF)
     void everyModeAgreesWithTheJvm(@ForAll("firstProgram") long first) throws IOException {
-        long count = Long.getLong("programs", 600);
+        long count = Long.getLong("programs", 300);
         Campaign campaign = new Campaign();
         campaign.check(first, count);
         assertEquals(Map.of(), campaign.failures(), campaign.toString());

@@ -28,13 +28,13 @@ public class Probe {
         List<Report> reports = Jit.observe(() -> {
             LongBinaryOperator squares = Jit.wrap((a, b) -> a * a - b * b);
             double factor = 1.5 + args.length;
-            DoubleUnaryOperator scale = Jit.wrap(x -> Math.max(x, 0) * factor);
+            DoubleUnaryOperator scale = Jit.wrap(x -> Math.pow(x, 2) * factor);
             IntUnaryOperator days = Jit.wrap(Probe::days);
             int[] out = new int[100];
             Jit.range(100).forEach(i -> out[i] = steps(i + 1));
             results.append(squares.applyAsLong(2, 3) + " " + scale.applyAsDouble(3) + " " + days.applyAsInt(9) + " "
                     + out[26]);
-            results.append(" " + Math.round(Jit.range(100).sumDouble(i -> Math.log(i + 1))));
+            results.append(" " + Math.round(Jit.range(100).sumDouble(i -> Math.sqrt(i))));
         });
         System.out.println(
                 results + ", " + reports.stream().filter(Report::isNative).count() + " native");
