@@ -15,25 +15,45 @@ final class RandomAccesses {
     private final Builder b;
     private final RandomValues values;
     private final Consumer<Value> check;
-    private final Value local;
+    /** Two locals, and a parameter that is one of them. */
+    private final List<Value> locals;
+
     private final Value table;
     private final Value chosenSlot;
     /** The counters of the loops around the open block. */
     final List<Value> counters = new ArrayList<>();
 
-    /** Emits the set-up into the entry block. {@code check} emits a check of its argument. */
+    /** Emits the set-up at the start of the function. {@code check} emits a check of its argument. */
     RandomAccesses(SplittableRandom random, Builder b, RandomValues values, Consumer<Value> check) {
         this.random = random;
         this.b = b;
         this.values = values;
         this.check = check;
-        local = b.emit(LOCAL, Type.I64, 4 * Long.BYTES, null);
-        for (int k = 0; k < 4; k++) b.store(Access.indexed(Element.I64, Region.PRIVATE), local, b.i32(k), b.i64(k));
-        chosenSlot = b.op(SELECT, b.emit(INPUT, Type.BOOL, Sample.KINDS.indexOf(Kind.BOOL), null), b.i32(3), b.i32(7));
+        Value choice = b.emit(INPUT, Type.BOOL, Sample.KINDS.indexOf(Kind.BOOL), null);
+        Value first = newLocal();
+        Value second = newLocal();
+        locals = List.of(first, second, merged(choice, first, second));
+        chosenSlot = b.op(SELECT, choice, b.i32(3), b.i32(7));
         Element element = values.oneOf(List.of(Element.values()));
         long[] entries = new long[values.oneOf(List.of(4, 8, 16, 32, 64))];
         for (int k = 0; k < entries.length; k++) entries[k] = RandomBits.next(random, element.kind);
         table = b.emit(TABLE, Type.I64, 0, new Table(element, entries));
+    }
+
+    private Value newLocal() {
+        Value local = b.emit(LOCAL, Type.I64, 4 * Long.BYTES, null);
+        for (int k = 0; k < 4; k++) b.store(Access.indexed(Element.I64, Region.PRIVATE), local, b.i32(k), b.i64(k));
+        return local;
+    }
+
+    private Value merged(Value condition, Value whenTrue, Value whenFalse) {
+        Block yes = b.block();
+        Block no = b.block();
+        Block join = b.block();
+        b.branch(condition, yes, no);
+        if (b.tryEnter(yes)) b.jump(join, whenTrue);
+        if (b.tryEnter(no)) b.jump(join, whenFalse);
+        return b.enter(join)[0];
     }
 
     /** Adds what it loads to the scope. It may end the block with a check that must fail. */
@@ -55,7 +75,18 @@ final class RandomAccesses {
     private void useLocal() {
         Access access = Access.indexed(values.oneOf(List.of(Element.values())), Region.PRIVATE);
         Value index = b.op(AND, values.next(Type.I32, 1), 3);
-        transfer(access, local, index, Type.of(access.element().kind, 1), true);
+        Type type = Type.of(access.element().kind, 1);
+        Value local = values.oneOf(locals);
+        transfer(access, local, index, type, true);
+        if (random.nextBoolean()) return;
+        // Two names may be one local. What is read back goes into an array, where every test looks.
+        b.store(access, values.oneOf(locals), index, values.withoutNaN(values.next(type, 1)));
+        Value readBack = b.load(access, local, index);
+        b.store(
+                Access.indexed(access.element(), Region.RAW),
+                b.i32(Sample.RAW_SLOT),
+                index,
+                values.withoutNaN(readBack));
     }
 
     private void useFetchedRow() {
