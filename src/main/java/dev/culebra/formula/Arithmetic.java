@@ -1,7 +1,6 @@
 package dev.culebra.formula;
 
 import dev.culebra.ir.Builder;
-import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.util.Locale;
@@ -16,10 +15,12 @@ final class Arithmetic {
 
     private final Builder b;
     private final Routines routines;
+    private final Doubles doubles;
 
     Arithmetic(Builder builder, Routines routines) {
         this.b = builder;
         this.routines = routines;
+        this.doubles = new Doubles(builder);
     }
 
     Value number(Value value) {
@@ -53,6 +54,9 @@ final class Arithmetic {
             case MULTIPLY -> b.op(Op.MUL, args);
             case DIVIDE -> b.op(Op.DIV, args);
             case POW -> power(x, args[1]);
+            case FLOOR_DIV -> floorDiv(x, args[1]);
+            case FLOOR_MOD -> floorMod(x, args[1]);
+            case IEEE_REMAINDER -> ieeeRemainder(x, args[1]);
             case EQUAL -> b.op(Op.EQ, args);
             case NOT_EQUAL -> b.op(Op.NE, args);
             case LESS -> b.op(Op.LT, args);
@@ -60,9 +64,9 @@ final class Arithmetic {
             case GREATER -> b.op(Op.LT, args[1], x);
             case GREATER_OR_EQUAL -> b.op(Op.LE, args[1], x);
             case ABS -> b.op(Op.ABS, args);
-            case SIGN -> b.op(Op.SELECT, b.op(Op.LT, b.f64(0), b.op(Op.ABS, x)), withSignOf(x, b.f64(1)), x);
+            case SIGN -> b.op(Op.SELECT, b.op(Op.LT, b.f64(0), b.op(Op.ABS, x)), doubles.withSignOf(x, b.f64(1)), x);
             case COPY_SIGN ->
-                withSignOf(b.op(Op.SELECT, b.op(Op.NE, args[1], args[1]), b.f64(1), args[1]), b.op(Op.ABS, x));
+                doubles.withSignOf(b.op(Op.SELECT, b.op(Op.NE, args[1], args[1]), b.f64(1), args[1]), b.op(Op.ABS, x));
             case MIN -> b.op(Op.MIN, args);
             case MAX -> b.op(Op.MAX, args);
             case CLAMP -> b.op(Op.MIN, b.op(Op.MAX, x, args[1]), args[2]);
@@ -71,11 +75,17 @@ final class Arithmetic {
             case TRUNC -> truncate(x);
             case RINT -> b.op(Op.RINT, args);
             // Adding 0.5 itself would round 0.49999999999999994 up.
-            case ROUND -> truncate(b.op(Op.ADD, x, withSignOf(x, b.f64(Math.nextDown(0.5)))));
+            case ROUND -> truncate(b.op(Op.ADD, x, doubles.withSignOf(x, b.f64(Math.nextDown(0.5)))));
             case FMA -> b.op(Op.FMA, args);
             case SQRT -> b.op(Op.SQRT, args);
             case DEGREES -> b.op(Op.MUL, x, b.f64(Math.toDegrees(1)));
             case RADIANS -> b.op(Op.MUL, x, b.f64(Math.toRadians(1)));
+            case ULP -> doubles.ulp(x);
+            case NEXT_UP -> doubles.nextUp(x);
+            case NEXT_DOWN -> doubles.nextDown(x);
+            case NEXT_AFTER -> doubles.nextAfter(x, args[1]);
+            case GET_EXPONENT -> doubles.exponent(x);
+            case SCALB -> doubles.scalb(x, args[1]);
             case LOG2 -> log2(x);
             default -> call(operation, args);
         };
@@ -86,21 +96,42 @@ final class Arithmetic {
     }
 
     private Value truncate(Value x) {
-        return withSignOf(x, b.op(Op.FLOOR, b.op(Op.ABS, x)));
+        return doubles.withSignOf(x, b.op(Op.FLOOR, b.op(Op.ABS, x)));
     }
 
-    /** The magnitude's own sign bit is clear. */
-    private Value withSignOf(Value x, Value magnitude) {
-        return b.convert(Op.BITCAST, Kind.F64, b.op(Op.OR, bits(magnitude), b.op(Op.AND, bits(x), Long.MIN_VALUE)));
+    private Value floorDiv(Value x, Value y) {
+        Value quotient = b.op(Op.FLOOR, b.op(Op.DIV, x, y));
+        Value rest = b.op(Op.FMA, b.op(Op.NEG, quotient), y, x);
+        return b.op(Op.ADD, quotient, b.op(Op.SELECT, haveOppositeSigns(rest, y), b.f64(-1), b.f64(0)));
     }
 
-    private Value bits(Value x) {
-        return b.convert(Op.BITCAST, Kind.I64, x);
+    private Value floorMod(Value x, Value y) {
+        Value rest = call(Operation.REMAINDER, x, y);
+        return b.op(Op.ADD, rest, b.op(Op.SELECT, haveOppositeSigns(rest, y), y, b.f64(0)));
+    }
+
+    private Value haveOppositeSigns(Value x, Value y) {
+        Value zero = b.f64(0);
+        return b.op(
+                Op.OR,
+                b.op(Op.AND, b.op(Op.LT, x, zero), b.op(Op.LT, zero, y)),
+                b.op(Op.AND, b.op(Op.LT, y, zero), b.op(Op.LT, zero, x)));
+    }
+
+    /** What is left of an even quotient is below two divisors. Taking off one or two is exact, and a tie stays even. */
+    private Value ieeeRemainder(Value x, Value y) {
+        Value divisor = b.op(Op.ABS, y);
+        Value rest = call(Operation.REMAINDER, b.op(Op.ABS, x), b.op(Op.ADD, divisor, divisor));
+        Value once = b.op(Op.SUB, rest, divisor);
+        Value takesOne = b.op(Op.LT, divisor, b.op(Op.ADD, rest, rest));
+        Value takesTwo = b.op(Op.LE, divisor, b.op(Op.ADD, once, once));
+        Value reduced = b.op(Op.SELECT, takesTwo, b.op(Op.SUB, once, divisor), once);
+        return b.op(Op.MUL, b.op(Op.SELECT, takesOne, reduced, rest), doubles.withSignOf(x, b.f64(1)));
     }
 
     private Value log2(Value x) {
         Value near = b.op(Op.MUL, call(Operation.LOG, x), b.f64(Operation.LOG2_OF_E));
-        Value isPowerOfTwo = b.op(Op.EQ, b.op(Op.AND, bits(x), Operation.FRACTION_BITS), 0);
+        Value isPowerOfTwo = b.op(Op.EQ, b.op(Op.AND, doubles.bits(x), Operation.FRACTION_BITS), 0);
         return b.op(Op.SELECT, isPowerOfTwo, b.op(Op.RINT, near), near);
     }
 

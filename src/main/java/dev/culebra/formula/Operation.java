@@ -21,6 +21,9 @@ enum Operation {
     DIVIDE(2),
     REMAINDER(2, "fmod"),
     POW(2, "pow", "power"),
+    FLOOR_DIV(2, "floordiv"),
+    FLOOR_MOD(2, "floormod"),
+    IEEE_REMAINDER(2, "ieeeremainder"),
 
     EQUAL(2),
     NOT_EQUAL(2),
@@ -48,6 +51,13 @@ enum Operation {
     SQRT(1, "sqrt"),
     DEGREES(1, "degrees", "todegrees"),
     RADIANS(1, "radians", "toradians"),
+
+    ULP(1, "ulp"),
+    NEXT_UP(1, "nextup"),
+    NEXT_DOWN(1, "nextdown"),
+    NEXT_AFTER(2, "nextafter"),
+    GET_EXPONENT(1, "getexponent"),
+    SCALB(2, "scalb"),
 
     CBRT(1, "cbrt"),
     HYPOT(2, "hypot"),
@@ -107,15 +117,20 @@ enum Operation {
     /** Whether it takes a routine of dozens of instructions, which is worth a branch to avoid. */
     boolean isCostly() {
         return switch (this) {
-            case REMAINDER, POW, CBRT, HYPOT, EXP, EXPM1, LOG, LOG2, LOG10, LOG1P -> true;
+            case POW, CBRT, HYPOT, EXP, EXPM1, LOG, LOG2, LOG10, LOG1P -> true;
             case SIN, COS, TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH -> true;
-            default -> false;
+            default -> isRemainder();
         };
+    }
+
+    /** These call a routine, and yet are exact. */
+    boolean isRemainder() {
+        return this == REMAINDER || this == FLOOR_MOD || this == IEEE_REMAINDER;
     }
 
     /** Roughly how many instructions it takes. The remainder of a huge number is a long division. */
     int weight() {
-        return this == REMAINDER ? 128 : isCostly() ? 32 : 1;
+        return isRemainder() ? 128 : isCostly() || this == SCALB || this == NEXT_AFTER ? 32 : 1;
     }
 
     /** Operands beyond its arity are ignored. */
@@ -129,6 +144,9 @@ enum Operation {
             case DIVIDE -> a / b;
             case REMAINDER -> a % b;
             case POW -> Math.pow(a, b);
+            case FLOOR_DIV -> floorDiv(a, b);
+            case FLOOR_MOD -> floorMod(a, b);
+            case IEEE_REMAINDER -> Math.IEEEremainder(a, b);
             case EQUAL -> a == b ? 1 : 0;
             case NOT_EQUAL -> a != b ? 1 : 0;
             case LESS -> a < b ? 1 : 0;
@@ -154,6 +172,12 @@ enum Operation {
             case SQRT -> Math.sqrt(a);
             case DEGREES -> Math.toDegrees(a);
             case RADIANS -> Math.toRadians(a);
+            case ULP -> Math.ulp(a);
+            case NEXT_UP -> Math.nextUp(a);
+            case NEXT_DOWN -> Math.nextDown(a);
+            case NEXT_AFTER -> Math.nextAfter(a, b);
+            case GET_EXPONENT -> Math.getExponent(a);
+            case SCALB -> Math.scalb(a, (int) b);
             case CBRT -> Math.cbrt(a);
             case HYPOT -> Math.hypot(a, b);
             case EXP -> Math.exp(a);
@@ -173,6 +197,21 @@ enum Operation {
             case COSH -> Math.cosh(a);
             case TANH -> Math.tanh(a);
         };
+    }
+
+    /** The quotient may have been rounded up to a whole number. Adding 0.0 turns -0.0 into the 0 of integers. */
+    private static double floorDiv(double a, double b) {
+        double quotient = Math.floor(a / b);
+        return quotient + (haveOppositeSigns(Math.fma(-quotient, b, a), b) ? -1 : 0.0);
+    }
+
+    private static double floorMod(double a, double b) {
+        double rest = a % b;
+        return rest + (haveOppositeSigns(rest, b) ? b : 0.0);
+    }
+
+    private static boolean haveOppositeSigns(double x, double y) {
+        return Math.min(x, y) < 0 && 0 < Math.max(x, y);
     }
 
     /** Exact for powers of two, so that {@code floor(log2(x))} is right there. */

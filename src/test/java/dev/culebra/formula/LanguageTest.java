@@ -65,6 +65,13 @@ class LanguageTest {
             ln(e) + log10(x + 97) => 3
             degrees(PI()) + arcsin(x - 3) => 180
             hypot(x, 4) => 5
+            floorDiv(-7, x) => -3
+            floorMod(-7, x) => 2
+            floorMod(6, -x) => 0
+            floorDiv(1, 0.1 * (x - 2)) => 9
+            IEEEremainder(5, x) => -1
+            scalb(x, 2.9) + getExponent(x) => 13
+            (nextUp(x) - nextAfter(x, 0)) / ulp(x) => 2
             π => 3.141592653589793
             .5 + 5. + 1E3 + 25e-1 => 1008
             =2 × x − 6 ÷ x => 4

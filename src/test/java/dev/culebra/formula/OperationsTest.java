@@ -12,8 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.LongBinaryOperator;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -48,7 +52,7 @@ class OperationsTest {
         }
         double[] out = inEveryCompiledMode(text, Map.of("a", a, "b", b, "c", c), rows);
         // Two implementations that are each within 2.5 ulps of the truth.
-        int ulps = operation.isCostly() && operation != Operation.REMAINDER ? 5 : 0;
+        int ulps = operation.isCostly() && !operation.isRemainder() ? 5 : 0;
         for (int i = 0; i < rows; i++) {
             // HotSpot's own pow takes 2^52 - 0.5 for an odd integer.
             double expected =
@@ -72,6 +76,43 @@ class OperationsTest {
                 .map(x -> new BigDecimal(x).pow(n).doubleValue())
                 .toArray();
         assertArrayEquals(exact, inEveryCompiledMode("a^" + n, Map.of("a", a), a.length));
+    }
+
+    @Test
+    void scalbRoundsOnceAtEveryScale() {
+        Random random = new Random(1);
+        double[] scales = IntStream.rangeClosed(-2300, 2300).asDoubleStream().toArray();
+        // Each result is near one end of the range, where a second rounding would show.
+        double[] a = Arrays.stream(scales)
+                .map(n -> Math.scalb(
+                        random.nextDouble(-2, 2), Math.clamp((n < 0 ? -1050 : 1022) - (long) n, -1070, 1022)))
+                .toArray();
+        double[] expected = new double[a.length];
+        Arrays.setAll(expected, i -> Math.scalb(a[i], (int) scales[i]));
+        assertArrayEquals(expected, inEveryCompiledMode("scalb(a, n)", Map.of("a", a, "n", scales), a.length));
+    }
+
+    @Test
+    void wholeNumbersDivideAsMathSays() {
+        Random random = new Random(2);
+        long[] x = LongStream.range(0, 600)
+                .map(i -> random.nextLong() >> random.nextInt(11, 62))
+                .toArray();
+        long[] y = LongStream.range(0, x.length)
+                .map(i -> random.nextLong(1, i % 2 == 0 ? 9 : 1L << 40) * (random.nextBoolean() ? 1 : -1))
+                .toArray();
+        checkDivision("floorDiv(x, y)", x, y, Math::floorDiv);
+        checkDivision("floorMod(x, y)", x, y, Math::floorMod);
+        checkDivision("IEEEremainder(x, y) + 0", x, y, (p, q) -> (long) Math.IEEEremainder((double) p, (double) q));
+    }
+
+    private static void checkDivision(String text, long[] x, long[] y, LongBinaryOperator meaning) {
+        double[] expected = new double[x.length];
+        Arrays.setAll(expected, i -> (double) meaning.applyAsLong(x[i], y[i]));
+        Map<String, double[]> columns = Map.of(
+                "x", Arrays.stream(x).asDoubleStream().toArray(),
+                "y", Arrays.stream(y).asDoubleStream().toArray());
+        assertArrayEquals(expected, inEveryCompiledMode(text, columns, x.length), text);
     }
 
     /** They must all give the same bits, and so must a single row. */
