@@ -46,6 +46,8 @@ enum Accessor {
     MISALIGNMENT(int.class, Object.class, int.class),
     BASE(Object.class, Object.class),
     MOVE(void.class, Object.class, int.class),
+    LIMIT(void.class, Object.class, int.class),
+    UNMARK(void.class, Object.class, int.class),
 
     ADD(int.class, int.class, int.class),
     SUB(int.class, int.class, int.class),
@@ -226,9 +228,23 @@ enum Accessor {
         return ((MemorySegment) segment).heapBase().orElse(null);
     }
 
-    /** Not a step: it writes a buffer's position back. */
-    private static void move(Object buffer, int position) {
-        ((Buffer) buffer).position(position);
+    /** This and the next two are not steps: they write {@link Cursors} back, in any order. */
+    private static void move(Object object, int position) {
+        Buffer buffer = (Buffer) object;
+        if (position > buffer.limit()) buffer.limit(position);
+        buffer.position(position);
+    }
+
+    private static void limit(Object buffer, int limit) {
+        ((Buffer) buffer).limit(limit);
+    }
+
+    private static void unmark(Object object, int lowest) {
+        Buffer buffer = (Buffer) object;
+        int position = buffer.position();
+        if (lowest < 0) buffer.rewind();
+        else buffer.position(Math.min(lowest, position));
+        buffer.position(position);
     }
 
     private static int add(int a, int b) {

@@ -22,7 +22,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call that reads or writes a segment, a buffer, or bytes through a view handle. What holds for the whole call is
+ * One call that reads or writes a segment, a buffer, or bytes through a handle. What holds for the whole call is
  * assumed: that the memory is alive, open to this thread, writable, aligned, and in which byte order. The bounds are
  * checked as the kernel runs. Whatever fails, Java makes the same call to get its exception.
  */
@@ -37,7 +37,7 @@ final class OffHeap {
 
     private Class<?> type = byte.class;
     private boolean isBigEndian;
-    private long alignment;
+
     /** Null for a read. */
     private @Nullable Value written;
 
@@ -54,7 +54,7 @@ final class OffHeap {
         if (receiver.sample instanceof MemorySegment) return onSegment(receiver, b.i64(0), null);
         if (receiver.sample instanceof Buffer) return onBuffer(receiver);
         boolean isView = receiver.type.getName().startsWith("java.lang.invoke.VarHandleByteArrayAs");
-        return isView ? onView(receiver) : null;
+        return isView || Placement.isLayoutHandle(receiver.type) ? onHandle(receiver) : null;
     }
 
     private void require(Value condition) {
@@ -63,12 +63,6 @@ final class OffHeap {
 
     private int bytes() {
         return Primitives.elementOf(type).bytes;
-    }
-
-    private Path query(Bound receiver, Class<?> owner, String name, Class<?> result) {
-        Path path = w.paths.pathOf(receiver);
-        Path known = w.paths.known(name, path);
-        return known != null ? known : w.paths.step(name, name, Library.method(owner, name, result), path);
     }
 
     /** Leaves unless the segment allows this access at all. */
@@ -110,13 +104,13 @@ final class OffHeap {
                 call.parameters.lastIndexOf('L') > 0 || arguments.length > 3
                         ? null
                         : slice(segment, start, sizeOf(segment, size));
-            case "get", "set", "getAtIndex", "setAtIndex" -> takeLayout() ? inSegment(segment, start, size) : null;
+            case "get", "set", "getAtIndex", "setAtIndex" -> byLayout(segment, start, size);
             default -> null;
         };
     }
 
     private Value sizeOf(Bound segment, @Nullable Value size) {
-        return size != null ? size : w.input(query(segment, MemorySegment.class, "byteSize", long.class));
+        return size != null ? size : w.input(w.paths.query(segment, MemorySegment.class, "byteSize", long.class));
     }
 
     private Virtual slice(Bound segment, Value start, Value available) {
@@ -128,49 +122,54 @@ final class OffHeap {
         return w.newVirtual(segment.type, segment, true, new Object[] {b.op(Op.ADD, start, offset), size});
     }
 
-    /** False unless it is the layout of a primitive. */
-    private boolean takeLayout() {
+    private @Nullable Object byLayout(Bound segment, Value start, @Nullable Value size) {
         if (!(w.nonNull((Ref) arguments[1]) instanceof Bound given && given.sample instanceof ValueLayout layout))
-            return false;
-        if (!layout.carrier().isPrimitive()) return false;
+            return null;
+        if (!layout.carrier().isPrimitive()) return null;
         w.paths.pin(given, false);
-        type = layout.carrier();
-        isBigEndian = layout.order() == ByteOrder.BIG_ENDIAN;
-        alignment = layout.byteAlignment();
         written = call.name.startsWith("set") ? (Value) arguments[3] : null;
-        return true;
+        Value offset = (Value) arguments[2];
+        if (call.name.endsWith("AtIndex")) {
+            require(b.bool(layout.byteAlignment() <= layout.byteSize()));
+            offset = b.op(Op.MUL, offset, layout.byteSize());
+        }
+        return inSegment(segment, start, size, offset, Placement.of(layout));
     }
 
-    private Object inSegment(Bound segment, Value start, @Nullable Value extent) {
+    private Object inSegment(Bound segment, Value start, @Nullable Value extent, Value offset, Placement placement) {
+        type = placement.type();
+        isBigEndian = placement.isBigEndian();
+        long alignment = placement.alignment();
         Path path = w.paths.pathOf(segment);
         boolean isSmall = (traitsOf(path) & Accessor.SMALL) != 0;
-        boolean isIndexed = call.name.endsWith("AtIndex");
-        require(b.bool(alignment <= maxAlignmentOf(segment.type) && !(isIndexed && alignment > bytes())));
-        Value offset = isIndexed ? b.op(Op.MUL, (Value) arguments[2], bytes()) : (Value) arguments[2];
+        require(b.bool(alignment <= maxAlignmentOf(segment.type)));
         long misalignment = alignment == 1
                 ? 0
                 : w.paths.pin(w.paths.step(Accessor.MISALIGNMENT, path, w.paths.constant((int) alignment)), false);
         Value slot = b.i32(w.layout.slotOf(path, MemorySegment.class));
         Value size = extent != null ? extent : b.emit(Op.SIZE, Type.I64, slot);
-        Value index = isSmall && alignment <= bytes() ? intTimes(offset, bytes()) : null;
+        int stride = placement.size();
+        Value index = isSmall && stride % alignment == 0 ? intTimes(offset, stride) : null;
         if (index != null) {
-            requireAligned(start, misalignment);
-            Value count = b.op(Op.SHR, size, Integer.numberOfTrailingZeros(bytes()));
+            requireAligned(b.op(Op.ADD, start, misalignment), alignment);
+            Value count = Integer.bitCount(stride) == 1
+                    ? b.op(Op.SHR, size, Integer.numberOfTrailingZeros(stride))
+                    : b.op(Op.DIV, size, stride);
             require(b.op(Op.BELOW, index, b.convert(Op.CONVERT, Kind.I32, count)));
-            if (start.isConstant(0)) return transfer(slot, index, bytes());
-            return transfer(
-                    slot, b.op(Op.ADD, b.convert(Op.CONVERT, Kind.I32, start), b.op(Op.MUL, index, bytes())), 1);
+            if (start.isConstant(0) && stride == bytes()) return transfer(slot, index, stride);
+            Value first = b.op(Op.ADD, b.convert(Op.CONVERT, Kind.I32, start), placement.offset());
+            return transfer(slot, b.op(Op.ADD, first, b.op(Op.MUL, index, stride)), 1);
         }
         Value narrow = isSmall ? intTimes(offset, 1) : null;
         Value inside = narrow != null ? narrow : offset;
-        require(fits(inside, b.convert(Op.CONVERT, inside.type.kind, size), bytes()));
+        require(fits(inside, b.convert(Op.CONVERT, inside.type.kind, size), stride));
         Value place = b.op(Op.ADD, b.convert(Op.CONVERT, inside.type.kind, start), inside);
-        requireAligned(place, misalignment);
-        return transfer(slot, place, 1);
+        requireAligned(b.op(Op.ADD, place, misalignment), alignment);
+        return transfer(slot, b.op(Op.ADD, place, placement.offset()), 1);
     }
 
-    private void requireAligned(Value place, long misalignment) {
-        require(b.op(Op.EQ, b.op(Op.AND, b.op(Op.ADD, place, misalignment), alignment - 1), 0));
+    private void requireAligned(Value address, long alignment) {
+        require(b.op(Op.EQ, b.op(Op.AND, address, alignment - 1), 0));
     }
 
     /** A heap segment is only as aligned as its array's elements. Its class tells, even if it hides the array. */
@@ -189,7 +188,9 @@ final class OffHeap {
         if (factor == 1) return offset.op == Op.CONVERT && offset.args[0].type == Type.I32 ? offset.args[0] : null;
         boolean isScaled = offset.op == Op.MUL
                 ? offset.args[1].isConstant(factor)
-                : offset.op == Op.SHL && offset.args[1].isConstant(Integer.numberOfTrailingZeros(factor));
+                : offset.op == Op.SHL
+                        && Integer.bitCount(factor) == 1
+                        && offset.args[1].isConstant(Integer.numberOfTrailingZeros(factor));
         return isScaled ? intTimes(offset.args[0], 1) : null;
     }
 
@@ -203,7 +204,9 @@ final class OffHeap {
         if (buffer.type.getSimpleName().equals("StringCharBuffer")) return null;
         String name = call.name;
         String letters = call.parameters;
-        if (letters.length() == 1 && !name.startsWith("get")) return property(buffer, name);
+        Cursors cursors = new Cursors(w, buffer);
+        if (letters.length() == 1 && !name.startsWith("get")) return withoutArguments(buffer, cursors);
+        if (name.equals("position") || name.equals("limit")) return move(cursors, (Value) arguments[1]);
         boolean isWrite = name.startsWith("put");
         int count = letters.length() - (isWrite ? 2 : 1);
         if (!(isWrite || name.startsWith("get")) || letters.lastIndexOf('L') > 0 || count > 1) return null;
@@ -211,84 +214,100 @@ final class OffHeap {
         written = isWrite ? (Value) arguments[arguments.length - 1] : null;
         isBigEndian = bytes() > 1 && orderOf(buffer).sample == ByteOrder.BIG_ENDIAN;
 
-        Value index = count == 1 ? (Value) arguments[1] : positionOf(buffer);
+        Value index = count == 1 ? (Value) arguments[1] : cursors.position();
         int unit = buffer.sample instanceof ByteBuffer ? 1 : bytes();
         Object result = inBuffer(buffer, index, unit);
-        if (count == 0 && !w.fields.write(buffer, Buffer.class, b.op(Op.ADD, index, bytes() / unit))) {
-            w.fields.addWritten(
-                    buffer, Buffer.class, query(buffer, Buffer.class, "position", int.class), Accessor.MOVE.handle());
-        }
+        if (count == 0) cursors.setPosition(b.op(Op.ADD, index, bytes() / unit));
         return isWrite ? buffer : result;
     }
 
-    private @Nullable Object property(Bound buffer, String name) {
-        return switch (name) {
-            case "limit", "capacity" -> w.input(query(buffer, Buffer.class, name, int.class));
-            case "position" -> positionOf(buffer);
-            case "remaining" -> b.op(Op.SUB, limitOf(buffer), positionOf(buffer));
-            case "hasRemaining" -> w.intOf(b.op(Op.LT, positionOf(buffer), limitOf(buffer)));
+    private @Nullable Object withoutArguments(Bound buffer, Cursors cursors) {
+        return switch (call.name) {
+            case "capacity" -> cursors.capacity();
+            case "limit" -> cursors.limit();
+            case "position" -> cursors.position();
+            case "remaining" -> b.op(Op.SUB, cursors.limit(), cursors.position());
+            case "hasRemaining" -> w.intOf(b.op(Op.LT, cursors.position(), cursors.limit()));
             case "order" -> orderOf(buffer);
+            case "clear" -> cursors.restart(cursors.capacity());
+            case "flip" -> cursors.restart(cursors.position());
+            case "rewind" -> cursors.restart(cursors.limit());
             default -> null;
         };
     }
 
-    private Value limitOf(Bound buffer) {
-        return w.input(query(buffer, Buffer.class, "limit", int.class));
-    }
-
-    /** The position is written back as a field is. It only moves forward, which leaves the mark alone. */
-    private Value positionOf(Bound buffer) {
-        return (Value)
-                w.fields.read(buffer, Buffer.class, query(buffer, Buffer.class, "position", int.class), int.class);
+    private Bound move(Cursors cursors, Value place) {
+        boolean isLimit = call.name.equals("limit");
+        require(b.op(Op.LE, b.i32(0), place));
+        require(b.op(Op.LE, place, isLimit ? cursors.capacity() : cursors.limit()));
+        return isLimit ? cursors.limitTo(place) : cursors.moveTo(place);
     }
 
     private Bound orderOf(Bound buffer) {
         Class<?> kind = buffer.type;
         while (kind.getSuperclass() != Buffer.class) kind = kind.getSuperclass();
-        return (Bound)
-                w.paths.pin(w.paths.bound(query(buffer, kind, "order", ByteOrder.class), ByteOrder.class), false);
+        return (Bound) w.paths.pin(
+                w.paths.bound(w.paths.query(buffer, kind, "order", ByteOrder.class), ByteOrder.class), false);
     }
 
     private Object inBuffer(Bound buffer, Value index, int unit) {
         Path segment = w.paths.step(Accessor.SEGMENT, w.paths.pathOf(buffer));
         traitsOf(segment);
-        require(fits(index, limitOf(buffer), bytes() / unit));
+        require(fits(index, new Cursors(w, buffer).limit(), bytes() / unit));
         return transfer(b.i32(w.layout.slotOf(segment, MemorySegment.class)), index, unit);
     }
 
-    // View handles
+    // Handles
 
-    private @Nullable Object onView(Bound receiver) {
-        VarHandle given = (VarHandle) Objects.requireNonNull(receiver.sample);
-        VarHandle handle = given.withInvokeBehavior();
-        type = handle.varType();
-        Class<?> container = handle.coordinateTypes().get(0);
-        String coordinates = "(" + container.descriptorString() + "I";
+    /** A plain {@code get} or {@code set}, whose primitives may be widened on the way as Java's are. */
+    private @Nullable Object onHandle(Bound receiver) {
+        VarHandle handle = (VarHandle) Objects.requireNonNull(receiver.sample);
         boolean isWrite = call.name.equals("set");
-        char letter = isWrite ? call.parameters.charAt(call.parameters.length() - 1) : call.result;
-        boolean isPlain = (isWrite || call.name.equals("get"))
-                && letter != 'L'
-                && call.descriptor.equals(coordinates + (isWrite ? letter + ")V" : ")" + letter));
-        if (!isPlain) return null;
-        Class<?> named = Primitives.named(letter);
-        if (named != type && (given.hasInvokeExactBehavior() || !(isWrite ? widens(named, type) : widens(type, named))))
-            return null;
+        if (!(isWrite || call.name.equals("get")) || arguments.length != (isWrite ? 4 : 3)) return null;
+        char value = isWrite ? call.parameters.charAt(3) : call.result;
+        char place = call.parameters.charAt(2);
+        String coordinates = "(" + handle.coordinateTypes().get(0).descriptorString() + place;
+        if (value == 'L'
+                || place == 'L'
+                || !call.descriptor.equals(coordinates + (isWrite ? value + ")V" : ")" + value))) return null;
+        type = handle.varType();
+        Class<?> named = Primitives.named(value);
+        Class<?> index = handle.coordinateTypes().get(1);
+        if (!passes(handle, Primitives.named(place), index)) return null;
+        if (!(isWrite ? passes(handle, named, type) : passes(handle, type, named))) return null;
+
         w.paths.pin(receiver, false);
-        byte[] probe = {1, 0, 0, 0, 0, 0, 0, 0};
-        isBigEndian =
-                Primitives.bitsOf((Object) handle.get(container.isArray() ? probe : ByteBuffer.wrap(probe), 0)) != 1;
-        written = isWrite ? b.convert(Op.CONVERT, Primitives.typeOf(type).kind, (Value) arguments[3]) : null;
-        Object result = inBytes(w.nonNull((Ref) arguments[1]), (Value) arguments[2]);
-        return result instanceof Value read ? b.convert(Op.CONVERT, Primitives.typeOf(named).kind, read) : result;
+        written = isWrite ? converted(arguments[3], type) : null;
+        Ref memory = w.nonNull((Ref) arguments[1]);
+        Value offset = converted(arguments[2], index);
+        Object result = index == long.class ? byLayout(handle, memory, offset) : byView(handle, memory, offset);
+        return result instanceof Value ? converted(result, named) : result;
     }
 
-    private static boolean widens(Class<?> from, Class<?> to) {
+    private Value converted(Object value, Class<?> to) {
+        return b.convert(Op.CONVERT, Primitives.typeOf(to).kind, (Value) value);
+    }
+
+    private @Nullable Object byLayout(VarHandle handle, Ref memory, Value offset) {
+        Placement placement = Placement.of(handle);
+        if (placement == null) return null;
+        if (memory instanceof Bound whole) return inSegment(whole, b.i64(0), null, offset, placement);
+        Object[] extent = w.state.heap.get((Virtual) memory);
+        return inSegment((Bound) ((Virtual) memory).shape, (Value) extent[0], (Value) extent[1], offset, placement);
+    }
+
+    private static boolean passes(VarHandle handle, Class<?> from, Class<?> to) {
+        if (from == to) return true;
         int rank = WIDENINGS.indexOf(from == char.class ? short.class : from);
-        return rank >= 0 && rank < WIDENINGS.indexOf(to);
+        return !handle.hasInvokeExactBehavior() && rank >= 0 && rank < WIDENINGS.indexOf(to);
     }
 
-    private Object inBytes(Ref bytes, Value index) {
-        if (Ref.classOf(bytes) != byte[].class) return inBuffer((Bound) bytes, index, 1);
+    private Object byView(VarHandle handle, Ref bytes, Value index) {
+        boolean isArray = Ref.classOf(bytes) == byte[].class;
+        byte[] probe = {1, 0, 0, 0, 0, 0, 0, 0};
+        Object read = handle.withInvokeBehavior().get(isArray ? probe : ByteBuffer.wrap(probe), 0);
+        isBigEndian = Primitives.bitsOf(read) != 1;
+        if (!isArray) return inBuffer((Bound) bytes, index, 1);
         if (bytes instanceof Virtual array) {
             w.arrays.moveToMemory(array);
             return written != null ? Calls.VOID : w.anything(Primitives.typeOf(type));

@@ -98,6 +98,13 @@ final class Paths {
         return path;
     }
 
+    /** A call of one of the JDK's accessors. */
+    Path query(Bound receiver, Class<?> owner, String name, Class<?> result) {
+        Path path = pathOf(receiver);
+        Path known = known(name, path);
+        return known != null ? known : step(name, name, Library.method(owner, name, result), path);
+    }
+
     /** Whether it counts the objects in an array or list. */
     boolean isSize(Path path) {
         return sizes.contains(path);

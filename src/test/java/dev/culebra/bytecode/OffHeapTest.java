@@ -11,13 +11,18 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static java.nio.ByteOrder.BIG_ENDIAN;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.culebra.Jit;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemoryLayout.PathElement;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
+import java.nio.InvalidMarkException;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -161,5 +166,62 @@ class OffHeapTest {
             INTS.set(d.bytes, 8, (char) -n);
             return (long) INTS.get(d.bytes, n) + (float) INTS.get(d.bytes, 8);
         });
+    }
+
+    @Test
+    void aLayoutsHandleChecksAllOfTheLayout() {
+        var triple = MemoryLayout.structLayout(
+                JAVA_INT, JAVA_SHORT.withOrder(BIG_ENDIAN), JAVA_BOOLEAN, JAVA_BYTE, JAVA_INT);
+        VarHandle ints = JAVA_INT.varHandle();
+        // On JDK 22 a member's handle is an adapted one.
+        VarHandle member = triple.varHandle(PathElement.groupElement(1));
+        VarHandle shorts = Placement.isLayoutHandle(member.getClass()) ? member : JAVA_SHORT.varHandle();
+        MemorySegment whole = Arena.ofAuto().allocate(56, 8);
+        agrees(d -> d.extra = whole.fill((byte) 0), (n, d) -> {
+            MemorySegment s = (MemorySegment) d.extra;
+            ints.set(s, 4, n * 0x01020304);
+            for (int i = 0; i < n; i++) {
+                shorts.set(s, i * 12L, (short) (0x1234 * i + (int) shorts.get(s, 0L)));
+                d.out[i] = s.get(JAVA_INT, i * 12L + 4);
+            }
+            return (long) ints.get(s.asSlice(2), (long) n);
+        });
+    }
+
+    @Test
+    void buffersMayBeClearedFlippedAndMoved() {
+        Oracle.Code code = (n, d) -> {
+            ByteBuffer b = (ByteBuffer) d.extra;
+            d.out[0] = b.remaining();
+            if (n == 1) b.clear().position(14).put((byte) 1);
+            if (n == 2) b.position(1).position(6);
+            if (n == 3) b.putShort((short) n).flip();
+            if (n == 4) b.rewind().position(5);
+            if (n > 4 || n < 0) b.limit(2 * n).position(n);
+            return b.getInt() + b.limit();
+        };
+        Oracle.Code compiled = Jit.engine().strict().wrap(code);
+        for (int n = -1; n < 10; n++) {
+            for (int mark : new int[] {0, 3, 8}) assertEquals(stateAfter(code, n, mark), stateAfter(compiled, n, mark));
+        }
+    }
+
+    private static String stateAfter(Oracle.Code code, int n, int mark) {
+        Data d = new Data();
+        ByteBuffer buffer =
+                ByteBuffer.wrap(d.bytes).limit(12).position(mark).mark().position(9);
+        d.extra = buffer;
+        StringBuilder state = new StringBuilder();
+        try {
+            state.append(code.run(n, d));
+        } catch (Exception e) {
+            state.append(e);
+        }
+        try {
+            state.append(d).append(buffer).append(buffer.reset());
+        } catch (InvalidMarkException e) {
+            state.append(e);
+        }
+        return state.toString();
     }
 }
