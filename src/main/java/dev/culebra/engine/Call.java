@@ -189,7 +189,17 @@ final class Call {
             if (Trace.isOn()) Trace.exit(version.kernel, "throws");
             throw thrown.exception(new Exit.Values(values, slots, words));
         }
-        return translation.resultType() == void.class ? null : Translation.box(translation.resultType(), result);
+        return box(result);
+    }
+
+    long resultBits() {
+        return result;
+    }
+
+    @Nullable
+    Object box(long resultBits) {
+        Class<?> type = translation().resultType();
+        return type == void.class ? null : Translation.box(type, resultBits);
     }
 
     private @Nullable Object redo(Exit.Redo redo) throws Throwable {

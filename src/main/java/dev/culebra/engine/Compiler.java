@@ -104,7 +104,7 @@ final class Compiler {
             for (Value value : block.body()) {
                 Position outermost = null;
                 for (Position each = value.position; each != null; each = each.caller()) {
-                    if (each.line() > 0 && !each.file().equals("RangeLoops.java")) outermost = each;
+                    if (each.line() > 0) outermost = each;
                 }
                 if (outermost != null) return root.method.getName() + " at " + outermost;
             }

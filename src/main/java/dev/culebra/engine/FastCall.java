@@ -2,7 +2,6 @@ package dev.culebra.engine;
 
 import static org.objectweb.asm.Opcodes.ARRAYLENGTH;
 import static org.objectweb.asm.Opcodes.ATHROW;
-import static org.objectweb.asm.Opcodes.GOTO;
 import static org.objectweb.asm.Opcodes.IFEQ;
 import static org.objectweb.asm.Opcodes.IFNE;
 import static org.objectweb.asm.Opcodes.IFNULL;
@@ -87,13 +86,20 @@ final class FastCall {
         Local frame = code.store(long.class);
         fillFrame(stack, frame, segments);
 
-        Local status = downcall(target, stack, frame, segments);
+        Label start = new Label();
+        Label end = new Label();
+        Label thrown = new Label();
         Label left = new Label();
+        code.catchAll(start, end, thrown);
+        code.place(start);
+        Local status = downcall(target, frame, segments);
         code.load(status);
         code.push(Frame.RETURNED);
         code.jump(IF_ICMPNE, left);
-        for (int k = 0; k < translation.fields().size(); k++)
+        for (int k = 0; k < translation.fields().size(); k++) {
             writeBack(translation.fields().get(k), frame, k);
+        }
+        code.place(end);
         if (translation.resultType() != void.class) {
             loadWord(frame, Frame.RESULT);
             code.fromBits(translation.resultType());
@@ -101,6 +107,11 @@ final class FastCall {
         giveBack(stack);
         code.callStatic(Safepoint.class, "allow", void.class);
         returnResult(translation.resultType());
+
+        // Another thread has just closed a segment, or moved a buffer's limit.
+        code.place(thrown);
+        giveBack(stack);
+        code.instruction(ATHROW);
 
         code.place(left);
         code.push(Version.class, version);
@@ -230,29 +241,15 @@ final class FastCall {
         }
     }
 
-    /** The call throws if another thread has just closed a segment. */
-    private Local downcall(NativeCode target, Local stack, Local frame, List<Local> segments) {
-        Label start = new Label();
-        Label end = new Label();
-        Label thrown = new Label();
-        Label done = new Label();
+    private Local downcall(NativeCode target, Local frame, List<Local> segments) {
         MethodHandle downcall = Downcalls.framed(segments.size());
-        code.catchAll(start, end, thrown);
-        code.place(start);
         code.push(MethodHandle.class, downcall);
         code.push(MemorySegment.class, target.start);
         code.load(frame);
         for (Local segment : segments) code.load(segment);
         code.invokeExact(downcall.type());
-        code.place(end);
         code.fromBits(int.class);
-        Local status = code.store(int.class);
-        code.jump(GOTO, done);
-        code.place(thrown);
-        giveBack(stack);
-        code.instruction(ATHROW);
-        code.place(done);
-        return status;
+        return code.store(int.class);
     }
 
     private void giveBack(Local stack) {

@@ -53,7 +53,7 @@ record Leaf(Program program, int[] inputs) {
             case FRAME, LENGTH, SIZE, BASE, CHECK, FETCH, SPEND, POLL -> true;
             case INPUT -> !isEntry || value.type.isBool();
             case LOCAL -> isEntry;
-            case LOAD, STORE -> value.args[0].type == Type.I32;
+            case LOAD, STORE -> value.usesSlot();
             case CALL -> program.resolve(value.callee()) == program.entry();
             default -> false;
         };

@@ -99,7 +99,7 @@ final class Overhead {
             instructions += block.body().size();
             for (Value value : block.body()) {
                 if (value.op == Op.CALL) return null;
-                if (value.op == Op.FETCH && block.dominates(loop.latches().get(0))) fetch = value;
+                if (value.op == Op.FETCH && loop.alwaysRuns(block)) fetch = value;
             }
         }
         return instructions < FETCH_INSTRUCTIONS ? fetch : null;

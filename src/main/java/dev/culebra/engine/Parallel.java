@@ -28,6 +28,8 @@ final class Parallel {
 
     private static final long SPIN_NANOS = 200_000;
 
+    private static final Object RETURNED = new Object();
+
     private final Site site;
     private final Call whole;
     private final long length;
@@ -35,8 +37,10 @@ final class Parallel {
     private final long pieceLength;
     private final int piecesPerClaim;
 
-    /** For each piece: its finished {@link Call}, what it threw, or null if it has not run. */
+    /** For each piece: {@link #RETURNED}, the {@link Call} that left, what it threw, or null if it has not run. */
     private final @Nullable Object[] outcomes;
+
+    private final long[] results;
 
     private final AtomicInteger next = new AtomicInteger();
     private volatile boolean isStopped;
@@ -52,12 +56,13 @@ final class Parallel {
         this.pieceLength = operation() == RangeOperation.SUM_DOUBLE ? RangeLoops.BLOCK : share;
         this.piecesPerClaim = (int) Math.ceilDiv(share, pieceLength);
         this.outcomes = new Object[(int) Math.ceilDiv(length, pieceLength)];
+        this.results = new long[outcomes.length];
     }
 
     static @Nullable Object call(Site site, @Nullable Object[] arguments) throws Throwable {
         long length = site.root.work(arguments);
         if (length * site.nanosPerIndex >= WORTHWHILE_NANOS || (length > 0 && Observation.isOn())) {
-            Call call = site.versions.select(arguments);
+            Call call = site.versions.select(arguments, false);
             Kernel kernel = call.failed == null ? site.kernelOf(call) : null;
             if (kernel != null && kernel.isCompiled()) {
                 String obstacle = Sharing.obstacle(call);
@@ -113,8 +118,9 @@ final class Parallel {
         for (int piece = first; piece < Math.min(first + piecesPerClaim, outcomes.length); piece++) {
             try {
                 Call call = whole.piece(argumentsOf(piece));
-                if (call.run()) outcomes[piece] = call;
-                if (outcomes[piece] != null && call.hasReturned()) continue;
+                if (call.run()) outcomes[piece] = call.hasReturned() ? RETURNED : call;
+                results[piece] = call.resultBits();
+                if (outcomes[piece] == RETURNED) continue;
             } catch (RuntimeException | Error e) {
                 outcomes[piece] = e;
             }
@@ -133,12 +139,16 @@ final class Parallel {
     private @Nullable Object merge() throws Throwable {
         Object total = operation() == RangeOperation.FOR_EACH ? null : whole.arguments[RangeRoot.STATE];
         for (int piece = 0; piece < outcomes.length; piece++) {
-            Object outcome = outcomes[piece];
-            if (outcome instanceof Throwable thrown) throw thrown;
-            Object result = outcome instanceof Call call ? site.finish(call) : site.proceed(argumentsOf(piece), true);
-            total = operation().combine(total, result);
+            total = operation().combine(total, conclude(piece));
         }
         return total;
+    }
+
+    private @Nullable Object conclude(int piece) throws Throwable {
+        Object outcome = outcomes[piece];
+        if (outcome instanceof Throwable thrown) throw thrown;
+        if (outcome instanceof Call left) return site.finish(left);
+        return outcome == RETURNED ? whole.box(results[piece]) : site.proceed(argumentsOf(piece), true);
     }
 
     @SuppressWarnings("serial") // A task is never serialized.

@@ -44,7 +44,7 @@ final class Pipeline {
                 bodies.set(k, vectorized.function());
                 pipeline.loops.addAll(vectorized.loops());
             }
-            return new Program(bodies, program.slots);
+            return bodies.equals(program.functions) ? program : new Program(bodies, program.slots);
         }
 
         @Override

@@ -67,7 +67,7 @@ final class Site {
     }
 
     private @Nullable Object step(@Nullable Object[] arguments, boolean hasBegun) throws Throwable {
-        Call call = versions.select(arguments);
+        Call call = versions.select(arguments, hasBegun);
         Version version = call.version;
         boolean isPassing = versions.willRetry(version);
         if (call.failed != null || isPassing) {

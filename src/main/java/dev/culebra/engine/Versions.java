@@ -1,6 +1,7 @@
 package dev.culebra.engine;
 
 import dev.culebra.Isa;
+import dev.culebra.JitException;
 import dev.culebra.bytecode.Translator;
 import dev.culebra.engine.Waitlist.Candidate;
 import java.lang.invoke.MutableCallSite;
@@ -39,7 +40,7 @@ final class Versions {
     }
 
     /** Gives a call of the version for these arguments, compiled now if need be; or a miss, if they have to wait. */
-    Call select(@Nullable Object[] arguments) {
+    Call select(@Nullable Object[] arguments, boolean hasBegun) {
         Call call = kept.bind(arguments);
         if (call != null && call.failed == null) return call;
         Candidate candidate = null;
@@ -52,7 +53,7 @@ final class Versions {
         }
         do {
             call = bindOrCompile(arguments);
-        } while (site.options.strict() && initialiseAwaited(call.version));
+        } while (!hasBegun && initialiseAwaited(call.version));
         if (candidate != null) {
             site.waitlist.remove(candidate);
             candidate.kernel.successor = call.version.kernel;
@@ -114,15 +115,15 @@ final class Versions {
         return version.isTemporary() && retries < MAX_RETRIES;
     }
 
-    /** Where no Java run will do it. It runs the user's code, so the lock is not held. */
+    /** A strict engine has no Java run to do it. It runs the user's code, so the lock is not held. */
     private boolean initialiseAwaited(Version version) {
         Class<?> awaited = version.awaited;
-        if (awaited == null || !willRetry(version)) return false;
+        if (awaited == null || !site.options.strict() || !willRetry(version)) return false;
         try {
             Class.forName(awaited.getName(), true, awaited.getClassLoader());
             return true;
         } catch (ClassNotFoundException | LinkageError e) {
-            return false;
+            throw new JitException(version.kernel.name + " needs " + awaited + ", which failed to initialise", e);
         }
     }
 

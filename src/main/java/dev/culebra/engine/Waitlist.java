@@ -3,7 +3,7 @@ package dev.culebra.engine;
 import dev.culebra.bytecode.Assumption;
 import dev.culebra.bytecode.Path;
 import dev.culebra.bytecode.Translation;
-import java.lang.reflect.Array;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -81,10 +81,7 @@ final class Waitlist {
         if (subject.type.isPrimitive()) return Translation.bitsOf(found);
         if (!isNewConstant(miss)) return System.identityHashCode(found.getClass());
         if (!found.getClass().isArray() || found instanceof Object[]) return System.identityHashCode(found);
-        long hash = 1;
-        for (int k = 0; k < Array.getLength(found); k++)
-            hash = 1_000_003 * hash + Translation.bitsOf(Array.get(found, k));
-        return hash;
+        return Arrays.deepHashCode(new Object[] {found});
     }
 
     /** Records a call that ran as Java. {@code isSample} says whether it stands for others that were not looked at. */

@@ -233,6 +233,22 @@ class WrapTest {
         return Late.TABLE[k] + Late.offset;
     }
 
+    private static final class Broken {
+        static int value = Integer.parseInt("five");
+    }
+
+    @Test
+    void aStrictEngineShowsWhyAClassFailedToInitialise() {
+        int[] out = new int[1];
+        // After a store, the rare path cannot be left to Java.
+        IntUnaryOperator f = Jit.engine().strict().wrap(x -> {
+            out[0] = x;
+            return x < 0 ? Broken.value : x;
+        });
+        JitException thrown = assertThrows(JitException.class, () -> f.applyAsInt(1));
+        assertInstanceOf(NumberFormatException.class, thrown.getCause().getCause());
+    }
+
     @Test
     void compileInitialisesTheClassesThatItNeeds() throws Throwable {
         assertEquals(7, (int) Jit.compile(WrapTest.class.getDeclaredMethod("lookUp", int.class))
