@@ -34,6 +34,7 @@ enum Accessor {
     PLAIN(boolean.class, ListViews.class, Object.class),
     FRESH(Object.class, Class.class, int.class),
 
+    ROWS(Object.class, Class.class, Object.class),
     FLAT(Object.class, Object.class),
     FORM(int.class, Object.class),
     WIDTH(int.class, Object.class),
@@ -85,10 +86,10 @@ enum Accessor {
     }
 
     static boolean isCostly(String title) {
-        return title.equals(FRESH.title())
-                || title.equals(FLAT.title())
-                || title.equals(SHARES.title())
-                || title.equals(CHARS.title());
+        for (Accessor accessor : List.of(FRESH, ROWS, FLAT, SHARES, CHARS)) {
+            if (title.equals(accessor.title())) return true;
+        }
+        return false;
     }
 
     String title() {
@@ -153,6 +154,14 @@ enum Accessor {
             return Array.newInstance(element, Math.max(length, 0));
         } catch (OutOfMemoryError full) {
             return Array.newInstance(element, 0);
+        }
+    }
+
+    static @Nullable Object rows(Class<?> type, Object list) {
+        try {
+            return ((List<?>) list).toArray((Object[]) Array.newInstance(type, 0));
+        } catch (ArrayStoreException mixed) {
+            return null;
         }
     }
 

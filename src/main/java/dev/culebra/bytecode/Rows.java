@@ -7,6 +7,7 @@ import dev.culebra.bytecode.Ref.Row;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -44,6 +45,9 @@ final class Rows {
         int size = bound.sample == Translator.UNKNOWN
                 ? Integer.MAX_VALUE
                 : Accessor.size(Objects.requireNonNull(bound.sample));
+        boolean isLong = size > Limits.CHOICES && !bound.isHinted && w.loops.isInside();
+        Bound listed = isLong && bound.sample instanceof List<?> list ? rowsOf(bound, list) : null;
+        if (listed != null) return fetch(listed.type, w.slotOf(listed), index);
         boolean isFew = size <= (!holdsRows ? Limits.OBJECTS : bound.isHinted ? Limits.CHOICES : MAX_BOUND_ROWS);
         if (isFew && bound.isHinted && w.recursion.canSpecialise(index)) w.recursion.specialise(index);
         if (isFew) w.hints.unrollFor(index, size, true);
@@ -60,6 +64,16 @@ final class Rows {
         Ref[] options = new Ref[size];
         for (int k = 0; k < size; k++) options[k] = Objects.requireNonNull(fixedElement(bound, w.b.i32(k)));
         return choose(index, options);
+    }
+
+    /** A list's elements as a nested array that Java makes before each call; null unless they are rows of one type. */
+    private @Nullable Bound rowsOf(Bound list, List<?> sample) {
+        Object first = Accessor.element(sample, 0);
+        if (first == null || !ArrayAccess.hasSlot(first.getClass())) return null;
+        Class<?> type = first.getClass();
+        if (Accessor.rows(type, sample) == null) return null;
+        MethodHandle reader = Accessor.ROWS.handle().bindTo(type);
+        return w.paths.bound(w.paths.step(type, Accessor.ROWS.title(), reader, w.paths.pathOf(list)), type.arrayType());
     }
 
     private @Nullable Ref fixedElement(Bound outer, Value index) {

@@ -400,4 +400,22 @@ class ObjectsTest {
         DoubleSupplier sum = Jit.engine().strict().wrap(() -> Jit.range(40).sumDouble(i -> all[i].total));
         assertEquals(780, sum.getAsDouble());
     }
+
+    @Test
+    void aLongListOfRowsIsFetchedFrom() {
+        agrees(
+                d -> {
+                    List<int[]> rows = new ArrayList<>();
+                    for (int k = 0; k < 300; k++) rows.add(k == 280 ? null : k % 2 == 0 ? d.ints : d.out);
+                    d.extra = rows;
+                },
+                (n, d) -> {
+                    int left = n * 40;
+                    for (Object row : (List<?>) d.extra) {
+                        if (left-- == 0) break;
+                        ((int[]) row)[left & 7] += d.ints[0] + left;
+                    }
+                    return left;
+                });
+    }
 }
