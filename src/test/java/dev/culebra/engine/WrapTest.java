@@ -234,7 +234,7 @@ class WrapTest {
     }
 
     private static final class Broken {
-        static int value = Integer.parseInt("five");
+        static int value = Integer.parseInt("five") + shared;
     }
 
     @Test
