@@ -35,6 +35,7 @@ enum Accessor {
     FRESH(Object.class, Class.class, int.class),
 
     ROWS(Object.class, Class.class, Object.class),
+    LOCALE(Object.class),
     FLAT(Object.class, Object.class),
     FORM(int.class, Object.class),
     WIDTH(int.class, Object.class),
@@ -163,6 +164,10 @@ enum Accessor {
         } catch (ArrayStoreException mixed) {
             return null;
         }
+    }
+
+    private static Object locale() {
+        return Locale.getDefault();
     }
 
     private static Object flat(Object matrix) {

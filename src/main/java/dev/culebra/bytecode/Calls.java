@@ -257,6 +257,9 @@ final class Calls {
                 known = substitute(call.name, "(Ljava/util/List;" + call.descriptor.substring(1), arguments);
             if (known == null) known = new OffHeap(w, call, arguments).callOn(bound);
             if (known == null) known = library.callOn(bound, call, arguments);
+            if (known == null && Library.isPlainTable(type)) {
+                known = substitute(call.name, "(Ljava/util/Map;" + call.descriptor.substring(1), arguments);
+            }
         }
         if (OffHeap.isSlice(receiver)) known = new OffHeap(w, call, arguments).callOnSlice((Virtual) receiver);
         boolean canBeWalked = receiver instanceof Virtual

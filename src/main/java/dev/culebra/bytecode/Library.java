@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -33,8 +34,6 @@ import org.objectweb.asm.Opcodes;
 final class Library {
     /** Those of String's methods whose result depends on more than the arguments, or can change. */
     private static final Set<String> IMPURE_ON_STRINGS = Set.of(
-            "toLowerCase",
-            "toUpperCase",
             "formatted",
             "getBytes",
             "toCharArray",
@@ -57,9 +56,22 @@ final class Library {
             "getName",
             "getSimpleName",
             "desiredAssertionStatus");
-    private static final Set<String> TOTAL_ON_STRINGS = Set.of("length", "isEmpty", "hashCode", "equals");
+    private static final Set<String> TOTAL_ON_STRINGS = Set.of(
+            "length",
+            "isEmpty",
+            "isBlank",
+            "hashCode",
+            "equals",
+            "equalsIgnoreCase",
+            "startsWith",
+            "endsWith",
+            "contains",
+            "indexOf");
     private static final Set<String> LOOKUPS =
-            Set.of("get", "getOrDefault", "containsKey", "contains", "size", "isEmpty");
+            Set.of("get", "getOrDefault", "containsKey", "contains", "indexOf", "size", "isEmpty");
+
+    /** What {@code List.of(x)} holds beside x. Java never sees a list that the kernel made. */
+    private static final Object NO_SECOND_ELEMENT = new Object();
 
     private final Walk w;
 
@@ -73,6 +85,7 @@ final class Library {
         return type == String.class
                 || Primitives.unboxed(type) != null
                 || (Classes.isJdk(type) && (object instanceof MemoryLayout || object instanceof ByteOrder))
+                || type == Locale.class
                 || type == BigDecimal.class
                 || type == BigInteger.class;
     }
@@ -101,7 +114,7 @@ final class Library {
                 != 0;
     }
 
-    private static boolean isPlainTable(Class<?> type) {
+    static boolean isPlainTable(Class<?> type) {
         return isImmutable(type)
                 || type == HashMap.class
                 || type == HashSet.class
@@ -145,8 +158,9 @@ final class Library {
                 || type == OptionalDouble.class;
     }
 
-    /** The value of a private constant of the JDK, if a public method gives it. */
+    /** The value of a private constant of the JDK, if a public method gives it or any object will do. */
     static @Nullable Object constantOf(Variable field) {
+        if (field.toString().equals("java.util.ImmutableCollections.EMPTY")) return NO_SECOND_ELEMENT;
         if (!isOptional(field.owner)) return null;
         if (field.owner == Optional.class) return Optional.empty();
         if (field.owner == OptionalInt.class) return OptionalInt.empty();
@@ -179,6 +193,7 @@ final class Library {
                 call.name.startsWith("parse");
             case "java/lang/Character" -> call.result != 'L' && !call.parameters.contains("L");
             case "java/lang/Enum" -> call.name.equals("valueOf");
+            case "java/util/List", "java/util/Set", "java/util/Map" -> call.name.equals("of") && arguments.length == 0;
             default -> false;
         };
         Object folded = isPure ? fold(call, arguments, false) : null;
@@ -191,7 +206,10 @@ final class Library {
     @Nullable
     Object callOn(Bound receiver, Instruction call, Object[] arguments) {
         Class<?> type = receiver.type;
-        boolean isLookup = isPlainTable(type) && LOOKUPS.contains(call.name);
+        boolean isLookup = LOOKUPS.contains(call.name) && (isPlainTable(type) || isPlainList(receiver));
+        if (type == String.class && receiver.isConstant() && call.name.endsWith("erCase") && arguments.length == 1) {
+            w.paths.pin(w.paths.bound(w.paths.step(Accessor.LOCALE), Locale.class), false);
+        }
         boolean isPure = type == Class.class
                 ? PURE_ON_CLASSES.contains(call.name)
                 : type == String.class

@@ -2,6 +2,7 @@ package dev.culebra.bytecode;
 
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 
@@ -150,7 +151,12 @@ final class Substitutes {
         return copy;
     }
 
-    // Lists, with the receiver first
+    // Maps and lists, with the receiver first
+
+    /** For a default that the kernel computes. */
+    static Object getOrDefault(Map<?, ?> map, Object key, Object fallback) {
+        return map.containsKey(key) ? map.get(key) : fallback;
+    }
 
     static int size(List<?> list) {
         return length(list);

@@ -12,7 +12,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.culebra.Jit;
 import dev.culebra.ir.Op;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
 
 /** {@code Jit.constant} on trees, and on the loops of interpreters written in several styles. */
@@ -259,5 +263,40 @@ class HintsTest {
             for (int i = 0; i < n; i++) sum += Jit.constant(i);
             return sum;
         });
+    }
+
+    @Test
+    void namesAreResolvedWhileCompiling() {
+        List<String> names = List.of("x", "y");
+        List<String> edited = new ArrayList<>(List.of("y", "x"));
+        Map<String, Integer> bindings = new HashMap<>(Map.of("x", 4));
+        Translation translation = agrees((n, d) -> {
+            int[] values = {n, 7};
+            String name = Jit.constant("Y").toLowerCase(Locale.ROOT);
+            int sum = values[Jit.constant(names).indexOf(name)]
+                    + values[Jit.constant(edited).indexOf(name)];
+            return sum
+                    + bindings.getOrDefault(name, n)
+                    + bindings.getOrDefault("x", n)
+                    + List.of().size()
+                    + List.of(n).size();
+        });
+        assertEquals(0, loops(translation) + count(translation, Op.LOAD) + count(translation, Op.CHECK));
+    }
+
+    @Test
+    @SuppressWarnings("StringCaseLocaleUsage")
+    void aChangeOfCaseFollowsTheDefaultLocale() {
+        IntSupplier first =
+                Jit.engine().strict().wrap(() -> "title".toUpperCase().charAt(1));
+        Locale before = Locale.getDefault();
+        try {
+            Locale.setDefault(Locale.ENGLISH);
+            assertEquals('I', first.getAsInt());
+            Locale.setDefault(Locale.forLanguageTag("tr"));
+            assertEquals(0x130, first.getAsInt());
+        } finally {
+            Locale.setDefault(before);
+        }
     }
 }
