@@ -3,6 +3,7 @@ package dev.culebra.opt;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Element;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
@@ -54,7 +55,7 @@ final class EarlyLoads {
         Access access = load.access();
         boolean isSlot = memory.type == Type.I32;
         if (isSlot && index.type == Type.I32 && isArrayElement(access)) {
-            return b.op(Op.BELOW, index, b.emit(Op.LENGTH, Type.I32, memory));
+            return b.op(Op.BELOW, index, elementsIn(b, memory, access.element()));
         }
         Value size = isSlot ? b.emit(Op.SIZE, Type.I64, memory) : b.i64(sizeOf(load.memory()));
         Value wide = b.convert(Op.CONVERT, Kind.I64, index);
@@ -62,6 +63,18 @@ final class EarlyLoads {
         Value starts = b.op(Op.MAX, b.op(Op.SUB, size, access.element().bytes - 1), 0);
         Value fits = b.op(Op.BELOW, offset, starts);
         return index.type == Type.I32 ? b.op(Op.AND, fits, b.op(Op.LE, b.i32(0), index)) : fits;
+    }
+
+    /**
+     * Where the program would not have made the load, a slot that is chosen at run time may be any. Its length may then
+     * count smaller elements, or rows that have no address, so only its size can be trusted.
+     */
+    private static Value elementsIn(Builder b, Value slot, Element element) {
+        Value named = slot.op == Op.FETCH ? slot.args[1] : slot;
+        if (named.isConstant()) return b.emit(Op.LENGTH, Type.I32, slot);
+        Value size = b.op(Op.MAX, b.emit(Op.SIZE, Type.I64, slot), 0);
+        Value elements = b.op(Op.USHR, size, Integer.numberOfTrailingZeros(element.bytes));
+        return b.convert(Op.CONVERT, Kind.I32, b.op(Op.MIN, elements, Integer.MAX_VALUE));
     }
 
     private static boolean isArrayElement(Access access) {
