@@ -51,6 +51,7 @@ final class Calls {
                 throw new Refusal(
                         "a call of the synchronized method " + method.title(), "Take the lock around the whole call.");
             }
+            Editions.assumeUnchanged(method.owner, w.paths);
             w.recursion.closeCycles(method, target.arguments);
             if (!w.recursion.isRecursive(method, target.arguments)) return inline(method, target.arguments);
             outcome = w.recursion.call(method, target.arguments, call.result);

@@ -34,6 +34,10 @@ final class ClassFile {
             return type;
         }
 
+        boolean isCurrent() {
+            return ClassFile.this.isCurrent();
+        }
+
         MethodBody body() {
             if (Modifier.isNative(access) || Modifier.isAbstract(access)) {
                 throw new Refusal(
@@ -58,6 +62,7 @@ final class ClassFile {
     private static final int VERSION_OFFSET = 6;
 
     private final Class<?> type;
+    private final @Nullable Object edition;
     private final ClassReader reader;
     private final Map<String, Member> members = new HashMap<>();
     private String file;
@@ -65,6 +70,7 @@ final class ClassFile {
 
     private ClassFile(Class<?> type) {
         this.type = type;
+        edition = Editions.of(type);
         file = Classes.nameOf(type);
         Provenance source = new Provenance(type);
         byte[] bytes = source.read();
@@ -82,7 +88,13 @@ final class ClassFile {
     }
 
     static ClassFile of(Class<?> type) {
+        if (!FILES.get(type).isCurrent()) FILES.remove(type);
         return FILES.get(type);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isCurrent() {
+        return edition == null || edition == Editions.of(type);
     }
 
     @Nullable

@@ -61,7 +61,7 @@ final class Classes {
 
     /** The method that a call names. */
     static Member resolve(Instruction call, Class<?> from) {
-        if (call.resolved instanceof Member known) return known;
+        if (call.resolved instanceof Member known && known.isCurrent()) return known;
         Member member = resolve(load(call.owner, from), call.name, call.descriptor);
         if (Modifier.isStatic(member.access) != (call.opcode == Opcodes.INVOKESTATIC)) {
             throw unlinked(member.owner(), call.name);

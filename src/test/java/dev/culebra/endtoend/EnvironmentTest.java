@@ -107,9 +107,25 @@ class EnvironmentTest {
 
     @Test
     void jshell() throws Exception {
-        String script = resource("Probe.java").replace("package app;", "") + "Probe.main(new String[0])\n/exit\n";
-        Path file = Files.writeString(folder.resolve("probe.jsh"), script);
-        Launch launch = Launch.of(
+        Launch launch = inJshell(resource("Probe.java").replace("package app;", "") + "Probe.main(new String[0])");
+        assertEquals(ALL_NATIVE, launch.out(), launch.err());
+    }
+
+    @Test
+    void aMethodThatIsTypedAgainInJshellIsCompiledAgain() throws Exception {
+        Launch launch = inJshell("""
+                int scale(int x) { return 2 * x; }
+                long sum() { return dev.culebra.Jit.engine().strict().range(5).sumLong(i -> scale(i)); }
+                for (int k = 0; k < 1000; k++) sum();
+                System.out.print(sum() + " ")
+                int scale(int x) { return 3 * x; }
+                System.out.print(sum())""");
+        assertEquals("20 30", launch.out().strip(), launch.err());
+    }
+
+    private static Launch inJshell(String script) throws Exception {
+        Path file = Files.writeString(folder.resolve("probe.jsh"), script + "\n/exit\n");
+        return Launch.of(
                 folder,
                 JDK.resolve("bin/jshell"),
                 "-J-Djava.util.prefs.userRoot=" + folder,
@@ -117,7 +133,6 @@ class EnvironmentTest {
                 "--class-path",
                 LIBRARY,
                 file);
-        assertEquals(ALL_NATIVE, launch.out(), launch.err());
     }
 
     @Test
