@@ -15,7 +15,7 @@ final class Addresses {
 
     /** Whether two loads or stores could touch the same bytes, going by what they are in. */
     static boolean mayShareMemory(Value x, Value y) {
-        boolean areNamedApart = x.args[0] != y.args[0] && isNamed(x.args[0]) && isNamed(y.args[0]);
+        boolean areNamedApart = x.memory() != y.memory() && isNamed(x.memory()) && isNamed(y.memory());
         return !areNamedApart && x.access().region().mayOverlap(y.access().region());
     }
 
@@ -33,8 +33,8 @@ final class Addresses {
     static @Nullable Long distance(Value x, Value y) {
         Access first = x.access();
         Access second = y.access();
-        if (first.scale() != second.scale() || !areEqual(root(x.args[1]), root(y.args[1]), MAX_DEPTH)) return null;
-        long indices = x.args[1].type.kind.normalize(offset(x.args[1]) - offset(y.args[1]));
+        if (first.scale() != second.scale() || !areEqual(root(x.index()), root(y.index()), MAX_DEPTH)) return null;
+        long indices = x.index().type.kind.normalize(offset(x.index()) - offset(y.index()));
         return indices * first.scale() + first.displacement() - second.displacement();
     }
 
@@ -45,7 +45,7 @@ final class Addresses {
         Element second = y.access().element();
         return distance != null
                 && distance == 0
-                && x.args[0] == y.args[0]
+                && x.memory() == y.memory()
                 && first.bytes == second.bytes
                 && first.kind == second.kind;
     }

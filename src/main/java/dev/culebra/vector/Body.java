@@ -100,16 +100,6 @@ final class Body {
         return left == null ? block.dominator() : left.header;
     }
 
-    /** Whether every trip round the loop passes through the block. */
-    static boolean isUnavoidable(Block block, Loop loop) {
-        for (Block latch : loop.latches()) if (!block.dominates(latch)) return false;
-        return true;
-    }
-
-    boolean isUnavoidable(Block block) {
-        return isUnavoidable(block, loop);
-    }
-
     /** Whether the block chooses among ways on through the iteration, not just whether to leave. */
     boolean forks(Block block) {
         int staying = 0;
@@ -134,12 +124,7 @@ final class Body {
         if (value.op != Op.PARAM)
             return Arrays.asList(value.args).subList(0, value.op == Op.CHECK ? 1 : value.args.length);
         List<Value> arguments = new ArrayList<>(2);
-        for (Block from : value.block.predecessors()) if (loop.contains(from)) arguments.add(argument(from, value));
+        for (Block from : value.block.predecessors()) if (loop.contains(from)) arguments.add(value.argumentFrom(from));
         return arguments;
-    }
-
-    /** What a jump passes to a parameter of its target. */
-    static Value argument(Block from, Value param) {
-        return from.terminator().args[(int) param.imm];
     }
 }

@@ -42,12 +42,12 @@ final class Bounds {
         for (Value value : body.values) {
             if (!usage.isLive(value)) continue;
             if (value.op != Op.SWITCH && body.mayLeave(value)) {
-                if (isClosed(value.args[0], body.staysWhen(value))) add(value, body.isUnavoidable(value.block));
+                if (isClosed(value.args[0], body.staysWhen(value))) add(value, body.loop.alwaysRuns(value.block));
 
-            } else if (value.op == Op.LOAD && !body.isUnavoidable(value.block)) {
-                boolean isSlot = value.args[0].type == Type.I32
-                        && shapes.of(value.args[0]).isInvariant();
-                if (isSlot && isTractable(value.args[1]) && !value.block.isCold()) add(value, false);
+            } else if (value.op == Op.LOAD && !body.loop.alwaysRuns(value.block)) {
+                boolean isSlot = value.memory().type == Type.I32
+                        && shapes.of(value.memory()).isInvariant();
+                if (isSlot && isTractable(value.index()) && !value.block.isCold()) add(value, false);
             } else if (Shapes.widens(value) && shapes.of(value).stride() != 0) {
                 add(value, true);
             }
@@ -145,7 +145,7 @@ final class Bounds {
 
     private void keepInBounds(Window window, Value load, ClosedForms first, Builder b) {
         Access access = load.access();
-        Value slot = first.get(load.args[0]);
+        Value slot = first.get(load.memory());
         int shift = Integer.numberOfTrailingZeros(access.scale());
         Value end;
         if (access.region() != Region.RAW && access.displacement() == 0 && access.scale() == access.element().bytes) {
@@ -155,7 +155,7 @@ final class Bounds {
             end = b.op(Op.SHR, b.op(Op.SUB, b.emit(Op.SIZE, Type.I64, slot), beyond - access.scale()), shift);
         }
         Value lowest = b.i64(Math.max(0, -(access.displacement() >> shift)));
-        window.keep(first.get(load.args[1]), shapes.of(load.args[1]).stride(), lowest, end);
+        window.keep(first.get(load.index()), shapes.of(load.index()).stride(), lowest, end);
     }
 
     private void keepWhere(Window window, Value condition, boolean truth, ClosedForms first, Builder b) {

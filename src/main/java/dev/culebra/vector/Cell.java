@@ -29,10 +29,10 @@ final class Cell {
     }
 
     Value memory() {
-        return store.args[0];
+        return store.memory();
     }
 
     Value index() {
-        return store.args[1];
+        return store.index();
     }
 }

@@ -100,7 +100,7 @@ final class Costs {
 
     private double price(Value value) {
         if (!plan.isInFastTrip(value)) return 0;
-        if (value.op == Op.LOAD || value.op == Op.STORE) return accessPrice(value);
+        if (value.isAccess()) return accessPrice(value);
         if (value.op == Op.PARAM) {
             int selects =
                     value.block.isLoopHeader() ? 0 : value.block.predecessors().size() - 1;
@@ -121,7 +121,7 @@ final class Costs {
             if (plan.shapes.operand(access, 1).isUniform()) return 1;
             return isLoad ? Prices.gather(access, plan.lanes) : Prices.scatter(plan.lanes);
         }
-        boolean isMasked = !body.isUnavoidable(access.block) && !plan.bounds.isSettled(access, true);
+        boolean isMasked = !body.loop.alwaysRuns(access.block) && !plan.bounds.isSettled(access, true);
         boolean isNarrow = access.access().element().bytes < Integer.BYTES;
         if (isMasked && isNarrow && !target.hasMaskRegisters()) return Prices.scatter(plan.lanes);
         if (plan.isAdjacent(access)) return 1;
@@ -159,7 +159,7 @@ final class Costs {
         double start = SETTING_UP + OVERLAP_TEST * plan.footprint.hazards.size() + strip;
         for (Value value : body.values) {
             // Under a mask there are no shuffled loads and stores.
-            boolean isAccess = (value.op == Op.LOAD || value.op == Op.STORE) && plan.isEmitted(value);
+            boolean isAccess = value.isAccess() && plan.isEmitted(value);
             boolean isStrided = isAccess && plan.shapes.operand(value, 1).stride() != 0;
             if (isStrided && !plan.isAdjacent(value)) start += Prices.scatter(plan.lanes);
         }

@@ -56,7 +56,7 @@ final class Demand {
             if (user.op != Op.PARAM && !inner.defines(user)) return true;
             if (user.op != Op.PARAM) continue;
             for (Block from : user.block.predecessors()) {
-                if (!inner.contains(from) && Body.argument(from, user) == value) return true;
+                if (!inner.contains(from) && user.argumentFrom(from) == value) return true;
             }
         }
         return false;

@@ -36,8 +36,7 @@ final class Footprint {
         List<Value> loads = new ArrayList<>();
         List<Value> stores = new ArrayList<>();
         for (Value value : body.values) {
-            if (!demand.isNeeded(value) || (value.op != Op.LOAD && value.op != Op.STORE && value.op != Op.SUM_ADD))
-                continue;
+            if (!demand.isNeeded(value) || (!value.isAccess() && value.op != Op.SUM_ADD)) continue;
             if (body.scratch.holds(value)) continue;
             if (!shapes.operand(value, 0).isUniform()) throw new Obstacle("iterations use different arrays", value);
             if (value.op == Op.LOAD) {
@@ -45,7 +44,7 @@ final class Footprint {
                 continue;
             }
             if (value.block.loop() != body.loop) throw new Obstacle("a loop inside it stores", value);
-            if (!shapes.of(value.args[0]).isInvariant())
+            if (!shapes.of(value.memory()).isInvariant())
                 throw new Obstacle("it chooses the array that it stores to", value);
             places.put(value, cellFor(value, recurrences));
             if (value.op == Op.STORE) stores.add(value);
@@ -111,7 +110,7 @@ final class Footprint {
     }
 
     private Cell cellFor(Value store, List<Recurrence> recurrences) throws Obstacle {
-        Cell.Kind kind = shapes.of(store.args[1]).isClosed() ? Cell.Kind.STRIDED : Cell.Kind.SCATTERED;
+        Cell.Kind kind = shapes.of(store.index()).isClosed() ? Cell.Kind.STRIDED : Cell.Kind.SCATTERED;
         if (store.op == Op.SUM_ADD) kind = Cell.Kind.SUMS;
         Recurrence owner = ownerOf(store, recurrences);
         if (owner != null) kind = Cell.Kind.OWNED;
@@ -145,7 +144,7 @@ final class Footprint {
 
     private void order(Value access, Value store, boolean followsStore) throws Obstacle {
         if (!Addresses.mayShareMemory(access, store)) return;
-        boolean isSameMemory = access.args[0] == store.args[0];
+        boolean isSameMemory = access.memory() == store.memory();
         Long distance = moveTogether(access, store) ? Addresses.distance(access, store) : null;
         if (distance != null && (isSameMemory || Addresses.areLikeArrays(access, store))) {
             int clear = iterationsClear(distance, access, store, followsStore);
@@ -157,9 +156,9 @@ final class Footprint {
             }
         }
         boolean areClosed =
-                shapes.of(access.args[1]).isClosed() && shapes.of(store.args[1]).isClosed();
+                shapes.of(access.index()).isClosed() && shapes.of(store.index()).isClosed();
         if (!areClosed && (isSameMemory || access.access().region() == Region.PRIVATE)) throw dependence(store);
-        if (!shapes.of(access.args[0]).isInvariant())
+        if (!shapes.of(access.memory()).isInvariant())
             throw new Obstacle("it chooses among arrays that it may write", access);
         if (hazards.size() == MAX_HAZARDS)
             throw new Obstacle("more than " + MAX_HAZARDS + " pairs of accesses may overlap");
@@ -172,18 +171,18 @@ final class Footprint {
 
     /** Whether two accesses keep their distance from one iteration to the next. */
     boolean moveTogether(Value x, Value y) {
-        Shape first = shapes.of(x.args[1]);
-        Shape second = shapes.of(y.args[1]);
+        Shape first = shapes.of(x.index());
+        Shape second = shapes.of(y.index());
         return first.isClosed()
                 && second.isClosed()
                 && first.stride() == second.stride()
                 && first.stride() == (int) first.stride()
-                && x.args[1].type == y.args[1].type
+                && x.index().type == y.index().type
                 && x.access().scale() == y.access().scale();
     }
 
     long byteStride(Value access) {
-        return shapes.of(access.args[1]).stride() * access.access().scale();
+        return shapes.of(access.index()).stride() * access.access().scale();
     }
 
     /** How many iterations in a row can run before the access touches what the store wrote in the first of them. */

@@ -41,7 +41,7 @@ final class Habits {
 
     /** Whether the lanes of an access mostly touch neighbouring elements, or for a load, one and the same. */
     boolean isMostlyCheap(Value access) {
-        long stride = shapes.operand(access, 1).varies() ? of(access.args[1]) : NONE;
+        long stride = shapes.operand(access, 1).varies() ? of(access.index()) : NONE;
         return (stride == 0 && access.op == Op.LOAD) || Loads.elementStride(access.access(), stride) == 1;
     }
 
@@ -49,7 +49,7 @@ final class Habits {
     private long ofCounter(Value param, Body body) {
         Loop loop = Objects.requireNonNull(param.block.loop());
         Induction counter = loop == body.loop ? null : Induction.of(param, loop);
-        return counter == null || counter.addend() != null ? NONE : of(Body.argument(loop.preheader(), param));
+        return counter == null || counter.addend() != null ? NONE : of(param.argumentFrom(loop.preheader()));
     }
 
     private long guess(Value value, List<Value> operands) {

@@ -52,7 +52,7 @@ public final class Independence {
         for (Function function : program.functions) {
             for (Block block : function.blocks()) {
                 for (Value value : block.body()) {
-                    if ((value.op != Op.LOAD && value.op != Op.STORE) || value.args[0].type != Type.I32) continue;
+                    if (!value.isAccess() || value.memory().type != Type.I32) continue;
                     accesses.add(value);
                     if (value.op == Op.STORE) stores.add(value);
                     if (function != program.entry()) inCallees.add(value);
@@ -72,7 +72,7 @@ public final class Independence {
             for (Value store : stores) {
                 if (range == null || inCallees.contains(store)) throw new Obstacle("a recursive method stores", store);
                 Spans spans = new Spans(range, call, from, to);
-                Set<Object> rows = store.args[0].op == Op.FETCH ? ownRows(store, spans, call) : null;
+                Set<Object> rows = store.memory().op == Op.FETCH ? ownRows(store, spans, call) : null;
                 for (Value access : accesses) {
                     if (!access.access().region().mayOverlap(store.access().region())) continue;
                     boolean isClear = !inCallees.contains(access)
@@ -89,8 +89,8 @@ public final class Independence {
     }
 
     private static boolean isClear(Value access, Value store, Spans spans, Call call) {
-        Value mine = store.args[0];
-        Value other = access.args[0];
+        Value mine = store.memory();
+        Value other = access.memory();
         if (!mine.isConstant()) return false;
         if (other.op == Op.FETCH) {
             Object[] rows = rowsOf(other, call);
@@ -107,7 +107,7 @@ public final class Independence {
 
     /** For a store into a row: the rows that the iterations write, if each has its own. */
     private static Set<Object> ownRows(Value store, Spans spans, Call call) throws Obstacle {
-        Value fetch = store.args[0];
+        Value fetch = store.memory();
         Object[] rows = rowsOf(fetch, call);
         Spans.Span index = spans.of(fetch.args[2], fetch.block);
         Obstacle shared = new Obstacle("two iterations may store to the same row", store);
@@ -123,8 +123,8 @@ public final class Independence {
     }
 
     private static boolean isClear(Value access, Value store, Set<Object> written, Spans spans, Call call) {
-        Value mine = store.args[0];
-        Value other = access.args[0];
+        Value mine = store.memory();
+        Value other = access.memory();
         if (other.isConstant())
             return access.access().region() != Region.RAW && !written.contains(call.array((int) other.imm));
         Object[] rows = other.op == Op.FETCH ? rowsOf(other, call) : null;

@@ -16,7 +16,7 @@ record Induction(Value param, long stride, @Nullable Value addend) {
     static @Nullable Induction of(Value param, Loop loop) {
         Induction found = null;
         for (Block latch : loop.latches()) {
-            Induction step = along(Body.argument(latch, param), param, loop);
+            Induction step = along(param.argumentFrom(latch), param, loop);
             if (step == null || (found != null && (found.stride != step.stride || found.addend != step.addend))) {
                 return null;
             }

@@ -40,7 +40,7 @@ record Leader(Selection selection, Value rival, Set<Value> absorbed) implements 
     @Override
     public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {
         Builder b = strips.b;
-        Value array = invariants.get(key().args[0]);
+        Value array = invariants.get(key().memory());
         Value exists = b.op(Op.BELOW, scalars.get(0), b.emit(Op.LENGTH, Type.I32, array));
         Diamond inBounds = new Diamond(b, exists);
         if (inBounds.enterThen()) inBounds.give(b.load(key().access(), array, scalars.get(0)));

@@ -44,7 +44,7 @@ final class Loads {
             if (store != null)
                 loaded = strips.select(
                         store.when(),
-                        asStored(strips, load.access(), store.values().get(0)),
+                        strips.asLoaded(load.access().element(), store.values().get(0)),
                         loaded);
         }
         return loaded;
@@ -52,34 +52,23 @@ final class Loads {
 
     /** Whether the index is within a constant table whatever a lane holds. */
     static boolean staysInTable(Value load) {
-        Value index = load.args[1];
+        Value index = load.index();
         while (index.op == Op.CONVERT || index.op == Op.ZERO_EXTEND) {
             if (!index.args[0].type.isInteger()) return false;
             index = index.args[0];
         }
-        if (load.args[0].op != Op.TABLE || index.args.length != 2 || !index.args[1].isConstant()) return false;
+        if (load.memory().op != Op.TABLE || index.args.length != 2 || !index.args[1].isConstant()) return false;
         long operand = index.args[1].imm;
         int bits = index.type.kind.bits;
         long highest = index.op == Op.AND
                 ? operand
                 : index.op == Op.USHR ? -1L >>> (64 - bits) >>> (operand & (bits - 1)) : -1;
-        Table table = load.args[0].table();
+        Table table = load.memory().table();
         Access access = load.access();
         boolean isPlain = access.displacement() == 0
                 && access.element() == table.element
                 && access.scale() == table.element.bytes;
         return isPlain && highest >= 0 && highest < table.length();
-    }
-
-    /** What a load gives after the value was stored. */
-    static Lanes asStored(Strips strips, Access access, Lanes value) {
-        return switch (access.element()) {
-            case I8 -> strips.apply(Op.SIGN_EXTEND_8, Kind.I32, value);
-            case I16 -> strips.apply(Op.SIGN_EXTEND_16, Kind.I32, value);
-            case U8 -> strips.apply(Op.AND, Kind.I32, value, strips.constant(Kind.I32, 0xff));
-            case U16 -> strips.apply(Op.AND, Kind.I32, value, strips.constant(Kind.I32, 0xffff));
-            default -> value;
-        };
     }
 
     private Lanes fromMemory(Value load, Value memory, Lanes index, Active active) {
@@ -107,7 +96,7 @@ final class Loads {
     private Value gather(Value load, Value memory, Value indices, Value mask) {
         Access access = load.access();
         Value first = b.emit(Op.EXTRACT, indices.type.scalar(), 0, null, indices);
-        long stride = plan.habits.of(load.args[1]);
+        long stride = plan.habits.of(load.index());
         boolean isBitmap =
                 stride == 0 && access.element().bytes == 1 && access.scale() == 1 && access.displacement() == 0;
         if (isBitmap && memory.type == Type.I32) return nearbyBytes(access, memory, indices, first, mask);
@@ -136,7 +125,7 @@ final class Loads {
         if (near.enterThen()) {
             Value word = strips.broadcast(b.load(new Access(Element.I32, access.region(), 1, 0), slot, start));
             Value own = b.op(Op.USHR, word, b.op(Op.MUL, b.convert(Op.CONVERT, Kind.I32, offsets), Byte.SIZE));
-            near.give(access.element() == Element.U8 ? b.op(Op.AND, own, 0xff) : b.op(Op.SIGN_EXTEND_8, own));
+            near.give(b.asLoaded(access.element(), own));
         }
         if (near.enterElse()) near.give(b.emit(Op.LOAD, type, 0, access, slot, indices, mask));
         return near.join()[0];

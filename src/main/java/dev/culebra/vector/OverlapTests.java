@@ -48,7 +48,7 @@ final class OverlapTests {
         Value access = hazard.access();
         Value store = hazard.store();
         // Ints that are both in bounds differ by an int, so this is right even if one wraps on the way there.
-        Value indices = b.op(Op.SUB, first.get(access.args[1]), first.get(store.args[1]));
+        Value indices = b.op(Op.SUB, first.get(access.index()), first.get(store.index()));
         Value distance = b.op(Op.ADD, b.op(Op.SUB, origin(access), origin(store)), bytes(indices, access));
         long nearest = plan.footprint.byteStride(access) * (hazard.followsStore() ? 0 : 1);
         long farthest = plan.footprint.byteStride(access) * (iterations - 1);
@@ -58,15 +58,15 @@ final class OverlapTests {
     }
 
     private void keepUnwrapped(Window window, Value access) {
-        Value index = access.args[1];
+        Value index = access.index();
         if (plan.bounds.isTractable(index))
             window.keep(first.get(index), plan.shapes.of(index).stride(), null, null);
     }
 
     /** The first address that an access touches while the loop runs, and the one after the last. */
     private Value[] extent(Value access, Value lastIteration) {
-        Value memory = first.get(access.args[0]);
-        Value index = access.args[1];
+        Value memory = first.get(access.memory());
+        Value index = access.index();
         boolean isSlot = memory.type == Type.I32;
         if (!plan.bounds.isTractable(index)) {
             if (!isSlot) return new Value[] {b.i64(Long.MIN_VALUE), b.i64(Long.MAX_VALUE)};
@@ -86,11 +86,11 @@ final class OverlapTests {
 
     /** Where an access with a closed index points in the first iteration. */
     Value address(Value access) {
-        return b.op(Op.ADD, origin(access), bytes(first.get(access.args[1]), access));
+        return b.op(Op.ADD, origin(access), bytes(first.get(access.index()), access));
     }
 
     private Value origin(Value access) {
-        return b.op(Op.ADD, base(first.get(access.args[0])), access.access().displacement());
+        return b.op(Op.ADD, base(first.get(access.memory())), access.access().displacement());
     }
 
     private Value bytes(Value index, Value access) {

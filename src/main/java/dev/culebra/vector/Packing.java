@@ -41,15 +41,15 @@ final class Packing {
     }
 
     private boolean supports(Value value) {
-        if (value.op == Op.LOAD || value.op == Op.STORE) {
+        if (value.isAccess()) {
             boolean isReadBack = value.op == Op.LOAD && plan.footprint.cellReadBy(value) != null;
             boolean isStream =
-                    plan.isAdjacent(value) && plan.shapes.of(value.args[1]).isClosed();
+                    plan.isAdjacent(value) && plan.shapes.of(value.index()).isClosed();
             return isStream
                     && !isReadBack
-                    && plan.shapes.of(value.args[0]).isInvariant()
+                    && plan.shapes.of(value.memory()).isInvariant()
                     && value.access().element().bytes * Byte.SIZE == bits
-                    && (value.op == Op.LOAD || isPackable(value.args[2]));
+                    && (value.op == Op.LOAD || isPackable(value.data()));
         }
         if (value.type != Type.I32) return false;
         for (Value arg : value.args) if (!isPackable(arg)) return false;
@@ -97,12 +97,12 @@ final class Packing {
                 if (value.op == Op.STORE) {
                     Cell cell = plan.footprint.cellOf(value);
                     stores.putIfAbsent(cell, new Value[vectors]);
-                    Objects.requireNonNull(stores.get(cell))[v] = operand(value.args[2], packed, trip);
+                    Objects.requireNonNull(stores.get(cell))[v] = operand(value.data(), packed, trip);
                 } else if (value.op == Op.LOAD) {
-                    Value memory = trip.first.get(value.args[0]);
+                    Value memory = trip.first.get(value.memory());
                     packed.put(
                             value,
-                            b.emit(Op.LOAD, type, 0, asInts(value, v, type), memory, trip.first.get(value.args[1])));
+                            b.emit(Op.LOAD, type, 0, asInts(value, v, type), memory, trip.first.get(value.index())));
                 } else {
                     Value x = operand(value.args[0], packed, trip);
                     packed.put(value, compute(b, value, x, operand(value.args[value.args.length - 1], packed, trip)));

@@ -8,7 +8,6 @@ import dev.culebra.ir.Type;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** All that is known of a loop that can be vectorised, and how wide it is to run. */
@@ -52,7 +51,7 @@ final class Plan {
         if (value.op == Op.FETCH) throw new Obstacle("iterations use different rows of an array of arrays", value);
         if (value.op == Op.CALL && !value.isPure()) throw new Obstacle("it calls a recursive method", value);
         if (value.op == Op.SUM_BEGIN || value.op == Op.SUM_END) throw new Obstacle("it has a sumDouble inside", value);
-        if (value.op == Op.SUM_ADD && !body.isUnavoidable(value.block))
+        if (value.op == Op.SUM_ADD && !body.loop.alwaysRuns(value.block))
             throw new Obstacle("it skips terms of a sum", value);
     }
 
@@ -62,7 +61,7 @@ final class Plan {
         for (Value value : body.values) {
             if (!demand.isNeeded(value) || value.op.isTerminator() || value.op == Op.CHECK) continue;
             if (value.type != Type.VOID && !shapes.of(value).varies() && !isKept(value)) continue;
-            boolean isAccess = value.op == Op.LOAD || value.op == Op.STORE;
+            boolean isAccess = value.isAccess();
             if ((value.op == Op.LENGTH || value.op == Op.SIZE)
                     && shapes.of(value).varies()) {
                 throw new Obstacle("iterations use different arrays", value);
@@ -77,8 +76,7 @@ final class Plan {
     }
 
     private boolean isKept(Value value) {
-        Loop inner = Objects.requireNonNull(value.block.loop());
-        for (; inner != null && inner != body.loop; inner = inner.parent()) {
+        for (Loop inner = value.block.loop(); inner != null && inner != body.loop; inner = inner.parent()) {
             if (shapes.isDivergent(inner) && demand.outlives(value, inner))
                 return !shapes.of(value).isClosed();
         }

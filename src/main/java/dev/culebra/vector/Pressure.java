@@ -32,7 +32,7 @@ final class Pressure {
                 int use = entered == null
                         ? places.get(user)
                         : blockEnds[body.indexOf(entered.blocks().getLast())];
-                end = Math.max(end, user.op == Op.STORE && user.args[2] == value ? values.size() - 1 : use);
+                end = Math.max(end, user.op == Op.STORE && user.data() == value ? values.size() - 1 : use);
             }
             changes[places.get(value)]++;
             changes[end]--;

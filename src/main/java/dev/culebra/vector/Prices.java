@@ -72,7 +72,7 @@ final class Prices {
 
     static double gather(Value load, int lanes) {
         boolean fitsRegisters =
-                load.args[0].op == Op.TABLE && load.args[0].table().length() <= 16;
+                load.memory().op == Op.TABLE && load.memory().table().length() <= 16;
         return fitsRegisters ? 2 : 8 + 0.8 * lanes;
     }
 

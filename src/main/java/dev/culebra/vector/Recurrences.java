@@ -190,7 +190,7 @@ final class Recurrences {
                     absorbed.add(check);
                 }
             } else if (reader != next) {
-                boolean appends = reader.op == Op.STORE && reader.args[0] != variable && reader.args[2] != variable;
+                boolean appends = reader.op == Op.STORE && reader.memory() != variable && reader.data() != variable;
                 if (!appends || body.scratch.holds(reader) || Loads.elementStride(reader.access(), 1) != 1) return null;
                 if (!runsJustWith(reader.block, site.block)) return null;
             }
@@ -237,15 +237,15 @@ final class Recurrences {
     private @Nullable Leader asLeader(Assignment index, List<Value> variables, Set<Value> chains) {
         Value key = null;
         for (Value reader : index.readers)
-            if (Split.isArrayLoad(reader) && reader.args[1] == index.variable) key = reader;
+            if (Split.isArrayLoad(reader) && reader.index() == index.variable) key = reader;
         if (key == null
-                || !shapes.of(key.args[0]).isInvariant()
+                || !shapes.of(key.memory()).isInvariant()
                 || demand.users(key).size() != 1) return null;
         Set<Value> absorbed = new HashSet<>(index.readers);
         for (Value reader : index.readers) {
             if (reader == key) continue;
             boolean isBoundsCheck =
-                    reader.op == Op.BELOW && reader.args[1].op == Op.LENGTH && reader.args[1].args[0] == key.args[0];
+                    reader.op == Op.BELOW && reader.args[1].op == Op.LENGTH && reader.args[1].args[0] == key.memory();
             for (Value check : demand.users(reader)) isBoundsCheck &= check.op == Op.CHECK;
             if (!isBoundsCheck) return null;
             absorbed.addAll(demand.users(reader));
@@ -253,9 +253,9 @@ final class Recurrences {
         Value test = demand.users(key).get(0);
         Value rival = test.args.length == 2 ? test.args[test.args[0] == key ? 1 : 0] : key;
         boolean isAlike = rival.op == Op.LOAD
-                && rival.args[0] == key.args[0]
+                && rival.memory() == key.memory()
                 && rival.access().sameAs(key.access());
-        if (!isAlike || rival.args[1] != index.fresh) return null;
+        if (!isAlike || rival.index() != index.fresh) return null;
         List<Value> withKey = new ArrayList<>(variables);
         withKey.addFirst(key);
         Selection contest = asContest(withKey, index.site, test, rival, chains);
@@ -277,7 +277,7 @@ final class Recurrences {
         }
         for (Value value : arms[arms[0] == arm ? 1 : 0].body()) if (value.hasEffect()) return null;
         for (Value param : join.params()) {
-            boolean differs = Body.argument(arms[0], param) != Body.argument(arms[1], param);
+            boolean differs = param.argumentFrom(arms[0]) != param.argumentFrom(arms[1]);
             boolean isInduction = join == body.header && Induction.of(param, body.loop) != null;
             if (demand.isNeeded(param) && differs && !isInduction && !chains.contains(param)) return null;
         }

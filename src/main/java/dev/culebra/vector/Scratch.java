@@ -36,10 +36,9 @@ final class Scratch {
     Scratch(List<Value> values, Usage usage) {
         Map<Value, List<Value>> uses = new LinkedHashMap<>();
         for (Value value : values) {
-            boolean isAccess = value.op == Op.LOAD || value.op == Op.STORE;
-            if (!isAccess || value.args[0].op != Op.LOCAL || !usage.isLive(value)) continue;
-            uses.putIfAbsent(value.args[0], new ArrayList<>());
-            Objects.requireNonNull(uses.get(value.args[0])).add(value);
+            if (!value.isAccess() || value.memory().op != Op.LOCAL || !usage.isLive(value)) continue;
+            uses.putIfAbsent(value.memory(), new ArrayList<>());
+            Objects.requireNonNull(uses.get(value.memory())).add(value);
         }
 
         for (Map.Entry<Value, List<Value>> each : uses.entrySet()) {
@@ -47,7 +46,7 @@ final class Scratch {
             Access plain = Access.indexed(each.getValue().get(0).access().element(), Region.PRIVATE);
             boolean isOwn = usage.count(local) == each.getValue().size();
             for (Value access : each.getValue())
-                isOwn &= access.access().sameAs(plain) && access.args[1].type == Type.I32;
+                isOwn &= access.access().sameAs(plain) && access.index().type == Type.I32;
             long size = local.imm / plain.scale() * plain.element().kind.bits / Byte.SIZE;
             if (!isOwn || bytes + size > MAX_BYTES) continue;
             bytes += size;
@@ -61,7 +60,7 @@ final class Scratch {
 
     /** Whether an instruction loads from or stores to one of them. */
     boolean holds(Value access) {
-        return (access.op == Op.LOAD || access.op == Op.STORE) && arrays.contains(access.args[0]);
+        return access.isAccess() && arrays.contains(access.memory());
     }
 
     /** The arrays of one trip. */
@@ -88,7 +87,7 @@ final class Scratch {
 
         void store(Value store, Lanes index, Lanes value, Active active) {
             Value[] masks = strips.spread(active.mask()).parts;
-            Value[] values = strips.spread(Loads.asStored(strips, store.access(), value)).parts;
+            Value[] values = strips.asLoaded(store.access().element(), value).parts;
             for (int s = 0; s < masks.length; s++) {
                 b.emit(Op.STORE, Type.VOID, 0, access(store, s), address(store), place(index, s), values[s], masks[s]);
             }
@@ -108,7 +107,7 @@ final class Scratch {
         }
 
         private Value address(Value original) {
-            Value local = original.args[0];
+            Value local = original.memory();
             Value address = addresses.get(local);
             if (address == null) {
                 long elements = local.imm / original.access().scale() * strips.iterations();

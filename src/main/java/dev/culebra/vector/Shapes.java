@@ -94,10 +94,10 @@ final class Shapes {
     private Shape merged(Value param, boolean isFirstSweep) {
         Block join = param.block;
         List<Block> ways = join.predecessors();
-        Shape initial = at(Body.argument(ways.get(0), param), ways.get(0));
+        Shape initial = at(param.argumentFrom(ways.get(0)), ways.get(0));
         Shape shape = new Shape(initial.varies(), initial.stride(), false);
         if (join.isLoopHeader() && isFirstSweep) return shape;
-        for (Block from : ways) shape = shape.meet(at(Body.argument(from, param), from));
+        for (Block from : ways) shape = shape.meet(at(param.argumentFrom(from), from));
         if (shape.varies()) return shape;
         if (!join.isLoopHeader()) return partOnTheWay(ways, body.parent(join), join) ? Shape.VARYING : shape;
         return ways.size() > 2 && partOnTheWay(ways.subList(1, ways.size()), join, join) ? Shape.VARYING : shape;
@@ -135,7 +135,7 @@ final class Shapes {
             Block from = exit.dominator();
             boolean together = from.loop() == inner
                     && from.terminator().op == Op.BRANCH
-                    && Body.isUnavoidable(from, inner)
+                    && inner.alwaysRuns(from)
                     && !splits(from);
             if (splits && body.loop.contains(exit) && !together) return true;
         }

@@ -171,7 +171,7 @@ final class Slice {
         Block[] successors = block.successors();
         if (terminator.op == Op.JUMP) {
             List<Value> arguments = new ArrayList<>();
-            for (Value param : passed(successors[0])) arguments.add(map(Body.argument(block, param)));
+            for (Value param : passed(successors[0])) arguments.add(map(param.argumentFrom(block)));
             if (successors[0] == body.header) arguments.add(b.op(Op.ADD, done(), 1));
             b.jump(target(successors[0]), arguments.toArray(new Value[0]));
         } else if (!keeps(terminator)) {

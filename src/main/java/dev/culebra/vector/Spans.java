@@ -60,7 +60,7 @@ final class Spans {
 
     private @Nullable Span bytes(Value access) {
         Access form = access.access();
-        Span index = of(access.args[1], access.block);
+        Span index = of(access.index(), access.block);
         Span offset = index == null ? null : index.times(form.scale());
         return offset == null
                 ? null
@@ -133,7 +133,7 @@ final class Spans {
         if (!countsUp || induction == null || induction.addend() != null || induction.stride() <= 0) return null;
         if (!loop.contains(user) || user == header) return null;
         if (loop == range) return new Span(1, from, from);
-        Span first = of(Body.argument(loop.preheader(), param), user, depth);
+        Span first = of(param.argumentFrom(loop.preheader()), user, depth);
         Span limit = of(test.args[1], user, depth);
         if (first == null || limit == null || first.slope != limit.slope || !range.contains(header)) return null;
         if (highest(limit) + induction.stride() > Integer.MAX_VALUE) return null;

@@ -141,7 +141,7 @@ final class Split {
     }
 
     static boolean isArrayLoad(Value value) {
-        if (value.op != Op.LOAD || value.args[0].type != Type.I32 || value.args[1].type != Type.I32) return false;
+        if (value.op != Op.LOAD || value.memory().type != Type.I32 || value.index().type != Type.I32) return false;
         Access access = value.access();
         return access.region() != Region.RAW && access.sameAs(Access.indexed(access.element(), access.region()));
     }
@@ -149,17 +149,17 @@ final class Split {
     private boolean canLoadAhead(Value load) {
         for (Value store : stores) {
             if (!Addresses.mayShareMemory(load, store)) continue;
-            Shape index = shapes.of(load.args[1]);
+            Shape index = shapes.of(load.index());
             boolean readsFirst =
                     load.block.id() < store.block.id() || (load.block == store.block && load.id < store.id);
             boolean isOwnElement = index.isClosed() && Loads.elementStride(load.access(), index.stride()) != 0;
             if (readsFirst && isOwnElement && Addresses.areSamePlace(load, store)) continue;
-            if (load.args[0] == store.args[0]) return false;
+            if (load.memory() == store.memory()) return false;
             for (Value access : List.of(load, store)) {
-                if (access.args[0].type != Type.I32
-                        || !shapes.of(access.args[0]).isInvariant()) return false;
+                if (access.memory().type != Type.I32
+                        || !shapes.of(access.memory()).isInvariant()) return false;
             }
-            keptApart.add(List.of(load.args[0], store.args[0]));
+            keptApart.add(List.of(load.memory(), store.memory()));
         }
         return true;
     }
@@ -185,8 +185,8 @@ final class Split {
     private boolean isCheap(Value value) {
         return value.op == Op.LOAD
                 && value.block.loop() == body.loop
-                && isClosed(value.args[0])
-                && isClosed(value.args[1]);
+                && isClosed(value.memory())
+                && isClosed(value.index());
     }
 
     private boolean decidesSomethingBehind(Block fork) {

@@ -1,6 +1,7 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -76,6 +77,13 @@ final class Strips {
             results[s] = b.emit(op, Type.of(kind, isUniform ? 1 : width), args);
         }
         return Lanes.vectors(results);
+    }
+
+    /** What a load would give after these were stored. */
+    Lanes asLoaded(Element element, Lanes stored) {
+        Value[] parts = spread(stored).parts.clone();
+        for (int s = 0; s < parts.length; s++) parts[s] = b.asLoaded(element, parts[s]);
+        return Lanes.vectors(parts);
     }
 
     Lanes compare(Op op, Lanes left, Lanes right) {

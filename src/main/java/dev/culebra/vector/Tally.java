@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 record Tally(Value load, Value update, Value store) implements Recurrence {
     /** Null unless the store writes an order-free update of what a load has just read from the same fixed place. */
     static @Nullable Tally of(Value store, Shapes shapes, Demand demand) {
-        Value update = store.args[2];
-        if (!shapes.of(store.args[0]).isInvariant() || !shapes.of(store.args[1]).isInvariant()) return null;
+        Value update = store.data();
+        if (!shapes.of(store.memory()).isInvariant()
+                || !shapes.of(store.index()).isInvariant()) return null;
         if (update.block != store.block
                 || !Reduction.isOrderFree(update.op, update.type)
                 || demand.users(update).size() > 1) return null;
@@ -51,8 +52,8 @@ record Tally(Value load, Value update, Value store) implements Recurrence {
     @Override
     public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {
         Kind kind = load.type.kind;
-        long highest = kind.isFloat() ? Evaluator.fromDouble(kind, Double.POSITIVE_INFINITY) : -1L >>> (65 - kind.bits);
-        long lowest = kind.isFloat() ? Evaluator.fromDouble(kind, Double.NEGATIVE_INFINITY) : ~highest;
+        long highest = kind.isFloat() ? Evaluator.fromDouble(kind, Double.POSITIVE_INFINITY) : kind.max();
+        long lowest = kind.isFloat() ? Evaluator.fromDouble(kind, Double.NEGATIVE_INFINITY) : kind.min();
         long neutral = switch (update.op) {
             case MIN -> highest;
             case MAX -> lowest;
@@ -90,8 +91,8 @@ record Tally(Value load, Value update, Value store) implements Recurrence {
         Diamond updated = new Diamond(b, state.get(1).first());
         if (updated.enterThen()) {
             Op op = update.op == Op.SUB ? Op.ADD : update.op;
-            Value memory = invariants.get(store.args[0]);
-            Value index = invariants.get(store.args[1]);
+            Value memory = invariants.get(store.memory());
+            Value index = invariants.get(store.index());
             b.store(
                     store.access(),
                     memory,

@@ -112,9 +112,9 @@ final class VectorLoops {
     private @Nullable Value mostWorthAligning() {
         List<Value> streams = new ArrayList<>();
         for (Value value : plan.body.values) {
-            if ((value.op != Op.LOAD && value.op != Op.STORE) || !plan.demand.isNeeded(value)) continue;
-            boolean isClosed = plan.shapes.of(value.args[0]).isInvariant()
-                    && plan.shapes.of(value.args[1]).isClosed();
+            if (!value.isAccess() || !plan.demand.isNeeded(value)) continue;
+            boolean isClosed = plan.shapes.of(value.memory()).isInvariant()
+                    && plan.shapes.of(value.index()).isClosed();
             if (isClosed && plan.isAdjacent(value)) streams.add(value);
         }
         Value best = null;
@@ -124,7 +124,7 @@ final class VectorLoops {
             for (Value other : streams) {
                 int bytes = other.access().element().bytes;
                 Long distance = Addresses.distance(stream, other);
-                boolean mayFollow = other.args[0] == stream.args[0]
+                boolean mayFollow = other.memory() == stream.memory()
                         && (distance == null || distance % ((long) plan.lanes * bytes) == 0);
                 // A store across two cache lines costs more than such a load, and a wide access crosses more often.
                 if (mayFollow) worth += bytes * (other.op == Op.STORE ? 3 : 2);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Vectorizer extends Duplicator {
     /** The estimates of cost are rough, so vector code must promise a clear gain. */
-    private static final double MARGIN = Boolean.getBoolean("ALWAYS") ? 1e9 : 0.85;
+    private static final double MARGIN = 0.85;
 
     /** Many searches end at once, and should not pay for starting a vector loop. */
     private static final int SCALAR_PROBES = 12;

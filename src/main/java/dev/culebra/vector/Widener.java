@@ -60,7 +60,7 @@ final class Widener {
     List<Lanes> arguments(Block from) {
         List<Lanes> arguments = new ArrayList<>();
         for (Value param : from.successors()[0].params()) {
-            if (plan.isPassed(param)) arguments.add(get(Body.argument(from, param)));
+            if (plan.isPassed(param)) arguments.add(get(param.argumentFrom(from)));
         }
         return arguments;
     }
@@ -105,20 +105,20 @@ final class Widener {
     }
 
     private Lanes load(Value load, Active active) {
-        Lanes index = get(load.args[1]);
+        Lanes index = get(load.index());
         if (plan.body.scratch.holds(load)) return scratch.load(load, index, active);
-        return loads.load(load, get(load.args[0]).first(), index, active);
+        return loads.load(load, get(load.memory()).first(), index, active);
     }
 
     private void store(Value store, Active active, Outcome done) {
         if (plan.body.scratch.holds(store)) {
-            scratch.store(store, get(store.args[1]), get(store.args[2]), active);
+            scratch.store(store, get(store.index()), get(store.data()), active);
             return;
         }
         Cell cell = plan.footprint.cellOf(store);
-        Lanes stored = get(cell.owner instanceof Tally tally ? tally.term() : store.args[2]);
+        Lanes stored = get(cell.owner instanceof Tally tally ? tally.term() : store.data());
         boolean needsIndex = cell.kind == Cell.Kind.SCATTERED;
-        done.add(cell, strips.yes, needsIndex ? List.of(stored, get(store.args[1])) : List.of(stored));
+        done.add(cell, strips.yes, needsIndex ? List.of(stored, get(store.index())) : List.of(stored));
     }
 
     private void keep(Loop loop, Value value, Outcome done) {
