@@ -12,6 +12,7 @@ import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.x86.Address.Area;
 import dev.culebra.x86.asm.Mnemonic;
+import dev.culebra.x86.asm.Register;
 import dev.culebra.x86.asm.Register.Bank;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,8 @@ final class Accesses {
         Node gather = code.hasEvex
                 ? code.vector(mnemonic, size, zero, address).consuming(mask)
                 : code.vector(mnemonic, size, zero, address, mask).destroy(2);
+        // qemu 7.2 takes indices in this register for none at all, as the same bits mean with general registers.
+        if (!code.hasEvex) gather.clobbers = Register.V4.bit();
         return gather.tie().earlyClobber();
     }
 
