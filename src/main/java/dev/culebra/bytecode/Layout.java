@@ -31,6 +31,8 @@ final class Layout {
 
     private final List<Integer> free = new ArrayList<>();
 
+    private int emptySlot = -1;
+
     int inputOf(Path path) {
         Integer known = inputNumbers.get(path);
         if (known != null) return known;
@@ -49,6 +51,12 @@ final class Layout {
         if (known != null) return known;
         slotNumbers.put(path, slotPaths.size());
         return newSlot(path, type);
+    }
+
+    /** One that never holds an array. */
+    int emptySlot() {
+        if (emptySlot < 0) emptySlot = newSlot(null, Object[].class);
+        return emptySlot;
     }
 
     int slotOfCopy(Path path, Class<?> type) {

@@ -46,7 +46,7 @@ final class Merge {
      */
     record Forcing(Set<Long> locations, BitSet locals, boolean isCall) {}
 
-    /** What a hole receives from each state: null for anything, a value, a bound array's slot, or a selection. */
+    /** What a hole receives from each state: null for anything, a value, a bound array's slot or none, or a selection. */
     @SuppressWarnings("ArrayRecordComponent")
     record Hole(
             Type type,
@@ -111,6 +111,8 @@ final class Merge {
         if (given == null) return w.b.constant(type, 0);
         if (given instanceof Value value) return value;
         if (given instanceof Bound array) return w.slotOf(array);
+        // A load that is hoisted may look at this slot, so it must not be another array's.
+        if (given == Ref.NULL) return w.b.i32(w.layout.emptySlot());
         Selection selection = (Selection) given;
         Value number = w.b.i32(selection.numbers[0]);
         for (int k = 1; k < selection.numbers.length; k++) {
@@ -345,6 +347,7 @@ final class Merge {
         }
         shape.add(List.of(Row.class, Ref.classOf(first), mayBeNull));
         Value slot = partOfReference(Type.I32, slots, location);
+        for (int k = 0; k < slots.length; k++) if (slots[k] == null) slots[k] = Ref.NULL;
         return first instanceof Row same && same.slot == slot && same.mayBeNull == mayBeNull
                 ? same
                 : new Row(Ref.classOf(first), slot, mayBeNull);
