@@ -95,7 +95,7 @@ final class Recipes {
             return new Recipe.NewArray(slice.type.getComponentType(), word(slice.length, int.class), NONE);
         }
         if (value instanceof Local local) {
-            if (purpose != Purpose.REPLAY) throw inMemory(local);
+            if (purpose != Purpose.REPLAY) return inMemory(local);
             return new Recipe.NewArray(local.type.getComponentType(), word(local.length, int.class), NONE);
         }
         if (!(value instanceof Virtual object)) return new Recipe.Constant(null);
@@ -115,11 +115,21 @@ final class Recipes {
         return Objects.requireNonNull(objects.get(bound));
     }
 
-    /** The next walk has Java make such arrays where it can. */
-    private RuntimeException inMemory(Local array) {
-        if (w.lessons.showsLocalArrays) return escapes("a local " + Classes.nameOf(array.type));
-        w.lessons.showsLocalArrays = true;
-        return new Lessons.Restart();
+    /** The next walk has Java make such arrays where it can. Failing that, a message makes do with a copy. */
+    private Recipe inMemory(Local array) {
+        if (!w.lessons.showsLocalArrays) {
+            w.lessons.showsLocalArrays = true;
+            throw new Lessons.Restart();
+        }
+        if (purpose != Purpose.MESSAGE || !array.length.isConstant() || array.length.imm > Frame.MAX_OUTPUTS) {
+            throw escapes("a local " + Classes.nameOf(array.type));
+        }
+        Object[] elements = new Object[(int) array.length.imm];
+        for (int k = 0; k < elements.length; k++) elements[k] = w.arrays.load(array, w.b.i32(k));
+        Class<?> element = array.type.getComponentType();
+        objects.putIfAbsent(
+                array, new Recipe.NewArray(element, new Recipe.Constant(elements.length), all(elements, element)));
+        return Objects.requireNonNull(objects.get(array));
     }
 
     private Recipe[] elementsOf(Virtual array, Object[] contents) {

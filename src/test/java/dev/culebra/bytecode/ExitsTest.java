@@ -167,4 +167,17 @@ class ExitsTest {
             return counts[3];
         });
     }
+
+    @Test
+    void aMessageMayShowAnArrayThatEachIterationMakes() {
+        agrees((n, d) -> {
+            for (int i = 0; i < n; i++) {
+                byte[] seen = new byte[40];
+                seen[d.ints[i] & 31] -= 3;
+                d.out[i] = seen[n];
+                if (i == 3) throw new IllegalStateException(Arrays.toString(seen));
+            }
+            return n;
+        });
+    }
 }
