@@ -81,6 +81,7 @@ public final class Values {
     }
 
     public double nextDouble() {
+        if (random.nextInt(500) < percentEdges) return Double.NaN;
         if (random.nextInt(100) < percentEdges) return FLOATING_EDGES[random.nextInt(FLOATING_EDGES.length)];
         if (bits <= 5) return (random.nextLong() >> (64 - bits)) / 2.0;
         return Math.scalb(random.nextDouble(-1, 1), random.nextInt(bits + 2));
