@@ -219,11 +219,9 @@ enum Accessor {
         return copy.chars;
     }
 
-    /** All of a buffer, whatever its position and limit. */
-    static Object segment(Object object) {
-        Buffer buffer = (Buffer) object;
-        boolean isWhole = buffer.position() == 0 && buffer.limit() == buffer.capacity();
-        return MemorySegment.ofBuffer(isWhole ? buffer : buffer.duplicate().clear());
+    /** All of a buffer, by way of a duplicate: another thread may be moving the position of the buffer itself. */
+    static Object segment(Object buffer) {
+        return MemorySegment.ofBuffer(((Buffer) buffer).duplicate().clear());
     }
 
     private static int traits(Object object) {

@@ -19,6 +19,7 @@ import dev.culebra.JitException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -243,6 +244,21 @@ class BindingTest {
             assertEquals(1, other.getAtIndex(JAVA_INT, 200));
             assertEquals(1, warnings(() -> shift(in, alias)).size());
             assertEquals(200, in.getAtIndex(JAVA_INT, 200));
+        }
+    }
+
+    @Test
+    void absoluteReadsIgnoreAnotherThreadsPosition() throws InterruptedException {
+        ByteBuffer buffer = ByteBuffer.allocate(256).put(5, (byte) 1);
+        Thread mover = Thread.ofPlatform().start(() -> {
+            for (int k = 0; !Thread.interrupted(); k++) buffer.position(k % 2 * 128);
+        });
+        try {
+            for (int k = 0; k < 50_000; k++)
+                assertEquals(1, Jit.engine().strict().range(100).sumLong(i -> buffer.get(i)));
+        } finally {
+            mover.interrupt();
+            mover.join();
         }
     }
 
