@@ -96,7 +96,7 @@ final class Exits {
     private boolean isHandled(Value condition, @Nullable Class<?> thrown, BitSet instructions) {
         if (w.b.settled(condition).isConstant(1)) return true;
         if (isCaught(thrown, instructions)) {
-            String what = thrown == null ? "an exception" : "a " + thrown.getSimpleName();
+            String what = thrown == null ? "an exception" : "the " + thrown.getSimpleName();
             giveUpUnless(
                     condition,
                     new Refusal(
