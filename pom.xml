@@ -372,6 +372,7 @@
                 <configuration>
                   <compilerArgs combine.children="append">
                     <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                    <arg>-Werror</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
