@@ -11,7 +11,9 @@ public final class Limits {
     /** Numbers, variables and operations, with a function's body counted again for each call. */
     public static final int STEPS = 200_000;
 
-    /** The {@link Tape#weight} that is compiled, which takes a second or two. A heavier formula is evaluated in Java. */
+    /**
+     * The {@link Tape#weight} that is compiled, which takes a second or two. A heavier formula is evaluated in Java.
+     */
     public static final int COMPILED_WEIGHT = 65_536;
 
     private Limits() {}

@@ -17,8 +17,8 @@ public final class Block {
         /** Runs a few dozen times at most: it needs no poll and no tuning. */
         BRIEF,
         /**
-         * Wanted quickly rather than tuned. It is counted, its iterations are independent and never leave, and the caller
-         * keeps it too short to need a poll. So one masked vector loop can stand for all of it.
+         * Wanted quickly rather than tuned. It is counted, its iterations are independent and never leave, and the
+         * caller keeps it too short to need a poll. So one masked vector loop can stand for all of it.
          */
         DRAFT,
         /** The original behind a vector loop or a version without checks: it does what that leaves. */

@@ -4,7 +4,9 @@ package dev.culebra.ir;
 public final class Evaluator {
     private Evaluator() {}
 
-    /** {@code from} is the kind of the last operand, and {@code to} the result's. Operands that are absent are ignored. */
+    /**
+     * {@code from} is the kind of the last operand, and {@code to} the result's. Operands that are absent are ignored.
+     */
     public static long evaluate(Op op, Kind to, Kind from, long a, long b, long c) {
         return to.normalize(
                 switch (op) {

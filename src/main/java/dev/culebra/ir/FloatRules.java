@@ -2,7 +2,9 @@ package dev.culebra.ir;
 
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Folder}'s rules for floats. Each gives the same bits for every operand, but for a NaN's sign and payload. */
+/**
+ * The {@link Folder}'s rules for floats. Each gives the same bits for every operand, but for a NaN's sign and payload.
+ */
 final class FloatRules {
     private final Builder b;
 

@@ -9,7 +9,9 @@ public enum Op {
     CONST(Form.SOURCE),
     /** Parameter {@code imm} of its block. The entry block's are the function's. */
     PARAM(Form.SOURCE),
-    /** Input word {@code imm} of the {@link Frame}, fixed for the call. A 32-bit kind or a boolean reads its low half. */
+    /**
+     * Input word {@code imm} of the {@link Frame}, fixed for the call. A 32-bit kind or a boolean reads its low half.
+     */
     INPUT(Form.SOURCE),
     /** The address of the {@link Frame}. */
     FRAME(Form.SOURCE),
@@ -127,7 +129,10 @@ public enum Op {
     CALL(Form.EFFECT),
     /** {@code condition, values...}: unless the condition holds, leaves as {@link #EXIT} does. */
     CHECK(Form.EFFECT),
-    /** {@code slot, values...}: hands out the values by exit {@code imm}; Java fills the slot and resumes. Gives the slot. */
+    /**
+     * {@code slot, values...}: hands out the values by exit {@code imm}; Java fills the slot and resumes. Gives the
+     * slot.
+     */
     FETCH(Form.EFFECT),
     /** Uses up {@code imm} units of fuel (about a cycle each), or its I64 operand's; true when none is left. */
     SPEND(Form.EFFECT),

@@ -2,7 +2,9 @@ package dev.culebra.ir;
 
 import java.util.Locale;
 
-/** A kind and a number of lanes. A vector fits one register; a vector of booleans is a mask. Compare with {@code ==}. */
+/**
+ * A kind and a number of lanes. A vector fits one register; a vector of booleans is a mask. Compare with {@code ==}.
+ */
 public final class Type {
     public static final int MAX_LANES = 16;
     private static final Type[][] ALL = all();

@@ -70,8 +70,7 @@ final class EarlyLoads {
      * count smaller elements, or rows that have no address, so only its size can be trusted.
      */
     private static Value elementsIn(Builder b, Value slot, Element element) {
-        Value named = slot.op == Op.FETCH ? slot.args[1] : slot;
-        if (named.isConstant()) return b.emit(Op.LENGTH, Type.I32, slot);
+        if (slot.isConstant()) return b.emit(Op.LENGTH, Type.I32, slot);
         Value size = b.op(Op.MAX, b.emit(Op.SIZE, Type.I64, slot), 0);
         Value elements = b.op(Op.USHR, size, Integer.numberOfTrailingZeros(element.bytes));
         return b.convert(Op.CONVERT, Kind.I32, b.op(Op.MIN, elements, Integer.MAX_VALUE));

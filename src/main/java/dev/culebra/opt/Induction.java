@@ -12,8 +12,8 @@ import java.util.Objects;
 
 /**
  * The integers that grow by the same invariant amount, their <em>slope</em>, in each iteration of a loop: {@code i},
- * {@code n - 1 - i}, {@code k * n + j}. It emits their first values and slopes before the loop. As the arithmetic wraps,
- * so do these; only a widening is not linear when its operand wraps.
+ * {@code n - 1 - i}, {@code k * n + j}. It emits their first values and slopes before the loop. As the arithmetic
+ * wraps, so do these; only a widening is not linear when its operand wraps.
  */
 final class Induction {
     private static final int MAX_DEPTH = 6;

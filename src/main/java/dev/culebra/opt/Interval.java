@@ -4,7 +4,9 @@ import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 
-/** The integers from {@code low} to {@code high}, both included, and how ops map them. An op that may wrap gives all. */
+/**
+ * The integers from {@code low} to {@code high}, both included, and how ops map them. An op that may wrap gives all.
+ */
 record Interval(long low, long high) {
     private static final Interval INTS = new Interval(Integer.MIN_VALUE, Integer.MAX_VALUE);
     private static final Interval LONGS = new Interval(Long.MIN_VALUE, Long.MAX_VALUE);

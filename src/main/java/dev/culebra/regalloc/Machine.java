@@ -10,7 +10,9 @@ public final class Machine {
     final int[] widths;
     final long costly;
 
-    /** Takes the registers of each bank, the bytes of its widest variable, and the registers that are to be used last. */
+    /**
+     * Takes the registers of each bank, the bytes of its widest variable, and the registers that are to be used last.
+     */
     public Machine(long[] banks, int[] widths, long costly) {
         this.banks = banks.clone();
         this.widths = widths.clone();

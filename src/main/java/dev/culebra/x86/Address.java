@@ -3,7 +3,9 @@ package dev.culebra.x86;
 import dev.culebra.x86.asm.Label;
 import org.jspecify.annotations.Nullable;
 
-/** An operand in memory: {@code start + index * scale + displacement}, where the start is a base, an area or a label. */
+/**
+ * An operand in memory: {@code start + index * scale + displacement}, where the start is a base, an area or a label.
+ */
 record Address(
         @Nullable Area area,
         @Nullable Label label,

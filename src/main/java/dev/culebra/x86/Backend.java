@@ -11,9 +11,9 @@ import dev.culebra.x86.asm.Assembler;
  * and allocated; then all are laid out and assembled, with their stubs and constants behind them.
  *
  * <p>A program whose entry has parameters is a <em>leaf</em>: a System V function that has no frame, and so no input,
- * slot or exit. Any other is <em>framed</em>: {@code long start(long frame, void *slot0, void *slot1...)} runs it on the
- * stack that ends where the frame begins, and gives a status; {@code resume}, with the same arguments, goes on after a
- * poll or a fetch.
+ * slot or exit. Any other is <em>framed</em>: {@code long start(long frame, void *slot0, void *slot1...)} runs it on
+ * the stack that ends where the frame begins, and gives a status; {@code resume}, with the same arguments, goes on
+ * after a poll or a fetch.
  */
 public final class Backend {
     /** A leaf runs on a Java thread's stack, beyond the JVM's checks; that has about twice this to spare. */

@@ -40,8 +40,8 @@ public final class MachineCode {
     }
 
     /**
-     * Addresses, bytes and Intel syntax, for code that is loaded at {@code address}. Few listings are ever asked for, so
-     * it is made by compiling the program again.
+     * Addresses, bytes and Intel syntax, for code that is loaded at {@code address}. Few listings are ever asked for,
+     * so it is made by compiling the program again.
      */
     public List<Span> lines(long address) {
         Assembler asm = new Assembler(target.hasMaskRegisters(), true);

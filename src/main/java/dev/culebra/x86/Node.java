@@ -107,7 +107,7 @@ final class Node extends Instruction implements Source {
         return Objects.requireNonNull(detail);
     }
 
-    /** The result overwrites the first operand, or either if they commute. */
+    /** The result overwrites the first operand, or either if {@link #commute} was called before. */
     Node tie() {
         return tie(isCommutative ? 0b11 : 0b1);
     }

@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Assembles every allocated node but a terminator. A node's rare case is put off until after the procedure's blocks. */
+/**
+ * Assembles every allocated node but a terminator. A node's rare case is put off until after the procedure's blocks.
+ */
 final class NodeEmitter {
     /** A rare case: it begins at {@code start}, and unless it leaves for Java, goes back to {@code resume}. */
     private record Detour(Node node, Label start, Label resume) {}

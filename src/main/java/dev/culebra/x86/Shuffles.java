@@ -13,7 +13,9 @@ import dev.culebra.x86.Node.Form;
 import dev.culebra.x86.asm.Register.Bank;
 import java.util.Arrays;
 
-/** Selects the ops that move data between lanes. A shuffle is worked out in 32-bit <em>words</em>, whatever its kind. */
+/**
+ * Selects the ops that move data between lanes. A shuffle is worked out in 32-bit <em>words</em>, whatever its kind.
+ */
 final class Shuffles {
     /** In place of a word's number, where any will do. */
     private static final int ANY = -1;

@@ -19,8 +19,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Runs the examples in the {@code .ir} files beside this class. Each is a line {@code test PASS, PASS: title}, a program,
- * and then either {@code gives} and the entry function that results, or {@code is unchanged}.
+ * Runs the examples in the {@code .ir} files beside this class. Each is a line {@code test PASS, PASS: title}, a
+ * program, and then either {@code gives} and the entry function that results, or {@code is unchanged}.
  */
 class PassExamplesTest {
     @TestFactory

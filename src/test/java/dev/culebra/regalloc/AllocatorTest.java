@@ -62,7 +62,9 @@ class AllocatorTest {
         assertTrue(dropped > 6 && Checker.passes(blocks, MACHINE));
     }
 
-    /** Allocates {@code do { if (rare) call(); temporaries...; i += step; } while (...)}, with values living across it. */
+    /**
+     * Allocates {@code do { if (rare) call(); temporaries...; i += step; } while (...)}, with values living across it.
+     */
     private void loop(Variable step, int passing, int temporaries) {
         List<Variable> passers = new ArrayList<>();
         for (int k = 0; k < passing; k++) passers.add(define(entry));

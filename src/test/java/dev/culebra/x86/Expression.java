@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** A tree of lane-wise ops over three operands of one kind. A leaf is {@code CONST} or {@code PARAM}, with its number. */
+/**
+ * A tree of lane-wise ops over three operands of one kind. A leaf is {@code CONST} or {@code PARAM}, with its number.
+ */
 record Expression(Op op, Kind kind, long number, List<Expression> args) {
     private static final List<List<Op>> INTEGER_FAMILIES = List.of(
             List.of(AND, OR, XOR, NOT),

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Native code does what the interpreter does, on random IR, for each instruction set, with all registers and with few.
- * Assertions are on, so the allocation checker sees every compile. For a long run: {@code -Dseeds=100000 -DfirstSeed=1}.
+ * Assertions are on, so the allocation checker sees every compile. For a long run:
+ * {@code -Dseeds=100000 -DfirstSeed=1}.
  */
 class RandomCodeTest {
     private static final int SEEDS = Integer.getInteger("seeds", 150);
