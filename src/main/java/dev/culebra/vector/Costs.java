@@ -177,6 +177,6 @@ final class Costs {
         if (body.loop.children().isEmpty() && !isLight()) return MAX_STRIPS;
         int perStrip = Pressure.of(plan) + (target.hasMaskRegisters() ? 0 : Math.min(plan.masks(), 2));
         int fitting = (target.vectorRegisters() - SHARED_REGISTERS) / perStrip;
-        return Integer.getInteger("U", Math.clamp(fitting, MIN_STRIPS, MAX_STRIPS));
+        return Math.clamp(fitting, MIN_STRIPS, MAX_STRIPS);
     }
 }

@@ -126,8 +126,9 @@ final class VectorLoops {
                 Long distance = Addresses.distance(stream, other);
                 boolean mayFollow = other.memory() == stream.memory()
                         && (distance == null || distance % ((long) plan.lanes * bytes) == 0);
-                // A store across two cache lines costs more than such a load, and a wide access crosses more often.
-                if (mayFollow) worth += bytes * (other.op == Op.STORE ? 3 : 2);
+                // A wide access crosses cache lines more often. A tie goes to the first, so to a load, which measured
+                // best.
+                if (mayFollow) worth += bytes;
             }
             if (worth > bestWorth) {
                 best = stream;
