@@ -8,6 +8,7 @@ import dev.culebra.ir.Program;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import dev.culebra.opt.Pass;
 import dev.culebra.runtime.Cpu;
 import dev.culebra.runtime.Downcalls;
 import dev.culebra.x86.Backend;
@@ -22,8 +23,8 @@ public final class Machine {
     private Machine() {}
 
     /**
-     * Starts the JDK's linker and loads the back end on another thread, once. That takes a fresh JVM about as long as
-     * loading the rest of the compiler does, and the two need not wait for each other.
+     * Starts the JDK's linker and loads the later stages on another thread, once. That takes a fresh JVM about as long as
+     * loading the front end does, and the two need not wait for each other.
      */
     static void prepare(Isa ceiling) {
         if (ceiling.compareTo(Isa.AVX2) < 0 || IS_PREPARING.getAndSet(true)) return;
@@ -32,7 +33,7 @@ public final class Machine {
             public void run() {
                 Isa isa = isaUnder(ceiling);
                 if (isa == Isa.JAVA) return;
-                loadBackEnd(targetOf(isa));
+                loadCompiler(targetOf(isa));
                 Downcalls.prepare();
             }
         };
@@ -40,12 +41,14 @@ public final class Machine {
         linker.start();
     }
 
-    /** Compiling anything loads most of its classes. */
-    private static void loadBackEnd(Target target) {
+    /** Compiling anything loads most of their classes. */
+    private static void loadCompiler(Target target) {
         Builder square = new Builder(new Function("square", List.of(Type.I64), Type.I64, false));
         Value x = square.parameters()[0];
         square.ret(square.op(Op.MUL, x, x));
-        var _ = Backend.compile(new Program(List.of(square.finish()), 0), target);
+        Program program = new Program(List.of(square.finish()), 0);
+        for (Pass pass : Pass.values()) program = pass.run(program);
+        var _ = Backend.compile(program, target);
     }
 
     /** Whether it is known, without waiting for the linker, that nothing will be compiled. */
