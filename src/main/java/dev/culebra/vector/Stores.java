@@ -55,7 +55,8 @@ final class Stores {
 
     private void interleave(List<Cell> record, Outcome outcome) {
         Cell lowest = record.get(0);
-        Access access = lowest.store.access();
+        Streams.Place place = trip.streams.placeOf(lowest.store, trip.first.get(lowest.index()));
+        Access access = place.access();
         int size = record.size();
         int width = strips.width;
         boolean ascends = plan.shapes.of(lowest.index()).stride() > 0;
@@ -73,7 +74,7 @@ final class Stores {
                 b.store(
                         access.plus((start + piece * width) * access.element().bytes),
                         trip.first.get(lowest.memory()),
-                        trip.first.get(lowest.index()),
+                        place.index(),
                         size == 1 && ascends ? fields[0] : strips.pick(fields, lanes));
             }
         }

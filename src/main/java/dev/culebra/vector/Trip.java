@@ -16,6 +16,7 @@ final class Trip {
     final Value iteration;
 
     final ClosedForms first;
+    final Streams streams;
     /** The outcomes of the subtrees around the open block, outermost first: in them are the stores made so far. */
     final List<Outcome> underWay = new ArrayList<>();
 
@@ -23,7 +24,8 @@ final class Trip {
     private int opaqueTests;
 
     /** {@code end} is where the loop ends, and takes whether the trip was abandoned. */
-    Trip(Strips strips, boolean isFast, Value iteration, ClosedForms first, Block end) {
+    Trip(Strips strips, boolean isFast, Value iteration, ClosedForms first, Streams streams, Block end) {
+        this.streams = streams;
         this.strips = strips;
         this.isFast = isFast;
         this.iteration = iteration;

@@ -50,7 +50,8 @@ final class VectorLoop {
 
     /** Leaves the block after the loop open, and gives whether its last trip was abandoned. */
     Value emit(Value from, Value limit, boolean isFast, Block.Role role) {
-        Block header = open(from, role);
+        Streams streams = new Streams(plan, isFast);
+        Block header = open(from, streams, role);
         Block tripStart = b.block();
         Block over = b.block();
         Block end = b.block();
@@ -58,25 +59,31 @@ final class VectorLoop {
         b.enter(over);
         b.jump(end, b.bool(false));
         b.enter(tripStart);
-        Trip trip = new Trip(strips, isFast, done(), new ClosedForms(plan.body, plan.shapes, outer, b, done()), end);
+        Trip trip = new Trip(
+                strips, isFast, done(), new ClosedForms(plan.body, plan.shapes, outer, b, done()), streams, end);
         Lanes active = isFast ? strips.yes : lanesBelow(limit);
         List<Lanes> next = new ArrayList<>(List.of(Lanes.uniform(b.op(Op.ADD, done(), strips.iterations()))));
         if (isFast && plan.packing != null) plan.packing.emit(trip);
         else run(trip, active, next);
         b.at(plan.body.header.position());
+        next.addAll(streams.advance(strips));
         b.jump(header, Strips.flatten(next));
         return b.enter(end)[0];
     }
 
-    private Block open(Value from, Block.Role role) {
+    private Block open(Value from, Streams streams, Block.Role role) {
         List<Lanes> initial = new ArrayList<>(List.of(Lanes.uniform(from)));
         for (int r = 0; r < scalars.size(); r++) {
             states.add(plan.recurrences.get(r).start(strips, scalars.get(r), invariants));
             initial.addAll(states.get(r));
         }
         if (sums != null && sums.fitRegisters()) initial.add(sums.read(b.i32(0)));
+        int own = initial.size();
+        initial.addAll(streams.start(b, outer, from));
         Block header = b.loop(role, Strips.flatten(initial));
-        carried = Strips.regroup(initial, header.params());
+        List<Lanes> all = Strips.regroup(initial, header.params());
+        carried = all.subList(0, own);
+        streams.enter(all.subList(own, all.size()));
         for (int r = 0, next = 1; r < states.size(); next += states.get(r++).size()) {
             states.set(r, carried.subList(next, next + states.get(r).size()));
         }
