@@ -119,6 +119,7 @@ final class Calls {
         }
         if (call.owner.equals("java/util/Arrays")) {
             if (call.name.equals("sort")) return sort(arguments);
+            if (call.name.equals("binarySearch")) return substitute(call.name, call.descriptor, arguments);
             boolean copies = call.name.startsWith("copyOf") && call.parameters.lastIndexOf('L') == 0;
             String untyped = "(Ljava/lang/Object;" + call.parameters.substring(1) + ")Ljava/lang/Object;";
             return copies ? substitute(call.name, untyped, arguments) : null;

@@ -127,6 +127,26 @@ final class Substitutes {
         }
     }
 
+    /** It probes where the JDK does, and so agrees on duplicates and disorder, but has no branch that is a toss-up. */
+    static int binarySearch(double[] sorted, double key) {
+        long wanted = rank(key);
+        int first = 0;
+        for (int last = sorted.length - 1; first <= last; ) {
+            int middle = (first + last) >>> 1;
+            long found = rank(sorted[middle]);
+            if (found == wanted) return middle;
+            first = found < wanted ? middle + 1 : first;
+            last = found < wanted ? last : middle - 1;
+        }
+        return ~first;
+    }
+
+    /** Its place in the order of {@link Double#compare}. */
+    private static long rank(double x) {
+        long bits = Double.doubleToLongBits(x);
+        return bits ^ (bits >> 63 >>> 1);
+    }
+
     static Object clone(Object array) {
         return copyOf(array, settled(length(array)));
     }

@@ -12,6 +12,7 @@ import dev.culebra.Range;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.SplittableRandom;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -46,6 +47,27 @@ class KnownFaultsTest {
                         .map(i -> new int[] {15, -1, -12}[i % 3])
                         .toArray(),
                 o);
+    }
+
+    @Mode.Each
+    void aBinarySearchOfDoublesFindsWhatJavaFinds(Mode mode) {
+        double[] keys = {
+            Double.NaN, -0.0, 0.0, -1, 1, 2, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, -Double.NaN
+        };
+        SplittableRandom random = new SplittableRandom(1);
+        for (int length = 0; length < 40; length++) {
+            double[] table = random.ints(length, 0, keys.length)
+                    .mapToDouble(k -> keys[k])
+                    .toArray();
+            if (length % 4 != 0) Arrays.sort(table);
+            int[] found = new int[LENGTH];
+            mode.run(jit -> jit.range(LENGTH).forEach(i -> found[i] = Arrays.binarySearch(table, keys[i % 9])));
+            assertArrayEquals(
+                    IntStream.range(0, LENGTH)
+                            .map(i -> Arrays.binarySearch(table, keys[i % 9]))
+                            .toArray(),
+                    found);
+        }
     }
 
     @Mode.Each
