@@ -25,8 +25,8 @@ final class IntegerRules {
             case REM -> y.isConstant(1) || y.isConstant(-1) ? b.constant(x.type, 0) : null;
             case NEG -> x.op == Op.NEG ? x.args[0] : x.op == Op.SUB ? b.op(Op.SUB, x.args[1], x.args[0]) : null;
             case ABS -> x.op == Op.ABS ? x : x.op == Op.NEG ? b.op(Op.ABS, x.args[0]) : null;
-            case MIN -> x == y || y.isConstant(x.type.kind.max()) ? x : null;
-            case MAX -> x == y || y.isConstant(x.type.kind.min()) ? x : null;
+            case MIN -> x == y || y.isConstant(x.type.kind.max()) ? x : onInts(op, x, y);
+            case MAX -> x == y || y.isConstant(x.type.kind.min()) ? x : onInts(op, x, y);
             case AND -> and(x, y);
             case OR -> x == y || y.isConstant(0) ? x : y.isConstant(-1) ? y : rotation(x, y);
             case XOR -> xor(x, y);
@@ -36,6 +36,13 @@ final class IntegerRules {
             case SIGN_EXTEND_16 -> signExtend(op, Short.SIZE, x);
             default -> null;
         };
+    }
+
+    /** {@code Math.clamp} of an int goes through longs, which would halve a loop's lanes. */
+    private @Nullable Value onInts(Op op, Value x, Value y) {
+        if (x.type.kind != Kind.I64 || !isInt(x) || !isInt(y)) return null;
+        Value narrow = b.op(op, b.convert(Op.CONVERT, Kind.I32, x), b.convert(Op.CONVERT, Kind.I32, y));
+        return b.convert(Op.CONVERT, Kind.I64, narrow);
     }
 
     private static boolean isAssociative(Op op) {
