@@ -15,10 +15,12 @@ final class Costs {
     private static final double OVERLAP_TEST = 2;
     /** An arm that costs more than this for one strip is skipped when no lane takes it. */
     private static final double WORTH_SKIPPING = 8;
-    /** Lanes wait for the slowest of them. */
-    private static final double DIVERGENCE = 1.6;
+    /** Lanes wait for the slowest of them: so much longer, for each doubling of their number. */
+    private static final double DIVERGENCE = 0.15;
     /** Below this for a strip, a loop waits for memory rather than for arithmetic. */
     private static final double LIGHT = 16;
+
+    private static final double SHORT = 64;
 
     /** Above this for a strip, interleaving would only fill the instruction cache. */
     private static final double HUGE = 400;
@@ -93,7 +95,8 @@ final class Costs {
     private double rounds(Block block) {
         double rounds = 1;
         for (Loop inner = block.loop(); inner != null && inner != body.loop; inner = inner.parent()) {
-            rounds *= Prices.ROUNDS * (plan.shapes.isDivergent(inner) ? DIVERGENCE : 1);
+            double wait = plan.shapes.isDivergent(inner) ? DIVERGENCE * Integer.numberOfTrailingZeros(plan.lanes) : 0;
+            rounds *= Prices.ROUNDS * (1 + wait);
         }
         return rounds;
     }
@@ -119,17 +122,18 @@ final class Costs {
         if (isLoad && !plan.shapes.of(access).varies()) return Prices.scalar(access);
         if (body.scratch.holds(access)) {
             if (plan.shapes.operand(access, 1).isUniform()) return 1;
-            return isLoad ? Prices.gather(access, plan.lanes) : Prices.scatter(plan.lanes);
+            return isLoad ? Prices.gather(access, plan.lanes, target) : Prices.scatter(plan.lanes);
         }
         boolean isMasked = !body.loop.alwaysRuns(access.block) && !plan.bounds.isSettled(access, true);
         boolean isNarrow = access.access().element().bytes < Integer.BYTES;
-        if (isMasked && isNarrow && !target.hasMaskRegisters()) return Prices.scatter(plan.lanes);
-        if (plan.isAdjacent(access)) return 1;
+        boolean lacksInstruction = isMasked && isNarrow && !target.hasMaskRegisters();
+        if (lacksInstruction && !isLoad) return Prices.scatter(plan.lanes);
+        if (plan.isAdjacent(access)) return lacksInstruction ? 3 : 1;
         if (plan.habits.isMostlyCheap(access)) return 4;
         if (isLoad) {
             Shape index = plan.shapes.operand(access, 1);
             int stride = isMasked || index.varies() ? 0 : Loads.elementStride(access.access(), index.stride());
-            return stride != 0 ? 1.5 * Math.abs(stride) : Prices.gather(access, plan.lanes);
+            return stride != 0 ? 1.5 * Math.abs(stride) : Prices.gather(access, plan.lanes, target);
         }
         Cell cell = plan.footprint.cellOf(access);
         if (cell.kind == Cell.Kind.OWNED) return cell.owner instanceof Cursor ? 4 : Prices.VECTOR_OP;
@@ -177,6 +181,8 @@ final class Costs {
         if (body.loop.children().isEmpty() && !isLight()) return MAX_STRIPS;
         int perStrip = Pressure.of(plan) + (target.hasMaskRegisters() ? 0 : Math.min(plan.masks(), 2));
         int fitting = (target.vectorRegisters() - SHARED_REGISTERS) / perStrip;
-        return Math.clamp(fitting, MIN_STRIPS, MAX_STRIPS);
+        // A short inner loop waits on its own latency too.
+        boolean waits = !body.loop.children().isEmpty() && code < SHORT;
+        return Math.clamp(fitting, waits ? MIN_STRIPS + 1 : MIN_STRIPS, MAX_STRIPS);
     }
 }

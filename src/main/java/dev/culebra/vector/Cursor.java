@@ -1,6 +1,7 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -65,9 +66,20 @@ final class Cursor implements Recurrence {
     @Override
     public List<Lanes> advance(Trip trip, List<Lanes> state, List<Lanes> next, Outcome outcome, Lanes active) {
         Strips strips = trip.strips;
-        Builder b = strips.b;
-        Value at = state.get(0).first();
+        Value start = state.get(0).first();
         Value[] masks = masks(strips, outcome, active);
+        Diamond wanted =
+                new Diamond(strips.b, trip.avoidsMaskedStores ? strips.any(Lanes.vectors(masks)) : strips.yes.first());
+        if (wanted.enterThen()) wanted.give(append(trip, start, masks, outcome));
+        if (wanted.enterElse()) wanted.give(start);
+        return List.of(Lanes.uniform(wanted.join()[0]));
+    }
+
+    /** Makes the stores, and gives the cursor after them. */
+    private Value append(Trip trip, Value start, Value[] masks, Outcome outcome) {
+        Strips strips = trip.strips;
+        Builder b = strips.b;
+        Value at = start;
         for (int s = 0; s < masks.length; s++) {
             Value passed = count(b, masks[s]);
             for (Object key : outcome.entries.keySet()) {
@@ -80,7 +92,7 @@ final class Cursor implements Recurrence {
             }
             at = b.op(Op.ADD, at, passed);
         }
-        return List.of(Lanes.uniform(at));
+        return at;
     }
 
     private Value[] masks(Strips strips, Outcome outcome, Lanes active) {

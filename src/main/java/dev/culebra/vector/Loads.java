@@ -2,6 +2,7 @@ package dev.culebra.vector;
 
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;

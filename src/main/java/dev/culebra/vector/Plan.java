@@ -17,6 +17,7 @@ final class Plan {
     static final int MAX_ITERATIONS = 64;
 
     final Usage usage;
+    final Target target;
     final Body body;
     final Shapes shapes;
     final Habits habits;
@@ -33,6 +34,7 @@ final class Plan {
 
     Plan(Loop loop, Usage usage, Target target) throws Obstacle {
         this.usage = usage;
+        this.target = target;
         body = new Body(loop, usage);
         for (Value value : body.values) if (usage.isLive(value)) requireVectorForm(value);
         shapes = new Shapes(body);

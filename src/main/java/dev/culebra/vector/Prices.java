@@ -16,7 +16,7 @@ final class Prices {
     /** How often a loop of unknown length is taken to go round. */
     static final double ROUNDS = 32;
     /** A branch on data, with its share of mispredictions. */
-    static final double BRANCH = 2.5;
+    static final double BRANCH = 3.5;
 
     /** Each round's share of the misprediction that ends a loop with no counter. */
     private static final double UNFORESEEN_END = 3;
@@ -50,8 +50,8 @@ final class Prices {
         boolean isLong = value.type.kind == Kind.I64;
         boolean isWide = target.hasMaskRegisters();
         return switch (value.op) {
-            case DIV, REM -> isLong ? 9 * lanes : value.type.isInteger() ? 1.5 * lanes : 8;
-            case SQRT -> 10;
+            case DIV, REM -> isLong ? 9 * lanes : value.type.isInteger() ? 1.5 * lanes : isWide ? 8 : 5;
+            case SQRT -> isWide ? 10 : 8;
             case CALL -> CALL * lanes;
             case MUL -> isLong ? (isWide ? 1.5 : 3) : VECTOR_OP;
             case MUL_HIGH, MUL_HIGH_UNSIGNED -> isLong ? 8 : 3;
@@ -62,7 +62,8 @@ final class Prices {
                 Type from = value.args[0].type;
                 boolean crosses = value.type.isFloat() != from.isFloat();
                 boolean hasLong = isLong || from.kind == Kind.I64;
-                yield crosses && hasLong && !isWide ? 2 * lanes : crosses && from.isFloat() ? 2 : 1;
+                if (crosses && hasLong && !isWide) yield value.type.kind == Kind.F32 ? 2 * lanes : 4;
+                yield crosses && from.isFloat() ? 2 : 1;
             }
             case SWITCH -> value.numbers().length;
             case CHECK, BRANCH -> 1;
@@ -70,10 +71,10 @@ final class Prices {
         };
     }
 
-    static double gather(Value load, int lanes) {
+    static double gather(Value load, int lanes, Target target) {
         boolean fitsRegisters =
                 load.memory().op == Op.TABLE && load.memory().table().length() <= 16;
-        return fitsRegisters ? 2 : 8 + 0.8 * lanes;
+        return fitsRegisters ? 2 : target.vectorBits() / 64.0 + 0.8 * lanes;
     }
 
     static double scatter(int lanes) {

@@ -2,6 +2,7 @@ package dev.culebra.vector;
 
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -81,29 +82,48 @@ final class Stores {
     }
 
     private void store(Cell cell, Lanes index, Lanes value, Lanes when) {
-        Access access = cell.store.access();
-        boolean isAdjacent = !index.isVector() && Loads.elementStride(access, index.stride) == 1;
+        boolean isAdjacent = !index.isVector() && Loads.elementStride(cell.store.access(), index.stride) == 1;
+        boolean avoidsMasks = trip.avoidsMaskedStores;
         // A scatter is slow even with no lane in it.
-        Diamond wanted = new Diamond(b, when.isUniform() || !isAdjacent ? strips.any(when) : b.bool(true));
+        Diamond wanted =
+                new Diamond(b, when.isUniform() || !isAdjacent || avoidsMasks ? strips.any(when) : b.bool(true));
         if (wanted.enterThen()) {
-            Value[] values = strips.spread(value).parts;
-            Value[] masks = strips.spread(when.isUniform() ? strips.yes : when).parts;
-            for (int s = 0; s < strips.count; s++) {
-                if (isAdjacent) {
-                    adjacent(
-                            cell,
-                            access.plus(s * strips.width * access.element().bytes),
-                            index.first(),
-                            values[s],
-                            masks[s]);
-                } else {
-                    scatter(cell, strips.spread(index).parts[s], values[s], masks[s]);
-                }
-            }
+            if (!isAdjacent) scatter(cell, index, value, when.isUniform() ? strips.yes : when);
+            else if (when.isUniform()) adjacent(cell, index, value, strips.yes);
+            else if (avoidsMasks) wholeIfPossible(cell, index, value, when);
+            else adjacent(cell, index, value, when);
             wanted.give();
         }
         if (wanted.enterElse()) wanted.give();
         wanted.join();
+    }
+
+    private void wholeIfPossible(Cell cell, Lanes index, Lanes value, Lanes when) {
+        Diamond partial = new Diamond(b, strips.any(strips.not(when)));
+        if (partial.enterThen()) {
+            adjacent(cell, index, value, when);
+            partial.give();
+        }
+        if (partial.enterElse()) {
+            adjacent(cell, index, value, strips.yes);
+            partial.give();
+        }
+        partial.join();
+    }
+
+    private void adjacent(Cell cell, Lanes index, Lanes value, Lanes when) {
+        Access access = cell.store.access();
+        Value[] values = strips.spread(value).parts;
+        Value[] masks = strips.spread(when).parts;
+        for (int s = 0; s < strips.count; s++) {
+            adjacent(cell, access.plus(s * strips.width * access.element().bytes), index.first(), values[s], masks[s]);
+        }
+    }
+
+    private void scatter(Cell cell, Lanes index, Lanes value, Lanes when) {
+        Value[] values = strips.spread(value).parts;
+        Value[] masks = strips.spread(when).parts;
+        for (int s = 0; s < strips.count; s++) scatter(cell, strips.spread(index).parts[s], values[s], masks[s]);
     }
 
     private void adjacent(Cell cell, Access access, Value index, Value value, Value mask) {

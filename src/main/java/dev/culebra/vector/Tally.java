@@ -1,6 +1,7 @@
 package dev.culebra.vector;
 
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Evaluator;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;

@@ -10,9 +10,7 @@ import dev.culebra.ir.Element;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
-import dev.culebra.x86.Address.Area;
 import dev.culebra.x86.asm.Mnemonic;
-import dev.culebra.x86.asm.Register;
 import dev.culebra.x86.asm.Register.Bank;
 import org.jspecify.annotations.Nullable;
 
@@ -22,15 +20,14 @@ final class Accesses {
     private final Operands in;
     private final Masks masks;
     private final Shuffles shuffles;
-    private final TableLookup tables;
-    private @Nullable Address scratch;
+    private final Gathers gathers;
 
     Accesses(Code code, Operands in, Masks masks, Shuffles shuffles) {
         this.code = code;
         this.in = in;
         this.masks = masks;
         this.shuffles = shuffles;
-        this.tables = new TableLookup(code, in, masks);
+        this.gathers = new Gathers(code, in, masks, shuffles);
     }
 
     /** The instruction that moves all of a register of this kind to or from memory. */
@@ -42,7 +39,7 @@ final class Accesses {
     Node load(Value load) {
         Type type = load.type;
         Element element = load.access().element();
-        if (load.index().type.isVector()) return gather(load);
+        if (load.index().type.isVector()) return gathers.select(load);
         Address address = in.addresses.of(load);
         if (!type.isVector()) return loadScalar(element, address);
         Virtual mask = mask(load, type);
@@ -51,7 +48,7 @@ final class Accesses {
         return code.vector(widening(element, type), size(type), address).zeroing(mask);
     }
 
-    private static Mnemonic widening(Element element, Type type) {
+    static Mnemonic widening(Element element, Type type) {
         return switch (element) {
             case I8 -> VPMOVSXBD;
             case U8 -> VPMOVZXBD;
@@ -75,51 +72,6 @@ final class Accesses {
     private @Nullable Virtual mask(Value access, Type data) {
         Value mask = access.mask();
         return mask == null ? null : masks.of(mask, data, false);
-    }
-
-    private Node gather(Value load) {
-        Node permuted = tables.select(load);
-        if (permuted != null) return permuted;
-        Type type = load.type;
-        Type index = load.index().type;
-        if (load.access().element().bytes < 4) return gatherNarrow(load);
-        Virtual mask = mask(load, type);
-        if (mask == null) mask = code.hasEvex ? code.maskConstant(0xFFFF) : code.constant(type, -1);
-        int size = Math.max(size(type), size(index));
-        Mnemonic mnemonic = isWide(index) ? pick(type, VPGATHERQD, VPGATHERQQ) : pick(type, VPGATHERDD, VPGATHERDQ);
-        Virtual zero = code.constant(type, 0);
-        Address address = in.addresses.of(load);
-        Node gather = code.hasEvex
-                ? code.vector(mnemonic, size, zero, address).consuming(mask)
-                : code.vector(mnemonic, size, zero, address, mask).destroy(2);
-        // qemu 7.2 takes indices in this register for none at all, as the same bits mean with general registers.
-        if (!code.hasEvex) gather.clobbers = Register.V4.bit();
-        return gather.tie().earlyClobber();
-    }
-
-    /** A gather of whole words could run off the array. The indices go through memory, which beats extracting them. */
-    private Node gatherNarrow(Value load) {
-        Address address = in.addresses.of(load);
-        Address indices = scratch;
-        if (indices == null) scratch = indices = Address.in(Area.LOCALS, code.procedure.reserveLocal(64));
-        code.effect(VMOVUPS, size(load.index().type), indices, in.register(load.index()));
-        Element element = load.access().element();
-        int lanes = load.type.lanes;
-        int perPart = Math.min(lanes, 16 / element.bytes);
-        Source packed = gatherLanes(load, address, indices, 0, perPart);
-        if (perPart < lanes) packed = shuffles.join(32, packed, gatherLanes(load, address, indices, perPart, lanes));
-        return code.vector(widening(element, load.type), size(load.type), packed);
-    }
-
-    private Source gatherLanes(Value load, Address address, Address indices, int from, int to) {
-        int indexBytes = Code.elementBytes(load.index().type);
-        Mnemonic insert = load.access().element().bytes == 1 ? VPINSRB : VPINSRW;
-        Source part = code.constant(Bank.VECTOR, 16, 4, 0);
-        for (int k = from; k < to; k++) {
-            Node index = code.general(MOV, indexBytes, indices.plus(k * indexBytes));
-            part = code.vector(insert, 16, part, address.indexed(index.value(), address.scale()), imm(k - from));
-        }
-        return part;
     }
 
     void store(Value store) {

@@ -2,17 +2,14 @@ package dev.culebra.x86;
 
 import static dev.culebra.x86.Code.isWide;
 
-import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Copier;
-import dev.culebra.ir.Element;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
-import org.jspecify.annotations.Nullable;
 
 /** Rewrites the ops that have no instruction or short sequence in terms of those that do; at worst, lane by lane. */
 final class Legalizer extends Copier {
@@ -20,10 +17,9 @@ final class Legalizer extends Copier {
     /** The bits of 2^52: adding it to a small whole number leaves that number in the low bits. */
     private static final long TWO_52 = 0x4330_0000_0000_0000L;
 
-    private static final int VECTOR_BYTES = 64;
-
     private final boolean hasEvex;
-    private @Nullable Value scratch;
+    private final LaneByLane lanes = new LaneByLane(b);
+    private final Unmasking unmasking = new Unmasking(b, lanes);
 
     private Legalizer(Function source, boolean hasEvex) {
         super(source);
@@ -70,8 +66,9 @@ final class Legalizer extends Copier {
             return;
         }
         Value[] args = mapAll(old.args);
-        if (old.op == Op.STORE) storeByLane(old.access(), args, old.mask() == null ? null : args[3]);
-        else bind(old, expand(old, args));
+        if (old.op != Op.STORE) bind(old, expand(old, args));
+        else if (old.mask() == null) lanes.store(old.access(), args[0], args[1], args[2], null);
+        else unmasking.store(old.access(), args[0], args[1], args[2], args[3]);
     }
 
     private Value expand(Value old, Value[] args) {
@@ -79,10 +76,10 @@ final class Legalizer extends Copier {
         Value y = args[args.length - 1];
         Type type = old.type;
         return switch (old.op) {
-            case LOAD -> loadByLane(type, old.access(), args, y);
+            case LOAD -> unmasking.load(type, old.access(), x, args[1], y);
             case REDUCE -> type.isBool() ? reduceMask(old.reduction(), x) : reduce(old.reduction(), x);
             case REM ->
-                isWide(type) ? byLane(Op.REM, type, args) : b.op(Op.SUB, x, b.op(Op.MUL, b.op(Op.DIV, x, y), y));
+                isWide(type) ? lanes.apply(Op.REM, type, args) : b.op(Op.SUB, x, b.op(Op.MUL, b.op(Op.DIV, x, y), y));
             case MUL_HIGH_UNSIGNED -> multiplyHighUnsigned(x, y);
             case MUL_HIGH -> {
                 // A negative factor, read as unsigned, is 2^64 too large.
@@ -100,7 +97,7 @@ final class Legalizer extends Copier {
                 yield b.op(Op.BIT_COUNT, b.op(Op.NOT, x));
             }
             case CONVERT -> convert(type, x);
-            default -> byLane(old.op, type, args);
+            default -> lanes.apply(old.op, type, args);
         };
     }
 
@@ -114,9 +111,9 @@ final class Legalizer extends Copier {
 
     private Value lanesFrom(Value vector, Type type, int first) {
         if (first == 0 && type == vector.type) return vector;
-        int[] lanes = new int[type.lanes];
-        for (int k = 0; k < lanes.length; k++) lanes[k] = k ^ first;
-        return b.emit(Op.SHUFFLE, type, 0, lanes, vector, vector);
+        int[] order = new int[type.lanes];
+        for (int k = 0; k < order.length; k++) order[k] = k ^ first;
+        return b.emit(Op.SHUFFLE, type, 0, order, vector, vector);
     }
 
     private Value reduceMask(Op op, Value mask) {
@@ -140,7 +137,7 @@ final class Legalizer extends Copier {
     // Conversions between longs and floats
 
     private Value convert(Type to, Value x) {
-        if (to.kind == Kind.F32) return byLane(Op.CONVERT, to, new Value[] {x});
+        if (to.kind == Kind.F32) return lanes.apply(Op.CONVERT, to, x);
         if (to.kind == Kind.F64) return longsToDoubles(x);
         return doublesToLongs(b.convert(Op.CONVERT, Kind.F64, x));
     }
@@ -152,17 +149,30 @@ final class Legalizer extends Copier {
         return b.op(Op.ADD, withDouble(Op.SUB, high, 0x1p84 + 0x1p63 + 0x1p52), low);
     }
 
-    /** Splits the magnitude into two whole numbers below 2^32, and reads each from the fraction of a double. */
     private Value doublesToLongs(Value x) {
         Value magnitude = b.op(Op.FLOOR, b.op(Op.ABS, x));
+        Value sign = b.op(Op.SHR, asLong(x), 63);
+        Value isLarge = b.op(Op.NOT, withDouble(Op.LT, magnitude, 0x1p52));
+        Diamond anyLarge = new Diamond(b, b.emit(Op.ANY, Type.BOOL, isLarge));
+        if (anyLarge.enterThen()) anyLarge.give(anyToLongs(x, magnitude, sign));
+        if (anyLarge.enterElse()) {
+            anyLarge.give(withSign(b.op(Op.XOR, asLong(withDouble(Op.ADD, magnitude, 0x1p52)), TWO_52), sign));
+        }
+        return anyLarge.join()[0];
+    }
+
+    private Value withSign(Value whole, Value sign) {
+        return b.op(Op.SUB, b.op(Op.XOR, whole, sign), sign);
+    }
+
+    /** Splits the magnitude into two whole numbers below 2^32, and reads each from the fraction of a double. */
+    private Value anyToLongs(Value x, Value magnitude, Value sign) {
         Value high = b.op(Op.FLOOR, withDouble(Op.MUL, magnitude, 0x1p-32));
         Value low = b.op(Op.SUB, magnitude, withDouble(Op.MUL, high, 0x1p32));
         Value highBits = b.op(Op.SHL, asLong(withDouble(Op.ADD, high, 0x1p52)), 32);
         Value whole = b.op(Op.OR, highBits, b.op(Op.AND, asLong(withDouble(Op.ADD, low, 0x1p52)), LOW_HALF));
-        Value sign = b.op(Op.SHR, asLong(x), 63);
-        Value signed = b.op(Op.SUB, b.op(Op.XOR, whole, sign), sign);
         Value limit = b.op(Op.SELECT, b.op(Op.EQ, x, x), b.op(Op.XOR, sign, Long.MAX_VALUE), b.constant(sign.type, 0));
-        return b.op(Op.SELECT, withDouble(Op.LT, magnitude, 0x1p63), signed, limit);
+        return b.op(Op.SELECT, withDouble(Op.LT, magnitude, 0x1p63), withSign(whole, sign), limit);
     }
 
     private Value withDouble(Op op, Value x, double constant) {
@@ -175,80 +185,5 @@ final class Legalizer extends Copier {
 
     private Value asLong(Value x) {
         return b.convert(Op.BITCAST, Kind.I64, x);
-    }
-
-    // Lane by lane, through memory
-
-    private Value byLane(Op op, Type type, Value[] args) {
-        for (int n = 0; n < args.length; n++) takeApart(args[n], n);
-        for (int k = 0; k < type.lanes; k++) {
-            Value[] lanes = new Value[args.length];
-            for (int n = 0; n < args.length; n++) lanes[n] = lane(args[n], n, k);
-            setLane(k, b.emit(op, type.scalar(), lanes));
-        }
-        return putTogether(type);
-    }
-
-    private Value loadByLane(Type type, Access access, Value[] args, Value mask) {
-        Value bits = maskBits(mask);
-        Access plain = new Access(access.element(), access.region(), 1, 0);
-        takeApart(args[1], 0);
-        Value zero = b.constant(type, 0);
-        if (!type.isVector())
-            return b.op(Op.SELECT, mask, b.load(plain, laneAddress(access, args, bits, 0), b.i32(0)), zero);
-        for (int k = 0; k < type.lanes; k++) setLane(k, b.load(plain, laneAddress(access, args, bits, k), b.i32(0)));
-        return b.op(Op.SELECT, mask, putTogether(type), zero);
-    }
-
-    private void storeByLane(Access access, Value[] args, @Nullable Value mask) {
-        Value bits = mask == null ? null : maskBits(mask);
-        Access plain = new Access(access.element(), access.region(), 1, 0);
-        takeApart(args[1], 0);
-        takeApart(args[2], 1);
-        for (int k = 0; k < args[2].type.lanes; k++) {
-            if (bits == null) b.store(access, args[0], lane(args[1], 0, k), lane(args[2], 1, k));
-            else b.store(plain, laneAddress(access, args, bits, k), b.i32(0), lane(args[2], 1, k));
-        }
-    }
-
-    private Value maskBits(Value mask) {
-        return mask.type.isVector() ? b.emit(Op.MASK_BITS, Type.I32, mask) : b.op(Op.SELECT, mask, b.i32(1), b.i32(0));
-    }
-
-    /** A lane outside the mask is sent to a harmless place, which needs no branch. */
-    private Value laneAddress(Access access, Value[] args, Value maskBits, int k) {
-        Value start = args[0].type == Type.I32 ? b.emit(Op.BASE, Type.I64, args[0]) : args[0];
-        Value index = b.convert(Op.CONVERT, Kind.I64, lane(args[1], 0, k));
-        Value offset = b.op(Op.SHL, index, Integer.numberOfTrailingZeros(access.scale()));
-        long step = args[1].type.isVector() ? 0 : (long) k * access.element().bytes;
-        Value address = b.op(Op.ADD, b.op(Op.ADD, start, offset), access.displacement() + step);
-        return b.op(Op.SELECT, b.op(Op.NE, b.op(Op.AND, maskBits, 1 << k), 0), address, scratch());
-    }
-
-    /** The harmless place, then room for two vectors to be taken apart and one to be put together. */
-    private Value scratch() {
-        if (scratch == null) scratch = b.emit(Op.LOCAL, Type.I64, 4 * VECTOR_BYTES, null);
-        return scratch;
-    }
-
-    private static Access room(Type type, int number) {
-        return Access.indexed(Element.of(type.kind), Region.PRIVATE).plus((1 + number) * VECTOR_BYTES);
-    }
-
-    private void takeApart(Value value, int room) {
-        if (value.type.isVector() && !value.isConstant()) b.store(room(value.type, room), scratch(), b.i32(0), value);
-    }
-
-    private Value lane(Value value, int room, int k) {
-        if (value.isConstant()) return b.constant(value.type.scalar(), value.imm);
-        return value.type.isVector() ? b.load(room(value.type, room), scratch(), b.i32(k)) : value;
-    }
-
-    private void setLane(int k, Value value) {
-        b.store(room(value.type, 2), scratch(), b.i32(k), value);
-    }
-
-    private Value putTogether(Type type) {
-        return b.emit(Op.LOAD, type, 0, room(type, 2), scratch(), b.i32(0));
     }
 }

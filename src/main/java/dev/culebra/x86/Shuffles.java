@@ -12,6 +12,7 @@ import dev.culebra.ir.Value;
 import dev.culebra.x86.Node.Form;
 import dev.culebra.x86.asm.Register.Bank;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Selects the ops that move data between lanes. A shuffle is worked out in 32-bit <em>words</em>, whatever its kind.
@@ -133,12 +134,29 @@ final class Shuffles {
             return join(4 * count, in.register(a), in.register(b));
         }
         if (!code.hasEvex) {
+            Source merged = blendThenPermute(a, b, fromA, fromB, count);
+            if (merged != null) return merged;
             Source left = permute(a, fromA, count);
             return code.vector(VPBLENDD, 4 * count, left, permute(b, fromB, count), imm(takenFromB));
         }
         for (int k = 0; k < count; k++) if (fromB[k] != ANY) fromA[k] = fromB[k] + fromA.length;
         return code.vector(VPERMT2D, size, in.register(a), indices(fromA), whole(b, size))
                 .tie();
+    }
+
+    /** One permute will do if no place is wanted from both vectors, as with the pieces of a strided load. */
+    private @Nullable Source blendThenPermute(Value a, Value b, int[] fromA, int[] fromB, int count) {
+        int placesInA = 0;
+        int placesInB = 0;
+        int[] words = fromA.clone();
+        for (int k = 0; k < count; k++) {
+            if (fromB[k] == ANY) placesInA |= 1 << fromA[k];
+            else placesInB |= 1 << fromB[k];
+            if (fromB[k] != ANY) words[k] = fromB[k];
+        }
+        if ((placesInA & placesInB) != 0 || size(a.type) != 4 * words.length) return null;
+        Node blend = code.vector(VPBLENDD, size(a.type), in.register(a), in.source(b), imm(placesInB));
+        return isIdentity(words, count) ? blend : reorder(blend, words);
     }
 
     private static boolean isRun(int[] words, int from, int to, int first) {
@@ -149,19 +167,27 @@ final class Shuffles {
     /** Only the first {@code count} words matter. */
     private Source permute(Value vector, int[] words, int count) {
         int size = 4 * words.length;
-        boolean isIdentity = true;
-        for (int k = 0; k < count; k++) isIdentity &= words[k] == k || words[k] == ANY;
-        if (isIdentity) return in.register(vector);
+        if (isIdentity(words, count)) return in.register(vector);
         if (words[0] % count == 0 && isRun(words, 0, count, words[0]))
             return part(in.register(vector), size, 4 * count, words[0] / count);
-        int pattern = fourWay(words, 1);
-        if (pattern != NO_PATTERN) return code.vector(VPSHUFD, size, whole(vector, size), imm(pattern));
-        pattern = fourWay(words, 2);
-        if (pattern != NO_PATTERN) return code.vector(VPERMPD, size, whole(vector, size), imm(pattern));
-        pattern = size == 64 ? fourWay(words, 4) : NO_PATTERN;
+        int pattern = size == 64 ? fourWay(words, 4) : NO_PATTERN;
         if (pattern != NO_PATTERN)
             return code.vector(VSHUFF64X2, size, in.register(vector), in.register(vector), imm(pattern));
-        return code.vector(VPERMD, size, indices(words), whole(vector, size));
+        return reorder(whole(vector, size), words);
+    }
+
+    private static boolean isIdentity(int[] words, int count) {
+        for (int k = 0; k < count; k++) if (words[k] != k && words[k] != ANY) return false;
+        return true;
+    }
+
+    private Node reorder(Source vector, int[] words) {
+        int size = 4 * words.length;
+        int pattern = fourWay(words, 1);
+        if (pattern != NO_PATTERN) return code.vector(VPSHUFD, size, vector, imm(pattern));
+        pattern = fourWay(words, 2);
+        if (pattern != NO_PATTERN) return code.vector(VPERMPD, size, vector, imm(pattern));
+        return code.vector(VPERMD, size, indices(words), vector);
     }
 
     /** A load can be folded only if the instruction reads no more than it would. */

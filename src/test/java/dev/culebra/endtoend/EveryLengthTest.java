@@ -87,6 +87,17 @@ class EveryLengthTest {
                     1,
                     4,
                     (i, n, in, out) -> out.setAtIndex(JAVA_INT, i, mix(in.get(JAVA_BYTE, Math.min(n - 1, i ^ 5))))),
+            each("masked gather of bytes", 1, 4, (i, n, in, out) -> {
+                int wild = mix(i) >> 22;
+                out.setAtIndex(JAVA_INT, i, mix(wild >= 0 && wild < n ? in.get(JAVA_BYTE, wild) : i));
+            }),
+            each("masked run of shorts", 2, 4, (i, n, in, out) -> {
+                int at = (i + 3) % (n + 9) - 6;
+                out.setAtIndex(JAVA_INT, i, mix(at >= 0 && at < n ? in.getAtIndex(JAVA_SHORT, at) : i));
+            }),
+            each("store in runs", 1, 1, (i, n, in, out) -> {
+                if ((i + n) % 150 < 70) out.set(JAVA_BYTE, i, (byte) mix(in.get(JAVA_BYTE, i)));
+            }),
             each("guarded neighbours", 4, 4, (i, n, in, out) -> {
                 int left = i > 0 ? in.getAtIndex(JAVA_INT, i - 1) : 0;
                 out.setAtIndex(JAVA_INT, i, mix(left + (i + 1 < n ? in.getAtIndex(JAVA_INT, i + 1) : 0)));

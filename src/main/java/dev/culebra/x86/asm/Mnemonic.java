@@ -295,6 +295,8 @@ public enum Mnemonic {
     VPEXTRD("rm32, x, u8: V+E.66.0F3A 16"),
     VPEXTRQ("rm64, x, u8: V+E.66.0F3A.W1 16"),
     VPINSRB("x, x, m8, u8: V+E.66.0F3A 20"),
+    VPINSRD("x, x, m32, u8: VEX.66.0F3A 22"),
+    VPINSRQ("x, x, m64, u8: VEX.66.0F3A.W1 22"),
     VPINSRW("x, x, m16, u8: V+E.66.0F C4"),
     VEXTRACTF128("xm128, v, u8: VEX.66.0F3A 19"),
     VEXTRACTF32X4("xm128, v, u8: EVEX.66.0F3A 19"),
