@@ -25,7 +25,7 @@ final class FloatRules {
             case ABS -> x.op == Op.ABS ? x : x.op == Op.NEG ? b.op(Op.ABS, x.args[0]) : null;
             case MIN -> x == y || is(y, Double.POSITIVE_INFINITY) ? x : null;
             case MAX -> x == y || is(y, Double.NEGATIVE_INFINITY) ? x : null;
-            case FLOOR, CEIL, RINT -> isWhole(x) ? x : null;
+            case FLOOR, CEIL, RINT -> isWhole(x) ? x : inFloats(op, x);
             default -> null;
         };
     }
@@ -43,6 +43,13 @@ final class FloatRules {
                 || x.op == Op.CEIL
                 || x.op == Op.RINT
                 || (x.op == Op.CONVERT && x.args[0].type.isInteger());
+    }
+
+    /** Java has {@code Math.floor} only for doubles, which would halve the lanes of a loop over floats. */
+    private @Nullable Value inFloats(Op rounding, Value x) {
+        return x.type.kind == Kind.F64 && isFloat(x)
+                ? b.convert(Op.CONVERT, Kind.F64, b.op(rounding, toFloat(x)))
+                : null;
     }
 
     private @Nullable Value add(Value x, Value y) {
@@ -82,7 +89,7 @@ final class FloatRules {
         return switch (x.op) {
             case ADD, SUB, MUL, DIV, MIN, MAX ->
                 isFloat(x.args[0]) && isFloat(x.args[1]) ? b.op(x.op, toFloat(x.args[0]), toFloat(x.args[1])) : null;
-            case SQRT, NEG, ABS, FLOOR, CEIL, RINT -> isFloat(x.args[0]) ? b.op(x.op, toFloat(x.args[0])) : null;
+            case SQRT, NEG, ABS -> isFloat(x.args[0]) ? b.op(x.op, toFloat(x.args[0])) : null;
             default -> null;
         };
     }
@@ -104,8 +111,22 @@ final class FloatRules {
         if (x == y && op == Op.LT) return b.constant(result, 0);
         if (x.type.kind != Kind.F64) return null;
         if (isFloat(x) && isFloat(y)) return b.op(op, toFloat(x), toFloat(y));
+        if (isFloat(x) && y.isConstant() && isOrder(op)) return b.op(Op.LE, toFloat(x), floatBeside(y, false));
+        if (isFloat(y) && x.isConstant() && isOrder(op)) return b.op(Op.LE, floatBeside(x, true), toFloat(y));
         if (!isInt(x) || !isInt(y)) return null;
         return b.op(op, b.convert(Op.CONVERT, Kind.I32, x), b.convert(Op.CONVERT, Kind.I32, y));
+    }
+
+    private static boolean isOrder(Op op) {
+        return op == Op.LT || op == Op.LE;
+    }
+
+    /** For {@code x > 0.1}: the next float above or below a constant that is not one itself. */
+    private Value floatBeside(Value constant, boolean isAbove) {
+        double number = numberOf(constant);
+        float near = (float) number;
+        float beside = near > number == isAbove ? near : isAbove ? Math.nextUp(near) : Math.nextDown(near);
+        return b.constant(constant.type.withKind(Kind.F32), Float.floatToRawIntBits(beside));
     }
 
     private static boolean isNaN(Value value) {

@@ -27,6 +27,29 @@ class FolderTest {
         for (int seed = 0; seed < SEEDS; seed++) new Round(new SplittableRandom(seed)).run();
     }
 
+    @Test
+    void aFloatIsComparedWithADoubleConstantInFloats() {
+        for (double limit : new double[] {0.1, -0.1, 0.7, 1e300, -1e300, 1e-300, -1e-300, 16777217}) {
+            Builder b = new Builder(new Function("f", List.of(Type.F32), Type.VOID, true));
+            Value wide = b.convert(CONVERT, Kind.F64, b.parameters()[0]);
+            Value below = b.op(LT, wide, b.f64(limit));
+            Value above = b.op(LE, b.f64(limit), wide);
+            float near = (float) limit;
+            for (float x : new float[] {Math.nextDown(near), near, Math.nextUp(near), Float.NaN, 0f, -0f}) {
+                assertEquals(x < limit, holds(below, x), x + " < " + limit);
+                assertEquals(limit <= x, holds(above, x), limit + " <= " + x);
+            }
+        }
+    }
+
+    private static boolean holds(Value comparison, float parameter) {
+        assertEquals(Type.F32, comparison.args[0].type);
+        long[] bits = Arrays.stream(comparison.args)
+                .mapToLong(arg -> arg.isConstant() ? arg.imm : Float.floatToRawIntBits(parameter))
+                .toArray();
+        return Evaluator.evaluate(comparison.op, Kind.BOOL, Kind.F32, bits[0], bits[1], bits[1]) != 0;
+    }
+
     private static final class Round {
         private final SplittableRandom random;
         private final List<Type> types = new ArrayList<>(List.of(Type.BOOL));
