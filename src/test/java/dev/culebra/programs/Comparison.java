@@ -5,10 +5,12 @@ import dev.culebra.Isa;
 import dev.culebra.Jit;
 import dev.culebra.JitException;
 import dev.culebra.Report;
+import dev.culebra.engine.Machine;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one program in every mode on every trial's inputs, and compares results, exceptions and memory. */
@@ -24,7 +26,10 @@ public final class Comparison {
     private record Outcome(Object result, Map<String, Object> memory, boolean parallel, String inputs) {}
 
     /** The interpreter goes first: if it is wrong too, the fault is ahead of the back end. */
-    private static final List<Isa> MODES = List.of(Isa.INTERPRETER, Isa.AVX2, Isa.AVX512);
+    private static final List<Isa> MODES = Stream.of(Isa.INTERPRETER, Isa.AVX2, Isa.AVX512)
+            .map(Machine::isaUnder)
+            .distinct()
+            .toList();
 
     private final Subject subject;
     private final long number;

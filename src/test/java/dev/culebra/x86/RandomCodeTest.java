@@ -1,15 +1,18 @@
 package dev.culebra.x86;
 
 import static dev.culebra.x86.asm.Register.*;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.culebra.ir.Function;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.RandomProgram;
 import dev.culebra.ir.Sample;
 import dev.culebra.ir.Target;
 import dev.culebra.opt.Pass;
 import dev.culebra.x86.asm.Register;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -47,6 +50,15 @@ class RandomCodeTest {
         for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) check(seed, 512);
     }
 
+    /** What can be shown of AVX-512 on a CPU that lacks it: legalising keeps the meaning, and the rest compiles. */
+    private static void checkWithoutRunning(Sample sample, Program program, Sample.Outcome expected, int seed) {
+        List<Function> legal = program.functions.stream()
+                .map(function -> Legalizer.legalize(function, true))
+                .toList();
+        assertEquals(expected, sample.interpret(new Program(legal, program.slots)), "seed " + seed);
+        assertDoesNotThrow(() -> Backend.compile(program, Target.WIDE, FEW_REGISTERS), "seed " + seed);
+    }
+
     private static void check(int seed, int vectorBits) {
         Sample sample = RandomProgram.generate(seed, vectorBits);
         Program program = sample.program();
@@ -57,6 +69,7 @@ class RandomCodeTest {
             program = Pass.SAFEPOINTS.run(program);
         }
         Sample.Outcome expected = sample.interpret(program);
+        if (!Native.targets().contains(Target.WIDE)) checkWithoutRunning(sample, program, expected, seed);
         for (Target target : Native.targets()) {
             if (target.vectorBits() < vectorBits) continue;
             for (long registers : new long[] {Convention.ALL, FEW_REGISTERS}) {
