@@ -57,7 +57,7 @@ final class Aliases {
     }
 
     /** How many bytes the second access starts after the first, if both were to the same memory. */
-    private static long distance(Value first, Value second) {
+    static long distance(Value first, Value second) {
         Value i = first.index();
         Value j = second.index();
         boolean areFixed = i.isConstant() && j.isConstant();

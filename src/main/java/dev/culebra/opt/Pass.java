@@ -15,6 +15,7 @@ public enum Pass {
     PROMOTE_LOCALS,
     ELIMINATE_LOADS,
     NARROW,
+    MERGE_BYTES,
     HOIST,
     INLINE_MATH,
     TAIL_CALLS,
@@ -35,6 +36,7 @@ public enum Pass {
             PROMOTE_LOCALS,
             ELIMINATE_LOADS,
             NARROW,
+            MERGE_BYTES,
             HOIST,
             INLINE_MATH,
             CLEAN);
@@ -75,6 +77,7 @@ public enum Pass {
             case PROMOTE_LOCALS -> LocalPromoter.run(function);
             case ELIMINATE_LOADS -> LoadEliminator.run(function);
             case NARROW -> Narrower.run(function, false);
+            case MERGE_BYTES -> ByteMerger.run(function);
             case HOIST -> Hoister.run(function);
             case INLINE_MATH -> Inliner.inlineMath(function, program);
             case TAIL_CALLS -> TailCalls.run(function);

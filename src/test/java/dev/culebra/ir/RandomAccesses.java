@@ -62,6 +62,7 @@ final class RandomAccesses {
         if (choice == 0) lookUp();
         else if (choice == 1) useLocal();
         else if (choice == 2 && random.nextInt(4) == 0) useFetchedRow();
+        else if (choice == 3 && random.nextBoolean()) readWord();
         else useSlot(values.oneOf(List.of(0, 1, 2, 3, 3, 3, 4, 5, 6, 7, 7, Sample.RAW_SLOT)));
     }
 
@@ -70,6 +71,27 @@ final class RandomAccesses {
         Type index = Type.of(Kind.I32, lanesFor(element));
         Value masked = b.op(AND, values.next(index, 1), table.table().length() - 1);
         values.scope.add(b.load(Access.indexed(element, Region.CONSTANT), table, masked));
+    }
+
+    /** A number put together from bytes, now and then with a flaw that keeps it from being one load. */
+    private void readWord() {
+        Kind kind = random.nextBoolean() ? Kind.I64 : Kind.I32;
+        int bytes = 2 << random.nextInt(kind == Kind.I64 ? 3 : 2);
+        boolean isBigEndian = random.nextBoolean();
+        Value start = b.op(AND, values.leaf(Type.I32), INDEX_MASK);
+        Value slot = b.i32(Sample.RAW_SLOT);
+        Value word = b.constant(Type.of(kind, 1), 0);
+        for (int k = 0; k < bytes; k++) {
+            int flaw = random.nextInt(12 * bytes);
+            int place = (isBigEndian ? bytes - 1 - k : k) + (flaw == 0 ? 1 : 0);
+            boolean isSigned = flaw == 1 || (place == bytes - 1 && random.nextBoolean());
+            Access access = Access.indexed(isSigned ? Element.I8 : Element.U8, Region.RAW);
+            Value piece = b.load(access, slot, b.op(ADD, start, flaw == 2 ? k + 1 : k));
+            if (flaw == 3) b.store(access, slot, start, b.i32(k));
+            piece = b.convert(kind == Kind.I64 && flaw == 4 ? ZERO_EXTEND : CONVERT, kind, piece);
+            word = b.op(values.oneOf(List.of(OR, XOR, ADD)), word, b.op(SHL, piece, (long) Byte.SIZE * place));
+        }
+        b.store(Access.indexed(Element.of(kind), Region.RAW), slot, start, word);
     }
 
     private void useLocal() {

@@ -160,6 +160,24 @@ public final class Fixtures {
         }
     }
 
+    public static int littleInt(byte[] bytes, int at) {
+        return (bytes[at] & 255) | (bytes[at + 1] & 255) << 8 | (bytes[at + 2] & 255) << 16 | bytes[at + 3] << 24;
+    }
+
+    public static int littleShort(byte[] bytes, int at) {
+        return bytes[at + 1] << 8 | (bytes[at] & 255);
+    }
+
+    public static int bigChar(byte[] bytes, int at) {
+        return 256 * (bytes[at] & 255) + (bytes[at + 1] & 255);
+    }
+
+    public static long bigLong(byte[] bytes, int at, int count) {
+        long number = 0;
+        for (int k = 0; k < count; k++) number = number << 8 | (bytes[at + k] & 255L);
+        return number;
+    }
+
     /** A bytecode interpreter. Instructions are pairs; one jumps forward, and one back while there is fuel. */
     public static int execute(int[] code, int x) {
         int[] registers = new int[4];
