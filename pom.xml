@@ -165,7 +165,7 @@
             <configuration>
               <executable>${javadoc}</executable>
               <classpathScope>compile</classpathScope>
-              <commandlineArgs>-quiet -Xdoclint:all,-missing -Werror --module-path %classpath
+              <commandlineArgs>-quiet -Xdoclint:all -Werror --module-path %classpath
                 --module-source-path dev.culebra=src/main/java --module dev.culebra -d target/apidocs</commandlineArgs>
             </configuration>
           </execution>

@@ -150,7 +150,12 @@ public final class Formula implements Serializable {
         throw new InvalidObjectException("a Formula is stored as its text and variables");
     }
 
-    /** The serialized form. Streams outlive releases, so its name and components must stay as they are. */
+    /**
+     * The serialized form. Streams outlive releases, so its name and components must stay as they are.
+     *
+     * @param text the formula
+     * @param variables their names, in order
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Stored(String text, String[] variables) implements Serializable {
         @Serial

@@ -55,7 +55,8 @@ final class Catalog {
                 new Entry(PARALLEL, "parallel-mandelbrot", LargeJobs::mandelbrot),
                 new Entry(PARALLEL, "parallel-black-scholes", LargeJobs::blackScholes),
                 new Entry(COMPILING, "compile-black-scholes", FreshLambda::job),
-                new Entry(COMPILING, "compile-formula", Formulas::compile),
+                new Entry(COMPILING, "compile-squares", Formulas::compileSquares),
+                new Entry(COMPILING, "compile-wave", Formulas::compileWave),
                 new Entry(STARTUP, "first-result", FreshJvm::job)));
         for (Supplier<Workload> make : Workload.all()) {
             entries.add(new Entry(WORKLOADS, make.get().getClass().getSimpleName(), () -> jobOf(make.get())));

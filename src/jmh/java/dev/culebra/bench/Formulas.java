@@ -51,14 +51,22 @@ final class Formulas {
                 .way(JANINO, () -> columns.apply(janino));
     }
 
+    static Job compileSquares() {
+        return compile(SQUARES, (a, b) -> a * a - b * b);
+    }
+
+    static Job compileWave() {
+        return compile(WAVE, Formulas::wave);
+    }
+
     /** From the text to the first results, each time afresh. */
-    static Job compile() {
+    private static Job compile(String text, DoubleBinaryOperator plain) {
         Formulas columns = new Formulas(16);
         return new Job()
-                .way(JAVA, () -> columns.apply(Formulas::wave))
-                .way(CULEBRA, () -> columns.apply(Formula.parse(WAVE)))
-                .way(EXP4J, () -> columns.apply(exp4j(WAVE)))
-                .way(JANINO, () -> columns.apply(janino(WAVE)))
+                .way(JAVA, () -> columns.apply(plain))
+                .way(CULEBRA, () -> columns.apply(Formula.parse(text)))
+                .way(EXP4J, () -> columns.apply(exp4j(text)))
+                .way(JANINO, () -> columns.apply(janino(text)))
                 .within(1e-11);
     }
 

@@ -15,7 +15,7 @@ enum Group {
     STREAMING("Streaming memory", 600, 120),
     PARALLEL("On all cores", 800, 150),
     COMPILING("Compile time in a warm JVM", 700, 200),
-    STARTUP("Start-up", 300, 500);
+    STARTUP("Start-up", 300, 300);
 
     final String title;
     final int iterationMillis;
@@ -36,8 +36,10 @@ enum Group {
         // The Vector API is very slow until C2 has compiled it.
         if (contender == Contender.VECTOR_API) return 2500;
         // A compiler is a lot of code, of which each part runs only briefly.
-        if (this == COMPILING && (contender == Contender.CULEBRA || contender == Contender.JANINO)) return 6000;
-        return warmUpMillis;
+        if (this == COMPILING && (contender == Contender.CULEBRA || contender == Contender.JANINO)) return 20_000;
+        // HotSpot is busy with Culebra's compiler before it gets to the code that binds a call.
+        boolean makesManyCalls = this == WORKLOADS || this == CALLS || this == FORMULAS;
+        return makesManyCalls && contender == Contender.CULEBRA ? 3000 : warmUpMillis;
     }
 
     /** The name that selects it on the command line. */

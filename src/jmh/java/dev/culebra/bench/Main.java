@@ -25,7 +25,7 @@ public final class Main {
     private static final Path OUTPUT = Path.of("target", "bench"), LOG = OUTPUT.resolve("jmh.log");
     private static final Path PAGE = Path.of("docs", "performance.md"), CHART = Path.of("docs", "performance.svg");
     private static final String MARKER = "<!-- `mvn -q -Pbench` writes everything below this line. -->\n";
-    private static final int WARM_UP_ITERATIONS = 4, ITERATIONS = 5;
+    private static final int WARM_UP_ITERATIONS = 4, ITERATIONS = 12;
 
     private Main() {}
 
@@ -68,7 +68,7 @@ public final class Main {
         for (Contender contender : List.copyOf(entry.job().get().contenders())) {
             System.out.print("  " + contender.title + " ");
             try {
-                nanos.put(contender, medianNanos(entry, contender));
+                nanos.put(contender, leastNanos(entry, contender));
             } catch (RunnerException e) {
                 fail("\n" + entry.name() + " failed for " + contender.title + "; " + LOG + " says why");
             }
@@ -78,7 +78,7 @@ public final class Main {
         return new Result(entry.group(), entry.name(), nanos);
     }
 
-    private static double medianNanos(Catalog.Entry entry, Contender contender) throws RunnerException {
+    private static double leastNanos(Catalog.Entry entry, Contender contender) throws RunnerException {
         Group group = entry.group();
         var options = new OptionsBuilder()
                 .include(Timing.class.getName())
@@ -98,7 +98,7 @@ public final class Main {
                 .runSingle()
                 .getPrimaryResult()
                 .getStatistics()
-                .getPercentile(50);
+                .getMin();
     }
 
     private static String environment(List<String> compilers) throws IOException {

@@ -16,15 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Compiles every public static all-primitive method of the JDK's number classes, and compares it with the JVM. */
 class JdkMethodsTest {
     private static final int CALLS = 500;
-
-    /** These keep state, or reduce huge angles with more code than a kernel may have. */
-    private static final Pattern MAY_BE_REFUSED = Pattern.compile("Math.random\\(|StrictMath.(sin|cos|tan)\\(");
 
     /** The error that Math's Javadoc allows, in ulps. Two implementations may differ by twice as much. */
     private static final Map<Double, Set<String>> ALLOWED_ERROR = Map.of(
@@ -57,7 +53,7 @@ class JdkMethodsTest {
             try {
                 compare(method, mode.engine().compile(method), wrong);
             } catch (JitException e) {
-                if (!MAY_BE_REFUSED.matcher(method.toString()).find()) refused.add(method + ": " + e.getMessage());
+                if (!method.getName().equals("random")) refused.add(method + ": " + e.getMessage());
             }
         }
         assertEquals("", String.join("\n", wrong));
