@@ -59,8 +59,8 @@ public sealed interface Exit {
     }
 
     /**
-     * Java puts a row of a nested array into a slot, and resumes. The words are the slot of the outer array, the
-     * index, and the slot to fill. Fields are not handed out.
+     * Java puts a row of a nested array into a slot, and resumes. The words are the slot to fill, that of the
+     * outer array, and the index. Fields are not handed out.
      */
     record Fetch() implements Exit {
         /** Null if there is none: the code checks for that where it uses the row. */

@@ -143,7 +143,7 @@ final class Rows {
         Value slot = fetched.get(List.of(outer, index));
         if (slot == null || !slot.block.dominates(w.b.current())) {
             Value free = freeSlot(type);
-            slot = w.b.emit(Op.FETCH, Type.I32, w.exits.fetch(), null, free, outer, index, free);
+            slot = w.b.emit(Op.FETCH, Type.I32, w.exits.fetch(), null, free, outer, index);
             fetched.put(List.of(outer, index), slot);
             fetches.add(new Fetch(type, slot));
         }

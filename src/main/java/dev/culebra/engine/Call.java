@@ -143,16 +143,8 @@ final class Call {
     }
 
     private void follow(Run run, int firstStatus) {
-        List<Exit> exits = translation().exits();
         status = run.pastPolls(firstStatus);
-        while (status >= 0 && exits.get(status) instanceof Exit.Fetch) {
-            Object outer = slots[(int) run.frame.get(Frame.output(0))];
-            Object row = Exit.Fetch.row(outer, (int) run.frame.get(Frame.output(1)));
-            fill(run, (int) run.frame.get(Frame.output(2)), row);
-            version.overhead.noteFetch();
-            Safepoint.allow();
-            status = run.pastPolls(run.resume());
-        }
+        if (isFetching()) fetchRows(run);
         result = run.frame.get(Frame.RESULT);
         words = new long
                 [status >= 0 ? Frame.MAX_OUTPUTS : translation().fields().size()];
@@ -165,6 +157,31 @@ final class Call {
                 partialSums[k] = Double.longBitsToDouble(run.frame.get(Frame.SUMS + k));
             }
         }
+    }
+
+    private boolean isFetching() {
+        return status >= 0 && translation().exits().get(status) instanceof Exit.Fetch;
+    }
+
+    /** Goes on until the code leaves for good. */
+    private void fetchRows(Run run) {
+        try (Mirrors mirrors = new Mirrors(version.kernel, run, slots)) {
+            while (status == Frame.POLLED || isFetching()) {
+                if (status != Frame.POLLED) fetchRow(run, mirrors);
+                Safepoint.allow();
+                status = run.resume();
+                mirrors.catchUp();
+            }
+        }
+    }
+
+    private void fetchRow(Run run, Mirrors mirrors) {
+        Object matrix = slots[(int) run.frame.get(Frame.output(1))];
+        int index = (int) run.frame.get(Frame.output(2));
+        Object row = Exit.Fetch.row(matrix, index);
+        fill(run, (int) run.frame.get(Frame.output(0)), row);
+        if (matrix != null && row != null) mirrors.noteFetch(matrix, index, row);
+        version.overhead.noteFetch();
     }
 
     long nanosSinceStart() {

@@ -67,6 +67,11 @@ final class NativeCode implements Executable {
             return enter(resume);
         }
 
+        @Override
+        boolean findsRows() {
+            return true;
+        }
+
         private int enter(MemorySegment entry) {
             int status = (int) Downcalls.callFramed(entry, stack.frameAddress(), slots);
             hasOverflowed = status == Frame.OVERFLOWED;

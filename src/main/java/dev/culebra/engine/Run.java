@@ -33,6 +33,11 @@ abstract class Run implements AutoCloseable {
     /** As {@link #start}, from a poll or a fetch. */
     abstract int resume();
 
+    /** Whether its fetches look for a {@link Mirror} before they leave. */
+    boolean findsRows() {
+        return false;
+    }
+
     /** Resumes for as long as the status is that of a poll. */
     final int pastPolls(int status) {
         int latest = status;

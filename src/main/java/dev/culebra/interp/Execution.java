@@ -138,8 +138,7 @@ public final class Execution {
             case CALL -> push(call, value);
             case RETURN -> pop(call, value.args);
             case CHECK -> call.get(value.args[0]) != 0 ? RUNNING : handOut(call, value, 1);
-            case FETCH -> handOut(call, value, 1);
-            case EXIT -> handOut(call, value, 0);
+            case FETCH, EXIT -> handOut(call, value, 0);
             default -> Frame.POLLED;
         };
     }

@@ -29,6 +29,14 @@ public final class Frame {
     /** The partial sums of the outermost {@code sumDouble}, where Java can finish a block that native code left. */
     public static final int SUMS = 8;
 
+    /**
+     * A slot that holds a nested array has no address, or that of a table with a word for each row. A word that is not 0
+     * is the address of the row's elements, and a fetch may take it without leaving. This word there is the row's length.
+     */
+    public static final int MIRRORED_LENGTH = -2;
+    /** As {@link #MIRRORED_LENGTH}, for its size. */
+    public static final int MIRRORED_SIZE = -1;
+
     private static final int OUTPUTS = SUMS + PARTIAL_SUMS;
     private static final int SLOTS = OUTPUTS + MAX_OUTPUTS;
     /** The distance between two slots' entries, in words. */

@@ -130,8 +130,8 @@ public enum Op {
     /** {@code condition, values...}: unless the condition holds, leaves as {@link #EXIT} does. */
     CHECK(Form.EFFECT),
     /**
-     * {@code slot, values...}: hands out the values by exit {@code imm}; Java fills the slot and resumes. Gives the
-     * slot.
+     * {@code slot, matrix, index}, all handed out by exit {@code imm}: Java puts that row of the nested array in slot
+     * {@code matrix} into the first slot, and resumes. Gives that slot. See {@link Frame#MIRRORED_LENGTH} for a short cut.
      */
     FETCH(Form.EFFECT),
     /** Uses up {@code imm} units of fuel (about a cycle each), or its I64 operand's; true when none is left. */

@@ -72,7 +72,7 @@ final class TypeRules {
                         && type == callee.result
                         && takes(args, callee.parameters.toArray(new Type[0]));
             case CHECK -> type == Type.VOID && first == Type.BOOL && handsOut(value, 1);
-            case FETCH -> type == Type.I32 && first == Type.I32 && handsOut(value, 1);
+            case FETCH -> type == Type.I32 && takes(args, Type.I32, Type.I32, Type.I32) && handsOut(value, 0);
             case SPEND -> type == Type.BOOL && (takes(args) || takes(args, Type.I64));
             case POLL -> type == Type.VOID && takes(args);
             case JUMP -> true;

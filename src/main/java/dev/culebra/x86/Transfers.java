@@ -94,7 +94,7 @@ final class Transfers {
             case SWITCH -> dispatch(end.args[0], end.numbers());
             case RETURN -> leave(end.args);
             default -> {
-                handOut(end.args, 0);
+                handOut(end.args);
                 code.control(Form.EXIT).numbered((int) end.imm);
             }
         }
@@ -130,9 +130,9 @@ final class Transfers {
         }
     }
 
-    private void handOut(Value[] values, int from) {
-        for (int k = from; k < values.length; k++) {
-            accesses.storeScalar(Address.frameWord(Frame.output(k - from)), values[k], size(values[k].type));
+    private void handOut(Value[] values) {
+        for (int k = 0; k < values.length; k++) {
+            accesses.storeScalar(Address.frameWord(Frame.output(k)), values[k], size(values[k].type));
         }
     }
 
@@ -151,7 +151,7 @@ final class Transfers {
 
     /** Nothing stays in a register meanwhile, so the addresses of arrays are read afresh afterwards. */
     void suspend(Value value) {
-        handOut(value.args, 1);
+        handOut(value.args);
         code.control(Form.SUSPEND).numbered(value.op == Op.POLL ? Frame.POLLED : (int) value.imm).clobbers =
                 Convention.ALL;
         Virtual slot = in.demanded(value);

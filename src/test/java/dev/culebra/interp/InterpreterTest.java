@@ -56,9 +56,9 @@ class InterpreterTest {
 
     @Test
     void aFetchHandsOutItsValuesAndResumesWithTheNewArray() {
-        Execution run = execution("i32", "row i32 = fetch 0, 42 #5", "x i32 = load row, 1 [i32 ints]", "return x");
+        Execution run = execution("i32", "row i32 = fetch 0, 1, 42 #5", "x i32 = load row, 1 [i32 ints]", "return x");
         assertEquals(5, run.start(frame, MemorySegment.NULL));
-        assertEquals(42, word(Frame.output(0)));
+        assertEquals(42, word(Frame.output(2)));
         assertEquals(Frame.RETURNED, run.resume(frame, MemorySegment.ofArray(new int[] {7, 8})));
         assertEquals(8, word(Frame.RESULT));
     }

@@ -112,7 +112,9 @@ final class RandomAccesses {
     }
 
     private void useFetchedRow() {
-        Value row = b.emit(FETCH, Type.I32, 0, null, b.i32(Sample.FETCHED_SLOT), values.next(Type.I32, 1));
+        // No table of rows has a negative index, so any slot can stand for the nested array.
+        Value index = b.op(OR, values.next(Type.I32, 1), Integer.MIN_VALUE);
+        Value row = b.emit(FETCH, Type.I32, 0, null, b.i32(Sample.FETCHED_SLOT), b.i32(0), index);
         values.scope.add(b.emit(LENGTH, Type.I32, row));
         transfer(Access.indexed(Element.I32, Region.INTS), row, checkedIndex(row), Type.I32, false);
     }

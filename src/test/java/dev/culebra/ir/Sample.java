@@ -87,7 +87,7 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
         long status = machine.start(slots);
         while (status == Frame.POLLED || status == 0) {
             if (status == 0) {
-                slots[FETCHED_SLOT] = slots[(frame.getAtIndex(JAVA_LONG, Frame.output(0)) & 1) == 0 ? 3 : 7];
+                slots[FETCHED_SLOT] = slots[(frame.getAtIndex(JAVA_LONG, Frame.output(2)) & 1) == 0 ? 3 : 7];
                 describe(frame, FETCHED_SLOT, slots[FETCHED_SLOT]);
             }
             status = machine.resume(slots);
