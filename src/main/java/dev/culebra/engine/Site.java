@@ -5,6 +5,8 @@ import dev.culebra.Report;
 import dev.culebra.bytecode.RangeLoops;
 import dev.culebra.engine.Waitlist.Candidate;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class Site {
     /** After so many calls, a version is worth a class of its own. */
     static final int HOT_CALLS = 500;
+
+    /**
+     * Leads to {@link #begin}. It is not final, so that HotSpot cannot inline all that into each caller. That took it half
+     * a second for each, during which the hot chains waited to be compiled.
+     */
+    @SuppressWarnings("FieldCanBeFinal")
+    private static MethodHandle outOfLine = findBegin();
 
     final Root root;
     final Options options;
@@ -39,7 +48,21 @@ final class Site {
     /** Makes a whole call. A range's arguments are changed as it goes on. */
     @Nullable
     Object call(@Nullable Object[] arguments) throws Throwable {
-        return proceed(arguments, false);
+        return outOfLine.invokeExact(this, arguments);
+    }
+
+    @SuppressWarnings("UnusedMethod")
+    private static @Nullable Object begin(Site site, @Nullable Object[] arguments) throws Throwable {
+        return site.proceed(arguments, false);
+    }
+
+    private static MethodHandle findBegin() {
+        try {
+            return MethodHandles.lookup()
+                    .findStatic(Site.class, "begin", MethodType.methodType(Object.class, Site.class, Object[].class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
     }
 
     /** As {@link #call}, by way of the hot chain if there is one. */
