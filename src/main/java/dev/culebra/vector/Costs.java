@@ -13,6 +13,8 @@ final class Costs {
     static final double SETTING_UP = 20;
 
     private static final double OVERLAP_TEST = 2;
+    /** What a masked trip costs more where masks are vectors. */
+    private static final double MASKING = 14;
     /** An arm that costs more than this for one strip is skipped when no lane takes it. */
     private static final double WORTH_SKIPPING = 8;
     /** Lanes wait for the slowest of them: so much longer, for each doubling of their number. */
@@ -161,6 +163,7 @@ final class Costs {
     int minIterations() {
         if (!body.loop.children().isEmpty()) return plan.lanes / 2;
         double start = SETTING_UP + OVERLAP_TEST * plan.footprint.hazards.size() + strip;
+        if (!target.hasMaskRegisters()) start += MASKING;
         for (Value value : body.values) {
             // Under a mask there are no shuffled loads and stores.
             boolean isAccess = value.isAccess() && plan.isEmitted(value);

@@ -68,8 +68,8 @@ final class Cursor implements Recurrence {
         Strips strips = trip.strips;
         Value start = state.get(0).first();
         Value[] masks = masks(strips, outcome, active);
-        Diamond wanted =
-                new Diamond(strips.b, trip.avoidsMaskedStores ? strips.any(Lanes.vectors(masks)) : strips.yes.first());
+        Diamond wanted = new Diamond(
+                strips.b, trip.plan.avoidsMaskedStores ? strips.any(Lanes.vectors(masks)) : strips.yes.first());
         if (wanted.enterThen()) wanted.give(append(trip, start, masks, outcome));
         if (wanted.enterElse()) wanted.give(start);
         return List.of(Lanes.uniform(wanted.join()[0]));

@@ -17,7 +17,6 @@ final class Plan {
     static final int MAX_ITERATIONS = 64;
 
     final Usage usage;
-    final Target target;
     final Body body;
     final Shapes shapes;
     final Habits habits;
@@ -31,10 +30,12 @@ final class Plan {
     final int strips;
     /** Null where the fast loop holds one element in each lane. */
     final @Nullable Packing packing;
+    /** Without mask registers a masked store takes a dozen cycles on AMD's cores, so a test for all or none pays. */
+    final boolean avoidsMaskedStores;
 
     Plan(Loop loop, Usage usage, Target target) throws Obstacle {
         this.usage = usage;
-        this.target = target;
+        avoidsMaskedStores = !target.hasMaskRegisters() && loop.header.role() != Block.Role.DRAFT;
         body = new Body(loop, usage);
         for (Value value : body.values) if (usage.isLive(value)) requireVectorForm(value);
         shapes = new Shapes(body);

@@ -44,7 +44,7 @@ final class Stores {
                     : Lanes.strided(
                             trip.first.get(cell.index()),
                             plan.shapes.of(cell.index()).stride());
-            store(cell, index, entry.values().get(0), strips.and(active, entry.when()));
+            store(cell, index, entry.values().get(0), entry.when(), active);
         }
     }
 
@@ -81,16 +81,16 @@ final class Stores {
         }
     }
 
-    private void store(Cell cell, Lanes index, Lanes value, Lanes when) {
+    private void store(Cell cell, Lanes index, Lanes value, Lanes condition, Lanes active) {
+        Lanes when = strips.and(active, condition);
         boolean isAdjacent = !index.isVector() && Loads.elementStride(cell.store.access(), index.stride) == 1;
-        boolean avoidsMasks = trip.avoidsMaskedStores;
         // A scatter is slow even with no lane in it.
-        Diamond wanted =
-                new Diamond(b, when.isUniform() || !isAdjacent || avoidsMasks ? strips.any(when) : b.bool(true));
+        boolean isWorthSkipping = when.isUniform() || !isAdjacent || plan.avoidsMaskedStores;
+        Diamond wanted = new Diamond(b, isWorthSkipping && !condition.isTrue() ? strips.any(when) : b.bool(true));
         if (wanted.enterThen()) {
             if (!isAdjacent) scatter(cell, index, value, when.isUniform() ? strips.yes : when);
             else if (when.isUniform()) adjacent(cell, index, value, strips.yes);
-            else if (avoidsMasks) wholeIfPossible(cell, index, value, when);
+            else if (plan.avoidsMaskedStores) wholeIfPossible(cell, index, value, when);
             else adjacent(cell, index, value, when);
             wanted.give();
         }

@@ -3,18 +3,16 @@ package dev.culebra.vector;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
 
 /** One trip of a vector loop, while it is being emitted. */
 final class Trip {
+    final Plan plan;
     final Strips strips;
     /** Whether this is the fast loop, whose window settles more tests; see {@link Bounds}. */
     final boolean isFast;
-    /** Without mask registers a masked store takes a dozen cycles on AMD's cores, so a test for all or none pays. */
-    final boolean avoidsMaskedStores;
     /** The number of the iteration in the first lane, an I64. */
     final Value iteration;
 
@@ -27,11 +25,11 @@ final class Trip {
     private int opaqueTests;
 
     /** {@code end} is where the loop ends, and takes whether the trip was abandoned. */
-    Trip(Target target, Strips strips, boolean isFast, Value iteration, ClosedForms first, Streams streams, Block end) {
+    Trip(Plan plan, Strips strips, boolean isFast, Value iteration, ClosedForms first, Streams streams, Block end) {
         this.streams = streams;
         this.strips = strips;
         this.isFast = isFast;
-        this.avoidsMaskedStores = isFast && !target.hasMaskRegisters();
+        this.plan = plan;
         this.iteration = iteration;
         this.first = first;
         this.end = end;

@@ -60,13 +60,7 @@ final class VectorLoop {
         b.jump(end, b.bool(false));
         b.enter(tripStart);
         Trip trip = new Trip(
-                plan.target,
-                strips,
-                isFast,
-                done(),
-                new ClosedForms(plan.body, plan.shapes, outer, b, done()),
-                streams,
-                end);
+                plan, strips, isFast, done(), new ClosedForms(plan.body, plan.shapes, outer, b, done()), streams, end);
         Lanes active = isFast ? strips.yes : lanesBelow(limit);
         List<Lanes> next = new ArrayList<>(List.of(Lanes.uniform(b.op(Op.ADD, done(), strips.iterations()))));
         if (isFast && plan.packing != null) plan.packing.emit(trip);
