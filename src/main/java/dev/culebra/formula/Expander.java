@@ -236,7 +236,7 @@ final class Expander {
         known.add("pi");
         String advice = Spelling.suggestion(name.text(), known);
         if (advice.isEmpty() && (Operation.named(name.text()) != null || functions.containsKey(name.text()))) {
-            advice = "; to call the function, put its arguments in brackets";
+            advice = "; " + Parser.PUT_IN_BRACKETS;
         }
         return new Mistake(name.start(), "unknown variable " + name.describe() + advice);
     }

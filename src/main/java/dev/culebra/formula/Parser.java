@@ -38,6 +38,7 @@ final class Parser {
     private static final int POWER = 7;
 
     static final String DECIMAL_COMMA = "a number takes no decimal comma or thousands separator: write 1.5 or 1500";
+    static final String PUT_IN_BRACKETS = "to call the function, put its arguments in brackets";
 
     private final List<Token> tokens;
     private int next;
@@ -333,6 +334,11 @@ final class Parser {
 
     private @Nullable String advice(Token found) {
         Token before = tokens.get(Math.max(0, next - 1));
+        boolean goesOnWithDigits =
+                found.kind() == Kind.NUMBER || (found.isName() && found.text().matches("_[0-9_]+"));
+        if (before.kind() == Kind.NUMBER && goesOnWithDigits) return DECIMAL_COMMA;
+        boolean isArgument = before.kind() == Kind.NAME && (found.isName() || found.kind() == Kind.NUMBER);
+        if (isArgument && Operation.named(before.text()) != null) return PUT_IN_BRACKETS;
         return switch (found.kind()) {
             case DEFINE -> "to compare, write '==', '<=' or '>='";
             case SEMICOLON -> depth > 0 && !isOperator(before) ? "arguments are separated by ','" : null;

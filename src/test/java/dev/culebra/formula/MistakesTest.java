@@ -34,6 +34,9 @@ class MistakesTest {
             (1,5) * x => 3 => decimal comma
             sqrt(1,5) => 1 => decimal comma
             max(x, 1,000) => 9 => thousands separator
+            1 000 * x => 3 => thousands separator
+            1_000 * x => 2 => thousands separator
+            sin x => 5 => put its arguments in brackets
             max(x; 1) => 6 => separated by ','
             price * 5% - 1 => 10 => for a percentage write 5/100
             price * 5% => 10 => for a percentage write 5/100
