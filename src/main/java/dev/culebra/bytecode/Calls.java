@@ -270,7 +270,7 @@ final class Calls {
         if (known != null || canBeWalked) return known;
         throw new Refusal(
                 "a call of " + call.owner.replace('/', '.') + "." + call.name + " on a " + Classes.nameOf(type),
-                "Call it before the kernel, and pass its result in.");
+                "Call it outside the kernel. If its arguments vary, fill an array with its results first.");
     }
 
     private @Nullable Shape lambdaOf(Ref receiver) {

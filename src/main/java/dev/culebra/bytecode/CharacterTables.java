@@ -13,14 +13,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@link Character}'s tests and case mappings, whose data is out of reach, as tables made by calling them. Code points
+ * {@link Character}'s tests, digits and case mappings, whose data is out of reach, as tables made by calling them. Code points
  * come in pages of 64, and most pages are alike, so a first table gives the page's place in a second. That holds a
- * test's result, or what a mapping adds.
+ * result, or what a mapping adds.
  */
 final class CharacterTables {
     private record Tabulated(Table pages, Table entries) {}
@@ -40,6 +41,8 @@ final class CharacterTables {
             case "isWhitespace" -> c -> Character.isWhitespace(c) ? 1 : 0;
             case "isUpperCase" -> c -> Character.isUpperCase(c) ? 1 : 0;
             case "isLowerCase" -> c -> Character.isLowerCase(c) ? 1 : 0;
+            case "getNumericValue" -> Character::getNumericValue;
+            case "digit" -> c -> Character.digit(c, Character.MAX_RADIX);
             case "toUpperCase" -> c -> Character.toUpperCase(c) - c;
             case "toLowerCase" -> c -> Character.toLowerCase(c) - c;
             default -> null;
@@ -50,15 +53,22 @@ final class CharacterTables {
     static @Nullable Value lookUp(Builder b, Instruction call, Value codePoint) {
         IntUnaryOperator function = functionOf(call.name);
         if (function == null) return null;
-        boolean isChar = call.parameters.equals("C");
+        boolean isChar = call.parameters.startsWith("C");
         // One more page stands for all the ints that are no code point.
         int count = isChar ? Character.MAX_VALUE + 1 : Character.MAX_CODE_POINT + 1 + PAGE;
         Tabulated tables = MADE.computeIfAbsent(call.name + call.parameters, key -> tabulate(function, count));
         Value page = b.op(Op.MIN, b.op(Op.USHR, codePoint, PAGE_BITS), count / PAGE - 1);
         Value entry =
                 load(b, tables.entries, b.op(Op.ADD, load(b, tables.pages, page), b.op(Op.AND, codePoint, PAGE - 1)));
-        if (call.result == 'Z') return entry;
+        if (!call.name.startsWith("to")) return entry;
         return Arithmetic.narrow(b, b.op(Op.ADD, codePoint, entry), Primitives.named(call.result));
+    }
+
+    static Value digit(Builder b, Instruction call, Value codePoint, Value radix) {
+        Value digit = Objects.requireNonNull(lookUp(b, call, codePoint));
+        int radices = Character.MAX_RADIX - Character.MIN_RADIX + 1;
+        Value isRadix = b.op(Op.BELOW, b.op(Op.ADD, radix, -Character.MIN_RADIX), radices);
+        return b.op(Op.SELECT, b.op(Op.AND, isRadix, b.op(Op.LT, digit, radix)), digit, b.i32(-1));
     }
 
     private static Value load(Builder b, Table table, Value index) {

@@ -15,6 +15,7 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Locale;
@@ -118,6 +119,7 @@ final class Library {
         return isImmutable(type)
                 || type == HashMap.class
                 || type == HashSet.class
+                || type == LinkedHashSet.class
                 || type == EnumMap.class
                 || EnumSet.class.isAssignableFrom(type);
     }
@@ -197,9 +199,10 @@ final class Library {
             default -> false;
         };
         Object folded = isPure ? fold(call, arguments, false) : null;
-        if (folded != null || !isPure || arguments.length != 1 || !(arguments[0] instanceof Value codePoint))
+        if (folded != null || !isPure || arguments.length == 0 || !(arguments[0] instanceof Value codePoint))
             return folded;
-        return CharacterTables.lookUp(w.b, call, codePoint);
+        if (call.name.equals("digit")) return CharacterTables.digit(w.b, call, codePoint, (Value) arguments[1]);
+        return arguments.length == 1 ? CharacterTables.lookUp(w.b, call, codePoint) : null;
     }
 
     /** Null if nothing is known of the method. The receiver is the first argument. */

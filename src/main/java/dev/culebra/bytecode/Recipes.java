@@ -10,12 +10,18 @@ import dev.culebra.ir.Frame;
 import dev.culebra.ir.Value;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
@@ -30,6 +36,8 @@ final class Recipes {
     }
 
     private static final Recipe[] NONE = {};
+    private static final List<Class<?>> OPTIONALS =
+            List.of(Optional.class, OptionalInt.class, OptionalLong.class, OptionalDouble.class);
     private static final int MAX_CHECK_DEPTH = 3;
 
     private final Walk w;
@@ -180,10 +188,29 @@ final class Recipes {
         List<Variable> layout = Variable.layoutOf(type);
         Recipe[] fields = new Recipe[contents.length];
         for (int k = 0; k < fields.length; k++) fields[k] = of(contents[k], layout.get(k).type);
+        if (OPTIONALS.contains(type)) return optional(type, layout, fields);
         if (type.isRecord()) return new Recipe.Call(constructorOf(type, layout), fields);
         MethodHandle[] setters = new MethodHandle[fields.length];
         for (int k = 0; k < setters.length; k++) setters[k] = w.rights.setter(layout.get(k));
         return new Recipe.NewObject(Rights.allocatorOf(type), setters, fields);
+    }
+
+    /** Their fields are out of reach: {@code value}, and before it for a primitive, {@code isPresent}. */
+    private static Recipe optional(Class<?> type, List<Variable> layout, Recipe[] fields) {
+        Recipe[] value = {fields[fields.length - 1]};
+        if (type == Optional.class) return new Recipe.Call(factory(type, "ofNullable", Object.class), value);
+        Recipe empty = new Recipe.Call(factory(type, "empty"), NONE);
+        Recipe present = new Recipe.Call(factory(type, "of", layout.getLast().type), value);
+        return new Recipe.OneOf(fields[0], new Recipe[] {empty, present});
+    }
+
+    private static MethodHandle factory(Class<?> type, String name, Class<?>... parameters) {
+        try {
+            return Rights.erase(
+                    MethodHandles.publicLookup().findStatic(type, name, MethodType.methodType(type, parameters)));
+        } catch (ReflectiveOperationException missing) {
+            throw new IllegalStateException(missing);
+        }
     }
 
     /** Good enough for {@code check(ok, () -> "at " + i)}, but not the class that a caller would expect. */

@@ -97,7 +97,8 @@ final class Rights {
     static Refusal closed(Class<?> type, String construct) {
         if (Classes.isJdk(type) || !type.getModule().isNamed()) {
             return new Refusal(
-                    construct + ", which is out of reach", "Do this before the kernel, and pass the result in.");
+                    construct + ", which is out of reach",
+                    "Do this outside the kernel, and pass primitives or arrays.");
         }
         Module library = Rights.class.getModule();
         return Refusal.ofKernel(

@@ -84,8 +84,8 @@ final class Overhead {
             for (Loop loop : function.loops()) {
                 Value fetch = loop.children().isEmpty() ? fetchThatDominates(loop) : null;
                 if (fetch == null) continue;
-                return fetch.position + ": plain Java is faster for a short inner loop that takes another row of a"
-                        + " nested array each time round\n  Make the inner loop run along a row, or use one flat array.";
+                return fetch.position + ": plain Java is faster for a loop that does little with each row of a"
+                        + " nested array\n  Use one flat array, or make the innermost loop run along a row.";
             }
         }
         return "";

@@ -20,6 +20,18 @@ import org.junit.jupiter.api.Test;
 /** Primitives, control flow, arrays and recursion. */
 class LanguageTest {
     @Test
+    void digitsHaveTheirValues() {
+        Oracle.agrees((n, d) -> {
+            int hash = 0;
+            for (int c = -2; c < 0x700; c++) {
+                hash = 31 * hash + Character.digit(c, 5 * n - 4) + Character.digit((char) (c - 256), n);
+                hash = 31 * hash + Character.getNumericValue(c + 0x2000);
+            }
+            return hash;
+        });
+    }
+
+    @Test
     void comparesWithNaNAsJavaDoes() {
         agrees((n, d) -> {
             double x = d.doubles[Math.floorMod(n, 6)];

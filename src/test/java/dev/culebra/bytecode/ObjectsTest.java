@@ -19,6 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -90,6 +91,16 @@ class ObjectsTest {
     }
 
     interface Operator extends IntUnaryOperator, Serializable {}
+
+    @Test
+    void anOptionalCanBeReturned() {
+        Oracle.agrees((n, d) -> {
+            for (int k = 0; k < 5; k++) if (k * k == n) return OptionalInt.of(k);
+            return OptionalInt.empty();
+        });
+        Oracle.agrees((n, d) -> n > 3 ? OptionalDouble.of(n / 2.0) : OptionalDouble.empty());
+        Oracle.agrees((n, d) -> Optional.ofNullable(n > 3 ? (Integer) n : null));
+    }
 
     @Test
     void recordsAreCarriedRoundALoopAsNumbers() {
