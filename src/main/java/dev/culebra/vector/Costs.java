@@ -15,6 +15,8 @@ final class Costs {
     private static final double OVERLAP_TEST = 2;
     /** What a masked trip costs more where masks are vectors. */
     private static final double MASKING = 14;
+    /** Cores have more ports for 256-bit instructions than the two that the prices assume. */
+    private static final double NARROW_DISCOUNT = 0.85;
     /** An arm that costs more than this for one strip is skipped when no lane takes it. */
     private static final double WORTH_SKIPPING = 8;
     /** Lanes wait for the slowest of them: so much longer, for each doubling of their number. */
@@ -145,7 +147,7 @@ final class Costs {
 
     /** With the loop's own counting. */
     double perIteration() {
-        return (strip + 1) / plan.lanes;
+        return (strip + 1) / plan.lanes * (target.vectorBits() <= 256 ? NARROW_DISCOUNT : 1);
     }
 
     boolean isLight() {

@@ -21,6 +21,9 @@ final class Prices {
     /** Each round's share of the misprediction that ends a loop with no counter. */
     private static final double UNFORESEEN_END = 3;
 
+    /** How often one test of {@code a && b && c} passes. With a half, a long filter would seem to end at once. */
+    private static final double GOES_ON = 0.7;
+
     static final double VECTOR_OP = 0.5;
     private static final double SCALAR_OP = 0.25;
     private static final double CALL = 30;
@@ -108,13 +111,20 @@ final class Prices {
         return frequency;
     }
 
-    /** Every way is as likely as any other, except that floats are seldom equal, and seldom NaN. */
+    /** Every way is as likely as any other, except in a chain of tests, and that floats are seldom equal or NaN. */
     private static double chance(Block fork, Block way, int ways) {
         if (ways != 2 || fork.terminator().op != Op.BRANCH) return 1.0 / ways;
         Value test = fork.terminator().args[0];
-        if ((test.op != Op.EQ && test.op != Op.NE) || !test.args[0].type.isFloat()) return 0.5;
+        if ((test.op != Op.EQ && test.op != Op.NE) || !test.args[0].type.isFloat()) {
+            Block other = fork.successors()[way == fork.successors()[0] ? 1 : 0];
+            return testsOn(way) == testsOn(other) ? 0.5 : testsOn(way) ? GOES_ON : 1 - GOES_ON;
+        }
         boolean holds = (test.op == Op.EQ) == (test.args[0] == test.args[1]);
         return holds == (way == fork.successors()[0]) ? 0.9 : 0.1;
+    }
+
+    private static boolean testsOn(Block way) {
+        return way.terminator().op == Op.BRANCH;
     }
 
     private static boolean isLikely(Block block, @Nullable Loop within) {
