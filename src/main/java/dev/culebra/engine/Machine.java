@@ -34,7 +34,7 @@ public final class Machine {
                 Isa isa = isaUnder(ceiling);
                 if (isa == Isa.JAVA) return;
                 loadCompiler(targetOf(isa));
-                Downcalls.prepare();
+                Downcalls.prepare(1);
             }
         };
         linker.setDaemon(true);

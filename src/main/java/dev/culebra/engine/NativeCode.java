@@ -29,6 +29,7 @@ final class NativeCode implements Executable {
         this.memory = CodeMemory.install(code.bytes());
         this.start = memory.asSlice(code.start());
         this.resume = leaf == null ? memory.asSlice(code.resume()) : start;
+        if (leaf == null) Downcalls.prepare(slotCount);
     }
 
     List<Span> listing() {

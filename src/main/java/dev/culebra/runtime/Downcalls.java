@@ -58,9 +58,10 @@ public final class Downcalls {
         return Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(result, arguments));
     }
 
-    /** Links what the first call of a small kernel will need. */
-    public static void prepare() {
-        var _ = framed(SLOT_GROUP);
+    /** Links what {@link #callFramed} will need for so many slots. That can block, which a stack's borrower must not. */
+    public static void prepare(int slots) {
+        int padded = emptySlots(slots).length;
+        var _ = padded == SLOT_GROUP ? OneGroup.HANDLE : spread(padded);
     }
 
     /** Calls a function of integers. */
@@ -121,15 +122,16 @@ public final class Downcalls {
             if (slots.length == SLOT_GROUP) {
                 return (long) OneGroup.HANDLE.invokeExact(code, frame, slots[0], slots[1], slots[2], slots[3]);
             }
-            MethodHandle handle = SPREAD[slots.length];
-            if (handle == null) {
-                handle = framed(slots.length).asSpreader(MemorySegment[].class, slots.length);
-                SPREAD[slots.length] = handle;
-            }
-            return (long) handle.invokeExact(code, frame, slots);
+            return (long) spread(slots.length).invokeExact(code, frame, slots);
         } catch (Throwable e) {
             throw Unchecked.rethrow(e);
         }
+    }
+
+    private static MethodHandle spread(int slots) {
+        MethodHandle handle = SPREAD[slots];
+        if (handle == null) SPREAD[slots] = handle = framed(slots).asSpreader(MemorySegment[].class, slots);
+        return handle;
     }
 
     private static final class OneGroup {

@@ -74,17 +74,21 @@ public final class Stack {
         Thread thread = Thread.currentThread();
         try {
             Stack stack = thread.isVirtual() || !isVacant(place) ? null : claim(place, thread);
-            if (stack != null) return stack;
-            Stack[] all = shared;
-            for (int k = 0; k < all.length; k++) {
-                // Starting at different places keeps threads off each other's cache lines.
-                stack = all[(place + k) % all.length];
-                if (stack.flags.get(BORROWED) == 0 && stack.flags.compareAndSet(BORROWED, 0, 1)) return stack;
-            }
-            return addShared();
+            if (stack == null) stack = takeShared(place);
+            return stack != null ? stack : addShared(place);
         } catch (NativeFailure e) {
             return null;
         }
+    }
+
+    private static @Nullable Stack takeShared(int place) {
+        Stack[] all = shared;
+        for (int k = 0; k < all.length; k++) {
+            // Starting at different places keeps threads off each other's cache lines.
+            Stack stack = all[(place + k) % all.length];
+            if (stack.flags.get(BORROWED) == 0 && stack.flags.compareAndSet(BORROWED, 0, 1)) return stack;
+        }
+        return null;
     }
 
     private static boolean isVacant(int place) {
@@ -114,7 +118,10 @@ public final class Stack {
         return stack;
     }
 
-    private static synchronized Stack addShared() {
+    private static synchronized Stack addShared(int place) {
+        // Any number of virtual threads may have queued for the lock, and each must not make a stack.
+        Stack returned = takeShared(place);
+        if (returned != null) return returned;
         Stack stack = create();
         stack.flags.set(BORROWED, 1);
         Stack[] grown = Arrays.copyOf(shared, shared.length + 1);

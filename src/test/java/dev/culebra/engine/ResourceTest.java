@@ -71,8 +71,9 @@ class ResourceTest {
             for (int k = 0; k < threads; k++) results.add(executor.submit(() -> f.applyAsInt(100) + f.applyAsInt(-1)));
         }
         for (Future<Integer> result : results) assertEquals((int) depth(100), result.get());
+        // One for each carrier, and a few for threads that waited with a stack while the JDK linked a call site.
         assertTrue(
-                Stack.count() - before <= 4 * Runtime.getRuntime().availableProcessors(),
+                Stack.count() - before <= 100 + Runtime.getRuntime().availableProcessors(),
                 () -> Stack.count() + " stacks");
     }
 
