@@ -67,6 +67,7 @@ final class Mirrors implements AutoCloseable {
         if (table != null && own != null) table.link(index, own);
     }
 
+    @SuppressWarnings({"MustBeClosedChecker", "IdentityHashMapUsage"}) // close() frees the arena.
     private boolean begins(Object row) {
         if (Long.bitCount(++fetches) == 1) {
             watched = row;
