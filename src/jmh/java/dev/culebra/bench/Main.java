@@ -87,7 +87,8 @@ public final class Main {
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .forks(1)
-                .jvmArgsAppend("-Xms2g", "-Xmx2g", "-Dculebra.strict=true")
+                // The warm-up must go all round the young generation, or whatever allocates is timed on page faults.
+                .jvmArgsAppend("-Xms2g", "-Xmx2g", "-Xmn96m", "-Dculebra.strict=true")
                 .warmupIterations(WARM_UP_ITERATIONS)
                 .warmupTime(TimeValue.milliseconds(group.warmUpMillis(contender) / WARM_UP_ITERATIONS))
                 .measurementIterations(ITERATIONS)
