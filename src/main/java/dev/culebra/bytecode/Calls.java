@@ -72,6 +72,7 @@ final class Calls {
     }
 
     private Object callStatic(Instruction call, Object[] arguments) {
+        w.lessons.usesInexactMath |= InexactMath.isCalledBy(call, arguments);
         Object known = Intrinsics.call(w.b, call, arguments);
         if (known == null)
             known = call.owner.startsWith("dev/culebra/") ? ofLibrary(call, arguments) : ofJdk(call, arguments);

@@ -103,7 +103,8 @@ final class Kernel {
                 List.of(),
                 List.copyOf(lessons.notes),
                 List.of(),
-                paths.anchor);
+                paths.anchor,
+                lessons.usesInexactMath);
         return refusal;
     }
 
@@ -149,7 +150,8 @@ final class Kernel {
                 List.copyOf(w.exits.all),
                 List.copyOf(lessons.notes),
                 List.copyOf(w.methods),
-                paths.anchor);
+                paths.anchor,
+                lessons.usesInexactMath);
     }
 
     /** The first line of the lambda that the root is given, if that can be found. */

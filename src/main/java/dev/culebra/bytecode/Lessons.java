@@ -83,6 +83,7 @@ final class Lessons {
     final Set<Class<?>> returnedFromOutside = new HashSet<>();
 
     boolean recursionStores;
+    boolean usesInexactMath;
 
     private final Map<Long, Plan> plans = new HashMap<>();
 

@@ -1,6 +1,7 @@
 package dev.culebra.bytecode;
 
 import dev.culebra.ir.Position;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,8 @@ public final class Refusal extends RuntimeException {
 
     transient @Nullable Class<?> awaited;
     transient @Nullable Translation circumstances;
+    /** The methods that were being walked at the use of the awaited class. */
+    transient List<MethodBody> callers = List.of();
 
     private String construct;
     private final String advice;
@@ -67,6 +70,14 @@ public final class Refusal extends RuntimeException {
     /** The class that a temporary refusal waits for Java to initialise. */
     public @Nullable Class<?> awaited() {
         return awaited;
+    }
+
+    /**
+     * Whether the walk met {@code Math.exp} or its kin. The walk ends at an awaited class, so there this also searches
+     * the code around and beyond its use, which is slow and errs towards true.
+     */
+    public boolean usesInexactMath() {
+        return (circumstances != null && circumstances.usesInexactMath()) || InexactMath.mayBeReachedFrom(callers);
     }
 
     /** The calls that this holds for: those that {@link Translation#bind} accepts. Its program means nothing. */

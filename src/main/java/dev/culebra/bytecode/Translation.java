@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param notes hints that were dropped, and why, each with its file and line
  * @param methods the methods that were translated, for {@link #bytecode}
  * @param anchor of the classes that this holds strongly, one with the shortest-lived loader
+ * @param usesInexactMath whether it calls {@code Math.exp} or its kin, whose last place may differ from the JVM's
  */
 public record Translation(
         Program program,
@@ -34,7 +35,8 @@ public record Translation(
         List<Exit> exits,
         List<String> notes,
         List<MethodBody> methods,
-        Class<?> anchor) {
+        Class<?> anchor,
+        boolean usesInexactMath) {
 
     /**
      * An array or segment that native code uses.
