@@ -31,6 +31,7 @@ enum Accessor {
     CAPTURE(Object.class, int.class, Object.class),
     CHARS(Object.class, AtomicReference.class, Object.class),
 
+    COPYABLE(boolean.class, Object.class),
     PLAIN(boolean.class, ListViews.class, Object.class),
     FRESH(Object.class, Class.class, int.class),
 
@@ -93,6 +94,15 @@ enum Accessor {
         return false;
     }
 
+    Cost cost() {
+        return switch (this) {
+            case CHARS, ROWS -> Cost.COPY;
+            case FLAT -> Cost.FLAT;
+            case SHARES -> Cost.SCAN;
+            default -> Cost.FIXED;
+        };
+    }
+
     String title() {
         return name().toLowerCase(Locale.ROOT);
     }
@@ -145,6 +155,10 @@ enum Accessor {
         return ((SerializedLambda) serialized).getCapturedArg(index);
     }
 
+    private static boolean copyable(Object source) {
+        return CopyLimit.allows(source);
+    }
+
     private static boolean plain(ListViews views, Object view) {
         return views.isPlain(view);
     }
@@ -161,7 +175,7 @@ enum Accessor {
     static @Nullable Object rows(Class<?> type, Object list) {
         try {
             return ((List<?>) list).toArray((Object[]) Array.newInstance(type, 0));
-        } catch (ArrayStoreException mixed) {
+        } catch (ArrayStoreException | OutOfMemoryError mixedOrNoRoom) {
             return null;
         }
     }
@@ -195,10 +209,14 @@ enum Accessor {
     private static boolean shares(Object matrix, @Nullable Object array) {
         if (!(array instanceof Object[] others))
             return array != null && Arrays.asList((Object[]) matrix).contains(array);
-        Set<Object> rows = Collections.newSetFromMap(new IdentityHashMap<>(((Object[]) matrix).length));
-        Collections.addAll(rows, (Object[]) matrix);
-        for (Object other : others) if (rows.contains(other)) return true;
-        return false;
+        try {
+            Set<Object> rows = Collections.newSetFromMap(new IdentityHashMap<>(((Object[]) matrix).length));
+            Collections.addAll(rows, (Object[]) matrix);
+            for (Object other : others) if (rows.contains(other)) return true;
+            return false;
+        } catch (OutOfMemoryError noRoom) {
+            return true;
+        }
     }
 
     static MethodHandle newCharsReader() {
@@ -208,13 +226,17 @@ enum Accessor {
     @SuppressWarnings("ArrayRecordComponent")
     private record Copy(String text, char[] chars) {}
 
-    /** A string never changes, so the last copy serves for as long as the GC leaves it. */
-    private static Object chars(AtomicReference<WeakReference<Copy>> last, Object string) {
+    /** A string never changes, so the last copy serves for as long as the GC leaves it. Null if none fits. */
+    private static @Nullable Object chars(AtomicReference<WeakReference<Copy>> last, Object string) {
         WeakReference<Copy> weak = last.get();
         Copy copy = weak == null ? null : weak.get();
         if (copy == null || copy.text != string) {
-            copy = new Copy((String) string, ((String) string).toCharArray());
-            last.set(new WeakReference<>(copy));
+            try {
+                copy = new Copy((String) string, ((String) string).toCharArray());
+                last.set(new WeakReference<>(copy));
+            } catch (OutOfMemoryError noRoom) {
+                return null;
+            }
         }
         return copy.chars;
     }

@@ -1,5 +1,6 @@
 package dev.culebra.bytecode;
 
+import java.lang.reflect.Array;
 import java.util.ConcurrentModificationException;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +62,24 @@ public sealed interface Exit {
     /**
      * Java puts a row of a nested array into a slot, and resumes. The words are the slot to fill, that of the
      * outer array, and the index. Fields are not handed out.
+     *
+     * @param element if there is one, Java makes a new array of these instead, and the index is its length
      */
-    record Fetch() implements Exit {
+    record Fetch(@Nullable Class<?> element) implements Exit {
+        Fetch() {
+            this(null);
+        }
+
+        /** What goes into the slot. Null is a row that is missing, or an array that the heap has no room for. */
+        public @Nullable Object contents(@Nullable Object outer, int index) {
+            if (element == null) return row(outer, index);
+            try {
+                return Array.newInstance(element, index);
+            } catch (OutOfMemoryError noRoom) {
+                return null;
+            }
+        }
+
         /** Null if there is none: the code checks for that where it uses the row. */
         public static @Nullable Object row(@Nullable Object outer, int index) {
             return outer instanceof Object[] rows && index >= 0 && index < rows.length ? rows[index] : null;

@@ -21,8 +21,16 @@ record Flat(int form, @Nullable Object elements, int[] starts) {
     private static final int MAX_SPECIALISED_WIDTH = 4;
     private static final Flat NONE = new Flat(UNFIT, null, new int[0]);
 
-    /** Sees each row once, so another thread's changes cannot make the parts disagree. */
     static Flat of(@Nullable Object[] matrix) {
+        try {
+            return copyOf(matrix);
+        } catch (OutOfMemoryError noRoom) {
+            return NONE;
+        }
+    }
+
+    /** Sees each row once, so another thread's changes cannot make the parts disagree. */
+    private static Flat copyOf(@Nullable Object[] matrix) {
         Class<?> element = matrix.getClass().getComponentType().getComponentType();
         int limit = Limits.COPIED_BYTES / Primitives.elementOf(element).bytes;
         if (matrix.length > Limits.COPIED_BYTES / Long.BYTES) return NONE;

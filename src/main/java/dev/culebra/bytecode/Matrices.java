@@ -59,10 +59,14 @@ final class Matrices {
 
     /** The characters of a string, which the kernel may read. */
     Slice charsOf(Bound string) {
+        CopyLimit.assume(w.paths, string);
         Path text = w.paths.pathOf(string);
         Path chars = w.paths.known(Accessor.CHARS, text);
         if (chars == null)
             chars = w.paths.step(Accessor.CHARS, Accessor.CHARS.title(), Accessor.newCharsReader(), text);
+        if (!(w.paths.examine(w.paths.bound(chars, char[].class)) instanceof Bound)) {
+            throw Refusal.ofKernel("a string that the heap has no room to copy", "Keep the text in a byte[].");
+        }
         Value slot = w.b.i32(w.layout.slotOf(chars, char[].class));
         return new Slice(char[].class, string, slot, w.b.i32(0), w.b.emit(Op.LENGTH, Type.I32, slot));
     }

@@ -76,6 +76,16 @@ final class References {
         return type.isAssignableFrom(Ref.classOf(ref));
     }
 
+    /** What {@code getClass} gives, of a reference that is decided and not null. */
+    Ref classOf(Ref ref) {
+        if (Substitutes.isCursor(ref)) throw classOfCursor();
+        return w.paths.constant(Ref.classOf(ref), false);
+    }
+
+    private static Refusal classOfCursor() {
+        return new Refusal("a test of the class of a list's iterator", "Use it only as an Iterator.");
+    }
+
     private Value instanceOf(Ref ref, Class<?> type) {
         Ref known = w.decided(ref);
         return known != Ref.NULL && isInstance(known, type) ? w.b.op(Op.NOT, isNull(known)) : w.b.bool(false);

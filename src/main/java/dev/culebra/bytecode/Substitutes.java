@@ -25,6 +25,11 @@ final class Substitutes {
         };
     }
 
+    /** Whether it stands for a list's iterator. It holds the list, and then the next index. */
+    static boolean isCursor(Ref ref) {
+        return ref instanceof Ref.Virtual object && object.type == Cursor.class;
+    }
+
     // The translator does these itself.
 
     /** Of an array or a list. */
