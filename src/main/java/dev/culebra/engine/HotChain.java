@@ -43,7 +43,7 @@ final class HotChain {
     boolean relink(List<Version> versions) {
         boolean isComplete = true;
         for (Version version : versions) {
-            boolean isWanted = version.coldCalls >= Site.HOT_CALLS || site.isSampling();
+            boolean isWanted = version.coldCalls >= site.options.tuning().hotCalls() || site.isSampling();
             if (isWanted) version.heatUp();
             isComplete &= version.binder() != null;
         }

@@ -6,8 +6,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** What an {@link dev.culebra.Engine} was asked for. */
-public record Options(boolean strict, Isa ceiling, @Nullable Lookup lookup, boolean trustsMappedFiles) {
-    public static final Options DEFAULT = new Options(Settings.flag("culebra.strict"), defaultCeiling(), null, false);
+public record Options(boolean strict, Isa ceiling, @Nullable Lookup lookup, boolean trustsMappedFiles, Tuning tuning) {
+    public static final Options DEFAULT = new Options(Settings.flag("culebra.strict"), defaultCeiling(), null, false, Tuning.DEFAULT);
 
     private static Isa defaultCeiling() {
         return Isa.valueOf(Settings.choice("culebra.isa", "avx512", "avx512", "avx2", "interpreter", "java")
@@ -15,19 +15,23 @@ public record Options(boolean strict, Isa ceiling, @Nullable Lookup lookup, bool
     }
 
     public Options withStrict() {
-        return new Options(true, ceiling, lookup, trustsMappedFiles);
+        return new Options(true, ceiling, lookup, trustsMappedFiles, tuning);
     }
 
     public Options withIsa(Isa isa) {
-        return new Options(strict, isa, lookup, trustsMappedFiles);
+        return new Options(strict, isa, lookup, trustsMappedFiles, tuning);
     }
 
     public Options withLookup(Lookup access) {
-        return new Options(strict, ceiling, access, trustsMappedFiles);
+        return new Options(strict, ceiling, access, trustsMappedFiles, tuning);
     }
 
     public Options withMappedFiles() {
-        return new Options(strict, ceiling, lookup, true);
+        return new Options(strict, ceiling, lookup, true, tuning);
+    }
+
+    public Options withTuning(Tuning other) {
+        return new Options(strict, ceiling, lookup, trustsMappedFiles, other);
     }
 
     /** Whether the same code serves both. {@code MethodHandles.lookup()} makes a new object each time it is called. */
@@ -36,6 +40,7 @@ public record Options(boolean strict, Isa ceiling, @Nullable Lookup lookup, bool
                 || (strict == other.strict
                         && ceiling == other.ceiling
                         && trustsMappedFiles == other.trustsMappedFiles
+                        && tuning == other.tuning
                         && sameAccess(lookup, other.lookup));
     }
 

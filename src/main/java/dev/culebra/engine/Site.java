@@ -99,7 +99,7 @@ final class Site {
             if (call.failed != null) return waitInJava(call);
         }
         version.touch();
-        if (version.coldCalls < HOT_CALLS && ++version.coldCalls == HOT_CALLS) versions.relink(null);
+        if (version.coldCalls < options.tuning().hotCalls() && ++version.coldCalls == options.tuning().hotCalls()) versions.relink(null);
         Kernel kernel = kernelOf(call);
         if (!kernel.isCompiled()) return fallBack(kernel, isPassing, arguments, hasBegun);
         if (Observation.isOn()) {
@@ -148,18 +148,18 @@ final class Site {
     private @Nullable Object waitInJava(Call miss) throws Throwable {
         Candidate candidate = waitlist.candidateFor(miss);
         observe(candidate.kernel, miss.arguments);
-        if (waits < HOT_CALLS && ++waits == HOT_CALLS) versions.relink(null);
-        long start = System.nanoTime();
+        if (waits < options.tuning().hotCalls() && ++waits == options.tuning().hotCalls()) versions.relink(null);
+        long start = options.tuning().now();
         try {
             return root.runInJava(miss.arguments);
         } finally {
-            waitlist.credit(candidate, root.work(miss.arguments), System.nanoTime() - start, isSampling());
+            waitlist.credit(candidate, root.work(miss.arguments), options.tuning().now() - start, isSampling());
         }
     }
 
     /** Whether so many calls have waited that the hot chain should look at only some of them. */
     boolean isSampling() {
-        return waits >= HOT_CALLS;
+        return waits >= options.tuning().hotCalls();
     }
 
     /** Times a call for its version's trial, natively by the way that an untimed call would take. */
@@ -169,7 +169,7 @@ final class Site {
         boolean inJava = version.trial.isJavasTurn();
         MethodHandle hot = hasBegun ? null : version.timedBinder();
         long work = root.work(arguments);
-        long start = System.nanoTime();
+        long start = options.tuning().now();
         try {
             if (inJava) return root.runInJava(arguments);
             if (hot != null) return hot.invokeExact(arguments);
@@ -182,7 +182,7 @@ final class Site {
             }
             return result;
         } finally {
-            version.trial.record(inJava, work, System.nanoTime() - start);
+            version.trial.record(inJava, work, options.tuning().now() - start);
         }
     }
 
