@@ -1,8 +1,8 @@
 package dev.culebra.examples;
 
+import dev.culebra.properties.Choices;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 
 /**
  * Writes a script that ends. Each loop has a counter that nothing else assigns, and each function a first parameter,
@@ -13,14 +13,14 @@ final class RandomScript {
             List.of("+", "+", "-", "-", "*", "*", "/", "%", "<", "<=", ">", ">=", "==", "!=", "&&", "||");
     private static final List<String> NUMBERS = List.of("0", "1", "2", "3", "7", "0.5", "0.1", "100");
 
-    private final Random random;
+    private final Choices random;
     /** How many parameters each function has after its fuel. */
     private final int[] arities;
 
     private final List<String> variables = new ArrayList<>();
     private int names;
 
-    RandomScript(Random random) {
+    RandomScript(Choices random) {
         this.random = random;
         arities = random.ints(random.nextInt(4), 0, 4).toArray();
     }
@@ -45,7 +45,7 @@ final class RandomScript {
 
     private String statements(int depth) {
         StringBuilder text = new StringBuilder();
-        for (int k = random.nextInt(1, 4); k > 0; k--) text.append(statement(depth));
+        for (int k = random.nextInt(1, 4); k > 0; k--) random.removable(() -> text.append(statement(depth)));
         return text.toString();
     }
 
@@ -81,6 +81,10 @@ final class RandomScript {
     }
 
     private String expression(int depth) {
+        return random.part(() -> random.nextInt(20) == 0 ? term(0) : term(depth));
+    }
+
+    private String term(int depth) {
         if (depth == 0) return variables.isEmpty() || random.nextInt(3) == 0 ? pick(NUMBERS) : pick(variables);
         int choice = random.nextInt(10);
         if (choice == 0) return pick(List.of("-", "!")) + expression(depth - 1);

@@ -9,6 +9,7 @@ import dev.culebra.Engine;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
 import dev.culebra.Report;
+import dev.culebra.properties.Choices;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
@@ -18,7 +19,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import javax.tools.ToolProvider;
-import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -69,7 +69,7 @@ class ScriptTest {
 
     @Provide
     Arbitrary<String> scripts() {
-        return Arbitraries.randomValue(random -> new RandomScript(random).script());
+        return Choices.arbitrary(random -> new RandomScript(random).script());
     }
 
     @Property(tries = 60, seed = "1")

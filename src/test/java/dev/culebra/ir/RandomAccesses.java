@@ -2,6 +2,7 @@ package dev.culebra.ir;
 
 import static dev.culebra.ir.Op.*;
 
+import dev.culebra.properties.Choices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -11,7 +12,7 @@ import java.util.function.Consumer;
 final class RandomAccesses {
     private static final int INDEX_MASK = 63;
 
-    private final SplittableRandom random;
+    private final Choices random;
     private final Builder b;
     private final RandomValues values;
     private final Consumer<Value> check;
@@ -24,7 +25,7 @@ final class RandomAccesses {
     final List<Value> counters = new ArrayList<>();
 
     /** Emits the set-up at the start of the function. {@code check} emits a check of its argument. */
-    RandomAccesses(SplittableRandom random, Builder b, RandomValues values, Consumer<Value> check) {
+    RandomAccesses(Choices random, Builder b, RandomValues values, Consumer<Value> check) {
         this.random = random;
         this.b = b;
         this.values = values;
@@ -35,8 +36,9 @@ final class RandomAccesses {
         locals = List.of(first, second, merged(choice, first, second));
         chosenSlot = b.op(SELECT, choice, b.i32(3), b.i32(7));
         Element element = values.oneOf(List.of(Element.values()));
+        SplittableRandom contents = new SplittableRandom(random.nextLong());
         long[] entries = new long[values.oneOf(List.of(4, 8, 16, 32, 64))];
-        for (int k = 0; k < entries.length; k++) entries[k] = RandomBits.next(random, element.kind);
+        for (int k = 0; k < entries.length; k++) entries[k] = RandomBits.next(contents, element.kind);
         table = b.emit(TABLE, Type.I64, 0, new Table(element, entries));
     }
 

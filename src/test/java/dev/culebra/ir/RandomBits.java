@@ -1,6 +1,6 @@
 package dev.culebra.ir;
 
-import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 
 /** Random lanes that favour small numbers and edge cases. */
 public final class RandomBits {
@@ -31,7 +31,7 @@ public final class RandomBits {
 
     private RandomBits() {}
 
-    public static long next(SplittableRandom random, Kind kind) {
+    public static long next(RandomGenerator random, Kind kind) {
         if (kind == Kind.BOOL) return random.nextInt(2);
         if (kind.isFloat()) {
             double value = switch (random.nextInt(8)) {

@@ -2,13 +2,14 @@ package dev.culebra.ir;
 
 import static dev.culebra.ir.Op.*;
 
+import dev.culebra.properties.Choices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
+import net.jqwik.api.Arbitrary;
 
 /**
- * Makes seeded random programs that always end and do nothing undefined: structured statements over a few variables of
+ * Makes random programs that always end and do nothing undefined: structured statements over a few variables of
  * every type, with memory, checks, fetches and calls. The result is a hash of the variables.
  */
 public final class RandomProgram {
@@ -17,7 +18,7 @@ public final class RandomProgram {
     /** Where {@code continue} and {@code break} lead. */
     private record Targets(Block next, Block done) {}
 
-    private final SplittableRandom random;
+    private final Choices random;
     private final List<List<Kind>> exits;
     private final List<Function> callees;
     private final Builder b;
@@ -28,7 +29,7 @@ public final class RandomProgram {
     private int budget;
 
     private RandomProgram(
-            SplittableRandom random,
+            Choices random,
             List<List<Kind>> exits,
             List<Function> callees,
             Function function,
@@ -37,35 +38,55 @@ public final class RandomProgram {
         this.exits = exits;
         this.callees = callees;
         b = new Builder(function);
-        values = new RandomValues(random, b, vectorBits);
-        accesses = new RandomAccesses(random, b, values, this::check);
+        values = random.part(() -> new RandomValues(random, b, vectorBits));
+        accesses = random.part(() -> new RandomAccesses(random, b, values, this::check));
         for (int k = 0; k < Sample.INPUTS; k++) {
             values.scope.add(b.emit(INPUT, Type.of(Sample.KINDS.get(k % Sample.KINDS.size()), 1), k, null));
         }
         values.scope.addAll(List.of(b.parameters()));
-        for (Type type : values.types) if (type.isVector()) values.scope.add(values.next(type, 3));
-        variables = new Value[random.nextInt(2, random.nextInt(8) == 0 ? 40 : 8)];
-        for (int k = 0; k < variables.length; k++) variables[k] = values.leaf(values.oneOf(values.types));
+        random.removable(() -> {
+            for (Type type : values.types) if (type.isVector()) values.scope.add(values.next(type, 3));
+        });
+        variables = random.part(this::newVariables);
     }
 
-    /** With no vectors if {@code vectorBits} is 0. */
-    public static Sample generate(long seed, int vectorBits) {
-        SplittableRandom random = new SplittableRandom(seed);
-        List<List<Kind>> exits = new ArrayList<>(List.of(List.of(Kind.I32)));
-        List<Function> callees = new ArrayList<>();
-        for (int k = random.nextInt(3); k > 0; k--) callees.add(pureFunction(random, "pure" + k, callees));
-        if (random.nextInt(3) == 0) {
-            Function recursive = new Function("recursive", List.of(Type.I32, Type.I64, Type.F64), Type.I64, false);
-            callees.add(new RandomProgram(random, exits, callees, recursive, 0).recursiveBody(recursive));
+    private Value[] newVariables() {
+        List<Value> made = new ArrayList<>(List.of(values.leaf(values.oneOf(values.types))));
+        for (int k = random.nextInt(1, random.nextInt(8) == 7 ? 39 : 7); k > 0; k--) {
+            random.removable(() -> made.add(values.leaf(values.oneOf(values.types))));
         }
+        return made.toArray(Value[]::new);
+    }
+
+    /** Programs whose vectors have at most one of the given widths in bits, where 0 stands for no vectors. */
+    public static Arbitrary<Sample> samples(Integer... vectorBits) {
+        return Choices.arbitrary(random -> generate(random, random.oneOf(vectorBits)));
+    }
+
+    private static Sample generate(Choices random, int vectorBits) {
+        long data = random.nextLong();
+        List<List<Kind>> exits = new ArrayList<>(List.of(List.of(Kind.I32)));
+        List<Function> callees = random.part(() -> callees(random, exits));
         Function main = new Function("main", List.of(), Type.I64, false);
         RandomProgram generator = new RandomProgram(random, exits, callees, main, vectorBits);
         generator.body(random.nextInt(4, 60));
-        return new Sample(seed, new Program(List.of(generator.b.finish()), Sample.REGIONS.size()), exits);
+        return new Sample(data, new Program(List.of(generator.b.finish()), Sample.REGIONS.size()), exits);
+    }
+
+    private static List<Function> callees(Choices random, List<List<Kind>> exits) {
+        List<Function> callees = new ArrayList<>();
+        for (int k = random.nextInt(3); k > 0; k--) {
+            random.removable(() -> callees.add(pureFunction(random, "pure" + callees.size(), callees)));
+        }
+        if (random.nextInt(3) == 2) {
+            Function recursive = new Function("recursive", List.of(Type.I32, Type.I64, Type.F64), Type.I64, false);
+            callees.add(new RandomProgram(random, exits, callees, recursive, 0).recursiveBody(recursive));
+        }
+        return callees;
     }
 
     /** Shaped as a math routine: a fast path, and a cold one that may call another. */
-    private static Function pureFunction(SplittableRandom random, String name, List<Function> earlier) {
+    private static Function pureFunction(Choices random, String name, List<Function> earlier) {
         List<Type> parameters = random.ints(random.nextInt(1, random.nextInt(4) == 0 ? 20 : 4), 0, 5)
                 .mapToObj(k -> Type.of(Sample.KINDS.get(k), 1))
                 .toList();
@@ -130,19 +151,21 @@ public final class RandomProgram {
     }
 
     private void statements(int count) {
-        for (int k = 0; k < count && budget > 0 && b.isOpen(); k++) {
-            budget--;
-            int choice = random.nextInt(40);
-            if (choice < 11) assign();
-            else if (choice < 23) accesses.emit();
-            else if (choice < 29) conditional();
-            else if (choice < 30) switchOver();
-            else if (choice < 36 && loops.size() < MAX_LOOP_DEPTH) loop();
-            else if (choice == 36) check(b.op(NE, values.leaf(Type.I32), random.nextInt(-3, 40)));
-            else if (choice == 37 && random.nextInt(3) == 0) useFrame();
-            else if (!callees.isEmpty()) values.scope.add(call(b, values, values.oneOf(callees)));
-            if (b.isOpen() && random.nextBoolean()) absorb(values.scope.getLast());
-        }
+        for (int k = 0; k < count && budget > 0 && b.isOpen(); k++) random.removable(this::statement);
+    }
+
+    private void statement() {
+        budget--;
+        int choice = random.nextInt(40);
+        if (choice < 11) assign();
+        else if (choice < 23) accesses.emit();
+        else if (choice < 29) conditional();
+        else if (choice < 30) switchOver();
+        else if (choice < 36 && loops.size() < MAX_LOOP_DEPTH) loop();
+        else if (choice == 36) check(b.op(NE, values.leaf(Type.I32), random.nextInt(-3, 40)));
+        else if (choice == 37 && random.nextInt(3) == 0) useFrame();
+        else if (!callees.isEmpty()) values.scope.add(call(b, values, values.oneOf(callees)));
+        if (b.isOpen() && random.nextBoolean()) absorb(values.scope.getLast());
     }
 
     private void assign() {
@@ -186,7 +209,7 @@ public final class RandomProgram {
     /** Sometimes shaped as javac leaves a helper that returns {@code p && q}. */
     private Value condition() {
         Value first = random.nextBoolean() ? values.comparison(Type.BOOL, 1) : values.next(Type.BOOL, 2);
-        if (random.nextInt(3) > 0) return first;
+        if (random.nextInt(3) < 2) return first;
         Block yes = b.block();
         Block no = b.block();
         Block join = b.block();

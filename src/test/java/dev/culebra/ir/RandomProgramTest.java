@@ -1,37 +1,39 @@
 package dev.culebra.ir;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
-import org.junit.jupiter.api.Test;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.statistics.StatisticsReport;
 
+@StatisticsReport(onFailureOnly = true)
 class RandomProgramTest {
-    private static final int SEEDS = Integer.getInteger("seeds", 150);
-
-    @Test
-    void programsAreValidAndMostRunToTheirEnd() {
-        int returned = 0;
-        for (int seed = 0; seed < SEEDS; seed++) {
-            Sample sample = RandomProgram.generate(seed, seed % 3 * 256);
-            Verifier.verify(sample.program());
-            if (sample.interpret(sample.program()).status() == Frame.RETURNED) returned++;
-        }
-        assertTrue(returned > SEEDS / 2 && returned < SEEDS, returned + " returned");
+    @Provide
+    Arbitrary<Sample> programs() {
+        return RandomProgram.samples(0, 256, 512);
     }
 
-    @Test
-    void textAndPlainCopiesKeepTheMeaning() {
-        for (int seed = 0; seed < SEEDS; seed++) {
-            Sample sample = RandomProgram.generate(seed, seed % 3 * 256);
-            Program program = sample.program();
-            Program copied = new Program(
-                    program.functions.stream().map(f -> new Copier(f).run()).toList(), program.slots);
-            Sample.Outcome expected = sample.interpret(program);
-            for (Program variant : List.of(Parser.parse(program.toString()), copied)) {
-                Verifier.verify(variant);
-                assertEquals(expected, sample.interpret(variant), "seed " + seed);
-            }
+    @Property(tries = 150, seed = "1")
+    void programsAreValidAndMostRunToTheirEnd(@ForAll("programs") Sample sample) {
+        Verifier.verify(sample.program());
+        Statistics.label("returned")
+                .collect(sample.interpret(sample.program()).status() == Frame.RETURNED)
+                .coverage(runs -> runs.check(true).percentage(share -> share > 50 && share < 100));
+    }
+
+    @Property(tries = 150, seed = "2")
+    void textAndPlainCopiesKeepTheMeaning(@ForAll("programs") Sample sample) {
+        Program program = sample.program();
+        Program copied = new Program(
+                program.functions.stream().map(f -> new Copier(f).run()).toList(), program.slots);
+        Sample.Outcome expected = sample.interpret(program);
+        for (Program variant : List.of(Parser.parse(program.toString()), copied)) {
+            Verifier.verify(variant);
+            assertEquals(expected, sample.interpret(variant));
         }
     }
 }

@@ -2,9 +2,9 @@ package dev.culebra.ir;
 
 import static dev.culebra.ir.Op.*;
 
+import dev.culebra.properties.Choices;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.function.Supplier;
 
 /** Emits random expressions with no memory and no control flow. None depends on a NaN's bits or divides by zero. */
@@ -17,14 +17,14 @@ final class RandomValues {
     private static final List<Op> FLOAT_UNARY = List.of(NEG, ABS, SQRT, FLOOR, CEIL, RINT);
     private static final List<Op> FLOAT_BINARY = List.of(ADD, ADD, SUB, MUL, MUL, DIV, MIN, MAX);
 
-    private final SplittableRandom random;
+    private final Choices random;
     private final Builder b;
     /** Every type in use; each scalar type is there. */
     final List<Type> types = new ArrayList<>();
     /** The values that dominate the open block. */
     final List<Value> scope = new ArrayList<>();
 
-    RandomValues(SplittableRandom random, Builder b, int vectorBits) {
+    RandomValues(Choices random, Builder b, int vectorBits) {
         this.random = random;
         this.b = b;
         for (Kind kind : Sample.KINDS) types.add(Type.of(kind, 1));
@@ -45,16 +45,24 @@ final class RandomValues {
     }
 
     Value leaf(Type type) {
+        return random.part(() -> knownOrConstant(type));
+    }
+
+    private Value knownOrConstant(Type type) {
         List<Value> known = scope.stream().filter(value -> value.type == type).toList();
         if (known.isEmpty() || random.nextInt(8) == 0) return constant(type);
         return random.nextBoolean() ? oneOf(known) : oneOf(known.subList(Math.max(0, known.size() - 3), known.size()));
     }
 
     Value constant(Type type) {
-        return b.constant(type, RandomBits.next(random, type.kind));
+        return random.part(() -> b.constant(type, RandomBits.next(random, type.kind)));
     }
 
     Value next(Type type, int depth) {
+        return random.part(() -> expression(type, depth));
+    }
+
+    private Value expression(Type type, int depth) {
         if (depth == 0 || random.nextInt(8) == 0) return leaf(type);
         Supplier<Value> same = () -> next(type, depth - 1);
         Supplier<Value> right = () -> random.nextInt(3) == 0 ? constant(type) : same.get();

@@ -14,6 +14,7 @@ import java.util.SplittableRandom;
 /**
  * A framed program with the data to run it on. Each run gets fresh copies of the same data.
  *
+ * @param seed decides the data
  * @param exits the kinds of the values that each exit hands out
  */
 public record Sample(long seed, Program program, List<List<Kind>> exits) {
@@ -101,6 +102,11 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
                 status,
                 values,
                 Arrays.stream(slots, 0, FETCHED_SLOT).map(Sample::contents).toList());
+    }
+
+    @Override
+    public String toString() {
+        return "data of seed " + seed + "\n" + program;
     }
 
     static Element elementOf(int slot) {

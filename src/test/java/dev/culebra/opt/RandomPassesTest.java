@@ -1,50 +1,47 @@
 package dev.culebra.opt;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.ir.Program;
 import dev.culebra.ir.RandomProgram;
 import dev.culebra.ir.Sample;
 import dev.culebra.ir.Verifier;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.Size;
+import net.jqwik.api.constraints.UniqueElements;
+import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.statistics.StatisticsReport;
 
-/** Every pass keeps the meaning of random programs. For a long run: {@code -Dseeds=100000 -DfirstSeed=...}. */
+/** Every pass keeps the meaning of random programs. */
+@StatisticsReport(onFailureOnly = true)
 class RandomPassesTest {
-    private static final int SEEDS = Integer.getInteger("seeds", 400);
-    private static final int FIRST_SEED = Integer.getInteger("firstSeed", 0);
-
-    @Test
-    void inTheirOwnOrder() {
-        List<Pass> order = new ArrayList<>(Pass.BEFORE_VECTORIZING);
-        order.addAll(Pass.AFTER_VECTORIZING);
-        Set<Pass> idle = EnumSet.allOf(Pass.class);
-        for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) idle.removeAll(check(seed, order));
-        assertTrue(idle.isEmpty(), "no program gave work to " + idle);
+    @Provide
+    Arbitrary<Sample> programs() {
+        return RandomProgram.samples(0, 0, 0, 512);
     }
 
-    @Test
-    void inAnyOrder() {
-        for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-            Pass[] all = Pass.values();
-            check(
-                    seed,
-                    new SplittableRandom(seed)
-                            .ints(5, 0, all.length)
-                            .mapToObj(k -> all[k])
-                            .distinct()
-                            .toList());
-        }
+    @Property(tries = 400, seed = "1")
+    void inTheirOwnOrder(@ForAll("programs") Sample sample) {
+        List<Pass> order = new ArrayList<>(Pass.BEFORE_VECTORIZING);
+        order.addAll(Pass.AFTER_VECTORIZING);
+        for (Pass pass : check(sample, order)) Statistics.collect(pass);
+        Statistics.coverage(busy -> {
+            for (Pass pass : Pass.values()) busy.check(pass).count(programs -> programs > 0);
+        });
+    }
+
+    @Property(tries = 400, seed = "2")
+    void inAnyOrder(@ForAll("programs") Sample sample, @ForAll @Size(max = 8) @UniqueElements List<Pass> order) {
+        check(sample, order);
     }
 
     /** Gives the passes that changed the program. */
-    private static List<Pass> check(int seed, List<Pass> order) {
-        Sample sample = RandomProgram.generate(seed, seed % 4 == 0 ? 512 : 0);
+    private static List<Pass> check(Sample sample, List<Pass> order) {
         Program program = sample.program();
         Sample.Outcome expected = sample.interpret(program);
         List<Pass> busy = new ArrayList<>();
@@ -57,7 +54,7 @@ class RandomPassesTest {
                 Verifier.verify(program);
                 assertEquals(expected, sample.interpret(program));
             } catch (RuntimeException | AssertionError e) {
-                throw new AssertionError("seed " + seed + ": `" + pass + "` after " + busy + " on\n" + before, e);
+                throw new AssertionError("`" + pass + "` after " + busy + " on\n" + before, e);
             }
         }
         return busy;

@@ -12,12 +12,12 @@ import dev.culebra.ir.Region;
 import dev.culebra.ir.Sample;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import dev.culebra.properties.Choices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +47,7 @@ final class RandomLoop {
 
     private record Exits(Block next, Block out) {}
 
-    private final SplittableRandom random;
+    private final Choices random;
     private final Builder b = new Builder(new Function("loop", List.of(), Type.I64, false));
     private final List<Value> counters = new ArrayList<>();
     private final List<Exits> loops = new ArrayList<>();
@@ -57,15 +57,16 @@ final class RandomLoop {
     private @Nullable Value scratch;
     private Value[] variables = new Value[CARRIED + TEMPORARIES.length];
 
-    private RandomLoop(long seed) {
-        random = new SplittableRandom(seed);
+    private RandomLoop(Choices random) {
+        this.random = random;
         isNarrow = random.nextInt(3) == 0;
         storedSlot = slot();
     }
 
-    static Sample generate(long seed) {
-        Program program = new Program(List.of(new RandomLoop(seed).build()), 10);
-        return new Sample(seed, program, List.of(List.of(), List.of(Kind.I32, Kind.I32)));
+    static Sample generate(Choices random) {
+        long data = random.nextLong();
+        Program program = new Program(List.of(new RandomLoop(random).build()), 10);
+        return new Sample(data, program, List.of(List.of(), List.of(Kind.I32, Kind.I32)));
     }
 
     private static Function slow() {
@@ -75,11 +76,11 @@ final class RandomLoop {
     }
 
     private Function build() {
-        int step = pick(1, 1, 1, 1, -1, 2);
+        int step = random.oneOf(1, 1, 1, 1, -1, 2);
         int count = random.nextInt(4) == 0 ? random.nextInt(100) : 20 + random.nextInt(60);
         Value low = b.op(Op.AND, input(Kind.I32), 3);
         Value high = b.op(Op.ADD, low, count);
-        Kind bestKind = Kind.values()[isNarrow ? pick(2, 4) : pick(2, 3, 4, 5)];
+        Kind bestKind = Kind.values()[isNarrow ? random.oneOf(2, 4) : random.oneOf(2, 3, 4, 5)];
         Value stride = b.op(Op.AND, input(Kind.I32), 1);
         Value[] initial = {
             step > 0 ? low : high,
@@ -100,10 +101,10 @@ final class RandomLoop {
         for (int k = 0; k < TEMPORARIES.length; k++) variables[CARRIED + k] = input(TEMPORARIES[k]);
         Exits exits = new Exits(b.block(), b.block());
         jumpUnless(step > 0 ? b.op(Op.LT, index, high) : b.op(Op.LE, low, index), exits.out);
-        if (random.nextInt(5) == 0) delay();
-        if (random.nextInt(8) == 0) variables[CARRIED + 1] = advanceState();
-        scratch = random.nextInt(5) == 0 ? newScratch() : null;
-        if (random.nextInt(12) == 0) narrowArithmetic(exits);
+        if (random.nextInt(5) == 4) delay();
+        if (random.nextInt(8) == 7) variables[CARRIED + 1] = advanceState();
+        scratch = random.nextInt(5) == 4 ? newScratch() : null;
+        if (random.nextInt(12) == 11) narrowArithmetic(exits);
         else body(exits, 3);
         if (b.isReached(exits.next)) {
             variables = b.enter(exits.next).clone();
@@ -131,8 +132,8 @@ final class RandomLoop {
             return load(slot, b.op(Op.ADD, variables[INDEX], random.nextInt(3)));
         }
         Value x = narrowExpression(slot, depth - 1);
-        if (random.nextInt(3) == 0) return b.op(pick(Op.SHL, Op.SHR, Op.USHR, Op.AND), x, pick(1, 3, 7, 12, 255));
-        return b.op(pick(Op.ADD, Op.SUB, Op.MUL, Op.XOR, Op.OR), x, narrowExpression(slot, depth - 1));
+        if (random.nextInt(3) == 0) return b.op(random.oneOf(Op.SHL, Op.SHR, Op.USHR, Op.AND), x, random.oneOf(1, 3, 7, 12, 255));
+        return b.op(random.oneOf(Op.ADD, Op.SUB, Op.MUL, Op.XOR, Op.OR), x, narrowExpression(slot, depth - 1));
     }
 
     private Value load(int slot, Value index) {
@@ -141,8 +142,8 @@ final class RandomLoop {
 
     private void tally(int slot) {
         Value term = expression(ELEMENTS[slot].kind, 2);
-        Value index = b.i32(pick(0, 70, 95));
-        Value updated = b.op(pick(Op.ADD, Op.SUB, Op.MIN, Op.MAX), load(slot, index), term);
+        Value index = b.i32(random.oneOf(0, 70, 95));
+        Value updated = b.op(random.oneOf(Op.ADD, Op.SUB, Op.MIN, Op.MAX), load(slot, index), term);
         b.store(Access.indexed(ELEMENTS[slot], REGIONS[slot]), b.i32(slot), index, updated);
     }
 
@@ -150,7 +151,7 @@ final class RandomLoop {
         Value rival = load(slot, variables[INDEX]);
         Value leading = load(slot, variables[STEPPED]);
         Block join = b.block();
-        Op order = pick(Op.LT, Op.LE);
+        Op order = random.oneOf(Op.LT, Op.LE);
         jumpUnless(random.nextBoolean() ? b.op(order, rival, leading) : b.op(order, leading, rival), join);
         variables[STEPPED] = variables[INDEX];
         if (b.isOpen()) b.jump(join, variables.clone());
@@ -174,8 +175,8 @@ final class RandomLoop {
     }
 
     private void delay() {
-        Value fresh = b.op(Op.XOR, b.op(Op.MUL, variables[INDEX], 77), pick(0, 5));
-        variables[CARRIED] = b.op(Op.SUB, fresh, variables[pick(LAST, BEFORE_LAST)]);
+        Value fresh = b.op(Op.XOR, b.op(Op.MUL, variables[INDEX], 77), random.oneOf(0, 5));
+        variables[CARRIED] = b.op(Op.SUB, fresh, variables[random.oneOf(LAST, BEFORE_LAST)]);
         variables[BEFORE_LAST] = variables[LAST];
         variables[LAST] = fresh;
     }
@@ -205,7 +206,7 @@ final class RandomLoop {
         for (int k = 0; k < count && b.isOpen(); k++) {
             Value[] before = variables.clone();
             try {
-                statement(depth);
+                random.removable(() -> statement(depth));
             } catch (Unreachable e) {
                 variables = before;
             }
@@ -216,7 +217,7 @@ final class RandomLoop {
         boolean isInner = loops.size() > 1;
         switch (random.nextInt(depth > 0 ? 16 : 10)) {
             case 0, 1, 2 -> {
-                int place = CARRIED + (isNarrow ? pick(0, 1, 3) : random.nextInt(TEMPORARIES.length));
+                int place = CARRIED + (isNarrow ? random.oneOf(0, 1, 3) : random.nextInt(TEMPORARIES.length));
                 variables[place] = expression(variables[place].type.kind, 3);
             }
             case 3, 4, 5 -> {
@@ -227,7 +228,7 @@ final class RandomLoop {
             }
             case 6 -> {
                 if (random.nextInt(4) == 0) variables[STATE] = b.op(Op.XOR, advanceState(), expression(Kind.I32, 1));
-                else variables[SUM] = b.op(pick(Op.ADD, Op.SUB), variables[SUM], expression(Kind.I32, 2));
+                else variables[SUM] = b.op(random.oneOf(Op.ADD, Op.SUB), variables[SUM], expression(Kind.I32, 2));
             }
             case 7, 8 -> {
                 if (!isInner && random.nextInt(6) == 0) tally(slot());
@@ -247,7 +248,7 @@ final class RandomLoop {
     }
 
     private void recurrence(boolean isInner) {
-        int which = isInner ? EXTREME : pick(EXTREME, BEST, BEST, CURSOR, BEST_AT, ORDERED);
+        int which = isInner ? EXTREME : random.oneOf(EXTREME, BEST, BEST, CURSOR, BEST_AT, ORDERED);
         if (!used.add(which) && which != EXTREME) return;
         Value old = variables[which];
         Value fresh = expression(old.type.kind, 2);
@@ -255,7 +256,7 @@ final class RandomLoop {
             variables[which] = b.op(which == ORDERED ? Op.ADD : storedSlot % 2 == 0 ? Op.MIN : Op.MAX, old, fresh);
             return;
         }
-        Op order = pick(Op.LT, Op.LE);
+        Op order = random.oneOf(Op.LT, Op.LE);
         Value test =
                 which != BEST ? condition() : random.nextBoolean() ? b.op(order, fresh, old) : b.op(order, old, fresh);
         Block join = b.block();
@@ -310,7 +311,7 @@ final class RandomLoop {
     }
 
     private void store(int slot) {
-        int fields = random.nextInt(12) == 0 ? pick(2, 3, 4) : 1;
+        int fields = random.nextInt(12) == 11 ? random.oneOf(2, 3, 4) : 1;
         for (int field = 0; field < fields; field++) {
             Value value = expression(ELEMENTS[slot].kind, fields == 1 ? 3 : 1);
             Value index = fields == 1 ? index(true) : b.op(Op.ADD, b.op(Op.MUL, variables[INDEX], fields), field);
@@ -321,14 +322,14 @@ final class RandomLoop {
     private Value index(boolean isStore) {
         Value i = variables[INDEX];
         return switch (random.nextInt(isStore ? 24 : 14)) {
-            case 0 -> b.op(Op.ADD, i, pick(-1, 1, 2, 5, 9));
+            case 0 -> b.op(Op.ADD, i, random.oneOf(-1, 1, 2, 5, 9));
             case 1 -> b.op(Op.SUB, b.i32(90), i);
             case 2 -> b.op(Op.ADD, b.op(Op.MUL, i, storedSlot % 3 + 2), random.nextInt(storedSlot % 3 + 2));
             case 3 -> b.op(Op.AND, expression(Kind.I32, 1), 63);
             case 4 -> b.op(Op.AND, input(Kind.I32), 63);
             case 5 -> b.op(Op.ADD, i, b.op(Op.AND, input(Kind.I32), 15));
             case 6 -> variables[STEPPED];
-            case 9 -> pick(b.op(Op.AND, b.op(Op.ADD, i, 20), 63), b.op(Op.MIN, i, 50), b.op(Op.SHR, i, pick(3, 5)));
+            case 9 -> random.oneOf(b.op(Op.AND, b.op(Op.ADD, i, 20), 63), b.op(Op.MIN, i, 50), b.op(Op.SHR, i, random.oneOf(3, 5)));
             case 7, 8 ->
                 counters.isEmpty()
                         ? i
@@ -356,11 +357,12 @@ final class RandomLoop {
         if (random.nextInt(6) == 0) return b.op(Op.LT, variables[INDEX], b.i32(random.nextInt(90)));
         if (random.nextInt(6) == 0) return b.op(Op.EQ, b.op(Op.AND, input(Kind.I32), 1), 0);
         Kind kind = kind();
-        return b.op(pick(Op.LT, Op.LE, Op.NE), expression(kind, 1), expression(kind, 1));
+        return b.op(random.oneOf(Op.LT, Op.LE, Op.NE), expression(kind, 1), expression(kind, 1));
     }
 
     private Value expression(Kind kind, int depth) {
-        return b.convert(Op.CONVERT, kind, depth == 0 || random.nextInt(4) == 0 ? leaf() : operation(kind, depth - 1));
+        Value value = random.part(() -> depth == 0 || random.nextInt(4) == 0 ? leaf() : operation(kind, depth - 1));
+        return b.convert(Op.CONVERT, kind, value);
     }
 
     private Value leaf() {
@@ -369,7 +371,7 @@ final class RandomLoop {
         return switch (random.nextInt(9)) {
             case 0 -> variables[INDEX];
             case 1 -> counters.isEmpty() ? input(kind()) : counters.getLast();
-            case 2, 3, 4 -> variables[CARRIED + (isNarrow ? pick(0, 1, 3) : random.nextInt(TEMPORARIES.length))];
+            case 2, 3, 4 -> variables[CARRIED + (isNarrow ? random.oneOf(0, 1, 3) : random.nextInt(TEMPORARIES.length))];
             default -> load(slot, index(false));
         };
     }
@@ -377,30 +379,25 @@ final class RandomLoop {
     private Value operation(Kind kind, int depth) {
         Value x = expression(kind, depth);
         Value y = expression(kind, depth);
-        if (random.nextInt(30) == 0)
+        if (random.nextInt(30) == 29)
             return b.call(SLOW, b.convert(Op.CONVERT, Kind.I32, x), b.convert(Op.CONVERT, Kind.F32, y));
-        if (kind.isFloat()) return b.op(pick(Op.ADD, Op.MUL, Op.DIV, Op.MIN), x, y);
-        if (random.nextInt(10) > 0) return b.op(pick(Op.ADD, Op.SUB, Op.MUL, Op.XOR, Op.SHR, Op.MAX), x, y);
+        if (kind.isFloat()) return b.op(random.oneOf(Op.ADD, Op.MUL, Op.DIV, Op.MIN), x, y);
+        if (random.nextInt(10) > 0) return b.op(random.oneOf(Op.ADD, Op.SUB, Op.MUL, Op.XOR, Op.SHR, Op.MAX), x, y);
         require(b.op(Op.NE, y, 0), variables[INDEX]);
-        return b.op(pick(Op.DIV, Op.REM), x, y);
+        return b.op(random.oneOf(Op.DIV, Op.REM), x, y);
     }
 
     private Kind kind() {
-        return isNarrow ? pick(Kind.I32, Kind.F32) : pick(Kind.I32, Kind.I32, Kind.I64, Kind.F32, Kind.F64);
+        return isNarrow ? random.oneOf(Kind.I32, Kind.F32) : random.oneOf(Kind.I32, Kind.I32, Kind.I64, Kind.F32, Kind.F64);
     }
 
     private int slot() {
-        return isNarrow ? pick(0, 1, 2, 3, 5, 7) : random.nextInt(ELEMENTS.length);
+        return isNarrow ? random.oneOf(0, 1, 2, 3, 5, 7) : random.nextInt(ELEMENTS.length);
     }
 
     /** A sample's input words repeat the kinds in this order. */
     private Value input(Kind kind) {
         int word = List.of(Kind.I32, Kind.I64, Kind.F32, Kind.F64).indexOf(kind) + 5 * random.nextInt(3);
         return b.emit(Op.INPUT, Type.of(kind, 1), word, null);
-    }
-
-    @SafeVarargs
-    private <T> T pick(T... choices) {
-        return choices[random.nextInt(choices.length)];
     }
 }

@@ -1,38 +1,40 @@
 package dev.culebra.vector;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Sample;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Verifier;
 import dev.culebra.opt.Pass;
+import dev.culebra.properties.Choices;
 import java.util.List;
-import org.junit.jupiter.api.Test;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.statistics.StatisticsReport;
 
 /** Interprets random loops before and after vectorising. Cost is ignored, so that all that is legal gets tried. */
+@StatisticsReport(onFailureOnly = true)
 class RandomLoopTest {
-    private static final int FIRST = Integer.getInteger("loops.first", 0);
-    private static final int LOOPS = Integer.getInteger("loops", 1500);
+    @Provide
+    Arbitrary<Sample> loops() {
+        return Choices.arbitrary(RandomLoop::generate);
+    }
 
-    @Test
-    void vectorLoopsDoWhatScalarLoopsDo() {
-        int vectorised = 0;
-        for (int seed = FIRST; seed < FIRST + LOOPS; seed++) {
-            Sample sample = RandomLoop.generate(seed);
-            Program scalar = Pass.CLEAN.run(sample.program());
-            for (Pass pass : seed % 4 < 2 ? List.<Pass>of() : Pass.BEFORE_VECTORIZING) scalar = pass.run(scalar);
-            try {
-                Vectorized result = Vectorizer.run(scalar.entry(), seed % 2 == 0 ? Target.WIDE : Target.NARROW, 1e9);
-                Program vector = new Program(List.of(result.function()), scalar.slots);
-                Verifier.verify(vector);
-                assertEquals(sample.interpret(scalar), sample.interpret(vector));
-                if (result.loops().stream().anyMatch(loop -> loop.lanes() > 1)) vectorised++;
-            } catch (RuntimeException | AssertionError e) {
-                throw new AssertionError("seed " + seed + "\n" + scalar, e);
-            }
-        }
-        assertTrue(vectorised > LOOPS / 2, vectorised + " loops were vectorised");
+    @Property(tries = 1500, seed = "1")
+    void vectorLoopsDoWhatScalarLoopsDo(
+            @ForAll("loops") Sample sample, @ForAll boolean isOptimised, @ForAll boolean isWide) {
+        Program scalar = Pass.CLEAN.run(sample.program());
+        if (isOptimised) for (Pass pass : Pass.BEFORE_VECTORIZING) scalar = pass.run(scalar);
+        Vectorized result = Vectorizer.run(scalar.entry(), isWide ? Target.WIDE : Target.NARROW, 1e9);
+        Program vector = new Program(List.of(result.function()), scalar.slots);
+        Verifier.verify(vector);
+        assertEquals(sample.interpret(scalar), sample.interpret(vector));
+        Statistics.label("vectorised")
+                .collect(result.loops().stream().anyMatch(loop -> loop.lanes() > 1))
+                .coverage(loops -> loops.check(true).percentage(share -> share > 50));
     }
 }

@@ -20,6 +20,7 @@ import dev.culebra.ir.Table;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import dev.culebra.properties.Choices;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,6 +28,12 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
 import java.util.function.IntToLongFunction;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 
 /** Each lane-wise op, at each type, on edge values, with each operand in turn a constant; and the ops across lanes. */
@@ -39,7 +46,15 @@ class EveryOpTest {
 
     /** What to compute from three operands, and what each lane should then hold. */
     private record Case(
-            String name, long[][] inputs, BiFunction<Builder, Value[], Value> code, IntToLongFunction lane) {}
+            String name, long[][] inputs, BiFunction<Builder, Value[], Value> code, IntToLongFunction lane) {
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    /** Cases that one program runs, since a compile for each would be slow. */
+    private record Batch(Target target, Type type, List<Case> cases) {}
 
     @Test
     void laneWiseOps() {
@@ -81,7 +96,7 @@ class EveryOpTest {
 
     private Case laneWise(Op op, Type type, Kind to, int constant) {
         Kind from = type.kind;
-        long[][] in = inputs(from);
+        long[][] in = inputs(random, from);
         if (constant < arity(op)) Arrays.fill(in[constant], in[constant][0]);
         for (int k = 0; k < LANES; k++) {
             if ((op == Op.DIV || op == Op.REM) && from.isInteger() && in[1][k] == 0) in[1][k] = -1;
@@ -105,48 +120,54 @@ class EveryOpTest {
     }
 
     /** Small trees over a few related ops and telling constants, so that the patterns that fuse ops all occur. */
-    @Test
-    void expressions() {
-        for (Kind kind : NUMBERS) {
-            forEachType(kind, kind, (target, type) -> {
-                List<Case> cases = new ArrayList<>();
-                for (int round = 0; round < 25 * ROUNDS; round++) {
-                    Expression tree = Expression.random(random, kind);
-                    long[][] in = inputs(kind);
-                    cases.add(new Case(
-                            tree.toString(),
-                            in,
-                            (b, loaded) -> tree.build(b, loaded),
-                            k -> tree.evaluate(in[0][k], in[1][k], in[2][k])));
-                }
-                return cases;
-            });
-        }
+    @Provide
+    Arbitrary<Batch> trees() {
+        return Choices.arbitrary(random -> batch(random, 1, 30, (_, type) -> {
+            Expression tree = Expression.random(random, type.kind);
+            long[][] in = random.part(() -> inputs(random, type.kind));
+            return new Case(tree.toString(), in, tree::build, k -> tree.evaluate(in[0][k], in[1][k], in[2][k]));
+        }));
     }
 
-    @Test
-    void shuffles() {
-        for (Kind kind : NUMBERS) {
-            forEachType(kind, kind, (target, type) -> {
-                List<Case> cases = new ArrayList<>();
-                for (int round = 0; round < 4 * ROUNDS && type.isVector(); round++)
-                    cases.add(shuffle(target, type, round));
-                return cases;
-            });
-        }
+    @Property(tries = 200, seed = "1")
+    void expressions(@ForAll("trees") Batch batch) {
+        run(batch.target, batch.type, batch.cases);
     }
 
-    private Case shuffle(Target target, Type type, int round) {
+    @Provide
+    Arbitrary<Batch> picks() {
+        return Choices.arbitrary(random -> batch(random, 4, 8, (target, type) -> shuffle(random, target, type)));
+    }
+
+    @Property(tries = 100, seed = "2")
+    void shuffles(@ForAll("picks") Batch batch) {
+        run(batch.target, batch.type, batch.cases);
+    }
+
+    private static Batch batch(Choices random, int leastLanes, int size, BiFunction<Target, Type, Case> generator) {
+        Target target = random.oneOf(Native.targets().toArray(Target[]::new));
+        Kind kind = NUMBERS.get(random.nextInt(NUMBERS.size()));
+        Type type = random.oneOf(Stream.of(1, 4, 8, 16)
+                .filter(lanes -> lanes >= leastLanes && lanes * kind.bits <= target.vectorBits())
+                .map(lanes -> Type.of(kind, lanes))
+                .toArray(Type[]::new));
+        List<Case> cases = new ArrayList<>();
+        for (int k = 0; k < size; k++) random.removable(() -> cases.add(generator.apply(target, type)));
+        return new Batch(target, type, cases);
+    }
+
+    private static Case shuffle(Choices random, Target target, Type type) {
+        int pattern = random.nextInt(4);
         int count = Math.min(4 << random.nextInt(3), target.vectorBits() / type.kind.bits);
         int flip = random.nextInt(2 * type.lanes);
         int[] lanes = new int[count];
-        Arrays.setAll(lanes, k -> switch (round % 4) {
+        Arrays.setAll(lanes, k -> switch (pattern) {
             case 0 -> random.nextInt(2 * type.lanes);
             case 1 -> random.nextInt(type.lanes);
             case 2 -> (k ^ flip) % (2 * type.lanes);
             default -> (k % (count / 2) + k / (count / 2) * type.lanes) % (2 * type.lanes);
         });
-        long[][] in = inputs(type.kind);
+        long[][] in = inputs(random, type.kind);
         return new Case(
                 "shuffle " + Arrays.toString(lanes),
                 in,
@@ -176,7 +197,7 @@ class EveryOpTest {
         Arrays.setAll(entries, k -> RandomBits.next(random, kind) & kept);
         int first = random.nextInt(Math.min(3, length));
         long low = masksIndex ? Integer.highestOneBit(length - first) - 1 : -1;
-        long[][] in = inputs(Kind.I32);
+        long[][] in = inputs(random, Kind.I32);
         if (!masksIndex) Arrays.setAll(in[0], k -> random.nextInt(length - first));
         Element element = Element.of(kind);
         Table table = new Table(element, entries);
@@ -190,7 +211,7 @@ class EveryOpTest {
                 k -> entries[first + (int) (in[0][k] & low)]);
     }
 
-    private long[][] inputs(Kind kind) {
+    private static long[][] inputs(RandomGenerator random, Kind kind) {
         long[][] inputs = new long[3][LANES];
         for (long[] lanes : inputs) Arrays.setAll(lanes, k -> RandomBits.next(random, kind));
         for (int k = 0; k < LANES; k++) if (random.nextInt(6) == 0) inputs[1][k] = inputs[0][k];

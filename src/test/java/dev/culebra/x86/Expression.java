@@ -7,8 +7,8 @@ import dev.culebra.ir.Evaluator;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.properties.Choices;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /**
@@ -28,12 +28,12 @@ record Expression(Op op, Kind kind, long number, List<Expression> args) {
     };
     private static final double[] FLOATS = {0, 0, -0.0, 1, -2.5, Double.NaN};
 
-    static Expression random(SplittableRandom random, Kind kind) {
+    static Expression random(Choices random, Kind kind) {
         List<Op> family = pick(random, kind.isFloat() ? FLOAT_FAMILIES : INTEGER_FAMILIES);
         return number(random, kind, family, 2 + random.nextInt(2));
     }
 
-    private static Expression number(SplittableRandom random, Kind kind, List<Op> family, int depth) {
+    private static Expression number(Choices random, Kind kind, List<Op> family, int depth) {
         if (depth == 0) return leaf(random, kind);
         Op op = pick(random, family);
         int arity = op == FMA || op == SELECT ? 3 : op == NOT || op == NEG || op == ABS ? 1 : 2;
@@ -44,11 +44,11 @@ record Expression(Op op, Kind kind, long number, List<Expression> args) {
                 IntStream.range(0, arity)
                         .mapToObj(k -> op == SELECT && k == 0
                                 ? condition(random, kind, random.nextInt(3))
-                                : number(random, kind, family, random.nextInt(depth)))
+                                : random.part(() -> number(random, kind, family, random.nextInt(depth))))
                         .toList());
     }
 
-    private static Expression condition(SplittableRandom random, Kind kind, int depth) {
+    private static Expression condition(Choices random, Kind kind, int depth) {
         if (depth == 0) {
             Op op = pick(random, kind.isFloat() ? List.of(EQ, NE, LT, LE) : List.of(EQ, NE, LT, LE, BELOW));
             Expression left = number(random, kind, List.of(kind.isFloat() ? ADD : AND), random.nextInt(2));
@@ -64,7 +64,7 @@ record Expression(Op op, Kind kind, long number, List<Expression> args) {
                         .toList());
     }
 
-    private static Expression leaf(SplittableRandom random, Kind kind) {
+    private static Expression leaf(Choices random, Kind kind) {
         if (random.nextInt(3) > 0) return new Expression(PARAM, kind, random.nextInt(3), List.of());
         long bits = kind.isFloat()
                 ? Evaluator.fromDouble(kind, FLOATS[random.nextInt(FLOATS.length)])
@@ -72,7 +72,7 @@ record Expression(Op op, Kind kind, long number, List<Expression> args) {
         return new Expression(CONST, kind, bits, List.of());
     }
 
-    private static <T> T pick(SplittableRandom random, List<T> choices) {
+    private static <T> T pick(Choices random, List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
 

@@ -1,6 +1,7 @@
 package dev.culebra.x86;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Sample;
@@ -25,10 +26,11 @@ final class Native implements Sample.Machine, AutoCloseable {
         frame().setAtIndex(JAVA_LONG, Frame.STACK_LIMIT, stack.limit());
     }
 
-    /** The targets that this machine can run. */
+    /** The targets that this machine can run. With none, a test would pass without having run anything, so it fails. */
     static List<Target> targets() {
         int level = Cpu.host().level();
-        return level >= 4 ? List.of(Target.NARROW, Target.WIDE) : level == 3 ? List.of(Target.NARROW) : List.of();
+        assertTrue(level >= 3, () -> "there is no back end: " + Cpu.host().obstacle());
+        return level >= 4 ? List.of(Target.NARROW, Target.WIDE) : List.of(Target.NARROW);
     }
 
     @Override

@@ -1,0 +1,25 @@
+package dev.culebra.examples;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+import dev.culebra.Jit;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+/** Checks a kernel against plain Java, as a user would. The testing manual shows this class. */
+class OwnKernelTest {
+    static void clip(float[] samples, int i, float limit) {
+        if (Math.abs(samples[i]) > limit) samples[i] = Math.copySign(limit, samples[i]);
+    }
+
+    @Property(tries = 300, seed = "1")
+    void nativeCodeClipsAsJavaDoes(@ForAll float[] samples, @ForAll float limit) {
+        float[] expected = samples.clone();
+        for (int i = 0; i < expected.length; i++) clip(expected, i, limit);
+
+        float[] actual = samples.clone();
+        Jit.engine().strict().range(actual.length).forEach(i -> clip(actual, i, limit));
+
+        assertArrayEquals(expected, actual);
+    }
+}
