@@ -156,7 +156,9 @@ final class Activation extends Schedule {
         int top = w.state.operands.top;
         try {
             w.count();
-            return execute(node, method.code[i]);
+            List<Edge> outcomes = execute(node, method.code[i]);
+            if (outcomes == null && w.dryRun != null) w.dryRun.evaluateResult();
+            return outcomes;
         } catch (Walk.Undecided undecided) {
             w.state.operands.top = top;
             return split(undecided.choice, node, i);
@@ -189,7 +191,12 @@ final class Activation extends Schedule {
             case Opcodes.GETSTATIC, Opcodes.PUTSTATIC, Opcodes.GETFIELD, Opcodes.PUTFIELD ->
                 w.fields.execute(instruction);
             case Opcodes.NEW, Opcodes.CHECKCAST, Opcodes.INSTANCEOF -> w.references.execute(instruction);
-            case Opcodes.INVOKEDYNAMIC -> operands.push(new Bootstraps(w).invoke(instruction));
+            case Opcodes.INVOKEDYNAMIC -> {
+                if (Bootstraps.makesLambda(instruction)) {
+                    w.initialisers.requireInterfaces(Lambdas.shapeOf(instruction, method.owner));
+                }
+                operands.push(new Bootstraps(w).invoke(instruction));
+            }
             case Opcodes.MONITORENTER, Opcodes.MONITOREXIT ->
                 throw new Refusal("a synchronized block", "Take the lock around the whole call.");
             default -> w.arrays.execute(instruction);
@@ -262,6 +269,7 @@ final class Activation extends Schedule {
         boolean isShared = false;
         for (int k = 0; k < edges.length; k++) {
             if (!w.b.tryEnter(targets[k])) continue;
+            if (isShared && w.dryRun != null) throw new DryRun.Stop();
             if (isShared) w.state = w.state.copy();
             isShared = true;
             edges[k] = w.leave();

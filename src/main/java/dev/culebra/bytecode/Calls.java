@@ -72,7 +72,11 @@ final class Calls {
     }
 
     private Object callStatic(Instruction call, Object[] arguments) {
-        w.lessons.usesInexactMath |= InexactMath.isCalledBy(call, arguments);
+        if (InexactMath.isCalledBy(call, arguments)) {
+            w.lessons.usesInexactMath = true;
+            // A dry run needs the value, so it walks the routine that native code would call.
+            if (w.dryRun != null) return new Target(MathRoutines.bodyOf(call), arguments);
+        }
         Object known = Intrinsics.call(w.b, call, arguments);
         if (known == null)
             known = call.owner.startsWith("dev/culebra/") ? ofLibrary(call, arguments) : ofJdk(call, arguments);
@@ -80,9 +84,13 @@ final class Calls {
         Member member = Classes.resolve(call, w.activation.method.owner);
         Class<?> owner = member.owner();
         w.initialise(owner);
-        if (member.isRare) return callRare(member, arguments);
-        if (owner.isEnum() && call.name.equals("values") && arguments.length == 0) return valuesOf(owner);
-        if (call.name.startsWith("$SWITCH_TABLE$")) return switchTable(call, member);
+        if (member.isRare && w.dryRun == null) return callRare(member, arguments);
+        boolean listsConstants = owner.isEnum() && call.name.equals("values") && arguments.length == 0;
+        if (listsConstants && w.initialisers.isDone(owner)) return valuesOf(owner);
+        if (call.name.startsWith("$SWITCH_TABLE$")) {
+            for (Class<?> type : Tables.enumsListedBy(member.body())) w.initialise(type);
+            if (w.initialisers.areDone(Tables.enumsListedBy(member.body()))) return switchTable(call, member);
+        }
         return new Target(member.body(), arguments);
     }
 
@@ -102,9 +110,6 @@ final class Calls {
 
     /** For a switch on an enum, ecj has a method that fills a table once. */
     private Ref switchTable(Instruction call, Member method) {
-        for (Instruction instruction : method.body().code) {
-            if (instruction.name.equals("values")) w.initialise(Classes.load(instruction.owner, method.owner()));
-        }
         Object array = Objects.requireNonNull(Handles.call(w.rights.link(call, method.owner())));
         return w.arrays.table(int[].class, Tables.copyOf(array));
     }
@@ -117,6 +122,11 @@ final class Calls {
         }
         if (call.owner.equals("java/lang/foreign/MemorySegment") && call.name.equals("ofArray")) {
             return new OffHeap(w, call, arguments).ofArray();
+        }
+        if (call.owner.equals("java/lang/Enum") && call.name.equals("valueOf")) {
+            if (w.decided((Ref) arguments[0]) instanceof Bound named && named.sample instanceof Class<?> type) {
+                if (type.isEnum()) w.initialise(type);
+            }
         }
         if (call.owner.equals("java/util/Arrays")) {
             if (call.name.equals("sort")) return sort(arguments);
@@ -167,7 +177,7 @@ final class Calls {
             case "run" -> substitute("run", "(Ljava/lang/Runnable;)V", arguments);
             case "range" -> {
                 Class<?> type = Classes.load("dev/culebra/Range", w.activation.method.owner);
-                w.initialisers.know(type);
+                Initialisers.initialise(type);
                 Virtual range = w.references.allocate(type);
                 if (arguments.length == 2) w.state.heap.set(range, Variable.named(type, "from").index, arguments[0]);
                 w.state.heap.set(range, Variable.named(type, "to").index, arguments[arguments.length - 1]);
@@ -215,7 +225,7 @@ final class Calls {
         Class<?> type = Ref.classOf(receiver);
         Shape lambda = lambdaOf(receiver);
         if (lambda != null) return onLambda(lambda, call, arguments);
-        if (receiver instanceof Bound bound && bound.sample != Translator.UNKNOWN) w.initialisers.know(type);
+        if (receiver instanceof Bound bound && bound.sample != Translator.UNKNOWN) w.initialisers.noteBegun(type);
         Object known = call.opcode == Opcodes.INVOKESPECIAL ? null : knownOn(receiver, type, call, arguments);
         if (known != null) return known;
         Member resolved = Classes.resolve(call, w.activation.method.owner);
@@ -278,7 +288,7 @@ final class Calls {
         if (receiver instanceof Virtual virtual) return virtual.shape instanceof Shape shape ? shape : null;
         if (!(receiver instanceof Bound bound && Lambdas.isLambda(bound.type))) return null;
         Shape shape = Lambdas.shapeOf(Objects.requireNonNull(bound.sample));
-        w.initialisers.know(shape.home);
+        w.initialisers.noteBegun(shape.home);
         return shape;
     }
 

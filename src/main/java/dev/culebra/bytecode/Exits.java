@@ -75,12 +75,27 @@ final class Exits {
 
     /** Ends the path. */
     void giveUp(Refusal cause) {
+        if (w.dryRun != null) throw w.dryRun.stopAt(cause);
         w.b.exit(redoFor(cause), restart);
         lastCause = cause;
     }
 
+    /** A kernel with no native way through may gain one when an awaited class is ready, so that cause comes first. */
+    Refusal mostHopeful(Refusal last) {
+        for (Exit exit : all) {
+            Refusal cause = exit instanceof Exit.Redo redo ? redo.cause() : null;
+            if (cause != null && cause.awaited != null) return cause;
+        }
+        return last;
+    }
+
+    private boolean cannotFail(Value condition) {
+        if (w.dryRun != null) w.dryRun.require(condition);
+        return w.dryRun != null || w.b.settled(condition).isConstant(1);
+    }
+
     void giveUpUnless(Value condition, Refusal cause) {
-        if (w.b.settled(condition).isConstant(1)) return;
+        if (cannotFail(condition)) return;
         if (w.b.settled(condition).isConstant(0)) throw cause;
         check(condition, redoFor(cause.at(w.activation.position())), restart);
     }
@@ -94,7 +109,7 @@ final class Exits {
 
     /** Deals with a check unless it needs a recipe: it cannot fail, or Java can redo. Null is any exception. */
     private boolean isHandled(Value condition, @Nullable Class<?> thrown, BitSet instructions) {
-        if (w.b.settled(condition).isConstant(1)) return true;
+        if (cannotFail(condition)) return true;
         if (isCaught(thrown, instructions)) {
             String what = thrown == null ? "an exception" : "the " + thrown.getSimpleName();
             giveUpUnless(

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Reads and writes fields. One of a virtual object is in the heap. One of a bound object is a path, or a constant if it
- * is final and its owner is constant; if the kernel writes it, it is among the {@link WrittenFields}.
+ * Reads and writes fields. One of a virtual object is in the heap. One of a bound object is a path, or a constant if
+ * its owner is constant and it cannot change; if the kernel writes it, it is among the {@link WrittenFields}.
  */
 final class FieldAccess {
     private final Walk w;
@@ -31,7 +31,7 @@ final class FieldAccess {
         boolean isWrite = instruction.opcode == Opcodes.PUTFIELD || instruction.opcode == Opcodes.PUTSTATIC;
         Object value = isWrite ? operands.pop() : null;
         Ref owner = field.isStatic ? null : w.nonNull(operands.popRef());
-        if (field.isStatic) w.initialise(field.owner);
+        if (field.isStatic && !Tables.needsNoInitialiser(field, w.initialisers)) w.initialise(field.owner);
         if (owner != null && OffHeap.isSlice(owner)) throw Rights.closed(field.owner, "the field " + field);
         if (value == null) operands.push(owner == null ? readStatic(field) : read(owner, field));
         else if (owner instanceof Virtual object) w.state.heap.set(object, field.index, value);
@@ -42,7 +42,7 @@ final class FieldAccess {
     Object read(Ref owner, Variable field) {
         if (owner instanceof Virtual object) return w.state.heap.get(object)[field.index];
         Bound bound = (Bound) owner;
-        if (field.isFinal && bound.isConstant()) {
+        if (bound.isConstant() && (bound.isHinted ? field.isFinal : field.isTrusted())) {
             return w.constant(field.type, Handles.call(getterOf(field), bound.sample), bound.isHinted);
         }
         return readBound(bound, field);
@@ -80,7 +80,9 @@ final class FieldAccess {
         w.paths.hold(field.owner);
         Path[] operands = owner == null ? new Path[0] : new Path[] {w.paths.pathOf(owner)};
         Path known = w.paths.known(field, operands);
-        return known != null ? known : w.paths.step(field, field.toString(), getterOf(field), operands);
+        Path path = known != null ? known : w.paths.step(field, field.toString(), getterOf(field), operands);
+        if (w.dryRun != null) w.dryRun.noteRead(field, path);
+        return path;
     }
 
     private MethodHandle getterOf(Variable field) {
@@ -134,15 +136,24 @@ final class FieldAccess {
         }
         if (!field.isFinal) return readBound(null, field);
         w.paths.hold(field.owner);
-        Object value = Handles.call(getterOf(field));
-        // It may be that the class's initialiser is calling the kernel, and has yet to assign the field.
-        boolean isBlank = value == null || (field.type.isPrimitive() && Primitives.bitsOf(value) == 0);
-        if (!isBlank || w.initialisers.isDone(field.owner)) return w.constant(field.type, value, false);
-        return w.valueOf(pathOf(null, field), field.type);
+        if (w.initialisers.isDone(field.owner)) return w.constant(field.type, Handles.call(getterOf(field)), false);
+        return readDuringInitialiser(field);
+    }
+
+    /** The initialiser is calling the kernel. A final field that it has assigned is likely, not sure, to stay so. */
+    private Object readDuringInitialiser(Variable field) {
+        Path path = pathOf(null, field);
+        Object value = w.paths.sampleOf(path);
+        if (!field.type.isPrimitive()) {
+            Bound object = w.paths.bound(path, field.type);
+            return value == null ? object : w.paths.pin(object, false);
+        }
+        if (Primitives.bitsOf(value) != 0) w.paths.pin(path, false);
+        return w.input(path);
     }
 
     private void writeBound(@Nullable Bound owner, Variable field, Object value) {
-        if (EnumFields.isEligible(field)) {
+        if (EnumFields.isEligible(field) && w.initialisers.isDone(field.type)) {
             w.enums.write(owner, field, pathOf(owner, field), (Ref) value);
             return;
         }
@@ -162,6 +173,7 @@ final class FieldAccess {
     }
 
     void addWritten(@Nullable Bound owner, Object key, Path initial, MethodHandle writer) {
+        if (w.dryRun != null) throw new DryRun.Stop();
         w.lessons.fields.add(key, owner, initial, writer, w.paths);
         w.lessons.isStale = true;
     }

@@ -29,7 +29,6 @@ final class Kernel {
 
     private final Rights rights;
     private final UnaryOperator<@Nullable Object> unwrap;
-    private final Initialisers initialisers;
     private final Method root;
     private final List<Class<?>> types;
     private final @Nullable Object[] samples;
@@ -46,7 +45,6 @@ final class Kernel {
         this.unwrap = unwrap;
         this.root = root;
         this.lessons = lessons;
-        initialisers = new Initialisers(rights);
         this.samples = samples;
         types = new ArrayList<>(List.of(root.getParameterTypes()));
         if (!Modifier.isStatic(root.getModifiers())) types.addFirst(root.getDeclaringClass());
@@ -108,20 +106,40 @@ final class Kernel {
         return refusal;
     }
 
-    private Translation walk() {
+    /** Follows the call that the samples are from. */
+    @Nullable
+    DueClass classDueFirst() {
+        Walk w = newWalk();
+        DryRun dryRun = new DryRun(w);
+        w.dryRun = dryRun;
+        try {
+            walkRoot(w);
+            return null;
+        } catch (DryRun.Stop | Refusal | Lessons.Restart | StackOverflowError stopped) {
+            return dryRun.due;
+        }
+    }
+
+    private Walk newWalk() {
         Class<?> declared = root.getReturnType();
         Type type = declared.isPrimitive() ? Primitives.typeOf(declared) : Type.VOID;
-        Walk w = new Walk(rights, unwrap, initialisers, paths, lessons, new Function(ENTRY, List.of(), type, false));
+        return new Walk(rights, unwrap, paths, lessons, new Function(ENTRY, List.of(), type, false));
+    }
+
+    private List<Edge> walkRoot(Walk w) {
         Object[] values = new Object[arguments.length];
         for (int k = 0; k < values.length; k++) values[k] = w.valueOf(arguments[k], types.get(k));
         w.rootPosition = rootPosition();
         w.activation = new Activation(w, Lambdas.callerOf(root), values, null, null);
-        List<Edge> returns = w.activation.run();
+        return w.activation.run();
+    }
+
+    private Translation walk() {
+        Walk w = newWalk();
+        List<Edge> returns = walkRoot(w);
         Refusal cause = w.exits.lastCause;
-        if (returns.isEmpty() && cause != null) {
-            if (cause.awaited != null && lessons.neededClasses.add(cause.awaited)) throw new Lessons.Restart();
-            throw cause;
-        }
+        if (returns.isEmpty() && cause != null) throw w.exits.mostHopeful(cause);
+        Class<?> declared = root.getReturnType();
         Class<?> result = declared.isPrimitive() ? declared : boxedResult(returns);
         try {
             for (Edge edge : returns) emitReturn(w, edge, result);
@@ -129,7 +147,7 @@ final class Kernel {
             throw refusal.at(w.rootPosition);
         }
         Function entry = w.b.finish();
-        if (Primitives.typeOf(result) != type) {
+        if (Primitives.typeOf(result) != entry.result) {
             entry = new Copier(entry, new Builder(new Function(ENTRY, List.of(), Primitives.typeOf(result), false)))
                     .run();
         }

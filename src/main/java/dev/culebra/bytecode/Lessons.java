@@ -71,8 +71,6 @@ final class Lessons {
     final Set<Object> uncopied = Collections.newSetFromMap(new IdentityHashMap<>());
 
     final Set<Class<?>> comparedByIdentity = new HashSet<>();
-    /** Classes that every call initialises, so that doing it now changes nothing. */
-    final Set<Class<?>> neededClasses = new HashSet<>();
 
     /** For a recursive method, the ordinals of the primitives that each function of it has as constants. */
     final Map<MethodBody, Set<Long>> constantArguments = new HashMap<>();

@@ -7,6 +7,9 @@ final class Limits {
     /** Instructions walked in all, counting attempts that were abandoned. */
     static final int WORK = 10 * INSTRUCTIONS;
 
+    /** Instructions that a {@link DryRun} follows. */
+    static final int DRY_RUN = 20_000;
+
     static final int INLINING_DEPTH = 256;
     static final int LOOP_DEPTH = 64;
     /** Values that Java reads before each call. */

@@ -99,6 +99,10 @@ final class Loops {
         if (depth == Limits.LOOP_DEPTH) {
             throw Refusal.ofLimit("loops nested more than " + Limits.LOOP_DEPTH + " deep", "Split the kernel.");
         }
+        if (w.dryRun != null) {
+            run(activation, header);
+            return;
+        }
         Open loop = new Open(activation, header, depth, w.lessons);
         BitSet assigned = activation.method.assignedIn(header);
         addEvidentKeys(loop, assigned);
@@ -110,6 +114,13 @@ final class Loops {
         } finally {
             depth--;
             loop.isClosed = true;
+        }
+    }
+
+    /** A dry run knows every branch, so it has one back edge at most. */
+    private void run(Activation activation, int header) {
+        for (List<Edge> back = activation.walkBody(header); !back.isEmpty(); back = activation.walkBody(header)) {
+            w.resume(back.getFirst());
         }
     }
 

@@ -27,6 +27,11 @@ public final class MathRoutines {
         return get(Classes.resolve(PortableMath.class, name, descriptor));
     }
 
+    /** What stands in for this call of {@link Math}. */
+    static MethodBody bodyOf(Instruction call) {
+        return Classes.resolve(PortableMath.class, call.name, call.descriptor).body();
+    }
+
     static synchronized Function get(Member routine) {
         Function function = TRANSLATED.get(routine);
         if (function == null) {
@@ -44,14 +49,8 @@ public final class MathRoutines {
                 (method.owner == PortableMath.class ? method.name : method.title()) + (result == Type.F32 ? "F" : "");
         Function function = new Function(name, parameters, result, true);
 
-        Rights rights = new Rights(null);
         Walk w = new Walk(
-                rights,
-                UnaryOperator.identity(),
-                new Initialisers(rights),
-                new Paths(method.owner),
-                new Lessons(false),
-                function);
+                new Rights(null), UnaryOperator.identity(), new Paths(method.owner), new Lessons(false), function);
         for (Edge edge : new Activation(w, method, w.b.parameters(), null, null).run()) {
             w.resume(edge);
             w.b.ret(w.state.operands.popValue());

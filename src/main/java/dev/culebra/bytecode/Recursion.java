@@ -68,7 +68,7 @@ final class Recursion {
     }
 
     boolean isRecursive(MethodBody method, Object[] arguments) {
-        if (method.isHidden()) return false;
+        if (method.isHidden() || w.dryRun != null) return false;
         for (Activation a = w.activation; a != null; a = a.caller) {
             if (a.method != method) continue;
             if (!differ(a.arguments, arguments, a.firstObject) || isInlinedEnough(method, arguments)) return true;

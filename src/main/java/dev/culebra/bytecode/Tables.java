@@ -3,6 +3,8 @@ package dev.culebra.bytecode;
 import dev.culebra.ir.Table;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,6 +22,27 @@ final class Tables {
 
     private Tables() {}
 
+    /**
+     * Whether it is javac's table for a switch, and its class would initialise no enum. That initialiser then only
+     * fills such tables, which are as well read from its code.
+     */
+    static boolean needsNoInitialiser(Variable field, Initialisers initialisers) {
+        return isSwitchMap(field) && initialisers.areDone(enumsListedBy(initialiserOf(field)));
+    }
+
+    private static boolean isSwitchMap(Variable field) {
+        return field.owner.isSynthetic() && field.field.getName().startsWith("$SwitchMap$");
+    }
+
+    /** The enums whose {@code values()} the code that fills a switch's table calls. */
+    static List<Class<?>> enumsListedBy(MethodBody method) {
+        List<Class<?>> enums = new ArrayList<>();
+        for (Instruction instruction : method.code) {
+            if (instruction.name.equals("values")) enums.add(Classes.load(instruction.owner, method.owner));
+        }
+        return enums;
+    }
+
     /** Null for any other field. */
     static @Nullable Table of(Variable field, Rights rights) {
         if (!field.isFinal
@@ -28,10 +51,11 @@ final class Tables {
         Map<Variable, Table> known = TABLES.get(field.owner);
         if (known.containsKey(field)) return known.get(field);
         long[] entries = null;
-        boolean isSwitchMap = field.field.isSynthetic() && field.field.getName().startsWith("$SwitchMap$");
-        if (Classes.isMath(field.owner) || isSwitchMap) {
-            MethodHandle getter = rights.getterOrNull(field);
-            entries = getter == null ? switchMap(field) : entriesOf(Objects.requireNonNull(Handles.call(getter)));
+        if (isSwitchMap(field)) {
+            entries = switchMap(field);
+        } else if (Classes.isMath(field.owner)) {
+            MethodHandle getter = Objects.requireNonNull(rights.getterOrNull(field));
+            entries = entriesOf(Objects.requireNonNull(Handles.call(getter)));
         } else if (isJdkTable(field.owner.getName())) {
             entries = literal(field);
         }
@@ -54,13 +78,13 @@ final class Tables {
         return entries;
     }
 
-    private static Instruction[] initialiserOf(Variable field) {
-        return Classes.resolve(field.owner, "<clinit>", "()V").body().code;
+    private static MethodBody initialiserOf(Variable field) {
+        return Classes.resolve(field.owner, "<clinit>", "()V").body();
     }
 
     /** The JDK's tables are out of reach, so they are read from {@code new T[n] (dup, k, value, store)* putstatic}. */
     private static long @Nullable [] literal(Variable field) {
-        Instruction[] code = initialiserOf(field);
+        Instruction[] code = initialiserOf(field).code;
         for (int end = 0; end < code.length; end++) {
             if (code[end].opcode != Opcodes.PUTSTATIC || !code[end].name.equals(field.field.getName())) continue;
             int start = end;
@@ -77,16 +101,19 @@ final class Tables {
         return null;
     }
 
-    /** In a module that is not open, javac's table for a switch is read from {@code map[CONSTANT.ordinal()] = k}. */
+    /** Reads each {@code map[CONSTANT.ordinal()] = k}. Like that code, it skips a constant that the enum has lost. */
     private static long @Nullable [] switchMap(Variable field) {
-        Instruction[] code = initialiserOf(field);
+        Instruction[] code = initialiserOf(field).code;
         long[] entries = null;
         for (int i = 0; i + 4 < code.length; i++) {
             if (code[i].opcode != Opcodes.GETSTATIC || !code[i].name.equals(field.field.getName())) continue;
             if (code[i + 4].opcode != Opcodes.IASTORE) return null;
-            Class<?> type = Classes.load(code[i + 1].owner, field.owner);
-            if (entries == null) entries = new long[type.getEnumConstants().length];
-            entries[Library.enumConstant(type, code[i + 1].name).ordinal()] = Primitives.bitsOf(code[i + 3].constant);
+            Object[] constants = Classes.load(code[i + 1].owner, field.owner).getEnumConstants();
+            if (entries == null) entries = new long[constants.length];
+            for (int k = 0; k < constants.length; k++) {
+                boolean isNamed = ((Enum<?>) constants[k]).name().equals(code[i + 1].name);
+                if (isNamed) entries[k] = Primitives.bitsOf(code[i + 3].constant);
+            }
         }
         return entries;
     }

@@ -44,4 +44,14 @@ public final class Translator {
             }
         }
     }
+
+    /**
+     * Follows the start of one call, without any effect. Gives null if the call would first store, write a field or
+     * throw, and also if that cannot be told quickly.
+     *
+     * @param arguments as for {@link #translate}
+     */
+    public @Nullable DueClass classDueFirst(Method root, @Nullable Object... arguments) {
+        return new Kernel(rights, unwrap, root, arguments, new Lessons(false)).classDueFirst();
+    }
 }

@@ -44,6 +44,14 @@ final class Variable {
         isFinal = Modifier.isFinal(field.getModifiers()) && owner != System.class;
     }
 
+    /**
+     * Whether an instance field keeps its value for life. Reflection may set any other final field, and an enum's
+     * constructor may run a kernel before it has assigned one.
+     */
+    boolean isTrusted() {
+        return isFinal && (owner.isRecord() || owner.isHidden() || Classes.isJdk(owner));
+    }
+
     private static Field[] declaredFields(Class<?> type) {
         try {
             return type.getDeclaredFields();

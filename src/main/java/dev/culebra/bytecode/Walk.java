@@ -61,11 +61,11 @@ final class Walk {
 
     final Rights rights;
     final UnaryOperator<@Nullable Object> unwrap;
-    final Initialisers initialisers;
     final Paths paths;
     final Lessons lessons;
 
     final Layout layout = new Layout();
+    final Initialisers initialisers = new Initialisers(this);
     final Exits exits = new Exits(this);
     final Loops loops = new Loops(this);
     final Hints hints = new Hints(this);
@@ -78,6 +78,10 @@ final class Walk {
     final Rows rows = new Rows(this);
     final Matrices matrices = new Matrices(this);
     final Set<MethodBody> methods = new LinkedHashSet<>();
+
+    /** Null unless this walk only follows one call. */
+    @Nullable
+    DryRun dryRun;
 
     Builder b;
     State state;
@@ -98,16 +102,9 @@ final class Walk {
     private final BitSet abandonedEdges = new BitSet();
     private int edgeCount;
 
-    Walk(
-            Rights rights,
-            UnaryOperator<@Nullable Object> unwrap,
-            Initialisers initialisers,
-            Paths paths,
-            Lessons lessons,
-            Function function) {
+    Walk(Rights rights, UnaryOperator<@Nullable Object> unwrap, Paths paths, Lessons lessons, Function function) {
         this.rights = rights;
         this.unwrap = unwrap;
-        this.initialisers = initialisers;
         this.paths = paths;
         this.lessons = lessons;
         b = new Builder(function);
@@ -118,6 +115,7 @@ final class Walk {
     }
 
     void count() {
+        if (dryRun != null && size == Limits.DRY_RUN) throw new DryRun.Stop();
         if (++size > Limits.INSTRUCTIONS || ++lessons.work > Limits.WORK) {
             throw Refusal.ofLimit(
                     "a kernel of more than " + Limits.INSTRUCTIONS + " bytecode instructions after inlining",
@@ -185,7 +183,9 @@ final class Walk {
 
     Value input(Path path) {
         Type type = Primitives.typeOf(path.type);
-        if (paths.isPinned(path)) return b.constant(type, Primitives.bitsOf(paths.sampleOf(path)));
+        if (paths.isPinned(path) || (dryRun != null && paths.hasSample(path))) {
+            return b.constant(type, Primitives.bitsOf(paths.sampleOf(path)));
+        }
         return b.emit(Op.INPUT, type, layout.inputOf(path), null);
     }
 
@@ -246,15 +246,13 @@ final class Walk {
     }
 
     void noteStore() {
+        if (dryRun != null) throw new DryRun.Stop();
         state.hasStored = true;
         storeCount++;
     }
 
     /** Java is about to initialise this class, unless it has. */
     void initialise(Class<?> type) {
-        boolean cannotWait = state.hasStored || lessons.neededClasses.contains(type);
-        Recipe failure =
-                initialisers.require(type, cannotWait ? InitialiserScan.Risk.MAY_THROW : InitialiserScan.Risk.NONE);
-        if (failure != null) exits.failToInitialise(type, failure);
+        initialisers.require(type);
     }
 }

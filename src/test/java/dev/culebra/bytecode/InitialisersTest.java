@@ -1,6 +1,7 @@
 package dev.culebra.bytecode;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,12 +10,15 @@ import dev.culebra.Jit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
 
-/** Translation initialises no class in a way that could be noticed. */
+/** Translation initialises no class. */
 class InitialisersTest {
     private static final List<String> EVENTS = new ArrayList<>();
+    private static final List<String> EVENTS_OF_OTHERS = new ArrayList<>();
 
     static final class Noisy {
         static final int VALUE = Integer.parseInt("5");
@@ -94,6 +98,33 @@ class InitialisersTest {
         assertEquals(18, throughLambda.applyAsInt(1));
     }
 
+    interface Rates {
+        int rate();
+    }
+
+    static final class ConfiguredRates implements Rates {
+        static int configured;
+
+        @Override
+        public int rate() {
+            return configured;
+        }
+    }
+
+    static final class Holder {
+        static final Rates SOURCE = new ConfiguredRates();
+        static final int RATE = SOURCE.rate();
+    }
+
+    @Test
+    void oneOnAPathThatNeverRanAfterAStoreSeesWhatWasSetSince() {
+        int[] out = new int[1];
+        IntUnaryOperator f = Jit.engine().isa(Isa.INTERPRETER).wrap(x -> ++out[0] * (x > 0 ? Holder.RATE : 0));
+        assertEquals(0, f.applyAsInt(0));
+        ConfiguredRates.configured = 5;
+        assertEquals(10, f.applyAsInt(1));
+    }
+
     @Test
     void oneThatChangesAnEnumConstantWaitsForItsFirstUse() {
         IntUnaryOperator f = Jit.engine().isa(Isa.INTERPRETER).wrap(x -> x > 0 ? Registered.ID : 0);
@@ -141,9 +172,149 @@ class InitialisersTest {
     }
 
     @Test
-    void aTableIsBuiltAtOnce() {
-        Translation translation = Oracle.translate((n, d) -> n > 0 ? Squares.TABLE[n] : 0, d -> {});
-        assertEquals(int[].class, translation.slots().get(0).type());
+    void evenATableWaitsForItsFirstUse() {
+        Oracle.Code code = (n, d) -> n > 0 ? Squares.TABLE[n] : 0;
+        assertEquals(List.of(Squares.class), awaitedBy(code));
+        assertFalse(Initialisers.isReady(Squares.class));
+        assertEquals(4, Squares.TABLE[2]);
+        assertTrue(Initialisers.isReady(Squares.class));
+        assertEquals(int[].class, Oracle.translate(code, d -> {}).slots().get(0).type());
+    }
+
+    private static List<Class<?>> awaitedBy(Oracle.Code code) {
+        List<Class<?>> awaited = new ArrayList<>();
+        for (Exit exit : Oracle.translate(code, d -> {}).exits()) {
+            if (exit instanceof Exit.Redo redo && redo.cause() != null) awaited.add(redo.cause().awaited());
+        }
+        return awaited;
+    }
+
+    static class Base {
+        static {
+            EVENTS_OF_OTHERS.add("Base");
+        }
+    }
+
+    static final class Derived extends Base {
+        static int one() {
+            return 1;
+        }
+    }
+
+    interface WithDefault {
+        boolean IS_NOTED = EVENTS_OF_OTHERS.add("WithDefault");
+
+        int get();
+
+        default int twice() {
+            return 2 * get();
+        }
+    }
+
+    enum Named {
+        A;
+
+        static {
+            EVENTS_OF_OTHERS.add("Named");
+        }
+    }
+
+    @Test
+    void everyKindOfUseWaits() {
+        assertEquals(List.of(Derived.class), awaitedBy((n, d) -> n > 0 ? Derived.one() : 0));
+        assertEquals(List.of(WithDefault.class), awaitedBy((n, d) -> n > 0 ? ((WithDefault) () -> n).twice() : 0));
+        assertEquals(
+                List.of(Named.class),
+                awaitedBy((n, d) -> n > 0 ? Enum.valueOf(Named.class, "A").ordinal() : 0));
+        assertEquals(List.of(), EVENTS_OF_OTHERS);
+
+        // Base has no static field, so the JVM cannot be asked about it.
+        assertFalse(Initialisers.isReady(Derived.class));
+        Initialisers.initialise(Derived.class);
+        assertEquals(List.of("Base"), EVENTS_OF_OTHERS);
+        assertEquals(List.of(), awaitedBy((n, d) -> n > 0 ? Derived.one() : 0));
+    }
+
+    static final class WithoutFields {
+        static {
+            Thread.yield();
+        }
+
+        static Oracle.Code code() {
+            return (n, d) -> n + 1;
+        }
+    }
+
+    @Test
+    void aClassWithNoStaticFieldIsKnownByItsLambda() {
+        assertEquals(List.of(), awaitedBy(WithoutFields.code()));
+    }
+
+    enum Colour {
+        RED,
+        GREEN
+    }
+
+    @Test
+    void aSwitchOnAnEnumNeedsNoInitialiser() {
+        Colour colour = Colour.GREEN;
+        int[] out = new int[1];
+        Oracle.Code code = (n, d) -> {
+            out[0] = n;
+            return Switcher.numberOf(colour);
+        };
+        assertEquals(List.of(), awaitedBy(code));
+        Oracle.agrees(code);
+    }
+
+    private static final class Switcher {
+        static int numberOf(Colour colour) {
+            return switch (colour) {
+                case RED -> 3;
+                case GREEN -> 5;
+            };
+        }
+    }
+
+    private static final CountDownLatch HAS_BEGUN = new CountDownLatch(1);
+    private static final Semaphore MAY_END = new Semaphore(0);
+
+    static final class Slow {
+        static int value = 1;
+
+        static {
+            HAS_BEGUN.countDown();
+            MAY_END.acquireUninterruptibly();
+            value = 2;
+        }
+    }
+
+    @Test
+    void oneThatAnotherThreadIsRunningIsAwaited() throws InterruptedException {
+        Thread other = Thread.ofPlatform().daemon().start(() -> Initialisers.initialise(Slow.class));
+        HAS_BEGUN.await();
+        Oracle.Code code = (n, d) -> n > 0 ? Slow.value : 0;
+        assertEquals(List.of(Slow.class), awaitedBy(code));
+        MAY_END.release();
+        other.join();
+        assertEquals(List.of(), awaitedBy(code));
+    }
+
+    private static final IntUnaryOperator READS_DOOMED =
+            Jit.engine().isa(Isa.INTERPRETER).wrap(x -> x + Doomed.value);
+
+    static final class Doomed {
+        static int value = 1;
+
+        static {
+            if (READS_DOOMED.applyAsInt(1) == 2) throw new IllegalStateException();
+        }
+    }
+
+    @Test
+    void codeThatWasCompiledInsideOneThatThenFailedThrowsAsJavaDoes() {
+        assertThrows(ExceptionInInitializerError.class, () -> Doomed.value++);
+        assertThrows(NoClassDefFoundError.class, () -> READS_DOOMED.applyAsInt(1));
     }
 
     @Test
