@@ -255,7 +255,7 @@ final class Calls {
 
     private @Nullable Object knownOn(Ref receiver, Class<?> type, Instruction call, Object[] arguments) {
         boolean takesNothing = arguments.length == 1;
-        if (takesNothing && call.name.equals("getClass")) return w.paths.constant(type, false);
+        if (takesNothing && call.name.equals("getClass")) return w.references.classOf(receiver);
         if (type.isArray() && call.name.equals("clone"))
             return substitute("clone", "(Ljava/lang/Object;)Ljava/lang/Object;", arguments);
         if (type.getName().equals("dev.culebra.Range")) return ofRange(receiver, call, arguments);

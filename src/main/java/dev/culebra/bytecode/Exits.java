@@ -63,7 +63,12 @@ final class Exits {
     }
 
     int fetch() {
-        return shared(Exit.Fetch.class, new Exit.Fetch());
+        return shared(Exit.Fetch.class, new Exit.Fetch(null));
+    }
+
+    /** The exit at which Java makes an array of these. */
+    int allocation(Class<?> element) {
+        return shared(element, new Exit.Fetch(element));
     }
 
     private void check(Value condition, int exit, Value[] words) {

@@ -196,7 +196,9 @@ final class Kernel {
     private void emitReturn(Walk w, Edge edge, Class<?> type) {
         w.resume(edge);
         Object result = root.getReturnType() == void.class ? null : w.state.operands.pop();
-        if (result instanceof Virtual box && Objects.equals(Primitives.unboxed(box.type), type)) {
+        if (result instanceof Virtual box
+                && box.identity != Virtual.Identity.MAY_BE_BOUND
+                && Objects.equals(Primitives.unboxed(box.type), type)) {
             result = w.state.heap.get(box)[0];
         }
         if (result instanceof Ref object) {

@@ -278,7 +278,7 @@ final class Merge {
         Ref other = firstOf(members);
         for (Ref member : members) if (member instanceof Virtual) other = member;
         if (isNull(ref) || isNull(other) || Ref.classOf(ref) != Ref.classOf(other)) return false;
-        if (FreshArrays.isDisguised(ref) || FreshArrays.isDisguised(other)) return false;
+        if (FreshArrays.isDisguised(ref) != FreshArrays.isDisguised(other)) return false;
         if (ref instanceof Virtual a && other instanceof Virtual b) {
             return a.shape == b.shape && canRename(a) && canRename(b) && sizeOf(a) == sizeOf(b);
         }
@@ -341,16 +341,18 @@ final class Merge {
     private Ref rows(@Nullable Ref[] members, Ref first, long location) {
         @Nullable Object[] slots = new Object[members.length];
         boolean mayBeNull = false;
+        boolean isFresh = true;
         for (int k = 0; k < slots.length; k++) {
             slots[k] = members[k] instanceof Row row ? row.slot : members[k];
             mayBeNull |= members[k] instanceof Row row && row.mayBeNull;
+            isFresh &= members[k] == null || (members[k] instanceof Row row && row.isFresh);
         }
-        shape.add(List.of(Row.class, Ref.classOf(first), mayBeNull));
+        shape.add(List.of(Row.class, Ref.classOf(first), mayBeNull, isFresh));
         Value slot = partOfReference(Type.I32, slots, location);
         for (int k = 0; k < slots.length; k++) if (slots[k] == null) slots[k] = Ref.NULL;
         return first instanceof Row same && same.slot == slot && same.mayBeNull == mayBeNull
                 ? same
-                : new Row(Ref.classOf(first), slot, mayBeNull);
+                : new Row(Ref.classOf(first), slot, mayBeNull, isFresh);
     }
 
     private Ref slices(@Nullable Ref[] members, Slice first, long location) {

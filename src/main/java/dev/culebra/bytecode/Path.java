@@ -34,33 +34,44 @@ public final class Path {
     public final int argument;
     public final Path[] operands;
 
+    final Cost cost;
+
     private final String name;
     private final @Nullable Object detail;
 
     private Path(
-            int id, Source source, Class<?> type, int argument, Path[] operands, String name, @Nullable Object detail) {
+            int id,
+            Source source,
+            Class<?> type,
+            int argument,
+            Path[] operands,
+            Cost cost,
+            String name,
+            @Nullable Object detail) {
         this.id = id;
         this.source = source;
         this.type = type.isPrimitive() ? type : Object.class;
         this.argument = argument;
         this.operands = operands;
+        this.cost = cost;
         this.name = name;
         this.detail = detail;
     }
 
     static Path argument(int id, int argument, Class<?> type) {
-        return new Path(id, Source.ARGUMENT, type, argument, NONE, "arg" + argument, null);
+        return new Path(id, Source.ARGUMENT, type, argument, NONE, Cost.FIXED, "arg" + argument, null);
     }
 
     /** An object that the translator made itself is held strongly, since nothing else holds it. */
     static Path constant(int id, Class<?> type, Object value, boolean isOurs) {
         boolean isPlain = isOurs || value instanceof String || Primitives.unboxed(value.getClass()) != null;
         String name = type.isPrimitive() ? value.toString() : "a constant " + Classes.nameOf(value.getClass());
-        return new Path(id, Source.CONSTANT, type, -1, NONE, name, isPlain ? value : new WeakReference<>(value));
+        Object held = isPlain ? value : new WeakReference<>(value);
+        return new Path(id, Source.CONSTANT, type, -1, NONE, Cost.FIXED, name, held);
     }
 
-    static Path step(int id, String name, MethodHandle reader, Path... operands) {
-        return new Path(id, Source.STEP, reader.type().returnType(), -1, operands, name, reader);
+    static Path step(int id, String name, Cost cost, MethodHandle reader, Path... operands) {
+        return new Path(id, Source.STEP, reader.type().returnType(), -1, operands, cost, name, reader);
     }
 
     /** Boxed if primitive. Users' objects are held weakly: null means that this translation is of no more use. */
@@ -75,7 +86,7 @@ public final class Path {
 
     /** Whether reading it takes time in proportion to some array. */
     public boolean isCostly() {
-        return source == Source.STEP && Accessor.isCostly(name);
+        return cost != Cost.FIXED;
     }
 
     /** The kind of a primitive path's input word. */

@@ -78,6 +78,10 @@ final class Paths {
 
     /** The key stands for the reader. What keeps the reader from throwing must be assumed already. */
     Path step(Object key, String name, MethodHandle reader, Path... operands) {
+        return step(key, name, key instanceof Accessor accessor ? accessor.cost() : Cost.FIXED, reader, operands);
+    }
+
+    Path step(Object key, String name, Cost cost, MethodHandle reader, Path... operands) {
         Path path = known(key, operands);
         if (path != null) return path;
         @Nullable Object[] values = new Object[operands.length];
@@ -87,7 +91,7 @@ final class Paths {
             isKnown &= hasSample(operands[k]);
         }
         Object sample = isKnown ? Handles.call(reader, values) : Translator.UNKNOWN;
-        path = add(Path.step(all.size(), name, reader, operands), sample);
+        path = add(Path.step(all.size(), name, cost, reader, operands), sample);
         steps.put(List.of(key, Arrays.asList(operands)), path);
         return path;
     }

@@ -75,16 +75,23 @@ sealed interface Ref {
         }
     }
 
-    /** An array from outside, known only by its slot: a fetched row, or one of several. */
+    /** An array on the heap, known only by its slot: a fetched row, a fresh array, or one of several. */
     final class Row implements Ref {
         final Class<?> type;
         final Value slot;
         final boolean mayBeNull;
+        /** It is sure to be one of the {@link FreshArrays}. */
+        final boolean isFresh;
 
         Row(Class<?> type, Value slot, boolean mayBeNull) {
+            this(type, slot, mayBeNull, false);
+        }
+
+        Row(Class<?> type, Value slot, boolean mayBeNull, boolean isFresh) {
             this.type = type;
             this.slot = slot;
             this.mayBeNull = mayBeNull;
+            this.isFresh = isFresh;
         }
     }
 

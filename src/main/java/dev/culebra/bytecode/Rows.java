@@ -71,9 +71,11 @@ final class Rows {
         Object first = Accessor.element(sample, 0);
         if (first == null || !ArrayAccess.hasSlot(first.getClass())) return null;
         Class<?> type = first.getClass();
+        CopyLimit.assume(w.paths, list);
         if (Accessor.rows(type, sample) == null) return null;
         MethodHandle reader = Accessor.ROWS.handle().bindTo(type);
-        return w.paths.bound(w.paths.step(type, Accessor.ROWS.title(), reader, w.paths.pathOf(list)), type.arrayType());
+        Path rows = w.paths.step(Accessor.ROWS, Accessor.ROWS.title(), reader, w.paths.pathOf(list));
+        return w.paths.bound(rows, type.arrayType());
     }
 
     private @Nullable Ref fixedElement(Bound outer, Value index) {
@@ -95,6 +97,10 @@ final class Rows {
         if (areBoundArrays(options)) {
             for (int k = 0; k < places.length; k++) places[k] = w.slotOf((Bound) options[k]);
             return new Row(Ref.classOf(options[0]), w.arrays.select(index, places), false);
+        }
+        if (areFresh(options)) {
+            for (int k = 0; k < places.length; k++) places[k] = ((Row) options[k]).slot;
+            return new Row(Ref.classOf(options[0]), w.arrays.select(index, places), false, true);
         }
         if (options[0] instanceof Local first && areLike(first, options)) {
             int age = first.age;
@@ -120,6 +126,13 @@ final class Rows {
         for (Ref option : options) {
             if (!(option instanceof Local local) || local.age == Local.TABLE) return false;
             if (local.type != first.type || local.length != first.length) return false;
+        }
+        return true;
+    }
+
+    private static boolean areFresh(Ref[] options) {
+        for (Ref option : options) {
+            if (!(option instanceof Row row && row.isFresh && row.type == Ref.classOf(options[0]))) return false;
         }
         return true;
     }
