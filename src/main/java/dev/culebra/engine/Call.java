@@ -178,7 +178,7 @@ final class Call {
     private void fetchRow(Run run, Mirrors mirrors) {
         Object matrix = slots[(int) run.frame.get(Frame.output(1))];
         int index = (int) run.frame.get(Frame.output(2));
-        Object row = Exit.Fetch.row(matrix, index);
+        Object row = ((Exit.Fetch) translation().exits().get(status)).contents(matrix, index);
         fill(run, (int) run.frame.get(Frame.output(0)), row);
         if (matrix != null && row != null) mirrors.noteFetch(matrix, index, row);
         version.overhead.noteFetch();
