@@ -17,7 +17,7 @@
     <!-- The JDKs that may build and test; Maven itself may run on an older one. -->
     <toolchain.jdk.version>[22,)</toolchain.jdk.version>
     <javadoc>javadoc</javadoc>
-    <asm.version>9.10.1</asm.version>
+    <java.command>java</java.command>
   </properties>
 
   <dependencyManagement>
@@ -36,12 +36,7 @@
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
-      <version>${asm.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm-tree</artifactId>
-      <version>${asm.version}</version>
+      <version>9.10.1</version>
     </dependency>
     <!-- Only the command line loads it. -->
     <dependency>
@@ -240,6 +235,7 @@
       </activation>
       <properties>
         <javadoc>${java.home}/bin/javadoc</javadoc>
+        <java.command>${java.home}/bin/java</java.command>
       </properties>
     </profile>
     <!-- The benchmarks in src/jmh: `mvn -q -Pbench` runs them all, and -Dbench=REGEX some. See docs/performance.md. -->
@@ -312,7 +308,7 @@
               <execution>
                 <id>bench</id>
                 <configuration>
-                  <executable>java</executable>
+                  <executable>${java.command}</executable>
                   <classpathScope>test</classpathScope>
                   <commandlineArgs>--enable-native-access=ALL-UNNAMED --add-modules=jdk.incubator.vector
                     -Dstdout.encoding=UTF-8 -Dsun.misc.unsafe.memory.access=allow

@@ -1,7 +1,6 @@
 /** Compiles Java lambdas and formulas to SIMD machine code at run time. Start at {@link dev.culebra.Jit}. */
 module dev.culebra {
     requires org.objectweb.asm;
-    requires org.objectweb.asm.tree;
     // Its ReflectionFactory reads a serializable lambda of a module that is not open.
     requires jdk.unsupported;
     requires static info.picocli;

@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.tree.ClassNode;
 
 /** What a JVM of its own printed. */
 record Launch(String out, String err) {
@@ -18,8 +17,7 @@ record Launch(String out, String err) {
     static final Path JAVA = JDK.resolve("bin/java");
 
     /** The library and what it cannot run without, as a class path or a module path. */
-    static final String LIBRARY =
-            Compiled.home(Jit.class) + ":" + Compiled.home(ClassReader.class) + ":" + Compiled.home(ClassNode.class);
+    static final String LIBRARY = Compiled.home(Jit.class) + ":" + Compiled.home(ClassReader.class);
 
     /** Runs a command in a folder, which must succeed. */
     static Launch of(Path folder, Object... command) throws IOException, InterruptedException {
