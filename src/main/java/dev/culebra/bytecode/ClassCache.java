@@ -18,8 +18,16 @@ public abstract class ClassCache<T> extends ClassValue<T> {
     public final T get(Class<?> type) {
         if (!outlivesLibrary(type.getClassLoader())) return super.get(type);
         // Computing one value may ask for another, which computeIfAbsent does not allow.
-        if (!ofElders.containsKey(type)) ofElders.putIfAbsent(type, computeValue(type));
-        return Objects.requireNonNull(ofElders.get(type));
+        T known = ofElders.get(type);
+        if (known != null) return known;
+        T computed = computeValue(type);
+        return Objects.requireNonNullElse(ofElders.putIfAbsent(type, computed), computed);
+    }
+
+    @Override
+    public final void remove(Class<?> type) {
+        ofElders.remove(type);
+        super.remove(type);
     }
 
     private static boolean outlivesLibrary(@Nullable ClassLoader loader) {

@@ -1,5 +1,6 @@
 package dev.culebra.bytecode;
 
+import dev.culebra.runtime.Jvmti.LoadedMethod;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,7 +11,12 @@ import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** The methods of a loaded class, as its class file has them. Each is parsed when it is first needed. */
+/**
+ * The methods of a class, as the JVM runs them. Each is parsed when it is first needed.
+ *
+ * <p>The library's own routines are read from its class files, since they are meant as they were written. So is every
+ * class while the JVM cannot be asked, which only the interpreter accepts.
+ */
 final class ClassFile {
     /** A declared method. */
     final class Member {
@@ -22,12 +28,16 @@ final class ClassFile {
         /** It carries that or {@code dev.culebra.math.Unusual}, so a branch to it is cold. */
         boolean isUnusual;
 
+        /** This is null once the JVM has confirmed the method's code, and where it is not asked. */
+        private @Nullable LoadedMethod unconfirmed;
+
         private @Nullable MethodBody body;
 
         private Member(int access, String name, String descriptor) {
             this.access = access;
             this.name = name;
             this.descriptor = descriptor;
+            members.put(name + descriptor, this);
         }
 
         Class<?> owner() {
@@ -38,16 +48,37 @@ final class ClassFile {
             return ClassFile.this.isCurrent();
         }
 
+        boolean hasCode() {
+            return !Modifier.isNative(access) && !Modifier.isAbstract(access);
+        }
+
         MethodBody body() {
-            if (Modifier.isNative(access) || Modifier.isAbstract(access)) {
+            if (!hasCode()) {
                 throw new Refusal(
                         "a call of the " + (Modifier.isNative(access) ? "native" : "abstract") + " method "
                                 + Classes.nameOf(type) + "." + name,
                         "Call it before the kernel, and pass its result in.");
             }
             synchronized (ClassFile.this) {
-                if (body == null) body = new MethodBody(type, file, access, name, descriptor, read(this));
+                if (body != null) return body;
+                confirm();
+                ClassBytes read = bytes();
+                String file = read.source == null ? Classes.nameOf(type) : read.source;
+                body = new MethodBody(type, file, access, name, descriptor, read.parse(name, descriptor));
                 return body;
+            }
+        }
+
+        /** Refuses unless the JVM runs the code that the class file has. */
+        void confirm() {
+            synchronized (ClassFile.this) {
+                if (loaded == null || unconfirmed == null) return;
+                if (!loaded.runs(unconfirmed, bytes())) {
+                    throw new Refusal(
+                            "a call of " + Classes.nameOf(type) + "." + name + ", which an agent has changed",
+                            "Keep the agent or the mock away from this class.");
+                }
+                unconfirmed = null;
             }
         }
     }
@@ -59,42 +90,40 @@ final class ClassFile {
         }
     };
 
-    private static final int VERSION_OFFSET = 6;
-
     private final Class<?> type;
-    private final @Nullable Object edition;
-    private final ClassReader reader;
+    private final boolean isOurs;
+    private final @Nullable LoadedClass loaded;
     private final Map<String, Member> members = new HashMap<>();
-    private String file;
-    private CodeReader reading = new CodeReader();
+    private @Nullable ClassBytes bytes;
 
     private ClassFile(Class<?> type) {
         this.type = type;
-        edition = Editions.of(type);
-        file = Classes.nameOf(type);
-        Provenance source = new Provenance(type);
-        byte[] bytes = source.read();
-        // ASM rejects versions that it has not seen, though the parts read here do not change between them.
-        bytes[VERSION_OFFSET] = 0;
-        bytes[VERSION_OFFSET + 1] = Opcodes.V22;
-        reader = new ClassReader(bytes) {
-            @Override
-            protected void readBytecodeInstructionOffset(int offset) {
-                reading.offset = offset;
-            }
-        };
-        reader.accept(new Index(), ClassReader.SKIP_CODE);
-        source.confirm(members.keySet());
+        isOurs = Classes.isOurs(type);
+        loaded = isOurs || !LoadedClass.isAvailable() ? null : new LoadedClass(type);
+        if (loaded == null) {
+            bytes().accept(new Index(), ClassReader.SKIP_CODE);
+            return;
+        }
+        for (LoadedMethod method : loaded.methods()) {
+            Member member = new Member(method.access(), method.name(), method.descriptor());
+            if (member.hasCode()) member.unconfirmed = method;
+        }
     }
 
     static ClassFile of(Class<?> type) {
-        if (!FILES.get(type).isCurrent()) FILES.remove(type);
-        return FILES.get(type);
+        ClassFile known = FILES.get(type);
+        if (known.isCurrent()) return known;
+        FILES.remove(type);
+        return of(type);
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private boolean isCurrent() {
-        return edition == null || edition == Editions.of(type);
+        return loaded != null ? loaded.isCurrent() : isOurs || !LoadedClass.isAvailable();
+    }
+
+    private ClassBytes bytes() {
+        if (bytes == null) bytes = loaded == null ? new ClassBytes(ClassResources.read(type)) : loaded.read();
+        return bytes;
     }
 
     @Nullable
@@ -108,35 +137,15 @@ final class ClassFile {
         throw Classes.unlinked(type, name);
     }
 
-    private CodeReader read(Member wanted) {
-        reading = new CodeReader();
-        reader.accept(
-                new ClassVisitor(Opcodes.ASM9) {
-                    @Override
-                    public @Nullable MethodVisitor visitMethod(
-                            int access, String name, String descriptor, String signature, String[] exceptions) {
-                        return name.equals(wanted.name) && descriptor.equals(wanted.descriptor) ? reading : null;
-                    }
-                },
-                ClassReader.SKIP_FRAMES);
-        return reading;
-    }
-
     private final class Index extends ClassVisitor {
         Index() {
             super(Opcodes.ASM9);
         }
 
         @Override
-        public void visitSource(@Nullable String source, String debug) {
-            if (source != null) file = source;
-        }
-
-        @Override
         public @Nullable MethodVisitor visitMethod(
                 int access, String name, String descriptor, String signature, String[] exceptions) {
             Member member = new Member(access, name, descriptor);
-            members.put(name + descriptor, member);
             if (!Classes.isMath(type)) return null;
             return new MethodVisitor(Opcodes.ASM9) {
                 @Override

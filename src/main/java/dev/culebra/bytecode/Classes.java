@@ -70,49 +70,72 @@ final class Classes {
         return member;
     }
 
+    /** Resolves as JVMS 5.4.3.3 and 5.4.3.4 say. */
     static Member resolve(Class<?> owner, String name, String descriptor) {
-        for (Class<?> type = owner.isArray() ? Object.class : owner; type != null; type = type.getSuperclass()) {
-            Member member = ClassFile.of(type).member(name, descriptor);
-            if (member != null) return member;
-        }
-        Member inherited = fromInterfaces(owner, name, descriptor);
-        if (inherited == null && owner.isInterface()) return resolve(Object.class, name, descriptor);
-        if (inherited == null) throw unlinked(owner, name);
-        return inherited;
+        Member found = inClasses(owner, name, descriptor);
+        if (found != null) return found;
+        List<Member> inherited = mostSpecific(owner, name, descriptor);
+        if (inherited.isEmpty()) throw unlinked(owner, name);
+        return inherited.getFirst();
     }
 
-    /** The method that a virtual call of {@code resolved} runs on a receiver of this class. */
+    /** Looks in the type and its superclasses. Of those an interface has only the public methods of Object. */
+    static @Nullable Member inClasses(Class<?> owner, String name, String descriptor) {
+        for (Class<?> type = owner.isArray() ? Object.class : owner; type != null; type = type.getSuperclass()) {
+            Member member = ClassFile.of(type).member(name, descriptor);
+            if (member != null || name.startsWith("<")) return member;
+        }
+        Member ofObject = owner.isInterface() ? ClassFile.of(Object.class).member(name, descriptor) : null;
+        return ofObject != null && Modifier.isPublic(ofObject.access) ? ofObject : null;
+    }
+
+    /** The method that an {@code invokespecial} in {@code caller} runs, as JVMS 6.5 says. */
+    static Member special(Instruction call, Class<?> caller) {
+        Member resolved = resolve(call, caller);
+        if (call.name.equals("<init>")) return resolved;
+        Class<?> named = load(call.owner, caller);
+        // A call that names any superclass starts looking at the direct one.
+        boolean isSuper = named != caller && !named.isInterface() && !caller.isInterface();
+        Class<?> start = isSuper && !Modifier.isPrivate(resolved.access) ? caller.getSuperclass() : named;
+        Member found = inClasses(start, call.name, call.descriptor);
+        if (found == null) return defaultMethod(start, resolved);
+        if (Modifier.isStatic(found.access)) throw unlinked(start, call.name);
+        return found;
+    }
+
+    /**
+     * The method that a virtual call of {@code resolved} runs on a receiver of this class, as JVMS 5.4.6 says. An
+     * interface stands for a lambda that implements it.
+     */
     static Member select(Class<?> receiver, Member resolved) {
         if (Modifier.isPrivate(resolved.access) || Modifier.isFinal(resolved.access)) return resolved;
-        Member overrider = overriderIn(receiver.isArray() ? Object.class : receiver, resolved);
-        if (overrider == null) overrider = fromInterfaces(receiver, resolved.name, resolved.descriptor);
-        if (overrider == null) throw unlinked(receiver, resolved.name);
+        Member overrider = overriderIn(receiver.isArray() || receiver.isInterface() ? Object.class : receiver, resolved);
+        if (overrider == null) return defaultMethod(receiver, resolved);
+        if (resolved.owner().isInterface() && !Modifier.isPublic(overrider.access)) {
+            throw unlinked(receiver, resolved.name);
+        }
         return overrider;
     }
 
     /** A method without access modifier is overridden only from its package, or through a method that was. */
     private static @Nullable Member overriderIn(Class<?> receiver, Member resolved) {
-        List<Member> candidates = new ArrayList<>();
-        for (Class<?> type = receiver; type != null && type != Object.class; type = type.getSuperclass()) {
-            Member member = type.isInterface() || Lambdas.isLambda(type)
-                    ? null
-                    : ClassFile.of(type).member(resolved.name, resolved.descriptor);
-            if (member == null || (member.access & (Modifier.PRIVATE | Modifier.STATIC)) != 0) continue;
-            if (isInherited(resolved) || samePackage(type, resolved.owner())) {
-                return candidates.isEmpty() || !isInherited(member) ? member : candidates.get(0);
-            }
-            candidates.add(member);
+        List<Member> lowestFirst = new ArrayList<>();
+        for (Class<?> type = receiver; type != null && type != resolved.owner(); type = type.getSuperclass()) {
+            Member member = Lambdas.isLambda(type) ? null : ClassFile.of(type).member(resolved.name, resolved.descriptor);
+            if (member != null && isVirtual(member)) lowestFirst.add(member);
         }
-        return resolved.owner() == Object.class ? resolved : objectMethod(resolved);
+        Member overrider = resolved.owner().isInterface() ? null : resolved;
+        boolean isOpen = isInherited(resolved);
+        for (Member member : lowestFirst.reversed()) {
+            if (!isOpen && !samePackage(member.owner(), resolved.owner())) continue;
+            overrider = member;
+            isOpen |= isInherited(member);
+        }
+        return overrider;
     }
 
-    /** An interface may declare equals, hashCode or toString again. */
-    private static @Nullable Member objectMethod(Member resolved) {
-        return switch (resolved.name) {
-            case "equals", "hashCode", "toString" ->
-                ClassFile.of(Object.class).member(resolved.name, resolved.descriptor);
-            default -> null;
-        };
+    private static boolean isVirtual(Member member) {
+        return (member.access & (Modifier.PRIVATE | Modifier.STATIC)) == 0;
     }
 
     private static boolean isInherited(Member member) {
@@ -123,26 +146,32 @@ final class Classes {
         return a.getClassLoader() == b.getClassLoader() && a.getPackageName().equals(b.getPackageName());
     }
 
-    /** Among the most specific declarations in the interfaces, the default method if there is one. */
-    private static @Nullable Member fromInterfaces(Class<?> owner, String name, String descriptor) {
+    /** The one default method among the most specific declarations, or an abstract one if there is none. */
+    private static Member defaultMethod(Class<?> owner, Member resolved) {
+        List<Member> found = mostSpecific(owner, resolved.name, resolved.descriptor);
+        boolean isAmbiguous = found.size() > 1 && found.get(1).hasCode();
+        if (found.isEmpty() || isAmbiguous) throw unlinked(owner, resolved.name);
+        return found.getFirst();
+    }
+
+    /** The declarations in the interfaces that no subinterface declares again, with the default methods first. */
+    private static List<Member> mostSpecific(Class<?> owner, String name, String descriptor) {
         List<Class<?>> interfaces = new ArrayList<>();
         for (Class<?> type = owner; type != null; type = type.getSuperclass()) addInterfaces(type, interfaces);
         if (owner.isInterface()) interfaces.add(owner);
         List<Member> declared = new ArrayList<>();
         for (Class<?> type : interfaces) {
             Member member = ClassFile.of(type).member(name, descriptor);
-            if (member != null && (member.access & (Modifier.PRIVATE | Modifier.STATIC)) == 0) declared.add(member);
+            if (member != null && isVirtual(member)) declared.add(member);
         }
-        Member best = null;
+        List<Member> found = new ArrayList<>();
         for (Member member : declared) {
             boolean isHidden = false;
             for (Member other : declared)
                 isHidden |= other != member && member.owner().isAssignableFrom(other.owner());
-            if (isHidden || (best != null && Modifier.isAbstract(member.access))) continue;
-            if (best != null && !Modifier.isAbstract(best.access)) throw unlinked(owner, name);
-            best = member;
+            if (!isHidden) found.add(member.hasCode() ? 0 : found.size(), member);
         }
-        return best;
+        return found;
     }
 
     static void addInterfaces(Class<?> type, List<Class<?>> found) {

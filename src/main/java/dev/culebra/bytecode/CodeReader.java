@@ -13,7 +13,7 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** Collects a method's instructions from ASM. It drops the probes of a class that JaCoCo instrumented offline. */
+/** Collects a method's instructions from ASM. It drops JaCoCo's probes, which only record coverage. */
 final class CodeReader extends MethodVisitor {
     @SuppressWarnings("ArrayRecordComponent")
     private record Jump(Instruction from, Label[] to) {}
@@ -32,7 +32,9 @@ final class CodeReader extends MethodVisitor {
     private final List<Jump> jumps = new ArrayList<>();
     private final List<Try> tries = new ArrayList<>();
     private int line;
+    /** The instructions that fetch JaCoCo's array are under way; they end by storing it. */
     private boolean expectsProbes;
+
     private int probesLocal = -1;
 
     CodeReader() {
@@ -61,12 +63,7 @@ final class CodeReader extends MethodVisitor {
 
     private void dropProbe(List<Instruction> store) {
         if (store.get(0).opcode != Opcodes.ALOAD || store.get(0).operand != probesLocal) return;
-        for (Instruction instruction : store) instruction.opcode = Opcodes.NOP;
-    }
-
-    private void dropProbeArray() {
-        add(Opcodes.ACONST_NULL);
-        expectsProbes = true;
+        store.clear();
     }
 
     @Override
@@ -77,8 +74,8 @@ final class CodeReader extends MethodVisitor {
 
     @Override
     public void visitVarInsn(int opcode, int local) {
-        add(opcode).operand = local;
         if (expectsProbes) probesLocal = local;
+        else add(opcode).operand = local;
         expectsProbes = false;
     }
 
@@ -91,13 +88,13 @@ final class CodeReader extends MethodVisitor {
 
     @Override
     public void visitLdcInsn(Object value) {
-        if (value instanceof ConstantDynamic dynamic && dynamic.getName().equals("$jacocoData")) dropProbeArray();
+        if (value instanceof ConstantDynamic dynamic && dynamic.getName().equals("$jacocoData")) expectsProbes = true;
         else add(Opcodes.LDC).constant = value instanceof String text ? text.intern() : value;
     }
 
     @Override
     public void visitTypeInsn(int opcode, String type) {
-        add(opcode).owner = type;
+        if (!expectsProbes) add(opcode).owner = type;
     }
 
     @Override
@@ -119,7 +116,7 @@ final class CodeReader extends MethodVisitor {
     @Override
     public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean isInterface) {
         if (name.equals("$jacocoInit")) {
-            dropProbeArray();
+            expectsProbes = true;
             return;
         }
         Instruction instruction = add(opcode);

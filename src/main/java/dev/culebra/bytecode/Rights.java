@@ -120,7 +120,7 @@ final class Rights {
     }
 
     /** The factory is exported for serialization libraries, but naming it in source draws a warning. */
-    private static Object fromFactory(String method, Class<?>[] parameters, Object... arguments) {
+    static Object fromFactory(String method, Class<?>[] parameters, Object... arguments) {
         try {
             Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
             return factory.getMethod(method, parameters)

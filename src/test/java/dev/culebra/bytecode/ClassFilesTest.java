@@ -1,6 +1,8 @@
 package dev.culebra.bytecode;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -74,20 +76,56 @@ class ClassFilesTest {
     }
 
     @Test
-    void aVersionThatAsmDoesNotKnowIsRead() throws Exception {
+    void aVersionThatAsmDoesNotKnowIsRead() {
         byte[] future = returning(7);
         future[7] = 120;
-        assertEquals(7, run(inMemory(returning(7), future)));
+        assertEquals(7, new ClassBytes(future).parse("f", "()I").code.getFirst().constant);
     }
 
     @Test
-    void aLoaderMustOfferTheBytesThatItDefined() throws Exception {
-        assertRefused("cannot be read", inMemory(returning(1), null));
-        byte[] other = classOf(writer -> {
-            method(writer, "f", code -> code.visitLdcInsn(2));
-            method(writer, "g", code -> code.visitLdcInsn(2));
+    void whatALoaderOffersAsAResourceDoesNotMatter() throws Exception {
+        assertEquals(1, run(inMemory(returning(1), null)));
+        assertEquals(1, run(inMemory(returning(1), returning(2))));
+    }
+
+    /** The two forms differ only in the exception table. */
+    private static byte[] catchingFrom(int start) {
+        return classOf(writer -> method(writer, "f", code -> {
+            Label[] labels = {new Label(), new Label(), new Label(), new Label()};
+            code.visitTryCatchBlock(labels[start], labels[2], labels[3], "java/lang/ArithmeticException");
+            for (int k = 0; k < 3; k++) {
+                code.visitLabel(labels[k]);
+                code.visitInsn(Opcodes.NOP);
+            }
+            code.visitInsn(Opcodes.ICONST_0);
+            code.visitInsn(Opcodes.IRETURN);
+            code.visitLabel(labels[3]);
+            code.visitInsn(Opcodes.ICONST_1);
+        }));
+    }
+
+    @Test
+    void handlersAreThoseThatWereLoaded() throws Exception {
+        Class<?> type = inMemory(catchingFrom(0), catchingFrom(1)).getDeclaringClass();
+        MethodBody.Handler handler = Classes.resolve(type, "f", "()I").body().handlers.getFirst();
+        assertEquals(0, handler.start());
+    }
+
+    @Test
+    void namesNeedNotBeAscii() throws Exception {
+        String name = "gr\u00f6\u00dfe\0\ud835\udc53";
+        byte[] bytes = classOf(writer -> {
+            method(writer, name, code -> code.visitLdcInsn(7));
+            method(writer, "f", code -> code.visitMethodInsn(Opcodes.INVOKESTATIC, "Made", name, "()I", false));
         });
-        assertRefused("may have changed", inMemory(returning(1), other));
+        assertEquals(7, run(inMemory(bytes, null)));
+    }
+
+    @Test
+    void readingAClassRedefinesNothing() throws Exception {
+        Edition before = Edition.current();
+        assertEquals(7, run(inMemory(returning(7), null)));
+        assertFalse(before.isOutdated());
     }
 
     private static void write(Path file, int value) throws IOException {
@@ -106,7 +144,7 @@ class ClassFilesTest {
     }
 
     @Test
-    void aFileThatWasRebuiltAfterLoadingIsRefused(@TempDir Path folder) throws Exception {
+    void aFileThatWasRebuiltAfterLoadingDoesNotMatter(@TempDir Path folder) throws Exception {
         Rebuild inPlace = file -> write(file, 2);
         Rebuild anew = file -> {
             Files.delete(file);
@@ -115,8 +153,6 @@ class ClassFilesTest {
         Rebuild moved = file -> {
             Path next = file.resolveSibling("next" + file.getFileName());
             write(next, 2);
-            Thread.sleep(15);
-            Files.readAllBytes(next);
             Files.move(next, file, StandardCopyOption.REPLACE_EXISTING);
         };
         for (String name : new String[] {"Made.class", "made.jar"}) {
@@ -127,9 +163,8 @@ class ClassFilesTest {
                 URL url = (name.endsWith(".jar") ? file : home).toUri().toURL();
                 try (URLClassLoader loader = new URLClassLoader(new URL[] {url})) {
                     Method method = loader.loadClass("Made").getMethod("f");
-                    Thread.sleep(15);
                     rebuild.run(file);
-                    assertRefused("may have changed", method);
+                    assertEquals(1, run(method));
                 }
             }
         }
@@ -139,7 +174,6 @@ class ClassFilesTest {
     void aChildFirstLoadersClassIsNotTakenFromItsParentsJar(@TempDir Path folder) throws Exception {
         write(folder.resolve("parent.jar"), 1);
         write(folder.resolve("child.jar"), 2);
-        Thread.sleep(15);
         URL[] parentJar = {folder.resolve("parent.jar").toUri().toURL()};
         URL[] childJar = {folder.resolve("child.jar").toUri().toURL()};
         try (URLClassLoader parent = new URLClassLoader(parentJar);
@@ -150,7 +184,9 @@ class ClassFilesTest {
                     }
                 }) {
             assertEquals(1, run(parent.loadClass("Made").getMethod("f")));
-            assertEquals(2, run(child.loadClass("Made").getMethod("f")));
+            Class<?> own = child.loadClass("Made");
+            assertEquals(2, run(own.getMethod("f")));
+            assertArrayEquals(returning(2), ClassResources.read(own));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.culebra.endtoend;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.culebra.Engine;
 import dev.culebra.Jit;
 import dev.culebra.Range;
 import java.net.URLClassLoader;
@@ -11,8 +12,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Bytecode is read from class files, which need not be what the JVM loaded, nor of a version that ASM knows. */
+/** Kernels run the code that the JVM loaded, whatever has become of its files. */
 class ClassFilesTest {
+    private static final Engine JIT = Jit.engine().strict();
     private static final String KERNEL = """
             public class Kernel {
                 public static dev.culebra.Range.LongTerm first() { return i -> Helper.weight() * 2; }
@@ -35,7 +37,7 @@ class ClassFilesTest {
         try (URLClassLoader loader = Compiled.loader(folder)) {
             Range.LongTerm term = term(loader, "first");
             Compiled.javac(folder, "Kernel", KERNEL.replace("* 2", "* 4"));
-            assertEquals(2000, Jit.range(1000).sumLong(term));
+            assertEquals(2000, JIT.range(1000).sumLong(term));
         }
     }
 
@@ -45,16 +47,16 @@ class ClassFilesTest {
             Range.LongTerm term = term(loader, "first");
             assertEquals(2, term.applyAsLong(0));
             Compiled.javac(folder, "Helper", HELPER.replace("1", "5"));
-            assertEquals(2000, Jit.range(1000).sumLong(term));
+            assertEquals(2000, JIT.range(1000).sumLong(term));
         }
     }
 
     @Test
     void aClassIsRebuiltBetweenTwoCompiles() throws Exception {
         try (URLClassLoader loader = Compiled.loader(folder)) {
-            assertEquals(2000, Jit.range(1000).sumLong(term(loader, "first")));
+            assertEquals(2000, JIT.range(1000).sumLong(term(loader, "first")));
             Compiled.javac(folder, "Kernel", KERNEL.replace("* 3", "* 5"));
-            assertEquals(3000, Jit.range(1000).sumLong(term(loader, "second")));
+            assertEquals(3000, JIT.range(1000).sumLong(term(loader, "second")));
         }
     }
 
@@ -63,12 +65,12 @@ class ClassFilesTest {
         try (URLClassLoader loader = Compiled.loader(folder)) {
             Range.LongTerm term = term(loader, "first");
             Files.delete(folder.resolve("Kernel.class"));
-            assertEquals(2000, Jit.range(1000).sumLong(term));
+            assertEquals(2000, JIT.range(1000).sumLong(term));
         }
     }
 
     @Test
-    void aVersionFromTheFutureCompiles() throws Exception {
+    void aLoaderThatOffersOtherBytesIsNotAsked() throws Exception {
         Range.LongTerm term = term(Compiled.inMemory(folder, 120), "first");
         Mode.AVX2.run(jit -> assertEquals(2000, jit.range(1000).sumLong(term)));
     }

@@ -1,0 +1,165 @@
+package dev.culebra.runtime;
+
+import static dev.culebra.runtime.ClassFileHook.STATE;
+import static dev.culebra.runtime.JvmtiConnection.call;
+import static dev.culebra.runtime.JvmtiConnection.callOn;
+import static dev.culebra.runtime.JvmtiConnection.check;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the JVM's tool interface about loaded classes. The queries need {@link #isConnected}, and throw {@link
+ * NativeFailure} if the JVM refuses.
+ */
+public final class Jvmti {
+    /** A declared method. Its {@code id} is valid only while the class is loaded, so this holds the class. */
+    public record LoadedMethod(Class<?> owner, long id, int access, String name, String descriptor) {}
+
+    private static final int DEALLOCATE = 47;
+    private static final int GET_CLASS_METHODS = 52;
+    private static final int GET_METHOD_NAME = 64;
+    private static final int GET_METHOD_MODIFIERS = 66;
+    private static final int GET_BYTECODES = 75;
+    private static final int GET_CONSTANT_POOL = 146;
+
+    private static final int CLASS_NOT_PREPARED = 22;
+
+    // A query's results are at these offsets.
+    private static final long FIRST = 0;
+    private static final long SECOND = 8;
+    private static final long THIRD = 16;
+
+    private static final JvmtiConnection CONNECTION = new JvmtiConnection();
+    private static volatile boolean isStarted;
+
+    private Jvmti() {}
+
+    /** Starts to connect on another thread, once. */
+    public static void prepare() {
+        if (isStarted) return;
+        synchronized (CONNECTION) {
+            if (!isStarted) CONNECTION.start();
+            isStarted = true;
+        }
+    }
+
+    /** Connects, and gives the empty string or the reason why it could not. */
+    public static String obstacle() {
+        prepare();
+        boolean wasInterrupted = false;
+        while (CONNECTION.isAlive()) {
+            try {
+                CONNECTION.join();
+            } catch (InterruptedException later) {
+                wasInterrupted = true;
+            }
+        }
+        if (wasInterrupted) Thread.currentThread().interrupt();
+        return CONNECTION.obstacle;
+    }
+
+    /** This waits for a connection that is under way, but starts none. */
+    public static boolean isConnected() {
+        return isStarted && obstacle().isEmpty();
+    }
+
+    /** The methods that a class declares, with its constructors and initialiser; null if it is not linked yet. */
+    public static @Nullable List<LoadedMethod> methodsOf(Class<?> type) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment out = arena.allocate(JAVA_LONG, 3);
+            long at = out.address();
+            int error = callOn(GET_CLASS_METHODS, CONNECTION.jvmti, type, at + FIRST, at + SECOND, 0);
+            if (error == CLASS_NOT_PREPARED) return null;
+            check("GetClassMethods", error);
+            long table = out.get(JAVA_LONG, SECOND);
+            long[] ids = new long[out.get(JAVA_INT, FIRST)];
+            MemorySegment.copy(CONNECTION.memory, JAVA_LONG, table, ids, 0, ids.length);
+            deallocate(table);
+            List<LoadedMethod> methods = new ArrayList<>();
+            for (long id : ids) {
+                check("GetMethodModifiers", call(GET_METHOD_MODIFIERS, CONNECTION.jvmti, id, at + THIRD, 0, 0));
+                check("GetMethodName", call(GET_METHOD_NAME, CONNECTION.jvmti, id, at + FIRST, at + SECOND, 0));
+                String name = takeString(out.get(JAVA_LONG, FIRST));
+                String descriptor = takeString(out.get(JAVA_LONG, SECOND));
+                methods.add(new LoadedMethod(type, id, out.get(JAVA_INT, THIRD), name, descriptor));
+            }
+            return methods;
+        }
+    }
+
+    /** The instructions that the JVM now runs for a method. */
+    public static byte[] bytecodesOf(LoadedMethod method) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment out = arena.allocate(JAVA_LONG, 2);
+            long at = out.address();
+            check("GetBytecodes", call(GET_BYTECODES, CONNECTION.jvmti, method.id, at + FIRST, at + SECOND, 0));
+            return take(out.get(JAVA_LONG, SECOND), out.get(JAVA_INT, FIRST));
+        } finally {
+            Reference.reachabilityFence(method.owner);
+        }
+    }
+
+    /** The entries that {@link #bytecodesOf} refers to, as a class file would have them. */
+    public static byte[] constantPoolOf(Class<?> type) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment out = arena.allocate(JAVA_LONG, 3);
+            long at = out.address();
+            check(
+                    "GetConstantPool",
+                    callOn(GET_CONSTANT_POOL, CONNECTION.jvmti, type, at + FIRST, at + SECOND, at + THIRD));
+            return take(out.get(JAVA_LONG, THIRD), out.get(JAVA_INT, SECOND));
+        }
+    }
+
+    /**
+     * The class file that retransforming a linked class would install; null if the class cannot be retransformed. The
+     * JVM makes it from the loaded class, and passes it through the agents that retransform. The request is then made
+     * to fail, before it stops any thread or discards any compiled code. It waits for a redefinition of the class that
+     * is under way, and may then give the older file.
+     */
+    public static synchronized byte @Nullable [] classFileOf(Class<?> type) {
+        try (Arena arena = Arena.ofConfined()) {
+            // Only the newest environment sees every agent's changes, and shows the broken file to none of them.
+            long reader = CONNECTION.newEnvironment(arena);
+            try {
+                STATE.set(JAVA_LONG, ClassFileHook.READER_JNI, 0);
+                STATE.set(JAVA_LONG, ClassFileHook.READER_JVMTI, reader);
+                STATE.set(JAVA_LONG, ClassFileHook.COPY, 0);
+                CONNECTION.listen(reader, arena);
+                var _ = JvmtiConnection.culebraRead(reader, type, STATE.address() + ClassFileHook.READER_JNI);
+            } finally {
+                STATE.set(JAVA_LONG, ClassFileHook.READER_JVMTI, 0);
+                JvmtiConnection.dispose(reader);
+            }
+            long copy = STATE.get(JAVA_LONG, ClassFileHook.COPY);
+            return copy == 0 ? null : take(copy, STATE.get(JAVA_INT, ClassFileHook.COPY_LENGTH));
+        }
+    }
+
+    /** Copies and frees what the JVM allocated. */
+    private static byte[] take(long address, int length) {
+        byte[] bytes = new byte[length];
+        MemorySegment.copy(CONNECTION.memory, JAVA_BYTE, address, bytes, 0, length);
+        deallocate(address);
+        return bytes;
+    }
+
+    private static String takeString(long address) {
+        byte[] bytes = CONNECTION.memory.getString(address, ISO_8859_1).getBytes(ISO_8859_1);
+        deallocate(address);
+        return ModifiedUtf8.decode(bytes);
+    }
+
+    private static void deallocate(long address) {
+        check("Deallocate", call(DEALLOCATE, CONNECTION.jvmti, address, 0, 0, 0));
+    }
+}

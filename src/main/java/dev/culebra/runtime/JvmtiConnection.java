@@ -1,0 +1,189 @@
+package dev.culebra.runtime;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.culebra.runtime.Pages.Protection;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.util.HexFormat;
+
+/**
+ * Obtains JVMTI in a running JVM, with no agent and no library of our own.
+ *
+ * <p>A downcall cannot pass a class, so this binds its native methods to a few instructions that call on into JVMTI. To
+ * bind them it needs a JNI reference to this class, and the one object that JVMTI gives out unasked is the current
+ * thread. That is why this is a thread; it also lets the work overlap with loading the compiler.
+ */
+@SuppressWarnings("restricted") // Native access is this package's job.
+final class JvmtiConnection extends Thread {
+    /** The name of the native method that {@link ClassFileHook} recognises. */
+    static final String READER = "culebraRead";
+
+    private static final int JNI_VERSION = 0x00010008;
+    private static final int JVMTI_VERSION = 0x30010200;
+
+    // Functions have the numbers that the specifications give them, which start at 1.
+    private static final int GET_ENV = 7;
+    private static final int SET_EVENT_NOTIFICATION_MODE = 2;
+    private static final int SET_EVENT_CALLBACKS = 122;
+    private static final int DISPOSE_ENVIRONMENT = 127;
+    private static final int ADD_CAPABILITIES = 142;
+
+    /** These are can_get_bytecodes, can_get_constant_pool and can_retransform_classes. */
+    private static final long CAPABILITIES = 1L << 3 | 1L << 35 | 1L << 37;
+
+    private static final int FIRST_EVENT = 50;
+    private static final int CLASS_FILE_LOAD_HOOK = 54;
+
+    /**
+     * Takes (jni, jvmti, methods, count), and registers the methods in the current thread's class. This is one piece of
+     * code, because any Java in between could free the local references.
+     */
+    private static final String REGISTER = "5752515050" // push rdi, rdx, rcx, rax, rax
+            + "4889f7" // mov rdi, rsi
+            + "4889e6" // mov rsi, rsp
+            + "488b07" // mov rax, [rdi]
+            + "ff9088000000" // call [rax + GetCurrentThread]
+            + "488b3424" // mov rsi, [rsp]
+            + "488b7c2420" // mov rdi, [rsp + 32]
+            + "488b07" // mov rax, [rdi]
+            + "ff90f8000000" // call [rax + GetObjectClass]
+            + "4889c6" // mov rsi, rax
+            + "5858595a5f" // pop rax, rax, rcx, rdx, rdi
+            + "488b07" // mov rax, [rdi]
+            + "ffa0b8060000"; // jmp [rax + RegisterNatives]
+
+    /** Takes (jni, class, number, table's owner, a, b, c, d), and calls that function of the table. */
+    private static final String CALL = "4863d2" // movsxd rdx, edx
+            + "488b01" // mov rax, [rcx]
+            + "488b44d0f8" // mov rax, [rax + 8 * rdx - 8]
+            + "4889cf" // mov rdi, rcx
+            + "4c89c6" // mov rsi, r8
+            + "4c89ca" // mov rdx, r9
+            + "488b4c2408" // mov rcx, [rsp + 8]
+            + "4c8b442410" // mov r8, [rsp + 16]
+            + "ffe0"; // jmp rax
+
+    /** Takes (jni, class, jvmti, class to retransform, where to store jni). */
+    private static final String RETRANSFORM = "498938" // mov [r8], rdi
+            + "51" // push rcx
+            + "4889d7" // mov rdi, rdx
+            + "be01000000" // mov esi, 1
+            + "4889e2" // mov rdx, rsp
+            + "488b07" // mov rax, [rdi]
+            + "ff90b8040000" // call [rax + RetransformClasses]
+            + "59" // pop rcx
+            + "c3"; // ret
+
+    /** All of the address space, for reading what the JVM points to. */
+    MemorySegment memory = MemorySegment.NULL;
+
+    /** The environment that lasts as long as the JVM. */
+    long jvmti;
+
+    /** Why there is no connection; empty once there is one. */
+    volatile String obstacle = "the JVM's tool interface could not be started";
+
+    private long vm;
+    private long hook;
+
+    JvmtiConnection() {
+        super(null, null, "culebra-jvmti", 0, false);
+        setDaemon(true);
+        setContextClassLoader(null);
+    }
+
+    /** Calls a function of a JVMTI environment, and gives its error code. */
+    static native int call(int function, long environment, long a, long b, long c, long d);
+
+    static native int callOn(int function, long environment, Class<?> type, long b, long c, long d);
+
+    static native int culebraRead(long environment, Class<?> type, long jniAddress);
+
+    @Override
+    public void run() {
+        if (Cpu.host().level() == 0) {
+            obstacle = Cpu.host().obstacle();
+            return;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            connect(arena);
+            obstacle = "";
+        } catch (NativeFailure | IllegalArgumentException absent) {
+            obstacle = "this JVM does not show the code that it has loaded (" + absent.getMessage() + ")";
+        }
+    }
+
+    private void connect(Arena arena) {
+        memory = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+        MemorySegment out = arena.allocate(JAVA_LONG, 2);
+        MemorySegment findVms = SymbolLookup.libraryLookup("libjvm.so", arena)
+                .find("JNI_GetCreatedJavaVMs")
+                .orElseThrow();
+        check("JNI_GetCreatedJavaVMs", Downcalls.call(findVms, out.address(), 1, out.address() + Long.BYTES));
+        vm = out.get(JAVA_LONG, 0);
+        MemorySegment getEnv = MemorySegment.ofAddress(
+                memory.get(JAVA_LONG, memory.get(JAVA_LONG, vm) + (GET_ENV - 1) * Long.BYTES));
+        check("GetEnv for JNI", Downcalls.call(getEnv, vm, out.address(), JNI_VERSION));
+        check("GetEnv for JVMTI", Downcalls.call(getEnv, vm, out.address() + Long.BYTES, JVMTI_VERSION));
+        jvmti = out.getAtIndex(JAVA_LONG, 1);
+
+        long register = install();
+        long call = register + REGISTER.length() / 2;
+        long retransform = call + CALL.length() / 2;
+        hook = retransform + RETRANSFORM.length() / 2;
+        long[] natives = {
+            text(arena, "call"), text(arena, "(IJJJJJ)I"), call,
+            text(arena, "callOn"), text(arena, "(IJLjava/lang/Class;JJJ)I"), call,
+            text(arena, READER), text(arena, "(JLjava/lang/Class;J)I"), retransform
+        };
+        long table = arena.allocateFrom(JAVA_LONG, natives).address();
+        long jni = out.get(JAVA_LONG, 0);
+        check("RegisterNatives", Downcalls.call(MemorySegment.ofAddress(register), jni, jvmti, table, 3));
+        ClassFileHook.countUnseen();
+        listen(jvmti, arena);
+    }
+
+    /** The JVM may call the handler after the library has been unloaded, so this page is never freed. */
+    private long install() {
+        byte[] stubs = HexFormat.of().parseHex(REGISTER + CALL + RETRANSFORM);
+        long page = Pages.map(Pages.SIZE);
+        memory.asSlice(page).copyFrom(MemorySegment.ofArray(stubs));
+        memory.asSlice(page + stubs.length).copyFrom(MemorySegment.ofArray(ClassFileHook.code()));
+        Pages.protect(page, Pages.SIZE, Protection.READ_EXECUTE);
+        return page;
+    }
+
+    private static long text(Arena arena, String text) {
+        return arena.allocateFrom(text).address();
+    }
+
+    /** Makes another environment. It gets each event after all the older ones. */
+    long newEnvironment(Arena arena) {
+        MemorySegment out = arena.allocate(JAVA_LONG);
+        check("GetEnv for JVMTI", call(GET_ENV, vm, out.address(), JVMTI_VERSION, 0, 0));
+        return out.get(JAVA_LONG, 0);
+    }
+
+    /** Has the environment send its events to {@link ClassFileHook}. */
+    void listen(long environment, Arena arena) {
+        MemorySegment capabilities = arena.allocate(JAVA_LONG, 2);
+        capabilities.set(JAVA_LONG, 0, CAPABILITIES);
+        check("AddCapabilities", call(ADD_CAPABILITIES, environment, capabilities.address(), 0, 0, 0));
+        MemorySegment callbacks = arena.allocate(JAVA_LONG, CLASS_FILE_LOAD_HOOK - FIRST_EVENT + 1);
+        callbacks.setAtIndex(JAVA_LONG, CLASS_FILE_LOAD_HOOK - FIRST_EVENT, hook);
+        check(
+                "SetEventCallbacks",
+                call(SET_EVENT_CALLBACKS, environment, callbacks.address(), callbacks.byteSize(), 0, 0));
+        check("SetEventNotificationMode", call(SET_EVENT_NOTIFICATION_MODE, environment, 1, CLASS_FILE_LOAD_HOOK, 0, 0));
+    }
+
+    static void dispose(long environment) {
+        check("DisposeEnvironment", call(DISPOSE_ENVIRONMENT, environment, 0, 0, 0, 0));
+    }
+
+    static void check(String function, long error) {
+        if ((int) error != 0) throw new NativeFailure(function + " failed with error " + (int) error);
+    }
+}
