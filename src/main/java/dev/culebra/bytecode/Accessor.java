@@ -33,7 +33,6 @@ enum Accessor {
 
     COPYABLE(boolean.class, Object.class),
     PLAIN(boolean.class, ListViews.class, Object.class),
-    FRESH(Object.class, Class.class, int.class),
 
     ROWS(Object.class, Class.class, Object.class),
     LOCALE(Object.class),
@@ -61,6 +60,7 @@ enum Accessor {
     XOR(int.class, int.class, int.class),
     SHL(int.class, int.class, int.class),
     SHR(int.class, int.class, int.class),
+    EXCEEDS(boolean.class, int.class, int.class),
     MIN(int.class, int.class, int.class),
     MAX(int.class, int.class, int.class);
 
@@ -85,13 +85,6 @@ enum Accessor {
             case ADD, SUB, MUL, DIV, REM, AND, XOR, SHL, SHR, MIN, MAX -> valueOf(op.name());
             default -> null;
         };
-    }
-
-    static boolean isCostly(String title) {
-        for (Accessor accessor : List.of(FRESH, ROWS, FLAT, SHARES, CHARS)) {
-            if (title.equals(accessor.title())) return true;
-        }
-        return false;
     }
 
     Cost cost() {
@@ -161,15 +154,6 @@ enum Accessor {
 
     private static boolean plain(ListViews views, Object view) {
         return views.isPlain(view);
-    }
-
-    /** Empty if it cannot be made: the kernel finds that out if it gets so far. */
-    private static Object fresh(Class<?> element, int length) {
-        try {
-            return Array.newInstance(element, Math.max(length, 0));
-        } catch (OutOfMemoryError full) {
-            return Array.newInstance(element, 0);
-        }
     }
 
     static @Nullable Object rows(Class<?> type, Object list) {
@@ -315,6 +299,10 @@ enum Accessor {
 
     private static int shr(int a, int b) {
         return a >> b;
+    }
+
+    private static boolean exceeds(int a, int b) {
+        return a > b;
     }
 
     private static int min(int a, int b) {

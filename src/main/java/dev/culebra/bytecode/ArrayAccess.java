@@ -82,7 +82,10 @@ final class ArrayAccess {
         if (array instanceof Virtual virtual) return w.b.i32(w.state.heap.get(virtual).length);
         if (array instanceof Local local) return local.length;
         if (array instanceof Slice slice) return slice.length;
-        if (array instanceof Row row) return w.b.emit(Op.LENGTH, Type.I32, row.slot);
+        if (array instanceof Row row) {
+            Value given = FreshArrays.lengthOf(row);
+            return given != null ? given : w.b.emit(Op.LENGTH, Type.I32, row.slot);
+        }
         Bound bound = (Bound) array;
         if (bound.isConstant() && (bound.type.isArray() || Library.isImmutable(bound.type))) {
             return w.b.i32(Accessor.size(Objects.requireNonNull(bound.sample)));
@@ -126,11 +129,7 @@ final class ArrayAccess {
 
     /** Of an array in memory. */
     void noteWrite(Ref array, Class<?> type) {
-        if (array instanceof Local) return;
-        if (array instanceof Bound bound && bound.isFresh) {
-            w.layout.markWritten(memoryOf(array), type);
-            return;
-        }
+        if (array instanceof Local || (array instanceof Row row && row.isFresh)) return;
         if (array instanceof Slice slice) w.matrices.stopCopying(slice.source);
         if (type == boolean[].class) {
             throw Refusal.ofKernel("a store into a boolean[], which native code cannot be given", "Use a byte[].");

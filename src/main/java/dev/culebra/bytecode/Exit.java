@@ -66,10 +66,6 @@ public sealed interface Exit {
      * @param element if there is one, Java makes a new array of these instead, and the index is its length
      */
     record Fetch(@Nullable Class<?> element) implements Exit {
-        Fetch() {
-            this(null);
-        }
-
         /** What goes into the slot. Null is a row that is missing, or an array that the heap has no room for. */
         public @Nullable Object contents(@Nullable Object outer, int index) {
             if (element == null) return row(outer, index);

@@ -28,7 +28,7 @@ final class Intrinsics {
         };
     }
 
-    private static boolean isRoutine(String name) {
+    static boolean isRoutine(String name) {
         return switch (name) {
             case "exp", "expm1", "log", "log10", "log1p", "pow", "cbrt", "hypot" -> true;
             case "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh" -> true;

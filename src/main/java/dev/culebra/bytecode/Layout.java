@@ -22,6 +22,9 @@ final class Layout {
     private final List<@Nullable Path> slotPaths = new ArrayList<>();
     private final List<Class<?>> slotTypes = new ArrayList<>();
     private final BitSet copies = new BitSet();
+    /** Nothing from outside can be in these slots, so a store through one of them concerns no other array. */
+    private final BitSet fresh = new BitSet();
+
     private final BitSet written = new BitSet();
     /** The types of arrays that are written through a slot that is computed. */
     private final Set<Class<?>> writtenTypes = new HashSet<>();
@@ -62,6 +65,12 @@ final class Layout {
     int slotOfCopy(Path path, Class<?> type) {
         int slot = slotOf(path, type);
         copies.set(slot);
+        return slot;
+    }
+
+    int slotOfFresh(Class<?> type) {
+        int slot = newSlot(null, type);
+        fresh.set(slot);
         return slot;
     }
 
@@ -114,7 +123,7 @@ final class Layout {
         for (int k = 0; k < slotPaths.size(); k++) {
             Class<?> type = slotTypes.get(k);
             boolean holdsRows = type.isArray() && type.getComponentType().isArray();
-            boolean isWritten = written.get(k) || (writtenTypes.contains(type) && !copies.get(k));
+            boolean isWritten = written.get(k) || (writtenTypes.contains(type) && !copies.get(k) && !fresh.get(k));
             slots.add(new Slot(slotPaths.get(k), holdsRows ? Object[].class : type, isWritten, copies.get(k)));
         }
         return slots;

@@ -11,6 +11,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -19,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -71,6 +74,19 @@ final class Library {
     private static final Set<String> LOOKUPS =
             Set.of("get", "getOrDefault", "containsKey", "contains", "indexOf", "size", "isEmpty");
 
+    private static final Set<String> SEARCHES = Set.of("contains", "indexOf");
+
+    private static final List<Class<?>> IMMUTABLE = classesOf(
+            List.of(), List.of(0), List.of(0, 1).subList(0, 1), Set.of(), Set.of(0), Map.of(), Map.of(0, 0));
+
+    @SuppressWarnings("JdkObsolete")
+    private static final List<Class<?>> OTHER_LISTS = classesOf(
+            new ArrayList<>(),
+            new LinkedList<>(),
+            Arrays.asList(0, 1),
+            Collections.singletonList(0),
+            Collections.emptyList());
+
     /** What {@code List.of(x)} holds beside x. Java never sees a list that the kernel made. */
     private static final Object NO_SECOND_ELEMENT = new Object();
 
@@ -78,6 +94,13 @@ final class Library {
 
     Library(Walk w) {
         this.w = w;
+    }
+
+    /** The JDK does not name these classes, but its factories show them. */
+    private static List<Class<?>> classesOf(Object... samples) {
+        List<Class<?>> classes = new ArrayList<>();
+        for (Object sample : samples) classes.add(sample.getClass());
+        return classes;
     }
 
     /** An immutable object of the JDK that holds none of a user's. */
@@ -91,22 +114,19 @@ final class Library {
                 || type == BigInteger.class;
     }
 
+    /** Whether {@code List.of} or its kin gives such a collection. A lazy one runs the user's code, and is not. */
     static boolean isImmutable(Class<?> collection) {
-        return collection.getName().startsWith("java.util.ImmutableCollections$");
+        return IMMUTABLE.contains(collection);
     }
 
     /** Whether it is a list whose {@code size} and {@code get} are pure. */
     boolean isPlainList(Bound object) {
-        Class<?> type = object.type;
-        if (!List.class.isAssignableFrom(type)) return false;
-        return switch (type.getName()) {
-            case "java.util.Arrays$ArrayList",
-                    "java.util.Collections$SingletonList",
-                    "java.util.Collections$EmptyList" -> true;
-            case "java.util.Collections$UnmodifiableList", "java.util.Collections$UnmodifiableRandomAccessList" ->
-                showsPlainList(object);
-            default -> isImmutable(type) || type == ArrayList.class || type == LinkedList.class;
-        };
+        if (!List.class.isAssignableFrom(object.type)) return false;
+        return isPlainList(object.type) || (ListViews.isView(object.type) && showsPlainList(object));
+    }
+
+    static boolean isPlainList(Class<?> list) {
+        return isImmutable(list) || OTHER_LISTS.contains(list);
     }
 
     private boolean showsPlainList(Bound view) {
@@ -124,9 +144,11 @@ final class Library {
                 || EnumSet.class.isAssignableFrom(type);
     }
 
+    /** Other boxes are left out: {@code new} promises an object that {@code valueOf} might share. */
     static boolean canBeVirtual(Class<?> type) {
         return type == Object.class
-                || Primitives.unboxed(type) != null
+                || type == Double.class
+                || type == Float.class
                 || type.getPackageName().equals("java.util");
     }
 
@@ -198,6 +220,10 @@ final class Library {
             case "java/util/List", "java/util/Set", "java/util/Map" -> call.name.equals("of") && arguments.length == 0;
             default -> false;
         };
+        if (isPure && arguments.length == 2 && arguments[0] instanceof Bound first && first.sample instanceof Class<?> type) {
+            // Enum.valueOf initialises the class that it is given.
+            if (first.isConstant() && type.isEnum()) w.initialise(type);
+        }
         Object folded = isPure ? fold(call, arguments, false) : null;
         if (folded != null || !isPure || arguments.length == 0 || !(arguments[0] instanceof Value codePoint))
             return folded;
@@ -231,10 +257,13 @@ final class Library {
         return call.name.endsWith("Value")
                 || call.name.startsWith("with")
                 || call.name.startsWith("byte")
-                || call.name.equals("order");
+                || call.name.equals("order")
+                || (call.name.equals("varHandle") && call.parameters.length() == 1);
     }
 
+    /** An enum that is also text has a {@code toString} of the user's, which a method on strings would run. */
     private static boolean isKey(@Nullable Object sample) {
+        if (sample instanceof Enum && sample instanceof CharSequence) return false;
         return sample != null && (isValue(sample) || sample instanceof Enum || sample instanceof Class);
     }
 
@@ -274,7 +303,8 @@ final class Library {
             operands[k] = w.paths.pathOf(key);
         }
         MethodHandle reader = Rights.erase(w.rights.link(call, Object.class));
-        Path path = w.paths.step(call.name + call.descriptor, call.name, reader, operands);
+        Cost cost = SEARCHES.contains(call.name) && !(receiver.sample instanceof Set) ? Cost.SCAN : Cost.FIXED;
+        Path path = w.paths.step(call.name + call.descriptor, call.name, cost, reader, operands);
         boolean isHinted = receiver.isHinted && w.paths.hasSample(path);
         if (!path.type.isPrimitive()) {
             Bound result = w.paths.bound(path, Object.class);

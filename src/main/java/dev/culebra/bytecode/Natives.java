@@ -73,10 +73,9 @@ final class Natives {
 
     private Value settled(Value count) {
         Path path = count.isConstant() ? null : w.hints.pathOf(count);
-        boolean isSmall = path != null
-                && w.paths.hasSample(path)
-                && Primitives.bitsOf(w.paths.sampleOf(path)) <= Limits.UNROLLED_ELEMENTS;
-        return path != null && isSmall ? w.b.i32((int) w.paths.pin(path, false)) : count;
+        if (path == null || !w.paths.hasSample(path)) return count;
+        long sample = Primitives.bitsOf(w.paths.sampleOf(path));
+        return sample <= Limits.UNROLLED_ELEMENTS ? w.b.i32((int) w.paths.pin(path, false)) : count;
     }
 
     private Value flag(boolean value) {
@@ -99,7 +98,8 @@ final class Natives {
         boolean areVirtual = from instanceof Virtual && to instanceof Virtual;
         boolean isFrozen = from instanceof Bound bound && bound.isHinted && to instanceof Virtual;
         int limit = areVirtual || isFrozen ? Limits.SEPARATE_ELEMENTS : Limits.UNROLLED_ELEMENTS;
-        if (!count.isConstant() || count.imm > limit) return false;
+        // A negative count is on a path that an earlier check leaves, though the builder may not see that.
+        if (!count.isConstant() || count.imm < 0 || count.imm > limit) return false;
         Object[] elements = new Object[(int) count.imm];
         for (int k = 0; k < elements.length; k++) {
             w.count();

@@ -18,7 +18,6 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,8 +52,7 @@ final class OffHeap {
     Object callOn(Bound receiver) {
         if (receiver.sample instanceof MemorySegment) return onSegment(receiver, b.i64(0), null);
         if (receiver.sample instanceof Buffer) return onBuffer(receiver);
-        boolean isView = receiver.type.getName().startsWith("java.lang.invoke.VarHandleByteArrayAs");
-        return isView || Placement.isLayoutHandle(receiver.type) ? onHandle(receiver) : null;
+        return receiver.sample instanceof VarHandle handle ? onHandle(receiver, handle) : null;
     }
 
     private void require(Value condition) {
@@ -260,8 +258,8 @@ final class OffHeap {
     // Handles
 
     /** A plain {@code get} or {@code set}, whose primitives may be widened on the way as Java's are. */
-    private @Nullable Object onHandle(Bound receiver) {
-        VarHandle handle = (VarHandle) Objects.requireNonNull(receiver.sample);
+    private @Nullable Object onHandle(Bound receiver, VarHandle handle) {
+        if (!MemoryHandles.isView(handle) && !MemoryHandles.takesSegment(handle)) return null;
         boolean isWrite = call.name.equals("set");
         if (!(isWrite || call.name.equals("get")) || arguments.length != (isWrite ? 4 : 3)) return null;
         char value = isWrite ? call.parameters.charAt(3) : call.result;
@@ -289,7 +287,7 @@ final class OffHeap {
     }
 
     private @Nullable Object byLayout(VarHandle handle, Ref memory, Value offset) {
-        Placement placement = Placement.of(handle);
+        Placement placement = MemoryHandles.placementOf(handle);
         if (placement == null) return null;
         if (memory instanceof Bound whole) return inSegment(whole, b.i64(0), null, offset, placement);
         Object[] extent = w.state.heap.get((Virtual) memory);

@@ -22,14 +22,10 @@ record Placement(Class<?> type, boolean isBigEndian, int size, long alignment, i
         return new Placement(layout.carrier(), isBigEndian, (int) layout.byteSize(), layout.byteAlignment(), 0);
     }
 
-    /** Whether it is a layout's own handle. An adapted one may run any code. */
-    static boolean isLayoutHandle(Class<?> type) {
-        String name = type.getName();
-        return name.equals("java.lang.invoke.SegmentVarHandle")
-                || name.startsWith("java.lang.invoke.VarHandleSegmentAs");
-    }
-
-    /** A handle does not give its layout away, so it is tried on scratch memory. Null if the layout is large. */
+    /**
+     * A handle does not give its layout away, so it is tried on scratch memory. It must run none of the user's code.
+     * Null if the layout is large.
+     */
     static @Nullable Placement of(VarHandle given) {
         VarHandle handle = given.withInvokeBehavior();
         try (Arena arena = Arena.ofConfined()) {

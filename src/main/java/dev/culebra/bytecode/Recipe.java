@@ -6,6 +6,8 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ interface Recipe {
     final class Maker {
         final Exit.Values values;
         private final IdentityHashMap<Recipe, @Nullable Object> made = new IdentityHashMap<>();
+        private final IdentityHashMap<byte[], boolean[]> converted = new IdentityHashMap<>(0);
 
         Maker(Exit.Values values) {
             this.values = values;
@@ -32,6 +35,16 @@ interface Recipe {
             @Nullable Object[] all = new Object[recipes.length];
             for (int k = 0; k < all.length; k++) all[k] = make(recipes[k]);
             return all;
+        }
+
+        /** Which slot a recipe names is known only now, so two recipes may name one array. */
+        boolean[] booleansOf(byte[] bytes) {
+            boolean[] booleans = converted.get(bytes);
+            if (booleans != null) return booleans;
+            booleans = new boolean[bytes.length];
+            for (int k = 0; k < bytes.length; k++) booleans[k] = bytes[k] != 0;
+            converted.put(bytes, booleans);
+            return booleans;
         }
 
         int intOf(Recipe recipe) throws Throwable {
@@ -87,13 +100,21 @@ interface Recipe {
         }
     }
 
+    /** One of the {@link FreshArrays} that is held as bytes. */
     record Booleans(Recipe bytes) implements Recipe {
         @Override
         public Object make(Maker maker) throws Throwable {
-            byte[] given = (byte[]) Objects.requireNonNull(maker.make(bytes));
-            boolean[] booleans = new boolean[given.length];
-            for (int k = 0; k < given.length; k++) booleans[k] = given[k] != 0;
-            return booleans;
+            return maker.booleansOf((byte[]) Objects.requireNonNull(maker.make(bytes)));
+        }
+    }
+
+    /** An iterator of a plain list that has given so many elements. */
+    record Iteration(Recipe list, Recipe done) implements Recipe {
+        @Override
+        public Object make(Maker maker) throws Throwable {
+            Iterator<?> iterator = ((List<?>) Objects.requireNonNull(maker.make(list))).iterator();
+            for (int left = maker.intOf(done); left > 0; left--) iterator.next();
+            return iterator;
         }
     }
 
@@ -126,6 +147,11 @@ interface Recipe {
         @Override
         public Object make(Maker maker) throws Throwable {
             return proxy(type, implementation, maker.makeAll(captures));
+        }
+
+        /** A proxy has one interface, which must be public, and is not serializable. */
+        static boolean canStandFor(Lambdas.Shape lambda) {
+            return lambda.interfaces.size() == 1 && Classes.isJdk(lambda.interfaces.get(0));
         }
 
         static Object proxy(Class<?> type, MethodHandle implementation, @Nullable Object[] captures) {

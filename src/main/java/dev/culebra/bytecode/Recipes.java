@@ -6,7 +6,9 @@ import dev.culebra.bytecode.Ref.Local;
 import dev.culebra.bytecode.Ref.Row;
 import dev.culebra.bytecode.Ref.Slice;
 import dev.culebra.bytecode.Ref.Virtual;
+import dev.culebra.bytecode.Ref.Virtual.Identity;
 import dev.culebra.ir.Frame;
+import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -23,7 +25,6 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.Opcodes;
 
 /** Writes the {@link Recipe} of one exit from the current state, and collects the words that it must hand out. */
 final class Recipes {
@@ -31,19 +32,20 @@ final class Recipes {
         MESSAGE,
         /** Only the lengths of arrays matter. */
         REPLAY,
-        /** The caller can tell a copy of its own object from the object. */
         RESULT
     }
 
     private static final Recipe[] NONE = {};
     private static final List<Class<?>> OPTIONALS =
             List.of(Optional.class, OptionalInt.class, OptionalLong.class, OptionalDouble.class);
-    private static final int MAX_CHECK_DEPTH = 3;
 
     private final Walk w;
     private final List<Value> words;
     /** Null while an object's own recipe is being written. */
     private final Map<Ref, @Nullable Recipe> objects = new HashMap<>();
+
+    /** The first object of each class that was met. */
+    private final Map<Class<?>, Virtual> firstOfClass = new HashMap<>();
 
     private Purpose purpose = Purpose.MESSAGE;
 
@@ -94,7 +96,7 @@ final class Recipes {
     private Recipe of(Object value, Class<?> type) {
         if (value instanceof Value primitive) return word(primitive, type);
         if (value instanceof Bound bound) return atPath(bound);
-        if (value instanceof Row row) return new Recipe.InSlot(word(row.slot, int.class));
+        if (value instanceof Row row) return inSlot(row);
         if (value instanceof Choice choice) {
             return new Recipe.OneOf(word(choice.selector, int.class), all(choice.options, Object.class));
         }
@@ -116,21 +118,46 @@ final class Recipes {
         return recipe;
     }
 
-    private Recipe atPath(Bound bound) {
-        Recipe found = new Recipe.AtPath(w.paths.pathOf(bound).id);
-        if (!FreshArrays.isDisguised(bound)) return found;
-        objects.putIfAbsent(bound, new Recipe.Booleans(found));
-        return Objects.requireNonNull(objects.get(bound));
+    private Recipe inSlot(Row row) {
+        if (!FreshArrays.isDisguised(row)) return new Recipe.InSlot(word(row.slot, int.class));
+        if (purpose == Purpose.REPLAY) {
+            return new Recipe.NewArray(boolean.class, word(w.arrays.lengthOf(row), int.class), NONE);
+        }
+        showLocalArrays();
+        return new Recipe.Booleans(new Recipe.InSlot(word(row.slot, int.class)));
     }
 
-    /** The next walk has Java make such arrays where it can. Failing that, a message makes do with a copy. */
+    private Recipe atPath(Bound bound) {
+        return new Recipe.AtPath(w.paths.pathOf(bound).id);
+    }
+
+    /**
+     * A merge treats immutable objects as values, so that what it gives may be a copy of an object from outside, or of
+     * any other of its class. Where Java could see both, the kernel is walked again with their identities.
+     */
+    private void requireIdentity(Virtual object) {
+        Virtual first = firstOfClass.putIfAbsent(object.type, object);
+        boolean mayBeTwin = first != null && (first.identity != Identity.EXACT || object.identity != Identity.EXACT);
+        if (mayBeTwin || object.identity == Identity.MAY_BE_BOUND) w.references.keepIdentity(object.type);
+    }
+
+    /** The next walk has Java make the kernel's arrays where it can. */
+    private void showLocalArrays() {
+        if (w.lessons.showsLocalArrays) return;
+        w.lessons.showsLocalArrays = true;
+        throw new Lessons.Restart();
+    }
+
+    /** Where Java cannot make the array, a message makes do with a copy. */
     private Recipe inMemory(Local array) {
-        if (!w.lessons.showsLocalArrays) {
-            w.lessons.showsLocalArrays = true;
-            throw new Lessons.Restart();
-        }
+        showLocalArrays();
         if (purpose != Purpose.MESSAGE || !array.length.isConstant() || array.length.imm > Frame.MAX_OUTPUTS) {
             throw escapes("a local " + Classes.nameOf(array.type));
+        }
+        for (Ref other : objects.keySet()) {
+            if (other instanceof Local copied && copied != array && mayBeSame(copied, array)) {
+                throw escapes("a local " + Classes.nameOf(array.type) + " with two names");
+            }
         }
         Object[] elements = new Object[(int) array.length.imm];
         for (int k = 0; k < elements.length; k++) elements[k] = w.arrays.load(array, w.b.i32(k));
@@ -138,6 +165,10 @@ final class Recipes {
         objects.putIfAbsent(
                 array, new Recipe.NewArray(element, new Recipe.Constant(elements.length), all(elements, element)));
         return Objects.requireNonNull(objects.get(array));
+    }
+
+    private static boolean mayBeSame(Local a, Local b) {
+        return a.type == b.type && (a.address == b.address || a.address.op != Op.LOCAL || b.address.op != Op.LOCAL);
     }
 
     private Recipe[] elementsOf(Virtual array, Object[] contents) {
@@ -167,6 +198,7 @@ final class Recipes {
 
     private Recipe object(Virtual object, Object[] contents) {
         Class<?> type = object.type;
+        if (purpose != Purpose.REPLAY) requireIdentity(object);
         Class<?> primitive = Primitives.unboxed(type);
         if (primitive != null) return of(contents[0], primitive);
         if (object.shape instanceof Instruction text) return new Recipe.Text(text, arguments(text, contents));
@@ -177,19 +209,22 @@ final class Recipes {
             return new Recipe.Call(
                     slicer, new Recipe[] {atPath(whole), of(contents[0], long.class), of(contents[1], long.class)});
         }
+        if (Substitutes.isCursor(object)) {
+            return new Recipe.Iteration(of(contents[0], Object.class), of(contents[1], int.class));
+        }
+        // A range that the kernel made has only its bounds.
+        if (type.getName().equals("dev.culebra.Range")) throw escapes("a Range");
         w.paths.hold(type);
         if (type.isArray()) {
             Class<?> element = type.getComponentType();
             Recipe[] elements = purpose == Purpose.REPLAY ? NONE : elementsOf(object, contents);
             return new Recipe.NewArray(element, new Recipe.Constant(contents.length), elements);
         }
-        if (purpose == Purpose.RESULT && object.identity == Virtual.Identity.MAY_BE_BOUND)
-            w.references.keepIdentity(type);
         List<Variable> layout = Variable.layoutOf(type);
         Recipe[] fields = new Recipe[contents.length];
         for (int k = 0; k < fields.length; k++) fields[k] = of(contents[k], layout.get(k).type);
         if (OPTIONALS.contains(type)) return optional(type, layout, fields);
-        if (type.isRecord()) return new Recipe.Call(constructorOf(type, layout), fields);
+        if (type.isRecord()) return new Recipe.Call(constructorOf(object), fields);
         MethodHandle[] setters = new MethodHandle[fields.length];
         for (int k = 0; k < setters.length; k++) setters[k] = w.rights.setter(layout.get(k));
         return new Recipe.NewObject(Rights.allocatorOf(type), setters, fields);
@@ -216,7 +251,7 @@ final class Recipes {
     /** Good enough for {@code check(ok, () -> "at " + i)}, but not the class that a caller would expect. */
     private Recipe lambda(Lambdas.Shape lambda, Object[] captures) {
         Class<?> type = lambda.interfaces.get(0);
-        if (purpose == Purpose.RESULT || !Classes.isJdk(type)) throw escapes("a lambda");
+        if (purpose == Purpose.RESULT || !Recipe.Lambda.canStandFor(lambda)) throw escapes("a lambda");
         w.paths.hold(lambda.home);
         MethodHandle implementation = w.rights.link(lambda.call(), lambda.home);
         Recipe[] recipes = new Recipe[captures.length];
@@ -225,67 +260,18 @@ final class Recipes {
         return new Recipe.Lambda(type, implementation, recipes);
     }
 
-    /** A record can only be made by running its constructor again, so that must just check and assign. */
-    private MethodHandle constructorOf(Class<?> record, List<Variable> layout) {
-        StringBuilder descriptor = new StringBuilder("(");
-        for (Variable field : layout) descriptor.append(field.type.descriptorString());
-        Instruction call = new Instruction(Opcodes.INVOKESPECIAL, 0, 0);
-        call.owner = record.getName().replace('.', '/');
-        call.calls("<init>", descriptor.append(")V").toString());
-        if (!onlyChecksAndAssigns(
-                Classes.resolve(record, call.name, call.descriptor).body(), layout)) {
-            throw escapes("a " + Classes.nameOf(record) + ", whose constructor computes,");
-        }
-        return w.rights.link(call, record);
-    }
-
-    private static boolean onlyChecksAndAssigns(MethodBody constructor, List<Variable> layout) {
-        Map<String, Integer> parameters = new HashMap<>();
-        int local = 1;
-        for (Variable field : layout) {
-            parameters.put(field.field.getName(), local);
-            local += field.type == long.class || field.type == double.class ? 2 : 1;
-        }
-        for (MethodBody.Node node : constructor.nodes) {
-            for (int i = node.start; i < node.end && !node.isDoomed; i++) {
-                Instruction instruction = constructor.code[i];
-                int opcode = instruction.opcode;
-                boolean writesLocal = instruction.isStore() || opcode == Opcodes.IINC;
-                if ((writesLocal && instruction.operand < local) || opcode == Opcodes.PUTSTATIC) return false;
-                if (opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE) return false;
-                if (instruction.isCall() && !isCheck(instruction, constructor.owner, MAX_CHECK_DEPTH)) return false;
-                if (opcode != Opcodes.PUTFIELD) continue;
-                Instruction source = constructor.code[i - 1];
-                boolean isParameter =
-                        source.isLoad() && source.operand == parameters.getOrDefault(instruction.name, -1);
-                if (!isParameter || instruction.isTarget) return false;
+    /** A record can only be made by running its constructor again. */
+    private MethodHandle constructorOf(Virtual record) {
+        String name = "a " + Classes.nameOf(record.type);
+        for (Activation a = w.activation; a != null; a = a.caller) {
+            if (a.method.name.equals("<init>") && a.method.owner == record.type && a.arguments[0] == record) {
+                throw escapes(name + " under construction");
             }
         }
-        return true;
-    }
-
-    /** Whether making the call again has no effect, and gives the same answer. */
-    private static boolean isCheck(Instruction call, Class<?> from, int depth) {
-        boolean isOnPrimitives = call.opcode == Opcodes.INVOKESTATIC && !call.parameters.contains("L");
-        if (call.owner.startsWith("java/")) {
-            return call.owner.equals("java/lang/Record")
-                    || call.owner.equals("java/util/Objects")
-                    || (isOnPrimitives && call.owner.startsWith("java/lang/"));
+        if (!RecordConstructors.isRepeatable(record.type)) {
+            throw escapes(name + ", whose constructor computes or reads what can change,");
         }
-        if (call.opcode != Opcodes.INVOKESTATIC || depth == 0) return false;
-        MethodBody helper = Classes.resolve(call, from).body();
-        for (MethodBody.Node node : helper.nodes) {
-            for (int i = node.start; i < node.end && !node.isDoomed; i++) {
-                Instruction instruction = helper.code[i];
-                int opcode = instruction.opcode;
-                boolean touchesMemory = (opcode >= Opcodes.GETSTATIC && opcode <= Opcodes.PUTFIELD)
-                        || (opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD)
-                        || (opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE);
-                if (touchesMemory || (instruction.isCall() && !isCheck(instruction, helper.owner, depth - 1)))
-                    return false;
-            }
-        }
-        return true;
+        return w.rights.link(RecordConstructors.callOf(record.type), record.type);
     }
 
     private static Refusal escapes(String what) {

@@ -9,6 +9,7 @@ import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.util.Iterator;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
 
@@ -57,7 +58,12 @@ final class References {
         }
         if (ref instanceof Choice choice && areAllInstances(choice, type)) return;
         Ref known = w.decided(ref);
-        if (known != Ref.NULL && !isInstance(known, type)) w.exits.checkCast(isNull(known), Ref.classOf(known), type);
+        if (known == Ref.NULL || isInstance(known, type)) return;
+        if (known instanceof Virtual object && object.shape instanceof Lambdas.Shape) {
+            // The message names the lambda's class, which only Java has.
+            throw new Refusal("a cast of a lambda that fails", "Test with instanceof first.");
+        }
+        w.exits.checkCast(isNull(known), Ref.classOf(known), type);
     }
 
     private boolean areAllInstances(Choice choice, Class<?> type) {
@@ -70,6 +76,7 @@ final class References {
 
     /** Of a reference that is decided and not null. */
     static boolean isInstance(Ref ref, Class<?> type) {
+        if (Substitutes.isCursor(ref) && !type.isAssignableFrom(Iterator.class)) throw classOfCursor();
         if (ref instanceof Virtual virtual && virtual.shape instanceof Lambdas.Shape lambda) {
             for (Class<?> implemented : lambda.interfaces) if (type.isAssignableFrom(implemented)) return true;
         }
@@ -124,14 +131,23 @@ final class References {
         }
         if (a instanceof Bound x && b instanceof Bound y) return w.b.bool(w.paths.areSame(x, y));
         if (a instanceof Local x && b instanceof Local y) return w.b.op(Op.EQ, x.address, y.address);
+        if (isFresh(a) && isFresh(b)) return w.b.op(Op.EQ, ((Row) a).slot, ((Row) b).slot);
+        if ((isFresh(a) && !(b instanceof Row)) || (isFresh(b) && !(a instanceof Row))) return w.b.bool(false);
         if (a instanceof Row || b instanceof Row || a instanceof Slice || b instanceof Slice) {
             throw new Refusal("a test of whether two rows are the same array", "Compare their indices.");
+        }
+        if (Substitutes.isCursor(a) || Substitutes.isCursor(b)) {
+            throw new Refusal("== on a list's iterator, which the JDK may or may not share", "Compare indices.");
         }
         if (Ref.classOf(a) == Ref.classOf(b)) {
             if (a instanceof Virtual virtual) requireIdentity(virtual);
             if (b instanceof Virtual virtual) requireIdentity(virtual);
         }
         return w.b.bool(false);
+    }
+
+    private static boolean isFresh(Ref ref) {
+        return ref instanceof Row row && row.isFresh;
     }
 
     private void requireIdentity(Virtual object) {

@@ -57,7 +57,7 @@ record Tail(
             }
             if (opcode >= Opcodes.GETSTATIC && opcode <= Opcodes.INVOKEINTERFACE) {
                 links.put(instruction, rights.link(instruction, method.owner));
-            } else if (opcode == Opcodes.ANEWARRAY || opcode == Opcodes.CHECKCAST || opcode == Opcodes.INSTANCEOF) {
+            } else if (namesClass(opcode)) {
                 links.put(instruction, Classes.named(instruction, method.owner));
             } else if (opcode == Opcodes.INVOKEDYNAMIC && !Bootstraps.concatenates(instruction)) {
                 links.put(
@@ -70,9 +70,15 @@ record Tail(
         return links;
     }
 
+    private static boolean namesClass(int opcode) {
+        return opcode == Opcodes.NEW
+                || opcode == Opcodes.ANEWARRAY
+                || opcode == Opcodes.CHECKCAST
+                || opcode == Opcodes.INSTANCEOF;
+    }
+
     private static boolean makesJdkLambda(Instruction site, Class<?> home) {
-        return Bootstraps.makesLambda(site)
-                && Classes.isJdk(Lambdas.shapeOf(site, home).interfaces.get(0));
+        return Bootstraps.makesLambda(site) && Lambda.canStandFor(Lambdas.shapeOf(site, home));
     }
 
     @Override
@@ -148,7 +154,12 @@ record Tail(
             switch (instruction.opcode) {
                 case Opcodes.ACONST_NULL -> operands.push(NULL);
                 case Opcodes.LDC -> operands.push(Objects.requireNonNull(link));
-                case Opcodes.NEW -> operands.push(new Object());
+                case Opcodes.NEW -> {
+                    // The JVM initialises the class here, before the constructor's arguments are computed.
+                    Class<?> type = classOf(link);
+                    if (!type.isHidden()) Class.forName(type.getName(), true, type.getClassLoader());
+                    operands.push(new Object());
+                }
                 case Opcodes.INVOKEDYNAMIC -> operands.push(invokeDynamic(instruction, link));
                 case Opcodes.FREM, Opcodes.DREM -> {
                     Class<?> type = instruction.opcode == Opcodes.FREM ? float.class : double.class;

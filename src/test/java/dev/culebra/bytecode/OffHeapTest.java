@@ -19,12 +19,14 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemoryLayout.PathElement;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.nio.InvalidMarkException;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /** Segments, buffers and view handles. Each kernel stores first, so that Java cannot just redo it. */
@@ -173,9 +175,9 @@ class OffHeapTest {
         var triple = MemoryLayout.structLayout(
                 JAVA_INT, JAVA_SHORT.withOrder(BIG_ENDIAN), JAVA_BOOLEAN, JAVA_BYTE, JAVA_INT);
         VarHandle ints = JAVA_INT.varHandle();
-        // On JDK 22 a member's handle is an adapted one.
+        // Before JDK 25 a member's handle is an adapted one.
         VarHandle member = triple.varHandle(PathElement.groupElement(1));
-        VarHandle shorts = Placement.isLayoutHandle(member.getClass()) ? member : JAVA_SHORT.varHandle();
+        VarHandle shorts = Runtime.version().feature() >= 25 ? member : JAVA_SHORT.varHandle();
         MemorySegment whole = Arena.ofAuto().allocate(56, 8);
         agrees(d -> d.extra = whole.fill((byte) 0), (n, d) -> {
             MemorySegment s = (MemorySegment) d.extra;
@@ -186,6 +188,34 @@ class OffHeapTest {
             }
             return (long) ints.get(s.asSlice(2), (long) n);
         });
+    }
+
+    @Test
+    void aValueLayoutsHandleIsKnownOnEveryJdk() {
+        VarHandle swapped = JAVA_INT.withOrder(BIG_ENDIAN)
+                .withByteAlignment(1)
+                .withName("size")
+                .varHandle();
+        VarHandle flags = JAVA_BOOLEAN.varHandle();
+        MemorySegment whole = Arena.ofAuto().allocate(16, 8);
+        agrees(d -> d.extra = whole.copyFrom(MemorySegment.ofArray(d.bytes)), (n, d) -> {
+            MemorySegment s = (MemorySegment) d.extra;
+            flags.set(s, 1L, n > 2);
+            d.out[0] = (int) swapped.get(s, 2L * n);
+            return (int) JAVA_INT.varHandle().get(s, 2L * n);
+        });
+    }
+
+    @Test
+    void anAdaptedHandleIsNeverTried() throws ReflectiveOperationException {
+        long[] calls = {0};
+        LongUnaryOperator counting = offset -> offset + calls[0]++;
+        var filter = MethodHandles.publicLookup()
+                .findVirtual(LongUnaryOperator.class, "applyAsLong", MethodType.methodType(long.class, long.class));
+        VarHandle adapted = MethodHandles.filterCoordinates(JAVA_INT.varHandle(), 1, filter.bindTo(counting));
+        Oracle.refuses(
+                d -> d.extra = offHeap(d), "VarHandle.get", (n, d) -> (int) adapted.get((MemorySegment) d.extra, 0L));
+        assertEquals(0, calls[0]);
     }
 
     @Test
