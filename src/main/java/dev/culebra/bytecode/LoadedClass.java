@@ -34,6 +34,11 @@ final class LoadedClass {
         return Jvmti.isConnected();
     }
 
+    /** This is false while the initialiser runs, and after it has thrown. It needs {@link #isAvailable}. */
+    static boolean isInitialised(Class<?> type) {
+        return Jvmti.isInitialised(type);
+    }
+
     boolean isCurrent() {
         return redefinitions == ClassFileHook.count(bucket);
     }

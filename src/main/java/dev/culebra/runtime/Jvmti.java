@@ -25,6 +25,7 @@ public final class Jvmti {
     public record LoadedMethod(Class<?> owner, long id, int access, String name, String descriptor) {}
 
     private static final int DEALLOCATE = 47;
+    private static final int GET_CLASS_STATUS = 49;
     private static final int GET_CLASS_METHODS = 52;
     private static final int GET_METHOD_NAME = 64;
     private static final int GET_METHOD_MODIFIERS = 66;
@@ -32,6 +33,7 @@ public final class Jvmti {
     private static final int GET_CONSTANT_POOL = 146;
 
     private static final int CLASS_NOT_PREPARED = 22;
+    private static final int STATUS_INITIALIZED = 4;
 
     // A query's results are at these offsets.
     private static final long FIRST = 0;
@@ -70,6 +72,15 @@ public final class Jvmti {
     /** This waits for a connection that is under way, but starts none. */
     public static boolean isConnected() {
         return isStarted && obstacle().isEmpty();
+    }
+
+    /** Whether the class's initialiser has returned. Asking has no effect on the class. */
+    public static boolean isInitialised(Class<?> type) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment status = arena.allocate(JAVA_INT);
+            check("GetClassStatus", callOn(GET_CLASS_STATUS, CONNECTION.jvmti, type, status.address(), 0, 0));
+            return (status.get(JAVA_INT, 0) & STATUS_INITIALIZED) != 0;
+        }
     }
 
     /** The methods that a class declares, with its constructors and initialiser; null if it is not linked yet. */

@@ -122,6 +122,16 @@ class ClassFilesTest {
     }
 
     @Test
+    void readingAClassDoesNotInitialiseIt() throws Exception {
+        Method method = inMemory(returning(7), null);
+        Class<?> type = method.getDeclaringClass();
+        assertEquals(2, Classes.resolve(type, "f", "()I").body().code.length);
+        assertFalse(LoadedClass.isInitialised(type));
+        assertEquals(7, method.invoke(null));
+        assertTrue(LoadedClass.isInitialised(type));
+    }
+
+    @Test
     void readingAClassRedefinesNothing() throws Exception {
         Edition before = Edition.current();
         assertEquals(7, run(inMemory(returning(7), null)));
