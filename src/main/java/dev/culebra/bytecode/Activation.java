@@ -230,7 +230,7 @@ final class Activation extends Schedule {
     }
 
     /** Branches, unlike a switch, let the builder see that an earlier test has settled the matter. */
-    private Edge[] fork(Choice choice) {
+    Edge[] fork(Choice choice) {
         int last = choice.options.length - 1;
         if (last >= MAX_OPTIONS_BY_BRANCHES) {
             int[] numbers = new int[last];

@@ -65,6 +65,8 @@ final class Calls {
             throw Refusal.ofLimit("calls nested more than " + Limits.INLINING_DEPTH + " deep", "Flatten them.");
         }
         w.paths.hold(method.owner);
+        // Each call looks through its callers, for recursion and for handlers.
+        w.spend(w.activation.depth / 2);
         int sizeBefore = w.size;
         List<Edge> returns = new Activation(w, method, arguments, w.activation, w.activation.positionOfCall()).run();
         w.recursion.noteInlined(method, arguments, w.size - sizeBefore);

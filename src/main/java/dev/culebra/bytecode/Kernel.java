@@ -53,7 +53,7 @@ final class Kernel {
     }
 
     private void startPaths() {
-        paths = new Paths(root.getDeclaringClass());
+        paths = new Paths(root.getDeclaringClass(), lessons.budget);
         lessons.fields = new WrittenFields();
         lessons.hasIdlePaths = false;
         for (int k = 0; k < samples.length; k++) {
@@ -77,7 +77,7 @@ final class Kernel {
             } catch (Lessons.Restart restart) {
                 if (lessons.hasIdlePaths) startPaths();
             } catch (Refusal refusal) {
-                if (!lessons.isStale) throw withCircumstances(refusal);
+                if (!lessons.isStale || lessons.budget.isSpent()) throw withCircumstances(refusal);
             } catch (StackOverflowError overflow) {
                 throw withCircumstances(
                         Refusal.ofLimit("calls nested this deep on this thread's stack", "Flatten them."));

@@ -48,9 +48,8 @@ final class Lessons {
 
     /** Whether the walk under way has learned something that it had assumed otherwise. */
     boolean isStale;
-    /** Instructions walked so far, in all walks. */
-    int work;
 
+    final Budget budget = new Budget();
     final boolean honoursHints;
     boolean hasUsedHints;
     final Set<String> notes = new LinkedHashSet<>();

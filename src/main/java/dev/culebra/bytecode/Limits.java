@@ -4,8 +4,8 @@ package dev.culebra.bytecode;
 final class Limits {
     /** Bytecode instructions in a kernel, after inlining and unrolling. */
     static final int INSTRUCTIONS = 200_000;
-    /** Instructions walked in all, counting attempts that were abandoned. */
-    static final int WORK = 10 * INSTRUCTIONS;
+    /** Steps of the {@link Budget}. */
+    static final int WORK = 4_000_000;
 
     /** Instructions that a {@link DryRun} follows. */
     static final int DRY_RUN = 20_000;
@@ -14,6 +14,8 @@ final class Limits {
     static final int LOOP_DEPTH = 64;
     /** Values that Java reads before each call. */
     static final int PATHS = 4096;
+    /** Checks that Java makes of them. */
+    static final int ASSUMPTIONS = 2 * PATHS;
 
     static final int WRITTEN_FIELDS = 96;
     /** Objects that one variable may stand for, and iterations of a loop unrolled over them. */

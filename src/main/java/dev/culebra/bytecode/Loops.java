@@ -1,6 +1,8 @@
 package dev.culebra.bytecode;
 
 import dev.culebra.bytecode.Lessons.Plan;
+import dev.culebra.bytecode.Ref.Choice;
+import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.bytecode.State.Edge;
 import dev.culebra.bytecode.Walk.Attempt;
 import dev.culebra.ir.Block;
@@ -11,6 +13,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -167,7 +170,7 @@ final class Loops {
         try {
             for (int done = 0; done <= loop.plan.unrollLimit; done++) {
                 if (overObjects == 0 && w.size - sizeBefore > MAX_UNROLLED_SIZE) break;
-                List<Edge> back = loop.activation.walkBody(loop.header);
+                List<Edge> back = walkBody(loop.activation, loop.header, loop);
                 if (back.isEmpty()) return;
                 w.join(back, loop.live);
             }
@@ -199,7 +202,7 @@ final class Loops {
                 origins.put(parameters[k], new Origin(loop, assumed.holes.get(k).location(), initial[k]));
             }
 
-            List<Edge> back = schedule.walkBody(header);
+            List<Edge> back = walkBody(schedule, header, loop);
             Refusal cause = w.exits.lastCause;
             if (back.isEmpty() && cause != null && cause != attempt.cause() && (!entry.hasStored || isRange)) {
                 // No iteration can finish natively, so Java may as well run them all.
@@ -230,6 +233,51 @@ final class Loops {
         plan.unrollLimit = Limits.OBJECTS;
         plan.isOverObjects = true;
         throw new Retry(loop);
+    }
+
+    /** Gives the back edges. */
+    private List<Edge> walkBody(Schedule schedule, int header, Open loop) {
+        int firstNew = w.nextObject;
+        List<Edge> back = new ArrayList<>();
+        for (Edge edge : schedule.walkBody(header)) back.add(withChoicesNarrowed(edge, loop, firstNew));
+        return back;
+    }
+
+    /**
+     * A callee cannot merge its caller's objects, so {@code best = best.better(new Hit(i))} gives a choice of the old and
+     * the new, which would gain an option at each attempt. Parting and joining the ways here makes them one object.
+     */
+    private Edge withChoicesNarrowed(Edge back, Open loop, int firstNew) {
+        Edge edge = back;
+        int limit = edge.state().choices(loop.live).size();
+        for (int done = 0; done < limit; done++) {
+            Choice choice = firstWithTwins(edge.state().choices(loop.live), loop.activation.firstObject, firstNew);
+            if (choice == null) break;
+            w.resume(edge);
+            Edge[] arms = loop.activation.fork(choice);
+            List<Edge> ways = new ArrayList<>();
+            for (int k = 0; k < arms.length; k++) {
+                if (arms[k] == null) continue;
+                arms[k].state().replace(choice, choice.options[k]);
+                ways.add(arms[k]);
+            }
+            w.join(ways, loop.live);
+            edge = w.leave();
+        }
+        return edge;
+    }
+
+    /** The first choice in which a new object has a twin: one of its shape that the loop's own method may merge. */
+    private static @Nullable Choice firstWithTwins(Set<Choice> choices, int firstObject, int firstNew) {
+        for (Choice choice : choices) {
+            Map<Object, Virtual> byShape = new HashMap<>();
+            for (Ref option : choice.options) {
+                if (!(option instanceof Virtual made) || made.id < firstObject) continue;
+                Virtual twin = byShape.put(made.shape, made);
+                if (twin != null && Math.max(twin.id, made.id) >= firstNew) return choice;
+            }
+        }
+        return null;
     }
 
     private static Block.Role roleOf(Open loop) {

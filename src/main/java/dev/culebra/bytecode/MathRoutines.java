@@ -49,8 +49,9 @@ public final class MathRoutines {
                 (method.owner == PortableMath.class ? method.name : method.title()) + (result == Type.F32 ? "F" : "");
         Function function = new Function(name, parameters, result, true);
 
-        Walk w = new Walk(
-                new Rights(null), UnaryOperator.identity(), new Paths(method.owner), new Lessons(false), function);
+        Lessons lessons = new Lessons(false);
+        Paths paths = new Paths(method.owner, lessons.budget);
+        Walk w = new Walk(new Rights(null), UnaryOperator.identity(), paths, lessons, function);
         for (Edge edge : new Activation(w, method, w.b.parameters(), null, null).run()) {
             w.resume(edge);
             w.b.ret(w.state.operands.popValue());

@@ -79,7 +79,8 @@ final class Merge {
 
     private final Set<Virtual> kept = new HashSet<>();
     private final List<Map<Virtual, Virtual>> claims = new ArrayList<>();
-    private final Map<List<@Nullable Ref>, Virtual> merged = new HashMap<>();
+    /** For the members of a group of virtual objects, the place in {@link #objects} of what they became. */
+    private final Map<List<@Nullable Ref>, Integer> merged = new HashMap<>();
     private Heap heap = new Heap();
     private Value @Nullable [] parameters;
     private int primitivesSeen;
@@ -148,6 +149,7 @@ final class Merge {
         shape.add(hasStored);
 
         State first = states.get(0);
+        w.spend((long) states.size() * first.operands.top);
         for (int place = 0; place < first.heap.size() && first.heap.objectAt(place).id < firstObject; place++) {
             itself(first.heap.objectAt(place));
         }
@@ -189,6 +191,7 @@ final class Merge {
     /** Below the top, a null in a column means that its state has no such object. */
     private Object any(
             @Nullable Object[] column, long location, @Nullable Virtual owner, int index, boolean isAssigned) {
+        w.spend(column.length);
         if (!(firstOf(column) instanceof Value first)) return references(column, location);
         if (forcing != null && forcing.isCall) {
             long ordinal = primitivesSeen++;
@@ -224,21 +227,31 @@ final class Merge {
     }
 
     private Ref references(@Nullable Object[] column, long location) {
-        List<@Nullable Ref[]> groups = new ArrayList<>(2);
+        if (column[0] instanceof Choice choice && isSharedChoiceOfBounds(choice, column)) {
+            w.spend(choice.options.length);
+            shape.add(choice.options.length);
+            shape.addAll(Arrays.asList(choice.options));
+            @Nullable Object[] selectors = new Object[column.length];
+            Arrays.fill(selectors, choice.selector);
+            Value selector = partOfReference(Type.I32, selectors, location);
+            return selector == choice.selector ? choice : new Choice(selector, choice.options);
+        }
+        Grouping grouping = new Grouping();
         @Nullable Object[] selectors = new Object[column.length];
         for (int k = 0; k < column.length; k++) {
             if (column[k] instanceof Choice choice) {
                 int[] numbers = new int[choice.options.length];
                 boolean isSame = true;
                 for (int option = 0; option < numbers.length; option++) {
-                    numbers[option] = groupFor(choice.options[option], k, groups);
+                    numbers[option] = grouping.add(choice.options[option], k);
                     isSame &= numbers[option] == option;
                 }
                 selectors[k] = isSame ? choice.selector : new Selection(choice.selector, numbers);
             } else if (column[k] instanceof Ref ref) {
-                selectors[k] = w.b.i32(groupFor(ref, k, groups));
+                selectors[k] = w.b.i32(grouping.add(ref, k));
             }
         }
+        List<@Nullable Ref[]> groups = grouping.groups;
         shape.add(groups.size());
         Ref[] options = new Ref[groups.size()];
         for (int g = 0; g < options.length; g++) options[g] = group(groups.get(g), location);
@@ -249,34 +262,55 @@ final class Merge {
                 : new Choice(selector, options);
     }
 
-    /** A group has at most one member from each state, and becomes one option. */
-    private int groupFor(Ref ref, int state, List<@Nullable Ref[]> groups) {
-        int found = -1;
-        for (int g = 0; g < groups.size(); g++) {
-            @Nullable Ref[] members = groups.get(g);
-            if (members[state] != null && members[state] != ref) continue;
-            if (Arrays.asList(members).contains(ref)) {
-                found = g;
-                break;
-            }
-            if (found < 0 && canJoin(ref, members)) found = g;
+    /** Using a choice of n objects makes n states that all hold it, so grouping it again would take n * n steps. */
+    private static boolean isSharedChoiceOfBounds(Choice choice, @Nullable Object[] column) {
+        for (Object other : column) if (other != choice) return false;
+        for (Ref option : choice.options) if (!(option instanceof Bound) && option != Ref.NULL) return false;
+        return true;
+    }
+
+    /** Sorts a column's references into groups. A group has at most one member from each state, and becomes one option. */
+    private final class Grouping {
+        final List<@Nullable Ref[]> groups = new ArrayList<>(2);
+        /** For each group, the member that a newcomer must be like: a virtual one, if there is one. */
+        private final List<Ref> leaders = new ArrayList<>(2);
+
+        private final Map<Ref, Integer> numbers = new HashMap<>();
+
+        /** Gives the number of the group. */
+        int add(Ref ref, int state) {
+            w.spend(1);
+            Integer known = numbers.get(ref);
+            int number = known != null && hasRoom(known, ref, state) ? known : groupFor(ref, state);
+            numbers.putIfAbsent(ref, number);
+            groups.get(number)[state] = ref;
+            if (ref instanceof Virtual) leaders.set(number, ref);
+            return number;
         }
-        if (found < 0) {
+
+        private boolean hasRoom(int number, Ref ref, int state) {
+            Ref member = groups.get(number)[state];
+            return member == null || member == ref;
+        }
+
+        private int groupFor(Ref ref, int state) {
+            w.spend(groups.size());
+            for (int g = 0; g < groups.size(); g++) {
+                Ref member = groups.get(g)[state];
+                if (member == ref || (member == null && canJoin(ref, leaders.get(g)))) return g;
+            }
             if (groups.size() == Limits.OBJECTS) {
                 throw Refusal.ofLimit(
                         "a variable that may be any of more than " + Limits.OBJECTS + " objects",
                         "Keep the objects' fields in primitive arrays, and use an index.");
             }
-            found = groups.size();
             groups.add(new Ref[states.size()]);
+            leaders.add(ref);
+            return groups.size() - 1;
         }
-        groups.get(found)[state] = ref;
-        return found;
     }
 
-    private boolean canJoin(Ref ref, @Nullable Ref[] members) {
-        Ref other = firstOf(members);
-        for (Ref member : members) if (member instanceof Virtual) other = member;
+    private boolean canJoin(Ref ref, Ref other) {
         if (isNull(ref) || isNull(other) || Ref.classOf(ref) != Ref.classOf(other)) return false;
         if (FreshArrays.isDisguised(ref) != FreshArrays.isDisguised(other)) return false;
         if (ref instanceof Virtual a && other instanceof Virtual b) {
@@ -323,6 +357,7 @@ final class Merge {
     }
 
     private Ref group(@Nullable Ref[] members, long location) {
+        w.spend(members.length);
         Ref first = firstOf(members);
         boolean areSame = true;
         Virtual virtual = null;
@@ -396,13 +431,13 @@ final class Merge {
     }
 
     private Virtual object(@Nullable Ref[] members, Virtual like, boolean isItself) {
-        Virtual result = merged.get(Arrays.asList(members));
-        if (result != null) {
-            shape.add(-1 - objects.indexOf(result));
-            return result;
+        w.spend((long) Budget.OBJECT * members.length);
+        Integer known = merged.putIfAbsent(Arrays.asList(members), objects.size());
+        if (known != null) {
+            shape.add(-1 - known);
+            return objects.get(known);
         }
-        result = isItself ? like : w.newVirtual(like, identityOf(members, like));
-        merged.put(Arrays.asList(members), result);
+        Virtual result = isItself ? like : w.newVirtual(like, identityOf(members, like));
         objects.add(result);
         int size = sizeOf(like);
         shape.add(List.of(like.shape, size, isItself, result.identity));

@@ -22,17 +22,20 @@ final class Paths {
     final List<Assumption> assumptions = new ArrayList<>();
     Class<?> anchor;
 
+    private final Budget budget;
     private final List<@Nullable Object> samples = new ArrayList<>();
     private final Map<List<Object>, Path> steps = new HashMap<>();
     private final IdentityHashMap<Object, Path> constantPaths = new IdentityHashMap<>();
     private final IdentityHashMap<Object, Bound> constants = new IdentityHashMap<>();
     private final IdentityHashMap<Object, Bound> hintedConstants = new IdentityHashMap<>();
     private final Map<Path, Bound> bounds = new HashMap<>();
+    private final IdentityHashMap<Object, Bound> firstBounds = new IdentityHashMap<>();
     private final Set<Path> pinned = new HashSet<>();
     private final Set<Path> sizes = new HashSet<>();
     private final Set<List<Path>> compared = new HashSet<>();
 
-    Paths(Class<?> root) {
+    Paths(Class<?> root, Budget budget) {
+        this.budget = budget;
         anchor = root;
     }
 
@@ -42,6 +45,7 @@ final class Paths {
                     "a kernel that reads more than " + Limits.PATHS + " fields and objects",
                     "Keep the data in primitive arrays.");
         }
+        budget.spend(Budget.PATH);
         all.add(path);
         samples.add(sample);
         return path;
@@ -121,8 +125,29 @@ final class Paths {
         if (bound == null) {
             bound = new Bound(path, sampleOf(path), declared, false);
             bounds.put(path, bound);
+            if (bound.sample != null) firstBounds.putIfAbsent(bound.sample, bound);
         }
         return bound;
+    }
+
+    /**
+     * The first name under which a node of a linked structure was met, with the assumption that both stay one object.
+     * A loop that goes round a ring would otherwise meet ever longer paths.
+     */
+    Bound firstNameOf(Bound object) {
+        if (object.sample == null || object.sample == Translator.UNKNOWN || object.type.isArray()) return object;
+        Bound first = firstBounds.getOrDefault(object.sample, object);
+        return first != object && isLinked(object) && areSame(object, first) ? first : object;
+    }
+
+    /** Whether the way to it leads through another object of its class. */
+    private boolean isLinked(Bound object) {
+        for (Path path = pathOf(object); path.operands.length > 0; path = path.operands[0]) {
+            budget.spend(1);
+            Object earlier = sampleOf(path.operands[0]);
+            if (earlier != null && earlier.getClass() == object.type) return true;
+        }
+        return false;
     }
 
     /** An object that cannot be another at a later call. */
@@ -211,6 +236,12 @@ final class Paths {
     }
 
     private void assume(Test test, @Nullable Object expected, boolean isHint, Path... paths) {
+        if (assumptions.size() == Limits.ASSUMPTIONS) {
+            throw Refusal.ofLimit(
+                    "a kernel that needs more than " + Limits.ASSUMPTIONS + " checks of objects before each call",
+                    "Keep the data in primitive arrays.");
+        }
+        budget.spend(Budget.PATH);
         assumptions.add(new Assumption(test, paths, expected, isHint));
     }
 

@@ -86,7 +86,7 @@ final class Rows {
         Path place = w.hints.pathOf(index);
         if (place == null) return null;
         Path path = w.paths.step(Accessor.ELEMENT, w.paths.pathOf(outer), place);
-        Bound element = w.paths.bound(path, outer.type.isArray() ? outer.type.getComponentType() : Object.class);
+        Bound element = w.objectAt(path, outer.type.isArray() ? outer.type.getComponentType() : Object.class);
         return outer.isHinted && index.isConstant() ? w.paths.pin(element, true) : element;
     }
 

@@ -1,11 +1,14 @@
 package dev.culebra.bytecode;
 
+import dev.culebra.bytecode.Ref.Choice;
 import dev.culebra.bytecode.Ref.Virtual;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,8 +70,23 @@ final class State {
         return found;
     }
 
+    /** The choices in the live locals, on the stack and in the heap. */
+    Set<Choice> choices(BitSet live) {
+        Set<Choice> found = new LinkedHashSet<>();
+        for (int place = 0; place < operands.top; place++) {
+            boolean isLive = place >= operands.locals || live.get(place);
+            if (isLive && operands.places[place] instanceof Choice choice) found.add(choice);
+        }
+        for (int place = 0; place < heap.size(); place++) {
+            Virtual object = heap.objectAt(place);
+            if (ArrayAccess.holdsPrimitives(object.type)) continue;
+            for (Object value : heap.get(object)) if (value instanceof Choice choice) found.add(choice);
+        }
+        return found;
+    }
+
     /** Puts a value wherever one that it equals is. */
-    void replace(Value old, Value equal) {
+    void replace(Object old, Object equal) {
         replace(operands.places, old, equal);
         replace(fields, old, equal);
         for (int place = 0; place < heap.size(); place++) {
@@ -78,7 +96,7 @@ final class State {
         }
     }
 
-    private static void replace(@Nullable Object[] values, Value old, Value equal) {
+    private static void replace(@Nullable Object[] values, Object old, Object equal) {
         for (int k = 0; k < values.length; k++) if (values[k] == old) values[k] = equal;
     }
 }

@@ -59,6 +59,8 @@ final class Walk {
             int localBytes,
             @Nullable Refusal cause) {}
 
+    private static final int OBJECTS_COPIED_PER_STEP = 8;
+
     final Rights rights;
     final UnaryOperator<@Nullable Object> unwrap;
     final Paths paths;
@@ -101,6 +103,8 @@ final class Walk {
 
     private final BitSet abandonedEdges = new BitSet();
     private int edgeCount;
+    private @Nullable Builder charged;
+    private int valuesCharged;
 
     Walk(Rights rights, UnaryOperator<@Nullable Object> unwrap, Paths paths, Lessons lessons, Function function) {
         this.rights = rights;
@@ -114,9 +118,19 @@ final class Walk {
         state = new State(new Operands(0, 2), new Heap(), initial, false);
     }
 
+    /** Charges these steps, and the values of the IR that were made since the last charge. */
+    void spend(long steps) {
+        int values = b == charged ? b.valueCount() - valuesCharged : 0;
+        charged = b;
+        valuesCharged = b.valueCount();
+        lessons.budget.spend(steps + (long) Budget.VALUE * values);
+    }
+
+    /** Counts one instruction. */
     void count() {
         if (dryRun != null && size == Limits.DRY_RUN) throw new DryRun.Stop();
-        if (++size > Limits.INSTRUCTIONS || ++lessons.work > Limits.WORK) {
+        spend(Budget.INSTRUCTION);
+        if (++size > Limits.INSTRUCTIONS) {
             throw Refusal.ofLimit(
                     "a kernel of more than " + Limits.INSTRUCTIONS + " bytecode instructions after inlining",
                     "Split it into smaller kernels.");
@@ -127,6 +141,7 @@ final class Walk {
 
     /** Sets the current point aside. */
     Edge leave() {
+        spend(1 + state.heap.size() / OBJECTS_COPIED_PER_STEP);
         return new Edge(b.suspend(), state, edgeCount++);
     }
 
@@ -190,7 +205,12 @@ final class Walk {
     }
 
     Object valueOf(Path path, Class<?> declared) {
-        return path.type.isPrimitive() ? input(path) : paths.bound(path, declared);
+        return path.type.isPrimitive() ? input(path) : objectAt(path, declared);
+    }
+
+    Bound objectAt(Path path, Class<?> declared) {
+        Bound object = paths.bound(path, declared);
+        return loops.isInside() ? paths.firstNameOf(object) : object;
     }
 
     /** A value that Java has at hand, boxed if its type is primitive. */
@@ -224,6 +244,7 @@ final class Walk {
     /** Never a choice. A bound object that it gives is not null, and has its class assumed. */
     Ref decided(Ref ref) {
         if (ref instanceof Choice choice) throw new Undecided(choice);
+        spend(1);
         return ref instanceof Bound bound ? paths.examine(bound) : ref;
     }
 
