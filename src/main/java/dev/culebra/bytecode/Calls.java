@@ -51,7 +51,6 @@ final class Calls {
                 throw new Refusal(
                         "a call of the synchronized method " + method.title(), "Take the lock around the whole call.");
             }
-            Editions.assumeUnchanged(method.owner, w.paths);
             w.recursion.closeCycles(method, target.arguments);
             if (!w.recursion.isRecursive(method, target.arguments)) return inline(method, target.arguments);
             outcome = w.recursion.call(method, target.arguments, call.result);
@@ -74,6 +73,7 @@ final class Calls {
     }
 
     private Object callStatic(Instruction call, Object[] arguments) {
+        KnownMethods.confirmStatic(call, w.activation.method.owner);
         if (InexactMath.isCalledBy(call, arguments)) {
             w.lessons.usesInexactMath = true;
             // A dry run needs the value, so it walks the routine that native code would call.
@@ -87,7 +87,7 @@ final class Calls {
         Class<?> owner = member.owner();
         w.initialise(owner);
         if (member.isRare && w.dryRun == null) return callRare(member, arguments);
-        boolean listsConstants = owner.isEnum() && call.name.equals("values") && arguments.length == 0;
+        boolean listsConstants = KnownMethods.isValues(member);
         if (listsConstants && w.initialisers.isDone(owner)) return valuesOf(owner);
         if (call.name.startsWith("$SWITCH_TABLE$")) {
             for (Class<?> type : Tables.enumsListedBy(member.body())) w.initialise(type);
@@ -215,6 +215,7 @@ final class Calls {
     private Object callOnReceiver(Instruction call, Object[] arguments) {
         if (call.name.equals("<init>") && isEmptyConstructor(call.owner)) return VOID;
         boolean asksOrdinal = call.name.equals("ordinal") && call.descriptor.equals("()I");
+        if (asksOrdinal) KnownMethods.confirm(Enum.class, call);
         Value ordinal = asksOrdinal ? w.enums.ordinalOf((Ref) arguments[0]) : null;
         if (ordinal != null) return ordinal;
         Ref receiver = w.nonNull((Ref) arguments[0]);
@@ -225,30 +226,21 @@ final class Calls {
         }
         arguments[0] = receiver;
         Class<?> type = Ref.classOf(receiver);
+        if (call.opcode == Opcodes.INVOKESPECIAL) {
+            return new Target(Classes.special(call, w.activation.method.owner).body(), arguments);
+        }
         Shape lambda = lambdaOf(receiver);
         if (lambda != null) return onLambda(lambda, call, arguments);
         if (receiver instanceof Bound bound && bound.sample != Translator.UNKNOWN) w.initialisers.noteBegun(type);
-        Object known = call.opcode == Opcodes.INVOKESPECIAL ? null : knownOn(receiver, type, call, arguments);
+        KnownMethods.confirm(type, call);
+        Object known = knownOn(receiver, type, call, arguments);
         if (known != null) return known;
         Member resolved = Classes.resolve(call, w.activation.method.owner);
-        Member selected =
-                call.opcode == Opcodes.INVOKESPECIAL ? special(call, resolved) : Classes.select(type, resolved);
-        return new Target(selected.body(), arguments);
+        return new Target(Classes.select(type, resolved).body(), arguments);
     }
 
     private static boolean isEmptyConstructor(String owner) {
         return owner.equals("java/lang/Object") || owner.equals("java/lang/Record") || owner.equals("java/lang/Number");
-    }
-
-    /** A call of {@code super.m()} starts looking at the direct superclass, whichever one it names. */
-    private Member special(Instruction call, Member resolved) {
-        Class<?> caller = w.activation.method.owner;
-        boolean isSuper = !call.name.equals("<init>")
-                && resolved.owner() != caller
-                && !resolved.owner().isInterface();
-        return isSuper && caller.getSuperclass() != null && !Modifier.isPrivate(resolved.access)
-                ? Classes.resolve(caller.getSuperclass(), call.name, call.descriptor)
-                : resolved;
     }
 
     private boolean isWrapper(Bound object) {
@@ -295,8 +287,9 @@ final class Calls {
     }
 
     private Target onLambda(Shape lambda, Instruction call, Object[] arguments) {
-        if (!call.name.equals(lambda.method) || !call.descriptor.equals(lambda.descriptor)) {
-            Member selected = Classes.resolve(call, w.activation.method.owner);
+        Member selected = Classes.resolve(call, w.activation.method.owner);
+        boolean isOwn = call.name.equals(lambda.method) && call.descriptor.equals(lambda.descriptor);
+        if (!isOwn || Modifier.isPrivate(selected.access)) {
             for (Class<?> type : lambda.interfaces) {
                 if (selected.owner().isAssignableFrom(type)) selected = Classes.select(type, selected);
             }
