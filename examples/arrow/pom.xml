@@ -12,6 +12,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>22</maven.compiler.release>
     <toolchain.jdk.version>[22,)</toolchain.jdk.version>
+    <java.command>java</java.command>
   </properties>
 
   <dependencies>
@@ -67,7 +68,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>java</executable>
+              <executable>${java.command}</executable>
               <arguments>
                 <argument>--enable-native-access=ALL-UNNAMED</argument>
                 <!-- Arrow needs this one, with or without Culebra. -->
@@ -82,4 +83,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- When Maven's own JDK is new enough, no toolchain is chosen, and a bare "java" would be the one on the PATH. -->
+    <profile>
+      <id>new-jdk</id>
+      <activation>
+        <jdk>[22,)</jdk>
+      </activation>
+      <properties>
+        <java.command>${java.home}/bin/java</java.command>
+      </properties>
+    </profile>
+  </profiles>
 </project>
