@@ -3,8 +3,9 @@ package dev.culebra;
 import dev.culebra.engine.FormulaKernel;
 import dev.culebra.engine.Options;
 import dev.culebra.formula.Columns;
+import dev.culebra.formula.FormulaText;
+import dev.culebra.formula.LanguageVersion;
 import dev.culebra.formula.Mistake;
-import dev.culebra.formula.Source;
 import dev.culebra.formula.Tape;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
@@ -19,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Arithmetic that arrives as text, compiled to machine code when it is first evaluated.
+ * OperationEmitter that arrives as text, compiled to machine code when it is first evaluated.
  *
  * {@snippet :
  * Formula root = Formula.parse("d = b^2 - 4*a*c; (-b + sqrt(d)) / (2*a)", "a", "b", "c");
@@ -27,12 +28,14 @@ import org.jspecify.annotations.Nullable;
  * root.evaluate(Map.of("a", 1.0, "b", bs, "c", cs), out);
  * }
  *
- * <p>All values are doubles. The language has {@code + - * / % ^}, comparisons, {@code and or not}, {@code c ? a : b},
- * the usual functions, and definitions before the result; {@code docs/formulas.md} describes it. A formula can do
- * nothing but compute a number, in a time that its length bounds.
+ * <p>The result is a double. On the way there, whole numbers from literals and from {@code int} and {@code long}
+ * columns are exact within 64 bits. The language has {@code + - * / % ^}, comparisons, {@code and or not},
+ * {@code c ? a : b}, the usual functions, and definitions before the result; {@code docs/formulas.md} describes it. A
+ * formula can do nothing but compute a number, in a time that its length bounds.
  *
- * <p>A formula is immutable and thread-safe. It is serialized as its text and its variables' names, and parsed again
- * for the default engine when it is read. Its code is freed when it is no longer reachable.
+ * <p>A formula is immutable and thread-safe. It is serialized as its text, its variables' names and the version of the
+ * language, and is parsed again by that version, for the default engine, when it is read. Its code is freed when it is
+ * no longer reachable.
  */
 public final class Formula implements Serializable {
     @Serial
@@ -43,13 +46,17 @@ public final class Formula implements Serializable {
 
     /** With null for {@code declared}, the variables are taken from the text. */
     Formula(Options options, String text, String @Nullable [] declared) {
-        Source source = new Source(Objects.requireNonNull(text, "text"));
+        this(options, text, declared, LanguageVersion.CURRENT);
+    }
+
+    private Formula(Options options, String text, String @Nullable [] declared, LanguageVersion version) {
+        FormulaText source = new FormulaText(Objects.requireNonNull(text, "text"), version);
         try {
             tape = Tape.of(source, declared == null ? null : distinct(declared));
+            kernel = new FormulaKernel(tape, options);
         } catch (Mistake mistake) {
             throw new FormulaException(source, mistake);
         }
-        kernel = new FormulaKernel(tape, options);
     }
 
     private static List<String> distinct(String[] declared) {
@@ -89,7 +96,8 @@ public final class Formula implements Serializable {
     }
 
     /**
-     * {@return the value for one row}
+     * {@return the value for one row of doubles} To keep a {@code long} exact, pass it to
+     * {@link #evaluate(Map, double[])}.
      *
      * @param values one for each of the {@link #variables()}
      * @throws FormulaException if there are more or fewer
@@ -136,7 +144,7 @@ public final class Formula implements Serializable {
     /** {@return the serialized form} */
     @Serial
     private Object writeReplace() {
-        return new Stored(toString(), variables().toArray(new String[0]));
+        return new Stored(toString(), variables().toArray(new String[0]), tape.source.version.number());
     }
 
     /**
@@ -155,13 +163,15 @@ public final class Formula implements Serializable {
      *
      * @param text the formula
      * @param variables their names, in order
+     * @param version the number of the language version; a stream without it reads as 0, and is of version 1
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Stored(String text, String[] variables) implements Serializable {
+    private record Stored(String text, String[] variables, int version) implements Serializable {
         @Serial
         private Object readResolve() throws ObjectStreamException {
             try {
-                return parse(text, variables);
+                LanguageVersion language = version == 0 ? LanguageVersion.V1 : LanguageVersion.numbered(version);
+                return new Formula(Options.DEFAULT, text, Objects.requireNonNull(variables, "variables"), language);
             } catch (IllegalArgumentException | NullPointerException e) {
                 throw new InvalidObjectException("not a valid formula: " + e.getMessage(), e);
             }

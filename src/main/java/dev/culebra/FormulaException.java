@@ -1,7 +1,7 @@
 package dev.culebra;
 
+import dev.culebra.formula.FormulaText;
 import dev.culebra.formula.Mistake;
-import dev.culebra.formula.Source;
 
 /**
  * A mistake in a formula's text, or in the values given for its variables. The message shows the place:
@@ -15,13 +15,13 @@ import dev.culebra.formula.Source;
 public final class FormulaException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 
-    /** Counted from 1. */
+    /** Lines are counted from 1. */
     private final int line;
 
-    /** Counted from 1. */
+    /** Columns are counted from 1. */
     private final int column;
 
-    FormulaException(Source source, Mistake mistake) {
+    FormulaException(FormulaText source, Mistake mistake) {
         this(
                 source.line(mistake.offset),
                 source.column(mistake.offset),

@@ -1,6 +1,6 @@
 package dev.culebra.cli;
 
-import dev.culebra.formula.Limits;
+import dev.culebra.formula.FormulaLimits;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Stack;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class FormulaArgument {
     /** In UTF-8, one byte more than this is sure to be past the limit on characters, which the parser reports. */
-    private static final int MAX_BYTES = 3 * Limits.LENGTH;
+    private static final int MAX_BYTES = 3 * FormulaLimits.LENGTH;
 
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command;

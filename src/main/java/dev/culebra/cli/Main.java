@@ -14,7 +14,13 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "culebra",
         description = "Compiles formulas and Java lambdas to SIMD machine code.",
-        subcommands = {Eval.class, Explain.class, Run.class, Info.class, CommandLine.HelpCommand.class},
+        subcommands = {
+            EvalCommand.class,
+            ExplainCommand.class,
+            RunCommand.class,
+            InfoCommand.class,
+            CommandLine.HelpCommand.class
+        },
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT)
@@ -34,15 +40,17 @@ public final class Main {
         // A formula may start with a minus sign, and what follows a Java file is its own.
         for (CommandLine command : line.getSubcommands().values()) {
             command.setUnmatchedOptionsArePositionalParams(
-                    command.getCommand() instanceof Eval || command.getCommand() instanceof Explain);
-            command.setStopAtPositional(command.getCommand() instanceof Run);
+                    command.getCommand() instanceof EvalCommand || command.getCommand() instanceof ExplainCommand);
+            command.setStopAtPositional(command.getCommand() instanceof RunCommand);
         }
         return line;
     }
 
-    /** What the user can mend takes one message. Anything else is a bug, and keeps its stack trace. */
+    /** A failure that the user can mend is printed as one message. Anything else is a bug, and keeps its stack trace. */
     private static int explainFailure(Exception failure, CommandLine line, ParseResult parsed) throws Exception {
-        if (!(failure instanceof FormulaException || failure instanceof JitException || failure instanceof Failure)) {
+        if (!(failure instanceof FormulaException
+                || failure instanceof JitException
+                || failure instanceof CommandFailure)) {
             throw failure;
         }
         line.getErr().println("culebra: " + failure.getMessage());

@@ -3,172 +3,219 @@ package dev.culebra.engine;
 import dev.culebra.JitException;
 import dev.culebra.Report;
 import dev.culebra.bytecode.MathRoutines;
-import dev.culebra.formula.Batch;
+import dev.culebra.formula.ColumnBatch;
+import dev.culebra.formula.ColumnLayout;
+import dev.culebra.formula.ColumnType;
 import dev.culebra.formula.Columns;
-import dev.culebra.formula.Layout;
-import dev.culebra.formula.Limits;
+import dev.culebra.formula.FormulaLimits;
 import dev.culebra.formula.Listings;
 import dev.culebra.formula.Lowering;
-import dev.culebra.formula.Routines;
+import dev.culebra.formula.MathFunctions;
+import dev.culebra.formula.NumberType;
 import dev.culebra.formula.Tape;
 import dev.culebra.formula.TapeEvaluator;
 import dev.culebra.ir.Block.Role;
 import dev.culebra.ir.Program;
+import dev.culebra.runtime.Segments;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The code of one formula, each piece compiled when it is first needed: a function for single rows, a loop for each mix
- * of column types, and a loop over {@link Batch}es for what those cannot take. Java does what cannot be compiled.
+ * of column types, and loops over a {@link ColumnBatch} for what those cannot take. Java does what cannot be compiled.
  *
  * <p>Many formulas are run once on a few thousand rows, which takes a fraction of the time to compile them. So a loop
  * starts as a draft, which is vectorised but not tuned, and compiles in half the time. Both give the same bits.
  */
 public final class FormulaKernel {
     /** Further mixes of column types go through batches, so a formula's code is bounded. */
-    private static final int MAX_VERSIONS = 8;
+    private static final int MAX_LOOPS = 8;
+
+    /** A formula remembers this many specialisations, and then starts afresh, so its memory is bounded too. */
+    private static final int MAX_SPECIALISATIONS = 256;
 
     /**
-     * How many rows, times the formula's weight, a draft may run: about as long as tuning takes. That is also brief
-     * enough for it to need no safepoint polls.
+     * A draft may run this many rows, times the formula's weight, which takes about as long as tuning. That is also
+     * brief enough for it to need no safepoint polls.
      */
     private static final long DRAFT_WORK = 1 << 21;
 
-    private static final Routines MATH = MathRoutines::get;
+    private static final MathFunctions MATH = MathRoutines::get;
     private static final long[] NO_INPUTS = {};
 
-    private final Tape tape;
+    private final Tape written;
     private final Options options;
+    private final Specialisation forDoubles;
+    private final Map<List<NumberType>, Specialisation> forWholeNumbers = new ConcurrentHashMap<>();
 
-    private volatile Version[] versions = new Version[0];
+    private volatile ColumnLoop[] loops = new ColumnLoop[0];
     private volatile @Nullable Routine row;
-    private volatile @Nullable Routine batchLoop;
-    private volatile @Nullable TapeEvaluator evaluator;
 
-    /** The loop for one mix of column types. */
-    private final class Version {
-        final Layout layout;
+    /** The formula's steps for one choice of which variables are whole, and the ways to run them on any columns. */
+    private final class Specialisation {
+        final Tape tape;
+
+        private volatile @Nullable Routine batchLoop;
+        private volatile @Nullable TapeEvaluator evaluator;
+
+        Specialisation(Tape tape) {
+            this.tape = tape;
+        }
+
+        synchronized Routine batchLoop() {
+            Routine loop = batchLoop;
+            if (loop == null) loop = compile(tape, "", () -> Lowering.overBatch(tape, new ColumnBatch(tape), MATH));
+            batchLoop = loop;
+            return loop;
+        }
+
+        TapeEvaluator evaluator() {
+            TapeEvaluator known = evaluator;
+            if (known == null) {
+                known = new TapeEvaluator(tape);
+                evaluator = known;
+            }
+            return known;
+        }
+    }
+
+    /** The loop that reads one mix of column types in place. */
+    private final class ColumnLoop {
+        final ColumnLayout layout;
 
         private volatile @Nullable Routine tuned;
         private @Nullable Routine draft;
         private long work;
 
-        Version(Layout layout) {
+        ColumnLoop(ColumnLayout layout) {
             this.layout = layout;
         }
 
-        Routine loopFor(int rows) {
-            Routine loop = tuned;
-            return loop != null ? loop : draftOrTuned(rows);
+        Routine codeFor(int rows) {
+            Routine code = tuned;
+            return code != null ? code : draftOrTuned(rows);
         }
 
         private synchronized Routine draftOrTuned(int rows) {
-            work += rows * tape.weight;
+            work += rows * layout.tape.weight;
             if (work > DRAFT_WORK) return tuned();
-            if (draft == null) draft = compile(" (draft)", () -> Lowering.overColumns(tape, layout, Role.DRAFT, MATH));
+            if (draft == null) draft = compileAs(Role.DRAFT, " (draft)");
             return draft;
         }
 
         synchronized Routine tuned() {
-            Routine loop = tuned;
-            if (loop == null) loop = compile("", () -> Lowering.overColumns(tape, layout, Role.PLAIN, MATH));
-            tuned = loop;
+            Routine code = tuned;
+            if (code == null) code = compileAs(Role.PLAIN, "");
+            tuned = code;
             draft = null;
-            return loop;
+            return code;
+        }
+
+        private Routine compileAs(Role role, String remark) {
+            return compile(layout.tape, remark, () -> Lowering.overColumns(layout, role, MATH));
         }
     }
 
-    public FormulaKernel(Tape tape, Options options) {
-        this.tape = tape;
+    public FormulaKernel(Tape written, Options options) {
+        this.written = written;
         this.options = options;
+        forDoubles = new Specialisation(written.specialisedForDoubles());
     }
 
     public double evaluate(double[] values) {
         Routine routine = row;
         if (routine == null) routine = compileRow();
-        if (!routine.isRunnable()) return evaluator().evaluate(values);
-        if (Lowering.rowIsInInputs(tape)) return routine.call(values);
+        if (!routine.isRunnable()) return forDoubles.evaluator().evaluate(values);
+        if (Lowering.rowIsInInputs(written)) return routine.call(values);
         return Double.longBitsToDouble(routine.call(NO_INPUTS, new Object[] {values}));
     }
 
     public void evaluate(Columns columns, double[] out) {
-        Version version = columns.hasMappedFile() && !options.trustsMappedFiles() ? null : version(columns.kinds());
-        Routine loop = version == null ? batchLoop() : version.loopFor(out.length);
-        if (!loop.isRunnable()) evaluator().evaluate(columns, out);
-        else if (version == null) new Batch(tape).run(loop::call, columns, out);
-        else loop.call(version.layout.inputs(columns, out.length), version.layout.slots(columns, out));
+        Specialisation steps = columns.hasWholeNumbers() ? specialisation(columns.numberTypes()) : forDoubles;
+        ColumnLoop loop = mayReadInPlace(columns) ? loop(steps.tape, columns.types()) : null;
+        Routine code = loop == null ? steps.batchLoop() : loop.codeFor(out.length);
+        if (!code.isRunnable()) steps.evaluator().evaluate(columns, out);
+        else if (loop == null) new ColumnBatch(steps.tape).run(code::call, columns, out);
+        else code.call(loop.layout.inputs(columns, out.length), loop.layout.slots(columns, out));
     }
 
-    /** On the tuned loop for the newest mix of column types, or before there is one, for arrays of doubles. */
+    /** Reports on the tuned loop for the newest mix of column types, or before there is one, for arrays of doubles. */
     public Report report() {
-        Version[] known = versions;
-        Version version = known.length > 0 ? known[known.length - 1] : version(Columns.allDoubles(tape));
-        return (version == null ? batchLoop() : version.tuned()).report();
+        ColumnLoop[] known = loops;
+        ColumnLoop loop =
+                known.length > 0 ? known[known.length - 1] : loop(forDoubles.tape, Columns.allDoubles(written));
+        return (loop == null ? forDoubles.batchLoop() : loop.tuned()).report();
     }
 
-    /** Null if such columns must go through batches. */
-    private @Nullable Version version(Columns.Kind[] kinds) {
-        Version known = find(kinds);
-        return known != null ? known : addVersion(kinds);
+    /** Native code would kill the JVM if it read a mapped file that has been truncated, where Java only throws. */
+    private boolean mayReadInPlace(Columns columns) {
+        if (options.trustsMappedFiles()) return true;
+        for (int k = 0; k < written.variables.size(); k++) {
+            if (columns.get(k) instanceof MemorySegment segment && Segments.isMapped(segment, null)) return false;
+        }
+        return true;
     }
 
-    private @Nullable Version find(Columns.Kind[] kinds) {
-        for (Version version : versions) if (version.layout.matches(kinds)) return version;
+    private Specialisation specialisation(List<NumberType> types) {
+        Specialisation known = forWholeNumbers.get(types);
+        if (known != null) return known;
+        Tape tape = written.specialisedFor(types);
+        known = tape.computesSameAs(forDoubles.tape) ? forDoubles : new Specialisation(tape);
+        if (forWholeNumbers.size() >= MAX_SPECIALISATIONS) forWholeNumbers.clear();
+        forWholeNumbers.put(types, known);
+        return known;
+    }
+
+    /** Returns the loop that reads such columns in place, or null if they must go through batches. */
+    private @Nullable ColumnLoop loop(Tape tape, ColumnType[] types) {
+        ColumnLoop known = find(tape, types);
+        return known != null ? known : addLoop(tape, types);
+    }
+
+    private @Nullable ColumnLoop find(Tape tape, ColumnType[] types) {
+        for (ColumnLoop loop : loops) if (loop.layout.matches(tape, types)) return loop;
         return null;
     }
 
-    private synchronized @Nullable Version addVersion(Columns.Kind[] kinds) {
-        Version version = find(kinds);
-        Layout layout = new Layout(kinds);
-        if (version != null || versions.length == MAX_VERSIONS || !layout.fitsOneCall()) return version;
-        version = new Version(layout);
-        Version[] more = Arrays.copyOf(versions, versions.length + 1);
-        more[versions.length] = version;
-        versions = more;
-        return version;
-    }
-
-    private synchronized Routine batchLoop() {
-        Routine loop = batchLoop;
-        if (loop == null) loop = compile("", () -> Lowering.overBatch(tape, new Batch(tape), MATH));
-        batchLoop = loop;
+    private synchronized @Nullable ColumnLoop addLoop(Tape tape, ColumnType[] types) {
+        ColumnLoop loop = find(tape, types);
+        ColumnLayout layout = new ColumnLayout(tape, types);
+        if (loop != null || loops.length == MAX_LOOPS || !layout.fitsOneCall()) return loop;
+        loop = new ColumnLoop(layout);
+        ColumnLoop[] more = Arrays.copyOf(loops, loops.length + 1);
+        more[loops.length] = loop;
+        loops = more;
         return loop;
     }
 
     private synchronized Routine compileRow() {
         Routine routine = row;
-        if (routine == null) routine = compile("", () -> Lowering.row(tape, MATH));
+        if (routine == null) routine = compile(forDoubles.tape, "", () -> Lowering.row(forDoubles.tape, MATH));
         row = routine;
         return routine;
     }
 
-    private Routine compile(String remark, Supplier<Program> program) {
-        Supplier<Program> frontEnd = tape.weight > Limits.COMPILED_WEIGHT ? this::refuse : program;
+    private Routine compile(Tape tape, String remark, Supplier<Program> program) {
+        Supplier<Program> frontEnd = tape.weight > FormulaLimits.COMPILED_WEIGHT ? () -> refuse(tape) : program;
         return Routine.compile(tape.source.title() + remark, frontEnd, this::earlierStages, options);
     }
 
-    private Program refuse() {
+    private static Program refuse(Tape tape) {
         throw new JitException(
                 "cannot compile " + tape.source.title() + ": it takes about " + tape.weight + " instructions, and the"
-                        + " limit is " + Limits.COMPILED_WEIGHT + ". Split it into several formulas.",
+                        + " limit is " + FormulaLimits.COMPILED_WEIGHT + ". Split it into several formulas.",
                 null);
     }
 
     private List<Stage> earlierStages() {
         return List.of(
-                Stage.of("source", Listings.text(tape.source)),
-                Stage.of("tokens", Listings.tokens(tape.source)),
-                Stage.of("ast", Listings.tree(tape.source)));
-    }
-
-    private TapeEvaluator evaluator() {
-        TapeEvaluator known = evaluator;
-        if (known == null) {
-            known = new TapeEvaluator(tape);
-            evaluator = known;
-        }
-        return known;
+                Stage.of("source", Listings.text(written.source)),
+                Stage.of("tokens", Listings.tokens(written.source)),
+                Stage.of("ast", Listings.tree(written.source)));
     }
 }

@@ -3,6 +3,7 @@ package dev.culebra.formula;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,28 +13,15 @@ import org.jspecify.annotations.Nullable;
  * array, so a segment that starts further into it is too short.
  */
 public final class Columns {
-    /** How a column holds its values. */
-    public enum Kind {
-        /** A {@code double[]} or a segment. */
-        DOUBLES,
-        FLOATS,
-        INTS,
-        LONGS,
-        /** One number for every row. */
-        SCALAR,
-        /** The text never names the variable. */
-        UNUSED
-    }
-
-    private final Kind[] kinds;
+    private final ColumnType[] types;
     private final Object[] columns;
 
     /** Throws a {@link Mistake} that names the first column that is missing, short or of a wrong type. */
     public Columns(Tape tape, Map<String, ?> byName, double[] out) {
-        kinds = new Kind[tape.variables.size()];
-        columns = new Object[kinds.length];
-        for (int k = 0; k < kinds.length; k++) {
-            kinds[k] = Kind.UNUSED;
+        types = new ColumnType[tape.variables.size()];
+        columns = new Object[types.length];
+        for (int k = 0; k < types.length; k++) {
+            types[k] = ColumnType.UNUSED;
             if (tape.firstUse(k) == Tape.UNUSED) continue;
             String name = tape.variables.get(k);
             Object column = byName.get(name);
@@ -50,27 +38,39 @@ public final class Columns {
         }
     }
 
-    /** The kinds of columns that are all {@code double[]}. */
-    public static Kind[] allDoubles(Tape tape) {
-        Kind[] kinds = new Kind[tape.variables.size()];
-        for (int k = 0; k < kinds.length; k++) kinds[k] = tape.firstUse(k) == Tape.UNUSED ? Kind.UNUSED : Kind.DOUBLES;
-        return kinds;
+    /** Returns the types that the columns would have if all were {@code double[]}. */
+    public static ColumnType[] allDoubles(Tape tape) {
+        ColumnType[] types = new ColumnType[tape.variables.size()];
+        for (int k = 0; k < types.length; k++) {
+            types[k] = tape.firstUse(k) == Tape.UNUSED ? ColumnType.UNUSED : ColumnType.DOUBLES;
+        }
+        return types;
     }
 
     /** Takes a column, or says what is wrong with it. */
     private @Nullable String accept(int k, Object column, double[] out) {
         columns[k] = column;
-        if (column instanceof double[] array) return accept(k, Kind.DOUBLES, array.length, out);
-        if (column instanceof float[] array) return accept(k, Kind.FLOATS, array.length, out);
-        if (column instanceof int[] array) return accept(k, Kind.INTS, array.length, out);
-        if (column instanceof long[] array) return accept(k, Kind.LONGS, array.length, out);
+        if (column instanceof double[] array) return accept(k, ColumnType.DOUBLES, array.length, out);
+        if (column instanceof float[] array) return accept(k, ColumnType.FLOATS, array.length, out);
+        if (column instanceof int[] array) return accept(k, ColumnType.INTS, array.length, out);
+        if (column instanceof long[] array) return accept(k, ColumnType.LONGS, array.length, out);
         if (column instanceof Number number) {
-            columns[k] = number.doubleValue();
-            return accept(k, Kind.SCALAR, out.length, out);
+            columns[k] = asLongOrDouble(number);
+            return accept(k, ColumnType.SCALAR, out.length, out);
         }
         if (column instanceof MemorySegment segment) return acceptSegment(k, segment, out);
         return "is a " + column.getClass().getTypeName()
                 + "; it must be a double[], float[], int[], long[], MemorySegment of doubles, or Number";
+    }
+
+    /** Any class of number but the floating-point ones counts as whole if its value is a long. */
+    private static Number asLongOrDouble(Number number) {
+        if (number instanceof Long || number instanceof Double) return number;
+        double value = number.doubleValue();
+        if (number instanceof Float || value != Math.rint(value) || Math.abs(value) > ExactPairs.LONG_LIMIT) return value;
+        long whole = number.longValue();
+        if (Double.compare((double) whole, value) != 0) return value;
+        return whole;
     }
 
     private @Nullable String acceptSegment(int k, MemorySegment segment, double[] out) {
@@ -80,35 +80,48 @@ public final class Columns {
         if (array instanceof float[] || array instanceof int[] || array instanceof long[]) {
             return "is a segment over a " + array.getClass().getTypeName() + ", not of doubles; pass the array itself";
         }
-        return accept(k, Kind.DOUBLES, segment.byteSize() / Double.BYTES, out);
+        return accept(k, ColumnType.DOUBLES, segment.byteSize() / Double.BYTES, out);
     }
 
-    private @Nullable String accept(int k, Kind kind, long rows, double[] out) {
-        kinds[k] = kind;
+    private @Nullable String accept(int k, ColumnType type, long rows, double[] out) {
+        types[k] = type;
         return rows >= out.length
                 ? null
                 : "has " + rows + (rows == 1 ? " row" : " rows") + ", but the output has " + out.length;
     }
 
-    /** By variable. The caller must not change it. */
-    public Kind[] kinds() {
-        return kinds;
+    /** Returns the type of each variable's column. The caller must not change the array. */
+    public ColumnType[] types() {
+        return types;
     }
 
-    double scalar(int variable) {
-        return (Double) columns[variable];
-    }
-
-    /** The array or segment of a column that is not a scalar. */
-    Object get(int variable) {
-        return columns[variable];
-    }
-
-    public boolean hasMappedFile() {
-        for (Object column : columns) {
-            if (column instanceof MemorySegment segment && segment.isMapped()) return true;
-        }
+    public boolean hasWholeNumbers() {
+        for (int k = 0; k < types.length; k++) if (numberType(k) != NumberType.DOUBLE) return true;
         return false;
+    }
+
+    /** Returns which numbers each variable can hold. */
+    public List<NumberType> numberTypes() {
+        NumberType[] all = new NumberType[types.length];
+        for (int k = 0; k < all.length; k++) all[k] = numberType(k);
+        return Arrays.asList(all);
+    }
+
+    private NumberType numberType(int variable) {
+        if (types[variable] == ColumnType.INTS) return NumberType.INT;
+        if (types[variable] == ColumnType.LONGS) return NumberType.LONG;
+        if (!(columns[variable] instanceof Long whole)) return NumberType.DOUBLE;
+        return whole.longValue() == whole.intValue() ? NumberType.INT : NumberType.LONG;
+    }
+
+    /** Returns the Long or Double that serves every row of a variable. */
+    Number scalar(int variable) {
+        return (Number) columns[variable];
+    }
+
+    /** Returns the array, segment or number that was given for a variable, or null if the text never names it. */
+    public Object get(int variable) {
+        return columns[variable];
     }
 
     /** Copies {@code count} rows of a column, from row {@code from}, as doubles to {@code into[at]} and on. */
@@ -125,7 +138,16 @@ public final class Columns {
         } else if (column instanceof MemorySegment segment) {
             MemorySegment.copy(segment, ValueLayout.JAVA_DOUBLE_UNALIGNED, (long) from * Double.BYTES, into, at, count);
         } else {
-            Arrays.fill(into, at, at + count, scalar(variable));
+            Arrays.fill(into, at, at + count, scalar(variable).doubleValue());
+        }
+    }
+
+    /** Copies what {@link #read} loses of the same rows of a column of longs. */
+    void readRoundingErrors(int variable, int from, double[] into, int at, int count) {
+        if (columns[variable] instanceof long[] array) {
+            for (int i = 0; i < count; i++) into[at + i] = ExactPairs.roundingError(array[from + i]);
+        } else {
+            Arrays.fill(into, at, at + count, ExactPairs.roundingError(scalar(variable).longValue()));
         }
     }
 }

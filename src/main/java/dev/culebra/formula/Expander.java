@@ -33,12 +33,13 @@ final class Expander {
     /** A function's steps are those from {@code start} up to {@code end}, its parameters first. */
     private record Template(int arity, int start, int end, int result) {}
 
-    private final List<Step> steps = new ArrayList<>();
+    private final TapeBuilder steps = new TapeBuilder(FormulaLimits.STEPS, "with its definitions expanded");
+    private final LanguageVersion version;
     private final boolean areDeclared;
     private final List<String> variables = new ArrayList<>();
     private final Map<String, Integer> variableIndices = new HashMap<>();
 
-    // Each gives the step that a name stands for.
+    // These three maps give the step that a name stands for.
     private final Map<String, Integer> usedVariables = new HashMap<>();
     private final Map<String, Integer> values = new HashMap<>();
     private Map<String, Integer> parameters = Map.of();
@@ -47,20 +48,22 @@ final class Expander {
     private final Map<String, Template> functions = new HashMap<>();
     private final List<Definition> definitions;
 
-    private Expander(List<Definition> definitions, @Nullable List<String> declared) {
+    private Expander(LanguageVersion version, List<Definition> definitions, @Nullable List<String> declared) {
+        this.version = version;
         this.definitions = definitions;
         areDeclared = declared != null;
         if (declared != null) for (String name : declared) declare(name);
     }
 
-    static Tape expand(Source source, Syntax syntax, @Nullable List<String> declared) {
-        Expander expander = new Expander(syntax.definitions(), declared);
+    static Tape expand(FormulaText source, Syntax syntax, @Nullable List<String> declared) {
+        Expander expander = new Expander(source.version, syntax.definitions(), declared);
         for (Definition definition : syntax.definitions()) {
             if (definition.isFunction()) expander.defineFunction(definition);
             else expander.defineValue(definition);
         }
         int result = expander.expand(syntax.result());
-        return new Tape(source, List.copyOf(expander.variables), expander.firstUses(), expander.neededFor(result));
+        Step[] steps = expander.steps.neededFor(result);
+        return new Tape(source, List.copyOf(expander.variables), expander.firstUses(), steps);
     }
 
     // Definitions
@@ -93,7 +96,7 @@ final class Expander {
 
     private int expand(Expression expression) {
         int offset = expression.token().start();
-        if (expression instanceof Literal literal) return add(Step.number(literal.value(), offset));
+        if (expression instanceof Literal literal) return add(Step.number(literal.value(), literal.error(), offset));
         if (expression instanceof Apply apply) return add(Step.of(apply.operation(), offset, expand(apply.operands())));
         if (expression instanceof Call call) return call(call);
         if (!(expression instanceof Chain chain)) return resolve(expression.token());
@@ -157,8 +160,9 @@ final class Expander {
             return add(Step.of(operation, name.start(), expand(call.arguments())));
         }
         if (count == 0) throw new Mistake(name.start(), name.describe() + " takes at least 1 argument");
+        if (version.refusesAmbiguities()) Ambiguities.checkArguments(operation, call);
         int left = expand(call.arguments().get(0));
-        // Alone, an argument meets itself: and(5) is 1, and max(5) is 5.
+        // A lone argument is combined with itself, so and(5) is 1 and max(5) is 5.
         if (count == 1) return add(Step.of(operation, name.start(), left, left));
         for (Expression argument : call.arguments().subList(1, count)) {
             left = add(Step.of(operation, name.start(), left, expand(argument)));
@@ -168,7 +172,7 @@ final class Expander {
 
     private int instantiate(Template template, int[] arguments, Token call) {
         int start = template.start;
-        if (steps.size() + template.end - start > Limits.STEPS) throw tooManySteps(call.start());
+        steps.requireRoom(template.end - start, call.start());
         int[] copies = Arrays.copyOf(arguments, template.end - start);
         for (int k = template.arity; k < copies.length; k++) {
             Step step = steps.get(start + k);
@@ -182,15 +186,11 @@ final class Expander {
     }
 
     private int add(Step step) {
-        if (steps.size() == Limits.STEPS) throw tooManySteps(step.offset());
-        steps.add(
-                isSquare(step)
-                        ? Step.of(Operation.MULTIPLY, step.offset(), step.operands()[0], step.operands()[0])
-                        : step);
-        return steps.size() - 1;
+        if (!isSquare(step)) return steps.add(step);
+        return steps.add(Step.of(Operation.MULTIPLY, step.offset(), step.operands()[0], step.operands()[0]));
     }
 
-    /** The commonest power is exactly a product, and should not weigh as a call. */
+    /** A square is exactly a product, and as one it does not count as a costly call. */
     private boolean isSquare(Step step) {
         if (step.operation() != Operation.POW) return false;
         Step exponent = steps.get(step.operands()[1]);
@@ -208,24 +208,6 @@ final class Expander {
         return offsets;
     }
 
-    private Step[] neededFor(int result) {
-        boolean[] isNeeded = new boolean[result + 1];
-        isNeeded[result] = true;
-        for (int k = result; k >= 0; k--) {
-            if (isNeeded[k]) for (int operand : steps.get(k).operands()) isNeeded[operand] = true;
-        }
-        List<Step> kept = new ArrayList<>();
-        int[] renumbered = new int[result + 1];
-        for (int k = 0; k <= result; k++) {
-            if (!isNeeded[k]) continue;
-            int[] operands = steps.get(k).operands().clone();
-            for (int n = 0; n < operands.length; n++) operands[n] = renumbered[operands[n]];
-            renumbered[k] = kept.size();
-            kept.add(steps.get(k).withOperands(operands));
-        }
-        return kept.toArray(new Step[0]);
-    }
-
     // Mistakes
 
     private Mistake unknownName(Token name) {
@@ -236,7 +218,7 @@ final class Expander {
         known.add("pi");
         String advice = Spelling.suggestion(name.text(), known);
         if (advice.isEmpty() && (Operation.named(name.text()) != null || functions.containsKey(name.text()))) {
-            advice = "; " + Parser.PUT_IN_BRACKETS;
+            advice = "; " + FormulaParser.PUT_IN_BRACKETS;
         }
         return new Mistake(name.start(), "unknown variable " + name.describe() + advice);
     }
@@ -251,6 +233,7 @@ final class Expander {
         known.addAll(functions.keySet());
         boolean isValue = variableIndices.containsKey(name.text()) || values.containsKey(name.text());
         String advice = isValue ? "" : Spelling.suggestion(name.text(), known);
+        if (!isValue && Ambiguities.isAggregate(name.text())) advice = "; " + Ambiguities.ONE_ROW;
         return new Mistake(
                 name.start(),
                 "unknown function " + name.describe() + (advice.isEmpty() ? "; to multiply, write '*'" : advice));
@@ -268,7 +251,7 @@ final class Expander {
         int count = call.arguments().size();
         String problem = call.token().describe() + " takes " + arity + (arity == 1 ? " argument" : " arguments")
                 + ", not " + count;
-        String advice = call.hasCommaInNumber() && count > arity ? "; " + Parser.DECIMAL_COMMA : "";
+        String advice = call.commaInNumber() != null && count > arity ? "; " + FormulaParser.DECIMAL_COMMA : "";
         return new Mistake(call.token().start(), problem + advice);
     }
 
@@ -278,11 +261,5 @@ final class Expander {
 
     private static Mistake definedTwice(Token name) {
         return new Mistake(name.start(), name.describe() + " is defined twice");
-    }
-
-    private static Mistake tooManySteps(int offset) {
-        return new Mistake(
-                offset,
-                "with its definitions expanded, the formula passes the limit of " + Limits.STEPS + " operations");
     }
 }

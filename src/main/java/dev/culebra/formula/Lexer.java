@@ -15,11 +15,11 @@ final class Lexer {
         this.text = text;
     }
 
-    /** The last token is {@code END}, just after the one before it. */
+    /** Returns the tokens of a text. The last is {@code END}, placed just after the one before it. */
     static List<Token> tokens(String text) {
-        if (text.length() > Limits.LENGTH) {
+        if (text.length() > FormulaLimits.LENGTH) {
             throw new Mistake(
-                    Limits.LENGTH, "the formula is longer than the limit of " + Limits.LENGTH + " characters");
+                    FormulaLimits.LENGTH, "the formula is longer than the limit of " + FormulaLimits.LENGTH + " characters");
         }
         Lexer lexer = new Lexer(text);
         while (lexer.at < text.length()) lexer.scan();
@@ -32,7 +32,7 @@ final class Lexer {
 
     private void scan() {
         int c = text.codePointAt(at);
-        if (Source.isLineBreak(c)) lineBreak();
+        if (FormulaText.isLineBreak(c)) lineBreak();
         else if (isSpace(c)) at += Character.charCount(c);
         else if (c == '#') comment();
         else if (isDigit(c) || (c == '.' && isDigit(charAt(at + 1)))) number();
@@ -49,7 +49,7 @@ final class Lexer {
     }
 
     private void comment() {
-        while (at < text.length() && !Source.isLineBreak(text.charAt(at))) at++;
+        while (at < text.length() && !FormulaText.isLineBreak(text.charAt(at))) at++;
     }
 
     private void number() {
@@ -94,7 +94,7 @@ final class Lexer {
         StringBuilder name = new StringBuilder();
         int end = at + 1;
         while (charAt(end) != '`' || charAt(end + 1) == '`') {
-            if (end == text.length() || Source.isLineBreak(text.charAt(end))) {
+            if (end == text.length() || FormulaText.isLineBreak(text.charAt(end))) {
                 throw new Mistake(at, "this backquote is never closed");
             }
             name.append(text.charAt(end));
@@ -174,7 +174,7 @@ final class Lexer {
         return index < text.length() ? text.charAt(index) : '\0';
     }
 
-    /** The ASCII sign that a typographic one stands for. */
+    /** Returns the ASCII sign that a typographic one stands for. */
     private static char plain(char c) {
         return switch (c) {
             case '−', '–', '‐', '‑' -> '-';
@@ -184,7 +184,7 @@ final class Lexer {
         };
     }
 
-    /** No-break spaces count, and so do the byte-order mark and other marks that cannot be seen. */
+    /** No-break spaces count as spaces, and so do the byte-order mark and other marks that cannot be seen. */
     private static boolean isSpace(int c) {
         return Character.isWhitespace(c) || Character.isSpaceChar(c) || Character.getType(c) == Character.FORMAT;
     }

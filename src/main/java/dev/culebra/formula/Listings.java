@@ -18,15 +18,15 @@ public final class Listings {
     /** Deeper levels of a tree are indented no further, which keeps the listing linear in size. */
     private static final int MAX_INDENT = 40;
 
-    private final Source source;
+    private final FormulaText source;
     private final List<Span> spans = new ArrayList<>();
 
-    private Listings(Source source) {
+    private Listings(FormulaText source) {
         this.source = source;
     }
 
-    /** The text itself, cut at its tokens. */
-    public static List<Span> text(Source source) {
+    /** Lists the text itself, cut at its tokens. */
+    public static List<Span> text(FormulaText source) {
         Listings listing = new Listings(source);
         int shown = 0;
         for (Token token : Lexer.tokens(source.text)) {
@@ -40,21 +40,21 @@ public final class Listings {
         return listing.spans;
     }
 
-    /** A line for each token: its line and column, its kind and its text. */
-    public static List<Span> tokens(Source source) {
+    /** Lists each token on a line, with its place, its kind and its text. */
+    public static List<Span> tokens(FormulaText source) {
         Listings listing = new Listings(source);
         for (Token token : Lexer.tokens(source.text)) {
             String place = source.line(token.start()) + ":" + source.column(token.start());
-            String line = String.format("%-6s %-8s %s", place, lowerCase(token.kind()), Source.printable(token.text()));
+            String line = String.format("%-6s %-8s %s", place, lowerCase(token.kind()), FormulaText.printable(token.text()));
             listing.add(line.stripTrailing() + "\n", token);
         }
         return listing.spans;
     }
 
-    /** A line for each node of the syntax tree, with its operands indented below it. */
-    public static List<Span> tree(Source source) {
+    /** Lists each node of the syntax tree on a line, with its operands indented below it. */
+    public static List<Span> tree(FormulaText source) {
         Listings listing = new Listings(source);
-        Syntax syntax = Parser.parse(Lexer.tokens(source.text));
+        Syntax syntax = FormulaParser.parse(source);
         for (Definition definition : syntax.definitions()) {
             String parameters =
                     definition.parameters().stream().map(Token::text).collect(Collectors.joining(", ", "(", ")"));
@@ -73,7 +73,7 @@ public final class Listings {
             case Call call -> branch(depth, "call " + token.text(), token, call.arguments());
             case Apply apply -> branch(depth, lowerCase(apply.operation()), token, apply.operands());
             case Chain chain -> {
-                // Shown as the binary operators that it stands for, the last outermost.
+                // A chain is shown as the binary operators that it stands for, the last outermost.
                 int level = depth;
                 for (Link link : chain.links().reversed()) node(level++, lowerCase(link.operation()), link.token());
                 subtree(level, chain.first());
@@ -88,7 +88,7 @@ public final class Listings {
     }
 
     private void node(int depth, String label, Token token) {
-        add("  ".repeat(Math.min(depth, MAX_INDENT)) + Source.printable(label) + "\n", token);
+        add("  ".repeat(Math.min(depth, MAX_INDENT)) + FormulaText.printable(label) + "\n", token);
     }
 
     private void add(String text, Token token) {

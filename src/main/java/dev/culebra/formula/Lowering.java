@@ -1,6 +1,6 @@
 package dev.culebra.formula;
 
-import dev.culebra.formula.Arms.Arm;
+import dev.culebra.formula.ChoiceArms.Arm;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  * check, since {@link Columns} has made them all.
  */
 public final class Lowering {
-    /** What stands for the file and the method in a formula's positions. */
+    /** This name stands for the file and the method in a formula's positions. */
     private static final String NAME = "formula";
 
-    /** The position of the loop and the store, which belong to no one operator. */
+    /** The loop and the store belong to no one operator, so they have this position. */
     private static final Position WHOLE = new Position(NAME, NAME, 1, -1, null);
 
     /** A row of more variables than this is passed as an array: System V has eight registers for doubles. */
@@ -38,65 +38,67 @@ public final class Lowering {
 
     /** Emits the read of a variable, for one way of passing them. */
     private interface Reader {
-        Value read(int variable);
+        Value read(Step step);
     }
 
     private final Tape tape;
     private final Builder b;
-    private final Arithmetic arithmetic;
-    private final Arms arms;
+    private final OperationEmitter emitter;
+    private final ChoiceArms arms;
     private final Value[] values;
     private final @Nullable Value[] variables;
+    private final @Nullable Value[] roundingErrors;
 
-    private Lowering(Tape tape, Routines routines, Type result) {
+    private Lowering(Tape tape, MathFunctions functions, Type result) {
         this.tape = tape;
         b = new Builder(new Function(NAME, List.of(), result, false));
-        arithmetic = new Arithmetic(b, routines);
-        arms = new Arms(tape.steps);
+        emitter = new OperationEmitter(b, functions);
+        arms = new ChoiceArms(tape.steps);
         values = new Value[tape.steps.length];
         variables = new Value[tape.variables.size()];
+        roundingErrors = new Value[variables.length];
     }
 
-    /** Whether {@link #row} reads variable k from input k. If not, it reads element k of the array in slot 0. */
+    /** Tells whether {@link #row} reads variable k from input k. If not, it reads element k of the array in slot 0. */
     public static boolean rowIsInInputs(Tape tape) {
         return tape.variables.size() <= MAX_ROW_INPUTS;
     }
 
-    /** Returns the value of one row. */
-    public static Program row(Tape tape, Routines routines) {
-        Lowering lowering = new Lowering(tape, routines, Type.F64);
+    /** Builds a function that returns the value of one row. */
+    public static Program row(Tape tape, MathFunctions functions) {
+        Lowering lowering = new Lowering(tape, functions, Type.F64);
         Builder b = lowering.b;
         boolean inInputs = rowIsInInputs(tape);
-        b.ret(lowering.result(
-                k -> inInputs ? b.emit(Op.INPUT, Type.F64, k, null) : b.load(DOUBLES, b.i32(0), b.i32(k))));
+        b.ret(lowering.result(step -> inInputs
+                ? b.emit(Op.INPUT, Type.F64, step.variable(), null)
+                : b.load(DOUBLES, b.i32(0), b.i32(step.variable()))));
         return new Program(List.of(b.finish()), inInputs ? 0 : 1);
     }
 
-    /** Fills the output from columns that are read in place. */
-    public static Program overColumns(Tape tape, Layout layout, Block.Role role, Routines routines) {
-        Lowering lowering = new Lowering(tape, routines, Type.VOID);
+    /** Builds a loop that fills the output from columns that are read in place. */
+    public static Program overColumns(ColumnLayout layout, Block.Role role, MathFunctions functions) {
+        Lowering lowering = new Lowering(layout.tape, functions, Type.VOID);
         Builder b = lowering.b;
         Value row = lowering.openLoop(role);
-        Value result = lowering.result(k -> lowering.readColumn(layout.kinds[k], layout.places[k], row));
-        b.store(DOUBLES, b.i32(Layout.OUTPUT_SLOT), row, result);
+        Value result = lowering.result(step -> lowering.readColumn(layout, step, row));
+        b.store(DOUBLES, b.i32(ColumnLayout.OUTPUT_SLOT), row, result);
         return lowering.closeLoop(row, layout.slots);
     }
 
-    /** Fills the output from the columns of a batch. */
-    public static Program overBatch(Tape tape, Batch batch, Routines routines) {
-        Lowering lowering = new Lowering(tape, routines, Type.VOID);
+    /** Builds a loop that fills the output from the columns of a batch. */
+    public static Program overBatch(Tape tape, ColumnBatch batch, MathFunctions functions) {
+        Lowering lowering = new Lowering(tape, functions, Type.VOID);
         Builder b = lowering.b;
         Value row = lowering.openLoop(Block.Role.PLAIN);
-        Value result =
-                lowering.result(k -> b.load(BATCH.plus(batch.start(k) * Double.BYTES), b.i32(Batch.COLUMNS_SLOT), row));
-        b.store(DOUBLES, b.i32(Layout.OUTPUT_SLOT), row, result);
-        return lowering.closeLoop(row, Batch.COLUMNS_SLOT + 1);
+        Value result = lowering.result(step -> lowering.readCopy(batch, step, row));
+        b.store(DOUBLES, b.i32(ColumnLayout.OUTPUT_SLOT), row, result);
+        return lowering.closeLoop(row, ColumnBatch.COLUMNS_SLOT + 1);
     }
 
-    /** Gives the row's index, in the loop's body. */
+    /** Starts the loop over rows, enters its body and returns the row's index. */
     private Value openLoop(Block.Role role) {
         b.at(WHOLE);
-        Value rows = b.emit(Op.INPUT, Type.I32, Layout.ROWS_INPUT, null);
+        Value rows = b.emit(Op.INPUT, Type.I32, ColumnLayout.ROWS_INPUT, null);
         Value row = b.loop(role, b.i32(0)).params()[0];
         Block body = b.block();
         Block done = b.block();
@@ -112,24 +114,30 @@ public final class Lowering {
         return new Program(List.of(b.finish()), slots);
     }
 
-    private Value readColumn(Columns.Kind kind, int place, Value row) {
-        return switch (kind) {
+    private Value readColumn(ColumnLayout layout, Step step, Value row) {
+        int place = layout.places[step.variable()];
+        Value stored = switch (layout.types[step.variable()]) {
             case DOUBLES -> b.load(DOUBLES, b.i32(place), row);
-            case FLOATS -> widened(Access.indexed(Element.F32, Region.FLOATS), place, row);
-            case INTS -> widened(Access.indexed(Element.I32, Region.INTS), place, row);
-            case LONGS -> widened(Access.indexed(Element.I64, Region.LONGS), place, row);
-            case SCALAR -> b.emit(Op.INPUT, Type.F64, place, null);
+            case FLOATS -> b.load(Access.indexed(Element.F32, Region.FLOATS), b.i32(place), row);
+            case INTS -> b.load(Access.indexed(Element.I32, Region.INTS), b.i32(place), row);
+            case LONGS -> b.load(Access.indexed(Element.I64, Region.LONGS), b.i32(place), row);
+            case SCALAR ->
+                b.emit(Op.INPUT, tape.readsRoundingError(step.variable()) ? Type.I64 : Type.F64, place, null);
             case UNUSED -> throw new IllegalArgumentException("a step reads an unused variable");
         };
+        if (step.operation() == Operation.ROUNDING_ERROR) return emitter.roundingError(stored);
+        return stored.type.kind == Kind.F64 ? stored : b.convert(Op.CONVERT, Kind.F64, stored);
     }
 
-    private Value widened(Access access, int slot, Value row) {
-        return b.convert(Op.CONVERT, Kind.F64, b.load(access, b.i32(slot), row));
+    private Value readCopy(ColumnBatch batch, Step step, Value row) {
+        int variable = step.variable();
+        int start = step.operation() == Operation.VARIABLE ? batch.start(variable) : batch.startOfErrors(variable);
+        return b.load(BATCH.plus(start * Double.BYTES), b.i32(ColumnBatch.COLUMNS_SLOT), row);
     }
 
     private Value result(Reader reader) {
         emit(arms.root, reader);
-        Value result = arithmetic.number(values[values.length - 1]);
+        Value result = emitter.number(values[values.length - 1]);
         b.at(WHOLE);
         return result;
     }
@@ -146,16 +154,18 @@ public final class Lowering {
             b.at(position(step));
             values[k] = switch (step.operation()) {
                 case NUMBER -> b.f64(step.number());
-                case VARIABLE -> variable(step.variable(), reader);
-                default -> arithmetic.apply(step.operation(), operands(step));
+                case VARIABLE, ROUNDING_ERROR -> read(step, reader);
+                default -> emitter.apply(step.operation(), operands(step));
             };
         }
     }
 
-    private Value variable(int index, Reader reader) {
-        Value value = variables[index];
-        if (value == null) value = reader.read(index);
-        variables[index] = value;
+    /** Reads a variable or its rounding error once, however many steps name it. */
+    private Value read(Step step, Reader reader) {
+        @Nullable Value[] known = step.operation() == Operation.VARIABLE ? variables : roundingErrors;
+        Value value = known[step.variable()];
+        if (value == null) value = reader.read(step);
+        known[step.variable()] = value;
         return value;
     }
 
@@ -169,12 +179,12 @@ public final class Lowering {
         Block[] targets = {b.block(), b.block()};
         Block join = b.block();
         b.at(position(step));
-        b.branch(arithmetic.condition(values[step.operands()[0]]), targets[0], targets[1]);
+        b.branch(emitter.condition(values[step.operands()[0]]), targets[0], targets[1]);
         for (int side = 0; side < targets.length; side++) {
             if (!b.tryEnter(targets[side])) continue;
             emit(choice[side], reader);
             b.at(position(step));
-            b.jump(join, arithmetic.number(values[step.operands()[1 + side]]));
+            b.jump(join, emitter.number(values[step.operands()[1 + side]]));
         }
         return b.enter(join)[0];
     }
@@ -183,7 +193,7 @@ public final class Lowering {
         return position(tape.source, step.offset());
     }
 
-    static Position position(Source source, int offset) {
+    static Position position(FormulaText source, int offset) {
         return new Position(NAME, NAME, source.line(offset), offset, null);
     }
 }

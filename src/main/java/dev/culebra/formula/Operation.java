@@ -1,34 +1,41 @@
 package dev.culebra.formula;
 
+import dev.culebra.ir.Op;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Every operator and built-in function: its operands, the names that call it, and its meaning in Java. */
+/**
+ * Every operator and built-in function. Its row gives its number of operands, its IR instruction or else its cost, and
+ * the names that call it; {@link #apply} gives its meaning. {@link OperationEmitter} builds the IR of those that are
+ * neither one instruction nor a function of {@code PortableMath}.
+ */
 enum Operation {
-    /** The leaves of a {@link Tape}. */
     NUMBER(0),
+    /** This reads a variable, rounded to a double. */
     VARIABLE(0),
-    /** Stands for an argument in a function's body, until a call replaces it. */
+    /** This reads what a long variable loses when it is rounded to a double. */
+    ROUNDING_ERROR(0),
+    /** This stands for an argument in a function's body, until a call replaces it. */
     PARAMETER(0),
 
-    NEGATE(1),
-    ADD(2),
-    SUBTRACT(2),
-    MULTIPLY(2),
-    DIVIDE(2),
-    REMAINDER(2, "fmod"),
-    POW(2, "pow", "power"),
+    NEGATE(1, Op.NEG),
+    ADD(2, Op.ADD),
+    SUBTRACT(2, Op.SUB),
+    MULTIPLY(2, Op.MUL),
+    DIVIDE(2, Op.DIV),
+    REMAINDER(2, Cost.LONG_DIVISION, "fmod"),
+    POW(2, Cost.APPROXIMATION, "pow", "power"),
     FLOOR_DIV(2, "floordiv"),
-    FLOOR_MOD(2, "floormod"),
-    IEEE_REMAINDER(2, "ieeeremainder"),
+    FLOOR_MOD(2, Cost.LONG_DIVISION, "floormod"),
+    IEEE_REMAINDER(2, Cost.LONG_DIVISION, "ieeeremainder"),
 
-    EQUAL(2),
-    NOT_EQUAL(2),
-    LESS(2),
-    LESS_OR_EQUAL(2),
+    EQUAL(2, Op.EQ),
+    NOT_EQUAL(2, Op.NE),
+    LESS(2, Op.LT),
+    LESS_OR_EQUAL(2, Op.LE),
     GREATER(2),
     GREATER_OR_EQUAL(2),
     NOT(1, "not"),
@@ -36,50 +43,68 @@ enum Operation {
     OR(2, "or"),
     IF(3, "if", "where"),
 
-    ABS(1, "abs", "fabs"),
+    ABS(1, Op.ABS, "abs", "fabs"),
     SIGN(1, "sign", "signum", "sgn"),
     COPY_SIGN(2, "copysign"),
-    MIN(2, "min", "minimum"),
-    MAX(2, "max", "maximum"),
+    MIN(2, Op.MIN, "min", "minimum"),
+    MAX(2, Op.MAX, "max", "maximum"),
     CLAMP(3, "clamp", "clip"),
-    FLOOR(1, "floor"),
-    CEIL(1, "ceil", "ceiling"),
+    FLOOR(1, Op.FLOOR, "floor"),
+    CEIL(1, Op.CEIL, "ceil", "ceiling"),
     TRUNC(1, "trunc"),
-    RINT(1, "rint"),
+    RINT(1, Op.RINT, "rint"),
     ROUND(1, "round"),
-    FMA(3, "fma"),
-    SQRT(1, "sqrt"),
+    FMA(3, Op.FMA, "fma"),
+    SQRT(1, Op.SQRT, "sqrt"),
     DEGREES(1, "degrees", "todegrees"),
     RADIANS(1, "radians", "toradians"),
 
     ULP(1, "ulp"),
     NEXT_UP(1, "nextup"),
     NEXT_DOWN(1, "nextdown"),
-    NEXT_AFTER(2, "nextafter"),
+    NEXT_AFTER(2, Cost.LONG_SEQUENCE, "nextafter"),
     GET_EXPONENT(1, "getexponent"),
-    SCALB(2, "scalb"),
+    SCALB(2, Cost.LONG_SEQUENCE, "scalb"),
 
-    CBRT(1, "cbrt"),
-    HYPOT(2, "hypot"),
-    EXP(1, "exp"),
-    EXPM1(1, "expm1"),
-    LOG(1, "log", "ln"),
-    LOG2(1, "log2"),
-    LOG10(1, "log10"),
-    LOG1P(1, "log1p"),
-    SIN(1, "sin"),
-    COS(1, "cos"),
-    TAN(1, "tan"),
-    ASIN(1, "asin", "arcsin"),
-    ACOS(1, "acos", "arccos"),
-    ATAN(1, "atan", "arctan"),
-    ATAN2(2, "atan2", "arctan2"),
-    SINH(1, "sinh"),
-    COSH(1, "cosh"),
-    TANH(1, "tanh");
+    CBRT(1, Cost.APPROXIMATION, "cbrt"),
+    HYPOT(2, Cost.APPROXIMATION, "hypot"),
+    EXP(1, Cost.APPROXIMATION, "exp"),
+    EXPM1(1, Cost.APPROXIMATION, "expm1"),
+    LOG(1, Cost.APPROXIMATION, "log", "ln"),
+    LOG2(1, Cost.APPROXIMATION, "log2"),
+    LOG10(1, Cost.APPROXIMATION, "log10"),
+    LOG1P(1, Cost.APPROXIMATION, "log1p"),
+    SIN(1, Cost.APPROXIMATION, "sin"),
+    COS(1, Cost.APPROXIMATION, "cos"),
+    TAN(1, Cost.APPROXIMATION, "tan"),
+    ASIN(1, Cost.APPROXIMATION, "asin", "arcsin"),
+    ACOS(1, Cost.APPROXIMATION, "acos", "arccos"),
+    ATAN(1, Cost.APPROXIMATION, "atan", "arctan"),
+    ATAN2(2, Cost.APPROXIMATION, "atan2", "arctan2"),
+    SINH(1, Cost.APPROXIMATION, "sinh"),
+    COSH(1, Cost.APPROXIMATION, "cosh"),
+    TANH(1, Cost.APPROXIMATION, "tanh");
+
+    /** How much work an operation is, with a weight that is roughly its number of instructions. */
+    private enum Cost {
+        SHORT_SEQUENCE(1),
+        LONG_SEQUENCE(32),
+        /** The operation calls a function whose last bit may differ from the JVM's. */
+        APPROXIMATION(32),
+        /** The operation calls the exact remainder, which takes many rounds for a huge quotient. */
+        LONG_DIVISION(128);
+
+        final int weight;
+
+        Cost(int weight) {
+            this.weight = weight;
+        }
+    }
+
+    static final int MAX_ARITY = 3;
 
     static final double LOG2_OF_E = 1.4426950408889634;
-    /** The bits of a double that are clear in a power of two. */
+    /** These bits of a double are clear in a power of two. */
     static final long FRACTION_BITS = (1L << 52) - 1;
 
     private static final Map<String, Operation> BY_NAME = new HashMap<>();
@@ -92,15 +117,34 @@ enum Operation {
 
     final int arity;
 
+    /** This IR instruction does the whole operation on doubles. It is null if no single one does. */
+    final @Nullable Op instruction;
+
+    private final Cost cost;
+
     @SuppressWarnings("ImmutableEnumChecker") // Never written.
     private final String[] names;
 
     Operation(int arity, String... names) {
+        this(arity, null, Cost.SHORT_SEQUENCE, names);
+    }
+
+    Operation(int arity, Op instruction, String... names) {
+        this(arity, instruction, Cost.SHORT_SEQUENCE, names);
+    }
+
+    Operation(int arity, Cost cost, String... names) {
+        this(arity, null, cost, names);
+    }
+
+    Operation(int arity, @Nullable Op instruction, Cost cost, String[] names) {
         this.arity = arity;
+        this.instruction = instruction;
+        this.cost = cost;
         this.names = names;
     }
 
-    /** The function of that name, in any letter case. */
+    /** Returns the function of that name in any letter case, or null if there is none. */
     static @Nullable Operation named(String name) {
         return BY_NAME.get(name.toLowerCase(Locale.ROOT));
     }
@@ -109,34 +153,35 @@ enum Operation {
         return BY_NAME.keySet();
     }
 
-    /** Whether a call may have any number of arguments, which are combined from the left. */
+    /** Tells whether a call may have any number of arguments, which are combined from the left. */
     boolean isVariadic() {
         return this == MIN || this == MAX || this == AND || this == OR;
     }
 
-    /** Whether it takes a routine of dozens of instructions, which is worth a branch to avoid. */
+    /** Tells whether it calls a function of dozens of instructions, which is worth a branch to avoid. */
     boolean isCostly() {
-        return switch (this) {
-            case POW, CBRT, HYPOT, EXP, EXPM1, LOG, LOG2, LOG10, LOG1P -> true;
-            case SIN, COS, TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH -> true;
-            default -> isRemainder();
-        };
+        return cost == Cost.APPROXIMATION || cost == Cost.LONG_DIVISION;
     }
 
-    /** These call a routine, and yet are exact. */
-    boolean isRemainder() {
-        return this == REMAINDER || this == FLOOR_MOD || this == IEEE_REMAINDER;
+    /** Tells whether {@link #apply} and the compiled code always give the same bits. */
+    boolean isExact() {
+        return cost != Cost.APPROXIMATION;
     }
 
-    /** Roughly how many instructions it takes. The remainder of a huge number is a long division. */
+    boolean readsVariable() {
+        return this == VARIABLE || this == ROUNDING_ERROR;
+    }
+
+    /** Returns roughly how many instructions it takes. */
     int weight() {
-        return isRemainder() ? 128 : isCostly() || this == SCALB || this == NEXT_AFTER ? 32 : 1;
+        return cost.weight;
     }
 
-    /** Operands beyond its arity are ignored. */
+    /** Computes the operation in Java. Operands beyond its arity are ignored. */
     double apply(double a, double b, double c) {
         return switch (this) {
-            case NUMBER, VARIABLE, PARAMETER -> throw new IllegalStateException(this + " has no operands");
+            case NUMBER, VARIABLE, ROUNDING_ERROR, PARAMETER ->
+                throw new IllegalStateException(this + " has no operands");
             case NEGATE -> -a;
             case ADD -> a + b;
             case SUBTRACT -> a - b;
@@ -214,7 +259,7 @@ enum Operation {
         return Math.min(x, y) < 0 && 0 < Math.max(x, y);
     }
 
-    /** Exact for powers of two, so that {@code floor(log2(x))} is right there. */
+    /** The result is exact for powers of two, so that {@code floor(log2(x))} is right there. */
     private static double log2(double x) {
         double near = Math.log(x) * LOG2_OF_E;
         return (Double.doubleToRawLongBits(x) & FRACTION_BITS) == 0 ? Math.rint(near) : near;

@@ -9,7 +9,7 @@ final class Spelling {
 
     private Spelling() {}
 
-    /** The end of a message, such as {@code "; did you mean 'price'?"}, or nothing if no name is near. */
+    /** Returns the end of a message, such as {@code "; did you mean 'price'?"}, or nothing if no name is near. */
     static String suggestion(String wrong, Iterable<?> names) {
         if (wrong.length() > MAX_LENGTH) return "";
         String folded = wrong.toLowerCase(Locale.ROOT);
@@ -26,7 +26,7 @@ final class Spelling {
         return best == null ? "" : "; did you mean " + Mistake.quote(best) + "?";
     }
 
-    /** How many characters must be inserted, dropped, changed, or swapped with a neighbour. */
+    /** Returns how many characters must be inserted, dropped, changed, or swapped with a neighbour. */
     private static int distance(String a, String b) {
         int[][] edits = new int[a.length() + 1][b.length() + 1];
         for (int i = 0; i <= a.length(); i++) {

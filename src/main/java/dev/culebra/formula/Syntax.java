@@ -1,28 +1,36 @@
 package dev.culebra.formula;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The syntax tree of a formula, with names not yet resolved. */
 record Syntax(List<Definition> definitions, Expression result) {
-    /** {@code name = body}, or for a function {@code name(parameters) = body}. */
+    /** A definition is {@code name = body}, or for a function {@code name(parameters) = body}. */
     record Definition(Token name, boolean isFunction, List<Token> parameters, Expression body) {}
 
     sealed interface Expression {
-        /** Where a message about it points. */
+        /** Returns the token that a message about this expression points at. */
         Token token();
     }
 
-    record Literal(Token token, double value) implements Expression {}
+    /** The error is what the value lacks of the whole number that was written, or NaN if it is no 64-bit one. */
+    record Literal(Token token, double value, double error) implements Expression {}
 
     record Name(Token token) implements Expression {}
 
-    /** A comma between digits is the likely cause if there are too many arguments. */
-    record Call(Token token, List<Expression> arguments, boolean hasCommaInNumber) implements Expression {}
+    /**
+     * A call of a function.
+     *
+     * @param commaInNumber a comma with digits on both sides, which its writer may have meant as part of a number
+     * @param hasSpacedComma whether a space follows some other comma between the arguments
+     */
+    record Call(Token token, List<Expression> arguments, @Nullable Token commaInNumber, boolean hasSpacedComma)
+            implements Expression {}
 
-    /** A prefix operator, a power, or {@code ?:}. */
+    /** This node is a prefix operator, a power, or {@code ?:}. */
     record Apply(Token token, Operation operation, List<Expression> operands) implements Expression {}
 
-    /** Operators applied from left to right. As a list, a sum of any length is one level deep. */
+    /** A chain applies its operators from left to right. It is a list so that a long sum is only one level deep. */
     record Chain(Expression first, List<Link> links) implements Expression {
         @Override
         public Token token() {

@@ -12,7 +12,7 @@ public final class TapeEvaluator {
     private static final int SCRATCH_DOUBLES = 1 << 17;
 
     private final Step[] steps;
-    /** The register that holds each step's result. One is used again once its value has been read for the last time. */
+    /** Each step has a register for its result, which is used again once that result has had its last reader. */
     private final int[] registerOf;
 
     private final int registers;
@@ -30,7 +30,7 @@ public final class TapeEvaluator {
         for (int k = 0; k < steps.length; k++) {
             for (int operand : steps[k].operands()) {
                 if (lastUse[operand] != k) continue;
-                lastUse[operand] = 0; // So that x*x frees it once.
+                lastUse[operand] = 0; // Otherwise x*x would free its register twice.
                 free[freeCount++] = registerOf[operand];
             }
             registerOf[k] = freeCount > 0 ? free[--freeCount] : used++;
@@ -38,7 +38,7 @@ public final class TapeEvaluator {
         registers = used;
     }
 
-    /** One row, with a value for each variable. */
+    /** Evaluates one row, which has a double for each variable. */
     public double evaluate(double[] row) {
         double[] values = new double[registers];
         double result = 0;
@@ -71,6 +71,7 @@ public final class TapeEvaluator {
                 switch (step.operation()) {
                     case NUMBER -> Arrays.fill(into, step.number());
                     case VARIABLE -> columns.read(step.variable(), from, into, 0, count);
+                    case ROUNDING_ERROR -> columns.readRoundingErrors(step.variable(), from, into, 0, count);
                     default -> apply(step, values, into, count);
                 }
             }
@@ -103,7 +104,7 @@ public final class TapeEvaluator {
         }
     }
 
-    /** The register of a step's operand; past its last operand, of the first. */
+    /** Returns the register of a step's operand. For a place past its last operand, any register will do. */
     private int operand(Step step, int place) {
         int[] operands = step.operands();
         return registerOf[operands[place < operands.length ? place : 0]];

@@ -9,7 +9,7 @@ record Token(Kind kind, String text, int start, int end) {
     enum Kind {
         NUMBER,
         NAME,
-        /** Never a keyword or a constant. */
+        /** A name in backquotes is never a keyword or a constant. */
         QUOTED_NAME,
         PLUS,
         MINUS,
@@ -34,7 +34,7 @@ record Token(Kind kind, String text, int start, int end) {
         COMMA,
         DEFINE,
         SEMICOLON,
-        /** One or more line breaks. */
+        /** One token stands for any number of line breaks in a row. */
         NEWLINE,
         END
     }
@@ -43,12 +43,12 @@ record Token(Kind kind, String text, int start, int end) {
         return kind == Kind.NAME || kind == Kind.QUOTED_NAME;
     }
 
-    /** Whether {@code next} follows with nothing between. */
+    /** Tells whether {@code next} follows with nothing between. */
     boolean touches(Token next) {
         return end == next.start;
     }
 
-    /** As a message names it. */
+    /** Returns the words by which a message names this token. */
     String describe() {
         return switch (kind) {
             case END -> "the end of the formula";

@@ -36,6 +36,10 @@ class CommandLineTest {
             e*`a=b`|e=2|a=b=pi/pi => 2.0
             1/x|x=-Infinity => -0.0
             =1+2 => 3.0
+            a - b|a=9007199254740993|b=2^53 => 1.0
+            a + b|a=9223372036854775807|b=-9223372036854775808 => -1.0
+            a % 10|a=9223372036854775808 => 8.0
+            1/a|a=-0 => -Infinity
             """)
     void evaluates(String arguments, String printed) {
         assertEquals(new Outcome(0, printed + System.lineSeparator(), ""), culebra(("eval|" + arguments).split("\\|")));

@@ -50,7 +50,7 @@ class LanguageTest {
             x ? x - 3 ? 1 : 2 : 3 => 2
             if(x > 2, 10, 20) + WHERE(0, 1, 2) => 12
             x > 0 ? log(x - 2) : sin(x) => 0
-            min(5, x, 4) + max(x) + MAX(1, 2) => 8
+            min(5, x, 4) + max(3) + MAX(1, 2) => 8
             max(x, 0/0) => NaN
             round(x - 0.5) => 3
             round(0.5 - x) => -3

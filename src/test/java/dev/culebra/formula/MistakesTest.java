@@ -100,7 +100,7 @@ class MistakesTest {
 
     @Test
     void refusesWhatPassesALimit() {
-        assertTrue(mistake(" ".repeat(Limits.LENGTH) + "1").getMessage().contains("limit of 1000000 characters"));
+        assertTrue(mistake(" ".repeat(FormulaLimits.LENGTH) + "1").getMessage().contains("limit of 1000000 characters"));
         for (String opener : new String[] {"(", "-", "not ", "2^", "sin(", "1?1:", "1?"}) {
             assertTrue(mistake(opener.repeat(100_000) + "1").getMessage().contains("limit of 500 levels"), opener);
         }
@@ -111,7 +111,7 @@ class MistakesTest {
 
     @Test
     void takesTheDeepestFormulaOnASmallStack() throws Exception {
-        String text = "abs(".repeat(Limits.NESTING) + "x" + ")".repeat(Limits.NESTING);
+        String text = "abs(".repeat(FormulaLimits.NESTING) + "x" + ")".repeat(FormulaLimits.NESTING);
         FutureTask<Double> task =
                 new FutureTask<>(() -> Modes.BEST.formula(text).evaluate(-2));
         new Thread(null, task, "small", 512 << 10).start();

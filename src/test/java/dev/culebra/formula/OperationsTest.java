@@ -52,7 +52,7 @@ class OperationsTest {
         }
         double[] out = inEveryCompiledMode(text, Map.of("a", a, "b", b, "c", c), rows);
         // Two implementations that are each within 2.5 ulps of the truth.
-        int ulps = operation.isCostly() && !operation.isRemainder() ? 5 : 0;
+        int ulps = operation.isExact() ? 0 : 5;
         for (int i = 0; i < rows; i++) {
             // HotSpot's own pow takes 2^52 - 0.5 for an odd integer.
             double expected =

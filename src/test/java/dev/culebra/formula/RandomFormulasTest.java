@@ -154,6 +154,6 @@ class RandomFormulasTest {
         Formula declared = Modes.JAVA.formula(text, formula.variables().toArray(new String[0]));
         double[] row = new Random(0).doubles(formula.variables().size()).toArray();
         assertEquals(formula.evaluate(row), declared.evaluate(row));
-        assertEquals(text, Span.join(Listings.text(new Source(text))));
+        assertEquals(text, Span.join(Listings.text(new FormulaText(text, LanguageVersion.CURRENT))));
     }
 }

@@ -27,6 +27,14 @@ class SerializationTest {
             0200007870000000027400017874000165
             """.replace("\n", ""));
 
+    /** This is the same formula in version 2 of the language, which the stream names. */
+    private static final byte[] STORED_V2 = HexFormat.of().parseHex("""
+            aced00057372001a6465762e63756c656272612e466f726d756c612453746f72656400000000000000000200034900077665
+            7273696f6e4c0004746578747400124c6a6176612f6c616e672f537472696e673b5b00097661726961626c65737400135b4c
+            6a6176612f6c616e672f537472696e673b78700000000274000765202d20322a78757200135b4c6a6176612e6c616e672e53
+            7472696e673badd256e7e91d7b470200007870000000027400017874000165
+            """.replace("\n", ""));
+
     @Test
     void readsTheStoredForm() throws Exception {
         Formula formula = (Formula) read(STORED);
@@ -35,10 +43,26 @@ class SerializationTest {
     }
 
     @Test
-    void writesOnlyTheTextAndTheVariables() throws IOException {
+    void writesOnlyTheTextTheVariablesAndTheVersion() throws IOException {
         Formula formula = Modes.JAVA.formula("e - 2*x", "x", "e");
         assertEquals(4, formula.evaluate(3, 10));
-        assertArrayEquals(STORED, write(formula));
+        assertArrayEquals(STORED_V2, write(formula));
+    }
+
+    @Test
+    void keepsWholeNumbersExact() throws Exception {
+        Formula copy = (Formula) read(write(Formula.parse("9007199254740993 - 9007199254740992")));
+        assertEquals(1, copy.evaluate());
+    }
+
+    @Test
+    void refusesAVersionThatItDoesNotKnow() {
+        byte[] later = new String(STORED_V2, ISO_8859_1)
+                .replace("xp\0\0\0\2t\0\7", "xp\0\0\0\77t\0\7")
+                .getBytes(ISO_8859_1);
+        String message =
+                assertThrows(InvalidObjectException.class, () -> read(later)).getMessage();
+        assertTrue(message.contains("version 63"), message);
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.culebra.formula.Syntax.Link;
 import dev.culebra.formula.Syntax.Literal;
 import dev.culebra.formula.Syntax.Name;
 import dev.culebra.formula.Token.Kind;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * A line break ends a definition only where it could end: not inside brackets, after an operator, or before one that
  * cannot start the next statement.
  */
-final class Parser {
-    // How tightly operators bind.
+final class FormulaParser {
+    // These levels say how tightly operators bind, from the loosest up.
     private static final int NONE = 0;
     private static final int CHOICE = 1;
     private static final int DISJUNCTION = 2;
@@ -40,18 +41,23 @@ final class Parser {
     static final String DECIMAL_COMMA = "a number takes no decimal comma or thousands separator: write 1.5 or 1500";
     static final String PUT_IN_BRACKETS = "to call the function, put its arguments in brackets";
 
+    /** A longer literal is read as a double, because reading it exactly takes quadratic time. */
+    private static final int MAX_EXACT_LITERAL = 100;
+
     private final List<Token> tokens;
+    private final Ambiguities ambiguities;
     private int next;
     private int depth;
-    /** Whether a line break here may end a definition. */
+    /** This is set where a line break may end a definition. */
     private boolean linesMatter;
 
-    private Parser(List<Token> tokens) {
-        this.tokens = tokens;
+    private FormulaParser(FormulaText source) {
+        tokens = Lexer.tokens(source.text);
+        ambiguities = new Ambiguities(tokens, source.version);
     }
 
-    static Syntax parse(List<Token> tokens) {
-        return new Parser(tokens).formula();
+    static Syntax parse(FormulaText source) {
+        return new FormulaParser(source).formula();
     }
 
     // Statements
@@ -122,9 +128,9 @@ final class Parser {
 
     /** Takes every operator that binds at least as tightly as {@code least}. */
     private Expression expression(int least) {
-        if (depth++ > Limits.NESTING) {
+        if (depth++ > FormulaLimits.NESTING) {
             throw new Mistake(
-                    peek().start(), "the formula nests deeper than the limit of " + Limits.NESTING + " levels");
+                    peek().start(), "the formula nests deeper than the limit of " + FormulaLimits.NESTING + " levels");
         }
         Expression left = operand();
         for (int level = infixLevel(); level >= least; level = infixLevel()) {
@@ -151,7 +157,8 @@ final class Parser {
                         peek().start(), "comparisons cannot be chained; join them with 'and': a < b and b < c");
             }
             Token operator = take();
-            if (operator.kind() == Kind.PERCENT) refusePercentage(operator);
+            if (operator.kind() == Kind.PERCENT) ambiguities.checkPercent(next - 1, peek(), startsOperand());
+            if (operator.kind() == Kind.MINUS) ambiguities.checkMinus(next - 1, true);
             links.add(new Link(operator, infix(operator.kind()), expression(level + 1)));
         } while (infixLevel() == level);
         return new Chain(first, links);
@@ -169,7 +176,10 @@ final class Parser {
                 yield inner;
             }
             case PLUS -> expression(POWER);
-            case MINUS -> new Apply(token, Operation.NEGATE, List.of(expression(POWER)));
+            case MINUS -> {
+                ambiguities.checkMinus(next - 1, false);
+                yield new Apply(token, Operation.NEGATE, List.of(expression(POWER)));
+            }
             case BANG -> new Apply(token, Operation.NOT, List.of(expression(POWER)));
             case NOT ->
                 kindAt(next) == Kind.OPEN && token.touches(tokens.get(next))
@@ -182,7 +192,7 @@ final class Parser {
     private boolean startsOperand() {
         return switch (peek().kind()) {
             case NUMBER, NAME, QUOTED_NAME, OPEN, PLUS, MINUS, BANG, NOT -> true;
-            // As a spreadsheet writes them: AND(a, b).
+            // A spreadsheet writes these as calls: AND(a, b).
             case AND, OR -> Character.isLetter(peek().text().charAt(0)) && kindAt(ahead() + 1) == Kind.OPEN;
             default -> false;
         };
@@ -191,25 +201,37 @@ final class Parser {
     private Expression literal(Token token) {
         double value = Double.parseDouble(token.text());
         if (Double.isInfinite(value)) throw new Mistake(token.start(), token.describe() + " is too large for a double");
-        return new Literal(token, value);
+        return new Literal(token, value, roundingError(token.text(), value));
+    }
+
+    /**
+     * Returns what the double lacks of a literal that is a whole number up to 2^63, and NaN for any other literal. The
+     * limit is one past the greatest long so that the least long can be written with a minus sign.
+     */
+    private static double roundingError(String literal, double value) {
+        if (value < ExactPairs.SMALL) return ExactPairs.isSmallWhole(value) ? 0 : Double.NaN;
+        if (value > ExactPairs.LONG_LIMIT || literal.length() > MAX_EXACT_LITERAL) return Double.NaN;
+        double error = new BigDecimal(literal).subtract(new BigDecimal(value)).doubleValue();
+        return error == Math.rint(error) && (value < ExactPairs.LONG_LIMIT || error <= 0) ? error : Double.NaN;
     }
 
     private Expression call(Token name) {
         Token open = take();
         List<Expression> arguments = new ArrayList<>();
-        boolean hasCommaInNumber = false;
+        Token commaInNumber = null;
+        boolean hasSpacedComma = false;
         if (!accept(Kind.CLOSE)) {
             for (arguments.add(enclosed()); peek().kind() == Kind.COMMA; arguments.add(enclosed())) {
-                hasCommaInNumber |= isCommaInNumber();
+                if (commaInNumber == null && isCommaInNumber()) commaInNumber = peek();
                 if (isCommaInNumber() && hasLeadingZero(tokens.get(next + 1))) throw unexpected("an argument");
-                take();
+                hasSpacedComma |= !take().touches(peek());
             }
             close(open, "an operator, ',' or ')'");
         }
-        return new Call(name, arguments, hasCommaInNumber);
+        return new Call(name, arguments, commaInNumber, hasSpacedComma);
     }
 
-    /** An expression that something must close, so that line breaks in it mean nothing. */
+    /** Parses an expression that a later token must close, so that line breaks in it mean nothing. */
     private Expression enclosed() {
         boolean outer = linesMatter;
         linesMatter = false;
@@ -218,7 +240,7 @@ final class Parser {
         return inner;
     }
 
-    /** How tightly the operator ahead binds, if one is ahead. */
+    /** Returns how tightly the next token binds as an operator, or {@code NONE} if it is not one. */
     private int infixLevel() {
         Kind kind = peek().kind();
         return switch (kind) {
@@ -258,7 +280,7 @@ final class Parser {
 
     // Tokens
 
-    /** The index of the next token that is not a line break. */
+    /** Returns the index of the next token that is not a line break. */
     private int ahead() {
         return kindAt(next) == Kind.NEWLINE ? next + 1 : next;
     }
@@ -293,19 +315,6 @@ final class Parser {
 
     // Mistakes
 
-    /** In a spreadsheet {@code 5% - x} is 0.05 - x. Read as the remainder of 5 and -x, it would go unnoticed. */
-    private void refusePercentage(Token percent) {
-        Token before = tokens.get(next - 2);
-        Token after = peek();
-        boolean isSign = after.kind() == Kind.PLUS || after.kind() == Kind.MINUS;
-        if (before.kind() == Kind.NUMBER
-                && before.touches(percent)
-                && (!startsOperand() || (isSign && !percent.touches(after)))) {
-            throw new Mistake(
-                    percent.start(), "'%' is the remainder; for a percentage write " + before.text() + "/100");
-        }
-    }
-
     private boolean isCommaInNumber() {
         if (next == 0 || kindAt(next) != Kind.COMMA) return false;
         Token before = tokens.get(next - 1);
@@ -317,7 +326,7 @@ final class Parser {
                 && comma.touches(after);
     }
 
-    /** As in {@code max(x, 1,000)} and {@code max(x, 0,05)}, where nobody means two arguments. */
+    /** A leading zero shows that the comma in {@code 1,000} or {@code 0,05} does not separate two arguments. */
     private static boolean hasLeadingZero(Token number) {
         String digits = number.text();
         return digits.length() > 1 && digits.charAt(0) == '0' && Character.isDigit(digits.charAt(1));
@@ -337,6 +346,13 @@ final class Parser {
         boolean goesOnWithDigits =
                 found.kind() == Kind.NUMBER || (found.isName() && found.text().matches("_[0-9_]+"));
         if (before.kind() == Kind.NUMBER && goesOnWithDigits) return DECIMAL_COMMA;
+        if (before.text().equals("0") && before.touches(found) && found.text().matches("[xX]\\p{XDigit}+|[bBoO]\\d+")) {
+            return "write the number in decimal";
+        }
+        if (before.kind() == Kind.DIVIDE && before.touches(found)) {
+            if (found.kind() == Kind.DIVIDE) return "start a comment with '#', or write floorDiv(a, b) to round down";
+            if (found.text().startsWith("*")) return "start a comment with '#'";
+        }
         boolean isArgument = before.kind() == Kind.NAME && (found.isName() || found.kind() == Kind.NUMBER);
         if (isArgument && Operation.named(before.text()) != null) return PUT_IN_BRACKETS;
         return switch (found.kind()) {

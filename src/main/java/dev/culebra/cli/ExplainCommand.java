@@ -24,8 +24,8 @@ import picocli.CommandLine.Spec;
         description = "Shows how a formula's loop over rows is compiled: by default, a summary and the assembly.",
         footer = "%nExample: culebra explain 'a*a - b*b' --stage vector")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class Explain implements Callable<Integer> {
-    /** Named as they are typed. */
+final class ExplainCommand implements Callable<Integer> {
+    /** The constants are in lower case, because the help shows them as users type them. */
     enum View {
         tokens,
         ast,
@@ -54,7 +54,7 @@ final class Explain implements Callable<Integer> {
         if (page != null) write(page, report.html());
         if (view != null) {
             String text = text(view, report);
-            if (text.isEmpty()) throw new Failure("there is no " + view + " stage: " + report.reason());
+            if (text.isEmpty()) throw new CommandFailure("there is no " + view + " stage: " + report.reason());
             out.println(text.stripTrailing());
         } else {
             out.println((report + "\n\n" + (page == null ? report.assembly() : "Wrote " + page)).stripTrailing());
@@ -66,7 +66,7 @@ final class Explain implements Callable<Integer> {
         try {
             Files.write(file, html.getBytes(StandardCharsets.UTF_8));
         } catch (IOException e) {
-            throw new Failure("cannot write " + file + " (" + e + ")");
+            throw new CommandFailure("cannot write " + file + " (" + e + ")");
         }
     }
 
@@ -80,7 +80,7 @@ final class Explain implements Callable<Integer> {
         };
     }
 
-    /** Of the stage that is {@code distance} after the named one; empty if the compiler did not get that far. */
+    /** Returns the text of the stage that is {@code distance} after the named one, or nothing if there is none. */
     private static String stageText(List<Stage> stages, String name, int distance) {
         int place = stages.stream().map(Stage::name).toList().indexOf(name);
         return place < 0 ? "" : stages.get(place + distance).text();

@@ -4,11 +4,15 @@ import dev.culebra.Formula;
 import dev.culebra.FormulaException;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
+import dev.culebra.formula.FormulaText;
+import dev.culebra.formula.LanguageVersion;
+import dev.culebra.formula.Tape;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -23,7 +27,7 @@ import picocli.CommandLine.Spec;
         description = "Prints a formula's value.",
         footer = "%nExample: culebra eval 'a*a - b*b' a=2 b=3")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class Eval implements Callable<Integer> {
+final class EvalCommand implements Callable<Integer> {
     @Spec
     private CommandSpec command;
 
@@ -39,7 +43,7 @@ final class Eval implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         String text = formula.text();
-        Map<String, Double> values = new LinkedHashMap<>();
+        Map<String, Number> values = new LinkedHashMap<>();
         for (String assignment : assignments) {
             int sign = assignment.lastIndexOf('=');
             if (sign <= 0)
@@ -49,17 +53,19 @@ final class Eval implements Callable<Integer> {
                 throw misuse("'" + name + "' is given two values");
             }
         }
-        double[] row = values.values().stream().mapToDouble(Double::doubleValue).toArray();
-        command.commandLine()
-                .getOut()
-                .println(Formula.parse(text, values.keySet().toArray(new String[0]))
-                        .evaluate(row));
+        double[] result = new double[1];
+        Formula.parse(text, values.keySet().toArray(new String[0])).evaluate(values, result);
+        command.commandLine().getOut().println(result[0]);
         return ExitCode.OK;
     }
 
-    private double value(String name, String text) {
+    /** Returns a Long for a whole number, which the formula then keeps exact, and a Double for any other value. */
+    private Number value(String name, String text) {
         try {
             Formula constant = Jit.engine().isa(Isa.JAVA).formula(text, "NaN", "Infinity");
+            OptionalLong whole = Tape.of(new FormulaText(text, LanguageVersion.CURRENT), constant.variables())
+                    .wholeConstant();
+            if (whole.isPresent()) return whole.getAsLong();
             return constant.evaluate(Double.NaN, Double.POSITIVE_INFINITY);
         } catch (FormulaException e) {
             throw misuse("Invalid value for '" + name + "': " + e.getMessage());

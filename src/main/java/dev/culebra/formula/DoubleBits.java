@@ -6,17 +6,17 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 
 /** Emits the functions of {@link Math} that work on a double's sign, exponent and fraction. None has a branch. */
-final class Doubles {
+final class DoubleBits {
     private static final int FRACTION_WIDTH = Double.PRECISION - 1;
     private static final long EXPONENT_BITS = 0x7FFL << FRACTION_WIDTH;
     /** A scale this large takes every double out of range. */
     private static final int MAX_SCALE = 2200;
-    /** A power of two that a double holds, and of which three make more than {@link #MAX_SCALE}. */
+    /** A double holds two to this power, and three such steps make more than {@link #MAX_SCALE}. */
     private static final int SCALE_STEP = 1000;
 
     private final Builder b;
 
-    Doubles(Builder builder) {
+    DoubleBits(Builder builder) {
         this.b = builder;
     }
 
@@ -24,11 +24,11 @@ final class Doubles {
         return b.convert(Op.BITCAST, Kind.I64, x);
     }
 
-    private Value fromBits(Value bits) {
+    Value fromBits(Value bits) {
         return b.convert(Op.BITCAST, Kind.F64, bits);
     }
 
-    /** The magnitude's own sign bit is clear. */
+    /** Gives the sign of x to a magnitude, whose own sign bit must be clear. */
     Value withSignOf(Value x, Value magnitude) {
         return fromBits(b.op(Op.OR, bits(magnitude), b.op(Op.AND, bits(x), Long.MIN_VALUE)));
     }
@@ -45,7 +45,7 @@ final class Doubles {
         return b.op(Op.SELECT, b.op(Op.EQ, x, x), ulp, x);
     }
 
-    /** Bits count upwards with the magnitude. Adding 0.0 turns -0.0 into 0.0. */
+    /** A double's bits count upwards with its magnitude, so its neighbour is one away. Adding 0.0 removes a -0.0. */
     Value nextUp(Value x) {
         Value bits = bits(b.op(Op.ADD, x, b.f64(0)));
         Value step = b.op(Op.OR, b.op(Op.SHR, bits, Long.SIZE - 1), 1);
@@ -62,7 +62,10 @@ final class Doubles {
         return b.op(Op.SELECT, b.op(Op.LT, x, towards), nextUp(x), notUp);
     }
 
-    /** Whole steps go last. If the product before one of them was rounded, the result is zero anyway. */
+    /**
+     * Scales in three multiplications, the smallest first. That rounds only once: if an earlier product is rounded, a
+     * full step follows and makes the result zero anyway.
+     */
     Value scalb(Value x, Value scale) {
         Value whole = clamp(b.convert(Op.CONVERT, Kind.I32, scale), MAX_SCALE);
         Value steps = b.op(Op.DIV, whole, SCALE_STEP);

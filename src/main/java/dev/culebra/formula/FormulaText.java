@@ -3,16 +3,21 @@ package dev.culebra.formula;
 import java.util.Arrays;
 
 /** A formula's text, with lines and columns as an editor counts them: from 1, in code points. */
-public final class Source {
+public final class FormulaText {
     private static final char BYTE_ORDER_MARK = '\uFEFF';
-    /** How many code points an excerpt shows on each side of its caret. */
+    /** An excerpt shows this many code points on each side of its caret. */
     private static final int CONTEXT = 50;
 
     public final String text;
+
+    /** The text is read by the rules of this version. */
+    public final LanguageVersion version;
+
     private final int[] lineStarts;
 
-    public Source(String text) {
+    public FormulaText(String text, LanguageVersion version) {
         this.text = text;
+        this.version = version;
         int[] starts = {!text.isEmpty() && text.charAt(0) == BYTE_ORDER_MARK ? 1 : 0};
         int lines = 1;
         for (int at = 0; at < text.length(); at++) {
@@ -23,7 +28,7 @@ public final class Source {
         lineStarts = Arrays.copyOf(starts, lines);
     }
 
-    /** What reports and logs call the formula: its start, on one line. */
+    /** Returns the name of the formula in reports and logs, which is its start on one line. */
     public String title() {
         return "formula " + Mistake.quote(text);
     }
@@ -45,7 +50,7 @@ public final class Source {
         return Math.min(offset, lineStarts[line(offset) - 1]);
     }
 
-    /** Two indented lines: the text around a place, and a caret under it. */
+    /** Returns two indented lines: the text around a place, and a caret under it. */
     public String excerpt(int offset) {
         int start = lineStart(offset);
         int from = offset;
@@ -55,7 +60,7 @@ public final class Source {
         String before = (from > start ? "  ..." : "  ") + printable(text.substring(from, offset));
         String after = printable(text.substring(offset, to)) + (endsLine(to) ? "" : "...");
         return before + after + "\n"
-                + " ".repeat(before.codePoints().map(Source::cells).sum()) + "^";
+                + " ".repeat(before.codePoints().map(FormulaText::cells).sum()) + "^";
     }
 
     private boolean endsLine(int offset) {
@@ -74,7 +79,7 @@ public final class Source {
         return shown.toString();
     }
 
-    /** How wide a terminal draws a character. */
+    /** Returns how many cells of a terminal a character takes. */
     private static int cells(int c) {
         if (Character.getType(c) == Character.NON_SPACING_MARK) return 0;
         return switch (Character.UnicodeScript.of(c)) {

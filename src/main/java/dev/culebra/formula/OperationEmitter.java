@@ -9,24 +9,26 @@ import java.util.Locale;
  * Emits the IR for one {@link Operation}. A comparison gives a boolean, which becomes 1 or 0 only where a number is
  * needed, so that {@code a < b and b < c} stays in the mask registers.
  */
-final class Arithmetic {
+final class OperationEmitter {
     /** Up to here, a whole power is faster as a product than as a call. */
     private static final int MAX_PRODUCT = 16;
 
     private final Builder b;
-    private final Routines routines;
-    private final Doubles doubles;
+    private final MathFunctions functions;
+    private final DoubleBits doubles;
 
-    Arithmetic(Builder builder, Routines routines) {
+    OperationEmitter(Builder builder, MathFunctions functions) {
         this.b = builder;
-        this.routines = routines;
-        this.doubles = new Doubles(builder);
+        this.functions = functions;
+        this.doubles = new DoubleBits(builder);
     }
 
+    /** Returns the value as a double, with 1 for true and 0 for false. */
     Value number(Value value) {
         return value.type.isBool() ? b.op(Op.SELECT, value, b.f64(1), b.f64(0)) : value;
     }
 
+    /** Returns the value as a boolean, which is true for any number but zero. */
     Value condition(Value value) {
         return value.type.isBool() ? value : b.op(Op.NE, value, b.f64(0));
     }
@@ -45,39 +47,33 @@ final class Arithmetic {
         };
     }
 
+    /** Emits what a long loses as a double. Each half of it, set into the fraction of a power of two, is exact. */
+    Value roundingError(Value whole) {
+        double upperBias = 0x1p84 + 0x1p63;
+        Value upperBits = b.op(Op.XOR, b.op(Op.USHR, whole, Integer.SIZE), Double.doubleToRawLongBits(upperBias));
+        Value lowerBits = b.op(Op.OR, b.op(Op.AND, whole, 0xFFFF_FFFFL), Double.doubleToRawLongBits(0x1p52));
+        Value upper = b.op(Op.SUB, doubles.fromBits(upperBits), b.f64(upperBias));
+        Value lower = b.op(Op.SUB, doubles.fromBits(lowerBits), b.f64(0x1p52));
+        return b.op(Op.SUB, lower, b.op(Op.SUB, b.op(Op.ADD, upper, lower), upper));
+    }
+
     private Value onNumbers(Operation operation, Value[] args) {
+        if (operation.instruction != null) return b.op(operation.instruction, args);
         Value x = args[0];
         return switch (operation) {
-            case NEGATE -> b.op(Op.NEG, args);
-            case ADD -> b.op(Op.ADD, args);
-            case SUBTRACT -> b.op(Op.SUB, args);
-            case MULTIPLY -> b.op(Op.MUL, args);
-            case DIVIDE -> b.op(Op.DIV, args);
             case POW -> power(x, args[1]);
             case FLOOR_DIV -> floorDiv(x, args[1]);
             case FLOOR_MOD -> floorMod(x, args[1]);
             case IEEE_REMAINDER -> ieeeRemainder(x, args[1]);
-            case EQUAL -> b.op(Op.EQ, args);
-            case NOT_EQUAL -> b.op(Op.NE, args);
-            case LESS -> b.op(Op.LT, args);
-            case LESS_OR_EQUAL -> b.op(Op.LE, args);
             case GREATER -> b.op(Op.LT, args[1], x);
             case GREATER_OR_EQUAL -> b.op(Op.LE, args[1], x);
-            case ABS -> b.op(Op.ABS, args);
             case SIGN -> b.op(Op.SELECT, b.op(Op.LT, b.f64(0), b.op(Op.ABS, x)), doubles.withSignOf(x, b.f64(1)), x);
             case COPY_SIGN ->
                 doubles.withSignOf(b.op(Op.SELECT, b.op(Op.NE, args[1], args[1]), b.f64(1), args[1]), b.op(Op.ABS, x));
-            case MIN -> b.op(Op.MIN, args);
-            case MAX -> b.op(Op.MAX, args);
             case CLAMP -> b.op(Op.MIN, b.op(Op.MAX, x, args[1]), args[2]);
-            case FLOOR -> b.op(Op.FLOOR, args);
-            case CEIL -> b.op(Op.CEIL, args);
             case TRUNC -> truncate(x);
-            case RINT -> b.op(Op.RINT, args);
             // Adding 0.5 itself would round 0.49999999999999994 up.
             case ROUND -> truncate(b.op(Op.ADD, x, doubles.withSignOf(x, b.f64(Math.nextDown(0.5)))));
-            case FMA -> b.op(Op.FMA, args);
-            case SQRT -> b.op(Op.SQRT, args);
             case DEGREES -> b.op(Op.MUL, x, b.f64(Math.toDegrees(1)));
             case RADIANS -> b.op(Op.MUL, x, b.f64(Math.toRadians(1)));
             case ULP -> doubles.ulp(x);
@@ -92,7 +88,7 @@ final class Arithmetic {
     }
 
     private Value call(Operation operation, Value... args) {
-        return b.call(routines.named(operation.name().toLowerCase(Locale.ROOT)), args);
+        return b.call(functions.named(operation.name().toLowerCase(Locale.ROOT)), args);
     }
 
     private Value truncate(Value x) {
@@ -118,7 +114,10 @@ final class Arithmetic {
                 b.op(Op.AND, b.op(Op.LT, y, zero), b.op(Op.LT, zero, x)));
     }
 
-    /** What is left of an even quotient is below two divisors. Taking off one or two is exact, and a tie stays even. */
+    /**
+     * The remainder by twice the divisor leaves an even quotient. Taking the divisor off it once or twice more is exact,
+     * and a tie keeps the even quotient.
+     */
     private Value ieeeRemainder(Value x, Value y) {
         Value divisor = b.op(Op.ABS, y);
         Value rest = call(Operation.REMAINDER, b.op(Op.ABS, x), b.op(Op.ADD, divisor, divisor));
@@ -135,7 +134,7 @@ final class Arithmetic {
         return b.op(Op.SELECT, isPowerOfTwo, b.op(Op.RINT, near), near);
     }
 
-    /** The usual exponents need no routine. Each form keeps {@link Math#pow}'s special cases and its bound of 1 ulp. */
+    /** The usual exponents need no call. Each form keeps {@link Math#pow}'s special cases and its bound of 1 ulp. */
     private Value power(Value x, Value exponent) {
         double n = exponent.isConstant() ? Double.longBitsToDouble(exponent.imm) : Double.NaN;
         if (n == 0) return b.f64(1);

@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
         description = "Runs a Java source file against the library, and exits with its status.",
         footer = "%nExample: culebra run examples/Tour.java")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class Run implements Callable<Integer> {
+final class RunCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "FILE.java", description = "It may use other source files beside it.")
     private Path file;
 
@@ -23,8 +23,8 @@ final class Run implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (!Files.isRegularFile(file)) throw new Failure("there is no file " + file);
-        if (!file.toString().endsWith(".java")) throw new Failure(file + " is not a .java file");
+        if (!Files.isRegularFile(file)) throw new CommandFailure("there is no file " + file);
+        if (!file.toString().endsWith(".java")) throw new CommandFailure(file + " is not a .java file");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",

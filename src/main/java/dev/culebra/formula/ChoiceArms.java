@@ -8,17 +8,17 @@ import org.jspecify.annotations.Nullable;
  * Finds the steps that only one arm of a choice needs, so that a branch can skip them. In {@code x > 0 ? log(x) : 0}
  * the logarithm then never sees the rows that would take its slow path.
  *
- * <p>Arms nest, so they form a tree. Going backwards through the tape, each step is put in the innermost arm that holds
+ * <p>ChoiceArms nest, so they form a tree. Going backwards through the tape, each step is put in the innermost arm that holds
  * all its uses.
  */
-final class Arms {
+final class ChoiceArms {
     /** Choices nested deeper than this compute both arms, which bounds the recursion over the tree. */
     private static final int MAX_DEPTH = 32;
 
     static final class Arm {
-        /** Last first. */
+        /** These steps belong to this arm and to no inner one. The last step of the tape comes first. */
         final List<Integer> steps = new ArrayList<>();
-        /** Whether a step in it, or in an arm within it, calls a routine. */
+        /** This is set if a step in this arm, or in an arm within it, is costly. */
         boolean isCostly;
 
         private final Arm parent;
@@ -29,6 +29,7 @@ final class Arms {
             this.depth = parent == null ? 0 : parent.depth + 1;
         }
 
+        /** Returns the innermost arm that holds both this one and the other. */
         private Arm around(Arm other) {
             Arm a = this;
             Arm b = other;
@@ -40,19 +41,19 @@ final class Arms {
         }
     }
 
-    /** What is always computed. */
+    /** This arm holds the steps that every row computes. */
     final Arm root = new Arm(null);
 
     private final Arm[] @Nullable [] ofChoice;
 
-    Arms(Step[] steps) {
+    ChoiceArms(Step[] steps) {
         ofChoice = new Arm[steps.length][];
         Arm[] home = new Arm[steps.length];
         home[steps.length - 1] = root;
         for (int k = steps.length - 1; k >= 0; k--) {
             Operation operation = steps[k].operation();
             // A load under a branch would need a mask.
-            Arm arm = operation == Operation.VARIABLE ? root : home[k];
+            Arm arm = operation.readsVariable() ? root : home[k];
             arm.steps.add(k);
             for (Arm outer = arm; operation.isCostly() && !outer.isCostly; outer = outer.parent) outer.isCostly = true;
             Arm[] arms =
@@ -67,7 +68,7 @@ final class Arms {
         }
     }
 
-    /** A choice's arm for true and its arm for false; null for any other step. */
+    /** Returns a choice's arm for true and its arm for false, or null if the step is no choice. */
     Arm @Nullable [] of(int step) {
         return ofChoice[step];
     }

@@ -11,14 +11,14 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "info", description = "Shows the JDK, the CPU, native access, and the instruction set chosen.")
 @SuppressWarnings("NullAway.Init") // picocli sets the field.
-final class Info implements Runnable {
+final class InfoCommand implements Runnable {
     @Spec
     private CommandSpec command;
 
     @Override
     public void run() {
-        // Asked first, because the JDK turns it on at the first native call that it only warns about.
-        boolean hasNativeAccess = Info.class.getModule().isNativeAccessEnabled();
+        // This is asked first, because the JDK enables native access once it has warned about a native call.
+        boolean hasNativeAccess = InfoCommand.class.getModule().isNativeAccessEnabled();
         Isa ceiling = Options.DEFAULT.ceiling();
         Isa isa = Machine.isaUnder(ceiling);
         String features = switch (Cpu.host().level()) {

@@ -1,0 +1,88 @@
+package dev.culebra.formula;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Collects the steps of a {@link Tape}. A step is known by its index, which is what the methods take and return. */
+final class TapeBuilder {
+    private final List<Step> steps = new ArrayList<>();
+    private final int limit;
+    /** The message for too many steps starts with these words. */
+    private final String cause;
+
+    /** New steps are attributed to this place in the text. */
+    int offset;
+
+    TapeBuilder(int limit, String cause) {
+        this.limit = limit;
+        this.cause = cause;
+    }
+
+    int size() {
+        return steps.size();
+    }
+
+    Step get(int step) {
+        return steps.get(step);
+    }
+
+    int add(Step step) {
+        requireRoom(1, step.offset());
+        steps.add(step);
+        return steps.size() - 1;
+    }
+
+    /** Throws a {@link Mistake} at that place in the text if so many more steps would pass the limit. */
+    void requireRoom(int count, int place) {
+        if (steps.size() + count > limit) {
+            throw new Mistake(place, cause + ", the formula passes the limit of " + limit + " operations");
+        }
+    }
+
+    int constant(double value) {
+        return add(Step.number(value, offset));
+    }
+
+    boolean isConstant(int step) {
+        return get(step).operation() == Operation.NUMBER;
+    }
+
+    boolean isZero(int step) {
+        return isConstant(step) && get(step).number() == 0;
+    }
+
+    /** Adds an operation, or its result if the operands are constants and every way of running would give that. */
+    int op(Operation operation, int... operands) {
+        double[] values = new double[Operation.MAX_ARITY];
+        for (int k = 0; k < operands.length; k++) {
+            if (!isConstant(operands[k])) return add(Step.of(operation, offset, operands));
+            values[k] = get(operands[k]).number();
+        }
+        double result = operation.apply(values[0], values[1], values[2]);
+        boolean isWholePower = operation == Operation.POW
+                && ExactPairs.isSmallWhole(values[0])
+                && ExactPairs.isSmallWhole(values[1])
+                && values[1] >= 0
+                && ExactPairs.isSmallWhole(result);
+        return operation.isExact() || isWholePower ? constant(result) : add(Step.of(operation, offset, operands));
+    }
+
+    /** Returns the steps that the result depends on, renumbered, with the result last. */
+    Step[] neededFor(int result) {
+        boolean[] isNeeded = new boolean[result + 1];
+        isNeeded[result] = true;
+        for (int k = result; k >= 0; k--) {
+            if (isNeeded[k]) for (int operand : get(k).operands()) isNeeded[operand] = true;
+        }
+        List<Step> kept = new ArrayList<>();
+        int[] renumbered = new int[result + 1];
+        for (int k = 0; k <= result; k++) {
+            if (!isNeeded[k]) continue;
+            int[] operands = get(k).operands().clone();
+            for (int n = 0; n < operands.length; n++) operands[n] = renumbered[operands[n]];
+            renumbered[k] = kept.size();
+            kept.add(get(k).withOperands(operands));
+        }
+        return kept.toArray(new Step[0]);
+    }
+}

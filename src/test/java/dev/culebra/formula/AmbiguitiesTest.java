@@ -1,0 +1,73 @@
+package dev.culebra.formula;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.culebra.FormulaException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Spellings that people use for something else are refused, and their clear neighbours keep their values. */
+class AmbiguitiesTest {
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '"', textBlock = """
+            a * b% + 1 => 6 => for a percentage write b/100
+            a * b%+1 => 6 => write b/100
+            a * b % + 1 => 7 => write b/100
+            a * 15 % - b => 8 => write 15/100
+            a% -b => 2 => write a/100
+            a%-b => 2 => write a/100
+            a*15%-b => 5 => write 15/100
+            (a + b)% - 1 => 8 => divide by 100 in brackets
+            15% * a => 3 => write 15/100
+            15% a => 3 => for a remainder put a space before
+            a * b% => 6 => write b/100
+            a / 5% + 1 => 6 => write (5/100)
+            a ^ -b% + 1 => 7 => write (b/100)
+            5%^2 => 2 => write (5/100)
+            a -- b => 3 => start a comment with '#'
+            a --b => 3 => two minus signs
+            a--b => 2 => two minus signs
+            a –– b => 3 => two minus signs
+            a * 2 -- the net price => 7 => start a comment with '#'
+            a-- + b => 2 => two minus signs
+            -- a => 1 => start a comment with '#'
+            a // b => 4 => floorDiv(a, b)
+            a /* b */ => 4 => start a comment with '#'
+            a / max(a) => 5 => not the greatest of its column
+            a - MINIMUM(a*b) => 5 => not the least of its column
+            f(t) = max(t); f(a) => 8 => one row at a time
+            a / SUM(a) => 5 => one row at a time
+            min(a, 1,500) => 9 => thousands separator
+            max(2,5, a) => 6 => decimal comma
+            a % 0xFF => 6 => in decimal
+            """)
+    void refuses(String text, int column, String words) {
+        FormulaException e = assertThrows(FormulaException.class, () -> Modes.JAVA.formula(text, "a", "b"));
+        assertTrue(e.getMessage().contains(words), e.getMessage());
+        assertEquals(column, e.column(), e.getMessage());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+            a % b + a%b + a% b => 3
+            a % -b => 1
+            a%-4 => 3
+            a% (-b) => 1
+            15 % a => 1
+            a - -b => 10
+            a--3 => 10
+            a--(b > 0) => 8
+            a * --(b > 0) => 7
+            a ++ b => 10
+            a +- b => 4
+            max(1,5) + max(1,2,3) + max(4) => 12
+            if(a > b, 1,0) + clamp(a, 0,5) => 6
+            max(t) = t + 1; max(a) => 8
+            010 => 10
+            """)
+    void keeps(String text, double expected) {
+        assertEquals(expected, Modes.JAVA.formula(text, "a", "b").evaluate(7, 3));
+    }
+}
