@@ -21,10 +21,8 @@ public record Edition(int number) {
         return Jvmti.obstacle();
     }
 
-    /** Take this before translating. */
+    /** Take this after {@link #prepare}, if that is called at all, and before translating. */
     public static Edition current() {
-        // Connecting ends an edition, so this waits for it.
-        var _ = LoadedClass.isAvailable();
         return new Edition(ClassFileHook.watchedTotal());
     }
 

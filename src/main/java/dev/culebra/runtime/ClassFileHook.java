@@ -2,6 +2,7 @@ package dev.culebra.runtime;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -36,7 +37,7 @@ public final class ClassFileHook {
 
     /** The handler takes (jvmti, jni, redefined class, loader, name, domain, length, bytes, &new length, &new bytes). */
     static byte[] code() {
-        STATE.setString(READER_NAME, JvmtiConnection.READER);
+        STATE.asSlice(READER_NAME).copyFrom(MemorySegment.ofArray(JvmtiConnection.READER.getBytes(US_ASCII)));
         String state = HexFormat.of().toHexDigits(Long.reverseBytes(STATE.address()));
         String code = "4885d2" // test rdx, rdx
                 + "7501" // jnz past the next
@@ -123,13 +124,27 @@ public final class ClassFileHook {
 
     /** From now on a redefinition of this class adds to {@link #watchedTotal}. Gives its bucket for {@link #count}. */
     public static int watch(Class<?> type) {
-        int hash = 0;
-        for (byte b : ModifiedUtf8.encode(type.getName().replace('.', '/'))) hash = 31 * hash + Byte.toUnsignedInt(b);
-        int bucket = hash & (BUCKETS - 1);
+        int bucket = hashOf(type.getName().replace('.', '/')) & (BUCKETS - 1);
         STATE.set(JAVA_BYTE, IS_WATCHED + bucket, (byte) 1);
         // A redefinition must either see the mark, or be in the count that the caller reads next.
         VarHandle.fullFence();
         return bucket;
+    }
+
+    /** Hashes as the handler does, which sees the name in the JVM's form of UTF-8. */
+    private static int hashOf(String name) {
+        int hash = 0;
+        for (char c : name.toCharArray()) {
+            if (c > 0 && c < 0x80) {
+                hash = 31 * hash + c;
+                continue;
+            }
+            hash = c < 0x800
+                    ? 31 * hash + (0xc0 | c >> 6)
+                    : 31 * (31 * hash + (0xe0 | c >> 12)) + (0x80 | (c >> 6 & 0x3f));
+            hash = 31 * hash + (0x80 | (c & 0x3f));
+        }
+        return hash;
     }
 
     /** How many redefinitions have begun in this bucket. */

@@ -4,10 +4,8 @@ import static dev.culebra.runtime.ClassFileHook.STATE;
 import static dev.culebra.runtime.JvmtiConnection.call;
 import static dev.culebra.runtime.JvmtiConnection.callOn;
 import static dev.culebra.runtime.JvmtiConnection.check;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static dev.culebra.runtime.JvmtiConnection.load;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -42,6 +40,8 @@ public final class Jvmti {
 
     private static final JvmtiConnection CONNECTION = new JvmtiConnection();
     private static volatile boolean isStarted;
+    /** Someone has had to do without the connection, and what they found out is void once it exists. */
+    private static boolean wasMissed;
 
     private Jvmti() {}
 
@@ -49,7 +49,9 @@ public final class Jvmti {
     public static void prepare() {
         if (isStarted) return;
         synchronized (CONNECTION) {
-            if (!isStarted) CONNECTION.start();
+            if (isStarted) return;
+            if (wasMissed) ClassFileHook.countUnseen();
+            CONNECTION.start();
             isStarted = true;
         }
     }
@@ -71,38 +73,43 @@ public final class Jvmti {
 
     /** This waits for a connection that is under way, but starts none. */
     public static boolean isConnected() {
-        return isStarted && obstacle().isEmpty();
+        if (!isStarted) {
+            synchronized (CONNECTION) {
+                wasMissed = !isStarted;
+                if (wasMissed) return false;
+            }
+        }
+        return obstacle().isEmpty();
     }
 
     /** Whether the class's initialiser has returned. Asking has no effect on the class. */
     public static boolean isInitialised(Class<?> type) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment status = arena.allocate(JAVA_INT);
-            check("GetClassStatus", callOn(GET_CLASS_STATUS, CONNECTION.jvmti, type, status.address(), 0, 0));
-            return (status.get(JAVA_INT, 0) & STATUS_INITIALIZED) != 0;
+            long out = arena.allocate(JAVA_LONG).address();
+            check("GetClassStatus", callOn(GET_CLASS_STATUS, CONNECTION.jvmti, type, out, 0, 0));
+            return (load(out) & STATUS_INITIALIZED) != 0;
         }
     }
 
     /** The methods that a class declares, with its constructors and initialiser; null if it is not linked yet. */
     public static @Nullable List<LoadedMethod> methodsOf(Class<?> type) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment out = arena.allocate(JAVA_LONG, 3);
-            long at = out.address();
-            int error = callOn(GET_CLASS_METHODS, CONNECTION.jvmti, type, at + FIRST, at + SECOND, 0);
+            long out = arena.allocate(JAVA_LONG, 3).address();
+            int error = callOn(GET_CLASS_METHODS, CONNECTION.jvmti, type, out + FIRST, out + SECOND, 0);
             if (error == CLASS_NOT_PREPARED) return null;
             check("GetClassMethods", error);
-            long table = out.get(JAVA_LONG, SECOND);
-            long[] ids = new long[out.get(JAVA_INT, FIRST)];
-            MemorySegment.copy(CONNECTION.memory, JAVA_LONG, table, ids, 0, ids.length);
-            deallocate(table);
+            long table = load(out + SECOND);
+            int count = (int) load(out + FIRST);
             List<LoadedMethod> methods = new ArrayList<>();
-            for (long id : ids) {
-                check("GetMethodModifiers", call(GET_METHOD_MODIFIERS, CONNECTION.jvmti, id, at + THIRD, 0, 0));
-                check("GetMethodName", call(GET_METHOD_NAME, CONNECTION.jvmti, id, at + FIRST, at + SECOND, 0));
-                String name = takeString(out.get(JAVA_LONG, FIRST));
-                String descriptor = takeString(out.get(JAVA_LONG, SECOND));
-                methods.add(new LoadedMethod(type, id, out.get(JAVA_INT, THIRD), name, descriptor));
+            for (int k = 0; k < count; k++) {
+                long id = load(table + (long) k * Long.BYTES);
+                check("GetMethodModifiers", call(GET_METHOD_MODIFIERS, CONNECTION.jvmti, id, out + THIRD, 0, 0));
+                check("GetMethodName", call(GET_METHOD_NAME, CONNECTION.jvmti, id, out + FIRST, out + SECOND, 0));
+                String name = takeString(load(out + FIRST));
+                String descriptor = takeString(load(out + SECOND));
+                methods.add(new LoadedMethod(type, id, (int) load(out + THIRD), name, descriptor));
             }
+            deallocate(table);
             return methods;
         }
     }
@@ -110,10 +117,9 @@ public final class Jvmti {
     /** The instructions that the JVM now runs for a method. */
     public static byte[] bytecodesOf(LoadedMethod method) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment out = arena.allocate(JAVA_LONG, 2);
-            long at = out.address();
-            check("GetBytecodes", call(GET_BYTECODES, CONNECTION.jvmti, method.id, at + FIRST, at + SECOND, 0));
-            return take(out.get(JAVA_LONG, SECOND), out.get(JAVA_INT, FIRST));
+            long out = arena.allocate(JAVA_LONG, 2).address();
+            check("GetBytecodes", call(GET_BYTECODES, CONNECTION.jvmti, method.id, out + FIRST, out + SECOND, 0));
+            return take(load(out + SECOND), (int) load(out + FIRST));
         } finally {
             Reference.reachabilityFence(method.owner);
         }
@@ -122,12 +128,11 @@ public final class Jvmti {
     /** The entries that {@link #bytecodesOf} refers to, as a class file would have them. */
     public static byte[] constantPoolOf(Class<?> type) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment out = arena.allocate(JAVA_LONG, 3);
-            long at = out.address();
+            long out = arena.allocate(JAVA_LONG, 3).address();
             check(
                     "GetConstantPool",
-                    callOn(GET_CONSTANT_POOL, CONNECTION.jvmti, type, at + FIRST, at + SECOND, at + THIRD));
-            return take(out.get(JAVA_LONG, THIRD), out.get(JAVA_INT, SECOND));
+                    callOn(GET_CONSTANT_POOL, CONNECTION.jvmti, type, out + FIRST, out + SECOND, out + THIRD));
+            return take(load(out + THIRD), (int) load(out + SECOND));
         }
     }
 
@@ -151,23 +156,23 @@ public final class Jvmti {
                 STATE.set(JAVA_LONG, ClassFileHook.READER_JVMTI, 0);
                 JvmtiConnection.dispose(reader);
             }
-            long copy = STATE.get(JAVA_LONG, ClassFileHook.COPY);
-            return copy == 0 ? null : take(copy, STATE.get(JAVA_INT, ClassFileHook.COPY_LENGTH));
+            long copy = load(STATE.address() + ClassFileHook.COPY);
+            return copy == 0 ? null : take(copy, (int) load(STATE.address() + ClassFileHook.COPY_LENGTH));
         }
     }
 
     /** Copies and frees what the JVM allocated. */
     private static byte[] take(long address, int length) {
         byte[] bytes = new byte[length];
-        MemorySegment.copy(CONNECTION.memory, JAVA_BYTE, address, bytes, 0, length);
+        MemorySegment.ofArray(bytes).copyFrom(CONNECTION.memory.asSlice(address, length));
         deallocate(address);
         return bytes;
     }
 
     private static String takeString(long address) {
-        byte[] bytes = CONNECTION.memory.getString(address, ISO_8859_1).getBytes(ISO_8859_1);
+        String text = JvmtiConnection.decode(address);
         deallocate(address);
-        return ModifiedUtf8.decode(bytes);
+        return text;
     }
 
     private static void deallocate(long address) {

@@ -1,6 +1,7 @@
 package dev.culebra.runtime;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.culebra.runtime.Pages.Protection;
 import java.lang.foreign.Arena;
@@ -76,6 +77,15 @@ final class JvmtiConnection extends Thread {
             + "59" // pop rcx
             + "c3"; // ret
 
+    /** Takes (jni, class, address), and gives the eight bytes there. */
+    private static final String LOAD = "488b02" // mov rax, [rdx]
+            + "c3"; // ret
+
+    /** Takes (jni, class, address), and decodes the name there. */
+    private static final String DECODE = "4889d6" // mov rsi, rdx
+            + "488b07" // mov rax, [rdi]
+            + "ffa038050000"; // jmp [rax + NewStringUTF]
+
     /** All of the address space, for reading what the JVM points to. */
     MemorySegment memory = MemorySegment.NULL;
 
@@ -100,6 +110,11 @@ final class JvmtiConnection extends Thread {
     static native int callOn(int function, long environment, Class<?> type, long b, long c, long d);
 
     static native int culebraRead(long environment, Class<?> type, long jniAddress);
+
+    /** A cold JVM runs this many times as fast as it reads a segment, which counts for a class of many methods. */
+    static native long load(long address);
+
+    static native String decode(long address);
 
     @Override
     public void run() {
@@ -132,22 +147,26 @@ final class JvmtiConnection extends Thread {
         long register = install();
         long call = register + REGISTER.length() / 2;
         long retransform = call + CALL.length() / 2;
-        hook = retransform + RETRANSFORM.length() / 2;
+        long load = retransform + RETRANSFORM.length() / 2;
+        long decode = load + LOAD.length() / 2;
+        hook = decode + DECODE.length() / 2;
         long[] natives = {
             text(arena, "call"), text(arena, "(IJJJJJ)I"), call,
             text(arena, "callOn"), text(arena, "(IJLjava/lang/Class;JJJ)I"), call,
-            text(arena, READER), text(arena, "(JLjava/lang/Class;J)I"), retransform
+            text(arena, READER), text(arena, "(JLjava/lang/Class;J)I"), retransform,
+            text(arena, "load"), text(arena, "(J)J"), load,
+            text(arena, "decode"), text(arena, "(J)Ljava/lang/String;"), decode
         };
-        long table = arena.allocateFrom(JAVA_LONG, natives).address();
+        long table = copy(arena, MemorySegment.ofArray(natives));
         long jni = out.get(JAVA_LONG, 0);
-        check("RegisterNatives", Downcalls.call(MemorySegment.ofAddress(register), jni, jvmti, table, 3));
-        ClassFileHook.countUnseen();
+        int count = natives.length / 3;
+        check("RegisterNatives", Downcalls.call(MemorySegment.ofAddress(register), jni, jvmti, table, count));
         listen(jvmti, arena);
     }
 
     /** The JVM may call the handler after the library has been unloaded, so this page is never freed. */
     private long install() {
-        byte[] stubs = HexFormat.of().parseHex(REGISTER + CALL + RETRANSFORM);
+        byte[] stubs = HexFormat.of().parseHex(REGISTER + CALL + RETRANSFORM + LOAD + DECODE);
         long page = Pages.map(Pages.SIZE);
         memory.asSlice(page).copyFrom(MemorySegment.ofArray(stubs));
         memory.asSlice(page + stubs.length).copyFrom(MemorySegment.ofArray(ClassFileHook.code()));
@@ -156,14 +175,19 @@ final class JvmtiConnection extends Thread {
     }
 
     private static long text(Arena arena, String text) {
-        return arena.allocateFrom(text).address();
+        return copy(arena, MemorySegment.ofArray((text + '\0').getBytes(US_ASCII)));
+    }
+
+    /** The JDK's methods that take an array link a pattern switch, which costs a cold JVM milliseconds. */
+    private static long copy(Arena arena, MemorySegment source) {
+        return arena.allocate(source.byteSize(), Long.BYTES).copyFrom(source).address();
     }
 
     /** Makes another environment. It gets each event after all the older ones. */
     long newEnvironment(Arena arena) {
         MemorySegment out = arena.allocate(JAVA_LONG);
         check("GetEnv for JVMTI", call(GET_ENV, vm, out.address(), JVMTI_VERSION, 0, 0));
-        return out.get(JAVA_LONG, 0);
+        return load(out.address());
     }
 
     /** Has the environment send its events to {@link ClassFileHook}. */
