@@ -88,10 +88,10 @@ final class Calls {
         w.initialise(owner);
         if (member.isRare && w.dryRun == null) return callRare(member, arguments);
         boolean listsConstants = KnownMethods.isValues(member);
-        if (listsConstants && w.initialisers.isDone(owner)) return valuesOf(owner);
+        if (listsConstants && Initialisers.isDone(owner)) return valuesOf(owner);
         if (call.name.startsWith("$SWITCH_TABLE$")) {
             for (Class<?> type : Tables.enumsListedBy(member.body())) w.initialise(type);
-            if (w.initialisers.areDone(Tables.enumsListedBy(member.body()))) return switchTable(call, member);
+            if (Initialisers.areDone(Tables.enumsListedBy(member.body()))) return switchTable(call, member);
         }
         return new Target(member.body(), arguments);
     }
@@ -231,7 +231,6 @@ final class Calls {
         }
         Shape lambda = lambdaOf(receiver);
         if (lambda != null) return onLambda(lambda, call, arguments);
-        if (receiver instanceof Bound bound && bound.sample != Translator.UNKNOWN) w.initialisers.noteBegun(type);
         KnownMethods.confirm(type, call);
         Object known = knownOn(receiver, type, call, arguments);
         if (known != null) return known;
@@ -281,9 +280,7 @@ final class Calls {
     private @Nullable Shape lambdaOf(Ref receiver) {
         if (receiver instanceof Virtual virtual) return virtual.shape instanceof Shape shape ? shape : null;
         if (!(receiver instanceof Bound bound && Lambdas.isLambda(bound.type))) return null;
-        Shape shape = Lambdas.shapeOf(Objects.requireNonNull(bound.sample));
-        w.initialisers.noteBegun(shape.home);
-        return shape;
+        return Lambdas.shapeOf(Objects.requireNonNull(bound.sample));
     }
 
     private Target onLambda(Shape lambda, Instruction call, Object[] arguments) {

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** How far the initialisation of one class has come, as far as is certain. Thread-safe. */
+/**
+ * How far the initialisation of one class has come. Where the JVM cannot be asked, an initialiser counts as due until
+ * {@link #initialise} has seen it finish. Thread-safe.
+ */
 final class ClassStatus {
     /** An initialiser that threw. As in Java, only the first use gets its error, unless that has been thrown already. */
     record Failure(Class<?> type, AtomicReference<@Nullable Error> unseen) implements Recipe {
@@ -33,28 +36,13 @@ final class ClassStatus {
     volatile @Nullable Failure failure;
 
     private final Class<?> type;
-    /** The classes whose initialisers a first use runs: of this one and its supertypes, those that have one. */
-    private final List<Class<?>> lineage = new ArrayList<>();
-
-    /** One for each class of the lineage; null while some class cannot be asked. */
-    private volatile @Nullable List<InitialisationProbe> probes;
-
+    private volatile @Nullable List<Class<?>> lineage;
     private volatile boolean isDone;
     /** The id of a thread that was seen inside the initialisation, or 0. */
     private volatile long runner;
 
     private ClassStatus(Class<?> type) {
         this.type = type;
-        List<Class<?>> classes = new ArrayList<>();
-        for (Class<?> c = type; c != null && !Classes.isJdk(c); c = c.getSuperclass()) {
-            classes.add(c);
-            if (!c.isInterface()) Classes.addInterfaces(c, classes);
-        }
-        for (Class<?> c : classes) {
-            if (Classes.isJdk(c) || (c != type && c.isInterface() && !hasInstanceCode(c))) continue;
-            if (ClassFile.of(c).member(INITIALISER, "()V") != null) lineage.add(c);
-        }
-        isDone = lineage.isEmpty();
     }
 
     static ClassStatus of(Class<?> type) {
@@ -69,30 +57,36 @@ final class ClassStatus {
         return false;
     }
 
-    /** Asking the JVM takes access to a static field, which these rights may give. */
-    void offer(Rights rights) {
-        if (isDone || probes != null) return;
-        List<InitialisationProbe> found = new ArrayList<>();
-        for (Class<?> c : lineage) {
-            if (c != type) of(c).offer(rights);
-            if (c != type && of(c).isDone()) continue;
-            InitialisationProbe probe = InitialisationProbe.of(c, rights);
-            if (probe == null) return;
-            found.add(probe);
-            // A class finishes after its supertypes, so it answers for them.
-            if (c == type) break;
+    /** The classes whose initialisers a first use runs: of this one and its supertypes, those that have one. */
+    private List<Class<?>> lineage() {
+        List<Class<?>> found = lineage;
+        if (found != null) return found;
+        List<Class<?>> classes = new ArrayList<>();
+        for (Class<?> c = type; c != null && !Classes.isJdk(c); c = c.getSuperclass()) {
+            classes.add(c);
+            if (!c.isInterface()) Classes.addInterfaces(c, classes);
         }
-        probes = found;
+        found = new ArrayList<>();
+        for (Class<?> c : classes) {
+            if (Classes.isJdk(c) || (c != type && c.isInterface() && !hasInstanceCode(c))) continue;
+            if (ClassFile.of(c).member(INITIALISER, "()V") != null) found.add(c);
+        }
+        lineage = found;
+        return found;
     }
 
-    /** Whether it has finished without an error. False too if the JVM cannot be asked. */
+    /** Whether a use of the class needs no initialiser that has yet to finish, or that has failed. */
     boolean isDone() {
-        if (isDone) return true;
-        List<InitialisationProbe> asked = probes;
-        if (asked == null) return false;
-        for (InitialisationProbe probe : asked) if (!probe.hasFinished()) return false;
+        if (isDone || hasFinished(type)) return true;
+        for (Class<?> c : lineage()) if (c == type || !hasFinished(c)) return false;
         isDone = true;
         return true;
+    }
+
+    private static boolean hasFinished(Class<?> type) {
+        ClassStatus status = of(type);
+        if (!status.isDone && LoadedClass.isAvailable() && LoadedClass.isInitialised(type)) status.isDone = true;
+        return status.isDone;
     }
 
     /** Whether this thread may use the class without running an initialiser, waiting for one, or getting an error. */
@@ -100,9 +94,9 @@ final class ClassStatus {
         if (isDone()) return true;
         if (runner != Thread.currentThread().threadId()) return false;
         try {
-            // This thread has begun it, so this returns at once.
-            if (probes == null) initialise();
-            else ensureInitialised(type);
+            // This thread has begun the initialisation, so this only finds out whether it has failed since.
+            if (LoadedClass.isAvailable()) ensureInitialised(type);
+            else initialise();
             return true;
         } catch (LinkageError failed) {
             runner = 0;
@@ -110,22 +104,12 @@ final class ClassStatus {
         }
     }
 
-    /** Looks at the threads' stacks for what the probes cannot tell. */
-    void investigate(boolean hasBegun) {
-        if (failure != null) return;
+    /** Notes if this thread is inside every initialiser that the class needs, so that Java would let it go on. */
+    void lookAtOwnStack() {
         List<Class<?>> running = runningHere();
         boolean areAllHere = !running.isEmpty();
-        for (Class<?> c : lineage) areAllHere &= running.contains(c) || (c != type && of(c).isDone());
-        if (areAllHere || running.contains(type)) {
-            runner = Thread.currentThread().threadId();
-        } else if (hasBegun && probes == null && !isRunningAnywhere()) {
-            // It has ended, so this only finds out how.
-            try {
-                initialise();
-            } catch (LinkageError failed) {
-                // The failure has been noted.
-            }
-        }
+        for (Class<?> c : lineage()) areAllHere &= running.contains(c) || hasFinished(c);
+        if (areAllHere || running.contains(type)) runner = Thread.currentThread().threadId();
     }
 
     /** Runs the initialisers that are still due, or waits for the thread that is running them. */
@@ -163,18 +147,8 @@ final class ClassStatus {
         List<Class<?>> running = new ArrayList<>();
         StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).forEach((StackFrame frame) -> {
             Class<?> owner = frame.getDeclaringClass();
-            if (lineage.contains(owner) && frame.getMethodName().equals(INITIALISER)) running.add(owner);
+            if (frame.getMethodName().equals(INITIALISER) && lineage().contains(owner)) running.add(owner);
         });
         return running;
-    }
-
-    private boolean isRunningAnywhere() {
-        for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
-            for (StackTraceElement frame : stack) {
-                if (!frame.getMethodName().equals(INITIALISER)) continue;
-                for (Class<?> c : lineage) if (c.getName().equals(frame.getClassName())) return true;
-            }
-        }
-        return false;
     }
 }

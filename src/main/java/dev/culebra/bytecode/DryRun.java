@@ -106,21 +106,19 @@ final class DryRun {
 
     private Value read(Value value) {
         if (value.op != Op.LENGTH && value.op != Op.SIZE && value.op != Op.LOAD) return value;
-        Value slot = value.args[0];
-        Path path = w.layout.pathInSlot(slot);
+        Path path = w.layout.pathInSlot(value.args[0]);
         Object memory = path == null ? null : w.paths.sampleOf(path);
         if (value.op == Op.SIZE) return memory instanceof MemorySegment segment ? w.b.i64(segment.byteSize()) : value;
         if (path == null || memory == null || !memory.getClass().isArray()) return value;
         if (value.op == Op.LENGTH) return w.b.i32(Array.getLength(memory));
 
-        // An array that the kernel made may have been written, since that is no effect.
         Value index = evaluate(value.index());
         Access whole = Primitives.accessOf(memory.getClass().getComponentType());
         Access access = value.access();
         boolean isElement = access.element() == whole.element()
                 && access.scale() == whole.scale()
                 && access.displacement() == whole.displacement();
-        if (!isElement || !index.isConstant() || w.layout.isWritten(slot)) return value;
+        if (!isElement || !index.isConstant()) return value;
         loaded.set(path.id);
         return w.b.constant(value.type, Accessor.bits(memory, (int) index.imm));
     }

@@ -180,7 +180,8 @@ final class Exits {
     }
 
     void checkAllocated(Value condition) {
-        checkImplicit(condition, Recipe.Implicit.Kind.MEMORY);
+        // A dry run makes no array, and takes it that the heap has room.
+        if (w.dryRun == null) checkImplicit(condition, Recipe.Implicit.Kind.MEMORY);
     }
 
     void checkCast(Value condition, Class<?> actual, Class<?> wanted) {

@@ -31,7 +31,7 @@ final class FieldAccess {
         boolean isWrite = instruction.opcode == Opcodes.PUTFIELD || instruction.opcode == Opcodes.PUTSTATIC;
         Object value = isWrite ? operands.pop() : null;
         Ref owner = field.isStatic ? null : w.nonNull(operands.popRef());
-        if (field.isStatic && !Tables.needsNoInitialiser(field, w.initialisers)) w.initialise(field.owner);
+        if (field.isStatic && !Tables.needsNoInitialiser(field)) w.initialise(field.owner);
         if (owner != null && OffHeap.isSlice(owner)) throw Rights.closed(field.owner, "the field " + field);
         if (value == null) operands.push(owner == null ? readStatic(field) : read(owner, field));
         else if (owner instanceof Virtual object) w.state.heap.set(object, field.index, value);
@@ -136,7 +136,7 @@ final class FieldAccess {
         }
         if (!field.isFinal) return readBound(null, field);
         w.paths.hold(field.owner);
-        if (w.initialisers.isDone(field.owner)) return w.constant(field.type, Handles.call(getterOf(field)), false);
+        if (Initialisers.isDone(field.owner)) return w.constant(field.type, Handles.call(getterOf(field)), false);
         return readDuringInitialiser(field);
     }
 
@@ -153,7 +153,7 @@ final class FieldAccess {
     }
 
     private void writeBound(@Nullable Bound owner, Variable field, Object value) {
-        if (EnumFields.isEligible(field) && w.initialisers.isDone(field.type)) {
+        if (EnumFields.isEligible(field) && Initialisers.isDone(field.type)) {
             w.enums.write(owner, field, pathOf(owner, field), (Ref) value);
             return;
         }

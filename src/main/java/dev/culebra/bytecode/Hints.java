@@ -45,7 +45,7 @@ final class Hints {
     /** What {@code Jit.constant} gives. */
     Object apply(Object argument) {
         w.lessons.hasUsedHints = true;
-        if (argument instanceof Bound bound && bound.sample != Translator.UNKNOWN && !bound.isFresh) {
+        if (argument instanceof Bound bound && bound.sample != Translator.UNKNOWN) {
             // Even a hint that is dropped keeps this code from serving other constants, which may fare better.
             Ref constant = w.paths.pin(bound, true);
             return w.lessons.honoursHints ? constant : bound;

@@ -16,8 +16,6 @@ import java.util.Set;
 public final class Initialisers {
     private final Walk w;
     private final Set<Class<?>> usable = new HashSet<>();
-    /** Classes that have an instance, or whose code has run. */
-    private final Set<Class<?>> begun = new HashSet<>();
 
     Initialisers(Walk w) {
         this.w = w;
@@ -46,31 +44,20 @@ public final class Initialisers {
         }
     }
 
-    /** The class has an instance, or its code has run. Its initialiser may still be running, or have failed. */
-    void noteBegun(Class<?> type) {
-        begun.add(type);
-    }
-
     /** Whether the class needs no initialiser to run, now or on any other thread. */
-    boolean isDone(Class<?> type) {
-        return Classes.isJdk(type) || Classes.isOurs(type) || statusOf(type).isDone();
+    static boolean isDone(Class<?> type) {
+        return Classes.isJdk(type) || Classes.isOurs(type) || ClassStatus.of(type).isDone();
     }
 
-    boolean areDone(List<Class<?>> types) {
+    static boolean areDone(List<Class<?>> types) {
         for (Class<?> type : types) if (!isDone(type)) return false;
         return true;
-    }
-
-    private ClassStatus statusOf(Class<?> type) {
-        ClassStatus status = ClassStatus.of(type);
-        status.offer(w.rights);
-        return status;
     }
 
     /** Java would initialise the class here, unless it has. */
     void require(Class<?> type) {
         if (usable.contains(type)) return;
-        if (!isDone(type)) requireUnfinished(type, statusOf(type));
+        if (!isDone(type)) requireUnfinished(type, ClassStatus.of(type));
         usable.add(type);
     }
 
@@ -82,21 +69,15 @@ public final class Initialisers {
     }
 
     private void requireUnfinished(Class<?> type, ClassStatus status) {
-        status.investigate(hasBegun(type));
         Recipe failure = status.failure;
         if (failure != null) w.exits.failToInitialise(type, failure);
-        if (status.isDone()) return;
+        status.lookAtOwnStack();
         if (!status.isUsable()) throw awaiting(type);
         // The initialiser is calling the kernel. Another thread must wait for it, and it may yet fail.
         w.paths.hold(type);
         Path isUsable = w.paths.known(status);
         if (isUsable == null) isUsable = w.paths.step(status, Classes.nameOf(type) + " is usable", testOf(status));
         if (w.paths.pin(isUsable, false) == 0) throw awaiting(type);
-    }
-
-    private boolean hasBegun(Class<?> type) {
-        for (Class<?> known : begun) if (type.isInterface() ? type == known : type.isAssignableFrom(known)) return true;
-        return false;
     }
 
     private static MethodHandle testOf(ClassStatus status) {

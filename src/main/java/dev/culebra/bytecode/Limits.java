@@ -37,8 +37,6 @@ final class Limits {
     /** All other local arrays together. */
     static final int LOCAL_BYTES = 64 * 1024;
 
-    /** Elements of one of the {@link FreshArrays}. */
-    static final int FRESH_ELEMENTS = 1 << 27;
     /** A nested array that is copied, so that its rows need not be fetched. */
     static final int COPIED_BYTES = 256 * 1024;
 

@@ -28,8 +28,6 @@ sealed interface Ref {
         /** What it became when it was first looked at, with the assumption that this took. */
         @Nullable
         Ref examined;
-        /** One of the {@link FreshArrays}. */
-        boolean isFresh;
 
         Bound(@Nullable Path path, @Nullable Object sample, Class<?> declared, boolean isHinted) {
             this.path = path;

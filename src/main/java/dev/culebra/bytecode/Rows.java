@@ -141,7 +141,7 @@ final class Rows {
         for (Ref option : options) {
             if (!(option instanceof Bound bound && bound.sample != null && ArrayAccess.hasSlot(bound.type)))
                 return false;
-            if (bound.type != Ref.classOf(options[0]) || FreshArrays.isDisguised(bound)) return false;
+            if (bound.type != Ref.classOf(options[0])) return false;
         }
         return true;
     }

@@ -26,8 +26,8 @@ final class Tables {
      * Whether it is javac's table for a switch, and its class would initialise no enum. That initialiser then only
      * fills such tables, which are as well read from its code.
      */
-    static boolean needsNoInitialiser(Variable field, Initialisers initialisers) {
-        return isSwitchMap(field) && initialisers.areDone(enumsListedBy(initialiserOf(field)));
+    static boolean needsNoInitialiser(Variable field) {
+        return isSwitchMap(field) && Initialisers.areDone(enumsListedBy(initialiserOf(field)));
     }
 
     private static boolean isSwitchMap(Variable field) {

@@ -237,8 +237,7 @@ final class Walk {
     Value slotOf(Bound array) {
         paths.examine(array);
         if (CopyLimit.holdsBooleans(array.type)) CopyLimit.assume(paths, array);
-        return b.i32(
-                layout.slotOf(paths.pathOf(array), array.isFresh ? FreshArrays.storageOf(array.type) : array.type));
+        return b.i32(layout.slotOf(paths.pathOf(array), array.type));
     }
 
     /** Never a choice. A bound object that it gives is not null, and has its class assumed. */

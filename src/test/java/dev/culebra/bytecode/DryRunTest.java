@@ -71,6 +71,16 @@ class DryRunTest {
     }
 
     @Test
+    void aStoreIntoANewArrayIsNoEffect() {
+        int length = LIMITS[0] << 20;
+        assertEquals(new DueClass(Lazy.class, false, false, false), due(() -> {
+            double[] made = new double[length];
+            made[1] = 2;
+            made[0] = Lazy.plain(made[1]);
+        }));
+    }
+
+    @Test
     void aRangeIsFollowedFromItsFirstIndex() throws NoSuchMethodException {
         double[] x = {1, 2, -3, 4};
         Term term = i -> x[i] < 0 ? Lazy.plain(x[i]) : x[i];

@@ -228,26 +228,10 @@ class InitialisersTest {
                 awaitedBy((n, d) -> n > 0 ? Enum.valueOf(Named.class, "A").ordinal() : 0));
         assertEquals(List.of(), EVENTS_OF_OTHERS);
 
-        // Base has no static field, so the JVM cannot be asked about it.
         assertFalse(Initialisers.isReady(Derived.class));
-        Initialisers.initialise(Derived.class);
+        assertEquals(1, Derived.one());
         assertEquals(List.of("Base"), EVENTS_OF_OTHERS);
         assertEquals(List.of(), awaitedBy((n, d) -> n > 0 ? Derived.one() : 0));
-    }
-
-    static final class WithoutFields {
-        static {
-            Thread.yield();
-        }
-
-        static Oracle.Code code() {
-            return (n, d) -> n + 1;
-        }
-    }
-
-    @Test
-    void aClassWithNoStaticFieldIsKnownByItsLambda() {
-        assertEquals(List.of(), awaitedBy(WithoutFields.code()));
     }
 
     enum Colour {
