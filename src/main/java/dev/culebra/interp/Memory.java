@@ -102,6 +102,8 @@ final class Memory {
             if (allows(segment, offset, element, isStore)) return transfer(segment, offset, element, isStore, bits);
         }
         for (int k = 0; k < slots.length; k++) {
+            // A native segment of unbounded size would otherwise seem to hold every area too.
+            if (slots[k].isNative() && address >= PRIVATE_AREAS) continue;
             long offset = address - bases[k];
             if (allows(slots[k], offset, element, isStore)) return transfer(slots[k], offset, element, isStore, bits);
         }

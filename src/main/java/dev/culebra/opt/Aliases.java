@@ -31,7 +31,7 @@ final class Aliases {
         if (region == Region.PRIVATE && root != otherRoot) return !isOwnMemory(root) || !isOwnMemory(otherRoot);
         if (write.op != Op.STORE) return true;
         // Two arrays of a type are the same or apart, so elements with different indices never meet.
-        boolean isArrays = region != Region.RAW && region == write.access().region() && root.type == Type.I32;
+        boolean isArrays = !region.isUntyped() && region == write.access().region() && root.type == Type.I32;
         long distance = isArrays || haveSameMemory(write, access) ? distance(write, access) : UNKNOWN;
         return distance == UNKNOWN || (distance < bytesOf(write) && distance > -bytesOf(access));
     }

@@ -59,7 +59,7 @@ final class ByteMerger extends Copier {
     private static boolean isByte(Value value) {
         if (value.op != Op.LOAD || value.type != Type.I32 || value.mask() != null) return false;
         Access access = value.access();
-        return access.element().bytes == 1 && (access.region() == Region.BYTES || access.region() == Region.RAW);
+        return access.element().bytes == 1 && (access.region() == Region.BYTES || access.region().isUntyped());
     }
 
     /** The three are alike where no bit is set in both operands. */
@@ -134,8 +134,9 @@ final class ByteMerger extends Copier {
                 ? (word.highest.isSigned ? Element.I16 : Element.U16)
                 : Element.of(word.bytes == Long.BYTES ? Kind.I64 : Kind.I32);
         // In the region of byte arrays, all accesses are taken to be of one size.
-        Access access = new Access(
-                element, Region.RAW, first.access().scale(), first.access().displacement());
+        Access bytes = first.access();
+        Region region = bytes.region().isUntyped() ? bytes.region() : Region.VIEW;
+        Access access = new Access(element, region, bytes.scale(), bytes.displacement());
         Value loaded = b.load(access, map(first.memory()), map(first.index()));
         if (!word.isBigEndian()) return loaded;
         Value reversed = b.op(Op.REVERSE_BYTES, loaded);

@@ -3,16 +3,21 @@ package dev.culebra.opt;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Copier;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads made ahead of the check that protects them. Such a load has a bounds test of its own, and gives 0 when that
  * fails; the check then stops the program before anything uses the 0.
+ *
+ * <p>Bounds prove nothing of native memory. There, the test is whether the loop's {@link FirstIteration} reaches the load.
  */
 final class EarlyLoads {
     private EarlyLoads() {}
@@ -22,13 +27,20 @@ final class EarlyLoads {
         return load.mask() == null && (isAlwaysInBounds(load) || (hasKnownSize && !load.type.isVector()));
     }
 
-    /** Emits a load like {@code load}, with other operands. */
-    static Value emit(Builder b, Value load, Value... args) {
+    /**
+     * Emits a load like {@code load} before its loop, with other operands.
+     *
+     * @param first the way to the load, which is needed if the load may fault
+     */
+    static Value emit(Builder b, Copier copier, Value load, @Nullable FirstIteration first, Value... args) {
         if (isAlwaysInBounds(load)) return b.emit(Op.LOAD, load.type, 0, load.aux, args);
+        Value isSafe = load.access().region().mayFault()
+                ? Objects.requireNonNull(first).emitReaches(copier, b)
+                : isInBounds(b, load, args[0], args[1]);
         Block inside = b.block();
         Block outside = b.coldBlock();
         Block after = b.block();
-        b.branch(isInBounds(b, load, args[0], args[1]), inside, outside);
+        b.branch(isSafe, inside, outside);
         if (b.tryEnter(inside)) b.jump(after, b.load(load.access(), args[0], args[1]));
         if (b.tryEnter(outside)) b.jump(after, b.constant(load.type, 0));
         return b.enter(after)[0];
@@ -82,7 +94,7 @@ final class EarlyLoads {
             case SHORTS, CHARS -> Short.BYTES;
             case INTS, FLOATS -> Integer.BYTES;
             case LONGS, DOUBLES -> Long.BYTES;
-            case RAW, PRIVATE, CONSTANT -> 0;
+            case VIEW, RAW, PRIVATE, CONSTANT -> 0;
         };
         return access.scale() == bytes && access.element().bytes == bytes && access.displacement() == 0;
     }

@@ -9,7 +9,11 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +36,11 @@ final class Hoister {
     private final List<Value> fetches = new ArrayList<>();
     /** By value id: whether it is passed to a block or chosen by a select. */
     private final boolean[] isPassedOn;
+
+    private final Set<Value> hoisted = new HashSet<>();
+
+    /** For each hoisted load that may fault, the tests that it goes behind. */
+    private final Map<Value, FirstIteration> guards = new HashMap<>();
 
     private Hoister(Function function) {
         this.function = function;
@@ -57,21 +66,32 @@ final class Hoister {
     }
 
     private Function hoist() {
-        boolean found = false;
         for (Block block : function.blocks()) {
             if (block.loop() == null) continue;
             for (Value value : block.body()) {
                 if (!usage.isLive(value) || !isMovable(value)) continue;
-                Loop outermost = null;
-                for (Loop loop = block.loop(); loop != null && canLeave(value, loop); loop = loop.parent())
-                    outermost = loop;
+                Loop outermost = outermostLeft(value);
                 if (outermost == null) continue;
                 leaves[value.id] = outermost;
                 arrivals.get(outermost.header.id()).add(value);
-                found = true;
+                hoisted.add(value);
             }
         }
-        return found ? new Mover().run() : function;
+        return hoisted.isEmpty() ? function : new Mover().run();
+    }
+
+    /** Gives the outermost loop that a value can move out of, or null. */
+    private @Nullable Loop outermostLeft(Value value) {
+        Loop outermost = null;
+        for (Loop loop = value.block.loop(); loop != null && canLeave(value, loop); loop = loop.parent()) {
+            if (value.op == Op.LOAD && value.access().region().mayFault()) {
+                FirstIteration guard = FirstIteration.upTo(value, loop, hoisted);
+                if (guard == null) break;
+                guards.put(value, guard);
+            }
+            outermost = loop;
+        }
+        return outermost;
     }
 
     private boolean isMovable(Value value) {
@@ -116,7 +136,7 @@ final class Hoister {
         protected void enterLoop(Block header) {
             for (Value value : arrivals.get(header.id())) {
                 b.at(value.position);
-                if (value.op == Op.LOAD) bind(value, EarlyLoads.emit(b, value, mapAll(value.args)));
+                if (value.op == Op.LOAD) bind(value, EarlyLoads.emit(b, this, value, guards.get(value), mapAll(value.args)));
                 else if (value.isPure() && !value.isSpeculatable()) bind(value, divideSafely(value));
                 else super.copyValue(value);
             }

@@ -9,13 +9,15 @@ import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries a stored value to the next iteration in a parameter, where that iteration would load it back: {@code a[i] =
  * f(a[i - 1])}, or {@code sum[k] += a[i]}. The store stays; the trip through memory leaves the critical path.
  */
 final class StoreCarrier extends Copier {
-    private record Carry(Value store, Value load) {}
+    private record Carry(Value store, Value load, @Nullable FirstIteration guard) {}
 
     private static final int MAX_SIZE = 150;
     private static final int MAX_CARRIES = 4;
@@ -55,11 +57,14 @@ final class StoreCarrier extends Copier {
             }
         }
         for (Value load : freshLoads) {
+            boolean mayFault = load.access().region().mayFault();
+            FirstIteration guard = mayFault ? FirstIteration.upTo(load, loop, Set.of()) : null;
+            if (mayFault && guard == null) continue;
             for (int k = 0; k < writes.size() && found.size() < MAX_CARRIES; k++) {
                 Value store = writes.get(k);
                 if (!feedsNext(store, load, loop) || anyMayChange(writes.subList(k + 1, writes.size()), store))
                     continue;
-                found.add(new Carry(store, load));
+                found.add(new Carry(store, load, guard));
             }
         }
         return found;
@@ -90,7 +95,7 @@ final class StoreCarrier extends Copier {
         for (int k = 0; k < initial.length; k++) {
             Value load = chosen.get(k).load;
             initial[k] = usage.isLive(load)
-                    ? EarlyLoads.emit(b, load, map(load.memory()), induction.emitFirst(load.index(), this, b))
+                    ? EarlyLoads.emit(b, this, load, chosen.get(k).guard, map(load.memory()), induction.emitFirst(load.index(), this, b))
                     : b.constant(load.type, 0);
         }
         Value[] params = openLoop(header, header.role(), initial);

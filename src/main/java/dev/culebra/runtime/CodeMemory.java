@@ -1,6 +1,6 @@
 package dev.culebra.runtime;
 
-import dev.culebra.runtime.Pages.Protection;
+import dev.culebra.runtime.OperatingSystem.Protection;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("restricted") // Native access is this package's job.
 public final class CodeMemory {
+    private static final int PAGE_BYTES = OperatingSystem.HOST.pageBytes();
     private static final int CHUNK_PAGES = 256;
 
     private static final List<Chunk> CHUNKS = new ArrayList<>();
@@ -33,7 +34,7 @@ public final class CodeMemory {
         Chunk(int pages) {
             this.pages = pages;
             this.runs = new Run[pages];
-            this.address = Pages.map((long) pages * Pages.SIZE);
+            this.address = OperatingSystem.HOST.map((long) pages * PAGE_BYTES);
         }
 
         /** The first of {@code count} free pages in a row, or -1. */
@@ -51,11 +52,11 @@ public final class CodeMemory {
     /** A function's pages, and the action that frees them. */
     private record Run(Chunk chunk, int first, int count) implements Consumer<MemorySegment> {
         long address() {
-            return chunk.address + (long) first * Pages.SIZE;
+            return chunk.address + (long) first * PAGE_BYTES;
         }
 
         long bytes() {
-            return (long) count * Pages.SIZE;
+            return (long) count * PAGE_BYTES;
         }
 
         @Override
@@ -71,12 +72,12 @@ public final class CodeMemory {
      * @throws NativeFailure if the operating system refuses
      */
     public static MemorySegment install(byte[] code) {
-        Run run = allocate(Math.ceilDiv(code.length, Pages.SIZE));
+        Run run = allocate(Math.ceilDiv(code.length, PAGE_BYTES));
         MemorySegment segment =
                 MemorySegment.ofAddress(run.address()).reinterpret(code.length, Arena.ofAuto(), Cleanups.detach(run));
-        Pages.protect(run.address(), run.bytes(), Protection.READ_WRITE);
+        OperatingSystem.HOST.protect(run.address(), run.bytes(), Protection.READ_WRITE);
         segment.copyFrom(MemorySegment.ofArray(code));
-        Pages.protect(run.address(), run.bytes(), Protection.READ_EXECUTE);
+        OperatingSystem.HOST.protect(run.address(), run.bytes(), Protection.READ_EXECUTE);
         return segment;
     }
 
@@ -100,9 +101,9 @@ public final class CodeMemory {
         chunk.used.clear(run.first, run.first + run.count);
         if (chunk.used.isEmpty()) {
             CHUNKS.remove(chunk);
-            Pages.unmap(chunk.address, (long) chunk.pages * Pages.SIZE);
+            OperatingSystem.HOST.unmap(chunk.address, (long) chunk.pages * PAGE_BYTES);
         } else {
-            Pages.discard(run.address(), run.bytes());
+            OperatingSystem.HOST.discard(run.address(), run.bytes());
         }
     }
 

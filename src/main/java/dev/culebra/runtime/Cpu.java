@@ -46,7 +46,9 @@ public record Cpu(int level, String obstacle) {
 
     private static Cpu detect() {
         String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
-        if (!platform.equals("Linux on amd64")) return new Cpu(0, "there is no back end for " + platform);
+        if (!OperatingSystem.HOST.isRunning() || !platform.endsWith(" amd64")) {
+            return new Cpu(0, "there is no back end for " + platform);
+        }
         try {
             // A restricted method, called here so that a denial does not surface from a class initialiser.
             requireNativeAccess();

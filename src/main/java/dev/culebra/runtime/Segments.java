@@ -1,62 +1,66 @@
 package dev.culebra.runtime;
 
-import dev.culebra.runtime.AddressSpace.Mapping;
+import dev.culebra.runtime.OperatingSystem.Mapping;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the FFM API does not say about users' segments. */
+/** Answers what the FFM API does not say about users' segments. Any size may be {@code Long.MAX_VALUE}. */
 public final class Segments {
-    /** A mapping lasts as long as its scope does. */
-    private static final Map<MemorySegment.Scope, List<Mapping>> MAPPINGS = new WeakHashMap<>();
+    private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
+    private static final MemorySegment.Scope UNMANAGED = MemorySegment.NULL.scope();
 
     private Segments() {}
 
-    /** The same memory, for this thread to use while the owner of a confined segment waits for it. */
+    /** Gives the same memory, for this thread to use while the owner of a confined segment waits for it. */
     @SuppressWarnings("restricted") // Native access is this package's job.
     public static MemorySegment lend(MemorySegment segment) {
         return segment.isAccessibleBy(Thread.currentThread()) ? segment : segment.reinterpret(Arena.global(), null);
     }
 
+    /** Tells whether two segments share a byte. The JDK's own test fails where address plus size overflows. */
+    public static boolean overlap(MemorySegment a, MemorySegment b) {
+        if (!a.isNative() || !b.isNative()) return a.asOverlappingSlice(b).isPresent();
+        return overlap(b.address() - a.address(), a.byteSize(), b.byteSize());
+    }
+
+    /** The second range starts {@code distance} bytes after the first. Addresses wrap, as they do in native code. */
+    private static boolean overlap(long distance, long firstSize, long secondSize) {
+        if (firstSize == 0 || secondSize == 0) return false;
+        return Long.compareUnsigned(distance, firstSize) < 0 || Long.compareUnsigned(-distance, secondSize) < 0;
+    }
+
     /**
-     * Whether a segment lies in a mapped file. The JDK forgets that in a view such as {@code map.asIntBuffer()}.
+     * Tells whether a segment lies in a mapped file. The JDK forgets that after {@code reinterpret} or in a view such as
+     * {@code map.asIntBuffer()}, and never knew it of a C pointer, so the operating system is asked. A segment that is
+     * larger than its memory is judged by the mapping in which it starts.
      *
-     * @param source what the segment was got from, which may be a buffer
+     * @param source what the segment was got from; if that is a buffer, the answer is cached for the buffer
      */
     public static boolean isMapped(MemorySegment segment, @Nullable Object source) {
-        if (segment.isMapped()) return true;
-        if (!(source instanceof Buffer view) || source instanceof ByteBuffer || !view.isDirect()) return false;
-        if (segment.byteSize() == 0) return false;
-        Mapping mapping = AddressSpace.recent(segment.address());
-        return mapping == null || !mapping.file().isEmpty();
+        if (!segment.isNative()) return false;
+        return segment.isMapped() || (segment.byteSize() > 0 && backingOf(segment, source).isFile);
     }
 
-    /** Whether two {@link #isMapped mapped} segments may be the same bytes of a file at different addresses. */
+    /** Tells whether two {@link #isMapped mapped} segments may be the same bytes of a file at different addresses. */
     public static boolean aliasUnseen(MemorySegment a, MemorySegment b) {
         if (a.byteSize() == 0 || b.byteSize() == 0) return false;
-        Mapping first = mappingOf(a);
-        Mapping second = mappingOf(b);
+        Mapping first = backingOf(a, null).file;
+        Mapping second = backingOf(b, null).file;
         if (first == null || second == null) return true;
-        if (!first.file().equals(second.file()) || first.origin() == second.origin()) return false;
-        long distance = (b.address() - second.origin()) - (a.address() - first.origin());
-        return distance < a.byteSize() && -distance < b.byteSize();
+        if (!first.hasSameFile(second) || first.origin() == second.origin()) return false;
+        return overlap((b.address() - second.origin()) - (a.address() - first.origin()), a.byteSize(), b.byteSize());
     }
 
-    private static synchronized @Nullable Mapping mappingOf(MemorySegment segment) {
-        List<Mapping> known = MAPPINGS.computeIfAbsent(segment.scope(), scope -> new ArrayList<>());
-        long address = segment.address();
-        for (Mapping mapping : known) {
-            if (mapping.start() <= address && address < mapping.end()) return mapping;
-        }
-        Mapping found = AddressSpace.current(address);
-        // Only the segment's own extent is kept: the kernel joins neighbouring mappings, whose scopes may differ.
-        if (found != null) known.add(new Mapping(address, address + segment.byteSize(), found.file(), found.origin()));
-        return found;
+    /**
+     * A scope keeps all of its slices' memory in place. The global scope does not, since it is also that of every bare
+     * address; there, only the segment itself stands for one allocation.
+     */
+    private static Backing backingOf(MemorySegment segment, @Nullable Object source) {
+        if (source instanceof Buffer) return Backing.of(source, segment.address(), segment.byteSize());
+        MemorySegment.Scope scope = segment.scope();
+        Object owner = scope == GLOBAL || scope == UNMANAGED ? segment : scope;
+        return Backing.of(owner, segment.address(), segment.byteSize());
     }
 }

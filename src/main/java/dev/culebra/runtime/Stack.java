@@ -1,6 +1,6 @@
 package dev.culebra.runtime;
 
-import dev.culebra.runtime.Pages.Protection;
+import dev.culebra.runtime.OperatingSystem.Protection;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.nio.ByteOrder;
@@ -23,11 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("restricted") // Native access is this package's job.
 public final class Stack {
+    private static final int PAGE_BYTES = OperatingSystem.HOST.pageBytes();
     public static final int FRAME_BYTES = 32 << 10;
 
     private static final int STACK_BYTES = 8 << 20;
     private static final int SPARE_BYTES = 128 << 10;
-    private static final int BYTES = Pages.SIZE + SPARE_BYTES + STACK_BYTES + FRAME_BYTES;
+    private static final int BYTES = PAGE_BYTES + SPARE_BYTES + STACK_BYTES + FRAME_BYTES;
 
     /** A shared stack's flag lies in the middle of an array, so that it has a cache line to itself. */
     private static final int BORROWED = 16;
@@ -48,11 +49,11 @@ public final class Stack {
     private @Nullable WeakReference<Thread> owner;
 
     private Stack() {
-        bottom = Pages.map(BYTES);
+        bottom = OperatingSystem.HOST.map(BYTES);
         try {
-            Pages.protect(bottom, Pages.SIZE, Protection.NONE);
+            OperatingSystem.HOST.protect(bottom, PAGE_BYTES, Protection.NONE);
         } catch (NativeFailure e) {
-            Pages.unmap(bottom, BYTES);
+            OperatingSystem.HOST.unmap(bottom, BYTES);
             throw e;
         }
         frame = MemorySegment.ofAddress(frameAddress())
@@ -142,7 +143,7 @@ public final class Stack {
 
     /** Frees the memory that a deep recursion touched. */
     public void trim() {
-        Pages.discard(bottom, frameAddress() - bottom);
+        OperatingSystem.HOST.discard(bottom, frameAddress() - bottom);
     }
 
     /** The words above the stack. */
@@ -156,7 +157,7 @@ public final class Stack {
 
     /** The lowest address that compiled code may use. */
     public long limit() {
-        return bottom + Pages.SIZE + SPARE_BYTES;
+        return bottom + PAGE_BYTES + SPARE_BYTES;
     }
 
     /** How many stacks there are. */

@@ -26,7 +26,7 @@ final class Addresses {
     /** Whether both index whole Java arrays of one type, which are either the same array or share nothing. */
     static boolean areLikeArrays(Value x, Value y) {
         Region region = x.access().region();
-        return region == y.access().region() && region != Region.RAW && region != Region.PRIVATE;
+        return region == y.access().region() && !region.isUntyped() && region != Region.PRIVATE;
     }
 
     /** If the two were in the same memory, how many bytes the first lies after the second; null if that is not fixed. */

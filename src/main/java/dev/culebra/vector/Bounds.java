@@ -3,7 +3,6 @@ package dev.culebra.vector;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
@@ -18,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Tests that every iteration meets give the window in which vector code runs at all; the scalar loop does the rest,
  * and so leaves or throws just where Java would. Tests under a branch, such as the bounds check in {@code if (i > 0) x =
- * a[i - 1]}, give the narrower window of the <em>fast</em> loop, where even a load that no lane wants is safe.
+ * a[i - 1]}, give the narrower window of the <em>fast</em> loop, where even a load of the heap that no lane wants
+ * is safe.
  */
 final class Bounds {
     private static final long MAX_STRIDE = 1 << 24;
@@ -47,7 +47,8 @@ final class Bounds {
             } else if (value.op == Op.LOAD && !body.loop.alwaysRuns(value.block)) {
                 boolean isSlot = value.memory().type == Type.I32
                         && shapes.of(value.memory()).isInvariant();
-                if (isSlot && isTractable(value.index()) && !value.block.isCold()) add(value, false);
+                boolean isReadable = isSlot && !value.access().region().mayFault();
+                if (isReadable && isTractable(value.index()) && !value.block.isCold()) add(value, false);
             } else if (Shapes.widens(value) && shapes.of(value).stride() != 0) {
                 add(value, true);
             }
@@ -148,7 +149,7 @@ final class Bounds {
         Value slot = first.get(load.memory());
         int shift = Integer.numberOfTrailingZeros(access.scale());
         Value end;
-        if (access.region() != Region.RAW && access.displacement() == 0 && access.scale() == access.element().bytes) {
+        if (!access.region().isUntyped() && access.displacement() == 0 && access.scale() == access.element().bytes) {
             end = window.wide(b.emit(Op.LENGTH, Type.I32, slot));
         } else {
             long beyond = (long) access.displacement() + access.element().bytes;

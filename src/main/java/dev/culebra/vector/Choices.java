@@ -104,10 +104,17 @@ final class Choices {
                 reports.add(new LoopReport(position, 1, false, "runs as part of the vectorised loop around it"));
             } else if (missed.containsKey(loop) && !around.contains(loop)) {
                 reports.add(new LoopReport(position, 1, true, "stays scalar because " + missed.get(loop)));
-            } else if (!loop.header.isCold()) {
+            } else if (isInColdLoop(loop)) {
+                reports.add(new LoopReport(position, 1, true, "stays scalar because it is on a path that seldom runs"));
+            } else {
                 reports.add(new LoopReport(position, 1, false, "runs in order around a vectorised loop"));
             }
         }
         return reports;
+    }
+
+    private static boolean isInColdLoop(Loop loop) {
+        for (Loop around = loop; around != null; around = around.parent()) if (around.header.isCold()) return true;
+        return false;
     }
 }

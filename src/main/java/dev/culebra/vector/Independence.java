@@ -6,7 +6,6 @@ import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Program;
-import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
@@ -96,7 +95,7 @@ public final class Independence {
             Object[] rows = rowsOf(other, call);
             Object array = call.array((int) mine.imm);
             return rows != null
-                    && store.access().region() != Region.RAW
+                    && !store.access().region().isUntyped()
                     && !Arrays.asList(rows).contains(array);
         }
         if (!other.isConstant()) return false;
@@ -126,7 +125,7 @@ public final class Independence {
         Value mine = store.memory();
         Value other = access.memory();
         if (other.isConstant())
-            return access.access().region() != Region.RAW && !written.contains(call.array((int) other.imm));
+            return !access.access().region().isUntyped() && !written.contains(call.array((int) other.imm));
         Object[] rows = other.op == Op.FETCH ? rowsOf(other, call) : null;
         if (rows == null) return false;
         Spans.Span index = spans.of(other.args[2], other.block);

@@ -1,5 +1,6 @@
 package dev.culebra.vector;
 
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Op;
@@ -35,6 +36,11 @@ record Leader(Selection selection, Value rival, Set<Value> absorbed) implements 
     @Override
     public boolean absorbs(Value value) {
         return absorbed.contains(value);
+    }
+
+    @Override
+    public boolean overruns(Block block) {
+        return selection.overruns(block);
     }
 
     /** The selection's state, and last, whether the first leader is out of bounds. Later ones have been checked. */

@@ -6,6 +6,7 @@ import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
 import dev.culebra.ir.Table;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
@@ -36,6 +37,8 @@ final class Loads {
     }
 
     Lanes load(Value load, Value memory, Lanes index, Active active) {
+        PageGuard guard = trip.guards.get(load);
+        if (guard != null) guard.emit(trip, memory, index, active.mask());
         boolean isSafe = plan.bounds.isSettled(load, trip.isFast) || staysInTable(load);
         Lanes loaded = fromMemory(load, memory, index, isSafe ? new Active(strips.yes, true) : active);
         // The trip's stores wait until its end, so those to this place are applied by hand.
@@ -123,7 +126,14 @@ final class Loads {
         Value offsets = b.op(Op.SUB, indices, strips.broadcast(first));
         Value anyFar = b.emit(Op.ANY, Type.BOOL, b.op(Op.NOT, b.op(Op.BELOW, offsets, Integer.BYTES)));
         Value starts = b.op(Op.MAX, b.op(Op.SUB, b.emit(Op.SIZE, Type.I64, slot), Integer.BYTES - 1), 0);
-        Diamond near = new Diamond(b, b.op(Op.AND, b.op(Op.BELOW, start, starts), b.op(Op.NOT, anyFar)));
+        Value isReadable = b.op(Op.AND, b.op(Op.BELOW, start, starts), b.op(Op.NOT, anyFar));
+        if (access.region().mayFault()) {
+            // The int must lie in one page, of which some lane wants a byte.
+            Value offset = b.op(Op.AND, b.op(Op.ADD, b.emit(Op.BASE, Type.I64, slot), start), Region.PAGE_BYTES - 1);
+            Value isInOnePage = b.op(Op.LE, offset, Region.PAGE_BYTES - Integer.BYTES);
+            isReadable = b.op(Op.AND, isReadable, b.op(Op.AND, isInOnePage, b.emit(Op.ANY, Type.BOOL, mask)));
+        }
+        Diamond near = new Diamond(b, isReadable);
         if (near.enterThen()) {
             Value word = strips.broadcast(b.load(new Access(Element.I32, access.region(), 1, 0), slot, start));
             Value own = b.op(Op.USHR, word, b.op(Op.MUL, b.convert(Op.CONVERT, Kind.I32, offsets), Byte.SIZE));

@@ -13,6 +13,11 @@ import java.util.Map;
  * no answer: an array moves whole, and two arrays never overlap.
  */
 final class OverlapTests {
+    private static final long MAX_TRAVEL = 1L << 62;
+
+    /** A range of addresses. Its size is unsigned. */
+    private record Extent(Value start, Value size) {}
+
     private final Plan plan;
     private final ClosedForms first;
     private final Builder b;
@@ -37,10 +42,17 @@ final class OverlapTests {
         Value last = b.op(Op.ADD, all.length(), -1);
         for (Footprint.Hazard hazard : plan.footprint.hazards) {
             if (plan.footprint.moveTogether(hazard.access(), hazard.store())) continue;
-            Value[] x = extent(hazard.access(), last);
-            Value[] y = extent(hazard.store(), last);
-            all.require(b.op(Op.OR, b.op(Op.LE, x[1], y[0]), b.op(Op.LE, y[1], x[0])));
+            Extent x = extent(hazard.access(), last);
+            Extent y = extent(hazard.store(), last);
+            all.require(areApart(b, x.start, x.size, y.start, y.size));
         }
+    }
+
+    /** Emits whether two ranges of bytes share none. It adds no size to an address, since that may overflow. */
+    static Value areApart(Builder b, Value start, Value size, Value otherStart, Value otherSize) {
+        Value startsInFirst = b.op(Op.BELOW, b.op(Op.SUB, otherStart, start), size);
+        Value startsInOther = b.op(Op.BELOW, b.op(Op.SUB, start, otherStart), otherSize);
+        return b.op(Op.NOT, b.op(Op.OR, startsInFirst, startsInOther));
     }
 
     /** Whether, in a trip of so many iterations, the access never touches what the store has written before it. */
@@ -59,29 +71,25 @@ final class OverlapTests {
 
     private void keepUnwrapped(Window window, Value access) {
         Value index = access.index();
-        if (plan.bounds.isTractable(index))
-            window.keep(first.get(index), plan.shapes.of(index).stride(), null, null);
+        if (!plan.bounds.isTractable(index)) return;
+        window.keep(first.get(index), plan.shapes.of(index).stride(), null, null);
+        // The bytes that it travels must fit a long too.
+        long step = Math.abs(plan.footprint.byteStride(access));
+        if (index.type == Type.I64 && step > 1) window.endAt(b.i64(MAX_TRAVEL / step));
     }
 
-    /** The first address that an access touches while the loop runs, and the one after the last. */
-    private Value[] extent(Value access, Value lastIteration) {
+    /** Gives the addresses that an access may touch while the loop runs. */
+    private Extent extent(Value access, Value lastIteration) {
         Value memory = first.get(access.memory());
-        Value index = access.index();
-        boolean isSlot = memory.type == Type.I32;
-        if (!plan.bounds.isTractable(index)) {
-            if (!isSlot) return new Value[] {b.i64(Long.MIN_VALUE), b.i64(Long.MAX_VALUE)};
-            Value base = base(memory);
-            return new Value[] {base, b.op(Op.ADD, base, b.emit(Op.SIZE, Type.I64, memory))};
+        if (!plan.bounds.isTractable(access.index())) {
+            if (memory.type != Type.I32) return new Extent(b.i64(0), b.i64(-1));
+            return new Extent(base(memory), b.op(Op.MAX, b.emit(Op.SIZE, Type.I64, memory), 0));
         }
-        Value start = address(access);
-        Value travel = b.op(Op.MUL, lastIteration, plan.footprint.byteStride(access));
-        boolean ascends = plan.footprint.byteStride(access) >= 0;
-        Value low = ascends ? start : b.op(Op.ADD, start, travel);
-        Value high = b.op(
-                Op.ADD,
-                ascends ? b.op(Op.ADD, start, travel) : start,
-                access.access().element().bytes);
-        return new Value[] {low, high};
+        long step = plan.footprint.byteStride(access);
+        Value travel = b.op(Op.MUL, lastIteration, Math.abs(step));
+        return new Extent(
+                step >= 0 ? address(access) : b.op(Op.SUB, address(access), travel),
+                b.op(Op.ADD, travel, access.access().element().bytes));
     }
 
     /** Where an access with a closed index points in the first iteration. */

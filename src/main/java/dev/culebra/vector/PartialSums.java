@@ -8,6 +8,7 @@ import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Target;
+import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -31,17 +32,21 @@ final class PartialSums {
     }
 
     /** The partial sums that the lanes add to, where {@code term} numbers the first lane's term. */
-    Lanes read(Value term) {
+    Lanes read(Value term, Lanes among) {
+        Value[] masks = strips.spread(among).parts;
         Value[] parts = new Value[strips.count];
         for (int s = 0; s < parts.length; s++) {
-            parts[s] = b.emit(Op.LOAD, strips.type(Kind.F64), 0, SUM, address, place(term, s));
+            parts[s] = b.emit(Op.LOAD, strips.type(Kind.F64), 0, SUM, address, place(term, s), masks[s]);
         }
         return Lanes.vectors(parts);
     }
 
-    void write(Value term, Lanes sums) {
+    void write(Value term, Lanes sums, Lanes among) {
+        Value[] masks = strips.spread(among).parts;
         Value[] parts = strips.spread(sums).parts;
-        for (int s = 0; s < parts.length; s++) b.store(SUM, address, place(term, s), parts[s]);
+        for (int s = 0; s < parts.length; s++) {
+            b.emit(Op.STORE, Type.VOID, 0, SUM, address, place(term, s), parts[s], masks[s]);
+        }
     }
 
     private Value place(Value term, int strip) {
@@ -53,9 +58,9 @@ final class PartialSums {
         int lanes = op == Op.SUM_ADD ? 1 : target.vectorBits() / Double.SIZE;
         Strips strips = new Strips(b, lanes, op == Op.SUM_ADD ? 1 : Frame.PARTIAL_SUMS / lanes);
         PartialSums sums = new PartialSums(strips, args[0]);
-        if (op == Op.SUM_END) return strips.reduce(Op.ADD, sums.read(b.i32(0)));
+        if (op == Op.SUM_END) return strips.reduce(Op.ADD, sums.read(b.i32(0), strips.yes));
         if (op == Op.SUM_BEGIN) {
-            sums.write(b.i32(0), strips.constant(Kind.F64, 0));
+            sums.write(b.i32(0), strips.constant(Kind.F64, 0), strips.yes);
         } else {
             Value place = sums.place(args[1], 0);
             b.store(SUM, args[0], place, b.op(Op.ADD, b.load(SUM, args[0], place), args[2]));

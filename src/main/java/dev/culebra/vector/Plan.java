@@ -24,6 +24,7 @@ final class Plan {
     final Demand demand;
     final List<Recurrence> recurrences;
     final Footprint footprint;
+    final Speculation speculation;
     final Costs costs;
     final int lanes;
     /** How many strips the fast loop interleaves. */
@@ -44,6 +45,7 @@ final class Plan {
         recurrences = Recurrences.find(body, shapes, demand);
         footprint = new Footprint(body, shapes, demand, recurrences);
         habits = new Habits(body, shapes);
+        speculation = new Speculation(body, shapes, habits, bounds, demand, recurrences);
         lanes = Math.min(target.vectorBits() / widestKind(), Integer.highestOneBit(footprint.maxIterations));
         costs = new Costs(this, target);
         strips = Math.min(costs.bestStrips(), Integer.highestOneBit(footprint.maxIterations / lanes));

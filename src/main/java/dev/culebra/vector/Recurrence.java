@@ -1,5 +1,6 @@
 package dev.culebra.vector;
 
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Value;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,11 @@ interface Recurrence {
 
     /** Whether it takes the place of a value or instruction, which then needs no vector form. */
     default boolean absorbs(Value value) {
+        return false;
+    }
+
+    /** Tells whether it makes lanes run a block in iterations where Java does not. */
+    default boolean overruns(Block block) {
         return false;
     }
 

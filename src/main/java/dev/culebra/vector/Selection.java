@@ -1,5 +1,6 @@
 package dev.culebra.vector;
 
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
@@ -21,6 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 record Selection(List<Value> variables, Site site, @Nullable Op best, boolean firstWins) implements Recurrence {
     private static final int NEVER = -1;
+
+    /** A lane's own best key is easier to beat than the best of all. */
+    @Override
+    public boolean overruns(Block block) {
+        return best != null && site.condition == null && block == site.block;
+    }
 
     @Override
     public List<Lanes> start(Strips strips, List<Value> scalars, ClosedForms invariants) {

@@ -4,7 +4,6 @@ import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
@@ -143,7 +142,7 @@ final class Split {
     static boolean isArrayLoad(Value value) {
         if (value.op != Op.LOAD || value.memory().type != Type.I32 || value.index().type != Type.I32) return false;
         Access access = value.access();
-        return access.region() != Region.RAW && access.sameAs(Access.indexed(access.element(), access.region()));
+        return !access.region().isUntyped() && access.sameAs(Access.indexed(access.element(), access.region()));
     }
 
     private boolean canLoadAhead(Value load) {

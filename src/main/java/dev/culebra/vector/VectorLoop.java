@@ -8,6 +8,8 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Emits one vector loop: its counter, the state of its recurrences, and the trip inside. */
@@ -49,37 +51,57 @@ final class VectorLoop {
     }
 
     /** Leaves the block after the loop open, and gives whether its last trip was abandoned. */
-    Value emit(Value from, Value limit, boolean isFast, Block.Role role) {
+    Value emit(Value from, Value limit, boolean isFast, Block.Role role, Map<Value, PageGuard> guards) {
         Streams streams = new Streams(plan, isFast);
-        Block header = open(from, streams, role);
+        // A trip that guards may cut short carries the iteration before which it must stop.
+        boolean canBeCut = !isFast && !guards.isEmpty();
+        Block header = open(from, canBeCut ? limit : null, streams, role);
         Block tripStart = b.block();
         Block over = b.block();
         Block end = b.block();
+        Block retry = b.coldBlock();
         b.branch(b.op(Op.LT, done(), limit), tripStart, over);
         b.enter(over);
         b.jump(end, b.bool(false));
         b.enter(tripStart);
-        Trip trip = new Trip(
-                plan, strips, isFast, done(), new ClosedForms(plan.body, plan.shapes, outer, b, done()), streams, end);
-        Lanes active = isFast ? strips.yes : lanesBelow(limit);
-        List<Lanes> next = new ArrayList<>(List.of(Lanes.uniform(b.op(Op.ADD, done(), strips.iterations()))));
+        ClosedForms first = new ClosedForms(plan.body, plan.shapes, outer, b, done());
+        Trip trip = new Trip(plan, strips, isFast, done(), first, streams, end, retry);
+        for (Value load : isFast ? plan.speculation.guardedInFastLoop : plan.speculation.guarded) {
+            trip.guards.put(load, Objects.requireNonNull(guards.get(load)));
+        }
+        Value after = b.op(Op.ADD, done(), strips.iterations());
+        if (canBeCut) {
+            // A trip must not straddle the end of the partial sums, so one that starts askew stops early.
+            if (sums != null) after = b.op(Op.AND, after, -strips.width);
+            after = b.op(Op.MIN, after, header.params()[header.params().length - 1]);
+        }
+        Lanes active = isFast ? strips.yes : lanesBelow(canBeCut ? after : limit);
+        List<Lanes> next = new ArrayList<>(List.of(Lanes.uniform(after)));
         if (isFast && plan.packing != null) plan.packing.emit(trip);
-        else run(trip, active, next);
+        else run(trip, active, canBeCut, next);
         b.at(plan.body.header.position());
         next.addAll(streams.advance(strips));
+        if (canBeCut) next.add(Lanes.uniform(limit));
         b.jump(header, Strips.flatten(next));
+        if (b.isReached(retry)) {
+            Value lanes = b.convert(Op.CONVERT, Kind.I64, b.enter(retry)[0]);
+            Value[] same = header.params().clone();
+            same[same.length - 1] = b.op(Op.ADD, done(), lanes);
+            b.jump(header, same);
+        }
         return b.enter(end)[0];
     }
 
-    private Block open(Value from, Streams streams, Block.Role role) {
+    private Block open(Value from, @Nullable Value stop, Streams streams, Block.Role role) {
         List<Lanes> initial = new ArrayList<>(List.of(Lanes.uniform(from)));
         for (int r = 0; r < scalars.size(); r++) {
             states.add(plan.recurrences.get(r).start(strips, scalars.get(r), invariants));
             initial.addAll(states.get(r));
         }
-        if (sums != null && sums.fitRegisters()) initial.add(sums.read(b.i32(0)));
+        if (sums != null && sums.fitRegisters()) initial.add(sums.read(b.i32(0), strips.yes));
         int own = initial.size();
         initial.addAll(streams.start(b, outer, from));
+        if (stop != null) initial.add(Lanes.uniform(stop));
         Block header = b.loop(role, Strips.flatten(initial));
         List<Lanes> all = Strips.regroup(initial, header.params());
         carried = all.subList(0, own);
@@ -101,7 +123,7 @@ final class VectorLoop {
     }
 
     /** Adds to {@code next} what the loop carries after the trip. */
-    private void run(Trip trip, Lanes active, List<Lanes> next) {
+    private void run(Trip trip, Lanes active, boolean mayStartAskew, List<Lanes> next) {
         Widener widener = new Widener(plan, trip);
         for (Induction induction : plan.shapes.inductions) {
             if (induction.addend() != null && outer.isLive(induction.param()))
@@ -127,14 +149,15 @@ final class VectorLoop {
         }
         if (sums != null && sumCell != null) {
             Value term = trip.first.get(sumCell.index());
-            Lanes old = sums.fitRegisters() ? carried.getLast() : sums.read(term);
+            Lanes among = mayStartAskew ? active : strips.yes;
+            Lanes old = sums.fitRegisters() ? carried.getLast() : sums.read(term, among);
             Lanes added = strips.select(
                     active,
                     strips.apply(
                             Op.ADD, Kind.F64, old, outcome.get(sumCell).values().get(0)),
                     old);
             if (sums.fitRegisters()) next.add(added);
-            else sums.write(term, added);
+            else sums.write(term, added, among);
         }
     }
 
@@ -148,7 +171,7 @@ final class VectorLoop {
 
     /** After the loop: the recurrences' variables. */
     List<Value> finish() {
-        if (sums != null && sums.fitRegisters()) sums.write(b.i32(0), carried.getLast());
+        if (sums != null && sums.fitRegisters()) sums.write(b.i32(0), carried.getLast(), strips.yes);
         List<Value> variables = new ArrayList<>();
         for (int r = 0; r < states.size(); r++)
             variables.addAll(plan.recurrences.get(r).finish(strips, scalars.get(r), states.get(r), invariants));

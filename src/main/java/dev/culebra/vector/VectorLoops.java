@@ -8,7 +8,9 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * the scalar loop: normally it only finds that it is over
  * </pre>
  *
- * The masked loop thus serves as the head that aligns the fast loop, as its tail, and as its stand-in.
+ * The masked loop thus serves as the head that aligns the fast loop, as its tail, and as its stand-in. It also
+ * takes the one trip in which a {@link PageGuard} finds the end of a page.
  */
 final class VectorLoops {
     /** From this many iterations, aligning the fast loop's accesses pays for the extra strip. */
@@ -49,6 +52,7 @@ final class VectorLoops {
     private final Block scalarLoop;
     private final ClosedForms first;
     private final @Nullable Cell sums;
+    private final Map<Value, PageGuard> guards = new HashMap<>();
     /** The masked loop runs long only where it stands in for the fast loop. */
     private Block.Role maskedRole = Block.Role.BRIEF;
 
@@ -71,6 +75,7 @@ final class VectorLoops {
 
         Progress start = new Progress(b.i64(0), List.of(outer.mapAll(variables.toArray(new Value[0]))));
         Value most = plan.bounds.mostIterations(first, b);
+        for (Value load : plan.speculation.guarded) guards.put(load, new PageGuard(b, load));
         if (plan.body.header.role() == Block.Role.DRAFT) {
             b.jump(scalarLoop, loop(start, most, false).values());
         } else if (goOnUnless(b.op(Op.LT, most, plan.costs.minIterations()), start)) {
@@ -89,12 +94,12 @@ final class VectorLoops {
     }
 
     private void narrow(Window all, Window fast) {
-        plan.bounds.narrow(all, fast, first, b);
+        plan.bounds.narrow(all, plan.speculation.needsFastWindow ? all : fast, first, b);
         for (Recurrence recurrence : plan.recurrences)
             if (recurrence.site() != null) all.endAt(b.i64(Integer.MAX_VALUE));
         OverlapTests tests = new OverlapTests(plan, first, b);
         tests.narrow(all, fast);
-        if (!fast.isUnbounded()) maskedRole = Block.Role.VECTOR;
+        if (!fast.isUnbounded() || !guards.isEmpty()) maskedRole = Block.Role.VECTOR;
         if (sums != null) {
             all.require(b.op(Op.EQ, b.op(Op.AND, first.get(sums.index()), Frame.PARTIAL_SUMS - 1), 0));
             return;
@@ -103,6 +108,8 @@ final class VectorLoops {
         if (access == null) return;
         int bytes = access.access().element().bytes;
         long vectorBytes = (long) plan.lanes * (plan.packing != null ? Integer.BYTES : bytes);
+        // A guarded trip that is aligned as a whole never crosses a page.
+        if (plan.speculation.guardedInFastLoop.contains(access)) vectorBytes *= Integer.highestOneBit(plan.strips);
         Value toBoundary = b.op(Op.AND, b.op(Op.NEG, tests.address(access)), vectorBytes - 1);
         Value head = b.op(Op.SHR, toBoundary, Integer.numberOfTrailingZeros(bytes));
         fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), WORTH_ALIGNING), b.i64(0), head));
@@ -153,11 +160,19 @@ final class VectorLoops {
                 ? fast.start()
                 : b.op(Op.AND, b.op(Op.ADD, fast.start(), Frame.PARTIAL_SUMS - 1), -Frame.PARTIAL_SUMS);
         Value fastEnd = b.op(Op.SUB, fast.end(count), (long) plan.lanes * plan.strips - 1);
-        Block again = fastStart.isConstant(0) ? null : b.loop(Block.Role.BRIEF, start.values());
+        boolean stopsAtPages = !plan.speculation.guardedInFastLoop.isEmpty();
+        Block again = fastStart.isConstant(0) && !stopsAtPages
+                ? null
+                : b.loop(stopsAtPages ? Block.Role.VECTOR : Block.Role.BRIEF, start.values());
         Progress progress = again == null ? start : Progress.of(again.params());
         Value isHead = b.op(Op.LT, progress.done, fastStart);
         progress = loop(progress, b.op(Op.SELECT, isHead, b.i64(0), fastEnd), true);
-        progress = loop(progress, b.op(Op.SELECT, isHead, b.op(Op.MIN, fastStart, count), count), false);
+        Value maskedEnd = count;
+        if (stopsAtPages) {
+            Value afterTrip = b.op(Op.ADD, progress.done, (long) plan.lanes * plan.strips);
+            maskedEnd = b.op(Op.SELECT, b.op(Op.LT, progress.done, fastEnd), afterTrip, count);
+        }
+        progress = loop(progress, b.op(Op.SELECT, isHead, b.op(Op.MIN, fastStart, count), maskedEnd), false);
         if (again == null) b.jump(scalarLoop, progress.values());
         else if (goOnUnless(b.op(Op.LE, count, progress.done), progress)) b.jump(again, progress.values());
     }
@@ -172,7 +187,7 @@ final class VectorLoops {
         if (b.tryEnter(needed)) {
             Strips strips = new Strips(b, plan.lanes, isFast ? plan.strips : 1);
             VectorLoop loop = new VectorLoop(plan, outer, first, strips, sums, before.variables);
-            Value wasAbandoned = loop.emit(before.done, limit, isFast, isFast ? Block.Role.VECTOR : maskedRole);
+            Value wasAbandoned = loop.emit(before.done, limit, isFast, isFast ? Block.Role.VECTOR : maskedRole, guards);
             Progress reached = new Progress(isFast ? loop.done() : b.op(Op.MIN, loop.done(), limit), loop.finish());
             if (goOnUnless(wasAbandoned, reached)) b.jump(after, reached.values());
         }

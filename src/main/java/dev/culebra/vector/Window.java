@@ -94,7 +94,8 @@ final class Window {
     /** An integer as an I64 that is safe to compute with. */
     Value wide(Value number) {
         if (number.type == Type.I32) return b.convert(Op.CONVERT, Kind.I64, number);
-        if (Shapes.widens(number) || number.op == Op.SIZE) return number;
+        if (Shapes.widens(number)) return number;
+        if (number.op == Op.SIZE) return b.op(Op.MIN, number, FAR);
         return b.op(Op.MAX, b.op(Op.MIN, number, FAR), -FAR);
     }
 }

@@ -54,6 +54,22 @@ final class LaneByLane {
         }
     }
 
+    /** Folds a vector of numbers into a scalar, by halves. */
+    Value reduce(Op op, Value vector) {
+        for (int half = vector.type.lanes / 2; half > 0; half /= 2) {
+            Type type = vector.type.withLanes(Math.max(4, half));
+            vector = b.op(op, lanesFrom(vector, type, 0), lanesFrom(vector, type, half));
+        }
+        return b.emit(Op.EXTRACT, vector.type.scalar(), 0, null, vector);
+    }
+
+    private Value lanesFrom(Value vector, Type type, int first) {
+        if (first == 0 && type == vector.type) return vector;
+        int[] order = new int[type.lanes];
+        for (int k = 0; k < order.length; k++) order[k] = k ^ first;
+        return b.emit(Op.SHUFFLE, type, 0, order, vector, vector);
+    }
+
     /** The same element, for an address that is complete. */
     static Access direct(Access access) {
         return new Access(access.element(), access.region(), 1, 0);

@@ -77,7 +77,7 @@ final class Legalizer extends Copier {
         Type type = old.type;
         return switch (old.op) {
             case LOAD -> unmasking.load(type, old.access(), x, args[1], y);
-            case REDUCE -> type.isBool() ? reduceMask(old.reduction(), x) : reduce(old.reduction(), x);
+            case REDUCE -> type.isBool() ? reduceMask(old.reduction(), x) : lanes.reduce(old.reduction(), x);
             case REM ->
                 isWide(type) ? lanes.apply(Op.REM, type, args) : b.op(Op.SUB, x, b.op(Op.MUL, b.op(Op.DIV, x, y), y));
             case MUL_HIGH_UNSIGNED -> multiplyHighUnsigned(x, y);
@@ -99,21 +99,6 @@ final class Legalizer extends Copier {
             case CONVERT -> convert(type, x);
             default -> lanes.apply(old.op, type, args);
         };
-    }
-
-    private Value reduce(Op op, Value vector) {
-        for (int half = vector.type.lanes / 2; half > 0; half /= 2) {
-            Type type = vector.type.withLanes(Math.max(4, half));
-            vector = b.op(op, lanesFrom(vector, type, 0), lanesFrom(vector, type, half));
-        }
-        return b.emit(Op.EXTRACT, vector.type.scalar(), 0, null, vector);
-    }
-
-    private Value lanesFrom(Value vector, Type type, int first) {
-        if (first == 0 && type == vector.type) return vector;
-        int[] order = new int[type.lanes];
-        for (int k = 0; k < order.length; k++) order[k] = k ^ first;
-        return b.emit(Op.SHUFFLE, type, 0, order, vector, vector);
     }
 
     private Value reduceMask(Op op, Value mask) {

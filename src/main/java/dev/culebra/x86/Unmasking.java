@@ -5,13 +5,12 @@ import dev.culebra.ir.Builder;
 import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 
 /** Does a masked access that has no instruction, which is mostly one of bytes or shorts, with one that has no mask. */
 final class Unmasking {
-    private static final int PAGE_BYTES = 4096;
-
     private final Builder b;
     private final LaneByLane lanes;
 
@@ -23,6 +22,7 @@ final class Unmasking {
     Value load(Type type, Access access, Value memory, Value index, Value mask) {
         Value loaded;
         if (type.isVector() && !index.type.isVector()) loaded = adjacent(type, access, memory, index, mask);
+        else if (type.isVector() && access.region().mayFault()) loaded = gatherLikeActive(access, memory, index, mask);
         else if (type.isVector() && startsInBounds(access, index)) loaded = gather(access, memory, index, mask);
         else loaded = lanes.load(type, access, memory, index, mask);
         return b.op(Op.SELECT, mask, loaded, b.constant(type, 0));
@@ -31,8 +31,8 @@ final class Unmasking {
     /** A vector that lies in one page cannot fault if any of its lanes can be read. */
     private Value adjacent(Type type, Access access, Value memory, Value index, Value mask) {
         Value address = unlessEmpty(mask, lanes.address(access, memory, index));
-        long lastStart = PAGE_BYTES - (long) type.lanes * access.element().bytes;
-        Diamond inOnePage = Diamond.likely(b, b.op(Op.LE, b.op(Op.AND, address, PAGE_BYTES - 1), lastStart));
+        long lastStart = Region.PAGE_BYTES - (long) type.lanes * access.element().bytes;
+        Diamond inOnePage = Diamond.likely(b, b.op(Op.LE, b.op(Op.AND, address, Region.PAGE_BYTES - 1), lastStart));
         Access direct = LaneByLane.direct(access);
         if (inOnePage.enterThen()) inOnePage.give(b.emit(Op.LOAD, type, 0, direct, address, b.i32(0)));
         if (inOnePage.enterElse()) inOnePage.give(lanes.load(type, direct, address, b.i32(0), mask));
@@ -48,6 +48,16 @@ final class Unmasking {
     private Value gather(Access access, Value memory, Value index, Value mask) {
         Value start = unlessEmpty(mask, lanes.address(access, memory, b.i32(0)));
         Value safe = b.op(Op.SELECT, mask, index, b.constant(index.type, 0));
+        return b.load(access.plus(-access.displacement()), start, safe);
+    }
+
+    /** The lanes outside the mask read what one inside it does, since index 0 of native memory may be unmapped. */
+    private Value gatherLikeActive(Access access, Value memory, Value index, Value mask) {
+        Value start = unlessEmpty(mask, lanes.address(access, memory, b.i32(0)));
+        Value active = b.op(Op.SELECT, mask, index, b.constant(index.type, index.type.kind.min()));
+        Value any = b.emit(Op.ANY, Type.BOOL, mask);
+        Value chosen = b.op(Op.SELECT, any, lanes.reduce(Op.MAX, active), b.constant(index.type.scalar(), 0));
+        Value safe = b.op(Op.SELECT, mask, index, b.emit(Op.BROADCAST, index.type, chosen));
         return b.load(access.plus(-access.displacement()), start, safe);
     }
 

@@ -1,0 +1,74 @@
+package dev.culebra.runtime;
+
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** The operating system's services on Linux, through the C library. */
+final class Linux implements OperatingSystem {
+    private static final int PROT_READ = 1;
+    private static final int PROT_WRITE = 2;
+    private static final int PROT_EXEC = 4;
+    private static final int MAP_PRIVATE = 0x2;
+    private static final int MAP_ANONYMOUS = 0x20;
+    private static final int MAP_NORESERVE = 0x4000;
+    /** This flag keeps huge pages away, which would make a touched byte cost 2 MB. */
+    private static final int MAP_STACK = 0x20000;
+
+    private static final int MADV_DONTNEED = 4;
+
+    /** The functions are looked up at their first use, which never comes on another system. */
+    private static final class LibC {
+        static final MemorySegment MMAP = function("mmap");
+        static final MemorySegment MPROTECT = function("mprotect");
+        static final MemorySegment MUNMAP = function("munmap");
+        static final MemorySegment MADVISE = function("madvise");
+    }
+
+    private static MemorySegment function(String name) {
+        return Linker.nativeLinker().defaultLookup().find(name).orElseThrow();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return "Linux".equals(System.getProperty("os.name"));
+    }
+
+    @Override
+    public int pageBytes() {
+        return 4096;
+    }
+
+    @Override
+    public long map(long bytes) {
+        int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
+        long address = Downcalls.call(LibC.MMAP, 0, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+        if (address == -1) throw new NativeFailure("mmap failed for " + bytes + " bytes");
+        return address;
+    }
+
+    @Override
+    public void protect(long address, long bytes, Protection protection) {
+        int extra = protection == Protection.READ_WRITE ? PROT_WRITE : PROT_EXEC;
+        int bits = protection == Protection.NONE ? 0 : PROT_READ | extra;
+        if ((int) Downcalls.call(LibC.MPROTECT, address, bytes, bits) != 0) {
+            throw new NativeFailure("mprotect failed to make memory " + protection);
+        }
+    }
+
+    @Override
+    public void discard(long address, long bytes) {
+        Downcalls.call(LibC.MADVISE, address, bytes, MADV_DONTNEED);
+    }
+
+    @Override
+    public void unmap(long address, long bytes) {
+        Downcalls.call(LibC.MUNMAP, address, bytes);
+    }
+
+    @Override
+    public List<Mapping> mappings(long start, long end) {
+        List<Mapping> found = ProcMaps.query(start, end);
+        return found != null ? found : ProcMaps.read(start, end);
+    }
+}

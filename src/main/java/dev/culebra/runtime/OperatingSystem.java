@@ -1,0 +1,65 @@
+package dev.culebra.runtime;
+
+import java.util.List;
+
+/** All that the library asks of the operating system. No page is ever both writable and executable. */
+interface OperatingSystem {
+    /** The implementation for this machine. It may be used only once {@link Cpu#host} has found a back end. */
+    OperatingSystem HOST = new Linux();
+
+    enum Protection {
+        NONE,
+        READ_WRITE,
+        READ_EXECUTE
+    }
+
+    /**
+     * A run of pages that the system treats alike.
+     *
+     * @param isAccessible false for pages that are only reserved
+     * @param isShared whether writes reach the file or other processes
+     * @param device with {@code inode}, this names the file behind the pages; both are 0 if there is none
+     * @param origin the address at which the file's first byte would lie
+     */
+    record Mapping(long start, long end, boolean isAccessible, boolean isShared, long device, long inode, long origin) {
+        boolean isFile() {
+            return inode != 0;
+        }
+
+        boolean hasSameFile(Mapping other) {
+            return device == other.device && inode == other.inode;
+        }
+    }
+
+    /** Tells whether this JVM runs on the system that this object speaks to. */
+    boolean isRunning();
+
+    int pageBytes();
+
+    /**
+     * Reserves readable and writable pages, which take memory only once they are touched, and gives their address.
+     *
+     * @throws NativeFailure if the system refuses
+     */
+    long map(long bytes);
+
+    /**
+     * Changes what may be done with some pages.
+     *
+     * @throws NativeFailure if the system refuses
+     */
+    void protect(long address, long bytes, Protection protection);
+
+    /** Gives the memory behind some pages back, and keeps their addresses. */
+    void discard(long address, long bytes);
+
+    void unmap(long address, long bytes);
+
+    /**
+     * Lists the mappings that hold the addresses from {@code start} up to {@code end}, in order. The list stops at the
+     * first address that has none.
+     *
+     * @throws NativeFailure if the system will not say
+     */
+    List<Mapping> mappings(long start, long end);
+}
