@@ -24,7 +24,7 @@ class ArchitectureTest {
     @CsvSource(textBlock = """
                     ir,       ''
                     interp,   ir
-                    bytecode, ir math
+                    bytecode, ir math runtime
                     formula,  ir math
                     math,     ''
                     opt,      ir

@@ -255,7 +255,7 @@ final class Exits {
 
     void returnObject(Ref result) {
         Recipes recipes = new Recipes(w);
-        w.b.exit(add(new Exit.Return(recipes.result(result))), recipes.words());
+        w.b.returnBy(add(new Exit.Return(recipes.result(result))), recipes.words());
     }
 
     void storeOutput(int word, Value value) {

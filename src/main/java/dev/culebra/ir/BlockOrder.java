@@ -41,7 +41,7 @@ final class BlockOrder {
         boolean[] leaves = new boolean[order.size()];
         for (int id = order.size() - 1; id > 0; id--) {
             Block block = order.get(id);
-            leaves[id] = block.terminator != null && block.terminator.op != Op.RETURN;
+            leaves[id] = block.terminator != null && !block.terminator.returns();
             for (Block next : block.successors) leaves[id] &= leaves[next.id];
             block.isCold |= leaves[id];
         }

@@ -362,6 +362,11 @@ public final class Builder {
         end(Op.EXIT, exit, null, handedOut);
     }
 
+    /** As {@link #exit}, where leaving is the function's ordinary way to end, so that the paths to it are not cold. */
+    public void returnBy(int exit, Value... handedOut) {
+        end(Op.EXIT, exit, Op.RETURN, handedOut);
+    }
+
     private void end(Op op, long imm, @Nullable Object aux, Value[] args, Block... targets) {
         Block block = suspend();
         append(block, op, Type.VOID, imm, aux, args);

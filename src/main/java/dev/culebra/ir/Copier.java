@@ -148,7 +148,10 @@ public class Copier {
                 b.switchOn(map(end.args[0]), end.numbers(), targets);
             }
             case RETURN -> copyReturn(mapAll(end.args));
-            default -> b.exit((int) end.imm, mapAll(end.args));
+            default -> {
+                if (end.returns()) b.returnBy((int) end.imm, mapAll(end.args));
+                else b.exit((int) end.imm, mapAll(end.args));
+            }
         }
     }
 

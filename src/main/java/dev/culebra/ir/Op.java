@@ -147,7 +147,10 @@ public enum Op {
     SWITCH(Form.TERMINATOR),
     /** Returns its operand, if it has one. */
     RETURN(Form.TERMINATOR),
-    /** Writes its scalar operands to the frame's outputs, and leaves native code for good by exit {@code imm}. */
+    /**
+     * Writes its scalar operands to the frame's outputs, and leaves native code for good by exit {@code imm}.
+     * With {@link #RETURN} in {@code aux}, that is how the function ordinarily ends.
+     */
     EXIT(Form.TERMINATOR);
 
     private enum Form {

@@ -128,7 +128,10 @@ public final class Parser {
             case BRANCH -> b.branch(args[0], targets[0], targets[1]);
             case SWITCH -> b.switchOn(args[0], numbers(inBrackets), targets);
             case RETURN -> b.ret(args);
-            case EXIT -> b.exit((int) imm, args);
+            case EXIT -> {
+                if (inBrackets.isEmpty()) b.exit((int) imm, args);
+                else b.returnBy((int) imm, args);
+            }
             case CHECK -> b.check(args[0], (int) imm, Arrays.copyOfRange(args, 1, args.length));
             default -> {
                 Object aux = switch (op) {

@@ -53,6 +53,11 @@ public final class Value {
         return op.trapsOnZero(type) ? args[1].isConstant() && args[1].imm != 0 : isPure();
     }
 
+    /** Tells whether it ends the function in the ordinary way: see {@link Builder#returnBy}. */
+    public boolean returns() {
+        return op == Op.RETURN || (op == Op.EXIT && aux == Op.RETURN);
+    }
+
     public boolean isAccess() {
         return op == Op.LOAD || op == Op.STORE;
     }

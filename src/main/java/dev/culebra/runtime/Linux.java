@@ -1,5 +1,8 @@
 package dev.culebra.runtime;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -16,6 +19,9 @@ final class Linux implements OperatingSystem {
     private static final int MAP_STACK = 0x20000;
 
     private static final int MADV_DONTNEED = 4;
+
+    /** This is more than a pthread_attr_t takes in any C library. */
+    private static final int THREAD_ATTRIBUTES_BYTES = 128;
 
     /** The functions are looked up at their first use, which never comes on another system. */
     private static final class LibC {
@@ -37,6 +43,19 @@ final class Linux implements OperatingSystem {
     @Override
     public int pageBytes() {
         return 4096;
+    }
+
+    @Override
+    public long threadStackBytes() {
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = arena.allocate(THREAD_ATTRIBUTES_BYTES, Long.BYTES).address();
+            MemorySegment size = arena.allocate(JAVA_LONG);
+            long thread = Downcalls.call(function("pthread_self"));
+            if ((int) Downcalls.call(function("pthread_getattr_np"), thread, attributes) != 0) return 0;
+            Downcalls.call(function("pthread_attr_getstacksize"), attributes, size.address());
+            Downcalls.call(function("pthread_attr_destroy"), attributes);
+            return size.get(JAVA_LONG, 0);
+        }
     }
 
     @Override

@@ -36,6 +36,9 @@ interface OperatingSystem {
 
     int pageBytes();
 
+    /** Gives the size of the stack that the calling thread runs on, or 0 if that is unknown. It may be slow. */
+    long threadStackBytes();
+
     /**
      * Reserves readable and writable pages, which take memory only once they are touched, and gives their address.
      *

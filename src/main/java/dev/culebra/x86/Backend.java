@@ -35,13 +35,14 @@ public final class Backend {
     /** Allocates only the given registers, which lets tests spill with small programs. */
     static MachineCode compile(Program program, Target target, long registers) {
         Assembler asm = new Assembler(target.hasMaskRegisters(), false);
-        Stubs stubs = assemble(program, target, registers, asm);
+        Linker linker = new Linker(program, target);
+        Stubs stubs = assemble(program, linker, target, registers, asm);
         byte[] bytes = asm.finish();
-        return new MachineCode(program, target, registers, bytes, stubs.canResume() ? asm.offsetOf(stubs.resume) : 0);
+        int resume = stubs.canResume() ? asm.offsetOf(stubs.resume) : 0;
+        return new MachineCode(program, target, registers, bytes, resume, linker.bytesPerRecursion());
     }
 
-    static Stubs assemble(Program program, Target target, long registers, Assembler asm) {
-        Linker linker = new Linker(program, target);
+    static Stubs assemble(Program program, Linker linker, Target target, long registers, Assembler asm) {
         boolean hasWideVectors = false;
         long stackBytes = 0;
         for (int k = 0; k < linker.procedures.size(); k++) {

@@ -37,6 +37,15 @@ final class Linker {
         return callee;
     }
 
+    /** Gives the largest frame of a procedure that can recurse, once registers are allocated. */
+    int bytesPerRecursion() {
+        int most = 0;
+        for (Procedure procedure : procedures) {
+            if (procedure.linkage == Linkage.INTERNAL) most = Math.max(most, procedure.incomingOffset());
+        }
+        return most;
+    }
+
     private Procedure add(Function function, Linkage linkage) {
         procedures.add(new Procedure(Legalizer.legalize(function, hasEvex), linkage));
         return procedures.getLast();

@@ -16,8 +16,10 @@ public final class MachineCode {
     private final long registers;
     private final byte[] bytes;
     private final int resume;
+    private final int bytesPerRecursion;
 
-    MachineCode(Program program, Target target, long registers, byte[] bytes, int resume) {
+    MachineCode(Program program, Target target, long registers, byte[] bytes, int resume, int bytesPerRecursion) {
+        this.bytesPerRecursion = bytesPerRecursion;
         this.program = program;
         this.target = target;
         this.registers = registers;
@@ -39,13 +41,18 @@ public final class MachineCode {
         return resume;
     }
 
+    /** Gives the most stack that one level of recursion takes, with its return address; 0 if there is no recursion. */
+    public int bytesPerRecursion() {
+        return bytesPerRecursion;
+    }
+
     /**
      * Addresses, bytes and Intel syntax, for code that is loaded at {@code address}. Few listings are ever asked for,
      * so it is made by compiling the program again.
      */
     public List<Span> lines(long address) {
         Assembler asm = new Assembler(target.hasMaskRegisters(), true);
-        Backend.assemble(program, target, registers, asm);
+        Backend.assemble(program, new Linker(program, target), target, registers, asm);
         List<Span> lines = new ArrayList<>();
         for (ListedLine line : asm.listing(asm.finish(), address)) {
             lines.add(new Span(line.text() + "\n", line.note() instanceof Position origin ? origin : Position.NONE));

@@ -3,7 +3,6 @@ package dev.culebra.x86;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Frame;
@@ -27,7 +26,6 @@ import org.junit.jupiter.api.Test;
 class ConventionTest {
     @BeforeAll
     static void needsBackEnd() {
-        assumeFalse(Native.targets().isEmpty());
     }
 
     @Test
