@@ -3,7 +3,7 @@ package dev.culebra.runtime;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.culebra.runtime.Pages.Protection;
+import dev.culebra.runtime.OperatingSystem.Protection;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
@@ -167,10 +167,10 @@ final class JvmtiConnection extends Thread {
     /** The JVM may call the handler after the library has been unloaded, so this page is never freed. */
     private long install() {
         byte[] stubs = HexFormat.of().parseHex(REGISTER + CALL + RETRANSFORM + LOAD + DECODE);
-        long page = Pages.map(Pages.SIZE);
+        long page = OperatingSystem.HOST.map(OperatingSystem.HOST.pageBytes());
         memory.asSlice(page).copyFrom(MemorySegment.ofArray(stubs));
         memory.asSlice(page + stubs.length).copyFrom(MemorySegment.ofArray(ClassFileHook.code()));
-        Pages.protect(page, Pages.SIZE, Protection.READ_EXECUTE);
+        OperatingSystem.HOST.protect(page, OperatingSystem.HOST.pageBytes(), Protection.READ_EXECUTE);
         return page;
     }
 

@@ -19,15 +19,10 @@ import dev.culebra.runtime.Downcalls;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** How compiled code is called, and how it treats the stack. */
 class ConventionTest {
-    @BeforeAll
-    static void needsBackEnd() {
-    }
-
     @Test
     void argumentsBeyondTheRegistersArriveAndArePassedOn() throws Throwable {
         List<Type> types = new ArrayList<>();
