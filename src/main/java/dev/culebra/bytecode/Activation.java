@@ -40,6 +40,8 @@ final class Activation extends Schedule {
     private final @Nullable Position callerPosition;
     private final List<Edge> returns = new ArrayList<>(1);
     private int heapToPrune;
+    /** The place of the block being walked. */
+    private int visiting;
 
     Activation(Walk w, MethodBody method, Object[] arguments, @Nullable Activation caller, @Nullable Position from) {
         super(w, method.flow);
@@ -124,6 +126,7 @@ final class Activation extends Schedule {
 
     @Override
     void visit(int place) {
+        visiting = place;
         walkFrom(method.nodes[place], method.nodes[place].start);
     }
 
@@ -166,6 +169,7 @@ final class Activation extends Schedule {
             return List.of();
         } catch (Refusal refusal) {
             if (refusal.stopsKernel) throw refusal;
+            if (refusal.awaited == null) retryAsThrow();
             w.exits.giveUp(refusal.at(position()));
             return List.of();
         }
@@ -299,14 +303,27 @@ final class Activation extends Schedule {
     }
 
     private void branch(Value condition, int whenTrue, int whenFalse) {
-        if (method.nodes[whenFalse].isDoomed) {
+        if (isDoomed(whenFalse)) {
             w.exits.throwsUnless(condition, whenFalse);
             goTo(whenTrue);
-        } else if (method.nodes[whenTrue].isDoomed) {
+        } else if (isDoomed(whenTrue)) {
             w.exits.throwsUnless(w.b.op(Op.NOT, condition), whenTrue);
             goTo(whenFalse);
         } else {
             follow(fork(condition, isRare(whenTrue), isRare(whenFalse)), new int[] {whenTrue, whenFalse});
+        }
+    }
+
+    private boolean isDoomed(int place) {
+        return method.nodes[place].isDoomed || w.lessons.messages.contains(method.nodes[place]);
+    }
+
+    /** Has the kernel walked again if what only Java can do here is part of a throw, in this method or a caller. */
+    private void retryAsThrow() {
+        for (Activation a = this; a != null; a = a.caller) {
+            if (a.method.mayBeginMessage(a.visiting) && w.lessons.messages.add(a.method.nodes[a.visiting])) {
+                throw new Lessons.Restart();
+            }
         }
     }
 
@@ -330,7 +347,7 @@ final class Activation extends Schedule {
 
     /** Code that is sure to throw is not translated: Java runs it. */
     private void goTo(int place) {
-        if (method.nodes[place].isDoomed) w.exits.throwsAt(place);
+        if (isDoomed(place)) w.exits.throwsAt(place);
         else send(place, w.leave());
     }
 }

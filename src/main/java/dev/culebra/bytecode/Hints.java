@@ -93,11 +93,12 @@ final class Hints {
     }
 
     /** Null if there are too many operations. */
-    private static @Nullable List<Value> leavesOf(Value value) {
+    private @Nullable List<Value> leavesOf(Value value) {
         List<Value> seen = new ArrayList<>(List.of(value));
         List<Value> leaves = new ArrayList<>();
         for (int next = 0; next < seen.size(); next++) {
             if (next == MAX_OPERATIONS) return null;
+            w.spend(1);
             Value part = seen.get(next);
             if (part.op.isLanewise()) {
                 for (Value operand : part.args) if (!operand.isConstant() && !seen.contains(operand)) seen.add(operand);

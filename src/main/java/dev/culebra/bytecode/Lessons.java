@@ -69,6 +69,9 @@ final class Lessons {
     /** Nested arrays and strings whose contents the kernel needs in place. */
     final Set<Object> uncopied = Collections.newSetFromMap(new IdentityHashMap<>());
 
+    /** Blocks that count as doomed although a loop follows, since only Java can build their message. */
+    final Set<MethodBody.Node> messages = new HashSet<>();
+
     final Set<Class<?>> comparedByIdentity = new HashSet<>();
 
     /** For a recursive method, the ordinals of the primitives that each function of it has as constants. */

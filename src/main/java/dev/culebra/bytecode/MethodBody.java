@@ -24,8 +24,10 @@ public final class MethodBody {
         int predecessors;
         /** The locals that may be read before they are written. */
         final BitSet live = new BitSet();
-        /** No way from here returns: what is left to do is to make an exception and throw it. */
+        /** Every way from here goes straight to a throw, so what is left to do is to make an exception. */
         boolean isDoomed;
+        /** Some way from here returns. */
+        boolean mayReturn;
     }
 
     final Class<?> owner;
@@ -109,25 +111,41 @@ public final class MethodBody {
         return successors;
     }
 
-    /** A loop that never returns may be the kernel's real work, so it counts only once a message has been begun. */
+    /** A loop that never returns may be the kernel's real work, so neither it nor the way to it is doomed. */
     private void findDoomed() {
-        BitSet mayReturn = new BitSet();
-        for (int before = -1; before != mayReturn.cardinality(); ) {
-            before = mayReturn.cardinality();
+        for (boolean changed = true; changed; ) {
+            changed = false;
             for (int place = nodes.length - 1; place >= 0; place--) {
-                if (code[nodes[place].end - 1].isReturn()) mayReturn.set(place);
-                for (int next : nodes[place].successors) if (mayReturn.get(next)) mayReturn.set(place);
+                Node node = nodes[place];
+                if (node.mayReturn) continue;
+                node.mayReturn = code[node.end - 1].isReturn();
+                for (int next : node.successors) node.mayReturn |= nodes[next].mayReturn;
+                changed |= node.mayReturn;
             }
         }
         for (int place = nodes.length - 1; place >= 0; place--) {
             Node node = nodes[place];
-            if (mayReturn.get(place)) continue;
-            node.isDoomed = true;
+            node.isDoomed = !node.mayReturn;
             for (int next : node.successors) node.isDoomed &= next > place && nodes[next].isDoomed;
-            for (int i = node.start; i < node.end; i++) {
-                node.isDoomed |= code[i].opcode == Opcodes.NEW && code[i].owner.startsWith("java/lang/StringBu");
-            }
         }
+    }
+
+    /**
+     * Whether the block may begin an exception's message that takes a loop to build. It is in no loop itself, and the
+     * code from there on can end only by throwing, and writes no field and no array of primitives.
+     */
+    boolean mayBeginMessage(int place) {
+        if (nodes[place].mayReturn) return false;
+        for (int header = 0; header <= place; header++) if (flow.loopEnds[header] >= place) return false;
+        BitSet rest = Tail.instructionsOf(this, place);
+        boolean throwsAtLast = false;
+        for (int i = rest.nextSetBit(0); i >= 0; i = rest.nextSetBit(i + 1)) {
+            int opcode = code[i].opcode;
+            boolean storesPrimitive = opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE && opcode != Opcodes.AASTORE;
+            if (storesPrimitive || opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) return false;
+            throwsAtLast |= opcode == Opcodes.ATHROW;
+        }
+        return throwsAtLast;
     }
 
     private void findLive() {
