@@ -73,6 +73,8 @@ final class Lessons {
     final Set<MethodBody.Node> messages = new HashSet<>();
 
     final Set<Class<?>> comparedByIdentity = new HashSet<>();
+    /** The classes whose objects have {@link Serials}. */
+    final Set<Class<?>> numbered = new HashSet<>();
 
     /** For a recursive method, the ordinals of the primitives that each function of it has as constants. */
     final Map<MethodBody, Set<Long>> constantArguments = new HashMap<>();

@@ -345,6 +345,7 @@ final class Merge {
 
     /** So that a sum which starts as {@code Vec.ZERO} is a few numbers, not a choice. */
     private boolean canCopyBound(Virtual like) {
+        if (Serials.isNumbered(w, like)) return false;
         return isFinishedValue(like) && like.shape == like.type && w.fields.canReadAll(like.type);
     }
 

@@ -116,6 +116,7 @@ final class Walk {
         for (int k = 0; k < initial.length; k++)
             initial[k] = input(lessons.fields.all.get(k).initial());
         state = new State(new Operands(0, 2), new Heap(), initial, false);
+        Serials.start(this);
     }
 
     /** Charges these steps, and the values of the IR that were made since the last charge. */
@@ -258,7 +259,7 @@ final class Walk {
 
     Virtual newVirtual(Class<?> type, Object shape, boolean isImmutable, Object[] contents) {
         Virtual object = new Virtual(nextObject++, type, shape, activation.site(), isImmutable, Virtual.Identity.EXACT);
-        state.heap.put(object, contents);
+        state.heap.put(object, isImmutable ? Serials.contentsOf(this, type, contents) : contents);
         return object;
     }
 
