@@ -53,11 +53,10 @@ final class ChoiceArms {
         for (int k = steps.length - 1; k >= 0; k--) {
             Operation operation = steps[k].operation();
             // A load under a branch would need a mask.
-            Arm arm = operation.readsVariable() ? root : home[k];
+            Arm arm = operation == Operation.VARIABLE ? root : home[k];
             arm.steps.add(k);
             for (Arm outer = arm; operation.isCostly() && !outer.isCostly; outer = outer.parent) outer.isCostly = true;
-            Arm[] arms =
-                    operation == Operation.IF && arm.depth < MAX_DEPTH ? new Arm[] {new Arm(arm), new Arm(arm)} : null;
+            Arm[] arms = operation.isChoice() && arm.depth < MAX_DEPTH ? new Arm[] {new Arm(arm), new Arm(arm)} : null;
             ofChoice[k] = arms;
             int[] operands = steps[k].operands();
             for (int place = 0; place < operands.length; place++) {

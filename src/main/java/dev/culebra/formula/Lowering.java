@@ -38,7 +38,8 @@ public final class Lowering {
 
     /** Emits the read of a variable, for one way of passing them. */
     private interface Reader {
-        Value read(Step step);
+        /** Only a batch is asked for a rounding error, because it holds a long as two doubles. */
+        Value read(int variable, boolean isError);
     }
 
     private final Tape tape;
@@ -47,7 +48,7 @@ public final class Lowering {
     private final ChoiceArms arms;
     private final Value[] values;
     private final @Nullable Value[] variables;
-    private final @Nullable Value[] roundingErrors;
+    private final @Nullable Value[] storedErrors;
 
     private Lowering(Tape tape, MathFunctions functions, Type result) {
         this.tape = tape;
@@ -56,7 +57,7 @@ public final class Lowering {
         arms = new ChoiceArms(tape.steps);
         values = new Value[tape.steps.length];
         variables = new Value[tape.variables.size()];
-        roundingErrors = new Value[variables.length];
+        storedErrors = new Value[variables.length];
     }
 
     /** Tells whether {@link #row} reads variable k from input k. If not, it reads element k of the array in slot 0. */
@@ -69,9 +70,8 @@ public final class Lowering {
         Lowering lowering = new Lowering(tape, functions, Type.F64);
         Builder b = lowering.b;
         boolean inInputs = rowIsInInputs(tape);
-        b.ret(lowering.result(step -> inInputs
-                ? b.emit(Op.INPUT, Type.F64, step.variable(), null)
-                : b.load(DOUBLES, b.i32(0), b.i32(step.variable()))));
+        b.ret(lowering.result(
+                (k, _) -> inInputs ? b.emit(Op.INPUT, Type.F64, k, null) : b.load(DOUBLES, b.i32(0), b.i32(k))));
         return new Program(List.of(b.finish()), inInputs ? 0 : 1);
     }
 
@@ -80,7 +80,7 @@ public final class Lowering {
         Lowering lowering = new Lowering(layout.tape, functions, Type.VOID);
         Builder b = lowering.b;
         Value row = lowering.openLoop(role);
-        Value result = lowering.result(step -> lowering.readColumn(layout, step, row));
+        Value result = lowering.result((k, _) -> lowering.readColumn(layout, k, row));
         b.store(DOUBLES, b.i32(ColumnLayout.OUTPUT_SLOT), row, result);
         return lowering.closeLoop(row, layout.slots);
     }
@@ -90,7 +90,10 @@ public final class Lowering {
         Lowering lowering = new Lowering(tape, functions, Type.VOID);
         Builder b = lowering.b;
         Value row = lowering.openLoop(Block.Role.PLAIN);
-        Value result = lowering.result(step -> lowering.readCopy(batch, step, row));
+        Value result = lowering.result((k, isError) -> {
+            int start = isError ? batch.startOfErrors(k) : batch.start(k);
+            return b.load(BATCH.plus(start * Double.BYTES), b.i32(ColumnBatch.COLUMNS_SLOT), row);
+        });
         b.store(DOUBLES, b.i32(ColumnLayout.OUTPUT_SLOT), row, result);
         return lowering.closeLoop(row, ColumnBatch.COLUMNS_SLOT + 1);
     }
@@ -114,25 +117,16 @@ public final class Lowering {
         return new Program(List.of(b.finish()), slots);
     }
 
-    private Value readColumn(ColumnLayout layout, Step step, Value row) {
-        int place = layout.places[step.variable()];
-        Value stored = switch (layout.types[step.variable()]) {
+    private Value readColumn(ColumnLayout layout, int variable, Value row) {
+        int place = layout.places[variable];
+        return switch (layout.types[variable]) {
             case DOUBLES -> b.load(DOUBLES, b.i32(place), row);
             case FLOATS -> b.load(Access.indexed(Element.F32, Region.FLOATS), b.i32(place), row);
             case INTS -> b.load(Access.indexed(Element.I32, Region.INTS), b.i32(place), row);
             case LONGS -> b.load(Access.indexed(Element.I64, Region.LONGS), b.i32(place), row);
-            case SCALAR ->
-                b.emit(Op.INPUT, tape.readsRoundingError(step.variable()) ? Type.I64 : Type.F64, place, null);
+            case SCALAR -> b.emit(Op.INPUT, tape.readsRoundingError(variable) ? Type.I64 : Type.F64, place, null);
             case UNUSED -> throw new IllegalArgumentException("a step reads an unused variable");
         };
-        if (step.operation() == Operation.ROUNDING_ERROR) return emitter.roundingError(stored);
-        return stored.type.kind == Kind.F64 ? stored : b.convert(Op.CONVERT, Kind.F64, stored);
-    }
-
-    private Value readCopy(ColumnBatch batch, Step step, Value row) {
-        int variable = step.variable();
-        int start = step.operation() == Operation.VARIABLE ? batch.start(variable) : batch.startOfErrors(variable);
-        return b.load(BATCH.plus(start * Double.BYTES), b.i32(ColumnBatch.COLUMNS_SLOT), row);
     }
 
     private Value result(Reader reader) {
@@ -146,7 +140,7 @@ public final class Lowering {
         for (int k : arm.steps.reversed()) {
             Step step = tape.steps[k];
             Arm[] choice = arms.of(k);
-            if (choice != null && (choice[0].isCostly || choice[1].isCostly)) {
+            if (choice != null && (step.operation() == Operation.BRANCH || choice[0].isCostly || choice[1].isCostly)) {
                 values[k] = branch(step, choice, reader);
                 continue;
             }
@@ -154,19 +148,33 @@ public final class Lowering {
             b.at(position(step));
             values[k] = switch (step.operation()) {
                 case NUMBER -> b.f64(step.number());
-                case VARIABLE, ROUNDING_ERROR -> read(step, reader);
+                case VARIABLE -> asDouble(stored(step.variable(), reader));
+                case ROUNDING_ERROR -> roundingError(step.variable(), reader);
                 default -> emitter.apply(step.operation(), operands(step));
             };
         }
     }
 
-    /** Reads a variable or its rounding error once, however many steps name it. */
-    private Value read(Step step, Reader reader) {
-        @Nullable Value[] known = step.operation() == Operation.VARIABLE ? variables : roundingErrors;
-        Value value = known[step.variable()];
-        if (value == null) value = reader.read(step);
-        known[step.variable()] = value;
+    /** Reads a variable once, however many steps name it, and returns it in the type that it is stored in. */
+    private Value stored(int variable, Reader reader) {
+        Value value = variables[variable];
+        if (value == null) {
+            value = reader.read(variable, false);
+            // An error that is stored apart is loaded here too, since a load under a branch would need a mask.
+            boolean isApart = tape.readsRoundingError(variable) && value.type.kind == Kind.F64;
+            if (isApart) storedErrors[variable] = reader.read(variable, true);
+        }
+        variables[variable] = value;
         return value;
+    }
+
+    private Value roundingError(int variable, Reader reader) {
+        Value error = storedErrors[variable];
+        return error != null ? error : emitter.roundingError(stored(variable, reader));
+    }
+
+    private Value asDouble(Value value) {
+        return value.type.kind == Kind.F64 ? value : b.convert(Op.CONVERT, Kind.F64, value);
     }
 
     private Value[] operands(Step step) {

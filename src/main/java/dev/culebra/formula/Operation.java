@@ -16,8 +16,8 @@ enum Operation {
     NUMBER(0),
     /** This reads a variable, rounded to a double. */
     VARIABLE(0),
-    /** This reads what a long variable loses when it is rounded to a double. */
-    ROUNDING_ERROR(0),
+    /** This gives what a long variable, whose step is its operand, loses when it is rounded to a double. */
+    ROUNDING_ERROR(1),
     /** This stands for an argument in a function's body, until a call replaces it. */
     PARAMETER(0),
 
@@ -42,6 +42,8 @@ enum Operation {
     AND(2, "and"),
     OR(2, "or"),
     IF(3, "if", "where"),
+    /** This choice always skips the arm that it does not take, however cheap the steps in it are. */
+    BRANCH(3),
 
     ABS(1, Op.ABS, "abs", "fabs"),
     SIGN(1, "sign", "signum", "sgn"),
@@ -168,8 +170,8 @@ enum Operation {
         return cost != Cost.APPROXIMATION;
     }
 
-    boolean readsVariable() {
-        return this == VARIABLE || this == ROUNDING_ERROR;
+    boolean isChoice() {
+        return this == IF || this == BRANCH;
     }
 
     /** Returns roughly how many instructions it takes. */
@@ -181,7 +183,7 @@ enum Operation {
     double apply(double a, double b, double c) {
         return switch (this) {
             case NUMBER, VARIABLE, ROUNDING_ERROR, PARAMETER ->
-                throw new IllegalStateException(this + " has no operands");
+                throw new IllegalStateException(this + " is not computed from doubles");
             case NEGATE -> -a;
             case ADD -> a + b;
             case SUBTRACT -> a - b;
@@ -201,7 +203,7 @@ enum Operation {
             case NOT -> a == 0 ? 1 : 0;
             case AND -> a != 0 && b != 0 ? 1 : 0;
             case OR -> a != 0 || b != 0 ? 1 : 0;
-            case IF -> a != 0 ? b : c;
+            case IF, BRANCH -> a != 0 ? b : c;
             case ABS -> Math.abs(a);
             case SIGN -> Math.signum(a);
             case COPY_SIGN -> StrictMath.copySign(a, b);

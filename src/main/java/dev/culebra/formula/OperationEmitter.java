@@ -38,7 +38,7 @@ final class OperationEmitter {
             case NOT -> b.op(Op.NOT, condition(operands[0]));
             case AND -> b.op(Op.AND, condition(operands[0]), condition(operands[1]));
             case OR -> b.op(Op.OR, condition(operands[0]), condition(operands[1]));
-            case IF -> b.op(Op.SELECT, condition(operands[0]), number(operands[1]), number(operands[2]));
+            case IF, BRANCH -> b.op(Op.SELECT, condition(operands[0]), number(operands[1]), number(operands[2]));
             default -> {
                 Value[] numbers = new Value[operands.length];
                 for (int k = 0; k < numbers.length; k++) numbers[k] = number(operands[k]);

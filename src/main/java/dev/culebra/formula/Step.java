@@ -27,8 +27,8 @@ record Step(Operation operation, int[] operands, double number, double error, in
         return new Step(Operation.VARIABLE, NO_OPERANDS, 0, 0, index, offset);
     }
 
-    static Step roundingError(int variable, int offset) {
-        return new Step(Operation.ROUNDING_ERROR, NO_OPERANDS, 0, 0, variable, offset);
+    static Step roundingError(int variable, int variableStep, int offset) {
+        return new Step(Operation.ROUNDING_ERROR, new int[] {variableStep}, 0, 0, variable, offset);
     }
 
     static Step of(Operation operation, int offset, int... operands) {

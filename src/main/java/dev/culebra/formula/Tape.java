@@ -29,12 +29,16 @@ public final class Tape {
         this.variables = variables;
         this.firstUses = firstUses;
         this.steps = steps;
-        long sum = 0;
+        this.weight = weightOf(steps);
         for (Step step : steps) {
-            sum += step.operation().weight();
             if (step.operation() == Operation.ROUNDING_ERROR) roundingErrors.set(step.variable());
         }
-        this.weight = sum;
+    }
+
+    static long weightOf(Step[] steps) {
+        long sum = 0;
+        for (Step step : steps) sum += step.operation().weight();
+        return sum;
     }
 
     /**

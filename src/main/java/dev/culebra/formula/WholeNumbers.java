@@ -15,9 +15,17 @@ import java.util.OptionalLong;
  */
 final class WholeNumbers {
     private static final double INT_LIMIT = 0x1p31;
+    private static final int NONE = -1;
+
+    /** A test for small numbers pays where the exact steps are this many times heavier than the written ones. */
+    private static final double SHORTCUT_GAIN = 1.5;
 
     private final TapeBuilder tape = new TapeBuilder(FormulaLimits.EXACT_STEPS, "with its whole numbers kept exact");
     private final ExactPairs pairs = new ExactPairs(tape);
+    private final Step[] written;
+    /** Each written step has its exact value here. */
+    private final Pair[] values;
+
     private final Pair result;
 
     /** Whether the step being rewritten depends on a column of whole numbers, or on a constant that a double rounds. */
@@ -25,7 +33,8 @@ final class WholeNumbers {
 
     /** The list has a type for each variable. */
     WholeNumbers(Step[] steps, List<NumberType> types) {
-        Pair[] values = new Pair[steps.length];
+        written = steps;
+        values = new Pair[steps.length];
         boolean[] wholeInputs = new boolean[steps.length];
         for (int k = 0; k < steps.length; k++) {
             Step step = steps[k];
@@ -54,7 +63,35 @@ final class WholeNumbers {
 
     /** Returns the new steps, of which the last gives the double nearest to the result. */
     Step[] steps() {
-        return tape.neededFor(result.nearest());
+        Step[] exact = tape.neededFor(result.nearest());
+        boolean isMuchHeavier = Tape.weightOf(exact) > SHORTCUT_GAIN * Tape.weightOf(written);
+        return isMuchHeavier ? tape.neededFor(withShortcut()) : exact;
+    }
+
+    /**
+     * Most whole numbers that could be large are not. This adds the steps as they were written, and returns a branch that
+     * takes their result in the rows where every whole number is small, because there the doubles are exact.
+     */
+    private int withShortcut() {
+        int[] plain = new int[written.length];
+        int allAreSmall = NONE;
+        for (int k = 0; k < written.length; k++) {
+            Step step = written[k];
+            tape.offset = step.offset();
+            plain[k] = values[k].nearest();
+            boolean isConstant = tape.isConstant(plain[k]);
+            if (!isConstant && step.operation() != Operation.VARIABLE) {
+                int[] operands = step.operands().clone();
+                for (int n = 0; n < operands.length; n++) operands[n] = plain[operands[n]];
+                plain[k] = tape.op(step.operation(), operands);
+            }
+            if (values[k].bound() < SMALL) continue;
+            if (isConstant) return result.nearest();
+            int isSmall = tape.op(Operation.LESS, tape.op(Operation.ABS, plain[k]), tape.constant(SMALL));
+            allAreSmall = allAreSmall == NONE ? isSmall : tape.op(Operation.AND, allAreSmall, isSmall);
+        }
+        if (allAreSmall == NONE) return result.nearest();
+        return tape.op(Operation.BRANCH, allAreSmall, plain[plain.length - 1], result.nearest());
     }
 
     /** Returns the result if it is the same long in every row. */
@@ -85,7 +122,7 @@ final class WholeNumbers {
             case DOUBLE -> pairs.ofDouble(nearest);
             case INT -> pairs.ofSmall(nearest, INT_LIMIT);
             case LONG -> {
-                int error = tape.add(Step.roundingError(step.variable(), step.offset()));
+                int error = tape.add(Step.roundingError(step.variable(), nearest, step.offset()));
                 yield pairs.of(nearest, error, ExactPairs.LONG_LIMIT, true, false);
             }
         };
