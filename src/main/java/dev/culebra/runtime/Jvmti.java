@@ -1,6 +1,7 @@
 package dev.culebra.runtime;
 
 import static dev.culebra.runtime.ClassFileHook.STATE;
+import static dev.culebra.runtime.JvmtiConnection.CONNECTION;
 import static dev.culebra.runtime.JvmtiConnection.call;
 import static dev.culebra.runtime.JvmtiConnection.callOn;
 import static dev.culebra.runtime.JvmtiConnection.check;
@@ -38,7 +39,7 @@ public final class Jvmti {
     private static final long SECOND = 8;
     private static final long THIRD = 16;
 
-    private static final JvmtiConnection CONNECTION = new JvmtiConnection();
+    private static final Object START_LOCK = new Object();
     private static volatile boolean isStarted;
     /** Someone has had to do without the connection, and what they found out is void once it exists. */
     private static boolean wasMissed;
@@ -48,7 +49,7 @@ public final class Jvmti {
     /** Starts to connect on another thread, once. */
     public static void prepare() {
         if (isStarted) return;
-        synchronized (CONNECTION) {
+        synchronized (START_LOCK) {
             if (isStarted) return;
             if (wasMissed) ClassFileHook.countUnseen();
             CONNECTION.start();
@@ -74,7 +75,7 @@ public final class Jvmti {
     /** This waits for a connection that is under way, but starts none. */
     public static boolean isConnected() {
         if (!isStarted) {
-            synchronized (CONNECTION) {
+            synchronized (START_LOCK) {
                 wasMissed = !isStarted;
                 if (wasMissed) return false;
             }

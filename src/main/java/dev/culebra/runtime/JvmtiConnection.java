@@ -86,6 +86,9 @@ final class JvmtiConnection extends Thread {
             + "488b07" // mov rax, [rdi]
             + "ffa038050000"; // jmp [rax + NewStringUTF]
 
+    /** This is made only to be started, since until it has ended a thread may hold its maker's class loaders. */
+    static final JvmtiConnection CONNECTION = new JvmtiConnection();
+
     /** All of the address space, for reading what the JVM points to. */
     MemorySegment memory = MemorySegment.NULL;
 
@@ -98,7 +101,7 @@ final class JvmtiConnection extends Thread {
     private long vm;
     private long hook;
 
-    JvmtiConnection() {
+    private JvmtiConnection() {
         super(null, null, "culebra-jvmti", 0, false);
         setDaemon(true);
         setContextClassLoader(null);
