@@ -19,20 +19,12 @@ final class Intrinsics {
         return switch (call.owner) {
             case "java/lang/Math" -> {
                 if (call.name.equals("copySign")) yield copySign(b, x[0], x[1]);
-                yield isRoutine(call.name) ? routine(b, call.name, x) : exact(b, call.name, x);
+                yield InexactMath.isCalledBy(call) ? routine(b, call.name, x) : exact(b, call.name, x);
             }
             case "java/lang/StrictMath" -> exact(b, call.name, x);
             case "java/lang/Integer", "java/lang/Long" -> onIntegers(b, call.name, x);
             case "java/lang/Float", "java/lang/Double" -> onFloats(b, call.name, x);
             default -> null;
-        };
-    }
-
-    static boolean isRoutine(String name) {
-        return switch (name) {
-            case "exp", "expm1", "log", "log10", "log1p", "pow", "cbrt", "hypot" -> true;
-            case "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh" -> true;
-            default -> false;
         };
     }
 

@@ -220,15 +220,19 @@ final class Library {
             case "java/util/List", "java/util/Set", "java/util/Map" -> call.name.equals("of") && arguments.length == 0;
             default -> false;
         };
-        if (isPure && arguments.length == 2 && arguments[0] instanceof Bound first && first.sample instanceof Class<?> type) {
-            // Enum.valueOf initialises the class that it is given.
-            if (first.isConstant() && type.isEnum()) w.initialise(type);
-        }
+        if (isPure && call.owner.equals("java/lang/Enum")) initialiseEnum(arguments[0]);
         Object folded = isPure ? fold(call, arguments, false) : null;
         if (folded != null || !isPure || arguments.length == 0 || !(arguments[0] instanceof Value codePoint))
             return folded;
         if (call.name.equals("digit")) return CharacterTables.digit(w.b, call, codePoint, (Value) arguments[1]);
         return arguments.length == 1 ? CharacterTables.lookUp(w.b, call, codePoint) : null;
+    }
+
+    /** {@code Enum.valueOf} initialises the class that it is given, and folding must not do that sooner than Java. */
+    private void initialiseEnum(Object argument) {
+        if (w.decided((Ref) argument) instanceof Bound given && given.isConstant()) {
+            if (given.sample instanceof Class<?> type && type.isEnum()) w.initialise(type);
+        }
     }
 
     /** Null if nothing is known of the method. The receiver is the first argument. */
@@ -268,6 +272,8 @@ final class Library {
     }
 
     private @Nullable Object fold(Instruction call, Object[] arguments, boolean isHinted) {
+        // A method with no result, such as wait, is called for its effect.
+        if (call.result == 'V') return null;
         @Nullable Object[] values = new Object[arguments.length];
         for (int k = 0; k < values.length; k++) {
             if (arguments[k] instanceof Value value) {
@@ -288,7 +294,6 @@ final class Library {
             w.exits.replayUnless(w.b.bool(false), call, arguments);
             throw new IllegalStateException("the path should have ended", thrown);
         }
-        if (call.result == 'V') return null;
         return call.result == 'L'
                 ? w.paths.computed(result, isHinted)
                 : w.constant(Primitives.named(call.result), result, false);

@@ -17,6 +17,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.CharBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,18 @@ final class OffHeap {
     private static final List<Class<?>> WIDENINGS =
             List.of(byte.class, short.class, int.class, long.class, float.class, double.class);
 
+    /** A segment of each of the heap's classes, over an array of one element. */
+    private static final List<MemorySegment> SINGLE_ELEMENTS = List.of(
+            MemorySegment.ofArray(new byte[1]),
+            MemorySegment.ofArray(new short[1]),
+            MemorySegment.ofArray(new char[1]),
+            MemorySegment.ofArray(new int[1]),
+            MemorySegment.ofArray(new float[1]),
+            MemorySegment.ofArray(new long[1]),
+            MemorySegment.ofArray(new double[1]));
+    /** Such a buffer calls a {@code CharSequence}, and has no memory. */
+    private static final Class<?> TEXT_BUFFER = CharBuffer.wrap("").getClass();
+
     private final Walk w;
     private final Builder b;
     private final Instruction call;
@@ -36,6 +49,8 @@ final class OffHeap {
 
     private Class<?> type = byte.class;
     private boolean isBigEndian;
+    /** The class of a segment or buffer settles this, and that class is assumed. */
+    private boolean isOnHeap;
 
     /** Null for a read. */
     private @Nullable Value written;
@@ -138,6 +153,7 @@ final class OffHeap {
         type = placement.type();
         isBigEndian = placement.isBigEndian();
         long alignment = placement.alignment();
+        isOnHeap = segment.sample instanceof MemorySegment sample && !sample.isNative();
         Path path = w.paths.pathOf(segment);
         boolean isSmall = (traitsOf(path) & Accessor.SMALL) != 0;
         require(b.bool(alignment <= maxAlignmentOf(segment.type)));
@@ -172,13 +188,8 @@ final class OffHeap {
 
     /** A heap segment is only as aligned as its array's elements. Its class tells, even if it hides the array. */
     private static long maxAlignmentOf(Class<?> segment) {
-        return switch (segment.getSimpleName()) {
-            case "OfByte" -> Byte.BYTES;
-            case "OfShort", "OfChar" -> Short.BYTES;
-            case "OfInt", "OfFloat" -> Integer.BYTES;
-            case "OfLong", "OfDouble" -> Long.BYTES;
-            default -> 1 << 30;
-        };
+        for (MemorySegment single : SINGLE_ELEMENTS) if (single.getClass() == segment) return single.byteSize();
+        return 1 << 30;
     }
 
     /** The int that the offset is this multiple of, if it is plainly so; the vectoriser does best with int indices. */
@@ -199,7 +210,7 @@ final class OffHeap {
     // Buffers
 
     private @Nullable Object onBuffer(Bound buffer) {
-        if (buffer.type.getSimpleName().equals("StringCharBuffer")) return null;
+        if (buffer.type == TEXT_BUFFER) return null;
         String name = call.name;
         String letters = call.parameters;
         Cursors cursors = new Cursors(w, buffer);
@@ -249,6 +260,7 @@ final class OffHeap {
     }
 
     private Object inBuffer(Bound buffer, Value index, int unit) {
+        isOnHeap = buffer.sample instanceof Buffer sample && !sample.isDirect();
         Path segment = w.paths.step(Accessor.SEGMENT, w.paths.pathOf(buffer));
         traitsOf(segment);
         require(fits(index, new Cursors(w, buffer).limit(), bytes() / unit));
@@ -322,7 +334,7 @@ final class OffHeap {
             w.layout.markWritten(slot, MemorySegment.class);
             w.noteStore();
         }
-        return access(slot, Region.RAW, index, scale);
+        return access(slot, isOnHeap ? Region.VIEW : Region.RAW, index, scale);
     }
 
     private Object access(Value memory, Region region, Value index, int scale) {

@@ -5,9 +5,11 @@ import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ interface Recipe {
     final class Maker {
         final Exit.Values values;
         private final IdentityHashMap<Recipe, @Nullable Object> made = new IdentityHashMap<>();
+        private final Map<Long, @Nullable Object> numbered = new HashMap<>();
         private final IdentityHashMap<byte[], boolean[]> converted = new IdentityHashMap<>(0);
 
         Maker(Exit.Values values) {
@@ -87,6 +90,16 @@ interface Recipe {
         @Override
         public @Nullable Object make(Maker maker) throws Throwable {
             return maker.make(options[maker.intOf(selector)]);
+        }
+    }
+
+    /** Recipes with the same one of the {@link Serials} give one object. */
+    record Numbered(Recipe serial, Recipe object) implements Recipe {
+        @Override
+        public @Nullable Object make(Maker maker) throws Throwable {
+            long number = Primitives.bitsOf(maker.make(serial));
+            if (!maker.numbered.containsKey(number)) maker.numbered.put(number, maker.make(object));
+            return maker.numbered.get(number);
         }
     }
 

@@ -15,6 +15,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -111,7 +112,7 @@ final class Recipes {
         if (!(value instanceof Virtual object)) return new Recipe.Constant(null);
         if (!objects.containsKey(object)) {
             objects.put(object, null);
-            objects.put(object, object(object, w.state.heap.get(object)));
+            objects.put(object, identified(object));
         }
         Recipe recipe = objects.get(object);
         if (recipe == null) throw escapes("a cycle of objects");
@@ -133,12 +134,13 @@ final class Recipes {
 
     /**
      * A merge treats immutable objects as values, so that what it gives may be a copy of an object from outside, or of
-     * any other of its class. Where Java could see both, the kernel is walked again with their identities.
+     * any other of its class. Where Java could tell, the kernel is walked again with what it takes to know.
      */
     private void requireIdentity(Virtual object) {
+        if (object.identity == Identity.MAY_BE_BOUND) w.references.keepIdentity(object.type);
         Virtual first = firstOfClass.putIfAbsent(object.type, object);
         boolean mayBeTwin = first != null && (first.identity != Identity.EXACT || object.identity != Identity.EXACT);
-        if (mayBeTwin || object.identity == Identity.MAY_BE_BOUND) w.references.keepIdentity(object.type);
+        if (mayBeTwin && w.lessons.numbered.add(object.type)) throw new Lessons.Restart();
     }
 
     /** The next walk has Java make the kernel's arrays where it can. */
@@ -196,9 +198,16 @@ final class Recipes {
         return new Recipe.Word(type, words.indexOf(value));
     }
 
+    private Recipe identified(Virtual object) {
+        if (purpose != Purpose.REPLAY) requireIdentity(object);
+        Object[] contents = w.state.heap.get(object);
+        if (!Serials.isNumbered(w, object)) return object(object, contents);
+        Recipe recipe = object(object, Arrays.copyOf(contents, contents.length - 1));
+        return new Recipe.Numbered(word(Serials.numberOf(w, object), long.class), recipe);
+    }
+
     private Recipe object(Virtual object, Object[] contents) {
         Class<?> type = object.type;
-        if (purpose != Purpose.REPLAY) requireIdentity(object);
         Class<?> primitive = Primitives.unboxed(type);
         if (primitive != null) return of(contents[0], primitive);
         if (object.shape instanceof Instruction text) return new Recipe.Text(text, arguments(text, contents));

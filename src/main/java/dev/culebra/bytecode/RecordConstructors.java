@@ -50,7 +50,7 @@ final class RecordConstructors {
             local += field.type == long.class || field.type == double.class ? 2 : 1;
         }
         for (MethodBody.Node node : constructor.nodes) {
-            for (int i = node.start; i < node.end && !node.isDoomed; i++) {
+            for (int i = node.start; i < node.end && node.mayReturn; i++) {
                 Instruction instruction = constructor.code[i];
                 boolean writesLocal = instruction.isStore() || instruction.opcode == Opcodes.IINC;
                 if (writesLocal && instruction.operand < local) return false;
@@ -65,7 +65,7 @@ final class RecordConstructors {
 
     private static boolean isRepeatable(MethodBody method, int depth) {
         for (MethodBody.Node node : method.nodes) {
-            for (int i = node.start; i < node.end && !node.isDoomed; i++) {
+            for (int i = node.start; i < node.end && node.mayReturn; i++) {
                 if (!isRepeatable(method.code[i], method, depth)) return false;
             }
         }
@@ -112,6 +112,6 @@ final class RecordConstructors {
         if (!NUMERIC.contains(owner) || call.name.equals("random")) return false;
         if (call.opcode != Opcodes.INVOKESTATIC) return call.name.endsWith("Value");
         // Java's exp may differ from native code's in the last place, and a test of it with that.
-        return !call.parameters.contains("L") && !(owner.equals("Math") && Intrinsics.isRoutine(call.name));
+        return !call.parameters.contains("L") && !InexactMath.isCalledBy(call);
     }
 }

@@ -47,6 +47,7 @@ final class Results {
                 && Variable.areAllFinal(part);
         if (!isSimple || depth == MAX_NESTING) throw cannotReturn();
         for (Variable field : Variable.layoutOf(part)) addParts(field.type, depth + 1, parts);
+        if (w.lessons.numbered.contains(part)) parts.add(long.class);
     }
 
     private Refusal cannotReturn() {
@@ -92,6 +93,10 @@ final class Results {
                 throw unreadable.forKernel("");
             }
         }
+        // The copy of an object from outside never reaches Java, so any number will do for it.
+        if (w.lessons.numbered.contains(actual)) {
+            values.add(object instanceof Virtual made ? Serials.numberOf(w, made) : w.b.i64(0));
+        }
         return values;
     }
 
@@ -102,8 +107,10 @@ final class Results {
     private Object putTogether(Class<?> part, Iterator<Value> values) {
         if (part.isPrimitive()) return values.next();
         List<Variable> layout = Variable.layoutOf(part);
-        Object[] contents = new Object[layout.size()];
-        for (int k = 0; k < contents.length; k++) contents[k] = putTogether(layout.get(k).type, values);
+        Object[] contents = new Object[layout.size() + (w.lessons.numbered.contains(part) ? 1 : 0)];
+        for (int k = 0; k < contents.length; k++) {
+            contents[k] = k < layout.size() ? putTogether(layout.get(k).type, values) : values.next();
+        }
         Virtual.Identity identity = w.lessons.returnedFromOutside.contains(part)
                 ? Virtual.Identity.MAY_BE_BOUND
                 : Virtual.Identity.MAY_BE_ANOTHER;

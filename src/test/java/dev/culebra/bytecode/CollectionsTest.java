@@ -137,6 +137,27 @@ class CollectionsTest {
         assertEquals(0, calls[0]);
     }
 
+    private static boolean hasLazyStarted;
+
+    enum Lazy {
+        ONLY;
+
+        static {
+            hasLazyStarted = true;
+        }
+    }
+
+    @Test
+    void lookingUpAnEnumsConstantInitialisesItNoSoonerThanJava() {
+        IntUnaryOperator rarely =
+                Jit.wrap(n -> n < 0 ? Enum.valueOf(Lazy.class, "ONLY").ordinal() : n);
+        assertEquals(1, rarely.applyAsInt(1));
+        assertTrue(Jit.explain(rarely).isNative());
+        assertFalse(hasLazyStarted);
+        assertEquals(0, rarely.applyAsInt(-1));
+        assertTrue(hasLazyStarted);
+    }
+
     @Test
     void aMapThatAReadChangesIsRefused() {
         Map<String, Integer> byAccess = new LinkedHashMap<>(4, 1, true);

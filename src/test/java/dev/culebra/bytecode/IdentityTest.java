@@ -54,6 +54,45 @@ class IdentityTest {
             for (int i = 0; i < n; i++) if (d.ints[i] < least.x) least = new Point(d.ints[i]);
             return new Segment(first, least);
         });
+        agrees((n, d) -> {
+            Point last = new Point(0);
+            Point kept = last;
+            for (int i = 0; i < n; i++) {
+                last = new Point(0);
+                if (d.ints[i] > 0) kept = last;
+            }
+            return new Segment(last, kept);
+        });
+        agrees((n, d) -> {
+            Point least = null;
+            Point most = null;
+            for (int i = 0; i < n; i++) {
+                Point point = new Point(d.ints[i]);
+                if (least == null || point.x < least.x) least = point;
+                if (most == null || point.x > most.x) most = point;
+            }
+            return new Segment(least, most);
+        });
+        agrees((n, d) -> {
+            Point first = new Point(d.ints[0]);
+            Segment span = new Segment(first, first);
+            for (int i = 1; i < n; i++) {
+                Point point = new Point(d.ints[i]);
+                span = new Segment(point.x <= span.from.x ? point : span.from, point.x >= 0 ? point : span.to);
+            }
+            return span;
+        });
+        agrees((n, d) -> {
+            Point before = new Point(0);
+            Point now = before;
+            Point best = now;
+            for (int i = 0; i < n; i++) {
+                before = now;
+                if (d.ints[i] != 0) now = new Point(d.ints[i]);
+                if (now.x > best.x) best = now;
+            }
+            return new Segment[] {new Segment(before, now), new Segment(now, best), new Segment(best, before)};
+        });
     }
 
     @Test
@@ -141,12 +180,20 @@ class IdentityTest {
     }
 
     @Test
-    void recursionReturnsObjectsThatHaveOneName() {
+    void recursionKeepsIdentities() {
         agrees((n, d) -> apart(n));
-        refuses("recursion of IdentityTest.together", (n, d) -> together(n));
-        refuses("recursion of IdentityTest.same", (n, d) -> {
+        agrees((n, d) -> together(n));
+        agrees((n, d) -> {
             Point point = new Point(n);
-            return new Segment(point, same(point, n));
+            return new Segment(point, same(n > 3 ? point : new Point(n), n));
+        });
+        agrees((n, d) -> {
+            Segment segment = apart(n);
+            return segment.from == segment.to;
+        });
+        refuses("recursion of IdentityTest.together", (n, d) -> {
+            Segment segment = together(n);
+            return segment.from == segment.to;
         });
     }
 
