@@ -24,6 +24,14 @@ import org.jspecify.annotations.Nullable;
  * the check stops the program before anything uses it. Checks stay in place, and Java's order of effects with them.
  */
 final class Hoister {
+    /** A hoisted value lives through all of its loop's blocks. This bounds values times blocks, for each loop. */
+    private static final int MAX_LIVE_RANGES = 500_000;
+
+    /** Each hoisted load adds three blocks, through which all the earlier ones live. */
+    private static final int MAX_LOADS = 1000;
+
+    private static final int MAX_PER_LOOP = 4000;
+
     private final Function function;
     private final Usage usage;
     private final LoopWrites writes;
@@ -38,6 +46,7 @@ final class Hoister {
     private final boolean[] isPassedOn;
 
     private final Set<Value> hoisted = new HashSet<>();
+    private int hoistedLoads;
 
     /** For each hoisted load that may fault, the tests that it goes behind. */
     private final Map<Value, FirstIteration> guards = new HashMap<>();
@@ -75,6 +84,7 @@ final class Hoister {
                 leaves[value.id] = outermost;
                 arrivals.get(outermost.header.id()).add(value);
                 hoisted.add(value);
+                if (value.op == Op.LOAD) hoistedLoads++;
             }
         }
         return hoisted.isEmpty() ? function : new Mover().run();
@@ -96,7 +106,7 @@ final class Hoister {
 
     private boolean isMovable(Value value) {
         return switch (value.op) {
-            case LOAD -> EarlyLoads.isPossible(value);
+            case LOAD -> hoistedLoads < MAX_LOADS && EarlyLoads.isPossible(value);
             // The row that the fetch replaces may still be in use if it was passed on.
             case FETCH -> value.args[0].isConstant() && !isPassedOn[value.id];
             default -> value.isPure();
@@ -105,6 +115,8 @@ final class Hoister {
 
     private boolean canLeave(Value value, Loop loop) {
         if (value.block.isCold() && !loop.header.isCold()) return false;
+        int room = Math.min(MAX_PER_LOOP, MAX_LIVE_RANGES / loop.blocks().size());
+        if (arrivals.get(loop.header.id()).size() > room) return false;
         for (Value arg : value.args) {
             Loop left = leaves[arg.id];
             if (loop.contains(left == null ? arg.block : left.preheader())) return false;

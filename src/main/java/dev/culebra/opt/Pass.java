@@ -57,6 +57,7 @@ public enum Pass {
 
     /** Gives the same program if there is nothing to do. */
     public Program run(Program program) {
+        if (this == SAFEPOINTS) return Safepoints.run(program);
         List<Function> bodies = new ArrayList<>(program.functions.size());
         boolean changed = false;
         for (Function function : program.functions) {
@@ -87,7 +88,7 @@ public enum Pass {
             case VERSION_LOOPS -> LoopVersioner.run(function);
             case NARROW_ADDRESSES -> Narrower.run(function, true);
             case SINK -> Sinker.run(function);
-            case SAFEPOINTS -> Safepoints.run(function, program);
+            case SAFEPOINTS -> throw new IllegalStateException("it takes a whole program");
         };
     }
 

@@ -40,7 +40,8 @@ final class Safepoints extends Duplicator {
 
     private final Program program;
     private final PollPlan plan;
-    private final Map<Function, Long> activationCosts = new HashMap<>();
+    /** This cache is shared by all of a program's functions. */
+    private final Map<Function, Long> activationCosts;
     /** By block id: whether every path through it has paid for this activation. */
     private final boolean[] hasPaid;
 
@@ -51,20 +52,31 @@ final class Safepoints extends Duplicator {
     /** Where that loop goes after a poll to read them again. */
     private @Nullable Block reentry;
 
-    private Safepoints(Function source, Program program, PollPlan plan) {
+    private Safepoints(Function source, Program program, PollPlan plan, Map<Function, Long> activationCosts) {
         super(source, plan.chunked);
+        this.activationCosts = activationCosts;
         this.program = program;
         this.plan = plan;
         hasPaid = new boolean[source.blocks().size()];
         hasPaid[0] = !program.isCalled(source);
     }
 
-    static Function run(Function function, Program program) {
-        boolean hasWork = !function.loops().isEmpty();
-        for (Block block : function.blocks()) for (Value value : block.body()) hasWork |= value.mayRecurse();
-        return hasWork && !function.isPure
-                ? new Safepoints(function, program, new PollPlan(function, program)).run()
-                : function;
+    static Program run(Program program) {
+        Map<Function, Long> activationCosts = new HashMap<>();
+        List<Function> bodies = new ArrayList<>();
+        for (Function function : program.functions) {
+            bodies.add(
+                    mayRunLong(function)
+                            ? new Safepoints(function, program, new PollPlan(function, program), activationCosts).run()
+                            : function);
+        }
+        return bodies.equals(program.functions) ? program : new Program(bodies, program.slots);
+    }
+
+    private static boolean mayRunLong(Function function) {
+        if (function.isPure) return false;
+        for (Block block : function.blocks()) for (Value value : block.body()) if (value.mayRecurse()) return true;
+        return !function.loops().isEmpty();
     }
 
     @Override

@@ -11,11 +11,15 @@ import java.util.List;
  * header is live all through the loop.
  */
 final class Liveness {
+    /** The sets take time and memory in proportion to blocks times live variables. This bounds that product. */
+    private static final long MAX_VISITS = 60_000_000;
+
     private final List<? extends CodeBlock> blocks;
     /** A sparse set; each member knows its index. */
     private Variable[] live = new Variable[32];
 
     private int size;
+    private long visits;
     private final int[] liveInBank;
 
     private Liveness(List<? extends CodeBlock> blocks, int banks) {
@@ -76,6 +80,7 @@ final class Liveness {
         clear();
         for (Variable variable : block.liveIn) add(variable);
         for (Variable variable : header.liveIn) add(variable);
+        visit(size);
         if (size > block.liveIn.length) block.liveIn = Arrays.copyOf(live, size);
     }
 
@@ -114,6 +119,7 @@ final class Liveness {
 
     private void noteClobbers(Instruction instruction) {
         long overwritten = instruction.overwritten();
+        visit(size);
         for (int k = 0; k < size; k++) live[k].unsafe |= overwritten;
         for (int k = instruction.fixedCount(); k < instruction.uses.length; k++) {
             instruction.uses[k].unsafe |= overwritten;
@@ -163,7 +169,17 @@ final class Liveness {
 
     private void startAtEndOf(CodeBlock block) {
         clear();
-        for (CodeBlock successor : block.successors) for (Variable variable : successor.liveIn) add(variable);
+        for (CodeBlock successor : block.successors) {
+            visit(successor.liveIn.length);
+            for (Variable variable : successor.liveIn) add(variable);
+        }
+    }
+
+    private void visit(int variables) {
+        visits += variables;
+        if (visits > MAX_VISITS) {
+            throw new UnsupportedOperationException("it keeps thousands of values alive across thousands of branches");
+        }
     }
 
     private void add(Variable variable) {

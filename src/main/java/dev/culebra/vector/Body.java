@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Body {
     private static final int MAX_BLOCKS = 4000;
     private static final int MAX_LOOP_DEPTH = 8;
+    private static final int MAX_INNER_LOOPS = 128;
+    private static final int MAX_VARIABLES = 256;
 
     final Loop loop;
     final Block header;
@@ -39,7 +41,11 @@ final class Body {
         header = loop.header;
         blocks = loop.blocks();
         if (blocks.size() > MAX_BLOCKS) throw new Obstacle("it has more than " + MAX_BLOCKS + " basic blocks");
+        if (header.params().length > MAX_VARIABLES) {
+            throw new Obstacle("it carries more than " + MAX_VARIABLES + " variables");
+        }
         starts = new int[blocks.size() + 1];
+        int innerLoops = 0;
         for (Block block : blocks) {
             if (block.loopDepth() - loop.depth() > MAX_LOOP_DEPTH) {
                 throw new Obstacle("the loops inside it nest more than " + MAX_LOOP_DEPTH + " deep");
@@ -51,6 +57,9 @@ final class Body {
             children.add(new ArrayList<>());
             sequels.add(new ArrayList<>());
             if (block == header) continue;
+            if (block.isLoopHeader() && ++innerLoops > MAX_INNER_LOOPS) {
+                throw new Obstacle("it has more than " + MAX_INNER_LOOPS + " loops inside");
+            }
             Loop left = outermostLeft(block.dominator(), block);
             (left == null ? children(block.dominator()) : sequels(left)).add(block);
         }

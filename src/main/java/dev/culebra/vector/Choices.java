@@ -17,6 +17,17 @@ import org.jspecify.annotations.Nullable;
 /** Decides which loops of a function to vectorise: in each nest, whichever level is expected to run fastest. */
 final class Choices {
 
+    /** Vector code is several times the size of its loop, so a function gets it for this many instructions at most. */
+    private static final int MAX_VECTORISED = 40_000;
+
+    /** Whatever a loop's size, the code around its vector form counts as this many instructions. */
+    private static final int FIXED_SIZE = 100;
+
+    /** Fission takes time that is quadratic in a loop's size. This bounds the sum of the squares. */
+    private static final long MAX_FISSION_WORK = 50_000_000;
+
+    private static final int MAX_FISSIONS = 32;
+
     final Function function;
     /** Loops that stay scalar, with nothing vectorised around or inside them, and why. Inner ones come first. */
     final Map<Loop, String> missed = new LinkedHashMap<>();
@@ -26,6 +37,8 @@ final class Choices {
     private final double margin;
     private final Map<Loop, Plan> plans = new HashMap<>();
     private int made;
+    private int vectorisedSize;
+    private long fissionWork;
 
     /** A loop is vectorised if that is expected to cost less than {@code margin} times its scalar form. */
     Choices(Function function, Target target, double margin) {
@@ -49,17 +62,23 @@ final class Choices {
     private double choose(Loop loop) {
         if (loop.header.isCold() || loop.header.role() == Block.Role.REPLAY) return 0;
         int plansBefore = made;
+        int sizeBefore = vectorisedSize;
         double[] frequency = Prices.frequencies(loop);
         double scalar = Prices.ownIteration(loop, frequency, usage);
         for (Loop inner : loop.children())
             scalar += choose(inner) * frequency[inner.preheader().id() - loop.header.id()];
         try {
+            int sizeAfter = sizeBefore + FIXED_SIZE + loop.size();
+            if (sizeAfter > MAX_VECTORISED) {
+                throw new Obstacle("a kernel's vector loops may have only " + MAX_VECTORISED + " instructions in all");
+            }
             Plan plan = new Plan(loop, usage, target);
             double vector = plan.costs.perIteration();
             if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
             forgetInside(loop);
             plans.put(loop, plan);
             made++;
+            vectorisedSize = sizeAfter;
             return vector * Prices.ROUNDS + Costs.SETTING_UP;
         } catch (Obstacle obstacle) {
             if (made == plansBefore) missed.put(loop, obstacle.cause());
@@ -82,7 +101,11 @@ final class Choices {
 
     @Nullable
     Split split(Loop loop, boolean sourcesFirst) {
-        return Split.of(loop, usage, sourcesFirst, margin);
+        long work = (long) loop.size() * loop.size();
+        if (fissionWork + work > MAX_FISSION_WORK) return null;
+        Split split = Split.of(loop, usage, sourcesFirst, margin);
+        fissionWork += split == null ? work : Math.max(work, MAX_FISSION_WORK / MAX_FISSIONS);
+        return split;
     }
 
     /** {@code partly} has the lanes of the loops that were split. */

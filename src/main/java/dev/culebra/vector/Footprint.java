@@ -34,7 +34,6 @@ final class Footprint {
         this.shapes = shapes;
         places = new ValueMap<>(body);
         List<Value> loads = new ArrayList<>();
-        List<Value> stores = new ArrayList<>();
         for (Value value : body.values) {
             if (!demand.isNeeded(value) || (!value.isAccess() && value.op != Op.SUM_ADD)) continue;
             if (body.scratch.holds(value)) continue;
@@ -47,11 +46,10 @@ final class Footprint {
             if (!shapes.of(value.memory()).isInvariant())
                 throw new Obstacle("it chooses the array that it stores to", value);
             places.put(value, cellFor(value, recurrences));
-            if (value.op == Op.STORE) stores.add(value);
         }
         for (Cell cell : cells) {
             if (cell.kind == Cell.Kind.SUMS) continue;
-            for (Value load : loads) orderLoad(load, cell, stores);
+            for (Value load : loads) orderLoad(load, cell);
             for (Cell earlier : cells.subList(0, cells.indexOf(cell))) {
                 if (earlier.kind != Cell.Kind.SUMS) order(earlier.store, cell.store, true);
             }
@@ -129,11 +127,10 @@ final class Footprint {
         return null;
     }
 
-    private void orderLoad(Value load, Cell cell, List<Value> stores) throws Obstacle {
+    private void orderLoad(Value load, Cell cell) throws Obstacle {
         boolean isOwn = cell.kind == Cell.Kind.STRIDED
                 && Math.abs(byteStride(cell.store)) >= load.access().element().bytes;
-        boolean followsStore = false;
-        for (Value store : stores) followsStore |= places.get(store) == cell && mayPrecede(store, load);
+        boolean followsStore = mayPrecede(cell.store, load);
         if (!isOwn || !Addresses.areSamePlace(load, cell.store)) order(load, cell.store, followsStore);
         else if (followsStore) places.put(load, cell);
     }

@@ -11,6 +11,7 @@ import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -37,11 +38,14 @@ public final class Independence {
         boolean overlap(int slot, int other);
     }
 
+    /** Each call compares every store with every access. */
+    private static final int MAX_PAIRS = 1_000_000;
+
     private final @Nullable Loop range;
     private final List<Value> stores = new ArrayList<>();
     private final List<Value> accesses = new ArrayList<>();
     /** What recursive methods load and store: their arguments are not followed. */
-    private final List<Value> inCallees = new ArrayList<>();
+    private final Set<Value> inCallees = new HashSet<>();
 
     private Independence(Program program) {
         Loop found = null;
@@ -67,6 +71,9 @@ public final class Independence {
 
     /** Why the iterations from {@code from} up to {@code to} must run in order; empty if they need not. */
     public String obstacle(Call call, int from, int to) {
+        if ((long) stores.size() * accesses.size() > MAX_PAIRS) {
+            return "more than " + MAX_PAIRS + " pairs of accesses would have to be compared";
+        }
         try {
             for (Value store : stores) {
                 if (range == null || inCallees.contains(store)) throw new Obstacle("a recursive method stores", store);

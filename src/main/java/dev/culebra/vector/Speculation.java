@@ -21,6 +21,8 @@ final class Speculation {
     /** With lanes further apart than this, too many trips would cross a page. */
     private static final int MAX_BYTE_STRIDE = 32;
 
+    private static final int MAX_GUARDS = 64;
+
     /** The loads that need a guard in the masked loop, and those of them that need one in the fast loop too. */
     final Set<Value> guarded = new LinkedHashSet<>();
 
@@ -37,22 +39,24 @@ final class Speculation {
     Speculation(Body body, Shapes shapes, Habits habits, Bounds bounds, Demand demand, List<Recurrence> recurrences)
             throws Obstacle {
         this.body = body;
+        // A recurrence makes its tests at the trip's end, so not even the first lane has passed them.
+        List<Value> deferred = new ArrayList<>();
+        for (Value test : bounds.remaining) if (ownerOf(test, recurrences) != null) deferred.add(test);
         for (Value load : body.values) {
             if (load.op != Op.LOAD || !load.access().region().mayFault() || !demand.isNeeded(load)) continue;
             if (ownerOf(load, recurrences) != null) continue;
             for (Recurrence recurrence : recurrences) if (recurrence.overruns(load.block)) throw readsAhead(load);
             boolean isAhead = false;
             boolean isAheadInFastLoop = false;
-            for (Value test : bounds.remaining) {
-                // A recurrence makes its tests at the trip's end, so not even the first lane has passed them.
-                boolean isDeferred = ownerOf(test, recurrences) != null;
-                if (isDeferred && precedes(test, load)) throw readsAhead(load);
+            for (Value test : deferred) if (precedes(test, load)) throw readsAhead(load);
+            for (Value test : bounds.remaining.reversed()) {
                 if (precedes(test, load) && !shareInnerLoop(test, load)) continue;
                 isAhead = true;
-                isAheadInFastLoop |= !bounds.isSettled(test, true);
+                isAheadInFastLoop = !bounds.isSettled(test, true);
+                if (isAheadInFastLoop) break;
             }
             if (!isAhead) continue;
-            if (staysNearby(load, shapes, habits)) {
+            if (guarded.size() < MAX_GUARDS && staysNearby(load, shapes, habits)) {
                 guarded.add(load);
                 if (isAheadInFastLoop) guardedInFastLoop.add(load);
             } else if (isAheadInFastLoop) {
