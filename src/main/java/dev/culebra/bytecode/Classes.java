@@ -109,7 +109,8 @@ final class Classes {
      */
     static Member select(Class<?> receiver, Member resolved) {
         if (Modifier.isPrivate(resolved.access) || Modifier.isFinal(resolved.access)) return resolved;
-        Member overrider = overriderIn(receiver.isArray() || receiver.isInterface() ? Object.class : receiver, resolved);
+        Class<?> start = receiver.isArray() || receiver.isInterface() ? Object.class : receiver;
+        Member overrider = overriderIn(start, resolved);
         if (overrider == null) return defaultMethod(receiver, resolved);
         if (resolved.owner().isInterface() && !Modifier.isPublic(overrider.access)) {
             throw unlinked(receiver, resolved.name);
@@ -121,7 +122,8 @@ final class Classes {
     private static @Nullable Member overriderIn(Class<?> receiver, Member resolved) {
         List<Member> lowestFirst = new ArrayList<>();
         for (Class<?> type = receiver; type != null && type != resolved.owner(); type = type.getSuperclass()) {
-            Member member = Lambdas.isLambda(type) ? null : ClassFile.of(type).member(resolved.name, resolved.descriptor);
+            if (Lambdas.isLambda(type)) continue;
+            Member member = ClassFile.of(type).member(resolved.name, resolved.descriptor);
             if (member != null && isVirtual(member)) lowestFirst.add(member);
         }
         Member overrider = resolved.owner().isInterface() ? null : resolved;

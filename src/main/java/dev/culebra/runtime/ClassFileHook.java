@@ -35,7 +35,7 @@ public final class ClassFileHook {
 
     private ClassFileHook() {}
 
-    /** The handler takes (jvmti, jni, redefined class, loader, name, domain, length, bytes, &new length, &new bytes). */
+    /** It takes (jvmti, jni, redefined class, loader, name, domain, length, bytes, &new length, &new bytes). */
     static byte[] code() {
         STATE.asSlice(READER_NAME).copyFrom(MemorySegment.ofArray(JvmtiConnection.READER.getBytes(US_ASCII)));
         String state = HexFormat.of().toHexDigits(Long.reverseBytes(STATE.address()));

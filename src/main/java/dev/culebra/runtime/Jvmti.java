@@ -143,7 +143,12 @@ public final class Jvmti {
      * to fail, before it stops any thread or discards any compiled code. It waits for a redefinition of the class that
      * is under way, and may then give the older file.
      */
-    public static synchronized byte @Nullable [] classFileOf(Class<?> type) {
+    public static byte @Nullable [] classFileOf(Class<?> type) {
+        // An agent that runs a kernel while it transforms for us would overwrite the request that is under way.
+        return Thread.holdsLock(Jvmti.class) ? null : retransformInVain(type);
+    }
+
+    private static synchronized byte @Nullable [] retransformInVain(Class<?> type) {
         try (Arena arena = Arena.ofConfined()) {
             // Only the newest environment sees every agent's changes, and shows the broken file to none of them.
             long reader = CONNECTION.newEnvironment(arena);

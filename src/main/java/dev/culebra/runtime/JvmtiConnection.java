@@ -170,10 +170,11 @@ final class JvmtiConnection extends Thread {
     /** The JVM may call the handler after the library has been unloaded, so this page is never freed. */
     private long install() {
         byte[] stubs = HexFormat.of().parseHex(REGISTER + CALL + RETRANSFORM + LOAD + DECODE);
-        long page = OperatingSystem.HOST.map(OperatingSystem.HOST.pageBytes());
+        OperatingSystem system = OperatingSystem.HOST;
+        long page = system.map(system.pageBytes());
         memory.asSlice(page).copyFrom(MemorySegment.ofArray(stubs));
         memory.asSlice(page + stubs.length).copyFrom(MemorySegment.ofArray(ClassFileHook.code()));
-        OperatingSystem.HOST.protect(page, OperatingSystem.HOST.pageBytes(), Protection.READ_EXECUTE);
+        system.protect(page, system.pageBytes(), Protection.READ_EXECUTE);
         return page;
     }
 
@@ -203,7 +204,8 @@ final class JvmtiConnection extends Thread {
         check(
                 "SetEventCallbacks",
                 call(SET_EVENT_CALLBACKS, environment, callbacks.address(), callbacks.byteSize(), 0, 0));
-        check("SetEventNotificationMode", call(SET_EVENT_NOTIFICATION_MODE, environment, 1, CLASS_FILE_LOAD_HOOK, 0, 0));
+        check(
+                "SetEventNotificationMode", call(SET_EVENT_NOTIFICATION_MODE, environment, 1, CLASS_FILE_LOAD_HOOK, 0, 0));
     }
 
     static void dispose(long environment) {
