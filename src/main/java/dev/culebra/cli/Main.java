@@ -46,7 +46,7 @@ public final class Main {
         return line;
     }
 
-    /** A failure that the user can mend is printed as one message. Anything else is a bug, and keeps its stack trace. */
+    /** Prints one message for a failure that the user can mend. Anything else is a bug, and keeps its stack trace. */
     private static int explainFailure(Exception failure, CommandLine line, ParseResult parsed) throws Exception {
         if (!(failure instanceof FormulaException
                 || failure instanceof JitException

@@ -39,7 +39,7 @@ final class Ambiguities {
         boolean isSign = after.kind() == Kind.PLUS || after.kind() == Kind.MINUS;
         boolean isSuffix = before.touches(percent) && !percent.touches(after);
         boolean isPercentage;
-        if (!hasOperand) isPercentage = true;
+        if (!hasOperand) isPercentage = after.kind() != Kind.PERCENT;
         else if (!version.refusesAmbiguities()) isPercentage = isSuffix && isSign && before.kind() == Kind.NUMBER;
         else if (isSign) isPercentage = isSuffix || !isNegativeDivisor(at);
         else isPercentage = isSuffix && before.kind() == Kind.NUMBER && after.kind() != Kind.NUMBER;
@@ -56,14 +56,19 @@ final class Ambiguities {
         if (sign.kind() != Kind.MINUS || !sign.touches(tokens.get(at + 2))) return false;
         if (!tokens.get(at - 1).touches(tokens.get(at))) return true;
         // With no spaces to go by, price*15%-fee and rate%-fee are how a spreadsheet is typed.
-        boolean isFactor = kindAt(at - 2) == Kind.TIMES || kindAt(at - 2) == Kind.DIVIDE;
-        return !isFactor && (kindAt(at - 1) == Kind.NUMBER || (isName(at - 1) && kindAt(at + 2) == Kind.NUMBER));
+        boolean standsFirst = switch (kindAt(kindAt(at - 2) == Kind.MINUS ? at - 3 : at - 2)) {
+            case PLUS, MINUS, TIMES, DIVIDE, NUMBER, NAME, QUOTED_NAME, CLOSE -> false;
+            default -> true;
+        };
+        return standsFirst && (kindAt(at - 1) == Kind.NUMBER || (isName(at - 1) && kindAt(at + 2) == Kind.NUMBER));
     }
 
     /** Says how to write a percentage. It needs brackets where a neighbour would bind first, as in {@code x / 5%}. */
     private String asFraction(int at, Token after) {
         Token before = tokens.get(at - 1);
-        if (before.kind() != Kind.NUMBER && before.kind() != Kind.NAME) return "divide by 100 in brackets, as in (x/100)";
+        if (before.kind() != Kind.NUMBER && before.kind() != Kind.NAME) {
+            return "divide by 100 in brackets, as in (x/100)";
+        }
         int start = at - 2;
         while (kindAt(start) == Kind.MINUS || kindAt(start) == Kind.PLUS || kindAt(start) == Kind.NEWLINE) start--;
         boolean needsBrackets = switch (kindAt(start)) {
@@ -109,7 +114,8 @@ final class Ambiguities {
         Token comma = call.commaInNumber();
         if (comma != null && call.hasSpacedComma()) {
             throw new Mistake(
-                    comma.start(), FormulaParser.DECIMAL_COMMA + "; between two arguments, put a space after the comma");
+                    comma.start(),
+                    FormulaParser.DECIMAL_COMMA + "; between two arguments, put a space after the comma");
         }
     }
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the steps that only one arm of a choice needs, so that a branch can skip them. In {@code x > 0 ? log(x) : 0}
  * the logarithm then never sees the rows that would take its slow path.
  *
- * <p>ChoiceArms nest, so they form a tree. Going backwards through the tape, each step is put in the innermost arm that holds
+ * <p>Arms nest, so they form a tree. Going backwards through the tape, each step is put in the innermost arm that holds
  * all its uses.
  */
 final class ChoiceArms {

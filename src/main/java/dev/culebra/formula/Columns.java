@@ -63,11 +63,12 @@ public final class Columns {
                 + "; it must be a double[], float[], int[], long[], MemorySegment of doubles, or Number";
     }
 
-    /** Any class of number but the floating-point ones counts as whole if its value is a long. */
+    /** Returns a Long if the number is neither a Double nor a Float and its value is a long, or else a Double. */
     private static Number asLongOrDouble(Number number) {
         if (number instanceof Long || number instanceof Double) return number;
         double value = number.doubleValue();
-        if (number instanceof Float || value != Math.rint(value) || Math.abs(value) > ExactPairs.LONG_LIMIT) return value;
+        boolean mayBeLong = value == Math.rint(value) && Math.abs(value) <= ExactPairs.LONG_LIMIT;
+        if (number instanceof Float || !mayBeLong) return value;
         long whole = number.longValue();
         if (Double.compare((double) whole, value) != 0) return value;
         return whole;

@@ -19,7 +19,8 @@ final class Lexer {
     static List<Token> tokens(String text) {
         if (text.length() > FormulaLimits.LENGTH) {
             throw new Mistake(
-                    FormulaLimits.LENGTH, "the formula is longer than the limit of " + FormulaLimits.LENGTH + " characters");
+                    FormulaLimits.LENGTH,
+                    "the formula is longer than the limit of " + FormulaLimits.LENGTH + " characters");
         }
         Lexer lexer = new Lexer(text);
         while (lexer.at < text.length()) lexer.scan();

@@ -45,7 +45,8 @@ public final class Listings {
         Listings listing = new Listings(source);
         for (Token token : Lexer.tokens(source.text)) {
             String place = source.line(token.start()) + ":" + source.column(token.start());
-            String line = String.format("%-6s %-8s %s", place, lowerCase(token.kind()), FormulaText.printable(token.text()));
+            String text = FormulaText.printable(token.text());
+            String line = String.format("%-6s %-8s %s", place, lowerCase(token.kind()), text);
             listing.add(line.stripTrailing() + "\n", token);
         }
         return listing.spans;

@@ -115,8 +115,8 @@ final class OperationEmitter {
     }
 
     /**
-     * The remainder by twice the divisor leaves an even quotient. Taking the divisor off it once or twice more is exact,
-     * and a tie keeps the even quotient.
+     * The remainder by twice the divisor leaves an even quotient. Taking the divisor off it once or twice more is
+     * exact, and a tie keeps the even quotient.
      */
     private Value ieeeRemainder(Value x, Value y) {
         Value divisor = b.op(Op.ABS, y);

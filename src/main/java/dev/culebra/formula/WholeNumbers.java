@@ -69,8 +69,8 @@ final class WholeNumbers {
     }
 
     /**
-     * Most whole numbers that could be large are not. This adds the steps as they were written, and returns a branch that
-     * takes their result in the rows where every whole number is small, because there the doubles are exact.
+     * Most whole numbers that could be large are not. This adds the steps as they were written, and returns a branch
+     * that takes their result in the rows where every whole number is small, because there the doubles are exact.
      */
     private int withShortcut() {
         int[] plain = new int[written.length];

@@ -18,6 +18,9 @@ class AmbiguitiesTest {
             a * 15 % - b => 8 => write 15/100
             a% -b => 2 => write a/100
             a%-b => 2 => write a/100
+            a+15%-b => 5 => write 15/100
+            a-b%-5 => 4 => write b/100
+            a %% b => 4 => but found
             a*15%-b => 5 => write 15/100
             (a + b)% - 1 => 8 => divide by 100 in brackets
             15% * a => 3 => write 15/100
@@ -54,6 +57,7 @@ class AmbiguitiesTest {
             a % b + a%b + a% b => 3
             a % -b => 1
             a%-4 => 3
+            -7%-4 => -3
             a% (-b) => 1
             15 % a => 1
             a - -b => 10
