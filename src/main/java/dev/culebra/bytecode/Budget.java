@@ -24,7 +24,7 @@ final class Budget {
         if (isSpent()) {
             throw Refusal.ofLimit(
                     "a kernel that takes more than " + Limits.WORK + " steps to translate",
-                    "Keep data in primitive arrays rather than in objects that a loop chooses among, or split the kernel.");
+                    "Keep the data in primitive arrays rather than in objects, or split the kernel.");
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.culebra.bytecode;
 
-import java.lang.StackWalker.StackFrame;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #initialise} has seen it finish. Thread-safe.
  */
 final class ClassStatus {
-    /** An initialiser that threw. As in Java, only the first use gets its error, unless that has been thrown already. */
+    /** An initialiser that threw. As in Java, one use gets its error, and all later ones NoClassDefFoundError. */
     record Failure(Class<?> type, AtomicReference<@Nullable Error> unseen) implements Recipe {
         @Override
         public Object make(Maker maker) {
@@ -145,7 +144,7 @@ final class ClassStatus {
 
     private List<Class<?>> runningHere() {
         List<Class<?>> running = new ArrayList<>();
-        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).forEach((StackFrame frame) -> {
+        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).forEach(frame -> {
             Class<?> owner = frame.getDeclaringClass();
             if (frame.getMethodName().equals(INITIALISER) && lineage().contains(owner)) running.add(owner);
         });

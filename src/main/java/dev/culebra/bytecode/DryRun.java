@@ -1,6 +1,7 @@
 package dev.culebra.bytecode;
 
 import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.lang.foreign.MemorySegment;
@@ -30,10 +31,9 @@ final class DryRun {
 
     private final Walk w;
     private final Map<Value, Value> values = new HashMap<>();
-    /** By id, the paths that are fields, and those whose elements were loaded. */
+    /** By id, the paths that are fields. */
     private final BitSet fields = new BitSet();
 
-    private final BitSet loaded = new BitSet();
     private boolean hasReadMutableField;
 
     DryRun(Walk w) {
@@ -69,7 +69,7 @@ final class DryRun {
 
     private DueClass describe(Class<?> type, boolean mayUseInexactMath) {
         BitSet ofStatics = new BitSet();
-        BitSet inspected = (BitSet) loaded.clone();
+        BitSet inspected = pathsLoadedFrom();
         for (Path path : w.paths.all) {
             boolean isStatic = path.source != Path.Source.ARGUMENT && path.operands.length == 0;
             for (Path operand : path.operands) {
@@ -82,6 +82,18 @@ final class DryRun {
         boolean readSharedState = hasReadMutableField || inspected.intersects(ofStatics);
         inspected.andNot(ofStatics);
         return new DueClass(type, readSharedState, !inspected.isEmpty(), mayUseInexactMath);
+    }
+
+    /** The call has gone one way, so all that it has run dominates the current point. */
+    private BitSet pathsLoadedFrom() {
+        BitSet loaded = new BitSet();
+        for (Block block = w.b.current(); ; block = block.dominator()) {
+            for (Value value : block.body()) {
+                Path path = value.op == Op.LOAD ? w.layout.pathInSlot(value.memory()) : null;
+                if (path != null) loaded.set(path.id);
+            }
+            if (block.dominator() == block) return loaded;
+        }
     }
 
     /** A constant, or a value that cannot be known. */
@@ -119,7 +131,6 @@ final class DryRun {
                 && access.scale() == whole.scale()
                 && access.displacement() == whole.displacement();
         if (!isElement || !index.isConstant()) return value;
-        loaded.set(path.id);
         return w.b.constant(value.type, Accessor.bits(memory, (int) index.imm));
     }
 }

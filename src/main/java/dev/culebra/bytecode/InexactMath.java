@@ -27,12 +27,12 @@ final class InexactMath {
                 && !(call.name.equals("pow") && ((Value) arguments[1]).isConstant(Double.doubleToRawLongBits(2)));
     }
 
-    /** Whether these methods, or those that they name, may call one. Code that cannot be followed counts as if it did. */
+    /** Whether these methods, or those that they name, may call one. It is true where code cannot be followed. */
     static boolean mayBeReachedFrom(List<MethodBody> roots) {
         List<MethodBody> methods = new ArrayList<>(roots);
         try {
             for (int next = 0; next < methods.size(); next++) {
-                if (next == MAX_METHODS_SEARCHED || searches(methods.get(next), methods)) return true;
+                if (next == MAX_METHODS_SEARCHED || mayCall(methods.get(next), methods)) return true;
             }
             return false;
         } catch (Refusal unreadable) {
@@ -40,8 +40,8 @@ final class InexactMath {
         }
     }
 
-    /** Looks through one method, and adds its callees to {@code methods}. */
-    private static boolean searches(MethodBody method, List<MethodBody> methods) {
+    /** Whether this one method may call one. Its callees are added to {@code methods}, to be searched in turn. */
+    private static boolean mayCall(MethodBody method, List<MethodBody> methods) {
         for (MethodBody.Node node : method.nodes) {
             for (int i = node.start; i < node.end && !node.isDoomed; i++) {
                 Instruction call = method.code[i];

@@ -244,8 +244,8 @@ final class Loops {
     }
 
     /**
-     * A callee cannot merge its caller's objects, so {@code best = best.better(new Hit(i))} gives a choice of the old and
-     * the new, which would gain an option at each attempt. Parting and joining the ways here makes them one object.
+     * A callee cannot merge its caller's objects, so {@code best = best.better(new Hit(i))} gives a choice of the old
+     * and the new, which would gain an option at each attempt. Parting and joining the ways here makes them one object.
      */
     private Edge withChoicesNarrowed(Edge back, Open loop, int firstNew) {
         Edge edge = back;

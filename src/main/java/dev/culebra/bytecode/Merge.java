@@ -269,7 +269,7 @@ final class Merge {
         return true;
     }
 
-    /** Sorts a column's references into groups. A group has at most one member from each state, and becomes one option. */
+    /** Sorts a column's references into groups. Each has at most one member from a state, and becomes one option. */
     private final class Grouping {
         final List<@Nullable Ref[]> groups = new ArrayList<>(2);
         /** For each group, the member that a newcomer must be like: a virtual one, if there is one. */

@@ -101,6 +101,10 @@ class DryRunTest {
     void whatWasReadOfSharedStateIsTold() {
         assertEquals(new DueClass(Lazy.class, true, false, false), due(() -> Lazy.plain(counter)));
         assertEquals(new DueClass(Lazy.class, true, false, false), due(() -> Lazy.plain(LIMITS[0])));
+        assertEquals(new DueClass(Lazy.class, true, false, false), due(() -> {
+            int[] copy = LIMITS.clone();
+            Lazy.plain(Lazy.TABLE[0] + copy[0]);
+        }));
     }
 
     @Test
