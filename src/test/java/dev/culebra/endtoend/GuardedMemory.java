@@ -12,7 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** Memory between two pages that cannot be touched, so that an access one byte outside it ends the JVM. */
-final class GuardedMemory implements AutoCloseable {
+public final class GuardedMemory implements AutoCloseable {
     private static final int PAGE = 4096;
     private static final int USABLE = 2 * PAGE;
     private static final int NO_ACCESS = 0;
@@ -25,12 +25,12 @@ final class GuardedMemory implements AutoCloseable {
     private final Arena arena = Arena.ofConfined();
     private final MemorySegment pages = arena.allocate(USABLE + 2 * PAGE, PAGE);
 
-    GuardedMemory() {
+    public GuardedMemory() {
         protectGuards(NO_ACCESS);
     }
 
     /** A segment that ends at the upper guard, or begins at the lower. */
-    MemorySegment segment(long bytes, boolean atEnd) {
+    public MemorySegment segment(long bytes, boolean atEnd) {
         return pages.asSlice(atEnd ? PAGE + USABLE - bytes : PAGE, bytes);
     }
 

@@ -1,75 +1,83 @@
 package dev.culebra.programs;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.culebra.programs.Comparison.Failure;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.LongStream;
 
-/** Checks the programs of consecutive numbers, and shrinks the first failure of each kind. */
+/**
+ * Checks the programs of consecutive numbers, and shrinks the first failure of each kind. {@code .ci/campaign} starts
+ * it, and starts it again after a program that ends the JVM.
+ */
 final class Campaign {
-    private static final int PROGRAMS_PER_COMPILE = 100;
+    private static final int PROGRAMS_PER_COMPILE = 250;
+    private static final int PROGRAMS_PER_SUMMARY = 2000;
+    private static final int MAX_REPRODUCERS = Integer.getInteger("programs.reproducers", 20);
     private static final Path REPRODUCERS = Path.of("target", "programs");
+    /** The default engine warns of each kernel that it leaves to Java. */
+    private static final Logger WARNINGS = Logger.getLogger("dev.culebra");
 
     private final Javac javac = new Javac();
-    private final Map<String, Integer> failures = new TreeMap<>();
+    private final Set<String> kindsOfFailure = new HashSet<>();
+    private final Map<Event, Integer> events = new EnumMap<>(Event.class);
     private long checked;
-    private long vectorised;
 
-    void check(long first, long count) throws IOException {
-        for (long start = first; start < first + count; start += PROGRAMS_PER_COMPILE) {
-            List<Program> programs = LongStream.range(start, Math.min(start + PROGRAMS_PER_COMPILE, first + count))
-                    .mapToObj(Generator::generate)
-                    .toList();
-            List<Subject> subjects = javac.load(programs);
-            for (int k = 0; k < programs.size(); k++) check(programs.get(k), subjects.get(k));
-            if (checked % 2000 == 0) System.out.println(this);
+    private Campaign() {}
+
+    /** Takes the first number, the number after the last, and a file in which to keep the number being checked. */
+    public static void main(String[] arguments) throws IOException {
+        WARNINGS.setLevel(Level.OFF);
+        Campaign campaign = new Campaign();
+        LongStream numbers = LongStream.range(Long.parseLong(arguments[0]), Long.parseLong(arguments[1]));
+        Iterator<CompiledProgram> programs =
+                campaign.javac.compile(numbers.mapToObj(Generator::generate).iterator(), PROGRAMS_PER_COMPILE);
+        try (RandomAccessFile progress = new RandomAccessFile(arguments[2], "rw")) {
+            while (programs.hasNext()) {
+                CompiledProgram next = programs.next();
+                progress.seek(0);
+                progress.write((next.program().number() + "\n").getBytes(US_ASCII));
+                campaign.check(next);
+                if (campaign.checked % PROGRAMS_PER_SUMMARY == 0 || !programs.hasNext()) campaign.summarise();
+            }
         }
     }
 
-    private void check(Program program, Subject subject) throws IOException {
-        Comparison comparison = comparison(program, subject);
-        Failure failure = comparison.run();
+    private void check(CompiledProgram compiled) throws IOException {
+        Program program = compiled.program();
+        Comparison comparison = compiled.compare(Setup::few);
         checked++;
-        if (comparison.wasVectorised()) vectorised++;
+        for (Event event : comparison.events()) events.merge(event, 1, Integer::sum);
+        Failure failure = comparison.failure();
         if (failure == null) return;
-        System.out.println("Program " + program.number() + ": " + failure.kind());
-        if (failures.merge(failure.kind(), 1, Integer::sum) == 1) report(program, failure.kind());
+        System.out.println("Program " + program.number() + " failed: " + failure.kind());
+        if (kindsOfFailure.add(failure.kind()) && kindsOfFailure.size() <= MAX_REPRODUCERS) report(compiled, failure.kind());
     }
 
-    private void report(Program program, String kind) throws IOException {
-        Shrinker shrinker = new Shrinker(javac, (candidate, subject) -> {
-            Failure failure = comparison(candidate, subject).run();
+    private void report(CompiledProgram compiled, String kind) throws IOException {
+        CompiledProgram least = new Shrinker(javac, compiled, 0).least(candidate -> {
+            Failure failure = candidate.compare(Setup::few).failure();
             return failure != null && failure.kind().equals(kind);
         });
-        Program least = shrinker.shrink(program);
-        Failure failure =
-                comparison(least, javac.load(List.of(least)).getFirst()).run();
-        Path file = Files.createDirectories(REPRODUCERS).resolve("Program" + program.number() + ".java");
-        Files.writeString(file, least.reproducer());
-        System.out.println(
-                least.reproducer().substring(Program.IMPORTS.length()) + failure + "\nSaved as " + file + "\n");
+        Path file = Files.createDirectories(REPRODUCERS)
+                .resolve("Program" + least.program().number() + ".java");
+        Files.writeString(file, least.toString());
+        System.out.print(least.toString().substring(Program.IMPORTS.length()));
+        System.out.println(least.compare(Setup::all).failure() + "\nSaved as " + file + "\n");
     }
 
-    private static Comparison comparison(Program program, Subject subject) {
-        return new Comparison(subject, program.number(), program.isApproximate());
-    }
-
-    /** How many programs failed, by kind of failure. */
-    Map<String, Integer> failures() {
-        return failures;
-    }
-
-    double shareVectorised() {
-        return (double) vectorised / checked;
-    }
-
-    @Override
-    public String toString() {
-        int failed = failures.values().stream().mapToInt(Integer::intValue).sum();
-        return "%d programs, %d vectorised, %d failed".formatted(checked, vectorised, failed);
+    private void summarise() {
+        long millis = ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
+        System.out.println(checked + " programs in " + millis / 1000 + " s of CPU time: " + events);
     }
 }

@@ -5,15 +5,15 @@ import dev.culebra.Isa;
 import dev.culebra.Jit;
 import dev.culebra.JitException;
 import dev.culebra.Report;
-import dev.culebra.engine.Machine;
-import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one program in every mode on every trial's inputs, and compares results, exceptions and memory. */
+/** Runs one program on the JVM and on some engines, with every trial's inputs, and compares all that it leaves. */
 public final class Comparison {
     /** Failures of one {@code kind} probably have one cause. */
     record Failure(String kind, String details) {
@@ -23,123 +23,101 @@ public final class Comparison {
         }
     }
 
-    private record Outcome(Object result, Map<String, Object> memory, boolean parallel, String inputs) {}
+    /** The default engine goes through the trials so many times, to give its policy enough calls. */
+    private static final int ROUNDS = 5;
 
-    /** The interpreter goes first: if it is wrong too, the fault is ahead of the back end. */
-    private static final List<Isa> MODES = Stream.of(Isa.INTERPRETER, Isa.AVX2, Isa.AVX512)
-            .map(Machine::isaUnder)
-            .distinct()
-            .toList();
-
+    private final Supplier<Subject> copies;
     private final Subject subject;
     private final long number;
-    private final boolean approximate;
-    private boolean vectorised;
+    private final Set<Trait> traits;
+    private final @Nullable Outcome[] expected = new Outcome[Inputs.TRIALS];
+    private final Set<Event> events = EnumSet.noneOf(Event.class);
+    private @Nullable Failure failure;
 
-    Comparison(Subject subject, long number, boolean approximate) {
-        this.subject = subject;
+    Comparison(Supplier<Subject> copies, long number, Set<Trait> traits, List<Setup> setups) {
+        this.copies = copies;
+        this.subject = copies.get();
         this.number = number;
-        this.approximate = approximate;
+        this.traits = traits;
+        if (traits.contains(Trait.REFUSABLE)) events.add(Event.REFUSABLE);
+        for (Setup setup : setups) if (failure == null) failure = run(setup);
+        if (events.containsAll(Set.of(Event.REFUSABLE, Event.NATIVE))) events.add(Event.REFUSABLE_BUT_NATIVE);
     }
 
     /** What a reproducer's {@code main} calls. */
-    public static void print(Subject subject, long number, boolean approximate) {
-        System.out.println(Objects.toString(new Comparison(subject, number, approximate).run(), "All modes agree."));
+    public static void print(Class<? extends Subject> program, long number, Trait... traits) {
+        Supplier<Subject> copies = () -> Copy.of(program.getName(), program.getClassLoader()::getResourceAsStream);
+        Comparison comparison = new Comparison(copies, number, Set.of(traits), Setup.all(number, Set.of(traits)));
+        System.out.println(Objects.toString(comparison.failure, "All engines agree with the JVM."));
     }
 
-    boolean wasVectorised() {
-        return vectorised;
-    }
-
+    /** The first that was found, if any was. */
     @Nullable
-    Failure run() {
-        for (int trial = 0; trial < Inputs.TRIALS; trial++) {
-            Outcome expected = approximate ? null : outcome(null, trial);
-            for (Isa mode : MODES) {
-                // The last trial may be a long one, and the interpreter is slow.
-                if (mode == Isa.INTERPRETER && trial == Inputs.TRIALS - 1) continue;
-                // A crash report names the thread.
-                Thread.currentThread().setName("program " + number + " " + mode + " trial " + trial);
-                Engine engine = Jit.engine().strict().isa(mode);
-                Outcome actual = trial == 0 && mode != Isa.INTERPRETER ? observed(engine) : outcome(engine, trial);
-                if (actual.result instanceof Thrown(JitException refusal)) return refused(mode, refusal, actual);
-                if (expected == null) expected = actual;
-                Failure failure = compare(mode, expected, actual);
-                if (failure != null) return failure;
+    Failure failure() {
+        return failure;
+    }
+
+    Set<Event> events() {
+        return events;
+    }
+
+    private @Nullable Failure run(Setup setup) {
+        JumpingClock clock = new JumpingClock(number);
+        Engine engine = setup.engine(clock);
+        boolean isLazy = traits.contains(Trait.LAZY);
+        boolean isApproximate = traits.contains(Trait.APPROXIMATE);
+        Subject tested = isLazy ? copies.get() : subject;
+        // The default engine may take the bits of Math.exp from Java or from native code, but must keep to its choice.
+        @Nullable Outcome[] oracle = isApproximate && !setup.isStrict() ? new Outcome[Inputs.TRIALS] : expected;
+        List<Report> reports = new ArrayList<>();
+        for (int step = 0; step < (setup.isStrict() ? 1 : ROUNDS) * Inputs.TRIALS; step++) {
+            int trial = step % Inputs.TRIALS;
+            // The last trial may be a long one, and the interpreter is slow.
+            if (setup.isa() == Isa.INTERPRETER && trial == Inputs.TRIALS - 1) continue;
+            // A crash report names the thread.
+            Thread.currentThread().setName("program " + number + ", " + setup + ", step " + step);
+            if (isLazy || (oracle[trial] == null && !isApproximate)) {
+                oracle[trial] = Outcome.of(subject, null, number, trial);
+            }
+            int readings = clock.readings();
+            // An observed call is never hot or timed, so few are observed.
+            boolean isObserved = step == 0 || (!setup.isStrict() && step == Inputs.TRIALS + 1);
+            Outcome actual =
+                    isObserved ? observe(tested, engine, trial, reports) : Outcome.of(tested, engine, number, trial);
+            if (!setup.isStrict()) notePolicy(reports, clock.readings() - readings, actual);
+            if (actual.thrown() instanceof JitException && traits.contains(Trait.REFUSABLE)) continue;
+            if (oracle[trial] == null) oracle[trial] = actual;
+            Failure found = actual.compareWith(oracle[trial]);
+            if (found == null && isObserved && setup.isStrict()) found = checkNative(setup, reports);
+            if (found != null) {
+                String where = "%s, step %d\n%s\n".formatted(setup, step, actual.inputs());
+                return new Failure(setup.name() + " " + found.kind, where + found.details);
             }
         }
         return null;
     }
 
-    /** A strict engine never falls back silently; the first trial checks that against the reports too. */
-    private Outcome observed(Engine engine) {
+    private Outcome observe(Subject tested, Engine engine, int trial, List<Report> reports) {
         Outcome[] outcome = new Outcome[1];
-        List<Report> reports = Jit.observe(() -> outcome[0] = outcome(engine, 0));
-        if (outcome[0].result instanceof Thrown(JitException _)) return outcome[0];
-        if (reports.isEmpty() || !reports.stream().allMatch(Report::isNative)) {
-            return new Outcome("not native: " + reports, Map.of(), false, outcome[0].inputs);
+        for (Report report : Jit.observe(() -> outcome[0] = Outcome.of(tested, engine, number, trial))) {
+            if (report.reason().contains("pay for compiling")) events.add(Event.WAITED);
+            if (!report.isNative()) continue;
+            reports.add(report);
+            events.add(Event.NATIVE);
+            if (report.lanes() > 1) events.add(Event.VECTORISED);
         }
-        vectorised |= reports.getFirst().lanes() > 1;
         return outcome[0];
     }
 
-    private Outcome outcome(@Nullable Engine engine, int trial) {
-        try (Inputs in = new Inputs(number, trial)) {
-            Runner runner = new Runner(engine, in);
-            Object result;
-            try {
-                result = subject.run(runner, in);
-            } catch (RuntimeException | Error e) {
-                result = new Thrown(e);
-            }
-            return new Outcome(result, in.contents(), runner.ranInParallel(), in.toString());
-        }
+    /** A strict engine never falls back silently, and this checks that against the reports too. */
+    private static @Nullable Failure checkNative(Setup setup, List<Report> reports) {
+        return setup.isa() != Isa.INTERPRETER && reports.isEmpty() ? new Failure("is not native", "") : null;
     }
 
-    private static Failure refused(Isa mode, JitException refusal, Outcome outcome) {
-        Throwable cause = refusal;
-        while (cause.getCause() != null) cause = cause.getCause();
-        String message = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
-        String kind = mode + " refuses: " + cause.getClass().getSimpleName() + " " + message.replaceAll("\\d+", "N");
-        return new Failure(kind.substring(0, Math.min(kind.length(), 130)), outcome.inputs + "\n" + describe(cause));
-    }
-
-    private static @Nullable Failure compare(Isa mode, Outcome expected, Outcome actual) {
-        if (!Objects.deepEquals(expected.result, actual.result)) {
-            String details = actual.inputs + "\nresult" + difference(expected.result, actual.result);
-            boolean thrown = details.contains("java.lang.");
-            return new Failure(mode + (thrown ? " differs in an exception" : " differs in a result"), details);
-        }
-        // Other threads may have stored past the iteration that threw.
-        if (actual.parallel && actual.result instanceof Thrown) return null;
-        for (String name : expected.memory.keySet()) {
-            if (!Objects.deepEquals(expected.memory.get(name), actual.memory.get(name))) {
-                String details = name + difference(expected.memory.get(name), actual.memory.get(name));
-                return new Failure(
-                        mode + " differs in memory", actual.inputs + "\n" + details + "\nresult " + actual.result);
-            }
-        }
-        return null;
-    }
-
-    private static String difference(Object expected, Object actual) {
-        if (expected.getClass().isArray() && expected.getClass() == actual.getClass()) {
-            for (int k = 0; k < Math.min(Array.getLength(expected), Array.getLength(actual)); k++) {
-                Object wanted = Array.get(expected, k);
-                Object got = Array.get(actual, k);
-                if (!Objects.deepEquals(wanted, got)) return "[" + k + "]" + difference(wanted, got);
-            }
-            return ".length" + difference(Array.getLength(expected), Array.getLength(actual));
-        }
-        return " should be " + expected + ", is " + (actual instanceof Thrown(Throwable e) ? describe(e) : actual);
-    }
-
-    private static String describe(Throwable exception) {
-        StringBuilder text = new StringBuilder(exception.toString());
-        text.setLength(Math.min(text.length(), 600));
-        StackTraceElement[] trace = exception.getStackTrace();
-        for (int k = 0; k < Math.min(trace.length, 6); k++)
-            text.append("\n  at ").append(trace[k]);
-        return text.toString();
+    private void notePolicy(List<Report> onceNative, int readings, Outcome outcome) {
+        events.add(Event.DEFAULT_ENGINE);
+        if (readings > 0) events.add(Event.TIMED);
+        if (readings > 2 && outcome.wasLongRange()) events.add(Event.CUT);
+        if (!onceNative.stream().allMatch(Report::isNative)) events.add(Event.GIVEN_UP);
     }
 }

@@ -1,6 +1,10 @@
 package dev.culebra.programs;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import dev.culebra.Jit;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -23,7 +27,23 @@ public final class Fixtures {
     @SuppressWarnings("NonFinalStaticField")
     public static double rate;
 
+    /** Kernels only read this, and it changes between trials. */
+    @SuppressWarnings("NonFinalStaticField")
+    public static int setting;
+
+    @SuppressWarnings("NonFinalStaticField")
+    public static int stock;
+
+    /** A hash of all that was {@link #note noted}, in its order. */
+    @SuppressWarnings("NonFinalStaticField")
+    public static long effects;
+
     private Fixtures() {}
+
+    public static int note(int effect) {
+        effects = 31 * effects + effect;
+        return (int) effects;
+    }
 
     public static final class State {
         public int count;
@@ -31,12 +51,6 @@ public final class Fixtures {
         public double level;
         public final Inner inner = new Inner();
         public Inner missing;
-
-        @Override
-        public String toString() {
-            return List.of(count, total, level, inner.gain, inner.flags, inner.enabled)
-                    .toString();
-        }
     }
 
     public static final class Inner {
@@ -158,6 +172,17 @@ public final class Fixtures {
                 default -> left > 0 ? operands.get(1).eval(left, y) : y;
             };
         }
+    }
+
+    public static int textLength(MemorySegment text) {
+        int length = 0;
+        while (text.get(JAVA_BYTE, length) != 0) length++;
+        return length;
+    }
+
+    public static int firstZero(MemorySegment ints, int limit) {
+        for (int k = 0; k < limit; k++) if (ints.getAtIndex(JAVA_INT, k) == 0) return k;
+        return -1;
     }
 
     public static int littleInt(byte[] bytes, int at) {

@@ -8,6 +8,7 @@ import static dev.culebra.programs.Sort.FIXED;
 import static dev.culebra.programs.Sort.FLOAT;
 import static dev.culebra.programs.Sort.INT;
 import static dev.culebra.programs.Sort.LONG;
+import static dev.culebra.programs.Sort.OBJECT;
 import static dev.culebra.programs.Sort.QUAD;
 import static dev.culebra.programs.Sort.SHORT;
 import static dev.culebra.programs.Sort.STATEMENT;
@@ -70,6 +71,7 @@ final class Generator {
     static Program generate(long number) {
         Generator generator = new Generator(number);
         int shape = generator.random.nextInt(10);
+        if (generator.grammar.has("results")) shape = 6 + shape % 4;
         Node call = shape < 5 ? generator.rangeOperation() : generator.wrappedFunction(shape < 8);
         Node helpers = new Node(FIXED, "@".repeat(generator.helpers.size()), generator.helpers, List.of());
         return new Program(number, Node.of(FIXED, "@@", call, helpers));
@@ -83,27 +85,37 @@ final class Generator {
         Sort result = operation.equals("forEach")
                 ? STATEMENT
                 : operation.endsWith("Long") ? LONG : operation.endsWith("Double") ? DOUBLE : BOOLEAN;
-        return entry(operation + "(i", methodBody(methodScope("i", result, 2)));
+        String type = switch (result) {
+            case STATEMENT -> "Body";
+            case LONG -> "LongTerm";
+            case DOUBLE -> "DoubleTerm";
+            default -> "Condition";
+        };
+        return entry(operation + "((Range." + type + ") i", methodBody(methodScope("i", result, 2)));
     }
 
     private Node wrappedFunction(boolean sweeps) {
-        if (sweeps && grammar.has("stores") && random.nextInt(3) == 0) {
-            return entry("run(()", sweepingBody(methodScope("shift", STATEMENT, 2)));
+        if (sweeps && !grammar.has("results") && grammar.has("stores") && random.nextInt(3) == 0) {
+            return entry("run((Jit.Task) ()", sweepingBody(methodScope("shift", STATEMENT, 2)));
         }
-        Sort result = pick(List.of(INT, LONG, DOUBLE));
+        Sort result = grammar.has("results") ? OBJECT : pick(List.of(INT, LONG, DOUBLE));
         List<Sort> parameters = switch (result) {
             case INT -> List.of(INT, FLOAT, BYTE, BOOLEAN);
+            case OBJECT -> List.of(INT, INT);
             case LONG -> List.of(LONG, LONG, INT, SHORT, CHAR, INT, DOUBLE);
             default -> List.of(DOUBLE, DOUBLE, FLOAT, INT);
         };
         Scope scope = methodScope("i", result, 2);
         List<String> declared = new ArrayList<>();
         for (Sort sort : parameters) declared.add(declare(scope, sort));
-        String head = "%sCalls(%d, (i, %s)".formatted(result.type, sweeps ? 1 : 6, String.join(", ", declared));
+        String type = result.name().charAt(0) + result.hole().substring(1);
+        String head = "%sCalls(%d, (Runner.%sCall) (i, %s)"
+                .formatted(result.hole(), sweeps ? 1 : 6, type, String.join(", ", declared));
         Node entry = entry(head, sweeps ? sweepingBody(scope) : methodBody(scope));
         return new Node(FIXED, "@", List.of(entry), declared);
     }
 
+    /** The head casts the lambda, as javac would otherwise check its body once more to choose among overloads. */
     private static Node entry(String head, Node body) {
         return Node.of(FIXED, "return runner." + head + " -> { @ }); } ", body);
     }
@@ -113,14 +125,16 @@ final class Generator {
     }
 
     private Node methodBody(Scope scope) {
-        List<Node> body = declarations(scope, random.nextInt(3));
+        List<Node> body = objects(scope);
+        body.addAll(declarations(scope, random.nextInt(3)));
         for (int k = random.nextInt(4); k > 0; k--) body.add(statement(scope, 3));
         while (statementsLeft > 10) body.add(statement(scope, 3));
         return withEnding(scope, body);
     }
 
     private Node sweepingBody(Scope scope) {
-        List<Node> body = declarations(scope, 1 + random.nextInt(3));
+        List<Node> body = objects(scope);
+        body.addAll(declarations(scope, 1 + random.nextInt(3)));
         do {
             Node sweep = expand(grammar.rules("sweep"), scope, 4);
             boolean repeated = random.nextInt(8) == 0;
@@ -129,19 +143,39 @@ final class Generator {
         return withEnding(scope, body);
     }
 
-    private List<Node> declarations(Scope scope, int count) {
+    /** Starts a method with a variable or two of each sort that has rules for a fresh object. */
+    private List<Node> objects(Scope scope) {
         List<Node> declarations = new ArrayList<>();
-        for (int k = 0; k < count; k++) {
-            Sort sort = pick(List.copyOf(grammar.sorts));
-            Node value = expression(sort, scope, 1);
-            String name = declare(scope, sort);
-            declarations.add(new Node(STATEMENT, sort.type + " " + name + " = @;", List.of(value), List.of(name)));
+        for (Sort sort : grammar.sorts) {
+            List<Rule> rules = grammar.rules("fresh", sort);
+            for (int k = rules.isEmpty() ? 0 : random.nextInt(1, 3); k > 0; k--) {
+                declarations.add(declaration(scope, sort, expand(rules, scope, 1)));
+            }
         }
         return declarations;
     }
 
+    private List<Node> declarations(Scope scope, int count) {
+        List<Node> declarations = new ArrayList<>();
+        for (int k = 0; k < count; k++) {
+            Sort sort = variableSort();
+            declarations.add(declaration(scope, sort, expression(sort, scope, 1)));
+        }
+        return declarations;
+    }
+
+    private Node declaration(Scope scope, Sort sort, Node value) {
+        String name = declare(scope, sort);
+        return new Node(STATEMENT, sort.type + " " + name + " = @;", List.of(value), List.of(name));
+    }
+
+    private Sort variableSort() {
+        return pick(grammar.sorts.stream().filter(sort -> sort != OBJECT).toList());
+    }
+
     /** Stores or returns the last variables, without which most of the method would be dead code. */
     private Node withEnding(Scope scope, List<Node> body) {
+        if (scope.result.hasIdentity()) return Node.of(FIXED, "@ return @;", Node.sequence(body), graph(scope));
         List<Name> live = scope.names.reversed().stream()
                 .filter(name -> name.role == Role.ASSIGNABLE && name.sort.isNumber())
                 .limit(4)
@@ -167,6 +201,21 @@ final class Generator {
         return Node.of(FIXED, "@ return @;", Node.sequence(body), result);
     }
 
+    /** A kernel's result also holds its last objects, so that all sharing among them shows. */
+    private Node graph(Scope scope) {
+        Node graph = expression(scope.result, scope, 2);
+        if (scope.result != OBJECT) return graph;
+        List<Name> objects = scope.names.reversed().stream()
+                .filter(name -> name.sort.hasIdentity())
+                .limit(4)
+                .toList();
+        for (Name name : objects) {
+            String pair = pick(grammar.rules("pair")).text();
+            graph = Node.of(OBJECT, pair, Node.of(OBJECT, name.text), graph);
+        }
+        return graph;
+    }
+
     private Node store(Scope scope) {
         Sort sort = pick(grammar.sorts.stream().filter(Sort::isNumber).toList());
         return Node.of(STATEMENT, sort.letter + "c[" + scope.index + "] = @;", expression(sort, scope, 3));
@@ -190,7 +239,7 @@ final class Generator {
         Scope scope = new Scope(new ArrayList<>(), sweep ? counter : outer.index, outer.result, outer.loops - 1);
         boolean tidy = sweep && random.nextInt(5) > 0;
         for (Name name : outer.names) {
-            boolean restricted = tidy && name.role == Role.ASSIGNABLE;
+            boolean restricted = tidy && name.role == Role.ASSIGNABLE && !name.sort.hasIdentity();
             Role role = !restricted ? name.role : random.nextInt(3) == 0 ? Role.READ_ONLY : Role.ACCUMULATOR;
             scope.names.add(new Name(name.text, name.sort, role));
         }
@@ -305,7 +354,7 @@ final class Generator {
         helpersLeft--;
         String helper = "h" + names++;
         Scope scope = methodScope("i", result, recursive ? 0 : 1);
-        Sort other = pick(List.copyOf(grammar.sorts));
+        Sort other = variableSort();
         if (recursive && !other.isNumber()) other = INT;
         List<String> declared = List.of(helper, declare(scope, result), declare(scope, other));
         String inputs = "/*" + helper + "*/";

@@ -21,9 +21,28 @@ import java.util.SplittableRandom;
 final class Grammar {
     record Rule(String kind, Sort sort, int weight, String text, Set<Sort> needs) {}
 
-    private record Feature(String name, int percent, String requires, List<Rule> rules) {}
+    private record Feature(String name, int percent, String requires, boolean isRefusable, List<Rule> rules) {}
+
+    /** Follows the text of each rule that the library may refuse. */
+    static final String REFUSABLE = "/*?*/";
 
     private static final List<Feature> FEATURES = read();
+    /** Features that every program gets, to hunt in one area. */
+    private static final List<String> FORCED =
+            List.of(System.getProperty("programs.features", "").split(","));
+
+    /** The sorts that features bring with them. */
+    private static final Map<String, List<Sort>> BROUGHT = Map.of(
+            "records", List.of(Sort.DOUBLE, Sort.VEC),
+            "approximate", List.of(Sort.DOUBLE),
+            "remainder", List.of(Sort.DOUBLE),
+            "local-arrays", List.of(Sort.QUAD),
+            "results", List.of(Sort.OBJECT),
+            "cells", List.of(Sort.CELL),
+            "points", List.of(Sort.POINT),
+            "new-arrays", List.of(Sort.ARRAY),
+            "new-matrices", List.of(Sort.ARRAY, Sort.MATRIX),
+            "links", List.of(Sort.LINK));
 
     final Set<Sort> sorts = EnumSet.of(Sort.INT, Sort.BOOLEAN);
     private final Set<String> features = new HashSet<>();
@@ -35,11 +54,12 @@ final class Grammar {
         for (Sort sort : List.of(Sort.BYTE, Sort.SHORT, Sort.CHAR)) if (random.nextInt(100) < 15) sorts.add(sort);
         for (Feature feature : FEATURES) {
             boolean possible = feature.requires.isEmpty() || has(feature.requires);
-            if (random.nextInt(100) < feature.percent && possible) features.add(feature.name);
+            boolean drawn = random.nextInt(100) < feature.percent && possible;
+            if (drawn || FORCED.contains(feature.name)) features.add(feature.name);
         }
-        if (has("records") || has("approximate") || has("remainder")) sorts.add(Sort.DOUBLE);
-        if (has("records")) sorts.add(Sort.VEC);
-        if (has("local-arrays")) sorts.add(Sort.QUAD);
+        // Such a program has no JVM to agree with, and is compared with its own earlier calls, which needs equal state.
+        if (has("approximate")) features.remove("lazy");
+        for (String feature : features) sorts.addAll(BROUGHT.getOrDefault(feature, List.of()));
         for (Feature feature : FEATURES) if (has(feature.name)) feature.rules.forEach(this::offer);
     }
 
@@ -69,8 +89,8 @@ final class Grammar {
             for (String line : new String(file.readAllBytes(), UTF_8).lines().toList()) {
                 if (line.isBlank() || line.startsWith("//")) continue;
                 if (line.startsWith("["))
-                    features.add(feature(line.substring(1, line.length() - 1).split(" ", 4)));
-                else addRules(line.split(":? ", 4), features.getLast().rules);
+                    features.add(feature(line.substring(1, line.length() - 1)));
+                else addRules(line.split(":? ", 4), features.getLast());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -78,18 +98,22 @@ final class Grammar {
         return features;
     }
 
-    private static Feature feature(String[] words) {
-        return new Feature(words[0], Integer.parseInt(words[1]), words.length > 2 ? words[3] : "", new ArrayList<>());
+    private static Feature feature(String heading) {
+        String[] words = heading.replace(", refusable", "").split(" ");
+        String requires = words.length > 2 ? words[3] : "";
+        return new Feature(
+                words[0], Integer.parseInt(words[1]), requires, heading.endsWith("refusable"), new ArrayList<>());
     }
 
-    private static void addRules(String[] words, List<Rule> rules) {
+    private static void addRules(String[] words, Feature feature) {
         for (int k = 0; k < words[1].length(); k++) {
             Sort sort = Sort.of(words[1].charAt(k));
             String text =
                     words[3].replace("#T", sort.type).replace("#B", sort.box).replace('#', sort.letter);
             Set<Sort> needs = EnumSet.of(sort);
             for (Sort other : Sort.values()) if (text.contains("@" + other.hole())) needs.add(other);
-            rules.add(new Rule(words[0], sort, Integer.parseInt(words[2]), text, needs));
+            if (feature.isRefusable) text += REFUSABLE;
+            feature.rules.add(new Rule(words[0], sort, Integer.parseInt(words[2]), text, needs));
         }
     }
 }

@@ -1,8 +1,9 @@
 package dev.culebra.programs;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.culebra.endtoend.GuardedMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
@@ -52,6 +53,16 @@ public final class Inputs implements AutoCloseable {
         java.lang.foreign.MemorySegment memory
         java.lang.foreign.MemorySegment column
         java.nio.ByteBuffer buffer
+        java.lang.foreign.MemorySegment pointer
+        java.lang.foreign.MemorySegment further
+        java.lang.foreign.MemorySegment edge
+        java.lang.foreign.MemorySegment nowhere
+        int valid
+        Link chain
+        Link sibling
+        Link ring
+        Link root
+        java.util.List<Integer> numbers
         """.lines().map(line -> line.split(" ", 2)).forEach(words -> TYPES.put(words[1], words[0]));
     }
 
@@ -69,13 +80,14 @@ public final class Inputs implements AutoCloseable {
     private final boolean faulty;
     private final Map<String, Object> made = new TreeMap<>();
     private final Arena arena = Arena.ofConfined();
+    private @Nullable GuardedMemory guarded;
 
     Inputs(long number, int trial) {
         this.number = number;
         this.trial = trial;
         SplittableRandom random = random("");
         isLong = trial == TRIALS - 1 && random.nextInt(40) == 0;
-        if (isLong) n = random.nextInt(4000, 13000);
+        if (isLong) n = random.nextInt(4000, 17000);
         else n = trial == 0 ? random.nextInt(17, 40) : LENGTHS[random.nextInt(LENGTHS.length)];
         aliased = trial > 0 && random.nextInt(3) == 0;
         faulty = trial > 0 && random.nextInt(4) == 0;
@@ -83,6 +95,9 @@ public final class Inputs implements AutoCloseable {
         from = start == 0 && n > 3 && random.nextBoolean() ? random.nextInt(4) : start;
         to = start + n;
         Fixtures.rate = random.nextInt(-4, 9) / 4.0;
+        Fixtures.setting = random.nextInt(100);
+        Fixtures.stock = random.nextInt(40);
+        Fixtures.effects = 0;
     }
 
     static @Nullable String typeOf(String name) {
@@ -127,6 +142,17 @@ public final class Inputs implements AutoCloseable {
             case "memory" -> segment(array("i", random), steady, random);
             case "column" -> segment(array("d", random), steady, random);
             case "buffer" -> buffer(steady, random);
+            case "block" -> arena.allocateFrom(JAVA_INT, (int[]) array(int.class, 4 * n + 56, values));
+            case "pointer" -> pointer(0);
+            case "further" -> pointer(random.nextInt(8));
+            case "valid" -> random.nextInt(1, Math.min(2 * n + 2, 2000));
+            case "edge" -> edge(get("valid"), values);
+            case "nowhere" -> MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+            case "chain" -> Link.list(steady.nextInt(1, 6), values, null);
+            case "sibling" -> Link.list(steady.nextInt(1, 3), values, aliased ? get("chain") : null);
+            case "ring" -> Link.ring(steady.nextInt(1, 4), values);
+            case "root" -> Link.tree(3, steady, values);
+            case "numbers" -> Lists.random(steady, values);
             default ->
                 name.endsWith("k")
                         ? Array.get(array(element(name), 1, values), 0)
@@ -214,25 +240,30 @@ public final class Inputs implements AutoCloseable {
         return buffer.order(steady.nextBoolean() ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     }
 
-    /** The inputs as they are now, in a form that {@code Objects.deepEquals} compares and in which NaNs are equal. */
-    Map<String, Object> contents() {
-        Map<String, Object> contents = new TreeMap<>();
-        made.forEach((name, input) -> {
-            switch (input) {
-                case MemorySegment segment ->
-                    contents.put(
-                            name, name.equals("column") ? segment.toArray(JAVA_DOUBLE) : segment.toArray(JAVA_BYTE));
-                case ByteBuffer buffer ->
-                    contents.put(name, MemorySegment.ofBuffer(buffer).toArray(JAVA_BYTE));
-                case Fixtures.State state -> contents.put(name, new Object[] {state.toString(), state.inner.values});
-                case null, default -> contents.put(name, input);
-            }
-        });
-        return contents;
+    /** A view that claims all of memory, as a C pointer does, unless the range's indices would lead Java astray too. */
+    private MemorySegment pointer(int element) {
+        MemorySegment rest = this.<MemorySegment>get("block").asSlice((long) element * Integer.BYTES);
+        return to == n ? rest.reinterpret(Long.MAX_VALUE) : rest;
+    }
+
+    /** A C pointer to some ints, of which only the last is 0, and after which no memory can be touched. */
+    private MemorySegment edge(int length, Values values) {
+        guarded = new GuardedMemory();
+        MemorySegment ints = guarded.segment((long) length * Integer.BYTES, true);
+        for (int k = 0; k < length - 1; k++) ints.setAtIndex(JAVA_INT, k, (int) values.nextLong() | 0x01010101);
+        return ints.reinterpret(Long.MAX_VALUE);
+    }
+
+    /** Adds all that a program can change. */
+    void addTo(Snapshot snapshot) {
+        snapshot.add("Fixtures.stock", Fixtures.stock);
+        snapshot.add("Fixtures.effects", Fixtures.effects);
+        made.forEach(snapshot::add);
     }
 
     @Override
     public void close() {
+        if (guarded != null) guarded.close();
         arena.close();
     }
 
@@ -241,7 +272,8 @@ public final class Inputs implements AutoCloseable {
         StringBuilder text = new StringBuilder("trial %d, range %d..%d".formatted(trial, from, to));
         made.forEach((name, input) -> {
             text.append(", ").append(name);
-            if (input == null || !input.getClass().isArray()) text.append(" = ").append(input);
+            if (input instanceof List<?>) text.append(" is a ").append(input.getClass().getName());
+            else if (input == null || !input.getClass().isArray()) text.append(" = ").append(input);
             else if (name.equals("code")) text.append(" = ").append(Arrays.toString((int[]) input));
             else if (name.matches(".[bc]") && input == made.get(name.charAt(0) + "a")) text.append(" aliased");
             else text.append('[').append(Array.getLength(input)).append(']');

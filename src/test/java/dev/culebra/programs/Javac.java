@@ -7,13 +7,17 @@ import java.io.File;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.StringWriter;
-import java.lang.reflect.Constructor;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
@@ -23,29 +27,44 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles programs in memory, many to a run of javac, and loads them. */
+/** Compiles programs in memory, many to a run of javac. */
 final class Javac {
     private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
     private static final String CLASS_PATH = home(Jit.class) + File.pathSeparator + home(Subject.class);
 
     private final JavaFileManager files = COMPILER.getStandardFileManager(null, null, null);
 
-    List<Subject> load(List<Program> programs) {
+    /** Compiles each batch of programs when its first is asked for. */
+    Iterator<CompiledProgram> compile(Iterator<Program> programs, int batchSize) {
+        Queue<CompiledProgram> ready = new ArrayDeque<>();
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return !ready.isEmpty() || programs.hasNext();
+            }
+
+            @Override
+            public CompiledProgram next() {
+                if (ready.isEmpty()) {
+                    List<Program> batch = new ArrayList<>();
+                    while (batch.size() < batchSize && programs.hasNext()) batch.add(programs.next());
+                    ready.addAll(compile(batch));
+                }
+                return ready.remove();
+            }
+        };
+    }
+
+    private List<CompiledProgram> compile(List<Program> programs) {
         StringBuilder source = new StringBuilder(Program.IMPORTS);
         for (int k = 0; k < programs.size(); k++)
             source.append(programs.get(k).source("P" + k)).append('\n');
-        ClassLoader loader = new Loader(compile(source));
-        List<Subject> subjects = new ArrayList<>();
-        try {
-            for (int k = 0; k < programs.size(); k++) {
-                Constructor<?> constructor = loader.loadClass("P" + k).getDeclaredConstructor();
-                constructor.setAccessible(true);
-                subjects.add((Subject) constructor.newInstance());
-            }
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
-        }
-        return subjects;
+        Map<String, ByteArrayOutputStream> classes = compile(source);
+        Function<String, @Nullable InputStream> files = name ->
+                classes.containsKey(name) ? new ByteArrayInputStream(classes.get(name).toByteArray()) : null;
+        return IntStream.range(0, programs.size())
+                .mapToObj(k -> new CompiledProgram(programs.get(k), () -> Copy.of("P" + k, files)))
+                .toList();
     }
 
     private Map<String, ByteArrayOutputStream> compile(CharSequence source) {
@@ -70,7 +89,7 @@ final class Javac {
                     }
                 };
         StringWriter errors = new StringWriter();
-        List<String> options = List.of("-proc:none", "-nowarn", "-Xlint:none", "-cp", CLASS_PATH);
+        List<String> options = List.of("-proc:none", "-nowarn", "-Xlint:none", "-Xmaxerrs", "1", "-cp", CLASS_PATH);
         if (!COMPILER.getTask(errors, inMemory, null, options, null, List.of(file))
                 .call()) {
             throw new IllegalStateException("The grammar gave a program that is not Java:\n" + errors);
@@ -81,28 +100,5 @@ final class Javac {
     private static Path home(Class<?> type) {
         return Path.of(URI.create(
                 type.getProtectionDomain().getCodeSource().getLocation().toString()));
-    }
-
-    private static final class Loader extends ClassLoader {
-        private final Map<String, ByteArrayOutputStream> classes;
-
-        Loader(Map<String, ByteArrayOutputStream> classes) {
-            super(Subject.class.getClassLoader());
-            this.classes = classes;
-            setDefaultAssertionStatus(true);
-        }
-
-        @Override
-        protected Class<?> findClass(String name) throws ClassNotFoundException {
-            if (!classes.containsKey(name + ".class")) throw new ClassNotFoundException(name);
-            byte[] bytes = classes.get(name + ".class").toByteArray();
-            return defineClass(name, bytes, 0, bytes.length);
-        }
-
-        @Override
-        public @Nullable InputStream getResourceAsStream(String name) {
-            if (!classes.containsKey(name)) return super.getResourceAsStream(name);
-            return new ByteArrayInputStream(classes.get(name).toByteArray());
-        }
     }
 }

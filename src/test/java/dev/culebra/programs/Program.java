@@ -1,12 +1,14 @@
 package dev.culebra.programs;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** A generated program. Its number also decides its inputs. The tree's children are the entry and the helpers. */
 record Program(long number, Node tree) {
@@ -14,17 +16,19 @@ record Program(long number, Node tree) {
             import static java.lang.foreign.ValueLayout.*;
 
             import dev.culebra.Jit;
+            import dev.culebra.Range;
             import dev.culebra.programs.*;
 
             """;
 
     private static final Pattern WORD = Pattern.compile("(?<![.\\w])[a-zL]\\w*");
     private static final Pattern LOCAL = Pattern.compile("\\b[vhL]\\d+\\b");
-    private static final Pattern APPROXIMATE = Pattern.compile("Math\\.(exp|log|sin|pow|tanh|atan2)\\(");
 
-    /** Whether it calls a function that Java allows to differ in the last place. */
-    boolean isApproximate() {
-        return APPROXIMATE.matcher(tree.toString()).find();
+    Set<Trait> traits() {
+        String text = tree.toString();
+        Set<Trait> traits = EnumSet.allOf(Trait.class);
+        traits.removeIf(trait -> !trait.isIn(text));
+        return traits;
     }
 
     /** Names are unique, and shrinking only widens scopes, so a use is in scope if its declaration is still there. */
@@ -65,9 +69,10 @@ record Program(long number, Node tree) {
     /** A source file that repeats the comparison when it is run. */
     String reproducer() {
         String name = "Program" + number;
-        String source = source(name).strip();
-        String main = "public static void main(String[] args) { Comparison.print(new %s(), %dL, %b); } }"
-                .formatted(name, number, isApproximate());
+        String source = source(name).replace(Grammar.REFUSABLE, "").strip();
+        String traits = traits().stream().map(trait -> ", Trait." + trait).collect(Collectors.joining());
+        String main = "public static void main(String[] args) { Comparison.print(%s.class, %dL%s); } }"
+                .formatted(name, number, traits);
         return IMPORTS + indented(source.substring(0, source.length() - 1) + main);
     }
 

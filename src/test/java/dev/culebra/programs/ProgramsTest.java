@@ -1,10 +1,14 @@
 package dev.culebra.programs;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.IOException;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.LongStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -12,34 +16,72 @@ import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.RandomGenerator;
+import net.jqwik.api.Shrinkable;
+import net.jqwik.api.lifecycle.AfterProperty;
+import net.jqwik.api.lifecycle.BeforeProperty;
+import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.statistics.StatisticsReport;
+import org.jspecify.annotations.Nullable;
 
+@StatisticsReport(onFailureOnly = true)
 class ProgramsTest {
-    /** {@code -Dprograms=100000} makes it a long run, and {@code -Dprograms.first=N} says where that starts. */
-    @Property(tries = 1, seed = "1914", shrinking = ShrinkingMode.OFF)
-    void everyModeAgreesWithTheJvm(@ForAll("firstProgram") long first) throws IOException {
-        long count = Long.getLong("programs", 300);
-        Campaign campaign = new Campaign();
-        campaign.check(first, count);
-        assertEquals(Map.of(), campaign.failures(), campaign.toString());
-        assertTrue(count < 100 || campaign.shareVectorised() > 0.3, "too few loops are vectorised: " + campaign);
+    private static final int PROGRAMS_PER_COMPILE = 50;
+
+    /** In how many programs of a hundred each event must happen, at the least. */
+    private static final Map<Event, Double> SHARES = Map.of(Event.NATIVE, 80.0, Event.VECTORISED, 30.0);
+
+    /** The default engine warns of each kernel that it leaves to Java. */
+    private final Logger warnings = Logger.getLogger("dev.culebra");
+
+    private final Javac javac = new Javac();
+
+    @BeforeProperty
+    void hideWarnings() {
+        warnings.setLevel(Level.OFF);
     }
 
+    @AfterProperty
+    void showWarnings() {
+        warnings.setLevel(null);
+    }
+
+    @Property(tries = 250, seed = "1914")
+    void everyEngineAgreesWithTheJvm(@ForAll("programs") CompiledProgram program) {
+        Comparison comparison = program.compare(Setup::all);
+        assertNull(comparison.failure());
+        SHARES.forEach((event, least) -> Statistics.label(event.name())
+                .collect(comparison.events().contains(event))
+                .coverage(programs -> programs.check(true).percentage(share -> share >= least)));
+    }
+
+    /** A run of javac costs as much as many programs do, so they are drawn in batches. */
     @Provide
-    Arbitrary<Long> firstProgram() {
-        Long given = Long.getLong("programs.first");
-        return given != null ? Arbitraries.just(given) : Arbitraries.randomValue(random -> random.nextLong(1_000_000));
+    Arbitrary<CompiledProgram> programs() {
+        return Arbitraries.fromGenerator(new RandomGenerator<>() {
+            private @Nullable Iterator<CompiledProgram> drawn;
+
+            @Override
+            public Shrinkable<CompiledProgram> next(Random random) {
+                if (drawn == null) {
+                    LongStream numbers = new SplittableRandom(random.nextLong()).longs(0, 1_000_000_000);
+                    drawn = javac.compile(numbers.mapToObj(Generator::generate).iterator(), PROGRAMS_PER_COMPILE);
+                }
+                return new ShrinkableProgram(new Shrinker(javac, drawn.next(), 0));
+            }
+        });
     }
 
     @Example
     void shrinkingKeepsOnlyWhatTheFailureNeeds() {
-        Program large = LongStream.iterate(0, number -> number + 1)
+        Iterator<Program> large = LongStream.iterate(0, number -> number + 1)
                 .mapToObj(Generator::generate)
                 .filter(program ->
                         hasShift(program) && program.tree().toString().length() > 1500)
-                .findFirst()
-                .orElseThrow();
-        Program least = new Shrinker(new Javac(), (program, _) -> hasShift(program)).shrink(large);
+                .iterator();
+        Program least = new Shrinker(javac, javac.compile(large, 1).next(), 0)
+                .least(candidate -> hasShift(candidate.program()))
+                .program();
         assertTrue(hasShift(least) && least.tree().toString().length() < 250, least.reproducer());
     }
 

@@ -25,10 +25,14 @@ public final class Runner {
         double call(int i, double a, double b, float c, int d);
     }
 
+    public interface ObjectCall extends Serializable {
+        Object call(int i, int a, int b);
+    }
+
     private final @Nullable Engine engine;
     private final Inputs in;
     private final Values values;
-    private boolean ranInParallel;
+    private boolean isRange;
 
     Runner(@Nullable Engine engine, Inputs in) {
         this.engine = engine;
@@ -36,17 +40,22 @@ public final class Runner {
         values = new Values(in.random("arguments"));
     }
 
-    boolean ranInParallel() {
-        return ranInParallel;
+    boolean isLongRange() {
+        return isRange && in.isLong;
+    }
+
+    boolean isParallel() {
+        return isLongRange() && in.n % 2 == 0;
     }
 
     private Range range() {
         Range range = engine.range(in.from, in.to);
-        ranInParallel = in.isLong && in.n % 2 == 0;
-        return ranInParallel ? range.parallel() : range;
+        isRange = true;
+        return isParallel() ? range.parallel() : range;
     }
 
     private IntStream indices() {
+        isRange = true;
         return IntStream.range(in.from, in.to);
     }
 
@@ -68,6 +77,7 @@ public final class Runner {
         int[] out = in.get("selection");
         if (engine != null) return range().filter(condition, out);
         int count = 0;
+        isRange = true;
         for (int i = in.from; i < in.to; i++) if (condition.test(i)) out[count++] = i;
         return count;
     }
@@ -140,6 +150,11 @@ public final class Runner {
                 i -> f.call(i, values.nextDouble(), values.nextDouble(), (float) values.nextDouble(), nextInt()));
     }
 
+    public Object objectCalls(int times, ObjectCall lambda) {
+        ObjectCall f = wrap(lambda);
+        return calls(times, i -> f.call(i, nextInt(), nextInt()));
+    }
+
     private <F extends Serializable> F wrap(F lambda) {
         return engine == null ? lambda : engine.wrap(lambda);
     }
@@ -154,9 +169,8 @@ public final class Runner {
         for (int k = 0; k < times; k++) {
             try {
                 results.add(call.apply(k * in.n / times));
-            } catch (JitException e) {
-                throw e;
-            } catch (RuntimeException | AssertionError e) {
+            } catch (RuntimeException | AssertionError | LinkageError e) {
+                if (e instanceof JitException || Thrown.isCompilerFault(e)) throw e;
                 results.add(new Thrown(e));
             }
         }

@@ -1,52 +1,46 @@
 package dev.culebra.programs;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Cuts a failing program down. A step replaces one piece by the simplest of its sort, or by a piece inside it; of the
- * steps after which the program still fails, the one that leaves least is taken, until there is none.
+ * Cuts a failing program down. A step replaces one piece by the simplest of its sort, or by a piece inside it.
+ *
+ * @param rank of the step that led here; the bigger ones have just failed, so they are tried last
  */
-final class Shrinker {
+record Shrinker(Javac javac, CompiledProgram compiled, int rank) {
     private static final int CANDIDATES_PER_COMPILE = 24;
 
-    private final Javac javac;
-    private final BiPredicate<Program, Subject> stillFails;
-
-    Shrinker(Javac javac, BiPredicate<Program, Subject> stillFails) {
-        this.javac = javac;
-        this.stillFails = stillFails;
-    }
-
-    Program shrink(Program program) {
-        // The big steps that did not work seldom will after a small one, so a pass goes on from where it was.
-        int skip = 0;
-        boolean progress = false;
+    /** Takes steps after which the program still fails, until there is none. */
+    CompiledProgram least(Predicate<CompiledProgram> stillFails) {
+        Shrinker least = this;
         while (true) {
-            List<Program> candidates = candidates(program);
-            int found = firstFailing(candidates, skip);
-            if (found >= 0) program = candidates.get(found);
-            else if (!progress) return program;
-            progress = found >= 0;
-            skip = Math.max(found, 0);
+            Optional<Shrinker> next =
+                    least.steps().filter(step -> stillFails.test(step.compiled)).findFirst();
+            if (next.isEmpty()) return least.compiled;
+            least = next.get();
         }
     }
 
-    private int firstFailing(List<Program> candidates, int from) {
-        for (int start = from; start < candidates.size(); start += CANDIDATES_PER_COMPILE) {
-            List<Program> batch =
-                    candidates.subList(start, Math.min(start + CANDIDATES_PER_COMPILE, candidates.size()));
-            List<Subject> subjects = javac.load(batch);
-            for (int k = 0; k < batch.size(); k++) if (stillFails.test(batch.get(k), subjects.get(k))) return start + k;
-        }
-        return -1;
+    Stream<Shrinker> steps() {
+        List<Program> candidates = new ArrayList<>(candidates(compiled.program()));
+        Collections.rotate(candidates, -rank);
+        Iterator<CompiledProgram> smaller = javac.compile(candidates.iterator(), CANDIDATES_PER_COMPILE);
+        return IntStream.range(0, candidates.size())
+                .mapToObj(k -> new Shrinker(javac, smaller.next(), (rank + k) % candidates.size()));
     }
 
+    /** The step that leaves least comes first. */
     private static List<Program> candidates(Program program) {
         int size = program.tree().toString().length();
         Map<String, Program> candidates = new LinkedHashMap<>();

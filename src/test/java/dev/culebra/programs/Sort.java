@@ -14,6 +14,13 @@ enum Sort {
     BOOLEAN('z', "boolean", "Boolean", "true"),
     VEC('v', "Fixtures.Vec", "", "new Fixtures.Vec(1, 1)"),
     QUAD('q', "int[]", "", "(new int[4])"),
+    CELL('o', "Made.Cell", "", "new Made.Cell(1)"),
+    POINT('p', "Made.Point", "", "new Made.Point(1)"),
+    ARRAY('a', "int[]", "", "(new int[4])"),
+    MATRIX('m', "int[][]", "", "(new int[2][4])"),
+    LINK('n', "Link", "", "ring"),
+    /** Whatever a kernel returns, which no variable holds. */
+    OBJECT('r', "Object", "", "((Object) 1)"),
     STATEMENT('-', "void", "", ""),
     HELPER('-', "", "", ""),
     /** What the program cannot do without, such as its last return. */
@@ -44,6 +51,11 @@ enum Sort {
 
     boolean isNumber() {
         return compareTo(CHAR) <= 0;
+    }
+
+    /** Whether programs make much of who shares one. */
+    boolean hasIdentity() {
+        return compareTo(CELL) >= 0 && compareTo(OBJECT) <= 0;
     }
 
     boolean isFloating() {

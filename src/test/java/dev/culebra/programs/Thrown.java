@@ -21,6 +21,20 @@ record Thrown(Throwable exception) {
                 || exception.getMessage() == null && exception.getStackTrace().length == 0;
     }
 
+    /** With assertions on, the library throws what went wrong in its compiler as the cause of an error. */
+    static boolean isCompilerFault(Throwable exception) {
+        return exception instanceof AssertionError && exception.getCause() != null;
+    }
+
+    String withTrace() {
+        StringBuilder text = new StringBuilder(exception.toString());
+        text.setLength(Math.min(text.length(), 600));
+        StackTraceElement[] trace = exception.getStackTrace();
+        for (int k = 0; k < Math.min(trace.length, 6); k++)
+            text.append("\n  at ").append(trace[k]);
+        return text.toString();
+    }
+
     @Override
     public int hashCode() {
         return exception.getClass().hashCode();
