@@ -79,8 +79,11 @@ class CollectionsTest {
     void aViewOfAPlainListIsNative() {
         for (List<Integer> list : plainLists()) {
             List<Integer> view = Collections.unmodifiableList(list);
-            agrees((n, d) -> (d.out[0] = 1) + view.get(n));
+            agrees((n, d) -> (d.out[0] = 1) + view.get(Math.abs(n) % view.size()));
         }
+        // HotSpot may drop the message of an array's own exception, so this list is one that throws explicitly.
+        List<Integer> checked = Collections.unmodifiableList(new LinkedList<>(List.of(1, 2, 3)));
+        agrees((n, d) -> (d.out[0] = 1) + checked.get(n));
     }
 
     static final class Counter extends AbstractList<Integer> implements Serializable {
