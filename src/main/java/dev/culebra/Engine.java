@@ -1,8 +1,9 @@
 package dev.culebra;
 
-import dev.culebra.engine.Calls;
-import dev.culebra.engine.Options;
-import dev.culebra.engine.Wrappers;
+import dev.culebra.engine.options.InstructionSet;
+import dev.culebra.engine.options.Options;
+import dev.culebra.engine.wrap.DirectCalls;
+import dev.culebra.engine.wrap.Wrappers;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -40,7 +41,7 @@ public final class Engine {
      * @param ceiling the best that may be used
      */
     public Engine isa(Isa ceiling) {
-        return new Engine(options.withIsa(Objects.requireNonNull(ceiling, "ceiling")));
+        return new Engine(options.withCeiling(InstructionSet.valueOf(Objects.requireNonNull(ceiling, "ceiling").name())));
     }
 
     /**
@@ -78,7 +79,7 @@ public final class Engine {
      * @param task the code
      */
     public void run(Jit.Task task) {
-        Calls.run(Objects.requireNonNull(task, "task"), options);
+        DirectCalls.run(Objects.requireNonNull(task, "task"), options);
     }
 
     /**
@@ -108,7 +109,7 @@ public final class Engine {
      * @throws JitException if it cannot be compiled
      */
     public MethodHandle compile(Method method) {
-        return Calls.compile(method, options);
+        return DirectCalls.compile(method, options);
     }
 
     /**

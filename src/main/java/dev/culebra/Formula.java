@@ -1,7 +1,8 @@
 package dev.culebra;
 
-import dev.culebra.engine.FormulaKernel;
-import dev.culebra.engine.Options;
+import dev.culebra.engine.compile.KernelReport;
+import dev.culebra.engine.formula.FormulaKernel;
+import dev.culebra.engine.options.Options;
 import dev.culebra.formula.Columns;
 import dev.culebra.formula.FormulaText;
 import dev.culebra.formula.LanguageVersion;
@@ -131,7 +132,7 @@ public final class Formula implements Serializable {
         }
     }
 
-    Report explain() {
+    KernelReport explain() {
         return kernel.report();
     }
 
@@ -171,7 +172,7 @@ public final class Formula implements Serializable {
         private Object readResolve() throws ObjectStreamException {
             try {
                 LanguageVersion language = version == 0 ? LanguageVersion.V1 : LanguageVersion.numbered(version);
-                return new Formula(Options.DEFAULT, text, Objects.requireNonNull(variables, "variables"), language);
+                return new Formula(Jit.engine().options(), text, Objects.requireNonNull(variables, "variables"), language);
             } catch (IllegalArgumentException | NullPointerException e) {
                 throw new InvalidObjectException("not a valid formula: " + e.getMessage(), e);
             }

@@ -1,11 +1,13 @@
 package dev.culebra;
 
-import dev.culebra.engine.Observation;
-import dev.culebra.engine.Options;
-import dev.culebra.engine.Wrappers;
+import dev.culebra.engine.compile.KernelReport;
+import dev.culebra.engine.compile.Observation;
+import dev.culebra.engine.options.Options;
+import dev.culebra.engine.wrap.Wrappers;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The methods that compile use the default {@link #engine()}.
  */
 public final class Jit {
-    private static final Engine DEFAULT = new Engine(Options.DEFAULT);
+    private static final Engine DEFAULT = new Engine(Options.fromSettings(new PublicObjects()));
 
     /** A {@link Runnable} whose bytecode can be found. */
     @FunctionalInterface
@@ -97,7 +99,7 @@ public final class Jit {
      * @throws IllegalArgumentException if it is neither
      */
     public static Report explain(Object wrapped) {
-        return wrapped instanceof Formula formula ? formula.explain() : Wrappers.explain(wrapped);
+        return new PublicReport(wrapped instanceof Formula formula ? formula.explain() : Wrappers.explain(wrapped));
     }
 
     /**
@@ -107,7 +109,9 @@ public final class Jit {
      * @return one report for each distinct kernel that it called on this thread, in order of first call
      */
     public static List<Report> observe(Runnable action) {
-        return Observation.of(action);
+        List<Report> reports = new ArrayList<>();
+        for (KernelReport report : Observation.of(action)) reports.add(new PublicReport(report));
+        return List.copyOf(reports);
     }
 
     /**

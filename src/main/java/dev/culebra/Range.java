@@ -1,8 +1,8 @@
 package dev.culebra;
 
-import dev.culebra.engine.Options;
-import dev.culebra.engine.RangeOperation;
-import dev.culebra.engine.Ranges;
+import dev.culebra.bytecode.RangeOperation;
+import dev.culebra.engine.options.Options;
+import dev.culebra.engine.range.RangeCalls;
 import java.io.Serializable;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
@@ -29,6 +29,16 @@ public final class Range {
     /** The {@code long} at an index. */
     @FunctionalInterface
     public interface LongTerm extends IntToLongFunction, Serializable {}
+
+    private static final RangeCalls FOR_EACH = new RangeCalls(RangeOperation.FOR_EACH);
+    private static final RangeCalls COUNT = new RangeCalls(RangeOperation.COUNT);
+    private static final RangeCalls FILTER = new RangeCalls(RangeOperation.FILTER);
+    private static final RangeCalls SUM_LONG = new RangeCalls(RangeOperation.SUM_LONG);
+    private static final RangeCalls MIN_LONG = new RangeCalls(RangeOperation.MIN_LONG);
+    private static final RangeCalls MAX_LONG = new RangeCalls(RangeOperation.MAX_LONG);
+    private static final RangeCalls SUM_DOUBLE = new RangeCalls(RangeOperation.SUM_DOUBLE);
+    private static final RangeCalls MIN_DOUBLE = new RangeCalls(RangeOperation.MIN_DOUBLE);
+    private static final RangeCalls MAX_DOUBLE = new RangeCalls(RangeOperation.MAX_DOUBLE);
 
     // The front end reads these two by name, where a kernel uses a range.
     private final int from;
@@ -60,7 +70,7 @@ public final class Range {
      * @param body what to do
      */
     public void forEach(Body body) {
-        Ranges.forEach(options, parallel, from, to, body);
+        FOR_EACH.forEach(options, parallel, from, to, body);
     }
 
     /**
@@ -69,7 +79,7 @@ public final class Range {
      * @param condition the test
      */
     public int count(Condition condition) {
-        return Ranges.count(options, parallel, from, to, condition);
+        return COUNT.toInt(options, parallel, from, to, condition);
     }
 
     /**
@@ -78,7 +88,7 @@ public final class Range {
      * @param condition the test
      */
     public int[] filter(Condition condition) {
-        return Ranges.filter(options, parallel, from, to, condition);
+        return FILTER.filter(options, parallel, from, to, condition);
     }
 
     /**
@@ -90,7 +100,7 @@ public final class Range {
      * @throws ArrayIndexOutOfBoundsException at the first index that passes and does not fit
      */
     public int filter(Condition condition, int[] out) {
-        return Ranges.filter(options, parallel, from, to, 0, condition, out);
+        return FILTER.filter(options, parallel, from, to, 0, condition, out);
     }
 
     /**
@@ -99,7 +109,7 @@ public final class Range {
      * @param term the term at each index
      */
     public long sumLong(LongTerm term) {
-        return Ranges.reduce(RangeOperation.SUM_LONG, options, parallel, from, to, 0L, term);
+        return SUM_LONG.toLong(options, parallel, from, to, term);
     }
 
     /**
@@ -108,7 +118,7 @@ public final class Range {
      * @param term the term at each index
      */
     public long minLong(LongTerm term) {
-        return Ranges.reduce(RangeOperation.MIN_LONG, options, parallel, from, to, Long.MAX_VALUE, term);
+        return MIN_LONG.toLong(options, parallel, from, to, term);
     }
 
     /**
@@ -117,7 +127,7 @@ public final class Range {
      * @param term the term at each index
      */
     public long maxLong(LongTerm term) {
-        return Ranges.reduce(RangeOperation.MAX_LONG, options, parallel, from, to, Long.MIN_VALUE, term);
+        return MAX_LONG.toLong(options, parallel, from, to, term);
     }
 
     /**
@@ -128,7 +138,7 @@ public final class Range {
      * @param term the term at each index
      */
     public double sumDouble(DoubleTerm term) {
-        return Ranges.reduce(RangeOperation.SUM_DOUBLE, options, parallel, from, to, 0.0, term);
+        return SUM_DOUBLE.toDouble(options, parallel, from, to, term);
     }
 
     /**
@@ -137,7 +147,7 @@ public final class Range {
      * @param term the term at each index
      */
     public double minDouble(DoubleTerm term) {
-        return Ranges.reduce(RangeOperation.MIN_DOUBLE, options, parallel, from, to, Double.POSITIVE_INFINITY, term);
+        return MIN_DOUBLE.toDouble(options, parallel, from, to, term);
     }
 
     /**
@@ -146,7 +156,7 @@ public final class Range {
      * @param term the term at each index
      */
     public double maxDouble(DoubleTerm term) {
-        return Ranges.reduce(RangeOperation.MAX_DOUBLE, options, parallel, from, to, Double.NEGATIVE_INFINITY, term);
+        return MAX_DOUBLE.toDouble(options, parallel, from, to, term);
     }
 
     @Override

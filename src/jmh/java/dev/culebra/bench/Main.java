@@ -1,7 +1,8 @@
 package dev.culebra.bench;
 
-import dev.culebra.engine.Machine;
-import dev.culebra.engine.Options;
+import dev.culebra.bytecode.Tables;
+import dev.culebra.engine.compile.Host;
+import dev.culebra.engine.options.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -113,7 +114,7 @@ public final class Main {
                         field(cpu, "cpu family"),
                         field(cpu, "model"),
                         Runtime.getRuntime().availableProcessors(),
-                        Machine.isaUnder(Options.DEFAULT.ceiling()),
+                        Host.bestUnder(Settings.CEILING),
                         System.getProperty("java.vendor"),
                         Runtime.version(),
                         System.getProperty("os.name"),

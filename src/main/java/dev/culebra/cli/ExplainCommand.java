@@ -2,8 +2,8 @@ package dev.culebra.cli;
 
 import dev.culebra.Formula;
 import dev.culebra.Jit;
-import dev.culebra.engine.KernelReport;
-import dev.culebra.engine.Stage;
+import dev.culebra.engine.compile.KernelReport;
+import dev.culebra.engine.compile.Stage;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -49,7 +49,7 @@ final class ExplainCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        KernelReport report = (KernelReport) Jit.explain(Formula.parse(formula.text()));
+        KernelReport report = ((KernelReport.Holder) Jit.explain(Formula.parse(formula.text()))).kernelReport();
         PrintWriter out = command.commandLine().getOut();
         if (page != null) write(page, report.html());
         if (view != null) {

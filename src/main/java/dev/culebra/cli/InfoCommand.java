@@ -1,8 +1,8 @@
 package dev.culebra.cli;
 
-import dev.culebra.Isa;
-import dev.culebra.engine.Machine;
-import dev.culebra.engine.Options;
+import dev.culebra.engine.compile.Host;
+import dev.culebra.engine.options.InstructionSet;
+import dev.culebra.engine.options.Settings;
 import dev.culebra.runtime.Cpu;
 import java.util.Locale;
 import picocli.CommandLine.Command;
@@ -19,8 +19,8 @@ final class InfoCommand implements Runnable {
     public void run() {
         // This is asked first, because the JDK enables native access once it has warned about a native call.
         boolean hasNativeAccess = InfoCommand.class.getModule().isNativeAccessEnabled();
-        Isa ceiling = Options.DEFAULT.ceiling();
-        Isa isa = Machine.isaUnder(ceiling);
+        InstructionSet ceiling = Settings.CEILING;
+        InstructionSet isa = Host.bestUnder(ceiling);
         String features = switch (Cpu.host().level()) {
             case 4 -> ", x86-64-v4 (AVX-512)";
             case 3 -> ", x86-64-v3 (AVX2)";
@@ -39,7 +39,7 @@ final class InfoCommand implements Runnable {
         row("Native access", hasNativeAccess ? "enabled" : "not enabled; pass --enable-native-access=ALL-UNNAMED");
         row(
                 "Instruction set",
-                isa.name().toLowerCase(Locale.ROOT) + (isa == Isa.JAVA ? ": " + Machine.obstacleUnder(ceiling) : ""));
+                isa.name().toLowerCase(Locale.ROOT) + (isa == InstructionSet.JAVA ? ": " + Host.obstacleUnder(ceiling) : ""));
     }
 
     private void row(String label, String value) {

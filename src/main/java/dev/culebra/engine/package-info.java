@@ -1,4 +1,4 @@
-/** Joins the stages: decides what to compile and when, binds Java's values to compiled code, and handles its exits. */
+/** The engine joins the stages; its packages say how. This one holds only a stored format that names it. */
 @NullMarked
 package dev.culebra.engine;
 

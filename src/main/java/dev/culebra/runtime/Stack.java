@@ -23,12 +23,15 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("restricted") // Native access is this package's job.
 public final class Stack {
-    private static final int PAGE_BYTES = OperatingSystem.HOST.pageBytes();
     public static final int FRAME_BYTES = 32 << 10;
 
+    /** What a stack has room for at first. It grows for a recursion that could go deeper in Java. */
     private static final int STACK_BYTES = 8 << 20;
     private static final int SPARE_BYTES = 128 << 10;
-    private static final int BYTES = PAGE_BYTES + SPARE_BYTES + STACK_BYTES + FRAME_BYTES;
+    private static final OperatingSystem OS = OperatingSystem.HOST;
+    private static final long MAX_HEAP = Math.min(Runtime.getRuntime().maxMemory(), 1L << 40);
+    /** A level of recursion takes Java at least this much of its thread's stack. */
+    private static final int JAVA_FRAME_BYTES = 16;
 
     /** A shared stack's flag lies in the middle of an array, so that it has a cache line to itself. */
     private static final int BORROWED = 16;
@@ -40,8 +43,12 @@ public final class Stack {
     private static int count;
 
     private final AtomicIntegerArray flags = new AtomicIntegerArray(2 * BORROWED);
-    private final long bottom;
-    private final LongBuffer frame;
+    // Only the borrower touches these three.
+    private long bottom;
+    private long depth;
+    private LongBuffer frame;
+    /** The size of the owner's own stack; 0 until a recursion has needed it, and in a shared stack. */
+    private long ownersBytes;
 
     /** No thread has the id 0, and ids are not used twice. Written under the class's lock. */
     private long ownerId;
@@ -49,22 +56,72 @@ public final class Stack {
     private @Nullable WeakReference<Thread> owner;
 
     private Stack() {
-        bottom = OperatingSystem.HOST.map(BYTES);
+        bottom = map(STACK_BYTES);
+        depth = STACK_BYTES;
+        frame = frameAt(frameAddress());
+    }
+
+    private static long bytesFor(long depth) {
+        return OS.pageBytes() + SPARE_BYTES + depth + FRAME_BYTES;
+    }
+
+    private static long map(long depth) {
+        long bottom = OS.map(bytesFor(depth));
         try {
-            OperatingSystem.HOST.protect(bottom, PAGE_BYTES, Protection.NONE);
+            OS.protect(bottom, OS.pageBytes(), Protection.NONE);
         } catch (NativeFailure e) {
-            OperatingSystem.HOST.unmap(bottom, BYTES);
+            OS.unmap(bottom, bytesFor(depth));
             throw e;
         }
-        frame = MemorySegment.ofAddress(frameAddress())
+        return bottom;
+    }
+
+    private static LongBuffer frameAt(long address) {
+        return MemorySegment.ofAddress(address)
                 .reinterpret(FRAME_BYTES)
                 .asByteBuffer()
                 .order(ByteOrder.nativeOrder())
                 .asLongBuffer();
     }
 
-    /** Gives null if all are in use and the operating system refuses another. A thread borrows one at a time. */
-    public static @Nullable Stack borrow() {
+    /**
+     * Borrows a stack that is deep enough for any recursion that this thread could finish in Java. A thread borrows one at
+     * a time.
+     *
+     * @param bytesPerRecursion what one level takes in native code; 0 if the code does not recurse
+     * @return null if the operating system refuses the memory
+     */
+    public static @Nullable Stack borrow(int bytesPerRecursion) {
+        Stack stack = borrow();
+        if (stack == null || bytesPerRecursion == 0 || stack.depthFor(bytesPerRecursion) <= stack.depth) return stack;
+        try {
+            stack.deepen(stack.depthFor(bytesPerRecursion));
+            return stack;
+        } catch (NativeFailure e) {
+            stack.giveBack();
+            return null;
+        }
+    }
+
+    /** Java keeps a level's arrays on the heap, where native code has them in its frame, so the heap bounds those. */
+    private long depthFor(int bytesPerRecursion) {
+        if (bytesPerRecursion == 0) return STACK_BYTES;
+        long threadBytes = ownersBytes;
+        if (threadBytes == 0) threadBytes = ThreadStack.bytes();
+        if (ownerId != 0) ownersBytes = threadBytes;
+        long wanted = Math.min(threadBytes / JAVA_FRAME_BYTES * bytesPerRecursion, 8 * threadBytes + MAX_HEAP);
+        return Math.max(STACK_BYTES, wanted & -STACK_BYTES);
+    }
+
+    private void deepen(long wanted) {
+        long replacement = map(wanted);
+        OS.unmap(bottom, bytesFor(depth));
+        bottom = replacement;
+        depth = wanted;
+        frame = frameAt(frameAddress());
+    }
+
+    private static @Nullable Stack borrow() {
         long id = Thread.currentThread().threadId();
         int place = (int) id & (OWNED.length - 1);
         Stack stack = OWNED[place];
@@ -115,6 +172,7 @@ public final class Stack {
         if (stack == null) stack = create();
         stack.owner = new WeakReference<>(thread);
         stack.ownerId = thread.threadId();
+        stack.ownersBytes = 0;
         OWNED[place] = stack;
         return stack;
     }
@@ -141,9 +199,10 @@ public final class Stack {
         if (ownerId == 0) flags.lazySet(BORROWED, 0);
     }
 
-    /** Frees the memory that a deep recursion touched. */
-    public void trim() {
-        OperatingSystem.HOST.discard(bottom, frameAddress() - bottom);
+    /** Frees the memory that a deep recursion touched: all of it after an overflow, and else what the stack grew by. */
+    public void trim(boolean hasOverflowed) {
+        long kept = hasOverflowed ? 0 : STACK_BYTES;
+        if (depth > kept) OS.discard(bottom, frameAddress() - kept - bottom);
     }
 
     /** The words above the stack. */
@@ -152,12 +211,12 @@ public final class Stack {
     }
 
     public long frameAddress() {
-        return bottom + BYTES - FRAME_BYTES;
+        return bottom + bytesFor(depth) - FRAME_BYTES;
     }
 
     /** The lowest address that compiled code may use. */
-    public long limit() {
-        return bottom + PAGE_BYTES + SPARE_BYTES;
+    public long limit(int bytesPerRecursion) {
+        return frameAddress() - depthFor(bytesPerRecursion);
     }
 
     /** How many stacks there are. */

@@ -21,7 +21,8 @@ public final class Words {
         return MEMORY.get(JAVA_LONG_UNALIGNED, (frameAddress & ADDRESS_BITS) + (long) word * Long.BYTES);
     }
 
-    public static void set(long frameAddress, int word, long bits) {
+    /** The bits come first, since generated code has them on its stack already. */
+    public static void set(long bits, long frameAddress, int word) {
         MEMORY.set(JAVA_LONG_UNALIGNED, (frameAddress & ADDRESS_BITS) + (long) word * Long.BYTES, bits);
     }
 }

@@ -5,8 +5,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.culebra.Engines;
 import dev.culebra.Formula;
 import dev.culebra.Jit;
+import dev.culebra.engine.compile.Compiler;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Type;
 import java.lang.foreign.Arena;
@@ -58,7 +60,7 @@ class DenialTest {
             Function empty = new Function("empty", List.of(), Type.VOID, false);
             var program = new dev.culebra.ir.Program(List.of(empty), 0);
             System.out.println(
-                    Compiler.compile("empty", () -> program, Options.DEFAULT).obstacle());
+                    Compiler.compile("empty", () -> program, Engines.optionsOf(Jit.engine())).whyJava());
         }
     }
 

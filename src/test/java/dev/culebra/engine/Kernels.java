@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Jit;
 import dev.culebra.Report;
+import dev.culebra.engine.options.Tuning;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.logging.Logger;
 /** Ways to watch the engine from outside. */
 final class Kernels {
     /** More calls than it takes for a version to get its fast binder. */
-    static final int CALLS = Site.HOT_CALLS + 100;
+    static final int CALLS = Tuning.DEFAULT.hotCalls() + 100;
 
     private Kernels() {}
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.culebra.Engine;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
+import dev.culebra.engine.call.Mirror;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -10,9 +10,10 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Engine;
+import dev.culebra.Engines;
 import dev.culebra.Jit;
-import dev.culebra.Range;
 import dev.culebra.Report;
+import dev.culebra.engine.site.VersionCache;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -67,33 +68,34 @@ class PolicyTest {
     }
 
     @Test
-    void constantsThatAreUsedOnceAreNeverCompiled() {
-        Range.LongTerm last = null;
-        for (int k = 0; k < 20_000; k++) {
+    void constantsThatAreUsedOnceAreSoonNoLongerCompiled() {
+        Engine engine = Engines.tuned(Jit.engine(), 500, () -> 0);
+        int compiled = 0;
+        for (int k = 0; k < 2000; k++) {
             Line line = new Line(k, 1);
-            last = i -> Jit.constant(line).at(i);
-            assertEquals(45L * k + 10, Jit.range(10).sumLong(last));
+            long sum = 45L * k + 10;
+            if (only(() -> assertEquals(sum, total(engine, line, 10))).isNative()) compiled++;
         }
-        assertEquals(1, Sites.of(last, RangeOperation.SUM_LONG, Options.DEFAULT).versions.compiles);
+        assertEquals(16, compiled);
     }
 
     @Test
     void aNewConstantIsCompiledOnceItHasPaid() {
-        assertNative(() -> total(Jit.engine(), new Line(1, 0), 10));
+        Engine engine = Engines.tuned(Jit.engine(), 500, System::nanoTime);
+        for (int k = 0; k < 16; k++) total(engine, new Line(-k, 0), 10);
         Line second = new Line(2, 0);
-        Report report = only(() -> assertEquals(90, total(Jit.engine(), second, 10)));
+        Report report = only(() -> assertEquals(90, total(engine, second, 10)));
         assertTrue(!report.isNative() && report.reason().contains("enough work"), report::toString);
-        until(report::isNative, () -> assertEquals(90, total(Jit.engine(), second, 10)));
-
         // One long call pays on the way.
         int n = 1 << 30;
-        assertTrue(only(() -> assertEquals(3L * n * (n - 1) / 2, total(Jit.engine(), new Line(3, 0), n)))
+        assertTrue(only(() -> assertEquals(3L * n * (n - 1) / 2, total(engine, new Line(3, 0), n)))
                 .isNative());
+        until(() -> !report.assembly().isEmpty(), () -> assertEquals(90, total(engine, second, 10)));
     }
 
     @Test
     void aWrappedFunctionsNewConstantIsCompiledToo() {
-        assertEquals(5, line(new Line(1, 0)).applyAsLong(5));
+        for (int k = 0; k < 16; k++) assertEquals(5 * k, line(new Line(k, 0)).applyAsLong(5));
         LongUnaryOperator second = line(new Line(2, 0));
         Report report = only(() -> assertEquals(2, second.applyAsLong(1)));
         assertFalse(report.isNative());
@@ -113,7 +115,7 @@ class PolicyTest {
         IntUnaryOperator f = Jit.engine().strict().wrap(x -> Jit.constant(x) * 2);
         String kept = only(() -> assertEquals(0, f.applyAsInt(0))).assembly();
         Report dropped = only(() -> assertEquals(2, f.applyAsInt(1)));
-        for (int k = 2; k < 2 * VersionList.MAX; k++) {
+        for (int k = 2; k < 2 * VersionCache.CAPACITY; k++) {
             int x = k;
             assertNative(() -> assertEquals(2 * x, f.applyAsInt(x)));
             assertEquals(0, f.applyAsInt(0));
@@ -151,9 +153,9 @@ class PolicyTest {
         Runnable call = () -> {
             log.clear();
             Jit.range(1000).forEach(i -> {
-                if (i % 2 == 0) log.add(i);
+                if (i % 100 == 0) log.add(i);
             });
-            assertEquals(500, log.size());
+            assertEquals(10, log.size());
         };
         Report report = assertNative(call).get(0);
         List<String> warnings = warnings(() -> until(() -> !report.isNative(), call));
@@ -174,7 +176,7 @@ class PolicyTest {
 
     @Test
     void aWalkDownAColumnIsLeftToJavaUnlessStrict() {
-        int[][] rows = new int[100][10_000];
+        int[][] rows = new int[10_000][100];
         rows[50][0] = 6;
         warnings(
                 () -> assertTrue(only(() -> column(Jit.engine(), rows)).reason().contains("along a row")));
@@ -183,5 +185,17 @@ class PolicyTest {
 
     private static long column(Engine engine, int[][] rows) {
         return engine.range(rows.length).sumLong(i -> rows[i][0]);
+    }
+
+    @Test
+    void aKernelThatJavaRedoesAtEveryCallIsNotReportedAsNative() {
+        List<Integer> log = new ArrayList<>();
+        IntUnaryOperator f = Jit.engine().strict().wrap(x -> x > 0 && log.add(x) ? 1 : 0);
+        for (int k = 0; k < Kernels.CALLS; k++) assertEquals(1, f.applyAsInt(1));
+        Report report = Jit.explain(f);
+        assertTrue(!report.isNative() && report.reason().contains("Java redoes all"), report::toString);
+        assertEquals(0, f.applyAsInt(0));
+        assertTrue(report.isNative() && report.reason().contains("Java redoes some"), report::toString);
+        assertTrue(report.compileTime().isPositive());
     }
 }

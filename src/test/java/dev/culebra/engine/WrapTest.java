@@ -245,8 +245,9 @@ class WrapTest {
             out[0] = x;
             return x < 0 ? Broken.value : x;
         });
-        JitException thrown = assertThrows(JitException.class, () -> f.applyAsInt(1));
-        assertInstanceOf(NumberFormatException.class, thrown.getCause().getCause());
+        assertNative(() -> assertEquals(1, f.applyAsInt(1)));
+        Error thrown = assertThrows(ExceptionInInitializerError.class, () -> f.applyAsInt(-1));
+        assertInstanceOf(NumberFormatException.class, thrown.getCause());
     }
 
     @Test

@@ -4,7 +4,6 @@ import dev.culebra.Engine;
 import dev.culebra.Engines;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
-import dev.culebra.engine.Machine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +15,7 @@ record Setup(Isa isa, boolean isStrict, int hotCalls) {
     private static final int NEVER = Integer.MAX_VALUE;
     private static final Setup INTERPRETER = new Setup(Isa.INTERPRETER, true, NEVER);
     private static final List<Isa> NATIVE =
-            Stream.of(Isa.AVX2, Isa.AVX512).map(Machine::isaUnder).distinct().toList();
+            Stream.of(Isa.AVX2, Isa.AVX512).map(Engines::bestUnder).distinct().toList();
 
     /** Each kind of engine. The interpreter goes first: if it is wrong too, the fault is ahead of the back end. */
     static List<Setup> all(long number, Set<Trait> traits) {

@@ -18,12 +18,12 @@ import java.util.Objects;
 final class Native implements Sample.Machine, AutoCloseable {
     private final MachineCode code;
     private final MemorySegment text;
-    private final Stack stack = Objects.requireNonNull(Stack.borrow());
+    private final Stack stack = Objects.requireNonNull(Stack.borrow(0));
 
     Native(MachineCode code) {
         this.code = code;
         this.text = CodeMemory.install(code.bytes());
-        frame().setAtIndex(JAVA_LONG, Frame.STACK_LIMIT, stack.limit());
+        frame().setAtIndex(JAVA_LONG, Frame.STACK_LIMIT, stack.limit(0));
     }
 
     /** The targets that this machine can run. With none, a test would pass without having run anything, so it fails. */

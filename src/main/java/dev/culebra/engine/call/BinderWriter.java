@@ -1,0 +1,317 @@
+package dev.culebra.engine.call;
+
+import static org.objectweb.asm.Opcodes.ACC_STATIC;
+import static org.objectweb.asm.Opcodes.ATHROW;
+import static org.objectweb.asm.Opcodes.GOTO;
+import static org.objectweb.asm.Opcodes.IFNULL;
+import static org.objectweb.asm.Opcodes.IF_ICMPNE;
+import static org.objectweb.asm.Opcodes.POP;
+
+import dev.culebra.engine.classgen.HiddenClass;
+import dev.culebra.engine.classgen.MethodWriter;
+import dev.culebra.engine.classgen.MethodWriter.Local;
+import dev.culebra.engine.code.Leaf;
+import dev.culebra.engine.code.NativeCode;
+import dev.culebra.ir.Frame;
+import dev.culebra.ir.Type;
+import dev.culebra.runtime.Downcalls;
+import dev.culebra.runtime.Safepoint;
+import dev.culebra.runtime.Stack;
+import dev.culebra.runtime.Words;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Label;
+
+/**
+ * Writes a {@link CallPlan} out as a <em>binder</em>: one straight method with no boxes, arrays or locks, which HotSpot
+ * can inline. For {@code range(n).sumDouble(i -> x[i] * k)} it is:
+ *
+ * <pre>{@code
+ * static double call(MethodHandle next, int from, int to, double total, Object term) {
+ *     if (term.getClass() != LAMBDA) return next.invokeExact(from, to, total, term);
+ *     Object x = CAPTURE_1.invokeExact(term);
+ *     double k = CAPTURE_2.invokeExact(term);
+ *     ...
+ *     Stack stack = Stack.borrow(0);
+ *     Words.set(stack.frameAddress(), Frame.input(3), Double.doubleToRawLongBits(k));
+ *     ...
+ *     long status = DOWNCALL.invokeExact(CODE, stack.frameAddress(), MemorySegment.ofArray((double[]) x));
+ *     if (status != Frame.RETURNED) return OWNER.finish(Call.takeOver(PLAN, stack, status, arguments, values));
+ *     long result = Words.get(stack.frameAddress(), Frame.RESULT);
+ *     stack.giveBack();
+ *     return Double.longBitsToDouble(result);
+ * }
+ * }</pre>
+ */
+public final class BinderWriter {
+    /** HotSpot compiles no larger method. */
+    private static final int MAX_BYTES = 8000;
+
+    /** The version that a binder works for. */
+    public interface Owner {
+        /** Is told of each call that the binder has taken and that has simply returned, or is about to run as Java. */
+        void noteUse();
+
+        /** Ends a call whose code did not simply return, and gives its boxed result. */
+        @Nullable
+        Object finish(Call call) throws Throwable;
+    }
+
+    /** Where a call goes that is not this plan's. */
+    final Label miss = new Label();
+
+    private final CallPlan plan;
+    private final Owner owner;
+    private final MethodType rootType;
+    private final MethodType type;
+    private final HiddenClass home = new HiddenClass(MethodHandles.lookup(), "Binder", Object.class);
+    private final MethodWriter code;
+    private final GuardedCalls calls;
+    private final @Nullable Local[] values;
+    private final List<Local> passed = new ArrayList<>();
+    private @Nullable Local frame;
+
+    private BinderWriter(CallPlan plan, Owner owner, MethodType rootType) {
+        this.plan = plan;
+        this.owner = owner;
+        this.rootType = rootType;
+        this.type = rootType.insertParameterTypes(0, MethodHandle.class);
+        this.code = new MethodWriter(home, ACC_STATIC, "call", type);
+        this.calls = new GuardedCalls(home, code);
+        this.values = new Local[plan.valueCount];
+    }
+
+    /**
+     * Makes a binder. Before the root's arguments it takes the handle to which it passes the calls that are not its own.
+     *
+     * @param java for a plan of guards alone, the root as plain Java, which gets the calls that pass them
+     * @return null if the plan is too large, or its code is not native
+     */
+    public static @Nullable MethodHandle write(CallPlan plan, Owner owner, MethodType rootType, @Nullable MethodHandle java) {
+        if (!plan.fitsBinder() || (java == null && !(plan.code() instanceof NativeCode))) return null;
+        BinderWriter binder = new BinderWriter(plan, owner, rootType);
+        binder.writeAll(java);
+        return binder.isTooLarge() ? null : binder.home.defineAndFind("call", binder.type);
+    }
+
+    private void writeAll(@Nullable MethodHandle java) {
+        for (BindStep step : plan.binding) step.emit(this, code);
+        if (isTooLarge()) return;
+        if (java != null) {
+            noteUse();
+            code.push(MethodHandle.class, java);
+            passOn();
+        } else if (plan.code() instanceof NativeCode target) {
+            if (target.leaf != null) callLeaf(target, target.leaf);
+            else callFramed(target);
+        }
+        code.place(miss);
+        code.load(code.parameters.get(0));
+        passOn();
+        if (!isTooLarge()) code.end();
+    }
+
+    /** Returns what the handle on the stack makes of the arguments. */
+    private void passOn() {
+        for (Local argument : arguments()) code.load(argument);
+        code.invokeExact(rootType);
+        code.returns(rootType.returnType());
+    }
+
+    private void callLeaf(NativeCode target, Leaf leaf) {
+        MethodType shape = MethodType.methodType(classOf(leaf.result()));
+        for (Type parameter : leaf.parameters()) shape = shape.appendParameterTypes(classOf(parameter));
+        code.callStatic(Safepoint.class, "allowSometimes", void.class);
+        code.push(MethodHandle.class, Downcalls.leaf(shape));
+        code.push(MemorySegment.class, target.start);
+        for (int input : leaf.inputs()) {
+            if (input < 0) code.push(0);
+            else load(plan.inputValues.get(input));
+        }
+        code.invokeExact(shape.insertParameterTypes(0, MemorySegment.class));
+        returnResult();
+    }
+
+    private static Class<?> classOf(Type type) {
+        return switch (type.kind) {
+            case VOID -> void.class;
+            case BOOL, I32 -> int.class;
+            case I64 -> long.class;
+            case F32 -> float.class;
+            case F64 -> double.class;
+        };
+    }
+
+    private void callFramed(NativeCode target) {
+        Local stack = borrowStack(target);
+        for (FrameStep step : plan.filling) step.emit(this, code);
+
+        Label start = new Label();
+        Label called = new Label();
+        Label written = new Label();
+        Label closed = new Label();
+        Label thrown = new Label();
+        Label left = new Label();
+        code.handle(start, called, closed, IllegalStateException.class);
+        code.handle(start, written, thrown, Throwable.class);
+        code.place(start);
+        Local status = downcall(target);
+        code.place(called);
+        code.load(status);
+        code.push(Frame.RETURNED);
+        code.jump(IF_ICMPNE, left);
+        for (WriteBack field : plan.writeBacks) field.emit(this, code);
+        code.place(written);
+        if (plan.resultType != void.class) {
+            loadWord(Frame.RESULT);
+            code.fromBits(plan.resultType);
+        }
+        giveBack(stack);
+        code.callStatic(Safepoint.class, "allow", void.class);
+        returnResult();
+
+        // Another thread has closed an arena since the checks. Nothing has run, so the call starts again.
+        code.place(closed);
+        code.instruction(POP);
+        giveBack(stack);
+        code.jump(GOTO, miss);
+
+        // Another thread has moved a buffer's limit, so that its position cannot be written back.
+        code.place(thrown);
+        giveBack(stack);
+        code.instruction(ATHROW);
+
+        code.place(left);
+        handOver(stack, status);
+    }
+
+    private Local borrowStack(NativeCode target) {
+        code.push(target.bytesPerRecursion);
+        code.callStatic(Stack.class, "borrow", Stack.class, int.class);
+        Local stack = code.store(Stack.class);
+        code.load(stack);
+        code.jump(IFNULL, miss);
+        code.load(stack);
+        code.callVirtual(Stack.class, "frameAddress", long.class);
+        frame = code.store(long.class);
+        code.load(stack);
+        code.push(target.bytesPerRecursion);
+        code.callVirtual(Stack.class, "limit", long.class, int.class);
+        storeWord(Frame.STACK_LIMIT);
+        return stack;
+    }
+
+    private Local downcall(NativeCode target) {
+        MethodHandle downcall = Downcalls.framed(passed.size());
+        code.push(MethodHandle.class, downcall);
+        code.push(MemorySegment.class, target.start);
+        code.load(Objects.requireNonNull(frame));
+        for (Local segment : passed) code.load(segment);
+        code.invokeExact(downcall.type());
+        code.fromBits(int.class);
+        return code.store(int.class);
+    }
+
+    private void handOver(Local stack, Local status) {
+        List<Local> all = new ArrayList<>();
+        for (Local value : values) all.add(Objects.requireNonNull(value));
+        code.push(Owner.class, owner);
+        code.push(CallPlan.class, plan);
+        code.load(stack);
+        code.load(status);
+        code.boxedArray(arguments());
+        code.boxedArray(all);
+        Class<?> array = Object[].class;
+        code.callStatic(Call.class, "takeOver", Call.class, CallPlan.class, Stack.class, int.class, array, array);
+        code.callVirtual(Owner.class, "finish", Object.class, Call.class);
+        code.unbox(rootType.returnType());
+        code.returns(rootType.returnType());
+    }
+
+    private void giveBack(Local stack) {
+        code.load(stack);
+        code.callVirtual(Stack.class, "giveBack", void.class);
+    }
+
+    private void noteUse() {
+        code.push(Owner.class, owner);
+        code.callVirtual(Owner.class, "noteUse", void.class);
+    }
+
+    private void returnResult() {
+        noteUse();
+        if (rootType.returnType() == Object.class) code.box(plan.resultType);
+        code.returns(rootType.returnType());
+    }
+
+    private List<Local> arguments() {
+        return code.parameters.subList(1, code.parameters.size());
+    }
+
+    // The rest is for the steps.
+
+    boolean isTooLarge() {
+        return code.size() > MAX_BYTES;
+    }
+
+    Local argument(int position) {
+        return arguments().get(position);
+    }
+
+    void define(int value, Local variable) {
+        values[value] = variable;
+    }
+
+    void load(int value) {
+        code.load(variableOf(value));
+    }
+
+    /** Loads a reference, unless it is null: then the call is a miss. */
+    void loadNonNull(int value) {
+        load(value);
+        code.jump(IFNULL, miss);
+        load(value);
+    }
+
+    void loadBits(int value) {
+        load(value);
+        code.toBits(variableOf(value).type());
+    }
+
+    void loadBoxed(int value) {
+        load(value);
+        code.box(variableOf(value).type());
+    }
+
+    Local variableOf(int value) {
+        return Objects.requireNonNull(values[value]);
+    }
+
+    void invoke(MethodHandle handle, List<Local> operands) {
+        calls.invoke(handle, operands);
+    }
+
+    /** Adds a segment to the downcall's arguments, as the next slot's memory. */
+    void pass(Local segment) {
+        passed.add(segment);
+    }
+
+    void loadWord(int word) {
+        code.load(Objects.requireNonNull(frame));
+        code.push(word);
+        calls.callStatic(Words.class, "get", MethodType.methodType(long.class, long.class, int.class));
+    }
+
+    /** Pops a long into a word of the frame. */
+    void storeWord(int word) {
+        code.load(Objects.requireNonNull(frame));
+        code.push(word);
+        calls.callStatic(Words.class, "set", MethodType.methodType(void.class, long.class, long.class, int.class));
+    }
+}

@@ -1,0 +1,238 @@
+package dev.culebra.engine.call;
+
+import dev.culebra.bytecode.Assumption;
+import dev.culebra.bytecode.Exit;
+import dev.culebra.bytecode.Translation;
+import dev.culebra.engine.code.Executable;
+import dev.culebra.engine.code.NativeCode;
+import dev.culebra.engine.code.Run;
+import dev.culebra.engine.trace.Trace;
+import dev.culebra.ir.Frame;
+import dev.culebra.runtime.Safepoint;
+import dev.culebra.runtime.Segments;
+import dev.culebra.runtime.Stack;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call, which interprets a {@link CallPlan} with boxed values. Every call runs this way until its version is hot, and
+ * a hot call ends this way if native code does anything but return.
+ *
+ * <p>{@link #run} goes on until the code has left for good, and keeps what it handed out. {@link #conclude} then does
+ * what is Java's to do. No code of the user's runs before that, so a thread that might block never holds a stack.
+ */
+public final class Call {
+    /** The status of a run that was dropped before it had any effect. */
+    private static final int ABANDONED = Integer.MIN_VALUE;
+
+    public final @Nullable Object[] arguments;
+
+    private final CallPlan plan;
+    private final @Nullable Object[] values;
+    /** The step at which binding stopped, if it did. Later values have not been read. */
+    private final @Nullable BindStep failed;
+
+    /** What each slot holds, as the last fetch left it. */
+    private @Nullable Object[] slots = {};
+
+    private int status;
+    private long result;
+    private long[] outputs = {};
+    private long[] partialSums = {};
+
+    Call(CallPlan plan, @Nullable Object[] arguments, @Nullable Object[] values, @Nullable BindStep failed) {
+        this.plan = plan;
+        this.arguments = arguments;
+        this.values = values;
+        this.failed = failed;
+    }
+
+    /** Whether the call is the plan's own. If it is not and no assumption failed, a class has been redefined. */
+    public boolean meetsAssumptions() {
+        return failed == null || !failed.obstacle().isEmpty();
+    }
+
+    /** The assumption that these arguments break, or null if they meet them all. */
+    public @Nullable Assumption failedAssumption() {
+        return failed instanceof BindStep.Check check ? check.assumption() : null;
+    }
+
+    /** Why native code may not run although the assumptions hold; empty if it may. */
+    public String obstacle() {
+        return failed == null ? "" : failed.obstacle();
+    }
+
+    /** Each path's value, by id. */
+    public @Nullable Object[] values() {
+        return values;
+    }
+
+    /** The bits of an input word. */
+    public long input(int index) {
+        return Translation.bitsOf(values[plan.inputValues.get(index)]);
+    }
+
+    /** What a slot holds when the call starts. */
+    public @Nullable Object slot(int number) {
+        int value = plan.slotValues.get(number);
+        return value < 0 ? null : values[value];
+    }
+
+    /** The same binding with other primitive arguments, for this thread to run while the caller's thread waits. */
+    public Call piece(@Nullable Object[] part) {
+        @Nullable Object[] own = values.clone();
+        for (BindStep step : plan.binding) {
+            if (step instanceof BindStep.Argument) step.run(part, own);
+        }
+        for (int value : plan.slotValues) {
+            if (value >= 0 && own[value] instanceof MemorySegment segment) own[value] = Segments.lend(segment);
+        }
+        return new Call(plan, part, own, null);
+    }
+
+    /** Runs the plan's code. Gives false, having done nothing, if there is no memory for a stack. */
+    public boolean run() {
+        return runOn(plan.code());
+    }
+
+    /** As {@link #run}, with other code for the same program. */
+    public boolean runOn(Executable code) {
+        try (Run run = code.newRun()) {
+            if (run == null) return false;
+            for (FrameStep step : plan.filling) step.run(run, values);
+            follow(run, start(run));
+        }
+        return true;
+    }
+
+    private static int start(Run run) {
+        try {
+            return run.start();
+        } catch (IllegalStateException closed) {
+            // Another thread has closed an arena since the call was bound.
+            return ABANDONED;
+        }
+    }
+
+    /** Takes over the run that a binder started, and gives its stack back. */
+    public static Call takeOver(
+            CallPlan plan, Stack stack, int status, @Nullable Object[] arguments, @Nullable Object[] values) {
+        Call call = new Call(plan, arguments, values, null);
+        try (Run run = ((NativeCode) plan.code()).runOn(stack, status)) {
+            for (FrameStep step : plan.filling) {
+                if (!(step instanceof FrameStep.Input)) step.run(run, values);
+            }
+            call.follow(run, status);
+        }
+        return call;
+    }
+
+    private void follow(Run run, int firstStatus) {
+        status = firstStatus;
+        if (status != Frame.RETURNED) resumeUntilDone(run);
+        if (status == Frame.OVERFLOWED && !plan.stores()) status = ABANDONED;
+        result = run.frame.get(Frame.RESULT);
+        outputs = words(run, Frame.output(0), status >= 0 ? Frame.MAX_OUTPUTS : plan.writeBacks.size());
+        if (exit() instanceof Exit.Redo) partialSums = words(run, Frame.SUMS, Frame.PARTIAL_SUMS);
+    }
+
+    private static long[] words(Run run, int first, int count) {
+        long[] words = new long[count];
+        if (count > 0) run.frame.get(first, words);
+        return words;
+    }
+
+    private void resumeUntilDone(Run run) {
+        slots = new Object[plan.slotValues.size()];
+        for (int k = 0; k < slots.length; k++) slots[k] = slot(k);
+        try (RowMirrors mirrors = new RowMirrors(plan.name, run, slots)) {
+            while (status == Frame.POLLED || exit() instanceof Exit.Fetch) {
+                if (exit() instanceof Exit.Fetch fetch) fetch(fetch, run, mirrors);
+                Safepoint.allow();
+                status = resume(run);
+                mirrors.catchUp();
+            }
+        }
+    }
+
+    private int resume(Run run) {
+        try {
+            return run.resume();
+        } catch (IllegalStateException closed) {
+            // Another thread has closed an arena during the pause. Java's own access would throw the same.
+            if (plan.stores()) throw closed;
+            return ABANDONED;
+        }
+    }
+
+    private void fetch(Exit.Fetch fetch, Run run, RowMirrors mirrors) {
+        int slot = (int) run.frame.get(Frame.output(0));
+        Object matrix = slots[(int) run.frame.get(Frame.output(1))];
+        int index = (int) run.frame.get(Frame.output(2));
+        Object row = fetch.contents(matrix, index);
+        slots[slot] = row;
+        run.setSlot(slot, row);
+        if (matrix != null && row != null) mirrors.noteFetch(matrix, index, row);
+    }
+
+    /** The exit by which the code left, if it left by one. */
+    public @Nullable Exit exit() {
+        return status >= 0 ? plan.exits.get(status) : null;
+    }
+
+    public boolean hasReturned() {
+        return status == Frame.RETURNED;
+    }
+
+    /** Whether the run had no effect and no result, so that Java must make the whole call. */
+    public boolean isVoid() {
+        return status == ABANDONED || (exit() instanceof Exit.Redo redo && !redo.isIteration());
+    }
+
+    /** The bits of what the code returned. */
+    public long resultBits() {
+        return result;
+    }
+
+    /** One of the words that an exit hands out after the fields. */
+    public long exitWord(int index) {
+        return outputs[plan.writeBacks.size() + index];
+    }
+
+    /** The frame's partial sums, as an exit that redoes an iteration left them. */
+    public double[] partialSums() {
+        double[] sums = new double[partialSums.length];
+        for (int k = 0; k < sums.length; k++) sums[k] = Double.longBitsToDouble(partialSums[k]);
+        return sums;
+    }
+
+    /** Writes back the fields that the code changed. */
+    public void writeBack() throws Throwable {
+        for (WriteBack field : plan.writeBacks) field.run(outputs, values);
+    }
+
+    /** Lets go of the copies and the arrays that were made for the run, since Java is about to make its own. */
+    public void release() {
+        Arrays.fill(values, null);
+        Arrays.fill(slots, null);
+    }
+
+    /** Ends a call that needs no redo. Gives its boxed result, or throws what it throws. */
+    public @Nullable Object conclude() throws Throwable {
+        writeBack();
+        if (status == Frame.OVERFLOWED) throw new StackOverflowError();
+        Exit exit = exit();
+        if (exit instanceof Exit.Return object) return object.result(new Exit.Values(values, slots, outputs));
+        if (exit instanceof Exit.Throw thrown) {
+            Trace.exited(plan.name, "throws");
+            throw thrown.exception(new Exit.Values(values, slots, outputs));
+        }
+        return box(result);
+    }
+
+    /** Boxes the bits of a result. */
+    public @Nullable Object box(long bits) {
+        return plan.resultType == void.class ? null : Translation.box(plan.resultType, bits);
+    }
+}

@@ -1,0 +1,207 @@
+package dev.culebra.engine.call;
+
+import dev.culebra.bytecode.Assumption;
+import dev.culebra.bytecode.Edition;
+import dev.culebra.bytecode.Exit;
+import dev.culebra.bytecode.Path;
+import dev.culebra.bytecode.Translation;
+import dev.culebra.engine.code.Executable;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one description of a call: what Java reads and checks, how it fills the frame, which code runs, and what is written
+ * back. A {@link Call} interprets it, and a {@link BinderWriter} turns it into a method once it is hot.
+ *
+ * <p>The steps work on numbered values. A translation's paths come first, under their own ids.
+ */
+public final class CallPlan {
+    /** More reads than this, with their checks, make a method that is too large for HotSpot to compile. */
+    private static final int MAX_READS_IN_BINDER = 400;
+
+    final List<BindStep> binding = new ArrayList<>();
+    final List<FrameStep> filling = new ArrayList<>();
+    final List<WriteBack> writeBacks = new ArrayList<>();
+    final List<Exit> exits;
+    /** The value that each slot starts with; -1 where it starts empty. */
+    final List<Integer> slotValues = new ArrayList<>();
+    /** The value of each input word. */
+    final List<Integer> inputValues = new ArrayList<>();
+
+    final Class<?> resultType;
+    /** The kernel's name, for the trace. */
+    final String name;
+
+    int valueCount;
+
+    private final @Nullable Executable code;
+    private int reads;
+    private boolean stores;
+
+    private CallPlan(String name, @Nullable Executable code, Class<?> resultType, List<Exit> exits, int valueCount) {
+        this.name = name;
+        this.code = code;
+        this.resultType = resultType;
+        this.exits = exits;
+        this.valueCount = valueCount;
+    }
+
+    /** The plan for calling a translated method's code. */
+    public static CallPlan of(String name, @Nullable Edition edition, Translation translation, Executable code, boolean trustsMappedFiles) {
+        List<Path> paths = translation.paths();
+        CallPlan plan = new CallPlan(name, code, translation.resultType(), translation.exits(), paths.size());
+        plan.readAndCheck(edition, paths, translation.assumptions());
+        for (Path input : translation.inputs()) plan.addInput(input.id);
+        for (Translation.WrittenField field : translation.fields()) {
+            plan.writeBacks.add(new WriteBack(plan.writeBacks.size(), field));
+        }
+        List<Translation.Slot> segments = new ArrayList<>();
+        for (Translation.Slot slot : translation.slots()) {
+            if (slot.type() == MemorySegment.class && slot.path() != null) segments.add(slot);
+        }
+        for (Translation.Slot segment : segments) plan.requireSafe(segment, segments, trustsMappedFiles);
+        for (Translation.Slot slot : translation.slots()) {
+            plan.stores |= slot.isWritten();
+            plan.addSlot(slot.path() == null ? -1 : slot.path().id, slot.type());
+        }
+        return plan;
+    }
+
+    /**
+     * The plan for a program whose arguments are its input words, as longs, and then the contents of its slots.
+     * It can only be interpreted, since the slots have no fixed types.
+     */
+    public static CallPlan ofArguments(String name, Executable code, int inputs, int slots) {
+        CallPlan plan = new CallPlan(name, code, long.class, List.of(), inputs + slots);
+        for (int k = 0; k < inputs + slots; k++) {
+            plan.binding.add(new BindStep.Argument(k, k));
+            if (k < inputs) plan.addInput(k);
+            else plan.addSlot(k, MemorySegment.class);
+        }
+        plan.stores = true;
+        return plan;
+    }
+
+    /**
+     * A plan that only tells whether a call meets a translation's assumptions, and runs no code. With no translation it
+     * takes every call. Checks that would copy or scan an array are left out.
+     */
+    public static CallPlan guardsOf(@Nullable Edition edition, @Nullable Translation translation) {
+        List<Path> all = translation == null ? List.of() : translation.paths();
+        boolean[] isCostly = new boolean[all.size()];
+        for (Path path : all) isCostly[path.id] = path.isCostly() || anyOf(path.operands, isCostly);
+
+        boolean[] isNeeded = new boolean[all.size()];
+        List<Assumption> assumptions = new ArrayList<>();
+        for (Assumption assumption : translation == null ? List.<Assumption>of() : translation.assumptions()) {
+            if (anyOf(assumption.paths(), isCostly)) continue;
+            assumptions.add(assumption);
+            for (Path path : assumption.paths()) isNeeded[path.id] = true;
+        }
+        List<Path> needed = new ArrayList<>();
+        for (Path path : all.reversed()) {
+            if (!isNeeded[path.id]) continue;
+            needed.add(path);
+            for (Path operand : path.operands) isNeeded[operand.id] = true;
+        }
+        CallPlan plan = new CallPlan("", null, void.class, List.of(), all.size());
+        plan.readAndCheck(edition, needed.reversed(), assumptions);
+        return plan;
+    }
+
+    private static boolean anyOf(Path[] paths, boolean[] isMarked) {
+        for (Path path : paths) {
+            if (isMarked[path.id]) return true;
+        }
+        return false;
+    }
+
+    /** An assumption is checked as soon as its paths are read, since later reads rely on it. */
+    private void readAndCheck(@Nullable Edition edition, List<Path> paths, List<Assumption> assumptions) {
+        if (edition != null) binding.add(new BindStep.Current(edition));
+        int next = 0;
+        for (Path path : paths) {
+            boolean isArgument = path.source == Path.Source.ARGUMENT;
+            binding.add(isArgument ? new BindStep.Argument(path.id, path.argument) : new BindStep.Read(path));
+            if (path.source == Path.Source.STEP) reads++;
+            while (next < assumptions.size() && assumptions.get(next).after() == path.id) {
+                binding.add(new BindStep.Check(assumptions.get(next++)));
+            }
+        }
+    }
+
+    private void requireSafe(Translation.Slot segment, List<Translation.Slot> all, boolean trustsMappedFiles) {
+        if (!trustsMappedFiles) require(SegmentRule.NOT_MAPPED, segment, segment);
+        if (!writeBacks.isEmpty() && code().mayPause()) require(SegmentRule.NOT_SHARED, segment, segment);
+        if (!trustsMappedFiles || !segment.isWritten()) return;
+        for (Translation.Slot other : all) {
+            if (other != segment) require(SegmentRule.NOT_MAPPED_TWICE, segment, other);
+        }
+    }
+
+    private void require(SegmentRule rule, Translation.Slot slot, Translation.Slot otherSlot) {
+        Path segment = Objects.requireNonNull(slot.path());
+        Path other = Objects.requireNonNull(otherSlot.path());
+        binding.add(new BindStep.Require(rule, segment.id, sourceOf(segment).id, other.id, sourceOf(other).id));
+        reads++;
+    }
+
+    /** What a segment is got from: a buffer, the object that holds it, or else the segment itself. */
+    private static Path sourceOf(Path segment) {
+        return segment.operands.length == 0 ? segment : segment.operands[0];
+    }
+
+    private void addInput(int value) {
+        filling.add(new FrameStep.Input(inputValues.size(), value));
+        inputValues.add(value);
+    }
+
+    private void addSlot(int value, Class<?> type) {
+        int slot = slotValues.size();
+        slotValues.add(value);
+        if (value < 0) {
+            filling.add(new FrameStep.EmptySlot(slot));
+        } else if (type == boolean[].class) {
+            binding.add(new BindStep.CopyBooleans(valueCount, value));
+            filling.add(new FrameStep.FilledSlot(slot, valueCount++, byte[].class));
+        } else {
+            boolean holdsReferences = type.isArray() && !type.componentType().isPrimitive();
+            filling.add(new FrameStep.FilledSlot(slot, value, holdsReferences ? Object[].class : type));
+        }
+    }
+
+    /** Reads and checks a call's values. The call says whether it can go on. */
+    public Call bind(@Nullable Object[] arguments) {
+        @Nullable Object[] values = new Object[valueCount];
+        for (BindStep step : binding) {
+            if (!step.run(arguments, values)) return new Call(this, arguments, values, step);
+        }
+        return new Call(this, arguments, values, null);
+    }
+
+    Executable code() {
+        return Objects.requireNonNull(code);
+    }
+
+    /** Whether the code may store into an array or a segment. If not, a call can be abandoned at any point. */
+    public boolean stores() {
+        return stores;
+    }
+
+    public boolean writesFields() {
+        return !writeBacks.isEmpty();
+    }
+
+    /** How many captures, fields and elements each call reads. */
+    public int reads() {
+        return reads;
+    }
+
+    /** Whether the plan is likely to fit one method. */
+    public boolean fitsBinder() {
+        return reads + writeBacks.size() <= MAX_READS_IN_BINDER;
+    }
+}

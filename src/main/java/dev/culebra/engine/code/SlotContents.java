@@ -1,0 +1,50 @@
+package dev.culebra.engine.code;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import org.jspecify.annotations.Nullable;
+
+/** How an array or a segment looks to compiled code: a segment for its address, and its extent in the frame. */
+public final class SlotContents {
+    /** The size of a slot that holds null. */
+    public static final long NULL_SIZE = -1;
+
+    private SlotContents() {}
+
+    public static int lengthOf(@Nullable Object contents) {
+        return contents == null || contents instanceof MemorySegment ? 0 : Array.getLength(contents);
+    }
+
+    public static long sizeOf(@Nullable Object contents) {
+        if (contents instanceof boolean[] array) return array.length;
+        return contents == null ? NULL_SIZE : segmentOf(contents).byteSize();
+    }
+
+    public static MemorySegment segmentOf(@Nullable Object contents) {
+        if (contents instanceof double[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof float[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof int[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof long[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof byte[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof short[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof char[] array) return MemorySegment.ofArray(array);
+        if (contents instanceof boolean[] array) return MemorySegment.ofArray(bytesOf(array));
+        return contents instanceof MemorySegment segment ? segment : MemorySegment.NULL;
+    }
+
+    /** As {@link #bytesOf}, but gives null if the heap has no room, since Java would need none. */
+    public static byte @Nullable [] bytesIfRoom(boolean[] array) {
+        try {
+            return bytesOf(array);
+        } catch (OutOfMemoryError noRoom) {
+            return null;
+        }
+    }
+
+    /** No segment can be made of a {@code boolean[]}, so compiled code reads a copy. */
+    private static byte[] bytesOf(boolean[] array) {
+        byte[] bytes = new byte[array.length];
+        for (int k = 0; k < bytes.length; k++) bytes[k] = array[k] ? (byte) 1 : 0;
+        return bytes;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.culebra.engine.compile;
+
+import dev.culebra.bytecode.Edition;
+import dev.culebra.bytecode.Refusal;
+import dev.culebra.bytecode.Translation;
+import dev.culebra.engine.options.Options;
+import dev.culebra.engine.trace.Trace;
+import org.jspecify.annotations.Nullable;
+
+/** What became of one attempt to compile: the code, and the facts behind reports, warnings and the trace. */
+public final class Kernel {
+    /** After so many calls or indices in a row that Java redid, a report no longer calls the kernel native. */
+    private static final int REDOS_TO_COUNT_AS_JAVA = 8;
+
+    public final String name;
+    /** Absent for a ready-made program, and where the front end refused. */
+    public final @Nullable Translation translation;
+    /** Absent where there is no code. */
+    public final @Nullable Compilation compilation;
+
+    /** The state of the classes that it was made from; absent if it was made from none. */
+    public final @Nullable Edition edition;
+
+    final long translationNanos;
+    /** Why there is no code; empty if there is. */
+    private final String obstacle;
+
+    private final @Nullable Throwable cause;
+
+    private volatile String whySetAside = "";
+    private volatile String whyInOrder = "";
+    private volatile @Nullable Kernel successor;
+    // Only reports read these two, so a lost update does no harm.
+    private @Nullable Refusal lastRedo;
+    private int redosInARow;
+
+    Kernel(
+            String name,
+            @Nullable Edition edition,
+            @Nullable Translation translation,
+            long translationNanos,
+            @Nullable Compilation compilation,
+            String obstacle,
+            @Nullable Throwable cause) {
+        this.name = name;
+        this.edition = edition;
+        this.translation = translation;
+        this.translationNanos = translationNanos;
+        this.compilation = compilation;
+        this.obstacle = obstacle;
+        this.cause = cause;
+    }
+
+    public static Kernel inJava(String name, String obstacle) {
+        return new Kernel(name, null, null, 0, null, obstacle, null);
+    }
+
+    /** Whether a class that it was made from has been redefined since. */
+    public boolean isOutdated() {
+        return edition != null && edition.isOutdated();
+    }
+
+    /** The front end's refusal, if that is why there is no code. */
+    public @Nullable Refusal refusal() {
+        return cause instanceof Refusal refusal ? refusal : null;
+    }
+
+    /** The fault or the failure of the machine behind a kernel without code, if there was one. */
+    public @Nullable Throwable failure() {
+        return cause instanceof Refusal ? null : cause;
+    }
+
+    /** Why its calls go to Java; empty if they go to its code. */
+    public String whyJava() {
+        return obstacle.isEmpty() ? whySetAside : obstacle;
+    }
+
+    /** Records why calls go to Java although there is code. An empty reason says that they no longer do. */
+    public void setAside(String why) {
+        whySetAside = why;
+    }
+
+    String whyInOrder() {
+        return whyInOrder;
+    }
+
+    /** Records why {@code parallel()} last ran it on one thread; empty if it did not. */
+    public void ranInOrder(String why) {
+        whyInOrder = why;
+    }
+
+    /** Records that Java redid a call or an index, because of something that only Java can do. */
+    public void noteRedo(Refusal because) {
+        lastRedo = because;
+        if (redosInARow < REDOS_TO_COUNT_AS_JAVA) redosInARow++;
+    }
+
+    /** Records that its code finished a call or an index. Threads that share a hot kernel seldom write here. */
+    public void noteProgress() {
+        if (redosInARow != 0) redosInARow = 0;
+    }
+
+    public @Nullable Refusal lastRedo() {
+        return lastRedo;
+    }
+
+    boolean isAlwaysRedone() {
+        return redosInARow >= REDOS_TO_COUNT_AS_JAVA;
+    }
+
+    /** Makes this kernel's reports follow the one that has taken over its calls. */
+    public void handOverTo(Kernel next) {
+        if (next.latest() != this) successor = next;
+    }
+
+    Kernel latest() {
+        Kernel latest = this;
+        for (Kernel next = successor; next != null; next = next.successor) latest = next;
+        return latest;
+    }
+
+    public long compileNanos() {
+        return translationNanos + (compilation == null ? 0 : compilation.totalNanos());
+    }
+
+    public void warn() {
+        Trace.warn(whyJava(), failure());
+    }
+
+    /** What a strict engine throws in place of running it as Java. */
+    public RuntimeException exception(Options options) {
+        return options.api().refusal(whyJava(), failure());
+    }
+}

@@ -1,0 +1,137 @@
+package dev.culebra.engine.compile;
+
+import dev.culebra.bytecode.Refusal;
+import dev.culebra.bytecode.Translation;
+import dev.culebra.engine.code.NativeCode;
+import dev.culebra.engine.options.InstructionSet;
+import dev.culebra.ir.Span;
+import dev.culebra.vector.LoopReport;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A view of a {@link Kernel} as it is now, which the API's {@code Report} shows. Texts are made on demand. */
+public final class KernelReport {
+    /** Lets the command line get at the stages behind one of the API's reports. */
+    public interface Holder {
+        KernelReport kernelReport();
+    }
+
+    private final Kernel first;
+    private final @Nullable Supplier<List<Stage>> earlierStages;
+    private final @Nullable Supplier<MethodHandle> handle;
+
+    /**
+     * @param earlierStages what led to a ready-made program
+     * @param handle the way to call a wrapped function's code
+     */
+    public KernelReport(
+            Kernel kernel, @Nullable Supplier<List<Stage>> earlierStages, @Nullable Supplier<MethodHandle> handle) {
+        this.first = kernel;
+        this.earlierStages = earlierStages;
+        this.handle = handle;
+    }
+
+    public Kernel kernel() {
+        return first.latest();
+    }
+
+    /** The code that does the kernel's work; null if Java does it. */
+    private @Nullable Compilation running() {
+        Kernel kernel = kernel();
+        return kernel.whyJava().isEmpty() && !kernel.isAlwaysRedone() ? kernel.compilation : null;
+    }
+
+    public boolean isNative() {
+        Compilation running = running();
+        return running != null && running.executable instanceof NativeCode;
+    }
+
+    public int lanes() {
+        Compilation running = running();
+        return running == null ? 1 : running.lanes();
+    }
+
+    public String reason() {
+        return String.join("\n", remarks(false));
+    }
+
+    private Set<String> remarks(boolean onEveryLoop) {
+        Kernel kernel = kernel();
+        if (!kernel.whyJava().isEmpty()) return Set.of(kernel.whyJava());
+        Compilation running = running();
+        Refusal redo = kernel.lastRedo();
+        Set<String> remarks = new LinkedHashSet<>();
+        if (redo != null) {
+            String share = running == null ? "all" : "some";
+            remarks.add("Java redoes " + share + " of its calls or indices: " + redo.getMessage());
+        }
+        if (running == null) return remarks;
+        if (running.passes.isa == InstructionSet.INTERPRETER) remarks.add("The reference interpreter was asked for.");
+        if (kernel.translation != null) remarks.addAll(kernel.translation.notes());
+        for (LoopReport loop : running.passes.loops) {
+            if (onEveryLoop || loop.isMissed()) remarks.add(loop.toString());
+        }
+        if (!kernel.whyInOrder().isEmpty()) remarks.add(kernel.whyInOrder());
+        return remarks;
+    }
+
+    public String bytecode() {
+        Translation translation = kernel().translation;
+        return translation == null ? "" : Span.join(translation.bytecode());
+    }
+
+    public String ir() {
+        Compilation compilation = kernel().compilation;
+        return compilation == null ? "" : compilation.program.toString();
+    }
+
+    public String assembly() {
+        Compilation compilation = kernel().compilation;
+        return compilation == null ? "" : compilation.assembly();
+    }
+
+    /** Gives null unless the kernel is a wrapped function. */
+    public @Nullable MethodHandle handle() {
+        return handle == null ? null : handle.get();
+    }
+
+    /** The stages from the source to the assembly, as far as the kernel came. */
+    public List<Stage> stages() {
+        Kernel kernel = kernel();
+        List<Stage> stages = new ArrayList<>(earlierStages == null ? List.of() : earlierStages.get());
+        if (kernel.translation != null) stages.add(Stage.of("bytecode", kernel.translation.bytecode()));
+        Compilation compilation = kernel.compilation;
+        if (compilation == null) return stages;
+        stages.add(Stage.of(Stage.TRANSLATE, compilation.passes.source, kernel.translationNanos));
+        stages.addAll(compilation.passes.stages());
+        if (compilation.executable instanceof NativeCode code) {
+            stages.add(new Stage("assembly", code.listing(), null, compilation.backEndNanos));
+        }
+        return stages;
+    }
+
+    public String html() {
+        return StagePage.html(kernel().name, toString(), stages());
+    }
+
+    @Override
+    public String toString() {
+        Compilation running = running();
+        StringBuilder text = new StringBuilder(kernel().name).append(": ");
+        if (running == null) {
+            text.append("runs as Java");
+        } else {
+            text.append(isNative() ? "native (" + running.passes.isa + ")" : "interpreted");
+            text.append(lanes() > 1 ? ", " + lanes() + " lanes" : ", scalar");
+            text.append(String.format(Locale.ROOT, ", compiled in %.1f ms", kernel().compileNanos() / 1e6));
+        }
+        for (String remark : remarks(true)) text.append("\n  ").append(remark.replace("\n", "\n  "));
+        return text.toString();
+    }
+}

@@ -1,0 +1,144 @@
+package dev.culebra.engine.compile;
+
+import dev.culebra.engine.options.InstructionSet;
+import dev.culebra.engine.trace.Trace;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.Verifier;
+import dev.culebra.opt.Pass;
+import dev.culebra.vector.LoopReport;
+import dev.culebra.vector.Vectorized;
+import dev.culebra.vector.Vectorizer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The passes from a front end's IR to a back end's: a table, and one loop that times, dumps and verifies them. */
+final class Pipeline {
+    /** A row of the table. */
+    private interface Step {
+        Program run(Program program, Pipeline pipeline);
+    }
+
+    private record Optimize(Pass pass) implements Step {
+        @Override
+        public Program run(Program program, Pipeline pipeline) {
+            return pass.run(program);
+        }
+
+        @Override
+        public String toString() {
+            return pass.toString();
+        }
+    }
+
+    private static final class Vectorize implements Step {
+        @Override
+        public Program run(Program program, Pipeline pipeline) {
+            List<Function> bodies = new ArrayList<>(program.functions);
+            for (int k = 0; k < bodies.size(); k++) {
+                Function function = bodies.get(k);
+                if (k > 0 && function.isPure) continue;
+                Vectorized vectorized = Vectorizer.run(function, Host.targetOf(pipeline.isa));
+                bodies.set(k, vectorized.function());
+                pipeline.loops.addAll(vectorized.loops());
+            }
+            return bodies.equals(program.functions) ? program : new Program(bodies, program.slots);
+        }
+
+        @Override
+        public String toString() {
+            return Stage.VECTORIZE;
+        }
+    }
+
+    private static final List<Step> STEPS = steps();
+
+    /** For a {@link Block.Role#DRAFT} loop. */
+    private static final List<Step> DRAFT_STEPS =
+            List.of(new Optimize(Pass.INLINE_MATH), new Vectorize(), new Optimize(Pass.CLEAN));
+
+    private static List<Step> steps() {
+        List<Step> steps = new ArrayList<>();
+        for (Pass pass : Pass.BEFORE_VECTORIZING) steps.add(new Optimize(pass));
+        steps.add(new Vectorize());
+        for (Pass pass : Pass.AFTER_VECTORIZING) steps.add(new Optimize(pass));
+        return steps;
+    }
+
+    final Program source;
+    final InstructionSet isa;
+    final List<LoopReport> loops = new ArrayList<>();
+    /** The program as the vectoriser sees it. */
+    final Program scalar;
+
+    final Program result;
+
+    private final List<Step> steps;
+    private final long[] nanos;
+
+    Pipeline(String name, Program source, InstructionSet isa) {
+        this(name, source, isa, null);
+    }
+
+    private Pipeline(String name, Program source, InstructionSet isa, @Nullable List<Program> kept) {
+        this.source = source;
+        this.isa = isa;
+        List<Loop> written = source.entry().loops();
+        this.steps = written.size() == 1 && written.get(0).header.role() == Block.Role.DRAFT ? DRAFT_STEPS : STEPS;
+        this.nanos = new long[steps.size()];
+        boolean isDumped = Trace.DUMPS_IR && kept == null;
+        if (isDumped) Trace.dump(name + ", as translated", source);
+        Program program = source;
+        Program beforeVectorizing = source;
+        assert verify(program, "the front end");
+        for (int k = 0; k < nanos.length; k++) {
+            Step step = steps.get(k);
+            Program before = program;
+            if (step instanceof Vectorize) beforeVectorizing = before;
+            long start = System.nanoTime();
+            program = step.run(before, this);
+            nanos[k] = System.nanoTime() - start;
+            if (kept != null) kept.add(program);
+            if (isDumped && program != before) Trace.dump(name + ", after " + step, program);
+            assert program == before || verify(program, step);
+        }
+        this.scalar = beforeVectorizing;
+        this.result = program;
+    }
+
+    private static boolean verify(Program program, Object author) {
+        try {
+            Verifier.verify(program);
+            return true;
+        } catch (IllegalStateException e) {
+            throw new IllegalStateException("bad IR from " + author + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** The width of the widest vector loop. */
+    int lanes() {
+        int lanes = 1;
+        for (LoopReport loop : loops) lanes = Math.max(lanes, loop.lanes());
+        return lanes;
+    }
+
+    long totalNanos() {
+        long total = 0;
+        for (long each : nanos) total += each;
+        return total;
+    }
+
+    /** The program after each pass, with the time that the pass took. They were not kept, so they are made again. */
+    List<Stage> stages() {
+        List<Program> programs = new ArrayList<>();
+        var _ = new Pipeline("", source, isa, programs);
+        List<Stage> stages = new ArrayList<>();
+        for (int k = 0; k < nanos.length; k++) {
+            stages.add(Stage.of(steps.get(k).toString(), programs.get(k), nanos[k]));
+        }
+        return stages;
+    }
+}

@@ -1,0 +1,273 @@
+package dev.culebra.engine.policy;
+
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Decides, for one site, between native code and plain Java. It is a state machine that is told what happened and how
+ * long it took by the engine's {@link Tuning#clock}, and so has no other contact with time.
+ *
+ * <pre>
+ *              a version may lose          rest is over                  batch is full
+ *   UNTIMED  ---------------------> RESTING ----------> TIMING_CHAMPION --------------> TIMING_CHALLENGER
+ *                                      ^                                                        |
+ *                                      +------------ the heat is scored ------------------------+
+ *   any state --- native code with inexact Math has run, or several cores are in use ---> SETTLED
+ * </pre>
+ *
+ * <p>One {@link Route} is the <em>champion</em>, and takes the calls. In a <em>heat</em>, a batch of real calls is timed
+ * on each route. The challenger scores for a clear win and loses more otherwise, so that noise cannot add up; with
+ * enough points the two change places. The rest before the next heat is many times what the last one cost, and heats
+ * never end, since HotSpot needs time to compile the Java side and since data changes.
+ *
+ * <p>{@code Math.exp} and its kin may differ in the last place between the routes, and a site must give the same bits for
+ * life. So code that uses them is admitted only if no call that it might have taken has run as Java, and it settles the
+ * site for good.
+ */
+public final class TieringPolicy {
+    private enum State {
+        UNTIMED,
+        RESTING,
+        TIMING_CHAMPION,
+        TIMING_CHALLENGER,
+        SETTLED
+    }
+
+    /** Outside a heat, about one call is looked at for each so much running time. */
+    static final long SAMPLE_NANOS = 200_000;
+    /** This bounds how long it takes to notice that calls have become slow. */
+    private static final long MAX_CALLS_PER_SAMPLE = 8192;
+
+    private static final long BATCH_NANOS = 500_000;
+    private static final int BATCH_CALLS = 256;
+    /** About what timing a call adds to it. */
+    private static final long TIMING_NANOS = 100;
+
+    private static final double RATIO_TO_WIN = 1.06;
+    /** Native code may take this much longer for each call, since entering it has a fixed cost. */
+    private static final double ALLOWANCE_NANOS = 16;
+
+    private static final int POINTS_TO_WIN = 12;
+    private static final int POINTS_PER_LOSS = 2;
+
+    private static final double FIRST_REST_NANOS = 15_000_000;
+    /** A rest is so many times as long as the time that the last heat lost. The factor grows from one to the other. */
+    private static final double FIRST_REST_FACTOR = 25;
+
+    private static final double LAST_REST_FACTOR = 400;
+    private static final double REST_GROWTH = 1.2;
+    /** Until it has run, the challenger is taken to be so much slower than the champion. */
+    private static final double ASSUMED_RATIO = 5;
+
+    /** The calls timed so far in one half of a heat. */
+    private static final class Batch {
+        long calls;
+        long work;
+        long nanos;
+
+        double rate() {
+            return (double) nanos / work;
+        }
+    }
+
+    // Hot calls read these without the lock. A stale value only moves a sample.
+    private State state;
+    private Route champion = Route.NATIVE;
+    /** Zero while no call needs to be looked at. */
+    private long workPerSample;
+
+    private volatile boolean hasRunUnseenAsJava;
+    private volatile boolean hasAdmittedMath;
+    private boolean samplesWaits;
+
+    /** Nanoseconds for each unit of work, by route; 0 until it is known. */
+    private final double[] rates = new double[2];
+
+    private Batch batch = new Batch();
+    private Batch championsBatch = new Batch();
+    private int points;
+    private double restFactor = FIRST_REST_FACTOR;
+    private double restLeft = FIRST_REST_NANOS;
+    private long lastCallNanos = Long.MAX_VALUE;
+    private double nativeNanos;
+    private long timedNativeCalls;
+
+    /** A policy that is not {@code adaptive} always chooses native code. */
+    public TieringPolicy(boolean adaptive) {
+        state = adaptive ? State.UNTIMED : State.SETTLED;
+    }
+
+    public Route champion() {
+        return champion;
+    }
+
+    /** Whether to time a call of so much work. It writes nothing that threads share. */
+    public boolean isDue(long work) {
+        long interval = workPerSample;
+        return interval != 0 && ((ThreadLocalRandom.current().nextInt() >>> 8) * interval >>> 24) < work;
+    }
+
+    /** The route of the next call that is due. */
+    public Route next() {
+        return state == State.TIMING_CHALLENGER ? champion.other() : champion;
+    }
+
+    /** Whether a call that is due is one of a heat, rather than a sample that stands for many. */
+    public boolean isInHeat() {
+        return state == State.TIMING_CHAMPION || state == State.TIMING_CHALLENGER;
+    }
+
+    /** How many calls of so much work each one that is due stands for. */
+    public double callsPerSample(long work) {
+        return Math.max(1, (double) workPerSample / Math.max(work, 1));
+    }
+
+    /** How much of a long range to run before asking again: what remains of the rest, or enough for a batch. */
+    public synchronized long portion() {
+        if (state == State.UNTIMED || state == State.SETTLED) return Long.MAX_VALUE;
+        double rate = rates[next().ordinal()];
+        if (rate == 0) rate = ASSUMED_RATIO * rates[champion.ordinal()];
+        return rate == 0 ? 1 : (long) (Math.max(BATCH_NANOS, state == State.RESTING ? restLeft : 0) / rate);
+    }
+
+    /** Starts the heats, because the site has a version that might lose to Java. */
+    public void startTiming() {
+        if (state != State.UNTIMED) return;
+        synchronized (this) {
+            if (state != State.UNTIMED) return;
+            state = State.RESTING;
+            workPerSample = 1;
+        }
+    }
+
+    /** Makes Java the champion before any heat, and gives whether it could. */
+    public synchronized boolean startWithJava() {
+        if (state == State.SETTLED) return false;
+        startTiming();
+        crown(Route.JAVA);
+        return true;
+    }
+
+    /** Ends the heats for good if native code is the champion. A kernel that uses several cores needs none. */
+    public void settle() {
+        if (state == State.SETTLED) return;
+        synchronized (this) {
+            if (champion != Route.NATIVE) return;
+            state = State.SETTLED;
+            workPerSample = samplesWaits ? 1 : 0;
+        }
+    }
+
+    /** Keeps samples coming in any state, because calls that wait for a version are counted by them. */
+    public synchronized void sampleWaits() {
+        samplesWaits = true;
+        workPerSample = Math.max(workPerSample, 1);
+    }
+
+    /** Records that a call will run as Java without its code having been seen, which may use inexact Math. */
+    public void noteUnseenJava() {
+        hasRunUnseenAsJava = true;
+    }
+
+    public boolean hasRunUnseenAsJava() {
+        return hasRunUnseenAsJava;
+    }
+
+    /** Gives whether a new version that uses inexact Math may run natively. If so, it does for good. */
+    public synchronized boolean admitMath() {
+        if (hasRunUnseenAsJava) return false;
+        hasAdmittedMath = true;
+        settle();
+        return true;
+    }
+
+    public boolean hasAdmittedMath() {
+        return hasAdmittedMath;
+    }
+
+    /** The classes that the site uses have been redefined, so the calls that it ran as Java say nothing any more. */
+    public synchronized void forgetJavaCalls() {
+        if (champion == Route.NATIVE) hasRunUnseenAsJava = false;
+    }
+
+    /** Records a call that was due. Gives whether the champion has changed. */
+    public synchronized boolean record(Route route, long work, long nanos) {
+        if (route != next()) return false;
+        long units = Math.max(work, 1);
+        long time = Math.max(nanos, 1);
+        double represented = time * callsPerSample(units);
+        if (route == Route.NATIVE) nativeNanos += represented;
+        if (isInHeat()) return addToBatch(route, units, time);
+
+        rates[route.ordinal()] = (double) time / units;
+        restLeft -= represented;
+        if (state == State.RESTING && restLeft <= 0 && hasRestedForFirstHeat(time)) {
+            state = State.TIMING_CHAMPION;
+            workPerSample = 1;
+        } else if (state == State.RESTING || samplesWaits) {
+            workPerSample = Math.clamp(SAMPLE_NANOS * units / time, 1, Math.min(MAX_CALLS_PER_SAMPLE * units, 1L << 38));
+        }
+        return false;
+    }
+
+    /** A call cannot be cut short, so one that is long must be repeated often before the challenger gets its first. */
+    private boolean hasRestedForFirstHeat(long callNanos) {
+        // One sample alone may have met a pause, or be a part of a range that was cut to last the whole rest.
+        long shorter = Math.min(callNanos, lastCallNanos);
+        lastCallNanos = callNanos;
+        boolean isFirst = rates[champion.other().ordinal()] == 0;
+        return !isFirst || FIRST_REST_NANOS - restLeft >= 10 * ASSUMED_RATIO * shorter;
+    }
+
+    private boolean addToBatch(Route route, long work, long nanos) {
+        batch.calls++;
+        batch.work += work;
+        batch.nanos += nanos;
+        if (route == Route.NATIVE) timedNativeCalls++;
+        if (batch.nanos < BATCH_NANOS && batch.calls < BATCH_CALLS) return false;
+        Batch full = batch;
+        batch = new Batch();
+        rates[route.ordinal()] = full.rate();
+        if (state == State.TIMING_CHALLENGER) return score(championsBatch, full);
+        championsBatch = full;
+        state = State.TIMING_CHALLENGER;
+        return false;
+    }
+
+    private boolean score(Batch ofChampion, Batch ofChallenger) {
+        double expected = ofChampion.rate() * ofChallenger.work;
+        double allowance = champion == Route.NATIVE ? allowancePerCall() * ofChallenger.calls : 0;
+        double handicapped = RATIO_TO_WIN * ofChallenger.nanos + allowance;
+        if (handicapped < expected) points += 2 * handicapped < expected ? 2 : 1;
+        else points = Math.max(0, points - POINTS_PER_LOSS);
+
+        state = State.RESTING;
+        if (points >= POINTS_TO_WIN) {
+            crown(champion.other());
+            return true;
+        }
+        if (points > 0) {
+            // Letting a few calls pass keeps the routes from falling into step with a pattern in the calls.
+            restLeft = ThreadLocalRandom.current().nextInt(4) * (double) ofChampion.nanos / ofChampion.calls;
+            return false;
+        }
+        double lost = Math.max(ofChallenger.nanos - expected, 0.05 * ofChallenger.nanos);
+        restLeft = restFactor * (lost + TIMING_NANOS * (ofChampion.calls + ofChallenger.calls));
+        restFactor = Math.min(restFactor * REST_GROWTH, LAST_REST_FACTOR);
+        return false;
+    }
+
+    /** Binding is far slower until HotSpot has compiled it, which takes both time and calls. */
+    private double allowancePerCall() {
+        double forTime = 20_000 * Math.pow(0.5, nativeNanos / 25_000_000);
+        double forCalls = 500 * Math.max(0, 1 - timedNativeCalls / 10_000.0);
+        return ALLOWANCE_NANOS + forTime + forCalls;
+    }
+
+    private void crown(Route winner) {
+        champion = winner;
+        if (winner == Route.JAVA) hasRunUnseenAsJava = true;
+        points = 0;
+        restFactor = FIRST_REST_FACTOR;
+        restLeft = FIRST_REST_NANOS;
+    }
+}

@@ -1,0 +1,204 @@
+package dev.culebra.engine.site;
+
+import dev.culebra.bytecode.BindingCost;
+import dev.culebra.bytecode.Path;
+import dev.culebra.bytecode.Refusal;
+import dev.culebra.bytecode.Translation;
+import dev.culebra.engine.call.BinderWriter;
+import dev.culebra.engine.call.Call;
+import dev.culebra.engine.call.CallPlan;
+import dev.culebra.engine.code.Executable;
+import dev.culebra.engine.compile.Compiler;
+import dev.culebra.engine.compile.Kernel;
+import dev.culebra.engine.policy.Forecast;
+import dev.culebra.engine.trace.Trace;
+import dev.culebra.vector.Independence;
+import java.lang.invoke.MethodHandle;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a site does with the calls that meet some assumptions: it runs compiled code, or knows why it cannot. */
+public final class Version implements BinderWriter.Owner {
+    /** A straight function that reads no more than this is too quick to be worth timing. */
+    private static final int FEW_READS = 16;
+
+    public final Kernel kernel;
+
+    final Site site;
+    /** What a call must meet. Without it the version takes every call. */
+    final @Nullable Translation assumed;
+    /** The class that Java must initialise before there can be code. */
+    final @Nullable Class<?> awaited;
+
+    /** Whether the policy has seen its first call, and so has said whether its code may run. */
+    volatile boolean isAdmitted;
+    /** Whether Java has run one of its calls that met an uninitialised class. */
+    volatile boolean hasLeftClassToJava;
+    // These are kept without locks: losing an update costs nothing that matters.
+    int coldCalls;
+    private int lastUsed;
+    private boolean isUpToDate;
+
+    private final @Nullable BindingCost bindingCost;
+    /** Null if its calls run as Java. */
+    private volatile @Nullable CallPlan plan;
+
+    private volatile @Nullable CallPlan guards;
+    private volatile @Nullable Kernel obstructed;
+    private volatile @Nullable Independence independence;
+    // The lock of the site's selector guards these two.
+    private @Nullable MethodHandle binder;
+    private boolean staysCold;
+
+    Version(Site site, Kernel kernel) {
+        Refusal refusal = kernel.refusal();
+        Translation translation = kernel.translation;
+        this.site = site;
+        this.kernel = kernel;
+        this.assumed = refusal != null ? refusal.circumstances() : translation;
+        this.awaited = refusal == null ? null : refusal.awaited();
+        this.lastUsed = site.selector.compiles();
+        this.bindingCost = translation == null ? null : BindingCost.of(translation);
+        if (translation != null && kernel.compilation != null) {
+            Executable code = kernel.compilation.executable;
+            plan = CallPlan.of(kernel.name, kernel.edition, translation, code, site.options.trustsMappedFiles());
+        }
+    }
+
+    /** Whether its calls go to compiled code, be that native or interpreted. */
+    public boolean hasCode() {
+        return plan != null;
+    }
+
+    CallPlan plan() {
+        CallPlan own = plan;
+        return own != null ? own : guards();
+    }
+
+    /** The plan that only tells whether a call is this version's. */
+    CallPlan guards() {
+        CallPlan known = guards;
+        if (known == null) guards = known = CallPlan.guardsOf(kernel.edition, assumed);
+        return known;
+    }
+
+    boolean usesInexactMath() {
+        return kernel.translation != null && kernel.translation.usesInexactMath();
+    }
+
+    /** Leaves its calls to Java for good. Only a version that has not run yet may be pinned. */
+    void pinToJava(String why) {
+        kernel.setAside(why);
+        plan = null;
+    }
+
+    /** The kernel that stands for this one in a call that its code may not take. */
+    Kernel obstructedBy(String obstacle) {
+        String why = kernel.name + " " + obstacle;
+        Kernel known = obstructed;
+        if (known == null || !known.whyJava().equals(why)) obstructed = known = Kernel.inJava(kernel.name, why);
+        return known;
+    }
+
+    /** Whether binding copies or scans data, so that it should not be done again for each part of a range. */
+    boolean copies() {
+        return hasCode() && bindingCost != null && !bindingCost.isFixed();
+    }
+
+    /** What the code's memory accesses allow threads to share. It is worked out when first asked for. */
+    public Independence independence() {
+        Independence known = independence;
+        if (known == null) {
+            independence = known = Independence.of(Objects.requireNonNull(kernel.compilation).scalarProgram());
+        }
+        return known;
+    }
+
+    Forecast forecast(Call call) {
+        long bytes = bindingCost == null ? 0 : bindingCost.bytes(call.values());
+        return new Forecast(Objects.requireNonNull(kernel.compilation), plan(), call, bytes);
+    }
+
+    /** Whether its calls could take noticeably longer than plain Java's. */
+    boolean mayLose() {
+        return plan().reads() > FEW_READS
+                || copies()
+                || (hasCode() && Objects.requireNonNull(kernel.compilation).repeats());
+    }
+
+    /** The likeliest reason why its calls lose to Java, with a remedy; empty if nothing stands out. */
+    String overhead() {
+        Kernel other = obstructed;
+        Refusal redo = kernel.lastRedo();
+        if (other != null) return other.whyJava();
+        if (redo != null) return "it too often reaches what only Java can do.\n" + redo.getMessage();
+        if (copies()) {
+            return "each call must copy a boolean[], a string, a list or a nested array\n"
+                    + "  A flat array of numbers needs no copy.";
+        }
+        if (kernel.compilation != null && kernel.compilation.fetchesInLoop()) {
+            return "it does little with each row of a nested array\n"
+                    + "  Use one flat array, or make the innermost loop run along a row.";
+        }
+        if (plan().reads() <= FEW_READS) return "";
+        return "each call must read and check " + plan().reads() + " fields and elements\n"
+                + "  Keep the data in primitive arrays.";
+    }
+
+    /** Its binder, once it is hot. */
+    @Nullable
+    MethodHandle binder() {
+        return binder;
+    }
+
+    /** Makes its binder, if it has none and can have one. */
+    void heatUp() {
+        if (binder != null || staysCold) return;
+        boolean throwsAtEachCall = !hasCode() && site.options.strict() && !site.options.isOff();
+        try {
+            if (!throwsAtEachCall && !VersionCache.isGuest(this)) {
+                binder = BinderWriter.write(plan(), this, site.root.type, hasCode() ? null : site.root.java());
+            }
+        } catch (RuntimeException | LinkageError e) {
+            Trace.fellBack(kernel.name, Compiler.failure("the binder of " + kernel.name, e).whyJava());
+        }
+        staysCold = binder == null;
+    }
+
+    @Override
+    public void noteUse() {
+        kernel.noteProgress();
+        touch();
+    }
+
+    /** Marks it as used. Time is counted in compiles, so that threads which share a version seldom write to it. */
+    public void touch() {
+        if (isUpToDate) return;
+        isUpToDate = true;
+        lastUsed = site.selector.compiles();
+    }
+
+    /** Tells it that the site has compiled again. */
+    void age() {
+        isUpToDate = false;
+    }
+
+    int lastUsed() {
+        return lastUsed;
+    }
+
+    /** Whether it can take no more calls, because a class was redefined or one of its constants was collected. */
+    boolean isDead() {
+        if (kernel.isOutdated()) return true;
+        if (assumed == null) return false;
+        for (Path path : assumed.paths()) {
+            if (path.source == Path.Source.CONSTANT && path.constant() == null) return true;
+        }
+        return false;
+    }
+
+    @Override
+    public @Nullable Object finish(Call call) throws Throwable {
+        return new Invocation(site, call.arguments).finish(this, call);
+    }
+}

@@ -1,0 +1,141 @@
+package dev.culebra.engine.site;
+
+import dev.culebra.bytecode.Assumption;
+import dev.culebra.bytecode.Translation;
+import dev.culebra.engine.policy.Waitlist;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions of a site, newest first and bounded in number. Anyone may read them; the lock of the
+ * {@link VersionSelector} guards changes.
+ *
+ * <p>A version holds the classes that it was specialised on. If one of those is from a loader that may die before the
+ * site's, the version is a <em>guest</em>: it hangs from that class, and the site holds it weakly.
+ */
+public final class VersionCache {
+    /** From so many on, a new version pushes out the least recently used. */
+    public static final int CAPACITY = 32;
+    /** One that decides the bits of inexact Math is never pushed out, so a site may have up to so many. */
+    private static final int MAX_WITH_MATH = 256;
+
+    private static final ClassValue<Set<Version>> GUESTS = new ClassValue<>() {
+        @Override
+        protected Set<Version> computeValue(Class<?> type) {
+            return ConcurrentHashMap.newKeySet();
+        }
+    };
+
+    private final Set<Version> residents = ConcurrentHashMap.newKeySet();
+    private volatile List<WeakReference<Version>> all = List.of();
+
+    /** Gives the version that takes these arguments, or else the most telling miss; null with no versions. */
+    @Nullable
+    Match bind(@Nullable Object[] arguments) {
+        Match miss = null;
+        for (WeakReference<Version> reference : all) {
+            Version version = reference.get();
+            if (version == null) continue;
+            Match match = new Match(version, version.plan().bind(arguments));
+            if (match.isHit()) return match;
+            if (miss == null || (!isNewConstant(miss) && isNewConstant(match))) miss = match;
+        }
+        return miss;
+    }
+
+    private static boolean isNewConstant(Match miss) {
+        Translation missed = miss.version().assumed;
+        Assumption failed = miss.call().failedAssumption();
+        return missed != null && failed != null && Waitlist.isNewConstant(missed, failed);
+    }
+
+    List<Version> list() {
+        List<Version> versions = new ArrayList<>();
+        for (WeakReference<Version> reference : all) {
+            Version version = reference.get();
+            if (version != null) versions.add(version);
+        }
+        return versions;
+    }
+
+    boolean contains(Version version) {
+        return keeperOf(version).contains(version);
+    }
+
+    boolean isFull() {
+        return all.size() >= CAPACITY;
+    }
+
+    /** Whether another version can be kept. */
+    boolean hasRoom() {
+        if (all.size() < MAX_WITH_MATH) return true;
+        for (WeakReference<Version> reference : all) {
+            Version version = reference.get();
+            if (version == null || version.isDead() || mayBePushedOut(version)) return true;
+        }
+        return false;
+    }
+
+    private static boolean mayBePushedOut(Version version) {
+        return !(version.usesInexactMath() && version.site.isAdaptive());
+    }
+
+    void add(Version added) {
+        Version stalest = null;
+        for (Version version : list()) {
+            if (version.isDead()) remove(version);
+            else if (mayBePushedOut(version) && (stalest == null || version.lastUsed() <= stalest.lastUsed())) {
+                stalest = version;
+            }
+        }
+        if (stalest != null && list().size() >= CAPACITY) remove(stalest);
+        keeperOf(added).add(added);
+        List<Version> versions = list();
+        // One that takes every call must not hide those that are compiled.
+        versions.add(added.assumed == null ? versions.size() : 0, added);
+        publish(versions);
+    }
+
+    /** Drops the versions whose classes have been redefined, and gives whether there were any. */
+    boolean dropOutdated() {
+        boolean hasDropped = false;
+        for (Version version : list()) {
+            if (!version.kernel.isOutdated()) continue;
+            remove(version);
+            hasDropped = true;
+        }
+        return hasDropped;
+    }
+
+    void remove(Version removed) {
+        List<Version> versions = list();
+        versions.remove(removed);
+        publish(versions);
+        keeperOf(removed).remove(removed);
+    }
+
+    private void publish(List<Version> versions) {
+        List<WeakReference<Version>> references = new ArrayList<>();
+        for (Version version : versions) references.add(new WeakReference<>(version));
+        all = references;
+    }
+
+    private Set<Version> keeperOf(Version version) {
+        Translation assumed = version.assumed;
+        return assumed != null && isGuest(version) ? GUESTS.get(assumed.anchor()) : residents;
+    }
+
+    static boolean isGuest(Version version) {
+        ClassLoader needed =
+                version.assumed == null ? null : version.assumed.anchor().getClassLoader();
+        if (needed == null || needed == VersionCache.class.getClassLoader()) return false;
+        for (ClassLoader each = version.site.root.owner.getClassLoader(); each != null; each = each.getParent()) {
+            if (each == needed) return false;
+        }
+        return true;
+    }
+}
