@@ -66,6 +66,15 @@ class EnvironmentTest {
     }
 
     @Test
+    void theInterpreterNeedsNoNativeAccess() throws Exception {
+        Launch launch =
+                Launch.of(folder, JAVA, "-Dculebra.isa=interpreter", "-Dculebra.strict=true", "-cp", path, "app.Probe");
+        assertTrue(launch.out().startsWith(RESULTS), launch.out());
+        // The JDK would warn of any native access.
+        assertEquals("", launch.err());
+    }
+
+    @Test
     void namedModuleWithoutOpens() throws Exception {
         Launch launch = Launch.of(folder, JAVA, MODULE_ACCESS, "-p", path, "-m", "app/app.Probe");
         assertEquals(new Launch(ALL_NATIVE, ""), launch);
