@@ -3,7 +3,6 @@ package dev.culebra.endtoend;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -35,12 +34,14 @@ public final class GuardedMemory implements AutoCloseable {
     }
 
     private void protectGuards(int protection) {
+        int status;
         try {
-            assertEquals(0, (int) MPROTECT.invokeExact(pages, (long) PAGE, protection));
-            assertEquals(0, (int) MPROTECT.invokeExact(pages.asSlice(PAGE + USABLE), (long) PAGE, protection));
+            status = (int) MPROTECT.invokeExact(pages, (long) PAGE, protection)
+                    | (int) MPROTECT.invokeExact(pages.asSlice(PAGE + USABLE), (long) PAGE, protection);
         } catch (Throwable e) {
             throw new AssertionError(e);
         }
+        if (status != 0) throw new AssertionError("mprotect failed");
     }
 
     @Override
