@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.culebra.programs.Comparison.Failure;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -24,6 +26,8 @@ final class Campaign {
     private static final int PROGRAMS_PER_COMPILE = 250;
     private static final int PROGRAMS_PER_SUMMARY = 2000;
     private static final int MAX_REPRODUCERS = Integer.getInteger("programs.reproducers", 20);
+    private static final int SLOW_MILLIS = 2000;
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     private static final Path REPRODUCERS = Path.of("target", "programs");
     /** The default engine warns of each kernel that it leaves to Java. */
     private static final Logger WARNINGS = Logger.getLogger("dev.culebra");
@@ -55,7 +59,10 @@ final class Campaign {
 
     private void check(CompiledProgram compiled) throws IOException {
         Program program = compiled.program();
+        long start = THREADS.getCurrentThreadCpuTime();
         Comparison comparison = compiled.compare(Setup::few);
+        long millis = (THREADS.getCurrentThreadCpuTime() - start) / 1_000_000;
+        if (millis > SLOW_MILLIS) System.out.println("Program " + program.number() + " took " + millis + " ms");
         checked++;
         for (Event event : comparison.events()) events.merge(event, 1, Integer::sum);
         Failure failure = comparison.failure();

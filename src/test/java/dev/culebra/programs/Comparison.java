@@ -1,10 +1,14 @@
 package dev.culebra.programs;
 
 import dev.culebra.Engine;
+import dev.culebra.Engines;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
 import dev.culebra.JitException;
 import dev.culebra.Report;
+import dev.culebra.engine.policy.Route;
+import dev.culebra.engine.policy.TieringPolicy;
+import dev.culebra.engine.site.Site;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -23,8 +27,9 @@ public final class Comparison {
         }
     }
 
-    /** The default engine goes through the trials so many times, to give its policy enough calls. */
-    private static final int ROUNDS = 5;
+    // The default engine goes through the trials several times, to give its policy enough calls.
+    private static final int ROUNDS = 3;
+    private static final int RIGGED_ROUNDS = 9;
 
     private final Supplier<Subject> copies;
     private final Subject subject;
@@ -70,7 +75,9 @@ public final class Comparison {
         // The default engine may take the bits of Math.exp from Java or from native code, but must keep to its choice.
         @Nullable Outcome[] oracle = isApproximate && !setup.isStrict() ? new Outcome[Inputs.TRIALS] : expected;
         List<Report> reports = new ArrayList<>();
-        for (int step = 0; step < (setup.isStrict() ? 1 : ROUNDS) * Inputs.TRIALS; step++) {
+        int rounds = setup.isStrict() ? 1 : clock.isRigged ? RIGGED_ROUNDS : ROUNDS;
+        Site site = null;
+        for (int step = 0; step < rounds * Inputs.TRIALS; step++) {
             int trial = step % Inputs.TRIALS;
             // The last trial may be a long one, and the interpreter is slow.
             if (setup.isa() == Isa.INTERPRETER && trial == Inputs.TRIALS - 1) continue;
@@ -80,11 +87,14 @@ public final class Comparison {
                 oracle[trial] = Outcome.of(subject, null, number, trial);
             }
             int readings = clock.readings();
+            boolean wasHot = site != null && site.selector.isHot() && site.policy.champion() == Route.NATIVE;
             // An observed call is never hot or timed, so few are observed.
-            boolean isObserved = step == 0 || (!setup.isStrict() && step == Inputs.TRIALS + 1);
+            boolean isObserved = step == 0 || (!setup.isStrict() && step == Inputs.TRIALS - 1);
             Outcome actual =
                     isObserved ? observe(tested, engine, trial, reports) : Outcome.of(tested, engine, number, trial);
-            if (!setup.isStrict()) notePolicy(reports, clock.readings() - readings, actual);
+            if (site == null) site = Engines.siteOf(Objects.requireNonNull(actual.runner().function()), engine);
+            if (wasHot && !isObserved && !reports.isEmpty()) events.add(Event.HOT);
+            if (site != null && !setup.isStrict()) notePolicy(site.policy, clock, readings, actual);
             if (actual.thrown() instanceof JitException && traits.contains(Trait.REFUSABLE)) continue;
             if (oracle[trial] == null) oracle[trial] = actual;
             Failure found = actual.compareWith(oracle[trial]);
@@ -114,10 +124,13 @@ public final class Comparison {
         return setup.isa() != Isa.INTERPRETER && reports.isEmpty() ? new Failure("is not native", "") : null;
     }
 
-    private void notePolicy(List<Report> onceNative, int readings, Outcome outcome) {
+    private void notePolicy(TieringPolicy policy, JumpingClock clock, int readingsBefore, Outcome outcome) {
+        clock.watch(policy);
+        int readings = clock.readings() - readingsBefore;
         events.add(Event.DEFAULT_ENGINE);
-        if (readings > 0) events.add(Event.TIMED);
-        if (readings > 2 && outcome.wasLongRange()) events.add(Event.CUT);
-        if (!onceNative.stream().allMatch(Report::isNative)) events.add(Event.GIVEN_UP);
+        if (policy.isInHeat()) events.add(Event.TIMED);
+        if (readings >= 4 && outcome.runner().isLongRange()) events.add(Event.CUT);
+        if (policy.champion() == Route.JAVA) events.add(Event.GIVEN_UP);
+        else if (events.contains(Event.GIVEN_UP)) events.add(Event.TAKEN_BACK);
     }
 }

@@ -5,18 +5,21 @@ enum Event {
     /** Some of its calls ran as machine code. */
     NATIVE,
     VECTORISED,
-    /** A native version got its hot binder. */
+    /** Some of its native calls went through the hot binder. */
     HOT,
     /** It has the trait {@link Trait#REFUSABLE}. */
     REFUSABLE,
     REFUSABLE_BUT_NATIVE,
     /** It ran on the default engine, which alone has the events below. */
     DEFAULT_ENGINE,
+    /** Its calls raced against Java. */
     TIMED,
     /** One call of a range was timed in several parts. */
     CUT,
     /** A call ran as Java until its version had earned a compile. */
     WAITED,
     /** A native version went back to Java. */
-    GIVEN_UP
+    GIVEN_UP,
+    /** A site that had been given up became native again. */
+    TAKEN_BACK
 }

@@ -72,6 +72,7 @@ final class Generator {
         Generator generator = new Generator(number);
         int shape = generator.random.nextInt(10);
         if (generator.grammar.has("results")) shape = 6 + shape % 4;
+        if (generator.grammar.has("new-constants")) shape = 9;
         Node call = shape < 5 ? generator.rangeOperation() : generator.wrappedFunction(shape < 8);
         Node helpers = new Node(FIXED, "@".repeat(generator.helpers.size()), generator.helpers, List.of());
         return new Program(number, Node.of(FIXED, "@@", call, helpers));
@@ -111,7 +112,11 @@ final class Generator {
         String type = result.name().charAt(0) + result.hole().substring(1);
         String head = "%sCalls(%d, (Runner.%sCall) (i, %s)"
                 .formatted(result.hole(), sweeps ? 1 : 6, type, String.join(", ", declared));
-        Node entry = entry(head, sweeps ? sweepingBody(scope) : methodBody(scope));
+        Node body = sweeps ? sweepingBody(scope) : methodBody(scope);
+        if (grammar.has("new-constants")) {
+            body = Node.of(FIXED, "@ @", Node.of(STATEMENT, declared.getFirst() + " += Jit.constant(i);"), body);
+        }
+        Node entry = entry(head, body);
         return new Node(FIXED, "@", List.of(entry), declared);
     }
 

@@ -86,7 +86,7 @@ public final class Inputs implements AutoCloseable {
         this.number = number;
         this.trial = trial;
         SplittableRandom random = random("");
-        isLong = trial == TRIALS - 1 && random.nextInt(40) == 0;
+        isLong = trial == TRIALS - 1 && random.nextInt(30) == 0;
         if (isLong) n = random.nextInt(4000, 17000);
         else n = trial == 0 ? random.nextInt(17, 40) : LENGTHS[random.nextInt(LENGTHS.length)];
         aliased = trial > 0 && random.nextInt(3) == 0;

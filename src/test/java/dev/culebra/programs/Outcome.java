@@ -6,7 +6,7 @@ import dev.culebra.programs.Comparison.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** What one trial of a program left: its inputs as they are afterwards, and its result or exception. */
-record Outcome(Snapshot state, @Nullable Throwable thrown, Inputs inputs, boolean wasLongRange) {
+record Outcome(Snapshot state, @Nullable Throwable thrown, Inputs inputs, Runner runner) {
     /** With no engine, the library has no part in the run. */
     static Outcome of(Subject subject, @Nullable Engine engine, long number, int trial) {
         try (Inputs in = new Inputs(number, trial)) {
@@ -23,7 +23,7 @@ record Outcome(Snapshot state, @Nullable Throwable thrown, Inputs inputs, boolea
             state.add("result", result);
             // Other threads may have stored past the iteration that threw.
             if (thrown == null || !runner.isParallel()) in.addTo(state);
-            return new Outcome(state, thrown, in, runner.isLongRange());
+            return new Outcome(state, thrown, in, runner);
         }
     }
 

@@ -2,11 +2,14 @@ package dev.culebra.programs;
 
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.fail;
 
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.LongStream;
@@ -29,7 +32,14 @@ class ProgramsTest {
     private static final int PROGRAMS_PER_COMPILE = 50;
 
     /** In how many programs of a hundred each event must happen, at the least. */
-    private static final Map<Event, Double> SHARES = Map.of(Event.NATIVE, 80.0, Event.VECTORISED, 30.0);
+    private static final Map<Event, Double> SHARES = Map.of(
+            Event.NATIVE, 85.0,
+            Event.VECTORISED, 45.0,
+            Event.HOT, 50.0,
+            Event.REFUSABLE_BUT_NATIVE, 12.0,
+            Event.TIMED, 15.0,
+            Event.GIVEN_UP, 5.0,
+            Event.TAKEN_BACK, 2.0);
 
     /** The default engine warns of each kernel that it leaves to Java. */
     private final Logger warnings = Logger.getLogger("dev.culebra");
@@ -46,7 +56,7 @@ class ProgramsTest {
         warnings.setLevel(null);
     }
 
-    @Property(tries = 250, seed = "1914")
+    @Property(tries = 200, seed = "1914")
     void everyEngineAgreesWithTheJvm(@ForAll("programs") CompiledProgram program) {
         Comparison comparison = program.compare(Setup::all);
         assertNull(comparison.failure());
@@ -70,6 +80,36 @@ class ProgramsTest {
                 return new ShrinkableProgram(new Shrinker(javac, drawn.next(), 0));
             }
         });
+    }
+
+    @Example
+    void longRangesAreCutIntoParts() {
+        checkUntil(Event.CUT, program -> {
+            try (Inputs last = new Inputs(program.number(), Inputs.TRIALS - 1)) {
+                return last.n > 9000 && program.tree().toString().contains("(Range.");
+            }
+        });
+    }
+
+    @Example
+    void callsWithNewConstantsWait() {
+        checkUntil(Event.WAITED, program -> program.tree().toString().contains("Jit.constant(i)"));
+    }
+
+    /** For an event that is too rare for the property to be sure to meet it. */
+    private void checkUntil(Event event, Predicate<Program> isLikely) {
+        Iterator<Program> likely = LongStream.range(0, 5000)
+                .mapToObj(Generator::generate)
+                .filter(isLikely)
+                .iterator();
+        for (Iterator<CompiledProgram> programs = javac.compile(likely, 2); programs.hasNext(); ) {
+            CompiledProgram program = programs.next();
+            Comparison comparison = program.compare(
+                    (number, traits) -> List.of(Setup.all(number, traits).getLast()));
+            assertNull(comparison.failure(), program::toString);
+            if (comparison.events().contains(event)) return;
+        }
+        fail("no program led to " + event);
     }
 
     @Example

@@ -32,6 +32,7 @@ public final class Runner {
     private final @Nullable Engine engine;
     private final Inputs in;
     private final Values values;
+    private @Nullable Object function;
     private boolean isRange;
 
     Runner(@Nullable Engine engine, Inputs in) {
@@ -48,7 +49,14 @@ public final class Runner {
         return isLongRange() && in.n % 2 == 0;
     }
 
-    private Range range() {
+    /** What the engine was given to run, or what it gave for a wrapped function. */
+    @Nullable
+    Object function() {
+        return function;
+    }
+
+    private Range range(Object lambda) {
+        function = lambda;
         Range range = engine.range(in.from, in.to);
         isRange = true;
         return isParallel() ? range.parallel() : range;
@@ -61,21 +69,21 @@ public final class Runner {
 
     public Object forEach(Range.Body body) {
         if (engine == null) indices().forEach(body);
-        else range().forEach(body);
+        else range(body).forEach(body);
         return "void";
     }
 
     public Object count(Range.Condition condition) {
-        return engine == null ? indices().filter(condition).toArray().length : range().count(condition);
+        return engine == null ? indices().filter(condition).toArray().length : range(condition).count(condition);
     }
 
     public Object filter(Range.Condition condition) {
-        return engine == null ? indices().filter(condition).toArray() : range().filter(condition);
+        return engine == null ? indices().filter(condition).toArray() : range(condition).filter(condition);
     }
 
     public Object filterInto(Range.Condition condition) {
         int[] out = in.get("selection");
-        if (engine != null) return range().filter(condition, out);
+        if (engine != null) return range(condition).filter(condition, out);
         int count = 0;
         isRange = true;
         for (int i = in.from; i < in.to; i++) if (condition.test(i)) out[count++] = i;
@@ -83,29 +91,29 @@ public final class Runner {
     }
 
     public Object sumLong(Range.LongTerm term) {
-        return engine == null ? indices().mapToLong(term).sum() : range().sumLong(term);
+        return engine == null ? indices().mapToLong(term).sum() : range(term).sumLong(term);
     }
 
     public Object minLong(Range.LongTerm term) {
-        return engine == null ? indices().mapToLong(term).reduce(Long.MAX_VALUE, Math::min) : range().minLong(term);
+        return engine == null ? indices().mapToLong(term).reduce(Long.MAX_VALUE, Math::min) : range(term).minLong(term);
     }
 
     public Object maxLong(Range.LongTerm term) {
-        return engine == null ? indices().mapToLong(term).reduce(Long.MIN_VALUE, Math::max) : range().maxLong(term);
+        return engine == null ? indices().mapToLong(term).reduce(Long.MIN_VALUE, Math::max) : range(term).maxLong(term);
     }
 
     public Object minDouble(Range.DoubleTerm term) {
-        if (engine != null) return range().minDouble(term);
+        if (engine != null) return range(term).minDouble(term);
         return indices().mapToDouble(term).reduce(Double.POSITIVE_INFINITY, Math::min);
     }
 
     public Object maxDouble(Range.DoubleTerm term) {
-        if (engine != null) return range().maxDouble(term);
+        if (engine != null) return range(term).maxDouble(term);
         return indices().mapToDouble(term).reduce(Double.NEGATIVE_INFINITY, Math::max);
     }
 
     public Object sumDouble(Range.DoubleTerm term) {
-        if (engine != null) return range().sumDouble(term);
+        if (engine != null) return range(term).sumDouble(term);
         double[] terms = indices().mapToDouble(term).toArray();
         double total = 0;
         for (int block = 0; block < terms.length; block += 4096) {
@@ -118,6 +126,7 @@ public final class Runner {
     }
 
     public Object run(Jit.Task task) {
+        function = task;
         if (engine == null) task.run();
         else engine.run(task);
         return "void";
@@ -156,7 +165,9 @@ public final class Runner {
     }
 
     private <F extends Serializable> F wrap(F lambda) {
-        return engine == null ? lambda : engine.wrap(lambda);
+        F wrapped = engine == null ? lambda : engine.wrap(lambda);
+        function = wrapped;
+        return wrapped;
     }
 
     private int nextInt() {
