@@ -80,13 +80,12 @@ final class Loads {
         if (index.isUniform()) return Lanes.uniform(once(access, memory, index.first(), active));
         int stride = index.isVector() ? 0 : elementStride(access, index.stride);
 
-        Streams.Place place = trip.streams.placeOf(load, index.first());
         Value[] masks = strips.spread(active.mask()).parts;
         Value[] parts = new Value[strips.count];
         for (int s = 0; s < parts.length; s++) {
-            Access strip = place.access().plus(s * strips.width * stride * access.element().bytes);
-            if (active.isFull() && stride != 0) parts[s] = unmasked(strip, memory, place.index(), stride);
-            else if (stride == 1) parts[s] = adjacent(strip, memory, place.index(), masks[s]);
+            Access strip = access.plus(s * strips.width * stride * access.element().bytes);
+            if (active.isFull() && stride != 0) parts[s] = unmasked(strip, memory, index.first(), stride);
+            else if (stride == 1) parts[s] = adjacent(strip, memory, index.first(), masks[s]);
             else parts[s] = gather(load, memory, strips.spread(index).parts[s], masks[s]);
         }
         return Lanes.vectors(parts);

@@ -56,8 +56,7 @@ final class Stores {
 
     private void interleave(List<Cell> record, Outcome outcome) {
         Cell lowest = record.get(0);
-        Streams.Place place = trip.streams.placeOf(lowest.store, trip.first.get(lowest.index()));
-        Access access = place.access();
+        Access access = lowest.store.access();
         int size = record.size();
         int width = strips.width;
         boolean ascends = plan.shapes.of(lowest.index()).stride() > 0;
@@ -75,7 +74,7 @@ final class Stores {
                 b.store(
                         access.plus((start + piece * width) * access.element().bytes),
                         trip.first.get(lowest.memory()),
-                        place.index(),
+                        trip.first.get(lowest.index()),
                         size == 1 && ascends ? fields[0] : strips.pick(fields, lanes));
             }
         }

@@ -20,7 +20,7 @@ final class Trip {
     final Value iteration;
 
     final ClosedForms first;
-    final Streams streams;
+    
     /** The outcomes of the subtrees around the open block, outermost first: in them are the stores made so far. */
     final List<Outcome> underWay = new ArrayList<>();
 
@@ -37,8 +37,7 @@ final class Trip {
      * @param end where the loop ends; it takes whether the trip was abandoned
      * @param retry where a masked trip starts over; it takes how many lanes to run
      */
-    Trip(Plan plan, Strips strips, boolean isFast, Value iteration, ClosedForms first, Streams streams, Block end, Block retry) {
-        this.streams = streams;
+    Trip(Plan plan, Strips strips, boolean isFast, Value iteration, ClosedForms first, Block end, Block retry) {
         this.strips = strips;
         this.isFast = isFast;
         this.plan = plan;

@@ -52,10 +52,9 @@ final class VectorLoop {
 
     /** Leaves the block after the loop open, and gives whether its last trip was abandoned. */
     Value emit(Value from, Value limit, boolean isFast, Block.Role role, Map<Value, PageGuard> guards) {
-        Streams streams = new Streams(plan, isFast);
         // A trip that guards may cut short carries the iteration before which it must stop.
         boolean canBeCut = !isFast && !guards.isEmpty();
-        Block header = open(from, canBeCut ? limit : null, streams, role);
+        Block header = open(from, canBeCut ? limit : null, role);
         Block tripStart = b.block();
         Block over = b.block();
         Block end = b.block();
@@ -65,7 +64,7 @@ final class VectorLoop {
         b.jump(end, b.bool(false));
         b.enter(tripStart);
         ClosedForms first = new ClosedForms(plan.body, plan.shapes, outer, b, done());
-        Trip trip = new Trip(plan, strips, isFast, done(), first, streams, end, retry);
+        Trip trip = new Trip(plan, strips, isFast, done(), first, end, retry);
         for (Value load : isFast ? plan.speculation.guardedInFastLoop : plan.speculation.guarded) {
             trip.guards.put(load, Objects.requireNonNull(guards.get(load)));
         }
@@ -80,7 +79,6 @@ final class VectorLoop {
         if (isFast && plan.packing != null) plan.packing.emit(trip);
         else run(trip, active, canBeCut, next);
         b.at(plan.body.header.position());
-        next.addAll(streams.advance(strips));
         if (canBeCut) next.add(Lanes.uniform(limit));
         b.jump(header, Strips.flatten(next));
         if (b.isReached(retry)) {
@@ -92,7 +90,7 @@ final class VectorLoop {
         return b.enter(end)[0];
     }
 
-    private Block open(Value from, @Nullable Value stop, Streams streams, Block.Role role) {
+    private Block open(Value from, @Nullable Value stop, Block.Role role) {
         List<Lanes> initial = new ArrayList<>(List.of(Lanes.uniform(from)));
         for (int r = 0; r < scalars.size(); r++) {
             states.add(plan.recurrences.get(r).start(strips, scalars.get(r), invariants));
@@ -100,12 +98,10 @@ final class VectorLoop {
         }
         if (sums != null && sums.fitRegisters()) initial.add(sums.read(b.i32(0), strips.yes));
         int own = initial.size();
-        initial.addAll(streams.start(b, outer, from));
         if (stop != null) initial.add(Lanes.uniform(stop));
         Block header = b.loop(role, Strips.flatten(initial));
         List<Lanes> all = Strips.regroup(initial, header.params());
         carried = all.subList(0, own);
-        streams.enter(all.subList(own, all.size()));
         for (int r = 0, next = 1; r < states.size(); next += states.get(r++).size()) {
             states.set(r, carried.subList(next, next + states.get(r).size()));
         }
