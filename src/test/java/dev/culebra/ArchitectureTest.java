@@ -3,13 +3,15 @@ package dev.culebra;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,30 +22,69 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.culebra");
 
+    /**
+     * Each row names a package and all others that it may use. A name that ends in {@code ..} includes the packages
+     * below it, and {@code STAGES} stands for every package but the API, the command line and the engine.
+     */
     @ParameterizedTest(name = "{0} knows {1}")
     @CsvSource(textBlock = """
-                    ir,       ''
-                    interp,   ir
-                    bytecode, ir math runtime
-                    formula,  ir math
-                    math,     ''
-                    opt,      ir
-                    vector,   ir
-                    regalloc, ''
-                    x86,      ir regalloc
-                    x86.asm,  ''
-                    runtime,  ''
+                    ir,                ''
+                    math,              ''
+                    runtime,           ''
+                    regalloc,          ''
+                    interp,            ir
+                    report,            ir
+                    backend,           ir
+                    analysis,          ir
+                    formula,           ir
+                    bytecode..,        ir math runtime
+                    opt.safepoint,     ir analysis
+                    opt,               ir analysis opt.safepoint
+                    vector.analysis,   ir analysis
+                    vector.lanes,      ir analysis vector.analysis
+                    vector.recurrence, ir analysis vector.analysis vector.lanes
+                    vector.plan,       ir analysis vector.analysis vector.recurrence
+                    vector.emit,       ir analysis vector.analysis vector.lanes vector.recurrence vector.plan
+                    vector.fission,    ir analysis vector.analysis vector.lanes vector.recurrence vector.plan
+                    vector,            ir analysis vector..
+                    x86.asm,           ''
+                    x86.legalize,      ir
+                    x86.mir,           ir regalloc x86.asm x86.legalize
+                    x86.select,        ir analysis regalloc x86.asm x86.mir
+                    x86.emit,          ir regalloc x86.asm x86.mir
+                    x86,               ir backend regalloc x86..
+                    engine.options,    ''
+                    engine.trace,      engine.options
+                    engine.classgen,   runtime engine.options
+                    engine.code,       STAGES engine.options engine.trace
+                    engine.compile,    STAGES engine.options engine.trace engine.code
+                    engine.call,       STAGES engine.options engine.trace engine.classgen engine.code engine.compile
+                    engine.policy,     STAGES engine.options engine.trace engine.code engine.compile engine.call
+                    engine.formula,    STAGES engine.options engine.trace engine.code engine.compile engine.call
+                    engine.site,       STAGES engine..
+                    engine.range,      STAGES engine..
+                    engine.wrap,       STAGES engine..
                     """)
-    void aStageKnowsOnlyWhatItNeeds(String stage, String known) {
-        String[] allowed = Stream.of((stage + " " + known).split(" "))
-                .map(name -> "dev.culebra." + name + "..")
-                .toArray(String[]::new);
+    void aPackageKnowsOnlyWhatItNeeds(String name, String known) {
+        DescribedPredicate<JavaClass> allowed = resideInAPackage("dev.culebra." + name);
+        for (String other : known.split(" ", -1)) {
+            if (other.equals("STAGES")) {
+                allowed = allowed.or(resideOutsideOfPackages("dev.culebra", "dev.culebra.cli", "dev.culebra.engine.."));
+            } else if (!other.isEmpty()) {
+                allowed = allowed.or(resideInAPackage("dev.culebra." + other));
+            }
+        }
         noClasses()
                 .that()
-                .resideInAPackage("dev.culebra." + stage + "..")
+                .resideInAPackage("dev.culebra." + name)
                 .should()
-                .dependOnClassesThat(resideInAPackage("dev.culebra..").and(resideOutsideOfPackages(allowed)))
+                .dependOnClassesThat(resideInAPackage("dev.culebra..").and(DescribedPredicate.not(allowed)))
                 .check(LIBRARY);
+    }
+
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("dev.(**)").should().beFreeOfCycles().check(LIBRARY);
     }
 
     @Test

@@ -31,11 +31,11 @@ public final class Execution {
     private static final long RUNNING = Long.MIN_VALUE;
 
     private final Interpreter interpreter;
-    private final Memory memory = new Memory();
+    private final CheckedMemory memory = new CheckedMemory();
     private final Map<Table, Long> tables = new HashMap<>();
     private MemorySegment frame = MemorySegment.NULL;
     private long frameAddress;
-    private @Nullable Activation top;
+    private @Nullable InterpretedCall top;
     private int depth;
     private long fuel;
 
@@ -66,7 +66,7 @@ public final class Execution {
 
     long call(long[] arguments) {
         MemorySegment words = MemorySegment.ofArray(new long[Frame.RESULT + 1]);
-        Activation entry = enter(words);
+        InterpretedCall entry = enter(words);
         for (Value param : entry.block.params()) entry.set(param, arguments[(int) param.imm]);
         long status = resume(words);
         while (status == Frame.POLLED) status = resume(words);
@@ -74,7 +74,7 @@ public final class Execution {
         return word(Frame.RESULT);
     }
 
-    private Activation enter(MemorySegment words) {
+    private InterpretedCall enter(MemorySegment words) {
         memory.release(0);
         frameAddress = memory.map(words);
         for (var function : interpreter.program.functions) {
@@ -83,11 +83,11 @@ public final class Execution {
             }
         }
         depth = 0;
-        top = new Activation(interpreter.layoutOf(interpreter.program.entry()), null, memory.mark());
+        top = new InterpretedCall(interpreter.layoutOf(interpreter.program.entry()), null, memory.mark());
         return top;
     }
 
-    private long step(Activation call) {
+    private long step(InterpretedCall call) {
         List<Value> body = call.block.body();
         Value value = call.next < body.size() ? body.get(call.next++) : call.block.terminator();
         try {
@@ -98,7 +98,7 @@ public final class Execution {
         }
     }
 
-    private long execute(Activation call, Value value) {
+    private long execute(InterpretedCall call, Value value) {
         Value[] args = value.args;
         Block[] successors = call.block.successors();
         switch (value.op) {
@@ -132,7 +132,7 @@ public final class Execution {
         return RUNNING;
     }
 
-    private long transferControl(Activation call, Value value) {
+    private long transferControl(InterpretedCall call, Value value) {
         if (value.op == Op.FETCH) call.copy(value, call, value.args[0]);
         return switch (value.op) {
             case CALL -> push(call, value);
@@ -143,16 +143,16 @@ public final class Execution {
         };
     }
 
-    private long push(Activation caller, Value call) {
+    private long push(InterpretedCall caller, Value call) {
         if (++depth > MAX_DEPTH || caller.stackWords > MAX_STACK_WORDS) return Frame.OVERFLOWED;
-        Activation callee = new Activation(interpreter.layoutOf(call.callee()), caller, memory.mark());
+        InterpretedCall callee = new InterpretedCall(interpreter.layoutOf(call.callee()), caller, memory.mark());
         for (Value param : callee.block.params()) callee.copy(param, caller, call.args[(int) param.imm]);
         top = callee;
         return RUNNING;
     }
 
-    private long pop(Activation callee, Value[] result) {
-        Activation caller = callee.caller;
+    private long pop(InterpretedCall callee, Value[] result) {
+        InterpretedCall caller = callee.caller;
         top = caller;
         depth--;
         memory.release(callee.localsMark);
@@ -164,18 +164,18 @@ public final class Execution {
         return RUNNING;
     }
 
-    private long handOut(Activation call, Value exit, int first) {
+    private long handOut(InterpretedCall call, Value exit, int first) {
         for (int k = first; k < exit.args.length; k++) setWord(Frame.output(k - first), call.get(exit.args[k]));
         return exit.imm;
     }
 
-    private int slot(Activation call, Value slot) {
+    private int slot(InterpretedCall call, Value slot) {
         long number = call.get(slot);
         if (number < 0 || number >= interpreter.program.slots) throw new Fault("names slot " + number);
         return (int) number;
     }
 
-    private void transfer(Activation call, Value value) {
+    private void transfer(InterpretedCall call, Value value) {
         Access access = value.access();
         Value index = value.index();
         Value mask = value.mask();
@@ -196,7 +196,7 @@ public final class Execution {
         }
     }
 
-    private void sum(Activation call, Value value) {
+    private void sum(InterpretedCall call, Value value) {
         long sums = call.get(value.args[0]);
         if (value.op == Op.SUM_ADD) {
             long address = sums + Math.floorMod(call.get(value.args[1]), Frame.PARTIAL_SUMS) * (long) Double.BYTES;
@@ -211,7 +211,7 @@ public final class Execution {
             if (value.op == Op.SUM_BEGIN) memory.store(address, Element.F64, 0);
             else partial[k] = memory.load(address, Element.F64);
         }
-        if (value.op == Op.SUM_END) call.set(value, Activation.foldByHalves(Op.ADD, Kind.F64, partial));
+        if (value.op == Op.SUM_END) call.set(value, InterpretedCall.foldByHalves(Op.ADD, Kind.F64, partial));
     }
 
     private long word(int index) {

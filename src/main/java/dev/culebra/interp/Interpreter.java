@@ -14,11 +14,11 @@ import java.util.Objects;
  */
 public final class Interpreter {
     final Program program;
-    private final Map<String, Layout> layouts = new HashMap<>();
+    private final Map<String, ValueOffsets> layouts = new HashMap<>();
 
     public Interpreter(Program program) {
         this.program = program;
-        for (Function function : program.functions) layouts.put(function.name, new Layout(function));
+        for (Function function : program.functions) layouts.put(function.name, new ValueOffsets(function));
     }
 
     /** Runs a program that needs no frame. The arguments and the result are their lanes' bits. */
@@ -31,7 +31,7 @@ public final class Interpreter {
         return new Execution(this);
     }
 
-    Layout layoutOf(Function function) {
+    ValueOffsets layoutOf(Function function) {
         return Objects.requireNonNull(layouts.get(function.name));
     }
 }

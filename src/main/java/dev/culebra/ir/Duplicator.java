@@ -15,21 +15,21 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Duplicator extends Copier {
     /** The copy of a value, in the blocks that {@code from} dominates. */
-    private record Binding(Block from, Value copy, @Nullable Binding earlier) {}
+    private record ScopedCopy(Block from, Value copy, @Nullable ScopedCopy earlier) {}
 
     /** By block id: 0 outside every region, else one more than the index in {@link #escaping}. */
     private final int[] regionOf;
 
     private final List<List<Value>> escaping = new ArrayList<>();
     private final boolean[] escapes;
-    private final @Nullable Binding[] bindings;
+    private final @Nullable ScopedCopy[] bindings;
 
     /** The regions are disjoint, and each is entered at its first block alone. */
     protected Duplicator(Function source, List<List<Block>> regions) {
         super(source);
         regionOf = new int[source.blocks().size()];
         escapes = new boolean[source.valueCount()];
-        bindings = new Binding[source.valueCount()];
+        bindings = new ScopedCopy[source.valueCount()];
         for (List<Block> region : regions) {
             escaping.add(new ArrayList<>());
             for (Block block : region) regionOf[block.id()] = escaping.size();
@@ -70,14 +70,14 @@ public abstract class Duplicator extends Copier {
 
     @Override
     public final void bind(Value old, Value copy) {
-        if (escapes[old.id]) bindings[old.id] = new Binding(b.current(), copy, bindings[old.id]);
+        if (escapes[old.id]) bindings[old.id] = new ScopedCopy(b.current(), copy, bindings[old.id]);
         else super.bind(old, copy);
     }
 
     @Override
     public final Value map(Value old) {
         if (!escapes[old.id]) return super.map(old);
-        Binding binding = Objects.requireNonNull(bindings[old.id]);
+        ScopedCopy binding = Objects.requireNonNull(bindings[old.id]);
         while (!binding.from.dominates(b.current())) binding = Objects.requireNonNull(binding.earlier);
         return binding.copy;
     }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Writes a function as text that {@link Parser} reads back. Constants are Java's literals, with {@code :x8} for eight
+ * Writes a function as text that the tests' parser reads back. Constants are Java's literals, with {@code :x8} for eight
  * lanes of one. An access is its element and region, then its scale and displacement where they are not an array's.
  *
  * <pre>

@@ -8,15 +8,15 @@ final class ValueNumbers {
     /** Copies in sibling blocks pile up in one chain; giving up early keeps the search constant in time. */
     private static final int MAX_PROBES = 24;
 
-    private record Entry(Value value, int hash, @Nullable Entry next) {}
+    private record ChainLink(Value value, int hash, @Nullable ChainLink next) {}
 
-    private @Nullable Entry[] chains = new Entry[128];
+    private @Nullable ChainLink[] chains = new ChainLink[128];
     private int size;
 
     @Nullable
     Value find(Op op, Type type, Value[] args, long imm, @Nullable Object aux, Block place) {
         int hash = hash(op, args, imm);
-        Entry entry = chains[hash & (chains.length - 1)];
+        ChainLink entry = chains[hash & (chains.length - 1)];
         for (int probes = 0; entry != null && probes < MAX_PROBES; probes++, entry = entry.next) {
             Value value = entry.value;
             if (entry.hash == hash
@@ -38,10 +38,10 @@ final class ValueNumbers {
 
     void add(Value value) {
         if (++size > chains.length) {
-            @Nullable Entry[] old = chains;
-            chains = new Entry[old.length * 4];
-            for (Entry chain : old) {
-                for (Entry entry = chain; entry != null; entry = entry.next) link(entry.value, entry.hash);
+            @Nullable ChainLink[] old = chains;
+            chains = new ChainLink[old.length * 4];
+            for (ChainLink chain : old) {
+                for (ChainLink entry = chain; entry != null; entry = entry.next) link(entry.value, entry.hash);
             }
         }
         link(value, hash(value.op, value.args, value.imm));
@@ -49,7 +49,7 @@ final class ValueNumbers {
 
     private void link(Value value, int hash) {
         int bucket = hash & (chains.length - 1);
-        chains[bucket] = new Entry(value, hash, chains[bucket]);
+        chains[bucket] = new ChainLink(value, hash, chains[bucket]);
     }
 
     private static int hash(Op op, Value[] args, long imm) {

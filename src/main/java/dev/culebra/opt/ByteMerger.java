@@ -1,5 +1,6 @@
 package dev.culebra.opt;
 
+import dev.culebra.analysis.Aliases;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Copier;
@@ -28,28 +29,28 @@ final class ByteMerger extends Copier {
     private record Piece(Value load, int shift, boolean isSigned) {}
 
     /** Two, four or eight pieces that lie side by side both in memory and in the number. */
-    private record Word(Piece lowest, Piece highest, int bytes) {
+    private record ByteRun(Piece lowest, Piece highest, int bytes) {
         boolean isBigEndian() {
-            return Aliases.distance(lowest.load, highest.load) < 0;
+            return Aliases.liesAfter(highest.load, lowest.load, bytes - 1);
         }
     }
 
-    private final Map<Value, Word> words;
+    private final Map<Value, ByteRun> words;
 
-    private ByteMerger(Function source, Map<Value, Word> words) {
+    private ByteMerger(Function source, Map<Value, ByteRun> words) {
         super(source);
         this.words = words;
     }
 
     static Function run(Function function) {
-        Map<Value, Word> words = new HashMap<>();
+        Map<Value, ByteRun> words = new HashMap<>();
         for (Block block : function.blocks()) {
             // The loads that would give the same if they were made now.
             List<Value> fresh = new ArrayList<>();
             for (Value value : block.body()) {
                 if (value.hasEffect() && value.op != Op.CHECK) fresh.clear();
                 else if (isByte(value)) fresh.add(value);
-                Word word = fresh.size() > 1 && joins(value) ? wordOf(value, fresh.get(0)) : null;
+                ByteRun word = fresh.size() > 1 && joins(value) ? wordOf(value, fresh.get(0)) : null;
                 if (word != null) words.put(value, word);
             }
         }
@@ -67,19 +68,19 @@ final class ByteMerger extends Copier {
         return (value.op == Op.OR || value.op == Op.XOR || value.op == Op.ADD) && value.type.isInteger();
     }
 
-    private static @Nullable Word wordOf(Value root, Value oldestFresh) {
+    private static @Nullable ByteRun wordOf(Value root, Value oldestFresh) {
         @Nullable Piece[] byPlace = new Piece[root.type.kind.bits / Byte.SIZE];
         if (!collect(root, 0, MAX_DEPTH, byPlace)) return null;
         List<Piece> pieces = new ArrayList<>();
         for (Piece piece : byPlace) if (piece != null) pieces.add(piece);
         if (Integer.bitCount(pieces.size()) != 1) return null;
-        Word word = new Word(pieces.getFirst(), pieces.getLast(), pieces.size());
+        ByteRun word = new ByteRun(pieces.getFirst(), pieces.getLast(), pieces.size());
         for (int k = 0; k < pieces.size(); k++) {
             Piece piece = pieces.get(k);
             boolean isFresh = piece.load.block == root.block && piece.load.id >= oldestFresh.id;
             boolean isInPlace = piece.shift == word.lowest.shift + k * Byte.SIZE
                     && piece.load.memory() == word.lowest.load.memory()
-                    && Aliases.distance(word.lowest.load, piece.load) == (word.isBigEndian() ? -k : k);
+                    && Aliases.liesAfter(word.lowest.load, piece.load, word.isBigEndian() ? -k : k);
             if (!isFresh || !isInPlace || (piece.isSigned && piece != word.highest)) return null;
         }
         return word;
@@ -112,7 +113,7 @@ final class ByteMerger extends Copier {
 
     @Override
     protected void copyValue(Value old) {
-        Word word = words.get(old);
+        ByteRun word = words.get(old);
         if (word == null) {
             super.copyValue(old);
             return;
@@ -127,7 +128,7 @@ final class ByteMerger extends Copier {
                         word.lowest.shift));
     }
 
-    private Value load(Word word) {
+    private Value load(ByteRun word) {
         Value first = (word.isBigEndian() ? word.highest : word.lowest).load;
         boolean isShort = word.bytes == Short.BYTES;
         Element element = isShort

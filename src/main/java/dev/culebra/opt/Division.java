@@ -1,5 +1,6 @@
 package dev.culebra.opt;
 
+import dev.culebra.analysis.Interval;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;

@@ -1,5 +1,7 @@
 package dev.culebra.opt;
 
+import dev.culebra.analysis.FirstIteration;
+import dev.culebra.analysis.LoopWrites;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Frame;
@@ -106,7 +108,7 @@ final class Hoister {
 
     private boolean isMovable(Value value) {
         return switch (value.op) {
-            case LOAD -> hoistedLoads < MAX_LOADS && EarlyLoads.isPossible(value);
+            case LOAD -> hoistedLoads < MAX_LOADS && GuardedLoads.isPossible(value);
             // The row that the fetch replaces may still be in use if it was passed on.
             case FETCH -> value.args[0].isConstant() && !isPassedOn[value.id];
             default -> value.isPure();
@@ -148,7 +150,7 @@ final class Hoister {
         protected void enterLoop(Block header) {
             for (Value value : arrivals.get(header.id())) {
                 b.at(value.position);
-                if (value.op == Op.LOAD) bind(value, EarlyLoads.emit(b, this, value, guards.get(value), mapAll(value.args)));
+                if (value.op == Op.LOAD) bind(value, GuardedLoads.emit(b, this, value, guards.get(value), mapAll(value.args)));
                 else if (value.isPure() && !value.isSpeculatable()) bind(value, divideSafely(value));
                 else super.copyValue(value);
             }

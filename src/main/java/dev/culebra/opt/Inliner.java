@@ -25,16 +25,16 @@ final class Inliner extends Copier {
     private static final int MAX_RECURSION_DEPTH = 3;
 
     /** A call that is being inlined: where its returns lead, and where the user wrote it. */
-    private record Site(Block continuation, Position position) {}
+    private record InlinedCall(Block continuation, Position position) {}
 
     private final Program program;
     private final boolean inlinesMath;
     private final int depthLeft;
     /** Null in the outermost function. */
-    private final @Nullable Site site;
+    private final @Nullable InlinedCall site;
 
     private Inliner(
-            Function source, Builder into, Program program, boolean inlinesMath, int depth, @Nullable Site site) {
+            Function source, Builder into, Program program, boolean inlinesMath, int depth, @Nullable InlinedCall site) {
         super(source, into);
         this.program = program;
         this.inlinesMath = inlinesMath;
@@ -93,7 +93,7 @@ final class Inliner extends Copier {
             super.copyValue(old);
             return;
         }
-        Site inner = new Site(b.block(), site == null ? old.position : site.position);
+        InlinedCall inner = new InlinedCall(b.block(), site == null ? old.position : site.position);
         new Inliner(program.resolve(old.callee()), b, program, inlinesMath, depthLeft - 1, inner)
                 .copyBody(mapAll(old.args));
         if (!b.isReached(inner.continuation)) return;

@@ -1,5 +1,6 @@
 package dev.culebra.opt;
 
+import dev.culebra.analysis.Aliases;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Function;

@@ -1,5 +1,7 @@
 package dev.culebra.opt;
 
+import dev.culebra.analysis.AffineForms;
+import dev.culebra.analysis.CountedLoop;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Duplicator;
 import dev.culebra.ir.Function;
@@ -29,7 +31,7 @@ final class LoopVersioner extends Duplicator {
      * @param checks those that the fast version leaves out
      * @param widened the ints that must stay within 0 and {@code MAX_VALUE} for their indices to be linear
      */
-    private record Plan(CountedLoop counted, int copies, List<Value> checks, List<Value> widened) {}
+    private record FastVersion(CountedLoop counted, int copies, List<Value> checks, List<Value> widened) {}
 
     private static final int MAX_SIZE = 300;
     private static final int MAX_UNROLLED_SIZE = 64;
@@ -42,7 +44,7 @@ final class LoopVersioner extends Duplicator {
     private static final long MAX_SLOPE = 1L << 31;
 
     /** By the id of the header. */
-    private final @Nullable Plan[] plans;
+    private final @Nullable FastVersion[] plans;
 
     private final boolean[] isLeftOut;
     /** By the id of a checked index: its slope, and its copy in the unrolled iteration before. */
@@ -50,7 +52,7 @@ final class LoopVersioner extends Duplicator {
 
     private final @Nullable Value[] previous;
 
-    private LoopVersioner(Function source, List<List<Block>> loops, @Nullable Plan[] plans) {
+    private LoopVersioner(Function source, List<List<Block>> loops, @Nullable FastVersion[] plans) {
         super(source, loops);
         this.plans = plans;
         isLeftOut = new boolean[source.valueCount()];
@@ -59,11 +61,11 @@ final class LoopVersioner extends Duplicator {
     }
 
     static Function run(Function function) {
-        @Nullable Plan[] plans = new Plan[function.blocks().size()];
+        @Nullable FastVersion[] plans = new FastVersion[function.blocks().size()];
         List<List<Block>> chosen = new ArrayList<>();
         int total = 0;
         for (Loop loop : function.loops()) {
-            Plan plan = total < BUDGET ? plan(loop) : null;
+            FastVersion plan = total < BUDGET ? plan(loop) : null;
             if (plan == null) continue;
             plans[loop.header.id()] = plan;
             chosen.add(loop.blocks());
@@ -72,13 +74,13 @@ final class LoopVersioner extends Duplicator {
         return chosen.isEmpty() ? function : new LoopVersioner(function, chosen, plans).run();
     }
 
-    private static @Nullable Plan plan(Loop loop) {
+    private static @Nullable FastVersion plan(Loop loop) {
         if (!ScalarLoops.isTunable(loop)) return null;
         CountedLoop counted = CountedLoop.of(loop);
         int size = loop.size();
         if (counted == null || size > MAX_SIZE) return null;
         if (counted.constantTrips() >= 0 && counted.constantTrips() < MIN_CONSTANT_TRIPS) return null;
-        Induction induction = new Induction(loop);
+        AffineForms induction = new AffineForms(loop);
         boolean mayGuardIndices = branchesOnIndex(loop, induction);
         List<Value> checks = new ArrayList<>();
         List<Value> widened = new ArrayList<>();
@@ -91,11 +93,11 @@ final class LoopVersioner extends Duplicator {
         }
         int copies = loop.blocks().size() > 2 ? MAX_COPIES / 2 : MAX_COPIES;
         while (copies > 1 && copies * (size - 2 * checks.size()) > MAX_UNROLLED_SIZE) copies /= 2;
-        return copies > 1 || !checks.isEmpty() ? new Plan(counted, copies, checks, widened) : null;
+        return copies > 1 || !checks.isEmpty() ? new FastVersion(counted, copies, checks, widened) : null;
     }
 
     /** As in {@code if (i > 0) a[i - 1]}, where a check that is not always made would fail at one end. */
-    private static boolean branchesOnIndex(Loop loop, Induction induction) {
+    private static boolean branchesOnIndex(Loop loop, AffineForms induction) {
         for (Block block : loop.blocks()) {
             if (block == loop.header || block.terminator().op != Op.BRANCH) continue;
             for (Value compared : block.terminator().args[0].args) {
@@ -105,7 +107,7 @@ final class LoopVersioner extends Duplicator {
         return false;
     }
 
-    private static boolean isPredictable(Value condition, Loop loop, Induction induction, List<Value> widened) {
+    private static boolean isPredictable(Value condition, Loop loop, AffineForms induction, List<Value> widened) {
         if (!loop.defines(condition)) return true;
         List<Value> needed = new ArrayList<>();
         if (condition.op != Op.BELOW
@@ -117,7 +119,7 @@ final class LoopVersioner extends Duplicator {
 
     @Override
     protected void enterLoop(Block header) {
-        Plan plan = plans[header.id()];
+        FastVersion plan = plans[header.id()];
         if (plan == null) {
             super.enterLoop(header);
             return;
@@ -125,14 +127,14 @@ final class LoopVersioner extends Duplicator {
         Value[] carried = carriedBy(header);
         Block original = b.block();
         b.at(header.position());
-        Value stop = new Guard(plan, original, mapAll(carried)).emit();
+        Value stop = new EntryTests(plan, original, mapAll(carried)).emit();
         if (stop != null) copyFast(plan, stop, original);
         if (!b.isReached(original)) return;
         bindAll(carried, b.enter(original));
         openLoop(header, Block.Role.REPLAY);
     }
 
-    private void copyFast(Plan plan, Value stop, Block original) {
+    private void copyFast(FastVersion plan, Value stop, Block original) {
         CountedLoop counted = plan.counted;
         Loop loop = counted.loop();
         Value[] carried = carriedBy(loop.header);
@@ -155,7 +157,7 @@ final class LoopVersioner extends Duplicator {
     private Value[] nextState(Loop loop, Value[] carried, Value[] params) {
         Value[] next = mapAll(carried);
         for (int k = 0; k < next.length; k++) {
-            if (Horner.isOnlyChained(carried[k], loop, isLeftOut)) next[k] = Horner.regroup(b, next[k], params[k]);
+            if (ChainRegrouper.isOnlyChained(carried[k], loop, isLeftOut)) next[k] = ChainRegrouper.regroup(b, next[k], params[k]);
         }
         return next;
     }
@@ -171,15 +173,15 @@ final class LoopVersioner extends Duplicator {
     }
 
     /** The tests before a fast version. Each that fails leads to the original loop. */
-    private final class Guard {
-        private final Plan plan;
-        private final Induction induction;
+    private final class EntryTests {
+        private final FastVersion plan;
+        private final AffineForms induction;
         private final Block original;
         private final Value[] initial;
 
-        Guard(Plan plan, Block original, Value[] initial) {
+        EntryTests(FastVersion plan, Block original, Value[] initial) {
             this.plan = plan;
-            this.induction = new Induction(plan.counted.loop());
+            this.induction = new AffineForms(plan.counted.loop());
             this.original = original;
             this.initial = initial;
         }

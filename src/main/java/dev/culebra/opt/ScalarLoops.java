@@ -1,5 +1,6 @@
 package dev.culebra.opt;
 
+import dev.culebra.analysis.Aliases;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;

@@ -1,5 +1,6 @@
 package dev.culebra.opt;
 
+import dev.culebra.analysis.CountedLoop;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Duplicator;
 import dev.culebra.ir.Function;

@@ -1,4 +1,4 @@
-/** The optimiser: one pass in each file, and the analyses that they share. {@link dev.culebra.opt.Pass} lists them. */
+/** The optimiser: passes from IR to IR, and their helpers. {@link dev.culebra.opt.Pass} lists them. */
 @NullMarked
 package dev.culebra.opt;
 

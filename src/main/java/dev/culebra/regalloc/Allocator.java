@@ -1,9 +1,9 @@
 package dev.culebra.regalloc;
 
-import static dev.culebra.regalloc.Instruction.has;
-import static dev.culebra.regalloc.Machine.MEMORY;
-import static dev.culebra.regalloc.Machine.bit;
-import static dev.culebra.regalloc.Machine.first;
+import static dev.culebra.regalloc.MachineInstruction.has;
+import static dev.culebra.regalloc.RegisterFile.MEMORY;
+import static dev.culebra.regalloc.RegisterFile.bit;
+import static dev.culebra.regalloc.RegisterFile.first;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -37,24 +37,24 @@ public final class Allocator {
      */
     public record Needs(int spillBytes, long touched) {}
 
-    private final Machine machine;
-    private final Registers registers;
+    private final RegisterFile machine;
+    private final RegisterState registers;
     private final ParallelMove moves;
     private CodeBlock block;
-    private List<Instruction> out = new ArrayList<>();
+    private List<MachineInstruction> out = new ArrayList<>();
     private int position;
     /** The registers that the current instruction has claimed. */
     private long locked;
 
-    private Allocator(List<? extends CodeBlock> blocks, Machine machine) {
+    private Allocator(List<? extends CodeBlock> blocks, RegisterFile machine) {
         this.machine = machine;
-        this.registers = new Registers(machine);
+        this.registers = new RegisterState(machine);
         this.moves = new ParallelMove(machine, registers);
         this.block = blocks.get(0);
     }
 
-    /** The first block's parameters arrive in the registers that they {@link Variable#prefer}. */
-    public static Needs allocate(List<? extends CodeBlock> blocks, Machine machine) {
+    /** The first block's parameters arrive in the registers that they {@link LiveRange#prefer}. */
+    public static Needs allocate(List<? extends CodeBlock> blocks, RegisterFile machine) {
         int[] arrivals = new int[blocks.get(0).params.length];
         for (int k = 0; k < arrivals.length; k++) arrivals[k] = blocks.get(0).params[k].hint;
         Liveness.analyse(blocks, machine.banks.length);
@@ -76,10 +76,10 @@ public final class Allocator {
         position = block.firstPosition;
         out = new ArrayList<>(block.instructions.size() + 4);
         for (long rest = registers.occupied; rest != 0; rest &= rest - 1) {
-            Variable variable = registers.holder(first(rest));
+            LiveRange variable = registers.holder(first(rest));
             if (variable.isRematerializable ? isFinished(variable) : variable.isUnused) registers.release(variable);
         }
-        for (Instruction instruction : block.instructions) {
+        for (MachineInstruction instruction : block.instructions) {
             position = instruction.position;
             instruction.places = new byte[instruction.uses.length];
             if (instruction.takesAnything) takeAsTheyAre(instruction);
@@ -89,14 +89,14 @@ public final class Allocator {
         block.instructions = out;
     }
 
-    private void takeAsTheyAre(Instruction instruction) {
-        Variable[] uses = instruction.uses;
+    private void takeAsTheyAre(MachineInstruction instruction) {
+        LiveRange[] uses = instruction.uses;
         for (int k = 0; k < uses.length; k++) instruction.places[k] = (byte) uses[k].register;
         releaseDead(instruction);
     }
 
-    private void allocate(Instruction instruction) {
-        Variable[] uses = instruction.uses;
+    private void allocate(MachineInstruction instruction) {
+        LiveRange[] uses = instruction.uses;
         for (int k = 0; k < uses.length; k++) {
             if (uses[k].isRematerializable) instruction.dies[k] = isFinished(uses[k]);
         }
@@ -121,7 +121,7 @@ public final class Allocator {
     }
 
     /** Empties the registers that an instruction overwrites, and fills those that it fixes. */
-    private void makeWay(Instruction instruction) {
+    private void makeWay(MachineInstruction instruction) {
         int[] fixed = instruction.fixed;
         for (int k = 0; fixed != null && k < fixed.length; k++) {
             moves.add(instruction.uses[k], instruction.uses[k].register, instruction.uses[k], fixed[k]);
@@ -129,7 +129,7 @@ public final class Allocator {
         }
         for (long rest = registers.occupied & locked; rest != 0; rest &= rest - 1) {
             int from = first(rest);
-            Variable variable = registers.holder(from);
+            LiveRange variable = registers.holder(from);
             int refuge = registers.best(variable, registers.free(variable) & ~locked, 0);
             if (variable.isRematerializable || !outlivesFixing(instruction, variable)) {
                 registers.release(variable);
@@ -144,7 +144,7 @@ public final class Allocator {
     }
 
     /** Whether a variable is still needed once the fixed operands are in their registers. */
-    private static boolean outlivesFixing(Instruction instruction, Variable variable) {
+    private static boolean outlivesFixing(MachineInstruction instruction, LiveRange variable) {
         boolean outlives = true;
         for (int k = 0; k < instruction.uses.length; k++) {
             if (instruction.uses[k] == variable) outlives = k >= instruction.fixedCount() || !instruction.dies[k];
@@ -153,24 +153,24 @@ public final class Allocator {
     }
 
     /** An operand that is in no register and is better left so, or -1. */
-    private int chooseMemoryOperand(Instruction instruction) {
+    private int chooseMemoryOperand(MachineInstruction instruction) {
         int choice = -1;
         for (int rest = instruction.mayBeInMemory; rest != 0; rest &= rest - 1) {
             int k = Integer.numberOfTrailingZeros(rest);
-            Variable use = instruction.uses[k];
+            LiveRange use = instruction.uses[k];
             if (use.register != MEMORY || instruction.tied == 1 << k) continue;
             if (!isWorthLoading(use)) choice = k;
         }
         return choice;
     }
 
-    private boolean isWorthLoading(Variable variable) {
+    private boolean isWorthLoading(LiveRange variable) {
         // Interleaved strips use a constant several times running, and loads would be their bottleneck.
         int horizon = variable.isRematerializable ? Math.min(position + 2, block.lastPosition) : block.lastPosition;
         return variable.useAfter(position, false) <= horizon && (registers.free(variable) & ~locked) != 0;
     }
 
-    private static int chooseTiedOperand(Instruction instruction, int inMemory) {
+    private static int chooseTiedOperand(MachineInstruction instruction, int inMemory) {
         int choice = -1;
         int bestMerit = -1;
         for (int rest = instruction.tied; rest != 0; rest &= rest - 1) {
@@ -186,7 +186,7 @@ public final class Allocator {
         return choice;
     }
 
-    private void load(Variable variable) {
+    private void load(LiveRange variable) {
         if (variable.register != MEMORY) return;
         int register = claim(variable, 0);
         out.add(Move.copy(variable, MEMORY, register));
@@ -194,9 +194,9 @@ public final class Allocator {
     }
 
     /** A register that holds operand k and may be overwritten: its own if it dies, or else a copy. */
-    private int sacrifice(Instruction instruction, int k, boolean isTied, long taken) {
-        Variable variable = instruction.uses[k];
-        Variable heir = isTied && instruction.result != null ? instruction.result : variable;
+    private int sacrifice(MachineInstruction instruction, int k, boolean isTied, long taken) {
+        LiveRange variable = instruction.uses[k];
+        LiveRange heir = isTied && instruction.result != null ? instruction.result : variable;
         boolean hasRoom = Long.bitCount(registers.free(variable) & ~locked) > 1;
         if (variable.isRematerializable && hasRoom && isWorthLoading(variable)) load(variable);
         int own = variable.register;
@@ -213,7 +213,7 @@ public final class Allocator {
         return leaves ? own : copy;
     }
 
-    private void define(Instruction instruction, Variable result, int tied) {
+    private void define(MachineInstruction instruction, LiveRange result, int tied) {
         int register = tied >= 0 ? instruction.places[tied] : instruction.fixedResult;
         if (register == MEMORY) {
             long preferred = 0;
@@ -230,14 +230,14 @@ public final class Allocator {
     }
 
     /** Locks an empty register, chosen to suit a variable. */
-    private int claim(Variable variable, long preferred) {
+    private int claim(LiveRange variable, long preferred) {
         long candidates = machine.banks[variable.bank] & ~locked;
         int register = registers.best(variable, candidates & ~registers.occupied, preferred);
         if (register == MEMORY) {
             long furthest = -1;
             for (long rest = candidates; rest != 0; rest &= rest - 1) {
                 // One that needs no store is cheaper to lose, and a constant cheaper still.
-                Variable holder = registers.holder(first(rest));
+                LiveRange holder = registers.holder(first(rest));
                 long distance = distanceToUse(holder)
                         * (holder.isRematerializable ? 8 : registers.isSaved(first(rest)) ? 2 : 1);
                 if (distance > furthest) {
@@ -254,7 +254,7 @@ public final class Allocator {
     }
 
     /** In instructions, round the loops that keep the variable, or else out of them. */
-    private long distanceToUse(Variable variable) {
+    private long distanceToUse(LiveRange variable) {
         long next = variable.useAfter(position, block.isCold);
         long exits = 0;
         for (CodeBlock loop = block.loop; loop != null && next > loop.loopEnd.lastPosition; loop = loop.outerLoop) {
@@ -268,29 +268,29 @@ public final class Allocator {
     }
 
     /** Whether there is no point in keeping a rematerialisable variable any longer. */
-    private boolean isFinished(Variable variable) {
-        int horizon = block.loop == null ? Variable.NEVER - 1 : block.loop.loopEnd.lastPosition;
+    private boolean isFinished(LiveRange variable) {
+        int horizon = block.loop == null ? LiveRange.NEVER - 1 : block.loop.loopEnd.lastPosition;
         return !isKeptByLoop(variable) && variable.useAfter(position, block.isCold) > horizon;
     }
 
-    private boolean isKeptByLoop(Variable variable) {
+    private boolean isKeptByLoop(LiveRange variable) {
         return block.loop != null && variable.block != block.loop && block.loop.entry.holds(variable);
     }
 
-    private void releaseDead(Instruction instruction) {
+    private void releaseDead(MachineInstruction instruction) {
         for (int k = 0; k < instruction.uses.length; k++) {
-            Variable use = instruction.uses[k];
+            LiveRange use = instruction.uses[k];
             boolean dies = instruction.takesAnything && use.isRematerializable ? isFinished(use) : instruction.dies[k];
             if (dies) registers.release(use);
         }
     }
 
-    private void evict(Variable variable) {
+    private void evict(LiveRange variable) {
         if (!registers.isSaved(variable.register)) out.add(Move.spill(variable, variable.register));
         registers.release(variable);
     }
 
-    private void relocate(Variable variable, int register) {
+    private void relocate(LiveRange variable, int register) {
         boolean isSaved = registers.isSaved(variable.register);
         registers.release(variable);
         registers.assign(variable, register, isSaved);

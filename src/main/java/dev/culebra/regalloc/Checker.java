@@ -1,9 +1,9 @@
 package dev.culebra.regalloc;
 
-import static dev.culebra.regalloc.Instruction.has;
-import static dev.culebra.regalloc.Machine.MEMORY;
-import static dev.culebra.regalloc.Machine.bit;
-import static dev.culebra.regalloc.Machine.first;
+import static dev.culebra.regalloc.MachineInstruction.has;
+import static dev.culebra.regalloc.RegisterFile.MEMORY;
+import static dev.culebra.regalloc.RegisterFile.bit;
+import static dev.culebra.regalloc.RegisterFile.first;
 
 import java.util.HashMap;
 import java.util.List;
@@ -16,52 +16,52 @@ import org.jspecify.annotations.Nullable;
  * of its target. It trusts nothing else: a variable that is missing from the claims is missed at its use.
  */
 final class Checker {
-    private final Machine machine;
+    private final RegisterFile machine;
     private final CodeBlock block;
-    private final @Nullable Variable[] registers;
-    private final Map<Integer, Variable> slots = new HashMap<>();
+    private final @Nullable LiveRange[] registers;
+    private final Map<Integer, LiveRange> slots = new HashMap<>();
 
-    private Checker(Machine machine, CodeBlock block) {
+    private Checker(RegisterFile machine, CodeBlock block) {
         this.machine = machine;
         this.block = block;
         this.registers = block.entry.holders().clone();
     }
 
     /** Throws rather than give false. */
-    static boolean passes(List<? extends CodeBlock> blocks, Machine machine) {
+    static boolean passes(List<? extends CodeBlock> blocks, RegisterFile machine) {
         for (CodeBlock block : blocks) new Checker(machine, block).check();
         return true;
     }
 
     private void check() {
-        for (Variable variable : block.liveIn) if (isClaimedInSlot(block, variable)) slots.put(variable.slot, variable);
-        for (Variable param : block.params) if (!block.entry.holds(param)) slots.put(param.slot, param);
-        for (Instruction instruction : block.instructions) {
+        for (LiveRange variable : block.liveIn) if (isClaimedInSlot(block, variable)) slots.put(variable.slot, variable);
+        for (LiveRange param : block.params) if (!block.entry.holds(param)) slots.put(param.slot, param);
+        for (MachineInstruction instruction : block.instructions) {
             if (instruction instanceof Move move) run(move);
             else if (instruction != block.terminator() || block.successors.size() != 1) run(instruction);
         }
         for (CodeBlock successor : block.successors) checkEdge(successor);
     }
 
-    private static boolean isClaimedInSlot(CodeBlock block, Variable variable) {
+    private static boolean isClaimedInSlot(CodeBlock block, LiveRange variable) {
         int register = block.entry.registerOf(variable);
         return register == MEMORY || block.entry.isSaved(register) || variable.isStoredAtDefinition;
     }
 
     private void run(Move move) {
         require(move.from != MEMORY || move.to != MEMORY, "a move from memory to memory");
-        Variable content = read(move.source, move.from);
+        LiveRange content = read(move.source, move.from);
         require(content == null || content.bytes <= Math.max(move.source.bytes, move.target.bytes), "a narrow move");
         if (move.to == MEMORY) slots.put(move.target.slot, content);
         else registers[move.to] = content;
     }
 
-    private @Nullable Variable read(Variable variable, int place) {
+    private @Nullable LiveRange read(LiveRange variable, int place) {
         if (place != MEMORY) return registers[place];
         return variable.isRematerializable ? variable : variable.slot < 0 ? null : slots.get(variable.slot);
     }
 
-    private void run(Instruction instruction) {
+    private void run(MachineInstruction instruction) {
         long overwritten = instruction.overwritten();
         int inMemory = 0;
         boolean isTied = instruction.tied == 0;
@@ -87,7 +87,7 @@ final class Checker {
         if (instruction.result != null) define(instruction, instruction.result);
     }
 
-    private static boolean isDestroyed(Instruction instruction, int register) {
+    private static boolean isDestroyed(MachineInstruction instruction, int register) {
         for (int k = 0; k < instruction.uses.length; k++) {
             if (has(instruction.destroyed, k) && instruction.place(k) == register) return true;
         }
@@ -95,7 +95,7 @@ final class Checker {
     }
 
     /** No stale copy from an earlier iteration can remain: a variable is never claimed before its definition. */
-    private void define(Instruction instruction, Variable result) {
+    private void define(MachineInstruction instruction, LiveRange result) {
         int register = instruction.resultRegister;
         boolean isAllowed = instruction.tied != 0 || (machine.banks[result.bank] & bit(register)) != 0;
         require(instruction.fixedResult == MEMORY ? isAllowed : register == instruction.fixedResult, "a stray result");
@@ -104,15 +104,15 @@ final class Checker {
 
     private void checkEdge(CodeBlock target) {
         for (int k = 0; k < target.params.length; k++) {
-            Variable param = target.params[k];
-            Variable found = read(param, target.entry.registerOf(param));
+            LiveRange param = target.params[k];
+            LiveRange found = read(param, target.entry.registerOf(param));
             require(param.isUnused || found == block.terminator().uses[k], "an argument is not passed");
         }
         for (long rest = target.entry.occupied(); rest != 0; rest &= rest - 1) {
-            Variable variable = target.entry.holder(first(rest));
+            LiveRange variable = target.entry.holder(first(rest));
             require(variable.block == target || registers[first(rest)] == variable, "a register is lost on an edge");
         }
-        for (Variable variable : target.liveIn) {
+        for (LiveRange variable : target.liveIn) {
             require(
                     !isClaimedInSlot(target, variable) || read(variable, MEMORY) == variable,
                     "a slot is lost on an edge");

@@ -16,9 +16,9 @@ public class CodeBlock {
 
     public final boolean isCold;
 
-    public Variable[] params = Variable.NONE;
+    public LiveRange[] params = LiveRange.NONE;
     /** The allocator replaces this list with one that also has its {@link Move}s. */
-    public List<Instruction> instructions = new ArrayList<>();
+    public List<MachineInstruction> instructions = new ArrayList<>();
 
     final List<CodeBlock> successors = new ArrayList<>(2);
     final List<CodeBlock> predecessors = new ArrayList<>(2);
@@ -35,7 +35,7 @@ public class CodeBlock {
     int firstPosition;
     int lastPosition;
     /** Neither its parameters nor rematerialisable variables are listed. */
-    Variable[] liveIn = Variable.NONE;
+    LiveRange[] liveIn = LiveRange.NONE;
     /** The most registers of each bank that it needs at once. */
     int[] pressure = {};
 
@@ -58,7 +58,7 @@ public class CodeBlock {
         return loop == this;
     }
 
-    final Instruction terminator() {
+    final MachineInstruction terminator() {
         return instructions.getLast();
     }
 

@@ -1,19 +1,19 @@
 package dev.culebra.regalloc;
 
-import static dev.culebra.regalloc.Machine.MEMORY;
-import static dev.culebra.regalloc.Machine.bit;
-import static dev.culebra.regalloc.Machine.first;
+import static dev.culebra.regalloc.RegisterFile.MEMORY;
+import static dev.culebra.regalloc.RegisterFile.bit;
+import static dev.culebra.regalloc.RegisterFile.first;
 
 import java.util.List;
 
 /** Decides what the registers hold as a block begins, and adds the moves that make it so on each edge. */
 final class Joins {
     private final List<? extends CodeBlock> blocks;
-    private final Machine machine;
-    private final Registers registers;
+    private final RegisterFile machine;
+    private final RegisterState registers;
     private final ParallelMove moves;
 
-    Joins(List<? extends CodeBlock> blocks, Machine machine, Registers registers, ParallelMove moves) {
+    Joins(List<? extends CodeBlock> blocks, RegisterFile machine, RegisterState registers, ParallelMove moves) {
         this.blocks = blocks;
         this.machine = machine;
         this.registers = registers;
@@ -65,9 +65,9 @@ final class Joins {
     private void enterBranchTarget(CodeBlock block, CodeBlock from) {
         registers.restore(from.exit);
         long live = 0;
-        for (Variable variable : block.liveIn) live |= bit(variable.register);
+        for (LiveRange variable : block.liveIn) live |= bit(variable.register);
         for (long rest = registers.occupied & ~live; rest != 0; rest &= rest - 1) {
-            Variable variable = registers.holder(first(rest));
+            LiveRange variable = registers.holder(first(rest));
             if (!variable.isRematerializable) registers.release(variable);
         }
     }
@@ -86,10 +86,10 @@ final class Joins {
         for (int k = 0; k < block.params.length; k++)
             arguments |= bit(primary.terminator().place(k));
         for (int k = 0; k < block.params.length; k++) {
-            Variable param = block.params[k];
+            LiveRange param = block.params[k];
             long own = bit(primary.terminator().place(k));
-            long candidates = Registers.narrow(registers.free(param), own | ~arguments);
-            long natural = Registers.narrow(candidates, own | bit(param.wanted()));
+            long candidates = RegisterState.narrow(registers.free(param), own | ~arguments);
+            long natural = RegisterState.narrow(candidates, own | bit(param.wanted()));
             settle(param, registers.best(param, natural, own));
         }
     }
@@ -97,30 +97,30 @@ final class Joins {
     /** Gives up what another predecessor would have to work for, to no purpose. */
     private void weaken(CodeBlock from, boolean isRare) {
         for (long rest = registers.occupied; rest != 0; rest &= rest - 1) {
-            Variable variable = registers.holder(first(rest));
+            LiveRange variable = registers.holder(first(rest));
             int there = from.exit.registerOf(variable);
             if (there != MEMORY && !from.exit.isSaved(there)) registers.forgetSaved(first(rest));
             if (there == MEMORY && variable.isRematerializable && !isRare) registers.release(variable);
         }
     }
 
-    private void settle(Variable param, int register) {
+    private void settle(LiveRange param, int register) {
         param.home = register;
         if (register != MEMORY) registers.assign(param, register, false);
     }
 
     private void connect(CodeBlock from, CodeBlock to) {
-        Instruction jump = from.instructions.removeLast();
+        MachineInstruction jump = from.instructions.removeLast();
         for (long rest = from.exit.occupied() & ~from.exit.saved(); rest != 0; rest &= rest - 1) {
-            Variable variable = from.exit.holder(first(rest));
+            LiveRange variable = from.exit.holder(first(rest));
             if (!to.entry.holds(variable)) from.instructions.add(Move.spill(variable, first(rest)));
         }
         for (int k = 0; k < to.params.length; k++) {
-            Variable param = to.params[k];
+            LiveRange param = to.params[k];
             if (!param.isUnused) moves.add(jump.uses[k], jump.place(k), param, to.entry.registerOf(param));
         }
         for (long rest = to.entry.occupied(); rest != 0; rest &= rest - 1) {
-            Variable variable = to.entry.holder(first(rest));
+            LiveRange variable = to.entry.holder(first(rest));
             if (variable.block != to) moves.add(variable, from.exit.registerOf(variable), variable, first(rest));
         }
         moves.resolve(to.entry.occupied(), jump.position, from.instructions);

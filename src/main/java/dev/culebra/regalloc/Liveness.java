@@ -1,6 +1,6 @@
 package dev.culebra.regalloc;
 
-import static dev.culebra.regalloc.Machine.MEMORY;
+import static dev.culebra.regalloc.RegisterFile.MEMORY;
 
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +16,7 @@ final class Liveness {
 
     private final List<? extends CodeBlock> blocks;
     /** A sparse set; each member knows its index. */
-    private Variable[] live = new Variable[32];
+    private LiveRange[] live = new LiveRange[32];
 
     private int size;
     private long visits;
@@ -47,8 +47,8 @@ final class Liveness {
             }
             block.loop = loop;
             block.firstPosition = position++;
-            for (Variable param : block.params) define(param, block, block.firstPosition);
-            for (Instruction instruction : block.instructions) {
+            for (LiveRange param : block.params) define(param, block, block.firstPosition);
+            for (MachineInstruction instruction : block.instructions) {
                 instruction.position = position++;
                 if (instruction.result != null) define(instruction.result, block, instruction.position);
             }
@@ -56,7 +56,7 @@ final class Liveness {
         }
     }
 
-    private static void define(Variable variable, CodeBlock block, int position) {
+    private static void define(LiveRange variable, CodeBlock block, int position) {
         assert variable.block == null && !variable.isRematerializable;
         variable.block = block;
         variable.start = position;
@@ -66,11 +66,11 @@ final class Liveness {
     private void findLiveIn(CodeBlock block) {
         startAtEndOf(block);
         for (int k = block.instructions.size() - 1; k >= 0; k--) {
-            Instruction instruction = block.instructions.get(k);
+            MachineInstruction instruction = block.instructions.get(k);
             if (instruction.result != null) remove(instruction.result);
-            for (Variable use : instruction.uses) add(use);
+            for (LiveRange use : instruction.uses) add(use);
         }
-        for (Variable param : block.params) remove(param);
+        for (LiveRange param : block.params) remove(param);
         block.liveIn = Arrays.copyOf(live, size);
     }
 
@@ -78,8 +78,8 @@ final class Liveness {
         CodeBlock header = block.isLoopHeader() ? block.outerLoop : block.loop;
         if (header == null) return;
         clear();
-        for (Variable variable : block.liveIn) add(variable);
-        for (Variable variable : header.liveIn) add(variable);
+        for (LiveRange variable : block.liveIn) add(variable);
+        for (LiveRange variable : header.liveIn) add(variable);
         visit(size);
         if (size > block.liveIn.length) block.liveIn = Arrays.copyOf(live, size);
     }
@@ -90,23 +90,23 @@ final class Liveness {
         block.pressure = liveInBank.clone();
         if (block.successors.size() == 1) linkArguments(block);
         for (int k = block.instructions.size() - 1; k >= 0; k--) {
-            Instruction instruction = block.instructions.get(k);
-            Variable result = instruction.result;
+            MachineInstruction instruction = block.instructions.get(k);
+            LiveRange result = instruction.result;
             if (result != null) result.isUnused = !remove(result);
             if (!block.isCold && instruction.overwritten() != 0) noteClobbers(instruction);
             addUses(instruction, block);
             notePressure(instruction, block);
             passHints(instruction, block);
         }
-        for (Variable param : block.params) param.isUnused = param.liveIndex < 0;
+        for (LiveRange param : block.params) param.isUnused = param.liveIndex < 0;
     }
 
     /** A parameter's slot is written on each edge into its block. */
     private static void linkArguments(CodeBlock block) {
         CodeBlock target = block.successors.get(0);
-        Variable[] params = target.params;
+        LiveRange[] params = target.params;
         for (int k = 0; k < params.length; k++) {
-            Variable argument = block.terminator().uses[k];
+            LiveRange argument = block.terminator().uses[k];
             params[k].start = Math.min(params[k].start, block.lastPosition);
             params[k].end = Math.max(params[k].end, block.lastPosition);
             boolean isFree = argument.partner == null && !argument.isRematerializable && argument != params[k];
@@ -117,7 +117,7 @@ final class Liveness {
         }
     }
 
-    private void noteClobbers(Instruction instruction) {
+    private void noteClobbers(MachineInstruction instruction) {
         long overwritten = instruction.overwritten();
         visit(size);
         for (int k = 0; k < size; k++) live[k].unsafe |= overwritten;
@@ -126,19 +126,19 @@ final class Liveness {
         }
     }
 
-    private void addUses(Instruction instruction, CodeBlock block) {
-        Variable[] uses = instruction.uses;
+    private void addUses(MachineInstruction instruction, CodeBlock block) {
+        LiveRange[] uses = instruction.uses;
         boolean isOptional = instruction.takesAnything && instruction != block.terminator();
         instruction.dies = new boolean[uses.length];
         for (int k = 0; k < uses.length; k++) instruction.dies[k] = uses[k].liveIndex < 0;
-        for (Variable use : uses) {
+        for (LiveRange use : uses) {
             add(use);
             use.end = Math.max(use.end, instruction.position);
             if (!isOptional) use.addUse(instruction.position, block.isCold);
         }
     }
 
-    private void notePressure(Instruction instruction, CodeBlock block) {
+    private void notePressure(MachineInstruction instruction, CodeBlock block) {
         for (int bank = 0; bank < liveInBank.length; bank++) {
             int copies = 0;
             for (int rest = instruction.destroyed; rest != 0; rest &= rest - 1) {
@@ -150,16 +150,16 @@ final class Liveness {
     }
 
     /** An operand that turns into the result wants whatever register the result does. */
-    private static void passHints(Instruction instruction, CodeBlock block) {
+    private static void passHints(MachineInstruction instruction, CodeBlock block) {
         int[] fixed = instruction.fixed;
         for (int k = 0; fixed != null && k < fixed.length; k++) {
             if (!block.isCold || instruction.uses[k].block == block) instruction.uses[k].hint = fixed[k];
         }
-        Variable result = instruction.result;
+        LiveRange result = instruction.result;
         if (result == null) return;
         for (int rest = instruction.tied | instruction.preferred; rest != 0; rest &= rest - 1) {
             int k = Integer.numberOfTrailingZeros(rest);
-            Variable use = instruction.uses[k];
+            LiveRange use = instruction.uses[k];
             if (!instruction.dies[k] || use.isRematerializable) continue;
             if (use.hint == MEMORY) use.hint = result.hint;
             if (use.partner == null && use != result.partner) use.partner = result.partner;
@@ -171,7 +171,7 @@ final class Liveness {
         clear();
         for (CodeBlock successor : block.successors) {
             visit(successor.liveIn.length);
-            for (Variable variable : successor.liveIn) add(variable);
+            for (LiveRange variable : successor.liveIn) add(variable);
         }
     }
 
@@ -182,7 +182,7 @@ final class Liveness {
         }
     }
 
-    private void add(Variable variable) {
+    private void add(LiveRange variable) {
         if (variable.liveIndex >= 0 || variable.isRematerializable) return;
         if (size == live.length) live = Arrays.copyOf(live, 2 * size);
         variable.liveIndex = size;
@@ -190,9 +190,9 @@ final class Liveness {
         liveInBank[variable.bank]++;
     }
 
-    private boolean remove(Variable variable) {
+    private boolean remove(LiveRange variable) {
         if (variable.liveIndex < 0) return false;
-        Variable last = live[--size];
+        LiveRange last = live[--size];
         live[variable.liveIndex] = last;
         last.liveIndex = variable.liveIndex;
         variable.liveIndex = -1;

@@ -1,21 +1,21 @@
 package dev.culebra.regalloc;
 
-import static dev.culebra.regalloc.Machine.MEMORY;
+import static dev.culebra.regalloc.RegisterFile.MEMORY;
 
 /**
- * A copy that the allocator inserts. Each end is a register, or {@link Machine#MEMORY} for the slot of {@code source}
+ * A copy that the allocator inserts. Each end is a register, or {@link RegisterFile#MEMORY} for the slot of {@code source}
  * or {@code target}; never both. A rematerialisable source in memory is to be made afresh.
  */
-public final class Move extends Instruction {
-    public final Variable source;
+public final class Move extends MachineInstruction {
+    public final LiveRange source;
     public final int from;
-    public final Variable target;
+    public final LiveRange target;
     public final int to;
 
     /** Whether it only saves a variable in its own slot, which a store at the definition would make needless. */
     final boolean isSpill;
 
-    Move(Variable source, int from, Variable target, int to, boolean isSpill) {
+    Move(LiveRange source, int from, LiveRange target, int to, boolean isSpill) {
         this.source = source;
         this.from = from;
         this.target = target;
@@ -23,11 +23,11 @@ public final class Move extends Instruction {
         this.isSpill = isSpill;
     }
 
-    static Move copy(Variable variable, int from, int to) {
+    static Move copy(LiveRange variable, int from, int to) {
         return new Move(variable, from, variable, to, false);
     }
 
-    static Move spill(Variable variable, int from) {
+    static Move spill(LiveRange variable, int from) {
         return new Move(variable, from, variable, MEMORY, true);
     }
 }

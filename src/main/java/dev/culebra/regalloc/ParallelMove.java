@@ -1,27 +1,27 @@
 package dev.culebra.regalloc;
 
-import static dev.culebra.regalloc.Machine.MEMORY;
-import static dev.culebra.regalloc.Machine.bit;
-import static dev.culebra.regalloc.Machine.first;
+import static dev.culebra.regalloc.RegisterFile.MEMORY;
+import static dev.culebra.regalloc.RegisterFile.bit;
+import static dev.culebra.regalloc.RegisterFile.first;
 
 import java.util.ArrayList;
 import java.util.List;
 
 /** Orders moves that are to happen at once. A move is safe when nothing else still needs what it overwrites. */
 final class ParallelMove {
-    private final Machine machine;
-    private final Registers registers;
+    private final RegisterFile machine;
+    private final RegisterState registers;
 
     private final List<Move> pending = new ArrayList<>();
-    private final int[] readers = new int[Machine.REGISTERS];
+    private final int[] readers = new int[RegisterFile.REGISTERS];
     private long busy;
 
-    ParallelMove(Machine machine, Registers registers) {
+    ParallelMove(RegisterFile machine, RegisterState registers) {
         this.machine = machine;
         this.registers = registers;
     }
 
-    void add(Variable source, int from, Variable target, int to) {
+    void add(LiveRange source, int from, LiveRange target, int to) {
         if (from == to && (from != MEMORY || source == target)) return;
         pending.add(new Move(source, from, target, to, false));
         countReader(pending.getLast(), 1);
@@ -29,7 +29,7 @@ final class ParallelMove {
     }
 
     /** Appends the moves added so far, disturbing no register in {@code live}. */
-    void resolve(long live, int position, List<Instruction> out) {
+    void resolve(long live, int position, List<MachineInstruction> out) {
         busy |= live;
         while (!pending.isEmpty()) {
             int kept = 0;
@@ -50,9 +50,9 @@ final class ParallelMove {
     }
 
     /** Every pending move is on a cycle. Copying one's source aside opens it. */
-    private void breakCycle(int position, List<Instruction> out) {
+    private void breakCycle(int position, List<MachineInstruction> out) {
         Move move = pending.get(0);
-        Variable aside = temporary(move.source.bank, move.source.bytes, position);
+        LiveRange aside = temporary(move.source.bank, move.source.bytes, position);
         int register = spareRegister(move.source.bank);
         busy |= bit(register);
         emit(new Move(move.source, move.from, aside, register, false), position, out);
@@ -60,7 +60,7 @@ final class ParallelMove {
         countReader(pending.get(0), 1);
     }
 
-    private void emit(Move move, int position, List<Instruction> out) {
+    private void emit(Move move, int position, List<MachineInstruction> out) {
         countReader(move, -1);
         if (move.from != MEMORY || move.to != MEMORY) {
             out.add(move);
@@ -69,7 +69,7 @@ final class ParallelMove {
         int bank = move.source.bank;
         int spare = spareRegister(bank);
         int register = spare == MEMORY ? first(machine.banks[bank]) : spare;
-        Variable lender = spare == MEMORY ? temporary(bank, machine.widths[bank], position) : null;
+        LiveRange lender = spare == MEMORY ? temporary(bank, machine.widths[bank], position) : null;
         if (lender != null) out.add(Move.copy(lender, register, MEMORY));
         out.add(Move.copy(move.source, MEMORY, register));
         out.add(new Move(move.source, register, move.target, MEMORY, false));
@@ -77,14 +77,14 @@ final class ParallelMove {
     }
 
     private int spareRegister(int bank) {
-        long spare = Registers.narrow(machine.banks[bank] & ~busy, ~machine.costly);
+        long spare = RegisterState.narrow(machine.banks[bank] & ~busy, ~machine.costly);
         if (spare == 0) return MEMORY;
         registers.touched |= Long.lowestOneBit(spare);
         return first(spare);
     }
 
-    private static Variable temporary(int bank, int bytes, int position) {
-        Variable variable = new Variable(bank, bytes, false);
+    private static LiveRange temporary(int bank, int bytes, int position) {
+        LiveRange variable = new LiveRange(bank, bytes, false);
         variable.start = position;
         variable.end = position;
         return variable;

@@ -9,26 +9,26 @@ import org.jspecify.annotations.Nullable;
  * @param saved the registers whose variable is in its slot as well
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
-record Snapshot(@Nullable Variable[] holders, long occupied, long saved) {
-    static final Snapshot EMPTY = new Snapshot(new Variable[Machine.REGISTERS], 0, 0);
+record Snapshot(@Nullable LiveRange[] holders, long occupied, long saved) {
+    static final Snapshot EMPTY = new Snapshot(new LiveRange[RegisterFile.REGISTERS], 0, 0);
 
-    Variable holder(int register) {
+    LiveRange holder(int register) {
         return Objects.requireNonNull(holders[register]);
     }
 
-    int registerOf(Variable variable) {
-        if (variable.home != Machine.MEMORY && holders[variable.home] == variable) return variable.home;
+    int registerOf(LiveRange variable) {
+        if (variable.home != RegisterFile.MEMORY && holders[variable.home] == variable) return variable.home;
         for (long rest = occupied; rest != 0; rest &= rest - 1) {
-            if (holders[Machine.first(rest)] == variable) return Machine.first(rest);
+            if (holders[RegisterFile.first(rest)] == variable) return RegisterFile.first(rest);
         }
-        return Machine.MEMORY;
+        return RegisterFile.MEMORY;
     }
 
-    boolean holds(Variable variable) {
-        return registerOf(variable) != Machine.MEMORY;
+    boolean holds(LiveRange variable) {
+        return registerOf(variable) != RegisterFile.MEMORY;
     }
 
     boolean isSaved(int register) {
-        return (saved & Machine.bit(register)) != 0;
+        return (saved & RegisterFile.bit(register)) != 0;
     }
 }

@@ -1,6 +1,6 @@
 package dev.culebra.regalloc;
 
-import static dev.culebra.regalloc.Machine.MEMORY;
+import static dev.culebra.regalloc.RegisterFile.MEMORY;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,9 +14,9 @@ final class Spills {
 
     /** Gives the size of the spill area. */
     static int place(List<? extends CodeBlock> blocks) {
-        List<Variable> stored = new ArrayList<>();
+        List<LiveRange> stored = new ArrayList<>();
         for (CodeBlock block : blocks) {
-            for (Instruction instruction : block.instructions) {
+            for (MachineInstruction instruction : block.instructions) {
                 if (!(instruction instanceof Move move) || move.to != MEMORY) continue;
                 if (move.target.slot < 0) stored.add(move.target);
                 move.target.slot = 0;
@@ -24,7 +24,7 @@ final class Spills {
             }
         }
         if (stored.isEmpty()) return 0;
-        for (Variable variable : stored) {
+        for (LiveRange variable : stored) {
             variable.isStoredAtDefinition =
                     variable.block != null && variable.storeFrequency > variable.block.frequency;
         }
@@ -33,22 +33,22 @@ final class Spills {
     }
 
     private static void moveStores(CodeBlock block) {
-        List<Instruction> out = new ArrayList<>(block.instructions.size());
-        for (Variable param : block.params) {
+        List<MachineInstruction> out = new ArrayList<>(block.instructions.size());
+        for (LiveRange param : block.params) {
             int register = param.isStoredAtDefinition ? block.entry.registerOf(param) : MEMORY;
             if (register != MEMORY) out.add(Move.spill(param, register));
         }
-        for (Instruction instruction : block.instructions) {
+        for (MachineInstruction instruction : block.instructions) {
             if (instruction instanceof Move move && move.isSpill && move.target.isStoredAtDefinition) continue;
             out.add(instruction);
-            Variable result = instruction.result;
+            LiveRange result = instruction.result;
             if (result != null && result.isStoredAtDefinition) out.add(Move.spill(result, instruction.resultRegister));
         }
         block.instructions = out;
     }
 
     /** A linear scan, in which a slot passes only to a variable of the same size. */
-    private static int assignSlots(List<Variable> stored) {
+    private static int assignSlots(List<LiveRange> stored) {
         // An event is a position, then whether the range ends there, then the variable.
         long[] events = new long[2 * stored.size()];
         for (int k = 0; k < stored.size(); k++) {
@@ -56,13 +56,13 @@ final class Spills {
             events[2 * k + 1] = (2L * stored.get(k).end + 1) << 32 | k;
         }
         Arrays.sort(events);
-        List<List<Variable>> expired = new ArrayList<>();
+        List<List<LiveRange>> expired = new ArrayList<>();
         int size = 0;
         for (long event : events) {
-            Variable variable = stored.get((int) event);
+            LiveRange variable = stored.get((int) event);
             int bytes = Math.max(variable.bytes, MIN_SLOT_BYTES);
             while (expired.size() <= Integer.numberOfTrailingZeros(bytes)) expired.add(new ArrayList<>());
-            List<Variable> free = expired.get(Integer.numberOfTrailingZeros(bytes));
+            List<LiveRange> free = expired.get(Integer.numberOfTrailingZeros(bytes));
             if ((event >> 32 & 1) != 0) {
                 free.add(variable);
             } else if (free.isEmpty()) {

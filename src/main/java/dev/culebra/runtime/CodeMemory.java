@@ -29,11 +29,11 @@ public final class CodeMemory {
         final BitSet used = new BitSet();
 
         /** By first page. They are kept here, since the JDK's cleaner may hold them only weakly. */
-        final @Nullable Run[] runs;
+        final @Nullable PageRun[] runs;
 
         Chunk(int pages) {
             this.pages = pages;
-            this.runs = new Run[pages];
+            this.runs = new PageRun[pages];
             this.address = OperatingSystem.HOST.map((long) pages * PAGE_BYTES);
         }
 
@@ -50,7 +50,7 @@ public final class CodeMemory {
     }
 
     /** A function's pages, and the action that frees them. */
-    private record Run(Chunk chunk, int first, int count) implements Consumer<MemorySegment> {
+    private record PageRun(Chunk chunk, int first, int count) implements Consumer<MemorySegment> {
         long address() {
             return chunk.address + (long) first * PAGE_BYTES;
         }
@@ -72,7 +72,7 @@ public final class CodeMemory {
      * @throws NativeFailure if the operating system refuses
      */
     public static MemorySegment install(byte[] code) {
-        Run run = allocate(Math.ceilDiv(code.length, PAGE_BYTES));
+        PageRun run = allocate(Math.ceilDiv(code.length, PAGE_BYTES));
         MemorySegment segment =
                 MemorySegment.ofAddress(run.address()).reinterpret(code.length, Arena.ofAuto(), Cleanups.detach(run));
         OperatingSystem.HOST.protect(run.address(), run.bytes(), Protection.READ_WRITE);
@@ -81,21 +81,21 @@ public final class CodeMemory {
         return segment;
     }
 
-    private static synchronized Run allocate(int count) {
+    private static synchronized PageRun allocate(int count) {
         for (int k = 0; ; k++) {
             if (k == CHUNKS.size()) CHUNKS.add(new Chunk(Math.max(count, CHUNK_PAGES)));
             Chunk chunk = CHUNKS.get(k);
             int first = chunk.findRoom(count);
             if (first >= 0) {
                 chunk.used.set(first, first + count);
-                Run run = new Run(chunk, first, count);
+                PageRun run = new PageRun(chunk, first, count);
                 chunk.runs[first] = run;
                 return run;
             }
         }
     }
 
-    private static synchronized void free(Run run) {
+    private static synchronized void free(PageRun run) {
         Chunk chunk = run.chunk;
         chunk.runs[run.first] = null;
         chunk.used.clear(run.first, run.first + run.count);

@@ -11,9 +11,9 @@ import java.util.HexFormat;
  * @param obstacle why the level is 0
  */
 public record Cpu(int level, String obstacle) {
-    /** Takes a leaf and gives ecx:ebx of its first subleaf. */
+    /** This code takes a leaf in ecx, and gives ecx:ebx of its first subleaf. */
     private static final String CPUID = "4989d8" // mov r8, rbx
-            + "89f8" // mov eax, edi
+            + "89c8" // mov eax, ecx
             + "31c9" // xor ecx, ecx
             + "0fa2" // cpuid
             + "48c1e120" // shl rcx, 32
@@ -70,12 +70,17 @@ public record Cpu(int level, String obstacle) {
 
     private static int level(MemorySegment cpuid) {
         // OSXSAVE makes xgetbv legal, and implies that the leaves go beyond 7.
-        if (!has(Downcalls.call(cpuid, 1), V3_BASIC)) return 0;
+        if (!has(leaf(cpuid, 1), V3_BASIC)) return 0;
         long state = Downcalls.call(cpuid.asSlice(CPUID.length() / 2));
-        long structured = Downcalls.call(cpuid, 7);
-        long extended = Downcalls.call(cpuid, 0x80000001L);
+        long structured = leaf(cpuid, 7);
+        long extended = leaf(cpuid, 0x80000001L);
         if (!has(state, YMM_STATE) || !has(structured, V3_STRUCTURED) || !has(extended, V3_EXTENDED)) return 0;
         return has(state, ZMM_STATE) && has(structured, V4_STRUCTURED) ? 4 : 3;
+    }
+
+    /** The leaf is passed twice, because ecx holds the first argument on Windows and the fourth elsewhere. */
+    private static long leaf(MemorySegment cpuid, long number) {
+        return Downcalls.call(cpuid, number, 0, 0, number);
     }
 
     private static boolean has(long bits, long wanted) {

@@ -69,7 +69,28 @@ public final class Downcalls {
         return callLeaf(code, Arrays.copyOf(arguments, INTEGER_REGISTERS + FLOAT_REGISTERS), false);
     }
 
-    /** Calls a function with the bits of each integer register and then each float one, and gives its result's bits. */
+    /** Tells whether a function with so many parameters of each class can be called as a leaf. */
+    public static boolean fitsRegisters(int integers, int floats) {
+        return integers <= INTEGER_REGISTERS && floats <= FLOAT_REGISTERS;
+    }
+
+    /**
+     * Calls a function whose parameters {@link #fitsRegisters fit the registers}, and gives its result's bits.
+     *
+     * @param arguments the bits of each argument, in order
+     * @param floats bit k is set if argument k is a float or a double
+     */
+    public static long callLeaf(MemorySegment code, long[] arguments, int floats, boolean returnsFloat) {
+        long[] registers = new long[INTEGER_REGISTERS + FLOAT_REGISTERS];
+        int nextInteger = 0;
+        int nextFloat = INTEGER_REGISTERS;
+        for (int k = 0; k < arguments.length; k++) {
+            registers[(floats >> k & 1) != 0 ? nextFloat++ : nextInteger++] = arguments[k];
+        }
+        return callLeaf(code, registers, returnsFloat);
+    }
+
+    /** Takes the bits of each integer register, and then of each float register. */
     public static long callLeaf(MemorySegment code, long[] registers, boolean returnsFloat) {
         long[] r = registers;
         double x0 = Double.longBitsToDouble(r[6]), x1 = Double.longBitsToDouble(r[7]);

@@ -7,6 +7,11 @@ import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.emit.LoopSkeleton;
+import dev.culebra.vector.fission.Fission;
+import dev.culebra.vector.plan.LoopChooser;
+import dev.culebra.vector.plan.VectorPlan;
+import dev.culebra.vector.recurrence.PartialSums;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Puts vector loops in front of the loops that gain from them. Each scalar loop stays as it was and remains the only
  * way out, so the code after it, and every exit to Java, is untouched.
  *
- * <p>{@link Choices} picks the loops, {@link Plan} gathers the analyses of one, and {@link VectorLoops} emits it.
+ * <p>{@link LoopChooser} picks the loops, {@link VectorPlan} gathers the analyses of one, and {@link LoopSkeleton} emits it.
  */
 public final class Vectorizer extends Duplicator {
     /** The estimates of cost are rough, so vector code must promise a clear gain. */
@@ -27,19 +32,19 @@ public final class Vectorizer extends Duplicator {
     private static final int SCALAR_PROBES = 12;
 
     private final Target target;
-    private final Choices choices;
+    private final LoopChooser choices;
     private @Nullable Loop replayed;
 
-    private Vectorizer(Choices choices, Target target) {
+    private Vectorizer(LoopChooser choices, Target target) {
         super(choices.function, searches(choices));
         this.target = target;
         this.choices = choices;
     }
 
-    private static List<List<Block>> searches(Choices choices) {
+    private static List<List<Block>> searches(LoopChooser choices) {
         List<List<Block>> searches = new ArrayList<>();
         for (Loop loop : choices.function.loops()) {
-            Plan plan = choices.planFor(loop);
+            VectorPlan plan = choices.planFor(loop);
             if (plan != null && plan.isSearch()) searches.add(loop.blocks());
         }
         return searches;
@@ -52,31 +57,27 @@ public final class Vectorizer extends Duplicator {
 
     static Vectorized run(Function function, Target target, double margin) {
         if (function.loops().isEmpty() && !hasPartialSums(function)) return new Vectorized(function, List.of());
-        Choices whole = new Choices(function, target, margin);
-        Rewriting best = Rewriting.of(whole, true);
+        LoopChooser whole = new LoopChooser(function, target, margin);
+        Fission best = Fission.of(whole, true);
         boolean changes = !best.choices().isEmpty() || hasPartialSums(function);
         Function result = changes ? new Vectorizer(best.choices(), target).run() : best.choices().function;
-        return new Vectorized(result, whole.reports(best.partly()));
+        return new Vectorized(result, LoopReporter.of(whole, best.partly()));
     }
 
     private static boolean hasPartialSums(Function function) {
         for (Block block : function.blocks()) {
-            for (Value value : block.body()) if (isOnPartialSums(value)) return true;
+            for (Value value : block.body()) if (PartialSums.needsLowering(value)) return true;
         }
         return false;
-    }
-
-    private static boolean isOnPartialSums(Value value) {
-        return value.op == Op.SUM_BEGIN || value.op == Op.SUM_ADD || value.op == Op.SUM_END;
     }
 
     @Override
     protected void enterLoop(Block header) {
         Loop loop = Objects.requireNonNull(header.loop());
-        Plan plan = choices.planFor(loop);
+        VectorPlan plan = choices.planFor(loop);
         if (plan != null) {
             if (plan.isSearch()) probe(loop);
-            new VectorLoops(plan, this, b).emit();
+            new LoopSkeleton(plan, this, b).emit();
 
             if (header.role() == Block.Role.DRAFT) return;
             replayed = loop;
@@ -118,7 +119,7 @@ public final class Vectorizer extends Duplicator {
 
     @Override
     protected void copyValue(Value old) {
-        if (!isOnPartialSums(old)) {
+        if (!PartialSums.needsLowering(old)) {
             super.copyValue(old);
             return;
         }

@@ -1,4 +1,4 @@
-/** Turns IR into x86-64 code: legalisation, instruction selection, block layout, frames and stubs. */
+/** The x86-64 back end. Its subpackages are its steps, which {@link dev.culebra.x86.X86Backend} runs in turn. */
 @NullMarked
 package dev.culebra.x86;
 

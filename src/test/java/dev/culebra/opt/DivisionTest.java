@@ -2,6 +2,7 @@ package dev.culebra.opt;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.culebra.analysis.Interval;
 import dev.culebra.interp.Interpreter;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Function;

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** Where moves end up, on a machine with four registers. The back end's random programs test that they are right. */
 class AllocatorTest {
     private static final long REGISTERS = 0b1111;
-    private static final Machine MACHINE = new Machine(new long[] {REGISTERS}, new int[] {8}, 0);
+    private static final RegisterFile MACHINE = new RegisterFile(new long[] {REGISTERS}, new int[] {8}, 0);
 
     private final List<CodeBlock> blocks = new ArrayList<>();
     private final CodeBlock entry = block(1, false);
@@ -39,7 +39,7 @@ class AllocatorTest {
 
     @Test
     void aConstantIsMadeBeforeTheLoopAndNeverStored() {
-        Variable constant = new Variable(0, 8, true);
+        LiveRange constant = new LiveRange(0, 8, true);
         loop(constant, 0, 0);
         assertEquals(1, movesIn(entry));
         assertEquals(0, movesIn(header, hot, latch, again));
@@ -53,7 +53,7 @@ class AllocatorTest {
         for (CodeBlock block : blocks) {
             for (int k = 0; k < block.instructions.size(); k++) {
                 if (!(block.instructions.get(k) instanceof Move)) continue;
-                Instruction move = block.instructions.remove(k);
+                MachineInstruction move = block.instructions.remove(k);
                 assertThrows(AssertionError.class, () -> Checker.passes(blocks, MACHINE));
                 block.instructions.add(k, move);
                 dropped++;
@@ -65,26 +65,26 @@ class AllocatorTest {
     /**
      * Allocates {@code do { if (rare) call(); temporaries...; i += step; } while (...)}, with values living across it.
      */
-    private void loop(Variable step, int passing, int temporaries) {
-        List<Variable> passers = new ArrayList<>();
+    private void loop(LiveRange step, int passing, int temporaries) {
+        List<LiveRange> passers = new ArrayList<>();
         for (int k = 0; k < passing; k++) passers.add(define(entry));
         if (!step.isRematerializable) add(entry, step);
-        Variable counter = variable();
-        header.params = new Variable[] {counter};
+        LiveRange counter = variable();
+        header.params = new LiveRange[] {counter};
         jump(entry, header, define(entry));
         branch(header, cold, hot);
         add(cold, null).clobbers = REGISTERS;
         jump(cold, latch);
-        Variable[] busy = new Variable[temporaries];
+        LiveRange[] busy = new LiveRange[temporaries];
         for (int k = 0; k < temporaries; k++) busy[k] = define(hot);
         add(hot, null, busy);
         jump(hot, latch);
-        Variable next = variable();
+        LiveRange next = variable();
         add(latch, next, counter, step).tied = 1;
         branch(latch, again, exit);
         jump(again, header, next);
         header.heads(again);
-        for (Variable passer : passers) add(exit, null, passer);
+        for (LiveRange passer : passers) add(exit, null, passer);
         add(exit, null, next);
         Allocator.allocate(blocks, MACHINE);
     }
@@ -101,25 +101,25 @@ class AllocatorTest {
         return blocks.getLast();
     }
 
-    private static Variable variable() {
-        return new Variable(0, 8, false);
+    private static LiveRange variable() {
+        return new LiveRange(0, 8, false);
     }
 
-    private static Variable define(CodeBlock block) {
-        Variable result = variable();
+    private static LiveRange define(CodeBlock block) {
+        LiveRange result = variable();
         add(block, result);
         return result;
     }
 
-    private static Instruction add(CodeBlock block, @Nullable Variable result, Variable... uses) {
-        Instruction instruction = new Instruction();
+    private static MachineInstruction add(CodeBlock block, @Nullable LiveRange result, LiveRange... uses) {
+        MachineInstruction instruction = new MachineInstruction();
         instruction.result = result;
         instruction.uses = uses;
         block.instructions.add(instruction);
         return instruction;
     }
 
-    private static void jump(CodeBlock from, CodeBlock to, Variable... arguments) {
+    private static void jump(CodeBlock from, CodeBlock to, LiveRange... arguments) {
         add(from, null, arguments).takesAnything = true;
         from.addSuccessor(to);
     }

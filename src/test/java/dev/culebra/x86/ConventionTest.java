@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.culebra.backend.MachineCode;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Function;
@@ -46,7 +47,7 @@ class ConventionTest {
         Builder b = new Builder(new Function("f", types, Type.F64, false));
         Value result = b.call(callee.finish(), b.parameters());
         b.ret(b.op(Op.ADD, result, b.convert(Op.CONVERT, Kind.F64, b.parameters()[1])));
-        MachineCode code = Backend.compile(new Program(List.of(b.finish()), 0), Target.NARROW);
+        MachineCode code = new X86Backend(Target.NARROW).compile(new Program(List.of(b.finish()), 0));
         arguments.addFirst(CodeMemory.install(code.bytes()));
         assertEquals(
                 expected - 1,
@@ -65,14 +66,14 @@ class ConventionTest {
                   return v4
                 data v1 i64 [10L, 20L, 30L]
                 """);
-        long[] registers = new long[Downcalls.INTEGER_REGISTERS + Downcalls.FLOAT_REGISTERS];
-        registers[0] = 0x1_0000_0002L;
+        long[] arguments = {0x1_0000_0002L};
         assertEquals(
                 32,
                 Downcalls.callLeaf(
                         CodeMemory.install(
-                                Backend.compile(program, Target.NARROW).bytes()),
-                        registers,
+                                new X86Backend(Target.NARROW).compile(program).bytes()),
+                        arguments,
+                        0,
                         false));
     }
 
@@ -85,7 +86,7 @@ class ConventionTest {
                   v2 i32 = load v1, v0 [i32 private]
                   return v2
                 """);
-        assertThrows(UnsupportedOperationException.class, () -> Backend.compile(program, Target.NARROW));
+        assertThrows(UnsupportedOperationException.class, () -> new X86Backend(Target.NARROW).compile(program));
     }
 
     @Test
@@ -109,7 +110,7 @@ class ConventionTest {
                   v4 i64 = add v3, v0
                   return v4
                 """);
-        try (Native machine = new Native(Backend.compile(new Program(program.functions, 0), Target.NARROW))) {
+        try (Native machine = new Native(new X86Backend(Target.NARROW).compile(new Program(program.functions, 0)))) {
             machine.frame().setAtIndex(JAVA_LONG, Frame.input(0), -1);
             assertEquals(Frame.OVERFLOWED, machine.start());
             machine.frame().setAtIndex(JAVA_LONG, Frame.input(0), 1000);
@@ -135,7 +136,7 @@ class ConventionTest {
                 b3:
                   return v1
                 """);
-        try (Native machine = new Native(Backend.compile(new Program(program.functions, 0), Target.NARROW))) {
+        try (Native machine = new Native(new X86Backend(Target.NARROW).compile(new Program(program.functions, 0)))) {
             long status = machine.start();
             assertEquals(Frame.POLLED, status);
             while (status == Frame.POLLED) status = machine.resume();
@@ -153,7 +154,7 @@ class ConventionTest {
                   store v0, 0, 1 [i32 private]
                   return
                 """);
-        try (Native machine = new Native(Backend.compile(new Program(program.functions, 0), Target.NARROW))) {
+        try (Native machine = new Native(new X86Backend(Target.NARROW).compile(new Program(program.functions, 0)))) {
             assertEquals(Frame.OVERFLOWED, machine.start());
         }
     }

@@ -249,7 +249,7 @@ class EveryOpTest {
             results.add(result.type);
         }
         b.ret();
-        try (Native machine = new Native(Backend.compile(new Program(List.of(b.finish()), 1), target))) {
+        try (Native machine = new Native(new X86Backend(target).compile(new Program(List.of(b.finish()), 1)))) {
             assertEquals(Frame.RETURNED, machine.start(memory));
         }
         for (int n = 0; n < cases.size(); n++) {

@@ -3,6 +3,7 @@ package dev.culebra.x86;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.culebra.backend.MachineCode;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Sample;
 import dev.culebra.ir.Target;

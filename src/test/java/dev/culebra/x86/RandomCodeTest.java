@@ -11,6 +11,8 @@ import dev.culebra.ir.Sample;
 import dev.culebra.ir.Target;
 import dev.culebra.opt.Pass;
 import dev.culebra.x86.asm.Register;
+import dev.culebra.x86.legalize.Legalizer;
+import dev.culebra.x86.mir.RegisterRoles;
 import java.util.List;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
@@ -70,7 +72,7 @@ class RandomCodeTest {
                 .map(function -> Legalizer.legalize(function, true))
                 .toList();
         assertEquals(expected, sample.interpret(new Program(legal, program.slots)));
-        assertDoesNotThrow(() -> Backend.compile(program, Target.WIDE, FEW_REGISTERS));
+        assertDoesNotThrow(() -> new X86Backend(Target.WIDE, FEW_REGISTERS).compile(program));
     }
 
     private static void check(Sample sample, boolean isOptimised, int vectorBits) {
@@ -85,8 +87,8 @@ class RandomCodeTest {
         if (!Native.targets().contains(Target.WIDE)) checkWithoutRunning(sample, program, expected);
         for (Target target : Native.targets()) {
             if (target.vectorBits() < vectorBits) continue;
-            for (long registers : new long[] {Convention.ALL, FEW_REGISTERS}) {
-                try (Native machine = new Native(Backend.compile(program, target, registers))) {
+            for (long registers : new long[] {RegisterRoles.ALL, FEW_REGISTERS}) {
+                try (Native machine = new Native(new X86Backend(target, registers).compile(program))) {
                     assertEquals(expected, sample.run(machine), target + ", registers: " + Long.bitCount(registers));
                 }
             }

@@ -186,6 +186,6 @@ class SelectionTest {
     }
 
     private static String listing(Target target, String program) {
-        return Span.join(Backend.compile(Parser.parse(program), target).lines(0));
+        return Span.join(new X86Backend(target).compile(Parser.parse(program)).lines(0));
     }
 }

@@ -62,7 +62,7 @@ public record Leaf(Program program, int[] inputs) {
     private static boolean fitsRegisters(Map<Integer, Type> inputs) {
         int floats = 0;
         for (Type type : inputs.values()) floats += type.isFloat() ? 1 : 0;
-        return floats <= Downcalls.FLOAT_REGISTERS && inputs.size() - floats <= Downcalls.INTEGER_REGISTERS;
+        return Downcalls.fitsRegisters(inputs.size() - floats, floats);
     }
 
     private static Leaf withParameters(Program program, Map<Integer, Type> inputs) {

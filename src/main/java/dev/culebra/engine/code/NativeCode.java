@@ -1,5 +1,6 @@
 package dev.culebra.engine.code;
 
+import dev.culebra.backend.MachineCode;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Span;
@@ -7,7 +8,6 @@ import dev.culebra.runtime.CodeMemory;
 import dev.culebra.runtime.Downcalls;
 import dev.culebra.runtime.Safepoint;
 import dev.culebra.runtime.Stack;
-import dev.culebra.x86.MachineCode;
 import java.lang.foreign.MemorySegment;
 import java.nio.LongBuffer;
 import java.util.List;

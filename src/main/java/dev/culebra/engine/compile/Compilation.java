@@ -11,7 +11,6 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Span;
 import dev.culebra.ir.Value;
-import dev.culebra.x86.Backend;
 
 /** A program taken through the passes and made ready to run. */
 public final class Compilation {
@@ -32,7 +31,7 @@ public final class Compilation {
             Leaf leaf = Leaf.of(passes.result);
             this.program = leaf == null ? passes.result : leaf.program();
             this.executable =
-                    new NativeCode(Backend.compile(program, Host.targetOf(passes.isa)), leaf, program);
+                    new NativeCode(Host.backendFor(passes.isa).compile(program), leaf, program);
         }
         this.backEndNanos = System.nanoTime() - start;
     }

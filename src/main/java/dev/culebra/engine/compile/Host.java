@@ -1,5 +1,6 @@
 package dev.culebra.engine.compile;
 
+import dev.culebra.backend.Backend;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Function;
@@ -11,7 +12,7 @@ import dev.culebra.ir.Value;
 import dev.culebra.opt.Pass;
 import dev.culebra.runtime.Cpu;
 import dev.culebra.runtime.Downcalls;
-import dev.culebra.x86.Backend;
+import dev.culebra.x86.X86Backend;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -31,7 +32,7 @@ public final class Host {
         Thread linker = new Thread(null, null, "culebra-start", 0, false) {
             @Override
             public void run() {
-                loadCompiler(Target.NARROW);
+                loadCompiler(backendFor(InstructionSet.AVX2));
                 if (bestUnder(ceiling) != InstructionSet.JAVA) Downcalls.prepare(1);
             }
         };
@@ -40,13 +41,13 @@ public final class Host {
     }
 
     /** Compiling anything loads most of their classes. */
-    private static void loadCompiler(Target target) {
+    private static void loadCompiler(Backend backend) {
         Builder square = new Builder(new Function("square", List.of(Type.I64), Type.I64, false));
         Value x = square.parameters()[0];
         square.ret(square.op(Op.MUL, x, x));
         Program program = new Program(List.of(square.finish()), 0);
         for (Pass pass : Pass.values()) program = pass.run(program);
-        var _ = Backend.compile(program, target);
+        var _ = backend.compile(program);
     }
 
     /** Whether it is known, without waiting for the linker, that nothing will be compiled. */
@@ -69,7 +70,8 @@ public final class Host {
                 : Cpu.host().obstacle();
     }
 
-    static Target targetOf(InstructionSet isa) {
-        return isa == InstructionSet.AVX2 ? Target.NARROW : Target.WIDE;
+    /** Gives the back end for an instruction set. The interpreter runs the code that the widest would get. */
+    static Backend backendFor(InstructionSet isa) {
+        return new X86Backend(isa == InstructionSet.AVX2 ? Target.NARROW : Target.WIDE);
     }
 }

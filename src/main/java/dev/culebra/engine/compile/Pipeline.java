@@ -15,7 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The passes from a front end's IR to a back end's: a table, and one loop that times, dumps and verifies them. */
+/**
+ * Takes a front end's IR to a back end's. Each {@link Tier} is a table of steps, and one loop times, dumps and verifies
+ * them. {@link Pass} gives the reasons for the order of the passes on either side of the vectoriser.
+ */
 final class Pipeline {
     /** A row of the table. */
     private interface Step {
@@ -41,7 +44,7 @@ final class Pipeline {
             for (int k = 0; k < bodies.size(); k++) {
                 Function function = bodies.get(k);
                 if (k > 0 && function.isPure) continue;
-                Vectorized vectorized = Vectorizer.run(function, Host.targetOf(pipeline.isa));
+                Vectorized vectorized = Vectorizer.run(function, Host.backendFor(pipeline.isa).target());
                 bodies.set(k, vectorized.function());
                 pipeline.loops.addAll(vectorized.loops());
             }
@@ -54,13 +57,14 @@ final class Pipeline {
         }
     }
 
-    private static final List<Step> STEPS = steps();
+    private static final List<Step> TUNED_STEPS = tunedSteps();
 
-    /** For a {@link Block.Role#DRAFT} loop. */
-    private static final List<Step> DRAFT_STEPS =
-            List.of(new Optimize(Pass.INLINE_MATH), new Vectorize(), new Optimize(Pass.CLEAN));
+    private static final List<Step> DRAFT_STEPS = List.of(
+            new Optimize(Pass.INLINE_MATH), // A call would run lane by lane.
+            new Vectorize(),
+            new Optimize(Pass.CLEAN)); // The caller keeps a draft's loop short, so it needs no safepoints.
 
-    private static List<Step> steps() {
+    private static List<Step> tunedSteps() {
         List<Step> steps = new ArrayList<>();
         for (Pass pass : Pass.BEFORE_VECTORIZING) steps.add(new Optimize(pass));
         steps.add(new Vectorize());
@@ -76,18 +80,27 @@ final class Pipeline {
 
     final Program result;
 
+    private final Tier tier;
     private final List<Step> steps;
     private final long[] nanos;
 
     Pipeline(String name, Program source, InstructionSet isa) {
-        this(name, source, isa, null);
+        this(name, source, isa, tierOf(source.entry().loops()));
     }
 
-    private Pipeline(String name, Program source, InstructionSet isa, @Nullable List<Program> kept) {
+    private static Tier tierOf(List<Loop> loops) {
+        return loops.size() == 1 && loops.get(0).header.role() == Block.Role.DRAFT ? Tier.DRAFT : Tier.TUNED;
+    }
+
+    Pipeline(String name, Program source, InstructionSet isa, Tier tier) {
+        this(name, source, isa, tier, null);
+    }
+
+    private Pipeline(String name, Program source, InstructionSet isa, Tier tier, @Nullable List<Program> kept) {
         this.source = source;
         this.isa = isa;
-        List<Loop> written = source.entry().loops();
-        this.steps = written.size() == 1 && written.get(0).header.role() == Block.Role.DRAFT ? DRAFT_STEPS : STEPS;
+        this.tier = tier;
+        this.steps = tier == Tier.DRAFT ? DRAFT_STEPS : TUNED_STEPS;
         this.nanos = new long[steps.size()];
         boolean isDumped = Trace.DUMPS_IR && kept == null;
         if (isDumped) Trace.dump(name + ", as translated", source);
@@ -134,7 +147,7 @@ final class Pipeline {
     /** The program after each pass, with the time that the pass took. They were not kept, so they are made again. */
     List<Stage> stages() {
         List<Program> programs = new ArrayList<>();
-        var _ = new Pipeline("", source, isa, programs);
+        var _ = new Pipeline("", source, isa, tier, programs);
         List<Stage> stages = new ArrayList<>();
         for (int k = 0; k < nanos.length; k++) {
             stages.add(Stage.of(steps.get(k).toString(), programs.get(k), nanos[k]));

@@ -1,5 +1,7 @@
 package dev.culebra.engine.range;
 
+import dev.culebra.analysis.BoundValues;
+import dev.culebra.analysis.Independence;
 import dev.culebra.bytecode.Assumption;
 import dev.culebra.bytecode.Exit;
 import dev.culebra.bytecode.Path;
@@ -13,13 +15,12 @@ import dev.culebra.engine.site.Match;
 import dev.culebra.engine.site.Version;
 import dev.culebra.ir.Frame;
 import dev.culebra.runtime.Segments;
-import dev.culebra.vector.Independence;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether threads may share a bound call of a range. {@link Independence} judges its memory. */
-final class ParallelCheck implements Independence.Call {
+final class ParallelCheck implements BoundValues {
     private final Version version;
     private final Call call;
     private final Translation translation;

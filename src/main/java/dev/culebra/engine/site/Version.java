@@ -1,5 +1,6 @@
 package dev.culebra.engine.site;
 
+import dev.culebra.analysis.Independence;
 import dev.culebra.bytecode.BindingCost;
 import dev.culebra.bytecode.Path;
 import dev.culebra.bytecode.Refusal;
@@ -12,7 +13,6 @@ import dev.culebra.engine.compile.Compiler;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.policy.Forecast;
 import dev.culebra.engine.trace.Trace;
-import dev.culebra.vector.Independence;
 import java.lang.invoke.MethodHandle;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -17,7 +17,7 @@ final class Listing {
     /** Stands for the name of a line's label, which is not known until all are bound. */
     private static final String LABEL = "@";
 
-    private enum Kind {
+    private enum LineKind {
         LABEL,
         CODE,
         PADDING,
@@ -25,7 +25,7 @@ final class Listing {
     }
 
     private record Line(
-            Kind kind,
+            LineKind kind,
             Label place,
             String text,
             @Nullable Label mentioned,
@@ -38,15 +38,15 @@ final class Listing {
     private final Set<Label> mentioned = new HashSet<>();
 
     void label(Label label) {
-        lines.add(new Line(Kind.LABEL, label, "", null, null));
+        lines.add(new Line(LineKind.LABEL, label, "", null, null));
     }
 
     void padding(Label place, int alignment) {
-        lines.add(new Line(Kind.PADDING, place, "align " + alignment, null, null));
+        lines.add(new Line(LineKind.PADDING, place, "align " + alignment, null, null));
     }
 
     void data(Label place) {
-        lines.add(new Line(Kind.DATA, place, "", null, null));
+        lines.add(new Line(LineKind.DATA, place, "", null, null));
     }
 
     void transfer(Label place, String mnemonic, Label target) {
@@ -54,7 +54,7 @@ final class Listing {
     }
 
     private void code(Label place, String text, @Nullable Label label) {
-        lines.add(new Line(Kind.CODE, place, text, label, note));
+        lines.add(new Line(LineKind.CODE, place, text, label, note));
         if (label != null) mentioned.add(label);
     }
 
@@ -125,7 +125,7 @@ final class Listing {
         Map<Label, String> names = new HashMap<>();
         int numbered = 0;
         for (Line line : lines) {
-            if (line.kind != Kind.LABEL) continue;
+            if (line.kind != LineKind.LABEL) continue;
             if (line.place.name != null) names.put(line.place, line.place.name);
             else if (mentioned.contains(line.place)) names.put(line.place, "L" + ++numbered);
         }
@@ -134,15 +134,15 @@ final class Listing {
             Line line = lines.get(k);
             int start = assembler.offsetOf(line.place);
             int end = k + 1 < lines.size() ? assembler.offsetOf(lines.get(k + 1).place) : code.length;
-            if (line.kind == Kind.LABEL) {
+            if (line.kind == LineKind.LABEL) {
                 if (names.containsKey(line.place)) text.add(new ListedLine(names.get(line.place) + ":", null));
-            } else if (line.kind == Kind.DATA) {
+            } else if (line.kind == LineKind.DATA) {
                 for (int at = start; at < end; at += DATA_PER_LINE) {
                     text.add(new ListedLine(row(address, code, at, Math.min(end, at + DATA_PER_LINE), ""), null));
                 }
             } else if (start < end) {
                 String words = line.mentioned == null ? line.text : line.text.replace(LABEL, names.get(line.mentioned));
-                int shown = line.kind == Kind.PADDING ? start : end;
+                int shown = line.kind == LineKind.PADDING ? start : end;
                 text.add(new ListedLine(row(address, code, start, shown, words), line.note));
             }
         }

@@ -1,0 +1,49 @@
+package dev.culebra.vector;
+
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Position;
+import dev.culebra.vector.fission.Fission;
+import dev.culebra.vector.plan.LoopChooser;
+import dev.culebra.vector.plan.VectorPlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Says what became of each loop of a function, and why. */
+final class LoopReporter {
+    private LoopReporter() {}
+
+    /** Describes every loop. {@code partly} has the lanes of the loops that were split. */
+    static List<LoopReport> of(LoopChooser choices, Map<Loop, Integer> partly) {
+        Set<Loop> around = Fission.aroundAny(partly.keySet());
+        List<LoopReport> reports = new ArrayList<>();
+        Loop lastVectorised = null;
+        for (Loop loop : choices.function.loops()) {
+            Position position = loop.header.position();
+            VectorPlan plan = choices.planFor(loop);
+            Integer lanes = partly.get(loop);
+            if (plan != null || lanes != null) lastVectorised = loop;
+            if (plan != null) {
+                reports.add(new LoopReport(position, plan.lanes, false, "runs in " + plan.lanes + " lanes"));
+            } else if (lanes != null) {
+                String note = "runs partly in " + lanes + " lanes, and the rest in order because " + choices.missed.get(loop);
+                reports.add(new LoopReport(position, lanes, false, note));
+            } else if (lastVectorised != null && lastVectorised.contains(loop.header)) {
+                reports.add(new LoopReport(position, 1, false, "runs as part of the vectorised loop around it"));
+            } else if (choices.missed.containsKey(loop) && !around.contains(loop)) {
+                reports.add(new LoopReport(position, 1, true, "stays scalar because " + choices.missed.get(loop)));
+            } else if (isInColdLoop(loop)) {
+                reports.add(new LoopReport(position, 1, true, "stays scalar because it is on a path that seldom runs"));
+            } else {
+                reports.add(new LoopReport(position, 1, false, "runs in order around a vectorised loop"));
+            }
+        }
+        return reports;
+    }
+
+    private static boolean isInColdLoop(Loop loop) {
+        for (Loop around = loop; around != null; around = around.parent()) if (around.header.isCold()) return true;
+        return false;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.culebra.vector.analysis;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Which parts of an iteration each fork governs: those between it and the block where all its ways meet again. */
+public final class ControlDependence {
+    private final LoopBody body;
+    /** By block index, the index of that block; past the end where the ways meet only at the header. */
+    private final int[] meeting;
+
+    public ControlDependence(LoopBody body) {
+        this.body = body;
+        meeting = new int[body.blocks.size()];
+        for (Block block : body.blocks.reversed()) {
+            int met = -1;
+            for (Block next : waysOn(block)) {
+                int other = next == body.header ? meeting.length : body.indexOf(next);
+                while (met >= 0 && met != other) {
+                    if (met < other) met = meeting[met];
+                    else other = meeting[other];
+                }
+                met = other;
+            }
+            meeting[body.indexOf(block)] = met < 0 ? meeting.length : met;
+        }
+    }
+
+    /** The outermost inner loop that a block is in, if any. */
+    public @Nullable Loop innerLoopOf(Block block) {
+        return LoopBody.outermostLeft(block, body.header);
+    }
+
+    /** Where an iteration goes from a block. An inner loop counts as its header, which leads to the loop's exits. */
+    public List<Block> waysOn(Block block) {
+        Loop inner = innerLoopOf(block);
+        List<Block> ways = new ArrayList<>(2);
+        if (inner != null && block != inner.header) return ways;
+        for (Block next : inner == null ? List.of(block.successors()) : inner.exits()) {
+            if (body.loop.contains(next)) ways.add(next);
+        }
+        return ways;
+    }
+
+    /** The values whose being computed, or whose choice of argument, a fork or the inner loop around it decides. */
+    public List<Value> governedBy(Block fork) {
+        Block top = nodeOf(fork);
+        int end = meeting[body.indexOf(top)];
+        List<Value> governed = new ArrayList<>();
+        BitSet reached = new BitSet();
+        reached.set(body.indexOf(top));
+        for (Block block : body.blocks.subList(body.indexOf(top), end)) {
+            if (!reached.get(body.indexOf(nodeOf(block)))) continue;
+            for (Block next : waysOn(block)) if (next != body.header) reached.set(body.indexOf(next));
+            if (block == top && innerLoopOf(top) == null) continue;
+            Collections.addAll(governed, block.params());
+            governed.addAll(block.body());
+            if (block.terminator().op != Op.JUMP) governed.add(block.terminator());
+        }
+        Collections.addAll(governed, (end < meeting.length ? body.blocks.get(end) : body.header).params());
+        return governed;
+    }
+
+    /** Whether a value is a parameter of the block where a fork's ways meet. */
+    public boolean isMerge(Value value, Block fork) {
+        return value.op == Op.PARAM && body.indexOf(value.block) == meeting[body.indexOf(nodeOf(fork))];
+    }
+
+    private Block nodeOf(Block block) {
+        Loop inner = innerLoopOf(block);
+        return inner == null ? block : inner.header;
+    }
+}

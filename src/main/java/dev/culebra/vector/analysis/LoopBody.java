@@ -1,0 +1,140 @@
+package dev.culebra.vector.analysis;
+
+import dev.culebra.analysis.Obstacle;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Usage;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The control flow of one iteration of a loop, as a tree. It is the dominator tree, except that an inner loop counts as
+ * one node: what follows the loop hangs from the loop, not from the block that left it.
+ */
+public final class LoopBody {
+    private static final int MAX_BLOCKS = 4000;
+    private static final int MAX_LOOP_DEPTH = 8;
+    private static final int MAX_INNER_LOOPS = 128;
+    private static final int MAX_VARIABLES = 256;
+
+    public final Loop loop;
+    public final Block header;
+    public final List<Block> blocks;
+    /** Parameters, instructions and terminators, each after its operands, apart from a jump back. */
+    public final List<Value> values = new ArrayList<>();
+
+    public final PrivateArrays privateArrays;
+    final int firstId;
+    final int lastId;
+    /** By block index, where its values begin. */
+    private final int[] starts;
+
+    private final List<List<Block>> children = new ArrayList<>();
+    private final List<List<Block>> sequels = new ArrayList<>();
+
+    public LoopBody(Loop loop, Usage usage) throws Obstacle {
+        this.loop = loop;
+        header = loop.header;
+        blocks = loop.blocks();
+        if (blocks.size() > MAX_BLOCKS) throw new Obstacle("it has more than " + MAX_BLOCKS + " basic blocks");
+        if (header.params().length > MAX_VARIABLES) {
+            throw new Obstacle("it carries more than " + MAX_VARIABLES + " variables");
+        }
+        starts = new int[blocks.size() + 1];
+        int innerLoops = 0;
+        for (Block block : blocks) {
+            if (block.loopDepth() - loop.depth() > MAX_LOOP_DEPTH) {
+                throw new Obstacle("the loops inside it nest more than " + MAX_LOOP_DEPTH + " deep");
+            }
+            starts[indexOf(block)] = values.size();
+            Collections.addAll(values, block.params());
+            values.addAll(block.body());
+            values.add(block.terminator());
+            children.add(new ArrayList<>());
+            sequels.add(new ArrayList<>());
+            if (block == header) continue;
+            if (block.isLoopHeader() && ++innerLoops > MAX_INNER_LOOPS) {
+                throw new Obstacle("it has more than " + MAX_INNER_LOOPS + " loops inside");
+            }
+            Loop left = outermostLeft(block.dominator(), block);
+            (left == null ? children(block.dominator()) : sequels(left)).add(block);
+        }
+        starts[blocks.size()] = values.size();
+        int low = Integer.MAX_VALUE;
+        int high = 0;
+        for (Value value : values) {
+            low = Math.min(low, value.id);
+            high = Math.max(high, value.id);
+        }
+        firstId = low;
+        lastId = high;
+        privateArrays = new PrivateArrays(values, usage);
+    }
+
+    /** The outermost loop that is around one block and not around the other. */
+    public static @Nullable Loop outermostLeft(Block from, Block to) {
+        Loop left = null;
+        for (Loop around = from.loop(); around != null && !around.contains(to); around = around.parent()) left = around;
+        return left;
+    }
+
+    /** Dense within the loop. */
+    public int indexOf(Block block) {
+        return block.id() - header.id();
+    }
+
+    /** The part of {@link #values} that an inner loop defines. */
+    public List<Value> valuesOf(Loop inner) {
+        int first = indexOf(inner.header);
+        return values.subList(starts[first], starts[first + inner.blocks().size()]);
+    }
+
+    /** In order, the blocks that hang from this one. */
+    public List<Block> children(Block block) {
+        return children.get(indexOf(block));
+    }
+
+    /** In order, the blocks that hang from an inner loop. */
+    public List<Block> sequels(Loop inner) {
+        return sequels.get(indexOf(inner.header));
+    }
+
+    /** The block that this one hangs from, or the header of the inner loop that it does. */
+    public Block parent(Block block) {
+        Loop left = outermostLeft(block.dominator(), block);
+        return left == null ? block.dominator() : left.header;
+    }
+
+    /** Whether the block chooses among ways on through the iteration, not just whether to leave. */
+    public boolean forks(Block block) {
+        int staying = 0;
+        for (Block successor : block.successors()) if (loop.contains(successor)) staying++;
+        return staying > 1;
+    }
+
+    /** Whether a check or terminator can end the loop. */
+    public boolean mayLeave(Value value) {
+        if (!value.op.isTerminator()) return value.op == Op.CHECK;
+        for (Block successor : value.block.successors()) if (!loop.contains(successor)) return true;
+        return false;
+    }
+
+    /** For a check, or a branch that may leave: the truth of its condition that stays in the loop. */
+    public boolean staysWhen(Value test) {
+        return test.op == Op.CHECK || loop.contains(test.block.successors()[0]);
+    }
+
+    /** For a parameter, what the jumps from inside the loop pass to it; for a check, its condition alone. */
+    public List<Value> operands(Value value) {
+        if (value.op != Op.PARAM)
+            return Arrays.asList(value.args).subList(0, value.op == Op.CHECK ? 1 : value.args.length);
+        List<Value> arguments = new ArrayList<>(2);
+        for (Block from : value.block.predecessors()) if (loop.contains(from)) arguments.add(value.argumentFrom(from));
+        return arguments;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.culebra.vector.analysis;
+
+import dev.culebra.ir.Access;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Usage;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * The arrays that an iteration makes for itself. Each lane gets its own, interleaved so that element k of all lanes is
+ * one run of vectors. Nothing else sees them, so they are written at once, even from an inner loop.
+ */
+public final class PrivateArrays {
+    /** For one lane, in all. */
+    private static final int MAX_BYTES = 2048;
+
+    /** Beyond this, those of several strips would crowd the nearest cache. */
+    private static final int LARGE_BYTES = 256;
+
+    private final Set<Value> arrays = new HashSet<>();
+    private long bytes;
+
+    /** An array is cleared where it is made, so one whose every use is in the loop is made there. */
+    PrivateArrays(List<Value> values, Usage usage) {
+        Map<Value, List<Value>> uses = new LinkedHashMap<>();
+        for (Value value : values) {
+            if (!value.isAccess() || value.memory().op != Op.LOCAL || !usage.isLive(value)) continue;
+            uses.putIfAbsent(value.memory(), new ArrayList<>());
+            Objects.requireNonNull(uses.get(value.memory())).add(value);
+        }
+
+        for (Map.Entry<Value, List<Value>> each : uses.entrySet()) {
+            Value local = each.getKey();
+            Access plain = Access.indexed(each.getValue().get(0).access().element(), Region.PRIVATE);
+            boolean isOwn = usage.count(local) == each.getValue().size();
+            for (Value access : each.getValue())
+                isOwn &= access.access().sameAs(plain) && access.index().type == Type.I32;
+            long size = local.imm / plain.scale() * plain.element().kind.bits / Byte.SIZE;
+            if (!isOwn || bytes + size > MAX_BYTES) continue;
+            bytes += size;
+            arrays.add(local);
+        }
+    }
+
+    public boolean isLarge() {
+        return bytes > LARGE_BYTES;
+    }
+
+    /** Whether an instruction loads from or stores to one of them. */
+    public boolean holds(Value access) {
+        return access.isAccess() && arrays.contains(access.memory());
+    }
+}

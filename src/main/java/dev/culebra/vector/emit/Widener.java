@@ -1,0 +1,165 @@
+package dev.culebra.vector.emit;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.Shape;
+import dev.culebra.vector.analysis.StoreGroup;
+import dev.culebra.vector.lanes.ActiveLanes;
+import dev.culebra.vector.lanes.LaneValues;
+import dev.culebra.vector.lanes.Lanes;
+import dev.culebra.vector.lanes.MaskedEffects;
+import dev.culebra.vector.lanes.StripBuilder;
+import dev.culebra.vector.lanes.VectorIteration;
+import dev.culebra.vector.plan.LoopFacts;
+import dev.culebra.vector.recurrence.MemoryReduction;
+import dev.culebra.vector.recurrence.Recurrence;
+import dev.culebra.vector.recurrence.UpdatePoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Emits the vector form of each instruction in a trip. */
+final class Widener {
+    private final LoopFacts facts;
+    private final VectorIteration trip;
+    private final StripBuilder strips;
+    private final Builder b;
+    private final LoadEmitter loads;
+    private final LaneArrays privateArrays;
+    private final LaneValues values;
+
+    Widener(LoopFacts facts, VectorIteration trip, Map<Value, PageGuard> guards) {
+        this.facts = facts;
+        this.trip = trip;
+        strips = trip.strips;
+        b = strips.b;
+        loads = new LoadEmitter(facts, trip, guards);
+        privateArrays = new LaneArrays(strips);
+        values = trip.values;
+    }
+
+    /** What the block's jump passes to the parameters that are needed. */
+    List<Lanes> arguments(Block from) {
+        List<Lanes> arguments = new ArrayList<>();
+        for (Value param : from.successors()[0].params()) {
+            if (facts.isPassed(param)) arguments.add(values.get(param.argumentFrom(from)));
+        }
+        return arguments;
+    }
+
+    void bindParameters(Block block, List<Lanes> arguments) {
+        int next = 0;
+        for (Value param : block.params()) if (facts.isPassed(param)) values.bind(param, arguments.get(next++));
+    }
+
+    /** Whether a value must be carried out of a loop that defines it. */
+    boolean isKeptFrom(Loop loop, Value value) {
+        return loop != facts.body.loop
+                && facts.needed.isNeeded(value)
+                && facts.needed.outlives(value, loop)
+                && !facts.shapes.of(value).isClosed();
+    }
+
+    /** Emits the block's instructions. Stores, updates and values for after an inner loop go into {@code done}. */
+    void widen(Block block, ActiveLanes active, MaskedEffects done) {
+        Loop loop = Objects.requireNonNull(block.loop());
+        for (Value param : block.params()) keep(loop, param, done);
+        for (Value value : block.body()) {
+            if (!facts.isEmitted(value)) continue;
+            b.at(value.position);
+            switch (value.op) {
+                case CHECK -> test(value, active);
+                case STORE -> store(value, active, done);
+                case LOAD -> values.bind(value, load(value, active));
+                case CALL -> values.bind(value, LaneCalls.call(strips, value.callee(), operands(value), active));
+                default -> values.bind(value, compute(value, active));
+            }
+            keep(loop, value, done);
+        }
+        for (Recurrence recurrence : facts.recurrences.all()) {
+            UpdatePoint site = recurrence.site();
+            if (site == null || site.block != block) continue;
+            Lanes when = site.condition == null ? strips.yes : values.get(site.condition);
+            List<Lanes> carried = new ArrayList<>();
+            for (Value value : recurrence.carriedFromSite()) carried.add(values.get(value));
+            done.add(site, site.truth ? when : strips.not(when), carried);
+        }
+    }
+
+    private Lanes load(Value load, ActiveLanes active) {
+        Lanes index = values.get(load.index());
+        if (facts.body.privateArrays.holds(load)) return privateArrays.load(load, index, active);
+        return loads.load(load, values.get(load.memory()).first(), index, active);
+    }
+
+    private void store(Value store, ActiveLanes active, MaskedEffects done) {
+        if (facts.body.privateArrays.holds(store)) {
+            privateArrays.store(store, values.get(store.index()), values.get(store.data()), active);
+            return;
+        }
+        StoreGroup group = facts.dependences.groupOf(store);
+        Lanes stored = values.get(facts.recurrences.ownerOf(store) instanceof MemoryReduction tally ? tally.term() : store.data());
+        boolean needsIndex = group.indexing == StoreGroup.Indexing.SCATTERED;
+        done.add(group, strips.yes, needsIndex ? List.of(stored, values.get(store.index())) : List.of(stored));
+    }
+
+    private void keep(Loop loop, Value value, MaskedEffects done) {
+        if (value.type != Type.VOID && isKeptFrom(loop, value)) done.add(value, strips.yes, List.of(values.get(value)));
+    }
+
+    private Lanes[] operands(Value value) {
+        Lanes[] operands = new Lanes[value.args.length];
+        for (int k = 0; k < operands.length; k++) operands[k] = values.get(value.args[k]);
+        return operands;
+    }
+
+    private Lanes compute(Value value, ActiveLanes active) {
+        Lanes[] operands = operands(value);
+        Kind kind = value.type.kind;
+        if (!value.isSpeculatable() && !active.isFull()) {
+            // A lane that is switched off may hold a divisor of zero.
+            Lanes isZero = strips.compare(Op.EQ, operands[1], strips.constant(kind, 0));
+            operands[1] = strips.select(isZero, strips.constant(kind, 1), operands[1]);
+        }
+        if (value.op == Op.SELECT && facts.shapes.of(value).varies())
+            return strips.select(operands[0], operands[1], operands[2]);
+        if (facts.shapes.of(value).varies()) return strips.apply(value.op, kind, operands);
+        Value[] firsts = new Value[operands.length];
+        for (int k = 0; k < firsts.length; k++) firsts[k] = operands[k].first();
+        return Lanes.strided(
+                b.emit(value.op, value.type, value.imm, value.aux, firsts),
+                facts.shapes.of(value).stride());
+    }
+
+    /** Abandons the trip if a check, or a branch out of the loop, would leave in an active lane. */
+    void test(Value test, ActiveLanes active) {
+        if (facts.tests.isSettled(test, trip.isFast)) return;
+        Value condition = test.args[0];
+        boolean stays = facts.body.staysWhen(test);
+        if (stays && active.isFull() && isStridedBoundsCheck(condition, test.block)) {
+            Lanes index = values.get(condition.args[0]);
+            Value limit = values.get(condition.args[1]).first();
+            Value last = b.op(Op.ADD, index.first(), index.stride * (strips.iterations() - 1));
+            trip.abandonIf(Lanes.uniform(b.op(Op.NOT, b.op(Op.BELOW, index.first(), limit))));
+            trip.abandonIf(Lanes.uniform(b.op(Op.NOT, b.op(Op.BELOW, last, limit))));
+            return;
+        }
+        Lanes leaves = stays ? strips.not(values.get(condition)) : values.get(condition);
+        trip.abandonIf(leaves.isUniform() && active.isOccupied() ? leaves : strips.and(active.mask(), leaves));
+    }
+
+    /** Then the first and last lanes speak for those between them. */
+    private boolean isStridedBoundsCheck(Value condition, Block user) {
+        if (condition.op != Op.BELOW || condition.block != user || condition.args[1].op != Op.LENGTH) return false;
+        Shape index = facts.shapes.operand(condition, 0);
+        return !index.varies()
+                && Math.abs(index.stride()) <= Short.MAX_VALUE
+                && facts.shapes.operand(condition, 1).isUniform();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.culebra.vector.plan;
+
+import dev.culebra.analysis.BlockFrequencies;
+import dev.culebra.analysis.Obstacle;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Target;
+import dev.culebra.ir.Usage;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which loops of a function to vectorise: in each nest, whichever level is expected to run fastest. */
+public final class LoopChooser {
+
+    /** Vector code is several times the size of its loop, so a function gets it for this many instructions at most. */
+    private static final int MAX_VECTORISED = 40_000;
+
+    /** Whatever a loop's size, the code around its vector form counts as this many instructions. */
+    private static final int FIXED_SIZE = 100;
+
+    public final Function function;
+    /** Loops that stay scalar, with nothing vectorised around or inside them, and why. Inner ones come first. */
+    public final Map<Loop, String> missed = new LinkedHashMap<>();
+
+    public final Usage usage;
+    public final BlockFrequencies frequencies;
+    private final Target target;
+    public final double margin;
+    private final Map<Loop, VectorPlan> plans = new HashMap<>();
+    private int made;
+    private int vectorisedSize;
+
+    /** A loop is vectorised if that is expected to cost less than {@code margin} times its scalar form. */
+    public LoopChooser(Function function, Target target, double margin) {
+        this.function = function;
+        this.usage = new Usage(function);
+        this.frequencies = BlockFrequencies.forCosts(function);
+        this.target = target;
+        this.margin = margin;
+        for (Loop loop : function.loops()) if (loop.parent() == null) choose(loop);
+    }
+
+    public @Nullable VectorPlan planFor(@Nullable Loop loop) {
+        return plans.get(loop);
+    }
+
+    public boolean isEmpty() {
+        return plans.isEmpty();
+    }
+
+    /** Gives the cost of a run of the loop, with the best choice for it and the loops inside. */
+    private double choose(Loop loop) {
+        if (loop.header.isCold() || loop.header.role() == Block.Role.REPLAY) return 0;
+        int plansBefore = made;
+        int sizeBefore = vectorisedSize;
+        double ownCost = OpCosts.ownIteration(loop, frequencies, usage);
+        double scalar = ownCost;
+        for (Loop inner : loop.children()) scalar += choose(inner) * frequencies.perIteration(inner.preheader(), loop);
+        try {
+            int sizeAfter = sizeBefore + FIXED_SIZE + loop.size();
+            if (sizeAfter > MAX_VECTORISED) {
+                throw new Obstacle("a kernel's vector loops may have only " + MAX_VECTORISED + " instructions in all");
+            }
+            VectorPlan plan = new VectorPlan(new LoopFacts(loop, usage), target, ownCost);
+            double vector = plan.costs.perIteration();
+            if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
+            forgetInside(loop);
+            plans.put(loop, plan);
+            made++;
+            vectorisedSize = sizeAfter;
+            return vector * BlockFrequencies.ROUNDS + LoopCost.SETTING_UP;
+        } catch (Obstacle obstacle) {
+            if (made == plansBefore) missed.put(loop, obstacle.cause());
+            return scalar * BlockFrequencies.ROUNDS;
+        }
+    }
+
+    private void forgetInside(Loop loop) {
+        for (Loop inner : loop.children()) {
+            plans.remove(inner);
+            missed.remove(inner);
+            forgetInside(inner);
+        }
+    }
+
+    /** The choices for another function, on the same terms. */
+    public LoopChooser of(Function other) {
+        return new LoopChooser(other, target, margin);
+    }
+}

@@ -1,0 +1,202 @@
+package dev.culebra.vector.plan;
+
+import dev.culebra.analysis.BlockFrequencies;
+import dev.culebra.analysis.Obstacle;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Target;
+import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.AccessForms;
+import dev.culebra.vector.analysis.LoopBody;
+import dev.culebra.vector.analysis.Shape;
+import dev.culebra.vector.analysis.StoreGroup;
+import dev.culebra.vector.recurrence.CompressIndex;
+import dev.culebra.vector.recurrence.Recurrence;
+import dev.culebra.vector.recurrence.UpdatePoint;
+
+/** What a loop would cost as vector code, and the choices that follow from it. */
+public final class LoopCost {
+    /** Starting and ending a vector loop, in cycles. */
+    static final double SETTING_UP = 20;
+
+    private static final double OVERLAP_TEST = 2;
+    /** What a masked trip costs more where masks are vectors. */
+    private static final double MASKING = 14;
+    /** Cores have more ports for 256-bit instructions than the two that the prices assume. */
+    private static final double NARROW_DISCOUNT = 0.85;
+    /** An arm that costs more than this for one strip is skipped when no lane takes it. */
+    private static final double WORTH_SKIPPING = 8;
+    /** Lanes wait for the slowest of them: so much longer, for each doubling of their number. */
+    private static final double DIVERGENCE = 0.15;
+    /** Below this for a strip, a loop waits for memory rather than for arithmetic. */
+    private static final double LIGHT = 16;
+
+    private static final double SHORT = 64;
+
+    /** Above this for a strip, interleaving would only fill the instruction cache. */
+    private static final double HUGE = 400;
+    /** Even with spills, two strips beat one. */
+    private static final int MIN_STRIPS = 2;
+
+    private static final int MAX_STRIPS = 4;
+    /** For constants and temporaries. */
+    private static final int SHARED_REGISTERS = 2;
+
+    private static final int MAX_TREE_DEPTH = 200;
+
+    private final LoopFacts facts;
+    private final int lanes;
+    private final LoopBody body;
+    private final Target target;
+    /** For each block, one strip's cost of it and all that hangs from it; infinite with a loop in there. */
+    private final double[] subtrees;
+
+    private double strip;
+    private double code;
+
+    LoopCost(LoopFacts facts, int lanes, Target target) throws Obstacle {
+        this.facts = facts;
+        this.lanes = lanes;
+        this.body = facts.body;
+        this.target = target;
+        subtrees = new double[body.blocks.size()];
+        for (Value value : body.values) subtrees[body.indexOf(value.block)] += price(value);
+        for (Recurrence recurrence : facts.recurrences.all()) {
+            UpdatePoint site = recurrence.site();
+            if (site != null) subtrees[body.indexOf(site.block)] += recurrence.carriedFromSite().size() * OpCosts.VECTOR_OP;
+        }
+        weighBlocks();
+        sumSubtrees();
+    }
+
+    /** Every arm of a fork at which lanes part is paid for, but only one of a fork that they take alike. */
+    private void weighBlocks() {
+        double[] shares = new double[subtrees.length];
+        for (Block block : body.blocks) {
+            int own = body.indexOf(block);
+            shares[own] = block == body.header ? 1 : shares[body.indexOf(body.parent(block))];
+            boolean isTakenAlike = isArm(block) && !facts.shapes.splits(block.dominator());
+            if (isTakenAlike && block.loop() == block.dominator().loop()) shares[own] /= waysOn(block.dominator());
+            if (block.isCold()) continue;
+            code += subtrees[own];
+            strip += subtrees[own] * shares[own] * rounds(block);
+        }
+    }
+
+    private boolean isArm(Block block) {
+        return block != body.header && block.predecessors().size() == 1 && body.forks(block.dominator());
+    }
+
+    private static int waysOn(Block fork) {
+        int ways = 0;
+        for (Block way : fork.successors()) if (!way.isCold() && way.loop() == fork.loop()) ways++;
+        return Math.max(ways, 1);
+    }
+
+    private void sumSubtrees() throws Obstacle {
+        int[] depths = new int[subtrees.length];
+        for (Block block : body.blocks.subList(1, subtrees.length).reversed()) {
+            int own = body.indexOf(block);
+            int parent = body.indexOf(body.parent(block));
+            if (block.isLoopHeader()) subtrees[own] = Double.POSITIVE_INFINITY;
+            // A cold arm is skipped by itself, so it costs its parent nothing; but a loop in it must show.
+            boolean isAside = block.isCold() && !block.dominator().isCold() && Double.isFinite(subtrees[own]);
+            if (!isAside) subtrees[parent] += subtrees[own];
+            Loop left = LoopBody.outermostLeft(block.dominator(), block);
+            boolean nests = isArm(block) && (left == null || body.sequels(left).size() > 1);
+            depths[parent] = Math.max(depths[parent], depths[own] + (nests ? 1 : 0));
+        }
+        if (depths[0] > MAX_TREE_DEPTH) throw new Obstacle("its branches nest more than " + MAX_TREE_DEPTH + " deep");
+    }
+
+    private double rounds(Block block) {
+        double rounds = 1;
+        for (Loop inner = block.loop(); inner != null && inner != body.loop; inner = inner.parent()) {
+            double wait = facts.shapes.isDivergent(inner) ? DIVERGENCE * Integer.numberOfTrailingZeros(lanes) : 0;
+            rounds *= BlockFrequencies.ROUNDS * (1 + wait);
+        }
+        return rounds;
+    }
+
+    private double price(Value value) {
+        if (!facts.isInFastTrip(value)) return 0;
+        if (value.isAccess()) return accessPrice(value);
+        if (value.op == Op.PARAM) {
+            int selects =
+                    value.block.isLoopHeader() ? 0 : value.block.predecessors().size() - 1;
+            return selects * OpCosts.VECTOR_OP;
+        }
+        boolean isTest = value.op == Op.CHECK || value.op.isTerminator();
+        boolean varies = isTest ? !facts.shapes.operand(value, 0).isUniform() : facts.shapes.of(value).varies();
+        return varies ? OpCosts.vector(value, lanes, target) : OpCosts.scalar(value);
+    }
+
+    private double accessPrice(Value access) {
+        boolean isLoad = access.op == Op.LOAD;
+        if (isLoad && !facts.shapes.of(access).varies()) return OpCosts.scalar(access);
+        if (body.privateArrays.holds(access)) {
+            if (facts.shapes.operand(access, 1).isUniform()) return 1;
+            return isLoad ? OpCosts.gather(access, lanes, target) : OpCosts.scatter(lanes);
+        }
+        boolean isMasked = !body.loop.alwaysRuns(access.block) && !facts.tests.isSettled(access, true);
+        boolean isNarrow = access.access().element().bytes < Integer.BYTES;
+        boolean lacksInstruction = isMasked && isNarrow && !target.hasMaskRegisters();
+        if (lacksInstruction && !isLoad) return OpCosts.scatter(lanes);
+        if (facts.isAdjacent(access)) return lacksInstruction ? 3 : 1;
+        if (facts.strides.isMostlyCheap(access)) return 4;
+        if (isLoad) {
+            Shape index = facts.shapes.operand(access, 1);
+            int stride = isMasked || index.varies() ? 0 : AccessForms.elementStride(access.access(), index.stride());
+            return stride != 0 ? 1.5 * Math.abs(stride) : OpCosts.gather(access, lanes, target);
+        }
+        StoreGroup group = facts.dependences.groupOf(access);
+        if (group.indexing == StoreGroup.Indexing.OWNED) return facts.recurrences.ownerOf(access) instanceof CompressIndex ? 4 : OpCosts.VECTOR_OP;
+        boolean isShuffled = !isMasked && !facts.dependences.recordAround(group).isEmpty();
+        return isShuffled ? 3 : OpCosts.scatter(lanes) * (isMasked ? 0.5 : 1);
+    }
+
+    /** With the loop's own counting. */
+    double perIteration() {
+        return (strip + 1) / lanes * (target.vectorBits() <= 256 ? NARROW_DISCOUNT : 1);
+    }
+
+    public boolean isLight() {
+        return strip < LIGHT;
+    }
+
+    public boolean isWorthSkipping(Block block) {
+        double cost = subtrees[body.indexOf(block)];
+        if (Double.isInfinite(cost) || (block.isCold() && cost > 0)) return true;
+        for (Block sibling : block.dominator().successors()) if (sibling.isCold()) return false;
+        return cost > WORTH_SKIPPING;
+    }
+
+    /** The fewest iterations for which starting the vector loop pays. */
+    int minIterations(double scalarCost) {
+        if (!body.loop.children().isEmpty()) return lanes / 2;
+        double start = SETTING_UP + OVERLAP_TEST * facts.dependences.hazards.size() + strip;
+        if (!target.hasMaskRegisters()) start += MASKING;
+        for (Value value : body.values) {
+            // Under a mask there are no shuffled loads and stores.
+            boolean isAccess = value.isAccess() && facts.isEmitted(value);
+            boolean isStrided = isAccess && facts.shapes.operand(value, 1).stride() != 0;
+            if (isStrided && !facts.isAdjacent(value)) start += OpCosts.scatter(lanes);
+        }
+        return Math.clamp(Math.round(start / scalarCost), 2, Dependences.MAX_ITERATIONS);
+    }
+
+    int bestStrips() {
+        if (code > HUGE || body.privateArrays.isLarge()) return 1;
+        int period = facts.recurrences.period();
+        if (period > 1 && isLight()) return period / lanes;
+        if (Packing.of(facts, MAX_STRIPS) != null) return MAX_STRIPS;
+        // A long chain of arithmetic waits on latency, which more strips hide even if some values spill.
+        if (body.loop.children().isEmpty() && !isLight()) return MAX_STRIPS;
+        int perStrip = RegisterPressure.of(facts) + (target.hasMaskRegisters() ? 0 : Math.min(facts.masks(), 2));
+        int fitting = (target.vectorRegisters() - SHARED_REGISTERS) / perStrip;
+        // A short inner loop waits on its own latency too.
+        boolean waits = !body.loop.children().isEmpty() && code < SHORT;
+        return Math.clamp(fitting, waits ? MIN_STRIPS + 1 : MIN_STRIPS, MAX_STRIPS);
+    }
+}

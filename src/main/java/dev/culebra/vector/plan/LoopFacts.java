@@ -1,0 +1,130 @@
+package dev.culebra.vector.plan;
+
+import dev.culebra.analysis.Obstacle;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Usage;
+import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.AccessForms;
+import dev.culebra.vector.analysis.HoistedTests;
+import dev.culebra.vector.analysis.LikelyStrides;
+import dev.culebra.vector.analysis.LoopBody;
+import dev.culebra.vector.analysis.NeededValues;
+import dev.culebra.vector.analysis.Shape;
+import dev.culebra.vector.analysis.ShapeAnalysis;
+import dev.culebra.vector.analysis.StoreGroup;
+import dev.culebra.vector.recurrence.PartialSums;
+import dev.culebra.vector.recurrence.RecurrenceFinder;
+import dev.culebra.vector.recurrence.Recurrences;
+
+/** All that the analyses know of a loop that can be vectorised. None of it depends on the machine. */
+public final class LoopFacts {
+    public final LoopBody body;
+    public final ShapeAnalysis shapes;
+    public final HoistedTests tests;
+    public final NeededValues needed;
+    public final Recurrences recurrences;
+    public final Dependences dependences;
+    public final LikelyStrides strides;
+    public final Speculation speculation;
+
+    /** Runs the analyses, each of which takes those that it needs. Any of them may refuse the loop. */
+    LoopFacts(Loop loop, Usage usage) throws Obstacle {
+        body = new LoopBody(loop, usage);
+        for (Value value : body.values) if (usage.isLive(value)) requireVectorForm(value, loop);
+        shapes = new ShapeAnalysis(body);
+        tests = new HoistedTests(body, shapes, usage);
+        needed = new NeededValues(body, tests, usage);
+        recurrences = RecurrenceFinder.find(body, shapes, needed);
+        dependences = new Dependences(body, shapes, needed, recurrences);
+        strides = new LikelyStrides(body, shapes);
+        speculation = new Speculation(body, shapes, strides, tests, needed, recurrences);
+    }
+
+    private static void requireVectorForm(Value value, Loop loop) throws Obstacle {
+        if (value.op == Op.FETCH) throw new Obstacle("iterations use different rows of an array of arrays", value);
+        if (value.op == Op.CALL && !value.isPure()) throw new Obstacle("it calls a recursive method", value);
+        PartialSums.requireVectorForm(value, loop);
+    }
+
+    /** The widest kind that is held in vectors decides how many lanes there are. */
+    int widestKind() throws Obstacle {
+        int bits = Integer.SIZE;
+        for (Value value : body.values) {
+            if (!needed.isNeeded(value) || value.op.isTerminator() || value.op == Op.CHECK) continue;
+            if (value.type != Type.VOID && !shapes.of(value).varies() && !isKept(value)) continue;
+            boolean isAccess = value.isAccess();
+            if ((value.op == Op.LENGTH || value.op == Op.SIZE)
+                    && shapes.of(value).varies()) {
+                throw new Obstacle("iterations use different arrays", value);
+            }
+            bits = Math.max(bits, value.type.kind.bits);
+            for (int k = isAccess ? 1 : 0; k < value.args.length; k++) {
+                boolean staysScalar = isAccess && k == 1 && isAdjacent(value);
+                if (!staysScalar) bits = Math.max(bits, value.args[k].type.kind.bits);
+            }
+        }
+        return bits;
+    }
+
+    private boolean isKept(Value value) {
+        for (Loop inner = value.block.loop(); inner != null && inner != body.loop; inner = inner.parent()) {
+            if (shapes.isDivergent(inner) && needed.outlives(value, inner))
+                return !shapes.of(value).isClosed();
+        }
+        return false;
+    }
+
+    /** Whether neighbouring lanes of a load or store touch neighbouring elements. */
+    public boolean isAdjacent(Value access) {
+        if (body.privateArrays.holds(access)) return false;
+        Shape index = shapes.operand(access, 1);
+        boolean isScattered = access.op == Op.STORE && dependences.groupOf(access).indexing == StoreGroup.Indexing.SCATTERED;
+        return !isScattered && !index.varies() && AccessForms.elementStride(access.access(), index.stride()) == 1;
+    }
+
+    /** Whether an instruction is emitted in its place in the trip. */
+    public boolean isEmitted(Value value) {
+        if (!needed.isNeeded(value)
+                || (value.type != Type.VOID && shapes.of(value).isClosed())) return false;
+        return value.op == Op.STORE || !isAbsorbed(value);
+    }
+
+    /** Whether an instruction or parameter costs the fast loop anything. */
+    public boolean isInFastTrip(Value value) {
+        boolean isPassedTest = value.type == Type.VOID && tests.isSettled(value, true);
+        return value.op != Op.JUMP && isEmitted(value) && !isPassedTest;
+    }
+
+    /** Whether jumps inside the trip pass something to a parameter. */
+    public boolean isPassed(Value param) {
+        if (!needed.isNeeded(param) || isAbsorbed(param)) return false;
+        if (param.block != body.header) return true;
+        return recurrences.variables().contains(param);
+    }
+
+    private boolean isAbsorbed(Value value) {
+        return recurrences.ownerOf(value) != null;
+    }
+
+    /** How many conditions vary from lane to lane. */
+    int masks() {
+        int masks = 0;
+        for (Value value : body.values)
+            if (value.type.isBool()
+                    && needed.isNeeded(value)
+                    && shapes.of(value).varies()) masks++;
+        return masks;
+    }
+
+    /** Whether an iteration can still leave the loop after it has finished a run of the inner one. */
+    public boolean mayLeaveAfter(Loop inner) {
+        for (Value value : tests.remaining.reversed()) {
+            boolean isDuring = inner.defines(value) && inner.parent() == body.loop;
+            boolean isBefore = value.block.loop() == body.loop && value.block.dominates(inner.header);
+            if (isAbsorbed(value) || (!isDuring && !isBefore)) return true;
+        }
+        return false;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.culebra.vector.recurrence;
+
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Value;
+import dev.culebra.vector.lanes.ClosedForms;
+import dev.culebra.vector.lanes.IterationWindow;
+import dev.culebra.vector.lanes.Lanes;
+import dev.culebra.vector.lanes.MaskedEffects;
+import dev.culebra.vector.lanes.StripBuilder;
+import dev.culebra.vector.lanes.VectorIteration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Variables of the loop that depend on earlier iterations in a way that lanes can share out. Between vector loops they
+ * are scalars; each vector loop turns them into a state of its own, and back.
+ */
+public interface Recurrence {
+    /** Parameters of the loop's header. */
+    List<Value> variables();
+
+    /** The state before the first trip. */
+    List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms invariants);
+
+    /** Binds the variables for a trip. */
+    void enter(VectorIteration trip, List<Lanes> state);
+
+    /** The state after a trip. {@code next} has what the trip made of the variables, and {@code active} its lanes. */
+    List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active);
+
+    /** The variables after the last trip. */
+    List<Value> finish(StripBuilder strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants);
+
+    /** If it needs to know which lanes updated it, where they do. The trip's outcome then has an entry for the site. */
+    default @Nullable UpdatePoint site() {
+        return null;
+    }
+
+    /** The values that that entry carries. */
+    default List<Value> carriedFromSite() {
+        return List.of();
+    }
+
+    /** Whether it takes the place of a value or instruction, which then needs no vector form. */
+    default boolean absorbs(Value value) {
+        return false;
+    }
+
+    /** Tells whether it makes lanes run a block in iterations where Java does not. */
+    default boolean overruns(Block block) {
+        return false;
+    }
+
+    /** Narrows the iterations that vector code may run. Lanes that note their iteration's number keep it as an int. */
+    default void narrow(IterationWindow window, ClosedForms invariants, Builder b) {
+        if (site() != null) window.endAt(b.i64(Integer.MAX_VALUE));
+    }
+
+    /**
+     * Gives the number of iterations after which its state comes round to the same lanes again. The fast loop starts at a
+     * multiple of that, and is best just that wide.
+     */
+    default int period() {
+        return 1;
+    }
+
+    /** Its last chance to abandon the trip. */
+    default void check(VectorIteration trip, List<Lanes> state, MaskedEffects outcome, Lanes active) {}
+}

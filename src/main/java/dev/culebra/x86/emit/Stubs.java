@@ -1,0 +1,196 @@
+package dev.culebra.x86.emit;
+
+import static dev.culebra.x86.asm.Mnemonic.*;
+import static dev.culebra.x86.asm.Register.*;
+import static dev.culebra.x86.mir.RegisterRoles.FRAME;
+import static dev.culebra.x86.mir.RegisterRoles.FUEL;
+
+import dev.culebra.ir.Frame;
+import dev.culebra.x86.asm.Assembler;
+import dev.culebra.x86.asm.Condition;
+import dev.culebra.x86.asm.Immediate;
+import dev.culebra.x86.asm.Label;
+import dev.culebra.x86.asm.Memory;
+import dev.culebra.x86.asm.Register;
+import dev.culebra.x86.mir.CallingConvention;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The code by which a framed program is entered from Java and goes back. It switches stacks with jumps alone: a call
+ * with no matching return would make the processor mispredict every return after it.
+ */
+public final class Stubs {
+    // The reserved words of the frame.
+    private static final int JAVA_STACK = Frame.RESERVED;
+    private static final int SUSPENDED_STACK = Frame.RESERVED + 1;
+    private static final int SUSPENDED_AT = Frame.RESERVED + 2;
+    private static final int LAST_POLL = Frame.RESERVED + 3;
+
+    /** About 100 microseconds. */
+    private static final int TICKS_BETWEEN_POLLS = 300_000;
+
+    final Label start = new Label("start");
+    public final Label resume = new Label("resume");
+
+    private final Label leave = new Label("leave");
+    private final Label suspend = new Label("suspend");
+    private final Label poll = new Label("poll");
+    private final Label fetch = new Label("fetch");
+    private final Label overflow = new Label("overflow");
+
+    private final Assembler asm;
+    private final CallingConvention convention;
+    private final List<Register> saved = new ArrayList<>();
+    private final int slots;
+    private final boolean hasWideVectors;
+    private boolean fetches;
+    private boolean polls;
+    private boolean overflows;
+
+    public Stubs(Assembler asm, CallingConvention convention, int slots, boolean hasWideVectors) {
+        this.convention = convention;
+        for (long rest = convention.calleeSaved(); rest != 0; rest &= rest - 1) {
+            saved.add(Register.numbered(Long.numberOfTrailingZeros(rest)));
+        }
+        this.asm = asm;
+        this.slots = slots;
+        this.hasWideVectors = hasWideVectors;
+    }
+
+    static Memory frameWord(int word) {
+        return Memory.at(FRAME, word * Long.BYTES);
+    }
+
+    /** Falls into the outermost procedure, whose prologue switches stacks. */
+    public void emitStart() {
+        asm.bind(start);
+        arrive();
+    }
+
+    private void arrive() {
+        for (Register register : saved) asm.emit(PUSH, 8, register);
+        CallingConvention.Arguments arguments = convention.arguments();
+        asm.emit(MOV, 8, FRAME, Objects.requireNonNull(arguments.inRegister(Bank.GENERAL)));
+        for (int slot = 0; slot < slots; slot++) {
+            Register address = arguments.inRegister(Bank.GENERAL);
+            if (address == null) {
+                address = RAX;
+                asm.emit(MOV, 8, RAX, Memory.at(RSP, (saved.size() + 1) * Long.BYTES + arguments.onStack(Long.BYTES)));
+            }
+            asm.emit(MOV, 8, frameWord(Frame.base(slot)), address);
+        }
+        asm.emit(MOV, 8, frameWord(JAVA_STACK), RSP);
+        asm.emit(MOV_IMMEDIATE, 4, FUEL, new Immediate(Frame.FUEL));
+    }
+
+    /** Leaves for good. */
+    void exit(int status) {
+        asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(status));
+        asm.jump(null, leave);
+    }
+
+    /** Leaves, to be resumed just after here with rubbish in every register that can be allocated. */
+    void suspend(int status) {
+        Label after = new Label();
+        boolean isPoll = status == Frame.POLLED;
+        polls |= isPoll;
+        fetches |= !isPoll;
+        if (!isPoll) asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(status));
+        asm.emit(LEA, 8, RCX, Memory.at(after, 0));
+        asm.jump(null, isPoll ? poll : fetch);
+        asm.bind(after);
+    }
+
+    Label overflow() {
+        overflows = true;
+        return overflow;
+    }
+
+    /** Otherwise the SSE instructions that the JVM runs next would crawl. */
+    void clearUpperHalves() {
+        if (hasWideVectors) asm.emit(VZEROUPPER, 0);
+    }
+
+    /** Emits what the procedures have turned out to need. */
+    public void emitRest() {
+        if (overflows) {
+            asm.bind(overflow);
+            exit(Frame.OVERFLOWED);
+        }
+        if (canResume()) {
+            asm.bind(resume);
+            arrive();
+            asm.emit(MOV, 8, RSP, frameWord(SUSPENDED_STACK));
+            asm.emit(JMP, 8, frameWord(SUSPENDED_AT));
+            if (fetches) emitFetch();
+            if (polls) emitPoll();
+            asm.bind(suspend);
+            asm.emit(MOV, 8, frameWord(SUSPENDED_STACK), RSP);
+            asm.emit(MOV, 8, frameWord(SUSPENDED_AT), RCX);
+        }
+        asm.bind(leave);
+        clearUpperHalves();
+        asm.emit(MOV, 8, RSP, frameWord(JAVA_STACK));
+        for (Register register : saved.reversed()) asm.emit(POP, 8, register);
+        asm.emit(RET, 0);
+    }
+
+    /** Fills the slot from the nested array's table, if it has one with that row in it. The operands are the outputs. */
+    private void emitFetch() {
+        asm.bind(fetch);
+        loadSlotOffset(Frame.output(1));
+        asm.emit(MOV, 8, RSI, slotWord(Frame.base(0)));
+        leaveIfNull(RSI);
+        asm.emit(MOV, 4, RDI, frameWord(Frame.output(2)));
+        asm.emit(CMP, 4, RDI, slotWord(Frame.length(0)));
+        asm.jump(Condition.AE, suspend);
+        asm.emit(MOV, 8, RSI, Memory.at(RSI, RDI, Long.BYTES, 0));
+        leaveIfNull(RSI);
+        loadSlotOffset(Frame.output(0));
+        asm.emit(MOV, 8, slotWord(Frame.base(0)), RSI);
+        asm.emit(MOV, 8, RDI, Memory.at(RSI, Frame.MIRRORED_LENGTH * Long.BYTES));
+        asm.emit(MOV, 8, slotWord(Frame.length(0)), RDI);
+        asm.emit(MOV, 8, RDI, Memory.at(RSI, Frame.MIRRORED_SIZE * Long.BYTES));
+        asm.emit(MOV, 8, slotWord(Frame.size(0)), RDI);
+        asm.emit(JMP, 8, RCX);
+    }
+
+    /** Points {@link #slotWord} at the slot whose number is in a word of the frame. */
+    private void loadSlotOffset(int word) {
+        asm.emit(IMUL, 4, RDX, frameWord(word), new Immediate(Frame.SLOT_WORDS * Long.BYTES));
+    }
+
+    private static Memory slotWord(int wordOfFirst) {
+        return Memory.at(FRAME, RDX, 1, wordOfFirst * Long.BYTES);
+    }
+
+    private void leaveIfNull(Register address) {
+        asm.emit(TEST, 8, address, address);
+        asm.jump(Condition.E, suspend);
+    }
+
+    /**
+     * Fuel must allow for cache misses, so it mostly runs out early. A poll therefore asks the clock, and goes to Java
+     * only if the last one that did was a while ago. Whatever the frame holds at first, the wait is no longer.
+     */
+    private void emitPoll() {
+        Label due = new Label();
+        asm.bind(poll);
+        asm.emit(RDTSC, 0);
+        asm.emit(MOV, 4, RDX, RAX);
+        asm.emit(SUB, 4, RDX, frameWord(LAST_POLL));
+        asm.emit(CMP, 4, RDX, new Immediate(TICKS_BETWEEN_POLLS));
+        asm.jump(Condition.AE, due);
+        asm.emit(MOV_IMMEDIATE, 4, FUEL, new Immediate(Frame.FUEL));
+        asm.emit(JMP, 8, RCX);
+        asm.bind(due);
+        asm.emit(MOV, 4, frameWord(LAST_POLL), RAX);
+        asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(Frame.POLLED));
+    }
+
+    public boolean canResume() {
+        return polls || fetches;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.culebra.x86.legalize;
+
+import dev.culebra.ir.Access;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
+import dev.culebra.ir.Kind;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+
+/** Does a masked access that has no instruction, which is mostly one of bytes or shorts, with one that has no mask. */
+final class Unmasking {
+    private final Builder b;
+    private final LaneByLane lanes;
+
+    Unmasking(Builder b, LaneByLane lanes) {
+        this.b = b;
+        this.lanes = lanes;
+    }
+
+    Value load(Type type, Access access, Value memory, Value index, Value mask) {
+        Value loaded;
+        if (type.isVector() && !index.type.isVector()) loaded = adjacent(type, access, memory, index, mask);
+        else if (type.isVector() && access.region().mayFault()) loaded = gatherLikeActive(access, memory, index, mask);
+        else if (type.isVector() && startsInBounds(access, index)) loaded = gather(access, memory, index, mask);
+        else loaded = lanes.load(type, access, memory, index, mask);
+        return b.op(Op.SELECT, mask, loaded, b.constant(type, 0));
+    }
+
+    /** A vector that lies in one page cannot fault if any of its lanes can be read. */
+    private Value adjacent(Type type, Access access, Value memory, Value index, Value mask) {
+        Value address = unlessEmpty(mask, lanes.address(access, memory, index));
+        long lastStart = Region.PAGE_BYTES - (long) type.lanes * access.element().bytes;
+        Diamond inOnePage = Diamond.likely(b, b.op(Op.LE, b.op(Op.AND, address, Region.PAGE_BYTES - 1), lastStart));
+        Access direct = LaneByLane.direct(access);
+        if (inOnePage.enterThen()) inOnePage.give(b.emit(Op.LOAD, type, 0, direct, address, b.i32(0)));
+        if (inOnePage.enterElse()) inOnePage.give(lanes.load(type, direct, address, b.i32(0), mask));
+        return inOnePage.join()[0];
+    }
+
+    /** Whether index 0 can be read if any index can. */
+    private static boolean startsInBounds(Access access, Value index) {
+        return access.displacement() == 0 || (access.displacement() > 0 && index.type.kind == Kind.I32);
+    }
+
+    /** The lanes outside the mask read index 0. */
+    private Value gather(Access access, Value memory, Value index, Value mask) {
+        Value start = unlessEmpty(mask, lanes.address(access, memory, b.i32(0)));
+        Value safe = b.op(Op.SELECT, mask, index, b.constant(index.type, 0));
+        return b.load(access.plus(-access.displacement()), start, safe);
+    }
+
+    /** The lanes outside the mask read what one inside it does, since index 0 of native memory may be unmapped. */
+    private Value gatherLikeActive(Access access, Value memory, Value index, Value mask) {
+        Value start = unlessEmpty(mask, lanes.address(access, memory, b.i32(0)));
+        Value active = b.op(Op.SELECT, mask, index, b.constant(index.type, index.type.kind.min()));
+        Value any = b.emit(Op.ANY, Type.BOOL, mask);
+        Value chosen = b.op(Op.SELECT, any, lanes.reduce(Op.MAX, active), b.constant(index.type.scalar(), 0));
+        Value safe = b.op(Op.SELECT, mask, index, b.emit(Op.BROADCAST, index.type, chosen));
+        return b.load(access.plus(-access.displacement()), start, safe);
+    }
+
+    private Value unlessEmpty(Value mask, Value address) {
+        return b.op(Op.SELECT, b.emit(Op.ANY, Type.BOOL, mask), address, lanes.harmlessPlace());
+    }
+
+    /** Another thread may own the elements outside the mask, so they are never written back. */
+    void store(Access access, Value memory, Value index, Value data, Value mask) {
+        boolean isAdjacent = data.type.isVector() && !index.type.isVector();
+        Value isFull = isAdjacent ? b.op(Op.NOT, b.emit(Op.ANY, Type.BOOL, b.op(Op.NOT, mask))) : b.bool(false);
+        Diamond whole = new Diamond(b, isFull);
+        if (whole.enterThen()) {
+            b.store(access, memory, index, data);
+            whole.give();
+        }
+        if (whole.enterElse()) {
+            lanes.store(access, memory, index, data, mask);
+            whole.give();
+        }
+        whole.join();
+    }
+}

@@ -1,0 +1,54 @@
+package dev.culebra.x86.mir;
+
+import dev.culebra.regalloc.LiveRange;
+import dev.culebra.x86.asm.Register.Bank;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A virtual register. One that holds 32 bits of a general register has zeros above them. */
+public final class VirtualRegister extends LiveRange implements NodeInput {
+    /** Where it comes from. All but the first can be rematerialised. */
+    public enum Origin {
+        COMPUTED,
+        /** {@code bits} in every element. */
+        CONSTANT,
+        /** What is at {@code place}. */
+        STORED,
+        /** What is at {@code place}, in every element. */
+        REPEATED,
+        /** The address of {@code place}. */
+        ADDRESS
+    }
+
+    public final Bank registerBank;
+    public final Origin origin;
+    public final int elementBytes;
+    public final long bits;
+    private final @Nullable Address place;
+
+    /** For the scheduler: the loop's parameter whose next value this is. */
+    public @Nullable VirtualRegister replaces;
+    /** For the scheduler: how often the rest of the block reads it. */
+    public int usesAhead;
+
+    public VirtualRegister(Bank bank, int bytes) {
+        this(bank, bytes, Origin.COMPUTED, bytes, 0, null);
+    }
+
+    public VirtualRegister(Bank bank, int bytes, Origin origin, int elementBytes, long bits, @Nullable Address place) {
+        super(bank.ordinal(), bytes, origin != Origin.COMPUTED);
+        this.registerBank = bank;
+        this.origin = origin;
+        this.elementBytes = elementBytes;
+        this.bits = bits;
+        this.place = place;
+    }
+
+    public Address place() {
+        return Objects.requireNonNull(place);
+    }
+
+    public boolean isZero() {
+        return origin == Origin.CONSTANT && bits == 0;
+    }
+}
