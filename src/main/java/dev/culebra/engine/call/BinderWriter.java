@@ -55,8 +55,11 @@ public final class BinderWriter {
 
     /** The version that a binder works for. */
     public interface Owner {
-        /** Is told of each call that the binder has taken and that has simply returned, or is about to run as Java. */
-        void noteUse();
+        /** Is told of each call that the binder takes. */
+        void touch();
+
+        /** Is told of each call that could have left by an exit, and has simply returned. */
+        void noteProgress();
 
         /** Ends a call whose code did not simply return, and gives its boxed result. */
         @Nullable
@@ -103,8 +106,8 @@ public final class BinderWriter {
     private void writeAll(@Nullable MethodHandle java) {
         for (BindStep step : plan.binding) step.emit(this, code);
         if (isTooLarge()) return;
+        tellOwner("touch");
         if (java != null) {
-            noteUse();
             code.push(MethodHandle.class, java);
             passOn();
         } else if (plan.code() instanceof NativeCode target) {
@@ -239,13 +242,13 @@ public final class BinderWriter {
         code.callVirtual(Stack.class, "giveBack", void.class);
     }
 
-    private void noteUse() {
+    private void tellOwner(String method) {
         code.push(Owner.class, owner);
-        code.callVirtual(Owner.class, "noteUse", void.class);
+        code.callVirtual(Owner.class, method, void.class);
     }
 
     private void returnResult() {
-        noteUse();
+        if (!plan.exits.isEmpty()) tellOwner("noteProgress");
         if (rootType.returnType() == Object.class) code.box(plan.resultType);
         code.returns(rootType.returnType());
     }

@@ -87,7 +87,7 @@ final class HotChain {
         MethodHandle body = binders == null ? null : binders.typed;
         if (site.policy.champion() == Route.JAVA) body = site.root.java();
         nativeRoute = binders;
-        link.setTarget(body == null ? cold : MethodHandles.insertArguments(gate(), 0, body));
+        link.setTarget(body == null ? cold : gated(body));
         isHot |= body != null;
     }
 
@@ -137,6 +137,14 @@ final class HotChain {
         code.returns(site.root.type.returnType());
     }
 
+    /**
+     * The gate calls the body with one more argument than it needs. HotSpot stops inlining at the third nested call of
+     * handles with one shape, and the wrapper's call and a leaf's downcall often have the root's.
+     */
+    private MethodHandle gated(MethodHandle body) {
+        return MethodHandles.insertArguments(gate(), 0, MethodHandles.dropArguments(body, 0, long.class));
+    }
+
     /** Before the root's arguments, the gate takes the handle for the calls that need no look. */
     private MethodHandle gate() {
         if (gate != null) return gate;
@@ -153,8 +161,10 @@ final class HotChain {
             code.callVirtual(TieringPolicy.class, "isDue", boolean.class, long.class);
             code.jump(Opcodes.IFNE, look);
         }
-        for (MethodWriter.Local parameter : code.parameters) code.load(parameter);
-        code.invokeExact(site.root.type);
+        code.load(code.parameters.get(0));
+        code.push(0L);
+        for (MethodWriter.Local argument : arguments) code.load(argument);
+        code.invokeExact(site.root.type.insertParameterTypes(0, long.class));
         code.returns(type.returnType());
         code.place(look);
         returnBoxedCall(code, "sample", arguments);

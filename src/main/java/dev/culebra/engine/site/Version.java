@@ -166,12 +166,12 @@ public final class Version implements BinderWriter.Owner {
     }
 
     @Override
-    public void noteUse() {
+    public void noteProgress() {
         kernel.noteProgress();
-        touch();
     }
 
     /** Marks it as used. Time is counted in compiles, so that threads which share a version seldom write to it. */
+    @Override
     public void touch() {
         if (isUpToDate) return;
         isUpToDate = true;
