@@ -27,9 +27,9 @@ import java.util.concurrent.ConcurrentHashMap;
 @SuppressWarnings("restricted") // Native access is this package's job.
 public final class Downcalls {
     /** How many arguments of each class System V passes in registers. */
-    public static final int INTEGER_REGISTERS = 6;
+    private static final int INTEGER_REGISTERS = 6;
 
-    public static final int FLOAT_REGISTERS = 8;
+    private static final int FLOAT_REGISTERS = 8;
 
     /** Cold calls pad their slots to a multiple of this. */
     private static final int SLOT_GROUP = 4;
@@ -66,7 +66,7 @@ public final class Downcalls {
 
     /** Calls a function of integers. */
     static long call(MemorySegment code, long... arguments) {
-        return callLeaf(code, Arrays.copyOf(arguments, INTEGER_REGISTERS + FLOAT_REGISTERS), false);
+        return callWithRegisters(code, Arrays.copyOf(arguments, INTEGER_REGISTERS + FLOAT_REGISTERS), false);
     }
 
     /** Tells whether a function with so many parameters of each class can be called as a leaf. */
@@ -87,11 +87,11 @@ public final class Downcalls {
         for (int k = 0; k < arguments.length; k++) {
             registers[(floats >> k & 1) != 0 ? nextFloat++ : nextInteger++] = arguments[k];
         }
-        return callLeaf(code, registers, returnsFloat);
+        return callWithRegisters(code, registers, returnsFloat);
     }
 
     /** Takes the bits of each integer register, and then of each float register. */
-    public static long callLeaf(MemorySegment code, long[] registers, boolean returnsFloat) {
+    private static long callWithRegisters(MemorySegment code, long[] registers, boolean returnsFloat) {
         long[] r = registers;
         double x0 = Double.longBitsToDouble(r[6]), x1 = Double.longBitsToDouble(r[7]);
         double x2 = Double.longBitsToDouble(r[8]), x3 = Double.longBitsToDouble(r[9]);

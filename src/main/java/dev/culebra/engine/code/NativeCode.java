@@ -51,14 +51,13 @@ public final class NativeCode implements Executable {
     /** Calls a leaf with the bits of each input word, and gives its result's bits. */
     public long callLeaf(long[] inputs) {
         Leaf shape = Objects.requireNonNull(leaf);
-        long[] registers = new long[Downcalls.INTEGER_REGISTERS + Downcalls.FLOAT_REGISTERS];
-        int nextInteger = 0;
-        int nextFloat = Downcalls.INTEGER_REGISTERS;
-        for (int k = 0; k < shape.inputs().length; k++) {
-            int register = shape.parameters().get(k).isFloat() ? nextFloat++ : nextInteger++;
-            if (shape.inputs()[k] >= 0) registers[register] = inputs[shape.inputs()[k]];
+        long[] arguments = new long[shape.inputs().length];
+        int floats = 0;
+        for (int k = 0; k < arguments.length; k++) {
+            if (shape.parameters().get(k).isFloat()) floats |= 1 << k;
+            if (shape.inputs()[k] >= 0) arguments[k] = inputs[shape.inputs()[k]];
         }
-        return Downcalls.callLeaf(start, registers, shape.result().isFloat());
+        return Downcalls.callLeaf(start, arguments, floats, shape.result().isFloat());
     }
 
     @Override

@@ -53,13 +53,13 @@ public final class Compiler {
     }
 
     /** Compiles a program that another front end makes, and is asked for only if there may be a back end. */
-    public static Kernel compile(String name, Supplier<Program> frontEnd, Options options) {
+    public static Kernel compile(String name, Supplier<Program> frontEnd, Tier tier, Options options) {
         Host.prepare(options.ceiling());
         if (Host.isRuledOut(options.ceiling())) return traced(withoutBackEnd(name, options), options);
         long start = System.nanoTime();
         try {
             Program program = frontEnd.get();
-            return traced(finish(name, null, program, null, System.nanoTime() - start, options), options);
+            return traced(finish(name, null, program, tier, null, System.nanoTime() - start, options), options);
         } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
             return traced(failure(name, e), options);
         }
@@ -73,7 +73,7 @@ public final class Compiler {
             Program program = translation.program();
             Position place = placeOf(program);
             String fullName = place == null ? name : root.getName() + " at " + place;
-            return finish(fullName, edition, program, translation, System.nanoTime() - start, options);
+            return finish(fullName, edition, program, Tier.TUNED, translation, System.nanoTime() - start, options);
         } catch (Refusal refusal) {
             return new Kernel(name, edition, null, System.nanoTime() - start, null, refusal.getMessage(), refusal);
         } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
@@ -82,10 +82,10 @@ public final class Compiler {
     }
 
     private static Kernel finish(
-            String name, @Nullable Edition edition, Program program, @Nullable Translation translation, long nanos, Options options) {
+            String name, @Nullable Edition edition, Program program, Tier tier, @Nullable Translation translation, long nanos, Options options) {
         InstructionSet isa = Host.bestUnder(options.ceiling());
         if (isa == InstructionSet.JAVA) return withoutBackEnd(name, options);
-        return new Kernel(name, edition, translation, nanos, new Compilation(new Pipeline(name, program, isa)), "", null);
+        return new Kernel(name, edition, translation, nanos, new Compilation(new Pipeline(name, program, isa, tier)), "", null);
     }
 
     private static Kernel withoutBackEnd(String name, Options options) {
@@ -95,7 +95,7 @@ public final class Compiler {
     /** The kernel that stands for a compile which threw. */
     public static Kernel failure(String name, Throwable thrown) {
         String why;
-        if (thrown instanceof NativeFailure) {
+        if (thrown instanceof NativeFailure || thrown instanceof UnsupportedOperationException) {
             why = thrown.getMessage();
         } else if (thrown instanceof StackOverflowError) {
             why = "the thread has too little stack left";

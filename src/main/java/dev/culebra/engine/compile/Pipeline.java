@@ -2,9 +2,7 @@ package dev.culebra.engine.compile;
 
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.engine.trace.Trace;
-import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
-import dev.culebra.ir.Loop;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Verifier;
 import dev.culebra.opt.Pass;
@@ -83,14 +81,6 @@ final class Pipeline {
     private final Tier tier;
     private final List<Step> steps;
     private final long[] nanos;
-
-    Pipeline(String name, Program source, InstructionSet isa) {
-        this(name, source, isa, tierOf(source.entry().loops()));
-    }
-
-    private static Tier tierOf(List<Loop> loops) {
-        return loops.size() == 1 && loops.get(0).header.role() == Block.Role.DRAFT ? Tier.DRAFT : Tier.TUNED;
-    }
 
     Pipeline(String name, Program source, InstructionSet isa, Tier tier) {
         this(name, source, isa, tier, null);

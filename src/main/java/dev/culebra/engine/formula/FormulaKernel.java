@@ -3,6 +3,7 @@ package dev.culebra.engine.formula;
 import dev.culebra.bytecode.MathRoutines;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.compile.Stage;
+import dev.culebra.engine.compile.Tier;
 import dev.culebra.engine.options.Options;
 import dev.culebra.formula.ColumnBatch;
 import dev.culebra.formula.ColumnLayout;
@@ -70,7 +71,7 @@ public final class FormulaKernel {
 
         synchronized Routine batchLoop() {
             Routine loop = batchLoop;
-            if (loop == null) loop = compile(tape, "", () -> Lowering.overBatch(tape, new ColumnBatch(tape), MATH));
+            if (loop == null) loop = compile(tape, Tier.TUNED, () -> Lowering.overBatch(tape, new ColumnBatch(tape), MATH));
             batchLoop = loop;
             return loop;
         }
@@ -105,20 +106,21 @@ public final class FormulaKernel {
         private synchronized Routine draftOrTuned(int rows) {
             work += rows * layout.tape.weight;
             if (work > DRAFT_WORK) return tuned();
-            if (draft == null) draft = compileAs(Role.DRAFT, " (draft)");
+            if (draft == null) draft = compileAs(Tier.DRAFT);
             return draft;
         }
 
         synchronized Routine tuned() {
             Routine code = tuned;
-            if (code == null) code = compileAs(Role.PLAIN, "");
+            if (code == null) code = compileAs(Tier.TUNED);
             tuned = code;
             draft = null;
             return code;
         }
 
-        private Routine compileAs(Role role, String remark) {
-            return compile(layout.tape, remark, () -> Lowering.overColumns(layout, role, MATH));
+        private Routine compileAs(Tier tier) {
+            Role role = tier == Tier.DRAFT ? Role.DRAFT : Role.PLAIN;
+            return compile(layout.tape, tier, () -> Lowering.overColumns(layout, role, MATH));
         }
     }
 
@@ -196,14 +198,14 @@ public final class FormulaKernel {
 
     private synchronized Routine compileRow() {
         Routine routine = row;
-        if (routine == null) routine = compile(forDoubles.tape, "", () -> Lowering.row(forDoubles.tape, MATH));
+        if (routine == null) routine = compile(forDoubles.tape, Tier.TUNED, () -> Lowering.row(forDoubles.tape, MATH));
         row = routine;
         return routine;
     }
 
-    private Routine compile(Tape tape, String remark, Supplier<Program> program) {
-        String name = tape.source.title() + remark;
-        if (tape.weight <= FormulaLimits.COMPILED_WEIGHT) return Routine.compile(name, program, this::earlierStages, options);
+    private Routine compile(Tape tape, Tier tier, Supplier<Program> program) {
+        String name = tape.source.title() + (tier == Tier.DRAFT ? " (draft)" : "");
+        if (tape.weight <= FormulaLimits.COMPILED_WEIGHT) return Routine.compile(name, program, tier, this::earlierStages, options);
         String why = "cannot compile " + tape.source.title() + ": it takes about " + tape.weight + " instructions, and the"
                 + " limit is " + FormulaLimits.COMPILED_WEIGHT + ". Split it into several formulas.";
         return Routine.refuse(name, why, this::earlierStages, options);

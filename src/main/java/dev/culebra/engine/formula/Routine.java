@@ -11,6 +11,7 @@ import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.compile.Stage;
+import dev.culebra.engine.compile.Tier;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.engine.options.Options;
 import dev.culebra.engine.trace.Trace;
@@ -48,8 +49,8 @@ final class Routine {
      * @param earlierStages what led to the program, for reports
      */
     static Routine compile(
-            String name, Supplier<Program> program, Supplier<List<Stage>> earlierStages, Options options) {
-        return new Routine(Compiler.compile(name, program, options), earlierStages, options);
+            String name, Supplier<Program> program, Tier tier, Supplier<List<Stage>> earlierStages, Options options) {
+        return new Routine(Compiler.compile(name, program, tier, options), earlierStages, options);
     }
 
     /** A routine that is left to Java, for a reason. */
