@@ -47,7 +47,7 @@ public final class AffineForms {
         return true;
     }
 
-    /** The header's parameters must be bound to their initial values. */
+    /** Emits a value as it is in the first iteration. The header's parameters must be bound to their initial values. */
     public Value emitFirst(Value value, Copier copier, Builder b) {
         if (!loop.defines(value) || value.op == Op.PARAM) return copier.map(value);
         Value[] args = new Value[value.args.length];
@@ -55,7 +55,7 @@ public final class AffineForms {
         return b.emit(value.op, value.type, args);
     }
 
-    /** Whether a sum of counters and invariants has a given slope. */
+    /** Tells whether a sum of counters and invariants has a given slope. */
     public boolean hasSlope(Value value, long slope) {
         if (!loop.defines(value)) return slope == 0;
         if (!isLinear(value, new ArrayList<>())) return false;

@@ -33,7 +33,7 @@ public final class Aliases {
         return region == y.access().region() && !region.isUntyped() && region != Region.PRIVATE;
     }
 
-    /** Whether an instruction that {@link #writes} can change what a load or a store touches. */
+    /** Tells whether an instruction that {@link #writes} can change what a load or a store touches. */
     public static boolean mayChange(Value write, Value access) {
         Region region = access.access().region();
         if (write.op == Op.CALL) return region != Region.CONSTANT;
@@ -51,12 +51,12 @@ public final class Aliases {
         return root != otherRoot && isOwnMemory(root) && isOwnMemory(otherRoot);
     }
 
-    /** Whether an address is that of the frame or of one local. A parameter or a select may be any of them. */
+    /** Tells whether an address is that of the frame or of one local. A parameter or a select may be any of them. */
     private static boolean isOwnMemory(Value address) {
         return address.op == Op.LOCAL || address.op == Op.FRAME;
     }
 
-    /** Whether two accesses start at the same byte. */
+    /** Tells whether two accesses start at the same byte. */
     public static boolean coincide(Value first, Value second) {
         if (!haveSameMemory(first, second)) return false;
         if (!first.index().type.isVector()) return liesAfter(first, second, 0);
@@ -103,7 +103,7 @@ public final class Aliases {
         return true;
     }
 
-    /** The part of an access's offset in bytes that is constant. */
+    /** Gives the part of an access's offset in bytes that is constant. */
     public static long fixedPart(Value access) {
         Value memory = access.memory();
         Value index = access.index();
@@ -113,12 +113,12 @@ public final class Aliases {
                 + access.access().displacement();
     }
 
-    /** The value to which another adds a small constant, or else that other. */
+    /** Gives the value to which another adds a small constant, or else that other. */
     public static Value baseOf(Value value) {
         return offsetOf(value) != 0 ? value.args[0] : value;
     }
 
-    /** The small constant that a value adds to its {@link #baseOf base}, or 0. */
+    /** Gives the small constant that a value adds to its {@link #baseOf base}, or 0. */
     public static long offsetOf(Value value) {
         long offset =
                 value.op == Op.ADD && value.type.isInteger() && value.args[1].isConstant() ? value.args[1].imm : 0;

@@ -40,7 +40,7 @@ public record CountedLoop(Loop loop, Value counter, long step, Value limit, bool
                 loop, counter, step, limit, isStrict, next[staysIfTrue ? 0 : 1], next[staysIfTrue ? 1 : 0]);
     }
 
-    /** How often the header's test passes, if that is a constant and the counter does not wrap; else -1. */
+    /** Gives how often the header's test passes, if that is a constant and the counter does not wrap; else -1. */
     public long constantTrips() {
         Value first = counter.initial();
         if (!first.isConstant() || !limit.isConstant()) return -1;

@@ -28,7 +28,7 @@ public final class FirstIteration {
     private final Loop loop;
     private final List<Value> tests = new ArrayList<>();
 
-    /** What the tests need of the loop's own values, each after its operands. */
+    /** This holds what the tests need of the loop's own values, each after its operands. */
     private final Set<Value> copied = new LinkedHashSet<>();
 
     private FirstIteration(Loop loop) {

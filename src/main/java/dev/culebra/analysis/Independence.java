@@ -31,7 +31,7 @@ public final class Independence {
     private final @Nullable Loop range;
     private final List<Value> stores = new ArrayList<>();
     private final List<Value> accesses = new ArrayList<>();
-    /** What recursive methods load and store: their arguments are not followed. */
+    /** These are the loads and stores in recursive methods, whose arguments are not followed. */
     private final Set<Value> inCallees = new HashSet<>();
 
     private Independence(Program program) {
@@ -56,7 +56,7 @@ public final class Independence {
         return new Independence(program);
     }
 
-    /** Why the iterations from {@code from} up to {@code to} must run in order; empty if they need not. */
+    /** Says why the iterations from {@code from} up to {@code to} must run in order; empty if they need not. */
     public String obstacle(BoundValues call, int from, int to) {
         if ((long) stores.size() * accesses.size() > MAX_PAIRS) {
             return "more than " + MAX_PAIRS + " pairs of accesses would have to be compared";
@@ -98,7 +98,7 @@ public final class Independence {
         return startTogether && spans.keepApart(access, store);
     }
 
-    /** For a store into a row: the rows that the iterations write, if each has its own. */
+    /** Gives the rows that the iterations write through a store, and refuses unless each iteration has its own. */
     private static Set<Object> ownRows(Value store, IndexBounds spans, BoundValues call) throws Obstacle {
         Value fetch = store.memory();
         Object[] rows = rowsOf(fetch, call);
@@ -129,7 +129,7 @@ public final class Independence {
         return true;
     }
 
-    /** A fetch's operands are the slot to fill, the slot of the array of arrays, and the index. */
+    /** Gives the array of arrays from which a fetch takes its row, or null if that is not known. */
     private static Object @Nullable [] rowsOf(Value fetch, BoundValues call) {
         return fetch.args[1].isConstant() && call.array((int) fetch.args[1].imm) instanceof Object[] rows ? rows : null;
     }

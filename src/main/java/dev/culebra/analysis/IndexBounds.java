@@ -49,7 +49,7 @@ final class IndexBounds {
         iterations = (long) to - from;
     }
 
-    /** Whether no iteration's store reaches another iteration's access, both being in the same memory. */
+    /** Tells whether no iteration's store reaches another iteration's access, both being in the same memory. */
     boolean keepApart(Value access, Value store) {
         LinearBounds x = bytes(access);
         LinearBounds y = bytes(store);
@@ -75,7 +75,7 @@ final class IndexBounds {
         return span.high + (double) Math.max(span.slope, 0) * (iterations - 1);
     }
 
-    /** What a block sees of a value; null if that is unknown, or if the value may wrap. */
+    /** Bounds a value as a block sees it; null if it is unknown or may wrap. */
     @Nullable
     LinearBounds of(Value value, Block user) {
         budget = MAX_DEPTH * MAX_DEPTH;
@@ -120,7 +120,7 @@ final class IndexBounds {
         return new LinearBounds(0, number, number);
     }
 
-    /** The index of the range, or the counter of an inner loop that counts up to a limit. */
+    /** Bounds the index of the range, or the counter of an inner loop that counts up to a limit. */
     private @Nullable LinearBounds counter(Value param, Block user, int depth) {
         Block header = param.block;
         Loop loop = header.loop();

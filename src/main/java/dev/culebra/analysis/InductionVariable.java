@@ -52,7 +52,7 @@ public record InductionVariable(Value param, long stride, @Nullable Value addend
         return addend == null;
     }
 
-    /** Its value after so many iterations; {@code outer} maps what comes from before the loop. */
+    /** Emits the variable's value after so many iterations. {@code outer} maps what comes from before the loop. */
     public Value after(Builder b, Value iterations, Copier outer) {
         Value initial = outer.map(param);
         if (stride == 0 && addend == null) return initial;

@@ -32,7 +32,7 @@ public record Interval(long low, long high) {
         return new Interval(Math.min(low, other.low), Math.max(high, other.high));
     }
 
-    /** Only code that cannot run has an empty meet, and there any interval will do. */
+    /** Intersects with a range. Only code that cannot run has an empty intersection, and there any interval will do. */
     Interval meet(long atLeast, long atMost) {
         long from = Math.max(low, atLeast);
         long to = Math.min(high, atMost);
@@ -44,13 +44,13 @@ public record Interval(long low, long high) {
         return isWithin(all(kind)) ? this : all(kind);
     }
 
-    /** Whether adding any two members stays within a kind. */
+    /** Tells whether adding any two members stays within a kind. */
     boolean addsExactly(Interval other, Kind kind) {
         return (other.low >= 0 || low >= kind.min() - other.low)
                 && (other.high <= 0 || high <= kind.max() - other.high);
     }
 
-    /** For a unary op, {@code y} is {@code x}. */
+    /** Bounds the result of an op. For a unary op, {@code y} is {@code x}. */
     static Interval apply(Op op, Kind kind, Interval x, Interval y) {
         Interval all = all(kind);
         return switch (op) {

@@ -47,7 +47,9 @@ public final class IntervalAnalysis {
     private final @Nullable Interval[] intervals;
     private final @Nullable Inequality[] upper;
     private final @Nullable Inequality[] lower;
-    /** By value id: where it passed a bounds check or served as an index, which shows that it is not negative. */
+    /**
+     * This holds, by value id, where a value passed a bounds check or served as an index, and so cannot be negative.
+     */
     private final @Nullable Inequality[] asIndex;
 
     private int stepsLeft;
@@ -105,7 +107,7 @@ public final class IntervalAnalysis {
         return direction > 0 ? all.meet(start.low(), Long.MAX_VALUE) : all.meet(Long.MIN_VALUE, start.high());
     }
 
-    /** 1 if a loop's parameter never falls, -1 if it never rises, else 0. */
+    /** Gives 1 if a loop's parameter never falls, -1 if it never rises, and else 0. */
     private int directionOf(Value param) {
         InductionVariable variable = InductionVariable.of(param);
         if (variable == null) return 0;
@@ -187,14 +189,14 @@ public final class IntervalAnalysis {
         if (!high.isConstant()) lower[high.id] = new Inequality(low, gap, block, since, lower[high.id]);
     }
 
-    /** What an integer can be wherever it is used. */
+    /** Gives what an integer can be wherever it is used. */
     public Interval of(Value value) {
         Interval known = intervals[value.id];
         if (known != null) return known;
         return value.isConstant() ? new Interval(value.imm, value.imm) : Interval.all(value.type.kind);
     }
 
-    /** What an integer can be just before an instruction. */
+    /** Gives what an integer can be just before an instruction. */
     public Interval at(Value value, Value user) {
         Interval known = of(value);
         int tried = 0;
@@ -214,7 +216,7 @@ public final class IntervalAnalysis {
         return known;
     }
 
-    /** Whether a condition is certain to have a given truth just before an instruction. */
+    /** Tells whether a condition is certain to have a given truth just before an instruction. */
     public boolean proves(Value condition, boolean truth, Value user) {
         return proves(condition, truth, user, MAX_CONDITION_DEPTH);
     }
@@ -239,7 +241,7 @@ public final class IntervalAnalysis {
         };
     }
 
-    /** Whether {@code low + gap <= high}, as whole numbers that do not wrap. */
+    /** Tells whether {@code low + gap <= high}, as whole numbers that do not wrap. */
     boolean isOrdered(Value low, Value high, long gap, Value user) {
         stepsLeft = MAX_PROOF_STEPS;
         return search(low, high, gap, user);

@@ -13,7 +13,7 @@ public final class LoopWrites {
     /** Beyond this, a loop is taken to write everything, which keeps a query's time constant. */
     private static final int MAX_LISTED = 64;
 
-    /** By the id of the header. */
+    /** This lists each loop's writes, by the id of its header. */
     private final List<List<Value>> writes = new ArrayList<>();
 
     public LoopWrites(Function function) {
@@ -31,7 +31,7 @@ public final class LoopWrites {
         }
     }
 
-    /** Whether a loop can change what an access touches, whose operands are the same in all its iterations. */
+    /** Tells whether a loop can change what an access touches, whose operands are the same in all its iterations. */
     public boolean mayChange(Loop loop, Value access) {
         if (access.access().region() == Region.CONSTANT) return false;
         List<Value> listed = writes.get(loop.header.id());

@@ -23,7 +23,7 @@ final class CheckedMemory {
 
     private static final long SLOT_AREAS = 1L << 61;
     private static final int MAX_SLOT_AREAS = 1 << 20;
-    /** Puts an area's first byte in its middle, so that an address just below it still names it. */
+    /** This offset puts an area's first byte in its middle, so that an address just below it still names it. */
     private static final long MIDDLE = 1L << (OFFSET_BITS - 1);
 
     private static final byte UNCLEARED = (byte) 0xA5;

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Execution {
     private static final int MAX_DEPTH = 50_000;
     private static final long MAX_STACK_WORDS = 1 << 23;
-    /** Not a status: the run goes on. */
+    /** This is no status of the frame: it says that the run goes on. */
     private static final long RUNNING = Long.MIN_VALUE;
 
     private final Interpreter interpreter;

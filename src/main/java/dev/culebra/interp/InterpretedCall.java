@@ -10,18 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of a function: its values, the place it has reached, and the ops that need nothing else. */
 final class InterpretedCall {
-    /** What the lanes that the IR leaves open hold, so that code which relies on them goes wrong. */
+    /** The lanes that the IR leaves open hold this, so that code which relies on them goes wrong. */
     private static final long JUNK = 0x5A5A5A5A5A5A5A5AL;
 
     final ValueOffsets layout;
     final @Nullable InterpretedCall caller;
-    /** The mark to which memory is released on return. */
+    /** This is the mark to which memory is released on return. */
     final int localsMark;
-    /** How many words this call and those below it hold. */
+    /** This is how many words this call and those below it hold. */
     final long stackWords;
 
     Block block;
-    /** The index of the next instruction in the block's body. */
+    /** This is the index of the next instruction in the block's body. */
     int next;
 
     private final long[] words;
@@ -133,7 +133,7 @@ final class InterpretedCall {
         return Arrays.copyOfRange(words, start, start + value.type.lanes);
     }
 
-    /** Uses {@code lanes} as scratch. */
+    /** Folds lanes into one by halves, and overwrites them meanwhile. */
     static long foldByHalves(Op op, Kind kind, long[] lanes) {
         for (int half = lanes.length / 2; half > 0; half /= 2) {
             for (int k = 0; k < half; k++) lanes[k] = Evaluator.evaluate(op, kind, kind, lanes[k], lanes[k + half], 0);

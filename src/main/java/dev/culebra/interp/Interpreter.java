@@ -26,7 +26,7 @@ public final class Interpreter {
         return newExecution().call(arguments);
     }
 
-    /** One run of a program with a frame: the counterpart of a borrowed stack. */
+    /** Starts one run of a program with a frame. It is the counterpart of a borrowed stack. */
     public Execution newExecution() {
         return new Execution(this);
     }

@@ -15,9 +15,9 @@ import java.util.Map;
 /** Where each of a function's values lies in an activation's words: one word for each lane. */
 final class ValueOffsets {
     final Function function;
-    /** By value id. */
+    /** This holds each value's offset, by its id. */
     final int[] offsets;
-    /** The words of a fresh activation: constants are in place. */
+    /** This holds the words of a fresh activation: constants are in place. */
     final long[] initial;
 
     final Map<Table, MemorySegment> tables = new HashMap<>();

@@ -2,7 +2,7 @@ package dev.culebra.ir;
 
 /** A load or store touches an element at {@code memory + index * scale + displacement}; the scale is 1, 2, 4 or 8. */
 public record Access(Element element, Region region, int scale, int displacement) {
-    /** Element {@code index} of an array. */
+    /** Gives the access to an element of an array, whose index counts elements. */
     public static Access indexed(Element element, Region region) {
         return new Access(element, region, element.bytes, 0);
     }
@@ -11,7 +11,7 @@ public record Access(Element element, Region region, int scale, int displacement
         return new Access(element, region, scale, displacement + bytes);
     }
 
-    /** As {@code equals}, whose first call costs a cold JVM milliseconds. */
+    /** Compares as {@code equals} does, whose first call costs a cold JVM milliseconds. */
     public boolean sameAs(Access other) {
         return element == other.element
                 && region == other.region

@@ -7,21 +7,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A basic block, with its place in the dominator tree and the loop nest. Only a {@link Builder} changes it. */
 public final class Block {
-    /** What a loop is for; said of its header. */
+    /** A role says what a loop is for. The loop's header carries it. */
     public enum Role {
         PLAIN,
-        /** The iterations of the {@code Range} operation that the program runs. */
+        /** The loop runs the iterations of the program's {@code Range} operation. */
         RANGE,
-        /** Made by the vectoriser, and tuned already. */
+        /** The vectoriser made the loop, so it is tuned already. */
         VECTOR,
-        /** Runs a few dozen times at most: it needs no poll and no tuning. */
+        /** The loop goes round a few dozen times at most, so it needs no poll and no tuning. */
         BRIEF,
         /**
-         * Wanted quickly rather than tuned. It is counted, its iterations are independent and never leave, and the
-         * caller keeps it too short to need a poll. So one masked vector loop can stand for all of it.
+         * The loop is wanted quickly rather than tuned. It is counted, its iterations are independent and never leave,
+         * and the caller keeps it too short to need a poll. So one masked vector loop can stand for all of it.
          */
         DRAFT,
-        /** The original behind a vector loop or a version without checks: it does what that leaves. */
+        /**
+         * The loop is the original behind a vector loop or a version without checks, and does the iterations that those
+         * leave.
+         */
         REPLAY
     }
 
@@ -45,7 +48,7 @@ public final class Block {
     Loop loop;
 
     private Block dominator = this;
-    /** A skew-binary jump pointer: with it, any ancestor is a logarithmic number of steps away. */
+    /** This is a skew-binary jump pointer: with it, any ancestor is a logarithmic number of steps away. */
     private Block farDominator = this;
 
     private int depth;
@@ -54,7 +57,7 @@ public final class Block {
         this.id = id;
     }
 
-    /** Once the function is finished, its index in {@link Function#blocks}. */
+    /** Gives the block's index in {@link Function#blocks}, once the function is finished. */
     public int id() {
         return id;
     }
@@ -63,7 +66,7 @@ public final class Block {
         return params;
     }
 
-    /** The instructions between the parameters and the terminator. */
+    /** Gives the instructions between the parameters and the terminator. */
     public List<Value> body() {
         return body;
     }
@@ -80,7 +83,7 @@ public final class Block {
         return predecessors;
     }
 
-    /** Whether it is expected to run rarely or never. */
+    /** Tells whether it is expected to run rarely or never. */
     public boolean isCold() {
         return isCold;
     }
@@ -89,12 +92,12 @@ public final class Block {
         return role;
     }
 
-    /** For a loop's header, where the loop was written. */
+    /** Gives where a loop was written, if this block is its header. */
     public Position position() {
         return position;
     }
 
-    /** The innermost loop around it. */
+    /** Gives the innermost loop around it. */
     public @Nullable Loop loop() {
         return loop;
     }
@@ -107,17 +110,17 @@ public final class Block {
         return loop == null ? 0 : loop.depth;
     }
 
-    /** The immediate dominator; the entry block is its own. */
+    /** Gives the immediate dominator; the entry block is its own. */
     public Block dominator() {
         return dominator;
     }
 
-    /** True of the block itself, too. */
+    /** Tells whether every path to another block passes through this one. A block dominates itself. */
     public boolean dominates(Block other) {
         return other.ancestorAt(depth) == this;
     }
 
-    /** The nearest block that dominates both. */
+    /** Gives the nearest block that dominates both. */
     public Block commonDominator(Block other) {
         Block a = ancestorAt(other.depth);
         Block b = other.ancestorAt(depth);
@@ -135,7 +138,7 @@ public final class Block {
         return block;
     }
 
-    /** How many instructions there are in some blocks, terminators included. */
+    /** Gives how many instructions there are in some blocks, terminators included. */
     static int size(List<Block> blocks) {
         int size = 0;
         for (Block block : blocks) size += block.body.size() + 1;

@@ -11,7 +11,9 @@ import java.util.List;
 final class BlockOrder {
     private BlockOrder() {}
 
-    /** {@code entered} lists every block after its dominator; ids are below {@code idLimit}. */
+    /**
+     * Finishes a function. {@code entered} lists every block after its dominator, and ids are below {@code idLimit}.
+     */
     static void apply(Function function, List<Block> entered, int idLimit) {
         for (int i = entered.size() - 1; i >= 0; i--) claimBlocks(entered.get(i));
         for (Block block : entered) {
@@ -36,7 +38,7 @@ final class BlockOrder {
         function.loops = loops;
     }
 
-    /** A block from which every path leaves by an exit runs once at most, so it is cold. */
+    /** Marks as cold each block from which every path leaves by an exit, since it runs once at most. */
     private static void markWaysOut(List<Block> order) {
         boolean[] leaves = new boolean[order.size()];
         for (int id = order.size() - 1; id > 0; id--) {

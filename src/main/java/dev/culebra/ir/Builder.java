@@ -53,7 +53,7 @@ public final class Builder {
         return entry.params;
     }
 
-    /** Every block that can be reached must have been entered and ended. */
+    /** Completes the function. Every block that can be reached must have been entered and ended. */
     public Function finish() {
         function.valueCount = valueCount;
         BlockOrder.apply(function, entered, blockCount);
@@ -65,7 +65,7 @@ public final class Builder {
         position = source;
     }
 
-    /** Above every id so far. */
+    /** Gives a number above every value's id so far. */
     public int valueCount() {
         return valueCount;
     }
@@ -96,18 +96,18 @@ public final class Builder {
         return constant(Type.F64, Double.doubleToRawLongBits(value));
     }
 
-    /** A lane-wise op whose type follows from its operands: any but a conversion. */
+    /** Emits a lane-wise op whose type follows from its operands, which is any but a conversion. */
     public Value op(Op op, Value... args) {
         Type type = args[args.length - 1].type;
         return emit(op, op.isComparison() ? type.withKind(Kind.BOOL) : type, 0, null, args);
     }
 
-    /** A binary op with a constant, given by its bits, on the right. */
+    /** Emits a binary op whose right operand is a constant, given by its bits. */
     public Value op(Op op, Value left, long right) {
         return op(op, left, constant(left.type, right));
     }
 
-    /** A conversion: a lane-wise op that gives another kind. */
+    /** Emits a lane-wise op that gives another kind. */
     public Value convert(Op op, Kind to, Value value) {
         return emit(op, value.type.withKind(to), 0, null, value);
     }
@@ -124,7 +124,7 @@ public final class Builder {
         emit(Op.STORE, Type.VOID, 0, access, memory, index, value);
     }
 
-    /** What a load of an element gives after a value was stored there. */
+    /** Emits what a load of an element would give after a value was stored there. */
     public Value asLoaded(Element element, Value stored) {
         return switch (element) {
             case I8 -> op(Op.SIGN_EXTEND_8, stored);
@@ -167,7 +167,7 @@ public final class Builder {
 
     // What is known of conditions
 
-    /** The condition, or a constant if a branch or check on the way here has settled it. */
+    /** Gives the condition, or a constant if a branch or check on the way here has settled it. */
     public Value settled(Value condition) {
         boolean negated = condition.op == Op.NOT;
         int id = negated ? condition.args[0].id : condition.id;
@@ -201,7 +201,7 @@ public final class Builder {
 
     // Blocks
 
-    /** A block that nothing leads to yet. */
+    /** Gives a block that nothing leads to yet. */
     public Block block() {
         return new Block(blockCount++);
     }
@@ -212,7 +212,7 @@ public final class Builder {
         return block;
     }
 
-    /** Whether there is a block to emit into. */
+    /** Tells whether there is a block to emit into. */
     public boolean isOpen() {
         return current != null;
     }
@@ -329,13 +329,13 @@ public final class Builder {
 
     // Terminators
 
-    /** The target is not entered yet, or is the header of a loop around here. */
+    /** Ends the block with a jump. The target is not entered yet, or is the header of a loop around here. */
     public void jump(Block target, Value... args) {
         assert !target.isEntered || (target.dominates(current()) && target.params.length == args.length);
         end(Op.JUMP, 0, null, args, target);
     }
 
-    /** Both targets are new. One that cannot be taken is left unreached. */
+    /** Ends the block with a branch to two new blocks. One that cannot be taken is left unreached. */
     public void branch(Value condition, Block whenTrue, Block whenFalse) {
         Value test = settled(condition);
         if (test.isConstant()) jump(test.imm != 0 ? whenTrue : whenFalse);
@@ -343,7 +343,7 @@ public final class Builder {
         else end(Op.BRANCH, 0, null, new Value[] {test}, whenTrue, whenFalse);
     }
 
-    /** The keys ascend. Every target is new and distinct, and the last is the default. */
+    /** Ends the block with a switch. The keys ascend, every target is new and distinct, and the last is the default. */
     public void switchOn(Value value, int[] keys, Block[] targets) {
         if (value.isConstant() || keys.length == 0) {
             int found = Arrays.binarySearch(keys, (int) value.imm);
@@ -353,7 +353,7 @@ public final class Builder {
         }
     }
 
-    /** With no value or one. */
+    /** Ends the block by returning no value or one. */
     public void ret(Value... result) {
         end(Op.RETURN, 0, null, result);
     }
@@ -362,7 +362,9 @@ public final class Builder {
         end(Op.EXIT, exit, null, handedOut);
     }
 
-    /** As {@link #exit}, where leaving is the function's ordinary way to end, so that the paths to it are not cold. */
+    /**
+     * Leaves as {@link #exit} does, where that is the function's ordinary way to end, so the paths to it are not cold.
+     */
     public void returnBy(int exit, Value... handedOut) {
         end(Op.EXIT, exit, Op.RETURN, handedOut);
     }

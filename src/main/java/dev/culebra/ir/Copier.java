@@ -77,7 +77,9 @@ public class Copier {
         return b.isOpen();
     }
 
-    /** What a pass sends along the jump that ends {@code from}, beyond its arguments: variables of the pass's own. */
+    /**
+     * Gives what a pass sends along the jump that ends {@code from}, beyond its arguments: variables of the pass's own.
+     */
     protected Value[] extraArguments(Block from) {
         return Value.NONE;
     }
@@ -86,8 +88,8 @@ public class Copier {
     protected void acceptExtras(Block old, Value[] extras) {}
 
     /**
-     * Called in the preheader's copy, with the header's parameters bound to their initial values. A pass that copies
-     * the whole loop here leaves no block open.
+     * Starts the copy of a loop. It is called in the preheader's copy, with the header's parameters bound to their
+     * initial values. A pass that copies the whole loop here leaves no block open.
      */
     protected void enterLoop(Block header) {
         openLoop(header, header.role);
@@ -103,7 +105,7 @@ public class Copier {
         return Arrays.copyOfRange(copy.params, carried.length, copy.params.length);
     }
 
-    /** The parameters that the copy of a loop's header keeps. */
+    /** Gives the parameters that the copy of a loop's header keeps. */
     protected final Value[] carriedBy(Block header) {
         List<Value> carried = new ArrayList<>();
         for (Value param : header.params) if (isCarried(param)) carried.add(param);
@@ -121,7 +123,7 @@ public class Copier {
         return usage.isLive(old);
     }
 
-    /** Whether a loop's parameter is live and can differ from its initial value. */
+    /** Tells whether a loop's parameter is live and can differ from its initial value. */
     public final boolean isCarried(Value param) {
         return usage.isLive(param) && !param.isRedundant();
     }
@@ -168,7 +170,7 @@ public class Copier {
         return to;
     }
 
-    /** The copies of those of a jump's arguments that its target's copy takes. */
+    /** Gives the copies of a jump's arguments, leaving out those that the target's copy has no parameter for. */
     protected final Value[] jumpArguments(Block from) {
         Block to = from.successors[0];
         boolean isBackEdge = to.id <= from.id;
@@ -181,7 +183,7 @@ public class Copier {
         return concat(kept.toArray(Value.NONE), extraArguments(from));
     }
 
-    /** Where the copy of an edge to {@code old} leads. */
+    /** Gives the block to which the copy of an edge to {@code old} leads. */
     protected final Block target(Block old) {
         Block copy = blocks[old.id];
         if (copy == null) {

@@ -19,7 +19,7 @@ public final class Diamond {
         b.branch(condition, then, otherwise);
     }
 
-    /** For a condition that seldom fails: the second arm is cold. */
+    /** Starts an if-else whose condition seldom fails, so that its second arm is cold. */
     public static Diamond likely(Builder b, Value condition) {
         return new Diamond(b, condition, b.coldBlock());
     }

@@ -17,14 +17,16 @@ public abstract class Duplicator extends Copier {
     /** The copy of a value, in the blocks that {@code from} dominates. */
     private record ScopedCopy(Block from, Value copy, @Nullable ScopedCopy earlier) {}
 
-    /** By block id: 0 outside every region, else one more than the index in {@link #escaping}. */
+    /**
+     * This holds, by block id, 0 outside every region, and else one more than the region's index in {@link #escaping}.
+     */
     private final int[] regionOf;
 
     private final List<List<Value>> escaping = new ArrayList<>();
     private final boolean[] escapes;
     private final @Nullable ScopedCopy[] bindings;
 
-    /** The regions are disjoint, and each is entered at its first block alone. */
+    /** Prepares to copy some regions repeatedly. They are disjoint, and each is entered at its first block alone. */
     protected Duplicator(Function source, List<List<Block>> regions) {
         super(source);
         regionOf = new int[source.blocks().size()];
@@ -58,7 +60,7 @@ public abstract class Duplicator extends Copier {
         return region != 0 && region != regionOf[old.id()];
     }
 
-    /** The escaping values that must be passed to a block. */
+    /** Gives the escaping values that must be passed to a block. */
     protected final Value[] passedTo(Block old) {
         if (!isJoin(old)) return Value.NONE;
         List<Value> passed = new ArrayList<>();

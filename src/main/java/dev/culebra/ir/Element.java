@@ -19,7 +19,7 @@ public enum Element {
         this.bytes = bytes;
     }
 
-    /** What a load gives after a store of a lane's bits. */
+    /** Gives what a load gives after a store of a lane's bits. */
     public long cut(long bits) {
         return switch (this) {
             case I8 -> (byte) bits;
@@ -30,7 +30,7 @@ public enum Element {
         };
     }
 
-    /** The element that holds all of a numeric kind. */
+    /** Gives the element that holds all of a numeric kind. */
     public static Element of(Kind kind) {
         return switch (kind) {
             case I32 -> I32;

@@ -5,7 +5,8 @@ public final class Evaluator {
     private Evaluator() {}
 
     /**
-     * {@code from} is the kind of the last operand, and {@code to} the result's. Operands that are absent are ignored.
+     * Computes one lane. {@code from} is the kind of the last operand, and {@code to} the result's. Operands that are
+     * absent are ignored.
      */
     public static long evaluate(Op op, Kind to, Kind from, long a, long b, long c) {
         return to.normalize(
@@ -90,12 +91,12 @@ public final class Evaluator {
         };
     }
 
-    /** The number that the bits of a float or double stand for. */
+    /** Gives the number that the bits of a float or double stand for. */
     public static double toDouble(Kind kind, long bits) {
         return kind == Kind.F64 ? Double.longBitsToDouble(bits) : Float.intBitsToFloat((int) bits);
     }
 
-    /** The bits of a number after Java's cast to a numeric kind. */
+    /** Gives the bits of a number after Java's cast to a numeric kind. */
     public static long fromDouble(Kind kind, double value) {
         if (kind == Kind.F64) return Double.doubleToRawLongBits(value);
         if (kind == Kind.F32) return Float.floatToRawIntBits((float) value);

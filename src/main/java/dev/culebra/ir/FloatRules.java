@@ -12,7 +12,7 @@ final class FloatRules {
         b = builder;
     }
 
-    /** Operands that the op does not have repeat the one before. */
+    /** Folds an arithmetic op, or gives null. Operands that the op does not have repeat the one before. */
     @Nullable
     Value arithmetic(Op op, Value x, Value y, Value z) {
         return switch (op) {
@@ -45,7 +45,10 @@ final class FloatRules {
                 || (x.op == Op.CONVERT && x.args[0].type.isInteger());
     }
 
-    /** Java has {@code Math.floor} only for doubles, which would halve the lanes of a loop over floats. */
+    /**
+     * Rounds a widened float as a float. Java has {@code Math.floor} only for doubles, which would halve a loop's
+     * lanes.
+     */
     private @Nullable Value inFloats(Op rounding, Value x) {
         return x.type.kind == Kind.F64 && isFloat(x)
                 ? b.convert(Op.CONVERT, Kind.F64, b.op(rounding, toFloat(x)))
@@ -83,7 +86,10 @@ final class FloatRules {
         return cancels ? b.op(op, b.op(Op.NEG, x), b.op(Op.NEG, y)) : null;
     }
 
-    /** {@code (float) x}, where doing x's op in floats gives the same: a double has over twice a float's precision. */
+    /**
+     * Folds {@code (float) x} by doing x's op in floats. That gives the same bits, as a double has over twice a float's
+     * precision.
+     */
     @Nullable
     Value narrow(Value x) {
         return switch (x.op) {
@@ -94,7 +100,7 @@ final class FloatRules {
         };
     }
 
-    /** Whether a double is a widened float, or a constant that a float holds. */
+    /** Tells whether a double is a widened float, or a constant that a float holds. */
     private static boolean isFloat(Value wide) {
         if (wide.isConstant()) return (float) numberOf(wide) == numberOf(wide);
         return wide.op == Op.CONVERT && wide.args[0].type.kind == Kind.F32;
@@ -121,7 +127,7 @@ final class FloatRules {
         return op == Op.LT || op == Op.LE;
     }
 
-    /** For {@code x > 0.1}: the next float above or below a constant that is not one itself. */
+    /** Gives the next float above or below a constant that is not a float itself, as for {@code x > 0.1}. */
     private Value floatBeside(Value constant, boolean isAbove) {
         double number = numberOf(constant);
         float near = (float) number;

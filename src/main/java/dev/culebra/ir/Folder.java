@@ -23,7 +23,7 @@ final class Folder {
         logic = new LogicRules(builder);
     }
 
-    /** A value equal to the instruction, or null to emit it as it is. */
+    /** Gives a value equal to the instruction, or null to emit it as it is. */
     @Nullable
     Value fold(Op op, Type type, long imm, @Nullable Object aux, Value[] args) {
         if (op.isLanewise()) return foldLanewise(op, type, args);

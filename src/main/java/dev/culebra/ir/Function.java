@@ -8,12 +8,12 @@ import java.util.List;
  * {@link Program#resolve} finds the current body.
  */
 public final class Function {
-    /** Unique within a program. */
+    /** No two functions of a program share a name. */
     public final String name;
 
     public final List<Type> parameters;
     public final Type result;
-    /** It always returns, reads only constant tables, and leaves no trace. */
+    /** A pure function always returns, reads only constant tables, and leaves no trace. */
     public final boolean isPure;
 
     List<Block> blocks = List.of();
@@ -27,12 +27,14 @@ public final class Function {
         this.isPure = isPure;
     }
 
-    /** The same declaration, with no body yet. */
+    /** Gives the same declaration, with no body yet. */
     public Function blank() {
         return new Function(name, parameters, result, isPure);
     }
 
-    /** A block comes after every predecessor but its loop's latches, and each loop's blocks are adjacent. */
+    /**
+     * Lists the blocks. Each comes after every predecessor but its loop's latches, and each loop's blocks are adjacent.
+     */
     public List<Block> blocks() {
         return blocks;
     }
@@ -41,22 +43,22 @@ public final class Function {
         return blocks.get(0);
     }
 
-    /** In the order of their headers, so outer before inner. */
+    /** Lists the loops in the order of their headers, so outer before inner. */
     public List<Loop> loops() {
         return loops;
     }
 
-    /** How many instructions it has. */
+    /** Gives how many instructions it has. */
     public int size() {
         return Block.size(blocks);
     }
 
-    /** Above every value's id. */
+    /** Gives a number above every value's id. */
     public int valueCount() {
         return valueCount;
     }
 
-    /** Whether it has memory on the stack: see {@link Op#LOCAL}. */
+    /** Tells whether it has memory on the stack: see {@link Op#LOCAL}. */
     public boolean hasLocals() {
         for (Value value : entry().body) if (value.op == Op.LOCAL) return true;
         return false;

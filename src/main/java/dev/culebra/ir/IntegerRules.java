@@ -12,7 +12,7 @@ final class IntegerRules {
         b = builder;
     }
 
-    /** For a unary op, {@code y} is {@code x}. */
+    /** Folds an arithmetic op, or gives null. For a unary op, {@code y} is {@code x}. */
     @Nullable
     Value arithmetic(Op op, Value x, Value y) {
         if (y.isConstant() && isAssociative(op) && hasConstant(x, op))
@@ -38,7 +38,10 @@ final class IntegerRules {
         };
     }
 
-    /** {@code Math.clamp} of an int goes through longs, which would halve a loop's lanes. */
+    /**
+     * Does a minimum or maximum of widened ints on the ints. {@code Math.clamp} goes through longs, which would halve a
+     * loop's lanes.
+     */
     private @Nullable Value onInts(Op op, Value x, Value y) {
         if (x.type.kind != Kind.I64 || !isInt(x) || !isInt(y)) return null;
         Value narrow = b.op(op, b.convert(Op.CONVERT, Kind.I32, x), b.convert(Op.CONVERT, Kind.I32, y));
@@ -107,7 +110,7 @@ final class IntegerRules {
         return keepsAllShifted ? b.op(Op.USHR, x.args[0], x.args[1]) : null;
     }
 
-    /** A value with the same low bits, less any cast or mask that changes only the bits above them. */
+    /** Gives a value with the same low bits, less any cast or mask that changes only the bits above them. */
     static Value withoutCutTo(int bits, Value value) {
         boolean keepsThem = switch (value.op) {
             case SIGN_EXTEND_8 -> bits <= Byte.SIZE;
@@ -125,7 +128,7 @@ final class IntegerRules {
         return null;
     }
 
-    /** {@code x << n | x >>> -n}, in either order. */
+    /** Folds {@code x << n | x >>> -n}, in either order, into a rotation. */
     private @Nullable Value rotation(Value one, Value other) {
         Value left = one.op == Op.SHL ? one : other;
         Value right = one.op == Op.SHL ? other : one;
@@ -168,7 +171,7 @@ final class IntegerRules {
         return uncut != x ? b.op(op, uncut) : null;
     }
 
-    /** {@code (int) x}, where that can be had without the long. */
+    /** Folds {@code (int) x} where that can be computed without the long. */
     @Nullable
     Value truncate(Value x) {
         if (x.op == Op.ZERO_EXTEND) return x.args[0];

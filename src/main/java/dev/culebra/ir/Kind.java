@@ -26,12 +26,12 @@ public enum Kind {
         return this == F32 || this == F64;
     }
 
-    /** The least integer of this width, which is also the sign of a float. */
+    /** Gives the least integer of this width, which is also the sign of a float. */
     public long min() {
         return -1L << (bits - 1);
     }
 
-    /** The greatest integer of this width. */
+    /** Gives the greatest integer of this width. */
     public long max() {
         return ~min();
     }

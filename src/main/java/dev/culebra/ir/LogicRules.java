@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link Folder}'s rules for booleans, masks and choices. */
 final class LogicRules {
-    /** Enough for the three results of {@code Long.compare}. */
+    /** This depth is enough for the three results of {@code Long.compare}. */
     private static final int MAX_CHOICE_DEPTH = 2;
 
     private final Builder b;
@@ -13,7 +13,7 @@ final class LogicRules {
         b = builder;
     }
 
-    /** For {@link Op#NOT}, {@code y} is {@code x}. */
+    /** Folds a logical op on booleans, or gives null. For {@link Op#NOT}, {@code y} is {@code x}. */
     @Nullable
     Value combine(Op op, Value x, Value y) {
         if (op == Op.NOT) return x.op == Op.NOT ? x.args[0] : null;
@@ -36,7 +36,7 @@ final class LogicRules {
         return (x.op == Op.NOT && x.args[0] == y) || (y.op == Op.NOT && y.args[0] == x);
     }
 
-    /** {@code x op pair}, where the pair mentions x. */
+    /** Folds {@code x op pair}, where one operand of the pair is x or its negation. */
     private @Nullable Value absorb(Op op, Op dual, Value x, Value pair) {
         if (pair.op != op && pair.op != dual) return null;
         for (int k = 0; k < 2; k++) {
@@ -47,7 +47,7 @@ final class LogicRules {
         return null;
     }
 
-    /** {@code (m & c) | (m & !c)} is m, as where the two arms of a masked branch meet; and its dual. */
+    /** Folds {@code (m & c) | (m & !c)} to m, as where the two arms of a masked branch meet, and likewise its dual. */
     private static @Nullable Value reconverge(Value x, Value y) {
         for (int i = 0; i < 2; i++) {
             for (int j = 0; j < 2; j++) {
@@ -121,7 +121,7 @@ final class LogicRules {
                 && isChoice(value.args[2], depth - 1);
     }
 
-    /** Whether it chooses between the integers 0 and 1. */
+    /** Tells whether it chooses between the integers 0 and 1. */
     private static boolean isBit(Value value) {
         return value.op == Op.SELECT
                 && value.type.isInteger()

@@ -24,17 +24,17 @@ public final class Loop {
         return parent;
     }
 
-    /** 1 for an outermost loop. */
+    /** Gives how deeply the loop is nested; an outermost loop has depth 1. */
     public int depth() {
         return depth;
     }
 
-    /** Those of its inner loops too. */
+    /** Lists the loop's blocks, with those of its inner loops. */
     public List<Block> blocks() {
         return blocks;
     }
 
-    /** How many instructions it has. */
+    /** Gives how many instructions it has. */
     public int size() {
         return Block.size(blocks);
     }
@@ -43,17 +43,17 @@ public final class Loop {
         return children;
     }
 
-    /** The blocks outside that a block inside branches to. Each has that one predecessor. */
+    /** Gives the blocks outside that a block inside branches to. Each has that one predecessor. */
     public List<Block> exits() {
         return exits;
     }
 
-    /** The one block outside that jumps to the header. */
+    /** Gives the one block outside that jumps to the header. */
     public Block preheader() {
         return header.dominator();
     }
 
-    /** The blocks that jump back to the header. */
+    /** Gives the blocks that jump back to the header. */
     public List<Block> latches() {
         return header.predecessors.subList(1, header.predecessors.size());
     }
@@ -62,7 +62,7 @@ public final class Loop {
         return block.id >= header.id && block.id < header.id + blocks.size();
     }
 
-    /** Whether every iteration that goes round runs a block. */
+    /** Tells whether every iteration that goes round runs a block. */
     public boolean alwaysRuns(Block block) {
         for (Block latch : latches()) if (!block.dominates(latch)) return false;
         return true;

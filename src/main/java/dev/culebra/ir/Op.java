@@ -170,12 +170,14 @@ public enum Op {
         this.category = category;
     }
 
-    /** Has no operands. Apart from a parameter, it is the same wherever the function reads it. */
+    /**
+     * Tells whether the op has no operands. Apart from a parameter, such a value is the same throughout its function.
+     */
     public boolean isSource() {
         return category == Category.SOURCE;
     }
 
-    /** Each lane of the result depends on that lane of the operands alone. */
+    /** Tells whether each lane of the result depends on that lane of the operands alone. */
     public boolean isLanewise() {
         return category == Category.LANEWISE || category == Category.COMMUTATIVE;
     }
@@ -193,12 +195,12 @@ public enum Op {
         return (this == DIV || this == REM) && type.isInteger();
     }
 
-    /** The result depends on the operands alone. */
+    /** Tells whether the result depends on the operands alone. */
     public boolean isPure() {
         return category == Category.SOURCE || category == Category.PURE || isLanewise();
     }
 
-    /** Must run even if nothing uses its result. */
+    /** Tells whether the op must run even if nothing uses its result. */
     public boolean hasEffect() {
         return category == Category.WRITES || category == Category.EFFECT || category == Category.TERMINATOR;
     }

@@ -46,7 +46,7 @@ public final class Printer {
         return text.toString();
     }
 
-    /** The line that opens a block. */
+    /** Gives the line that opens a block. */
     public static String label(Block block) {
         StringBuilder text = new StringBuilder().append(block);
         for (Value param : block.params) {
@@ -58,7 +58,7 @@ public final class Printer {
         return text.append(':').toString();
     }
 
-    /** The line of an instruction or a terminator. */
+    /** Gives the line of an instruction or a terminator. */
     public static String instruction(Value value) {
         StringBuilder text = new StringBuilder();
         if (value.type != Type.VOID)

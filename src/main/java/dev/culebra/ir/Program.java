@@ -11,7 +11,7 @@ import java.util.Set;
 public final class Program {
     /** The entry comes first. */
     public final List<Function> functions;
-    /** How many slots of the {@link Frame} it has. */
+    /** The program uses this many slots of the {@link Frame}. */
     public final int slots;
 
     private final Map<String, Function> byName = new HashMap<>();
@@ -41,7 +41,7 @@ public final class Program {
         return functions.get(0);
     }
 
-    /** Whether any call names one of its functions. Only the entry may have none. */
+    /** Tells whether any call names one of its functions. Only the entry may have none. */
     public boolean isCalled(Function function) {
         return isEntryCalled || !function.name.equals(entry().name);
     }

@@ -22,7 +22,7 @@ public enum Region {
     RAW,
     /** The frame or a local: nothing bound can point there. */
     PRIVATE,
-    /** Never written while the code runs. */
+    /** This memory is never written while the code runs. */
     CONSTANT;
 
     /** No system protects memory in smaller pieces than this. */
@@ -38,7 +38,7 @@ public enum Region {
         return this == RAW;
     }
 
-    /** Whether a store to one of the two can change what is in the other. */
+    /** Tells whether a store to one of the two can change what is in the other. */
     public boolean mayOverlap(Region other) {
         if (this == CONSTANT || other == CONSTANT) return false;
         if (this == PRIVATE || other == PRIVATE) return this == other;

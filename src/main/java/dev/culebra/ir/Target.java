@@ -8,9 +8,9 @@ package dev.culebra.ir;
  * @param hasMaskRegisters whether masks have registers of their own, which makes masked operations nearly free
  */
 public record Target(int vectorBits, int vectorRegisters, boolean hasMaskRegisters) {
-    /** As AVX-512. */
+    /** This target has the registers of AVX-512. */
     public static final Target WIDE = new Target(512, 32, true);
 
-    /** As AVX2. */
+    /** This target has the registers of AVX2. */
     public static final Target NARROW = new Target(256, 16, false);
 }

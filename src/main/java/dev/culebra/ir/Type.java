@@ -24,7 +24,7 @@ public final class Type {
         this.lanes = lanes;
     }
 
-    /** {@code lanes} is 1, 4, 8 or 16. */
+    /** Gives the type with 1, 4, 8 or 16 lanes of a kind. */
     public static Type of(Kind kind, int lanes) {
         return ALL[kind.ordinal()][Integer.numberOfTrailingZeros(lanes)];
     }

@@ -32,7 +32,7 @@ public final class Usage {
         if (uses[value.id]++ == 0) work.add(value);
     }
 
-    /** How many operands that matter it is. */
+    /** Counts the uses of a value by instructions that matter. */
     public int count(Value value) {
         return uses[value.id];
     }

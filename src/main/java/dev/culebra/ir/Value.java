@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class Value {
     public static final Value[] NONE = {};
 
-    /** Dense within the function, so that analyses are arrays. */
+    /** Ids are dense within a function, so that an analysis can be an array. */
     public final int id;
 
     public final Op op;
@@ -15,7 +15,7 @@ public final class Value {
     public final Value[] args;
     public final long imm;
     public final @Nullable Object aux;
-    /** For a constant, the entry block, though it is not listed there. */
+    /** This block defines the value. A constant names the entry block, though it is not listed there. */
     public final Block block;
 
     public final Position position;
@@ -39,7 +39,7 @@ public final class Value {
         return op == Op.CONST && imm == bits;
     }
 
-    /** Whether equal operands give an equal result. */
+    /** Tells whether equal operands give an equal result. */
     public boolean isPure() {
         return op.isPure() || (op == Op.CALL && callee().isPure);
     }
@@ -48,7 +48,7 @@ public final class Value {
         return op.hasEffect() && !isPure();
     }
 
-    /** Whether it may also run where the program would not have run it. */
+    /** Tells whether it may also run where the program would not have run it. */
     public boolean isSpeculatable() {
         return op.trapsOnZero(type) ? args[1].isConstant() && args[1].imm != 0 : isPure();
     }
@@ -62,17 +62,17 @@ public final class Value {
         return op == Op.LOAD || op == Op.STORE;
     }
 
-    /** Whether it loads or stores through a slot's number, rather than an address. */
+    /** Tells whether it loads or stores through a slot's number, rather than an address. */
     public boolean usesSlot() {
         return isAccess() && memory().type == Type.I32;
     }
 
-    /** Whether it calls a function that is not pure. Only recursion leaves such a call. */
+    /** Tells whether it calls a function that is not pure. Only recursion leaves such a call. */
     public boolean mayRecurse() {
         return op == Op.CALL && !isPure();
     }
 
-    /** Whether Java may run meanwhile, after which every {@link Op#BASE} is stale. */
+    /** Tells whether Java may run meanwhile, after which every {@link Op#BASE} is stale. */
     public boolean letsArraysMove() {
         return op == Op.POLL || op == Op.FETCH || mayRecurse();
     }
@@ -89,7 +89,7 @@ public final class Value {
         return (Table) Objects.requireNonNull(aux);
     }
 
-    /** A switch's keys or a shuffle's lanes. */
+    /** Gives a switch's keys or a shuffle's lanes. */
     public int[] numbers() {
         return (int[]) Objects.requireNonNull(aux);
     }
@@ -98,38 +98,38 @@ public final class Value {
         return (Op) Objects.requireNonNull(aux);
     }
 
-    /** The slot or address that a load or store goes through. */
+    /** Gives the slot or address that a load or store goes through. */
     public Value memory() {
         return args[0];
     }
 
-    /** Of a load or store. */
+    /** Gives the index of a load or store. */
     public Value index() {
         return args[1];
     }
 
-    /** What a load gives, or a store writes. */
+    /** Gives what a load gives, or a store writes. */
     public Value data() {
         return op == Op.LOAD ? this : args[2];
     }
 
-    /** The mask of a load or store, if it has one. */
+    /** Gives the mask of a load or store, if it has one. */
     public @Nullable Value mask() {
         int place = op == Op.LOAD ? 2 : 3;
         return args.length > place ? args[place] : null;
     }
 
-    /** What a predecessor of its block passes to this parameter. */
+    /** Gives what a predecessor of its block passes to this parameter. */
     public Value argumentFrom(Block from) {
         return from.terminator().args[(int) imm];
     }
 
-    /** What the first predecessor passes to this parameter: for a loop's, the value that it starts with. */
+    /** Gives what the first predecessor passes to this parameter: for a loop's, the value that it starts with. */
     public Value initial() {
         return argumentFrom(block.predecessors.get(0));
     }
 
-    /** Whether this parameter is always its {@link #initial} value. */
+    /** Tells whether this parameter is always its {@link #initial} value. */
     public boolean isRedundant() {
         Value initial = initial();
         for (Block from : block.predecessors) {

@@ -22,7 +22,7 @@ final class Doubles {
         return Double.longBitsToDouble(bits);
     }
 
-    /** The value of an integer from 0 to 2^51, plus {@link #ROUNDER}. */
+    /** Gives the value of an integer from 0 to 2^51, plus {@link #ROUNDER}. */
     static double plusRounder(long integer) {
         return fromBits(integer | bits(ROUNDER));
     }
@@ -32,18 +32,21 @@ final class Doubles {
         return fromBits(bits(x) ^ (sign & SIGN));
     }
 
-    /** Exactly what {@code large + small} loses in rounding. {@code large} is zero or has the larger exponent. */
+    /** Gives exactly what {@code large + small} loses in rounding. {@code large} is zero or has the larger exponent. */
     static double sumError(double large, double small) {
         return (large - (large + small)) + small;
     }
 
-    /** Exactly what {@code a + b} loses in rounding, whichever is larger. */
+    /** Gives exactly what {@code a + b} loses in rounding, whichever is larger. */
     static double unorderedSumError(double a, double b) {
         double keptOfB = (a + b) - a;
         return (a - ((a + b) - keptOfB)) + (b - keptOfB);
     }
 
-    /** What {@code fma(a, b, c)} loses in rounding, where {@code c} is zero or within a factor of two of the result. */
+    /**
+     * Gives what {@code fma(a, b, c)} loses in rounding, where {@code c} is zero or within a factor of two of the
+     * result.
+     */
     static double fmaError(double a, double b, double c) {
         return Math.fma(a, b, c - Math.fma(a, b, c));
     }

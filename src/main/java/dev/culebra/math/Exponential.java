@@ -56,18 +56,18 @@ final class Exponential {
         return fma(scale, r, scale - 1) + fma(scale, growthLow(x), lost);
     }
 
-    /** The scale's bits. Beyond {@link #ORDINARY} the exponent wraps around, which {@link #extreme} undoes. */
+    /** Gives the scale's bits. Beyond {@link #ORDINARY} the exponent wraps around, which {@link #extreme} undoes. */
     static long scaleBits(double x) {
         long steps = bits(roundedSteps(x));
         return EXP_SCALE[(int) steps & 15] + (steps << 48);
     }
 
-    /** For e^x / 2, which is finite a little further than e^x. */
+    /** Gives the scale's bits for e^x / 2, which is finite a little further than e^x. */
     static long halfScaleBits(double x) {
         return scaleBits(x) - (1L << 52);
     }
 
-    /** The bulk of r, with no rounding error. */
+    /** Gives the bulk of r, with no rounding error. */
     static double remainderHigh(double x) {
         return fma(roundedSteps(x) - ROUNDER, -LN_STEP_HIGH, x);
     }
@@ -82,7 +82,7 @@ final class Exponential {
         return fma(r * r, Polynomials.degree4(r, EXP), r);
     }
 
-    /** The growth less {@link #remainderHigh}, precise enough for a result as small as r. */
+    /** Gives the growth less {@link #remainderHigh}, precise enough for a result as small as r. */
     static double growthLow(double x) {
         double low = remainderLow(x);
         double r = remainderHigh(x) + low;
@@ -98,7 +98,7 @@ final class Exponential {
         return fma(scale, growth, scale);
     }
 
-    /** As {@link #grow}, for any result. It needs the argument only {@code roughly}. */
+    /** Does what {@link #grow} does, for any result. It needs the argument only {@code roughly}. */
     @Unusual
     static double extreme(double roughly, long scaleBits, double growth) {
         long shift = roughly < 0 ? -64L << 52 : 64L << 52;

@@ -24,7 +24,7 @@ import static java.lang.Math.sqrt;
  * </pre>
  */
 final class InverseTrigonometric {
-    /** The nodes that stand for 0 and infinity. The fourteen between them are their own values. */
+    /** This node and the last stand for 0 and infinity. The fourteen between them are their own values. */
     static final double FIRST_NODE = 0.25;
 
     static final double LAST_NODE = 3.5;
@@ -67,12 +67,12 @@ final class InverseTrigonometric {
         return sqrt(fma(a, -2, 2));
     }
 
-    /** What the square root lost. A few bits of it are enough, so the division is a subtraction of bits. */
+    /** Gives what the square root lost. A few bits of it are enough, so the division is a subtraction of bits. */
     private static double chordLow(double a, double chord) {
         return fma(-chord, chord, fma(a, -2, 2)) * fromBits(HALF_RECIPROCAL - bits(chord));
     }
 
-    /** How much longer the arc is than t, which is a sine or a chord, plus {@code addend}. */
+    /** Gives how much longer the arc is than t, which is a sine or a chord, plus {@code addend}. */
     private static double arcBeyond(double t, double a, double addend) {
         double ofSine = a * a;
         double ofChord = fma(a, -0.5, 0.5);
@@ -108,7 +108,7 @@ final class InverseTrigonometric {
         return t + fma(t * square, Polynomials.degree8(square, ATAN), addend);
     }
 
-    /** The exponent and two fraction bits of the node nearest to {@code a}. */
+    /** Gives the exponent and two fraction bits of the node nearest to {@code a}. */
     private static long node(double a) {
         double above = a > FIRST_NODE ? a : FIRST_NODE;
         return (bits(above < LAST_NODE ? above : LAST_NODE) + (1L << 49)) >>> 50;

@@ -34,15 +34,15 @@ import static java.lang.Math.fma;
 @SuppressWarnings("ShortCircuitBoolean") // & and | compile to no branch
 final class Logarithm {
     /**
-     * How far each step begins below its sixteenth, in bits: just under half a step. With exactly half, log(1 + r)
-     * could have a larger exponent than the result in the steps beside 1, and its rounding would cost a whole ulp.
+     * This is how far each step begins below its sixteenth, in bits: just under half a step. With exactly half, log(1 +
+     * r) could have a larger exponent than the result in the steps beside 1, and its rounding would cost a whole ulp.
      */
     static final long STEP_OFFSET = 0x7d8L << 36;
 
-    /** What {@link #steps} subtracts for a positive normal number. */
+    /** This is what {@link #steps} subtracts for a positive normal number. */
     static final double ORIGIN = Doubles.ROUNDER + 16 * Double.MAX_EXPONENT;
 
-    /** Makes a subnormal number normal. */
+    /** This factor makes a subnormal number normal. */
     static final double NORMALISER = 0x1p52;
 
     private Logarithm() {}
@@ -81,14 +81,14 @@ final class Logarithm {
         return copySign(result, x);
     }
 
-    /** Whether {@code x} is anything but a positive normal number. */
+    /** Tells whether {@code x} is anything but a positive normal number. */
     static boolean isUnusual(double x) {
         return !(x >= Double.MIN_NORMAL & x <= Double.MAX_VALUE);
     }
 
     /**
-     * The origin for an unusual {@code x} that is then multiplied by {@link #NORMALISER}. Where the logarithm is not
-     * finite, this is its negative, and so carries it through the ordinary arithmetic to the result.
+     * Gives the origin for an unusual {@code x} that is then multiplied by {@link #NORMALISER}. Where the logarithm is
+     * not finite, this is its negative, and so carries it through the ordinary arithmetic to the result.
      */
     @Unusual
     static double unusualOrigin(double x) {

@@ -9,102 +9,102 @@ package dev.culebra.math;
 public final class PortableMath {
     private PortableMath() {}
 
-    /** The exponential, as {@link Math#exp}. */
+    /** Gives the exponential, as {@link Math#exp}. */
     public static double exp(double x) {
         return Exponential.exp(x);
     }
 
-    /** The exponential less one, as {@link Math#expm1}. */
+    /** Gives the exponential less one, as {@link Math#expm1}. */
     public static double expm1(double x) {
         return Exponential.expm1(x);
     }
 
-    /** The natural logarithm, as {@link Math#log}. */
+    /** Gives the natural logarithm, as {@link Math#log}. */
     public static double log(double x) {
         return Logarithm.log(x);
     }
 
-    /** The decimal logarithm, as {@link Math#log10}. */
+    /** Gives the decimal logarithm, as {@link Math#log10}. */
     public static double log10(double x) {
         return Logarithm.log10(x);
     }
 
-    /** The natural logarithm of {@code 1 + x}, as {@link Math#log1p}. */
+    /** Gives the natural logarithm of {@code 1 + x}, as {@link Math#log1p}. */
     public static double log1p(double x) {
         return Logarithm.log1p(x);
     }
 
-    /** {@code x} to the power {@code y}, as {@link Math#pow}. */
+    /** Gives {@code x} to the power {@code y}, as {@link Math#pow}. */
     public static double pow(double x, double y) {
         return Power.pow(x, y);
     }
 
-    /** The sine, as {@link Math#sin}. */
+    /** Gives the sine, as {@link Math#sin}. */
     public static double sin(double x) {
         return Trigonometric.sin(x);
     }
 
-    /** The cosine, as {@link Math#cos}. */
+    /** Gives the cosine, as {@link Math#cos}. */
     public static double cos(double x) {
         return Trigonometric.cos(x);
     }
 
-    /** The tangent, as {@link Math#tan}. */
+    /** Gives the tangent, as {@link Math#tan}. */
     public static double tan(double x) {
         return Trigonometric.tan(x);
     }
 
-    /** The arc sine, as {@link Math#asin}. */
+    /** Gives the arc sine, as {@link Math#asin}. */
     public static double asin(double x) {
         return InverseTrigonometric.asin(x);
     }
 
-    /** The arc cosine, as {@link Math#acos}. */
+    /** Gives the arc cosine, as {@link Math#acos}. */
     public static double acos(double x) {
         return InverseTrigonometric.acos(x);
     }
 
-    /** The arc tangent, as {@link Math#atan}. */
+    /** Gives the arc tangent, as {@link Math#atan}. */
     public static double atan(double x) {
         return InverseTrigonometric.atan(x);
     }
 
-    /** The angle of the point (x, y), as {@link Math#atan2}. */
+    /** Gives the angle of the point (x, y), as {@link Math#atan2}. */
     public static double atan2(double y, double x) {
         return InverseTrigonometric.atan2(y, x);
     }
 
-    /** The hyperbolic sine, as {@link Math#sinh}. */
+    /** Gives the hyperbolic sine, as {@link Math#sinh}. */
     public static double sinh(double x) {
         return Hyperbolic.sinh(x);
     }
 
-    /** The hyperbolic cosine, as {@link Math#cosh}. */
+    /** Gives the hyperbolic cosine, as {@link Math#cosh}. */
     public static double cosh(double x) {
         return Hyperbolic.cosh(x);
     }
 
-    /** The hyperbolic tangent, as {@link Math#tanh}. */
+    /** Gives the hyperbolic tangent, as {@link Math#tanh}. */
     public static double tanh(double x) {
         return Hyperbolic.tanh(x);
     }
 
-    /** The cube root, as {@link Math#cbrt}. */
+    /** Gives the cube root, as {@link Math#cbrt}. */
     public static double cbrt(double x) {
         return Roots.cbrt(x);
     }
 
-    /** The length of the vector (x, y), as {@link Math#hypot}. */
+    /** Gives the length of the vector (x, y), as {@link Math#hypot}. */
     public static double hypot(double x, double y) {
         return Roots.hypot(x, y);
     }
 
-    /** Exactly {@code x % y}. */
+    /** Gives exactly {@code x % y}. */
     public static double remainder(double x, double y) {
         return Remainder.of(x, y);
     }
 
-    /** Exactly {@code x % y}. */
+    /** Gives exactly {@code x % y}. */
     public static float remainder(float x, float y) {
         return (float) Remainder.of(x, y);
     }

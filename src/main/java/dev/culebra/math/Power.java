@@ -53,7 +53,7 @@ final class Power {
         return withSpecialCases(x, y, Exponential.extreme(y * roughLog, scale, growth));
     }
 
-    /** log(1 + r) - s + addend, which includes what the division that gave s lost. */
+    /** Gives log(1 + r) - s + addend, which includes what the division that gave s lost. */
     private static double seriesBeyond(double s, double r, double addend) {
         double residual = fma(s, r * -0.5, r - s);
         double slope = fma(s, fma(s, 0.25, -0.5), 1);

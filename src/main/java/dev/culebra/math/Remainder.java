@@ -22,7 +22,7 @@ final class Remainder {
         return copySign(rest, x);
     }
 
-    /** One divisor too low if the quotient was rounded up to a whole number. */
+    /** Estimates the remainder, which is one divisor too low if the quotient was rounded up to a whole number. */
     private static double estimate(double a, double b) {
         return fma(-floor(a / b), b, a);
     }

@@ -131,7 +131,7 @@ final class Trigonometric {
         return function == COSINE ? result : flipSign(result, bits(x));
     }
 
-    /** The 64 bits of the table from bit {@code from} on. */
+    /** Gives the 64 bits of the table from bit {@code from} on. */
     private static long twoOverPi(int from) {
         int word = from >> 6;
         int shift = from & 63;

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The bytes' checks stay, and have all passed by then.
  */
 final class ByteMerger extends Copier {
-    /** Eight bytes, each with a shift and an "or". */
+    /** This depth allows for eight bytes, each with a shift and an "or". */
     private static final int MAX_DEPTH = 2 * Long.BYTES;
 
     /** A loaded byte, extended and shifted left. */
@@ -63,7 +63,10 @@ final class ByteMerger extends Copier {
         return access.element().bytes == 1 && (access.region() == Region.BYTES || access.region().isUntyped());
     }
 
-    /** The three are alike where no bit is set in both operands. */
+    /**
+     * Tells whether a value is an "or", an exclusive or, or a sum. The three are alike where no bit is set in both
+     * operands.
+     */
     private static boolean joins(Value value) {
         return (value.op == Op.OR || value.op == Op.XOR || value.op == Op.ADD) && value.type.isInteger();
     }
@@ -86,7 +89,7 @@ final class ByteMerger extends Copier {
         return word;
     }
 
-    /** Whether a value is made of nothing but pieces, each in a place of its own. */
+    /** Tells whether a value is made of nothing but pieces, each in a place of its own. */
     private static boolean collect(Value value, int shift, int depth, @Nullable Piece[] byPlace) {
         if (depth == 0 || shift % Byte.SIZE != 0 || shift >= value.type.kind.bits) return false;
         if (joins(value)) {

@@ -20,8 +20,8 @@ final class ChainRegrouper {
     private ChainRegrouper() {}
 
     /**
-     * Whether a loop uses a parameter once, and so each value computed from it, up to the back edge. Otherwise the
-     * chain is needed as it is. Checks that are left out do not count.
+     * Tells whether a loop uses a parameter once, and so each value computed from it, up to the back edge. Otherwise
+     * the chain is needed as it is. Checks that are left out do not count.
      */
     static boolean isOnlyChained(Value param, Loop loop, boolean[] isLeftOut) {
         Value link = param;

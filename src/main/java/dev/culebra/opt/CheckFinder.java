@@ -24,7 +24,7 @@ final class CheckFinder extends Copier {
         return function;
     }
 
-    /** Which successor of a branch is a short way out; or -1. */
+    /** Gives which successor of a branch is a short way out; or -1. */
     private static int wayOut(Block block) {
         if (block.terminator().op != Op.BRANCH) return -1;
         // A search that throws when it finds nothing is still a counted loop.

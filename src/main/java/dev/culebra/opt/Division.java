@@ -23,7 +23,7 @@ final class Division {
         return b.op(Op.SUB, x, b.op(Op.MUL, quotient(b, x, range, divisor), divisor));
     }
 
-    /** The divisor is not 0, 1 or -1. */
+    /** Emits the quotient by a divisor that is not 0, 1 or -1. */
     static Value quotient(Builder b, Value x, Interval range, long divisor) {
         long size = Math.abs(divisor);
         Value quotient;
@@ -32,7 +32,7 @@ final class Division {
         return divisor < 0 ? b.op(Op.NEG, quotient) : quotient;
     }
 
-    /** A shift rounds down, so a negative dividend is first raised by one less than the divisor. */
+    /** Divides by a shift. That rounds down, so a negative dividend is first raised by one less than the divisor. */
     private static Value byPowerOfTwo(Builder b, Value x, Interval range, int exponent) {
         if (range.low() >= 0) return b.op(Op.USHR, x, exponent);
         int bits = x.type.kind.bits;
@@ -53,7 +53,7 @@ final class Division {
         return b.op(Op.USHR, b.op(Op.MUL_HIGH_UNSIGNED, x, wide.factor.longValue()), wide.shift - bits);
     }
 
-    /** The product rounds down, so a negative dividend gets one added. */
+    /** Divides a number that may be negative. The product rounds down, so a negative dividend gets one added. */
     private static Value ofAny(Builder b, Value x, Interval range, long divisor) {
         int bits = x.type.kind.bits;
         BigInteger largest = BigInteger.valueOf(range.low()).negate().max(BigInteger.valueOf(range.high()));
@@ -70,7 +70,9 @@ final class Division {
         return b.op(Op.ADD, floor, b.op(Op.USHR, x, bits - 1));
     }
 
-    /** The one with the least shift that is exact up to {@code largest}. The divisor is no power of two. */
+    /**
+     * Finds the reciprocal with the least shift that is exact up to {@code largest}. The divisor is no power of two.
+     */
     private static Reciprocal reciprocal(long divisor, BigInteger largest, int leastShift) {
         BigInteger d = BigInteger.valueOf(divisor);
         for (int shift = Math.max(leastShift, largest.bitLength()); ; shift++) {

@@ -48,7 +48,7 @@ final class GuardedLoads {
         return b.enter(after)[0];
     }
 
-    /** How many bytes lie at an address, or -1. */
+    /** Gives how many bytes lie at an address, or -1. */
     private static long sizeOf(Value address) {
         return switch (address.op) {
             case LOCAL -> address.imm;
@@ -80,8 +80,9 @@ final class GuardedLoads {
     }
 
     /**
-     * Where the program would not have made the load, a slot that is chosen at run time may be any. Its length may then
-     * count smaller elements, or rows that have no address, so only its size can be trusted.
+     * Emits how many elements a slot holds. Where the program would not have made the load, a slot that is chosen at
+     * run time may be any. Its length may then count smaller elements, or rows that have no address, so only its size
+     * can be trusted.
      */
     private static Value elementsIn(Builder b, Value slot, Element element) {
         if (slot.isConstant()) return b.emit(Op.LENGTH, Type.I32, slot);

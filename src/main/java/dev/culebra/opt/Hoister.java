@@ -37,20 +37,20 @@ final class Hoister {
     private final Function function;
     private final Usage usage;
     private final LoopWrites writes;
-    /** By value id: the loop that it moves out of. */
+    /** This holds, by value id, the loop that it moves out of. */
     private final @Nullable Loop[] leaves;
-    /** By the id of a header: what moves to before its loop, in order. */
+    /** This holds, by the id of a header, what moves to before its loop, in order. */
     private final List<List<Value>> arrivals = new ArrayList<>();
 
-    /** What may put another row into a slot. */
+    /** These instructions may put another row into a slot. */
     private final List<Value> fetches = new ArrayList<>();
-    /** By value id: whether it is passed to a block or chosen by a select. */
+    /** This holds, by value id, whether it is passed to a block or chosen by a select. */
     private final boolean[] isPassedOn;
 
     private final Set<Value> hoisted = new HashSet<>();
     private int hoistedLoads;
 
-    /** For each hoisted load that may fault, the tests that it goes behind. */
+    /** This holds, for each hoisted load that may fault, the tests that it goes behind. */
     private final Map<Value, FirstIteration> guards = new HashMap<>();
 
     private Hoister(Function function) {
@@ -126,7 +126,7 @@ final class Hoister {
         return value.op == Op.LOAD ? !writes.mayChange(loop, value) : value.op != Op.FETCH || ownsSlot(value, loop);
     }
 
-    /** Whether nothing else in the loop can fill the slot that a fetch does. */
+    /** Tells whether nothing else in the loop can fill the slot that a fetch does. */
     private boolean ownsSlot(Value fetch, Loop loop) {
         if (fetches.size() > Frame.MAX_SLOTS) return false;
         for (Value other : fetches) {

@@ -12,7 +12,7 @@ import dev.culebra.ir.Value;
  * costs less than a branch that may be unpredictable. Inner choices go first, a round at a time.
  */
 final class IfConverter extends Copier {
-    /** For both arms and the selects together. */
+    /** Both arms and the selects together may cost this much. */
     private static final int MAX_COST = 8;
 
     private static final int MAX_ROUNDS = 3;
@@ -59,8 +59,8 @@ final class IfConverter extends Copier {
     }
 
     /**
-     * Whether it is a loop's best so far, which the branch compares: a float, or the index of an element. That branch
-     * is soon predictable, while a select would put its latency, and the load's, into each iteration.
+     * Tells whether it is a loop's best so far, which the branch compares: a float, or the index of an element. That
+     * branch is soon predictable, while a select would put its latency, and the load's, into each iteration.
      */
     private static boolean isBestSoFar(Value value, Block branching) {
         Loop loop = value.block.loop();
@@ -71,7 +71,7 @@ final class IfConverter extends Copier {
         return false;
     }
 
-    /** Whether a value is computed, through a load, from the index and the loop's invariants alone. */
+    /** Tells whether a value is computed, through a load, from the index and the loop's invariants alone. */
     private static boolean isElementAt(Value value, Value index, Loop loop) {
         boolean isLoaded = false;
         Value link = value;

@@ -19,7 +19,7 @@ final class Inliner extends Copier {
     private static final int MATH_BUDGET = 30_000;
 
     private static final int MAX_MATH_DEPTH = 8;
-    /** How many values a recursive function may grow to. */
+    /** This is how many values a recursive function may grow to. */
     private static final int RECURSION_BUDGET = 160;
 
     private static final int MAX_RECURSION_DEPTH = 3;
@@ -30,7 +30,7 @@ final class Inliner extends Copier {
     private final Program program;
     private final boolean inlinesMath;
     private final int depthLeft;
-    /** Null in the outermost function. */
+    /** This is the call being inlined, or null in the outermost function. */
     private final @Nullable InlinedCall site;
 
     private Inliner(
@@ -79,7 +79,7 @@ final class Inliner extends Copier {
         return calls;
     }
 
-    /** To the user, a math routine is one operation. */
+    /** Keeps the caller's position inside a math routine, which to the user is one operation. */
     @Override
     protected void at(Position position) {
         super.at(inlinesMath && site != null ? site.position : position);

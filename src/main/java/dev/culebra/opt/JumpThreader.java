@@ -37,7 +37,7 @@ final class JumpThreader extends Duplicator {
         return current;
     }
 
-    /** The one parameter on which the branch of a small merging block depends. */
+    /** Gives the one parameter on which the branch of a small merging block depends. */
     private static @Nullable Value keyOf(Block block) {
         boolean isTest = block.successors().length > 1 && block.predecessors().size() > 1 && !block.isLoopHeader();
         if (!isTest || block.body().size() > MAX_SIZE) return null;
@@ -70,7 +70,7 @@ final class JumpThreader extends Duplicator {
                 || (value.op == Op.SELECT && value.args[1].isConstant() && value.args[2].isConstant());
     }
 
-    /** Whether a block merges paths only to pass their values to another merge. It dominates nothing. */
+    /** Tells whether a block merges paths only to pass their values to another merge. It dominates nothing. */
     private static boolean isRelay(Block block) {
         return block.body().isEmpty()
                 && block.predecessors().size() > 1
@@ -91,7 +91,7 @@ final class JumpThreader extends Duplicator {
         if (copyInstructions(test)) super.copyTerminator(test);
     }
 
-    /** The test that a jump reaches, through relays, with a known key. */
+    /** Gives the test that a jump reaches, through relays, with a known key. */
     private @Nullable Block decidedTest(Block from) {
         List<Block> path = new ArrayList<>(List.of(from));
         Block to = from.successors()[0];

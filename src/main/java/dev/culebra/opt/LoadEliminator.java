@@ -22,7 +22,7 @@ final class LoadEliminator extends Copier {
     private static final int MAX_REMEMBERED = 48;
     private static final int MAX_ROUNDS = 2;
 
-    /** By the id of a load: the access that has its value. */
+    /** This holds, by the id of a load, the access that has its value. */
     private final @Nullable Value[] providers;
 
     private LoadEliminator(Function source, @Nullable Value[] providers) {
@@ -73,7 +73,10 @@ final class LoadEliminator extends Copier {
         return true;
     }
 
-    /** A later lane of a scatter may overwrite an earlier one, and a mask leaves some lanes as they were. */
+    /**
+     * Tells whether a store leaves its value in memory. A scatter may overwrite its own lanes, and a mask leaves some
+     * as they were.
+     */
     private static boolean isPlainStore(Value value) {
         return value.op == Op.STORE
                 && value.mask() == null

@@ -18,10 +18,10 @@ import java.util.Objects;
  */
 final class LocalPromoter extends Copier {
     private static final int MAX_CELLS = 64;
-    /** Bounds cells times blocks. */
+    /** This bounds the number of cells times the number of blocks. */
     private static final int MAX_WORK = 100_000;
 
-    /** By the id of an access: its cell's index, plus one. */
+    /** This holds, by the id of an access, its cell's index, plus one. */
     private final int[] cellOf;
 
     private final Value[][] contentsAtEnd;
@@ -64,7 +64,10 @@ final class LocalPromoter extends Copier {
             if (arg.op == Op.LOCAL) Objects.requireNonNull(uses.get(arg)).add(user);
     }
 
-    /** False unless each use is a plain access to a fixed place, and any two places are the same or apart. */
+    /**
+     * Gives each access a cell, or gives false unless all are plain accesses to fixed places that are the same or
+     * apart.
+     */
     private static boolean assignCells(Value local, List<Value> uses, List<Value> cells, int[] cellOf, int room) {
         int first = cells.size();
         for (Value use : uses) {

@@ -25,7 +25,7 @@ final class LoopStoreForwarder extends Copier {
     private static final int MAX_SIZE = 150;
     private static final int MAX_CARRIES = 4;
 
-    /** By the id of a header. */
+    /** This lists what each loop forwards, by the id of its header. */
     private final List<List<Carry>> carries;
 
     private final boolean[] isCarriedLoad;
@@ -78,7 +78,7 @@ final class LoopStoreForwarder extends Copier {
         return false;
     }
 
-    /** Whether every iteration's store is to the place that the next iteration's load reads. */
+    /** Tells whether every iteration's store is to the place that the next iteration's load reads. */
     private static boolean feedsNext(Value store, Value load, Loop loop) {
         if (store.op != Op.STORE || store.data().type != load.type || store.mask() != null) return false;
         Value written = store.index();

@@ -38,16 +38,16 @@ final class LoopVersioner extends Duplicator {
 
     private static final int MAX_COPIES = 4;
     private static final int MIN_CONSTANT_TRIPS = 8;
-    /** For all of a function's fast versions. */
+    /** All of a function's fast versions together may have this many instructions. */
     private static final int BUDGET = 4000;
     /** With this, a slope times a number of trips cannot wrap a long. */
     private static final long MAX_SLOPE = 1L << 31;
 
-    /** By the id of the header. */
+    /** This holds each loop's fast version, by the id of its header. */
     private final @Nullable FastVersion[] plans;
 
     private final boolean[] isLeftOut;
-    /** By the id of a checked index: its slope, and its copy in the unrolled iteration before. */
+    /** This holds, by the id of a checked index, its slope, and its copy in the unrolled iteration before. */
     private final @Nullable Value[] slopes;
 
     private final @Nullable Value[] previous;
@@ -96,7 +96,10 @@ final class LoopVersioner extends Duplicator {
         return copies > 1 || !checks.isEmpty() ? new FastVersion(counted, copies, checks, widened) : null;
     }
 
-    /** As in {@code if (i > 0) a[i - 1]}, where a check that is not always made would fail at one end. */
+    /**
+     * Tells whether a loop branches on an index, as in {@code if (i > 0) a[i - 1]}, where the check would fail at one
+     * end.
+     */
     private static boolean branchesOnIndex(Loop loop, AffineForms induction) {
         for (Block block : loop.blocks()) {
             if (block == loop.header || block.terminator().op != Op.BRANCH) continue;

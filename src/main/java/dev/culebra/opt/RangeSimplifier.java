@@ -18,22 +18,22 @@ import org.jspecify.annotations.Nullable;
 /** Uses {@link IntervalAnalysis} to drop checks and branches that are certain, and to do arithmetic in a cheaper way. */
 final class RangeSimplifier extends Copier {
     private enum Rewrite {
-        /** It is one number. */
+        /** The value is always one number. */
         CONSTANT,
         /** The condition of a check, a select or a branch has one truth. */
         TRUE,
         FALSE,
-        /** It changes nothing: the result is that operand. */
+        /** The op changes nothing, so its result is its first or second operand. */
         FIRST,
         SECOND,
-        /** A 64-bit op that ints can do. */
+        /** A 64-bit op can be done on ints. */
         AS_INTS,
         BY_CONSTANT,
-        /** A signed shift of what is not negative; 64-bit vectors may have only the unsigned one. */
+        /** A signed shift of what is not negative becomes unsigned, since 64-bit vectors may have only that one. */
         UNSIGNED_SHIFT,
-        /** A signed load whose one user masks the sign off. */
+        /** A signed load whose one user masks the sign off becomes unsigned. */
         UNSIGNED_LOAD,
-        /** An index {@code x + c} whose x is an index too. */
+        /** The constant of an index {@code x + c} moves into the access, since x is a valid index too. */
         DISPLACED
     }
 
@@ -46,7 +46,10 @@ final class RangeSimplifier extends Copier {
         this.rewrites = rewrites;
     }
 
-    /** {@code displaces} moves constants from indices into accesses, which hides them from loop analyses. */
+    /**
+     * Runs the pass. With {@code displaces} it moves constants from indices into accesses, which hides them from loop
+     * analyses.
+     */
     static Function run(Function function, boolean displaces) {
         IntervalAnalysis ranges = new IntervalAnalysis(function);
         Usage usage = new Usage(function);

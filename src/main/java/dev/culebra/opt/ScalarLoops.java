@@ -14,7 +14,7 @@ final class ScalarLoops {
 
     private ScalarLoops() {}
 
-    /** Whether it is an innermost scalar loop that may be hot. */
+    /** Tells whether it is an innermost scalar loop that may be hot. */
     static boolean isTunable(Loop loop) {
         Block.Role role = loop.header.role();
         if (!loop.children().isEmpty() || loop.header.isCold()) return false;
@@ -23,7 +23,10 @@ final class ScalarLoops {
                 || (role == Block.Role.REPLAY && readsWhatItWrites(loop));
     }
 
-    /** If so, the distance may be too short for the vector loop before it, which then leaves it all the work. */
+    /**
+     * Tells whether a loop loads and stores one array at an unknown distance. If that is short, the vector loop before
+     * it leaves it all the work.
+     */
     private static boolean readsWhatItWrites(Loop loop) {
         List<Value> accesses = new ArrayList<>();
         for (Block block : loop.blocks()) for (Value value : block.body()) if (value.usesSlot()) accesses.add(value);

@@ -17,7 +17,7 @@ final class Sinker extends Copier {
     /** Each cold user gets its own copy of a sunk expression, so it must be small. */
     private static final int MAX_TREE_SIZE = 24;
 
-    /** By value id. */
+    /** This marks, by value id, the values that move to cold paths. */
     private final boolean[] isSunk;
 
     private Sinker(Function source, boolean[] isSunk) {
@@ -42,7 +42,7 @@ final class Sinker extends Copier {
         return found ? new Sinker(function, isSunk).run() : function;
     }
 
-    /** A cold loop may still run for long, as when arrays overlap. */
+    /** Tells whether a block seldom runs. A cold loop does not count: it may run for long, as when arrays overlap. */
     private static boolean isRare(Block block) {
         Loop loop = block.loop();
         return block.isCold() && (loop == null || !loop.header.isCold());

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class TailCalls extends Copier {
     private static final int JUMPS_PER_CALL = 64;
 
-    /** The op that combines, or null if all results are returned as they are. */
+    /** This is the op that combines, or null if all results are returned as they are. */
     private final @Nullable Op combiner;
 
     private final Block header;
@@ -49,7 +49,7 @@ final class TailCalls extends Copier {
         return op == Op.MUL ? 1 : op == Op.AND ? -1 : 0;
     }
 
-    /** The call of the function itself that is a block's last instruction, or the last but for a combining op. */
+    /** Gives the call of the function itself that is a block's last instruction, or the last but for a combining op. */
     private static @Nullable Value tailCallOf(Block block, Function function) {
         List<Value> body = block.body();
         if (body.isEmpty() || block.isCold() || !returns(block, body.getLast())) return null;

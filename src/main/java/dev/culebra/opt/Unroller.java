@@ -18,7 +18,7 @@ import java.util.Objects;
 final class Unroller extends Duplicator {
     private static final int MAX_ROUNDS = 3;
     private static final int MAX_UNROLLED_SIZE = 600;
-    /** For all the loops of one round. */
+    /** All the loops of one round may unroll to this many instructions. */
     private static final int BUDGET = 3000;
 
     /** A loop over arrays with more trips than these may do better as a vector loop itself. */
@@ -48,7 +48,7 @@ final class Unroller extends Duplicator {
         return current;
     }
 
-    /** Too large, for a loop that should stay one. */
+    /** Gives a loop's size once unrolled, or {@code Long.MAX_VALUE} if it should stay a loop. */
     private static long unrolledSize(Loop loop) {
         boolean isPlain = loop.children().isEmpty() && loop.header.role() == Block.Role.PLAIN && !loop.header.isCold();
         CountedLoop counted = isPlain ? CountedLoop.of(loop) : null;

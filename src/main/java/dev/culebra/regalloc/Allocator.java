@@ -43,7 +43,7 @@ public final class Allocator {
     private CodeBlock block;
     private List<MachineInstruction> out = new ArrayList<>();
     private int position;
-    /** The registers that the current instruction has claimed. */
+    /** This holds the registers that the current instruction has claimed. */
     private long locked;
 
     private Allocator(List<? extends CodeBlock> blocks, RegisterFile machine) {
@@ -53,7 +53,9 @@ public final class Allocator {
         this.block = blocks.get(0);
     }
 
-    /** The first block's parameters arrive in the registers that they {@link LiveRange#prefer}. */
+    /**
+     * Allocates a procedure. The first block's parameters arrive in the registers that they {@link LiveRange#prefer}.
+     */
     public static Needs allocate(List<? extends CodeBlock> blocks, RegisterFile machine) {
         int[] arrivals = new int[blocks.get(0).params.length];
         for (int k = 0; k < arrivals.length; k++) arrivals[k] = blocks.get(0).params[k].hint;
@@ -143,7 +145,7 @@ public final class Allocator {
         moves.resolve(registers.occupied | locked, position, out);
     }
 
-    /** Whether a variable is still needed once the fixed operands are in their registers. */
+    /** Tells whether a variable is still needed once the fixed operands are in their registers. */
     private static boolean outlivesFixing(MachineInstruction instruction, LiveRange variable) {
         boolean outlives = true;
         for (int k = 0; k < instruction.uses.length; k++) {
@@ -152,7 +154,7 @@ public final class Allocator {
         return outlives;
     }
 
-    /** An operand that is in no register and is better left so, or -1. */
+    /** Gives an operand that is in no register and is better left so, or -1. */
     private int chooseMemoryOperand(MachineInstruction instruction) {
         int choice = -1;
         for (int rest = instruction.mayBeInMemory; rest != 0; rest &= rest - 1) {
@@ -193,7 +195,7 @@ public final class Allocator {
         registers.assign(variable, register, true);
     }
 
-    /** A register that holds operand k and may be overwritten: its own if it dies, or else a copy. */
+    /** Gives a register that holds operand k and may be overwritten: its own if it dies, or else a copy. */
     private int sacrifice(MachineInstruction instruction, int k, boolean isTied, long taken) {
         LiveRange variable = instruction.uses[k];
         LiveRange heir = isTied && instruction.result != null ? instruction.result : variable;
@@ -253,7 +255,7 @@ public final class Allocator {
         return register;
     }
 
-    /** In instructions, round the loops that keep the variable, or else out of them. */
+    /** Counts the instructions until a variable's next use, round the loops that keep it or else out of them. */
     private long distanceToUse(LiveRange variable) {
         long next = variable.useAfter(position, block.isCold);
         long exits = 0;
@@ -267,7 +269,7 @@ public final class Allocator {
         return exits + next - position;
     }
 
-    /** Whether there is no point in keeping a rematerialisable variable any longer. */
+    /** Tells whether there is no point in keeping a rematerialisable variable any longer. */
     private boolean isFinished(LiveRange variable) {
         int horizon = block.loop == null ? LiveRange.NEVER - 1 : block.loop.loopEnd.lastPosition;
         return !isKeptByLoop(variable) && variable.useAfter(position, block.isCold) > horizon;

@@ -27,7 +27,7 @@ final class Checker {
         this.registers = block.entry.holders().clone();
     }
 
-    /** Throws rather than give false. */
+    /** Gives true if the allocation is right, and throws otherwise. */
     static boolean passes(List<? extends CodeBlock> blocks, RegisterFile machine) {
         for (CodeBlock block : blocks) new Checker(machine, block).check();
         return true;

@@ -9,9 +9,12 @@ import org.jspecify.annotations.Nullable;
  * to the successor's parameters; a block with several is the only predecessor of each.
  */
 public class CodeBlock {
-    /** Its place in the procedure: after every predecessor but its loop's latches, with each loop's blocks adjacent. */
+    /**
+     * This is its place in the procedure: after every predecessor but its loop's latches, with each loop's blocks
+     * adjacent.
+     */
     public final int index;
-    /** About how often it runs, for each time that the procedure does. */
+    /** The block runs about this often for each time that the procedure does. */
     public final float frequency;
 
     public final boolean isCold;
@@ -23,20 +26,20 @@ public class CodeBlock {
     final List<CodeBlock> successors = new ArrayList<>(2);
     final List<CodeBlock> predecessors = new ArrayList<>(2);
 
-    /** The header of the innermost loop that it is in, which may be itself. */
+    /** This is the header of the innermost loop that it is in, which may be itself. */
     @Nullable
     CodeBlock loop;
-    /** For a header, the header of the loop around its own. */
+    /** In a header, this is the header of the loop around its own. */
     @Nullable
     CodeBlock outerLoop;
-    /** For a header, the last block of its loop. */
+    /** In a header, this is the last block of its loop. */
     CodeBlock loopEnd = this;
 
     int firstPosition;
     int lastPosition;
-    /** Neither its parameters nor rematerialisable variables are listed. */
+    /** These variables are live on entry. Neither the block's parameters nor rematerialisable variables are listed. */
     LiveRange[] liveIn = LiveRange.NONE;
-    /** The most registers of each bank that it needs at once. */
+    /** This holds the most registers of each bank that it needs at once. */
     int[] pressure = {};
 
     Snapshot entry = Snapshot.EMPTY;
@@ -48,7 +51,7 @@ public class CodeBlock {
         this.isCold = isCold;
     }
 
-    /** Edges are added in the order of the blocks that they leave. */
+    /** Adds an edge. Edges must be added in the order of the blocks that they leave. */
     public final void addSuccessor(CodeBlock successor) {
         successors.add(successor);
         successor.predecessors.add(this);

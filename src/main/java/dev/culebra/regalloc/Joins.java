@@ -72,7 +72,9 @@ final class Joins {
         }
     }
 
-    /** Begins as the most frequent predecessor ends. Of equals, an empty one then stays empty, and needs no jump. */
+    /**
+     * Begins a merge as its most frequent predecessor ends. Of equals an empty one is chosen, which then needs no jump.
+     */
     private void enterMerge(CodeBlock block) {
         CodeBlock primary = block.predecessors.get(0);
         for (CodeBlock from : block.predecessors) {

@@ -14,37 +14,37 @@ public class LiveRange {
     private static final int MAX_COLD_USES_SKIPPED = 64;
 
     public final int bank;
-    /** The size of its stack slot: a power of two. */
+    /** This is the size of its stack slot: a power of two. */
     public final int bytes;
-    /** Whether the client can make it afresh anywhere, with no other register. It then needs no slot. */
+    /** This says whether the client can make it afresh anywhere, with no other register. It then needs no slot. */
     public final boolean isRematerializable;
 
-    /** The block that defines it. */
+    /** This is the block that defines it. */
     @Nullable
     CodeBlock block;
-    /** The positions between which it may be live. */
+    /** The variable may be live from {@code start} to {@code end}. */
     int start = NEVER;
 
     int end;
     boolean isUnused;
-    /** Twice the position of each use, plus one if the use is cold; descending. */
+    /** This holds twice the position of each use, plus one if the use is cold, in descending order. */
     private int[] uses = NO_USES;
 
     private int useCount;
 
-    /** Where it is, at the allocator's current position. */
+    /** This is where it is, at the allocator's current position. */
     int register = MEMORY;
-    /** Where it was defined, or where the current loop keeps it. */
+    /** This is where it was defined, or where the current loop keeps it. */
     int home = MEMORY;
-    /** A register in which an instruction will want it. */
+    /** This is a register in which an instruction will want it. */
     int hint = MEMORY;
-    /** A block parameter that it will flow into. */
+    /** This is a block parameter that it will flow into. */
     @Nullable
     LiveRange partner;
-    /** The registers that hot instructions clobber while it is live. */
+    /** This holds the registers that hot instructions clobber while it is live. */
     long unsafe;
 
-    /** The total frequency of the places where it is stored for lack of a register. */
+    /** This is the total frequency of the places where it is stored for lack of a register. */
     float storeFrequency;
 
     boolean isStoredAtDefinition;
@@ -65,7 +65,9 @@ public class LiveRange {
         this.isRematerializable = isRematerializable;
     }
 
-    /** Once allocated, the offset of its stack slot in the spill area. It is a multiple of {@link #bytes}. */
+    /**
+     * Gives the offset of the variable's slot in the spill area, once allocated. It is a multiple of {@link #bytes}.
+     */
     public final int slot() {
         return slot;
     }
@@ -75,13 +77,13 @@ public class LiveRange {
         hint = wanted;
     }
 
-    /** Uses are added from last to first. */
+    /** Adds a use. Uses must be added from last to first. */
     final void addUse(int position, boolean isCold) {
         if (useCount == uses.length) uses = Arrays.copyOf(uses, Math.max(2, 2 * useCount));
         uses[useCount++] = 2 * position + (isCold ? 1 : 0);
     }
 
-    /** The first use after a position, or {@link #NEVER}. */
+    /** Gives the first use after a position, or {@link #NEVER}. */
     final int useAfter(int position, boolean countsCold) {
         int low = 0;
         for (int high = useCount; low < high; ) {
@@ -95,7 +97,7 @@ public class LiveRange {
         return NEVER;
     }
 
-    /** The register that would save a move later, or {@link RegisterFile#MEMORY} if there is none. */
+    /** Gives the register that would save a move later, or {@link RegisterFile#MEMORY} if there is none. */
     final int wanted() {
         int fallback = MEMORY;
         LiveRange link = this;

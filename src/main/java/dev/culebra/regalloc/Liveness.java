@@ -15,7 +15,7 @@ final class Liveness {
     private static final long MAX_VISITS = 60_000_000;
 
     private final List<? extends CodeBlock> blocks;
-    /** A sparse set; each member knows its index. */
+    /** This holds a sparse set; each member knows its index. */
     private LiveRange[] live = new LiveRange[32];
 
     private int size;
@@ -101,7 +101,7 @@ final class Liveness {
         for (LiveRange param : block.params) param.isUnused = param.liveIndex < 0;
     }
 
-    /** A parameter's slot is written on each edge into its block. */
+    /** Relates a jump's arguments to its target's parameters, whose slots are written on each edge into the block. */
     private static void linkArguments(CodeBlock block) {
         CodeBlock target = block.successors.get(0);
         LiveRange[] params = target.params;

@@ -22,9 +22,9 @@ final class LoopEntry {
     private final CodeBlock header;
     private final CodeBlock preheader;
 
-    /** The invariants that the loop uses, and its parameters, each with a weight. */
+    /** This holds the invariants that the loop uses, and its parameters, each with a weight. */
     private final List<LiveRange> used = new ArrayList<>();
-    /** How many more invariants each bank has room for. */
+    /** This holds how many more invariants each bank has room for. */
     private final int[] room;
 
     private long clobbered;

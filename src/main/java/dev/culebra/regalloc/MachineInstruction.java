@@ -24,15 +24,15 @@ public class MachineInstruction {
     public int destroyed;
     /** At most one of these may be read from memory. */
     public int mayBeInMemory;
-    /** All operands may be anywhere. So it is for a jump, whose operands are its arguments. */
+    /** This is true if all operands may be anywhere, as a jump's arguments may. */
     public boolean takesAnything;
-    /** What is written shares no register with another operand. */
+    /** This is what is written shares no register with another operand. */
     public boolean isEarlyClobber;
-    /** The register of each of the first operands. Those registers are overwritten. */
+    /** This holds the register of each of the first operands. Those registers are overwritten. */
     public int @Nullable [] fixed;
 
     public int fixedResult = MEMORY;
-    /** Overwritten, perhaps before the operands that are not fixed are read. */
+    /** These registers are overwritten, perhaps before the operands that are not fixed are read. */
     public long clobbers;
 
     int position;
@@ -41,7 +41,7 @@ public class MachineInstruction {
     byte[] places = NO_PLACES;
     int resultRegister = MEMORY;
 
-    /** Once allocated, the register of an operand, or {@link RegisterFile#MEMORY}. */
+    /** Gives the register of an operand once it is allocated, or {@link RegisterFile#MEMORY}. */
     public final int place(int use) {
         return places[use];
     }
@@ -54,7 +54,7 @@ public class MachineInstruction {
         return fixed == null ? 0 : fixed.length;
     }
 
-    /** The registers that no variable survives in. */
+    /** Gives the registers that no variable survives in. */
     final long overwritten() {
         long registers = clobbers | RegisterFile.bit(fixedResult);
         if (fixed != null) for (int register : fixed) registers |= RegisterFile.bit(register);

@@ -12,7 +12,9 @@ public final class Move extends MachineInstruction {
     public final LiveRange target;
     public final int to;
 
-    /** Whether it only saves a variable in its own slot, which a store at the definition would make needless. */
+    /**
+     * This says whether it only saves a variable in its own slot, which a store at the definition would make needless.
+     */
     final boolean isSpill;
 
     Move(LiveRange source, int from, LiveRange target, int to, boolean isSpill) {

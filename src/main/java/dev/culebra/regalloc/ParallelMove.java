@@ -49,7 +49,7 @@ final class ParallelMove {
         else readers[move.from] += change;
     }
 
-    /** Every pending move is on a cycle. Copying one's source aside opens it. */
+    /** Opens a cycle of pending moves by copying one's source aside. */
     private void breakCycle(int position, List<MachineInstruction> out) {
         Move move = pending.get(0);
         LiveRange aside = temporary(move.source.bank, move.source.bytes, position);

@@ -3,7 +3,7 @@ package dev.culebra.regalloc;
 /** The registers on offer. A register is a number below {@link #REGISTERS}, and a set of them is a {@code long}. */
 public final class RegisterFile {
     public static final int REGISTERS = 64;
-    /** In place of a register: the variable's stack slot, or whatever rematerialises it. */
+    /** This stands in place of a register for the variable's stack slot, or for whatever rematerialises it. */
     public static final int MEMORY = -1;
 
     final long[] banks;

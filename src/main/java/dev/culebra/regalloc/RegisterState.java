@@ -13,9 +13,9 @@ final class RegisterState {
     private final @Nullable LiveRange[] holders = new LiveRange[RegisterFile.REGISTERS];
 
     long occupied;
-    /** Every register that has been written. */
+    /** These registers have been written. */
     long touched;
-    /** Those that the current loop needs to find its own variables in, when it comes round. */
+    /** The current loop needs to find its own variables in these registers when it comes round. */
     long reserved;
 
     private long saved;
@@ -28,7 +28,7 @@ final class RegisterState {
         return Objects.requireNonNull(holders[register]);
     }
 
-    /** Whether the register's variable can be dropped with no store. */
+    /** Tells whether the register's variable can be dropped with no store. */
     boolean isSaved(int register) {
         return (saved & bit(register)) != 0;
     }
@@ -73,7 +73,7 @@ final class RegisterState {
         return machine.banks[variable.bank] & ~occupied;
     }
 
-    /** The best of some candidates for a variable, or {@link RegisterFile#MEMORY} if there are none. */
+    /** Gives the best of some candidates for a variable, or {@link RegisterFile#MEMORY} if there are none. */
     int best(LiveRange variable, long candidates, long preferred) {
         if (candidates == 0) return MEMORY;
         long choice = narrow(candidates, ~variable.unsafe);
@@ -83,7 +83,7 @@ final class RegisterState {
         return first(narrow(choice, ~machine.costly));
     }
 
-    /** The better of the candidates, or all if none is. */
+    /** Gives the better of the candidates, or all if none is. */
     static long narrow(long candidates, long better) {
         return (candidates & better) != 0 ? candidates & better : candidates;
     }

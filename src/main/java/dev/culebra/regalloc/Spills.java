@@ -47,7 +47,7 @@ final class Spills {
         block.instructions = out;
     }
 
-    /** A linear scan, in which a slot passes only to a variable of the same size. */
+    /** Assigns slots by a linear scan, in which a slot passes only to a variable of the same size. */
     private static int assignSlots(List<LiveRange> stored) {
         // An event is a position, then whether the range ends there, then the variable.
         long[] events = new long[2 * stored.size()];

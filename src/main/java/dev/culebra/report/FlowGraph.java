@@ -24,7 +24,7 @@ final class FlowGraph {
     private final List<Block> blocks;
     private final int[] row;
     private final int[] lane;
-    /** How many lanes of each row are taken. */
+    /** This holds how many lanes of each row are taken. */
     private final int[] taken;
 
     private final StringBuilder svg = new StringBuilder();

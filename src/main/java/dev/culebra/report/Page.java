@@ -39,7 +39,7 @@ public final class Page {
     private final Map<String, Long> nanosByPass = new LinkedHashMap<>();
     private final Map<String, Integer> places = new HashMap<>();
 
-    /** Both are plain text. */
+    /** Starts a page. Both arguments are plain text. */
     public Page(String title, String summary) {
         this.title = title;
         this.summary = summary;
@@ -166,7 +166,7 @@ public final class Page {
         }
     }
 
-    /** For text between tags. No user's text goes into an attribute. */
+    /** Escapes text that goes between tags. No user's text goes into an attribute. */
     private static String escape(String text) {
         return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
     }

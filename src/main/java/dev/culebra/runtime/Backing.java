@@ -24,10 +24,10 @@ final class Backing extends WeakReference<Object> {
     /** An owner's latest answer is also filed here, where it grows as slices move along a large segment. */
     private static final @Nullable Backing[] BY_OWNER = new Backing[MASK + 1];
 
-    /** Whether a file backs any of the range, or may for all that is known. */
+    /** This says whether a file backs any of the range, or may for all that is known. */
     final boolean isFile;
 
-    /** The mapping of the range's file; null unless it has just one. */
+    /** This is the mapping of the range's file; null unless it has just one. */
     final @Nullable Mapping file;
 
     // The range that was asked about.

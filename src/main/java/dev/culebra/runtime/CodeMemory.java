@@ -28,7 +28,7 @@ public final class CodeMemory {
         final long address;
         final BitSet used = new BitSet();
 
-        /** By first page. They are kept here, since the JDK's cleaner may hold them only weakly. */
+        /** This holds each function's pages, by the first of them. The JDK's cleaner may hold them only weakly. */
         final @Nullable PageRun[] runs;
 
         Chunk(int pages) {
@@ -37,7 +37,7 @@ public final class CodeMemory {
             this.address = OperatingSystem.HOST.map((long) pages * PAGE_BYTES);
         }
 
-        /** The first of {@code count} free pages in a row, or -1. */
+        /** Gives the first of {@code count} free pages in a row, or -1. */
         int findRoom(int count) {
             int first = used.nextClearBit(0);
             while (first + count <= pages) {
@@ -107,7 +107,7 @@ public final class CodeMemory {
         }
     }
 
-    /** How many pages hold code. */
+    /** Gives how many pages hold code. */
     static synchronized int pagesInUse() {
         int pages = 0;
         for (Chunk chunk : CHUNKS) pages += chunk.used.cardinality();

@@ -26,13 +26,13 @@ public record Cpu(int level, String obstacle) {
             + "0f01d0" // xgetbv
             + "c3"; // ret
 
-    /** FMA, MOVBE, POPCNT, OSXSAVE, AVX and F16C, in ecx of leaf 1. */
+    /** These bits are FMA, MOVBE, POPCNT, OSXSAVE, AVX and F16C, in ecx of leaf 1. */
     private static final long V3_BASIC = (1L << 12 | 1L << 22 | 1L << 23 | 1L << 27 | 1L << 28 | 1L << 29) << 32;
-    /** LZCNT, in ecx of leaf 0x80000001. */
+    /** This bit is LZCNT, in ecx of leaf 0x80000001. */
     private static final long V3_EXTENDED = 1L << 5 << 32;
-    /** BMI1, AVX2 and BMI2, in ebx of leaf 7. */
+    /** These bits are BMI1, AVX2 and BMI2, in ebx of leaf 7. */
     private static final long V3_STRUCTURED = 1L << 3 | 1L << 5 | 1L << 8;
-    /** AVX-512 F, DQ, CD, BW and VL, in ebx of leaf 7. */
+    /** These bits are AVX-512 F, DQ, CD, BW and VL, in ebx of leaf 7. */
     private static final long V4_STRUCTURED = 1L << 16 | 1L << 17 | 1L << 28 | 1L << 30 | 1L << 31;
 
     private static final long YMM_STATE = 0x06;

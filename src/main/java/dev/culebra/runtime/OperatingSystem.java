@@ -4,7 +4,7 @@ import java.util.List;
 
 /** All that the library asks of the operating system. No page is ever both writable and executable. */
 interface OperatingSystem {
-    /** The implementation for this machine. It may be used only once {@link Cpu#host} has found a back end. */
+    /** This is the implementation for this machine. It may be used only once {@link Cpu#host} has found a back end. */
     OperatingSystem HOST = new Linux();
 
     enum Protection {

@@ -4,7 +4,7 @@ package dev.culebra.runtime;
 public final class Unchecked {
     private Unchecked() {}
 
-    /** Never returns; the result lets a caller write {@code throw rethrow(e)}. */
+    /** Throws, and never returns. The result lets a caller write {@code throw rethrow(e)}. */
     @SuppressWarnings("unchecked") // Erasure is the point.
     public static <T extends Throwable> RuntimeException rethrow(Throwable thrown) throws T {
         throw (T) thrown;

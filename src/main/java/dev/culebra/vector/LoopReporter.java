@@ -30,7 +30,13 @@ final class LoopReporter {
                 String note = "runs partly in " + lanes + " lanes, and the rest in order because " + choices.missed.get(loop);
                 reports.add(new LoopReport(position, lanes, false, note));
             } else if (lastVectorised != null && lastVectorised.contains(loop.header)) {
-                reports.add(new LoopReport(position, 1, false, "runs as part of the vectorised loop around it"));
+                String note = "runs as part of the vectorised loop around it";
+                if (partly.containsKey(lastVectorised)) {
+                    note = "runs in one part of the split loop around it";
+                    String reason = choices.missed.get(loop);
+                    if (reason != null) note += ", and not in lanes of its own because " + reason;
+                }
+                reports.add(new LoopReport(position, 1, false, note));
             } else if (choices.missed.containsKey(loop) && !around.contains(loop)) {
                 reports.add(new LoopReport(position, 1, true, "stays scalar because " + choices.missed.get(loop)));
             } else if (isInColdLoop(loop)) {

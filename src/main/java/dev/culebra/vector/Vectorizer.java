@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Puts vector loops in front of the loops that gain from them. Each scalar loop stays as it was and remains the only
  * way out, so the code after it, and every exit to Java, is untouched.
  *
- * <p>{@link LoopChooser} picks the loops, {@link VectorPlan} gathers the analyses of one, and {@link LoopSkeleton} emits it.
+ * <p>{@link LoopChooser} picks the loops and makes a {@link VectorPlan} for each, which {@link LoopSkeleton} emits.
  */
 public final class Vectorizer extends Duplicator {
     /** The estimates of cost are rough, so vector code must promise a clear gain. */
@@ -50,7 +50,9 @@ public final class Vectorizer extends Duplicator {
         return searches;
     }
 
-    /** Also lowers the ops on partial sums, whether or not their loop is vectorised. */
+    /**
+     * Vectorises a function's loops. It also lowers the ops on partial sums, whether or not their loop is vectorised.
+     */
     public static Vectorized run(Function function, Target target) {
         return run(function, target, MARGIN);
     }

@@ -10,14 +10,14 @@ import java.util.Arrays;
 
 /** Guesses how far each value moves from one iteration of its loop to the next, and so how it would do as an index. */
 final class AccessLocality {
-    /** From kindest to the caches to worst. */
+    /** A pace says how an index moves. They are listed from the kindest to the caches to the worst. */
     enum Pace {
         FIXED,
-        /** By small steps, or within a small table. */
+        /** The index moves by small steps, or within a small table. */
         NEARBY,
-        /** Anywhere, but the processor can fetch ahead. */
+        /** The index goes anywhere, but the processor can fetch ahead. */
         SCATTERED,
-        /** Anywhere, and perhaps known only when the last access is done. */
+        /** The index goes anywhere, and may be known only when the last access is done. */
         CHAINED;
 
         Pace atLeast(Pace other) {
@@ -30,7 +30,7 @@ final class AccessLocality {
     private static final int MAX_CREEP_PATHS = 3;
     private static final int SMALL_TABLE = 4096;
 
-    /** By value id. */
+    /** This holds each value's pace, by its id. */
     private final Pace[] paces;
 
     AccessLocality(Function function) {
@@ -44,7 +44,7 @@ final class AccessLocality {
         }
     }
 
-    /** As a block sees it. Outside any loop, an access may be a step of a recursive walk. */
+    /** Gives a value's pace as a block sees it. Outside any loop, an access may be a step of a recursive walk. */
     Pace in(Block place, Value value) {
         Loop loop = place.loop();
         if (loop == null) return value.isConstant() ? Pace.FIXED : Pace.CHAINED;
@@ -67,7 +67,7 @@ final class AccessLocality {
         return Pace.NEARBY;
     }
 
-    /** Whether a loop's next value of a parameter is close to the last, or to a counter: {@code if (...) k++}. */
+    /** Tells whether a loop's next value of a parameter is close to the last, or to a counter: {@code if (...) k++}. */
     private static boolean creeps(Value next, Value param, int depth) {
         if (next == param || next.isConstant()) return next == param || Math.abs(next.imm) <= NEARBY_STEP;
         if (depth == 0 || next.block.loop() != param.block.loop()) return false;

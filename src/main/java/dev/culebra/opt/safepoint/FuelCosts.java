@@ -17,7 +17,7 @@ import java.util.Map;
  * times too low. What varies a hundredfold is memory, so an access is charged by the {@link Pace} of its index.
  */
 final class FuelCosts {
-    /** A cache miss that nothing hides. */
+    /** A cache miss that nothing hides costs this much. */
     private static final int MISS = 768;
 
     private static final int OVERLAPPED_MISS = 32;
@@ -28,7 +28,7 @@ final class FuelCosts {
     private final Program program;
     private final Map<Function, Long> pureCosts = new HashMap<>();
     private final AccessLocality paces;
-    /** By block id. */
+    /** This holds each block's cost, by its id. */
     private final long[] blockCosts;
 
     FuelCosts(Function function, Program program) {
@@ -42,12 +42,15 @@ final class FuelCosts {
         }
     }
 
-    /** Whether it is a rare, slow call in a loop. Charging each iteration for it would make the loop poll too often. */
+    /**
+     * Tells whether it is a rare, slow call in a loop. Charging each iteration for it would make the loop poll too
+     * often.
+     */
     static boolean paysOnTheSpot(Value value) {
         return value.op == Op.CALL && value.isPure() && value.block.isCold() && value.block.loop() != null;
     }
 
-    /** A pure function never polls, so its caller pays for it. */
+    /** Gives the cost of a pure call. Such a function never polls, so its caller pays for it. */
     long ofPureCall(Value call) {
         Function callee = program.resolve(call.callee());
         Long known = pureCosts.get(callee);
@@ -71,7 +74,7 @@ final class FuelCosts {
         blockCosts[block.id()] += cost;
     }
 
-    /** The dearest path through adjacent blocks that takes no back edge. */
+    /** Gives the dearest path through adjacent blocks that takes no back edge. */
     long longestPath(List<Block> blocks) {
         int first = blocks.get(0).id();
         long[] upTo = new long[blocks.size()];

@@ -43,14 +43,14 @@ public final class PollInserter extends Duplicator {
     private final PollPlan plan;
     /** This cache is shared by all of a program's functions. */
     private final Map<Function, Long> activationCosts;
-    /** By block id: whether every path through it has paid for this activation. */
+    /** This holds, by block id, whether every path through it has paid for this activation. */
     private final boolean[] hasPaid;
 
-    /** The outermost calm loop that was last entered. */
+    /** This is the outermost loop, last entered, during whose iterations no array can move. */
     private @Nullable Loop calmLoop;
-    /** The address of each slot that was read before that loop. */
+    /** This holds the address of each slot that was read before {@link #calmLoop}. */
     private final Map<Value, Value> addresses = new HashMap<>();
-    /** Where that loop goes after a poll to read them again. */
+    /** After a poll, {@link #calmLoop} goes here to read the addresses again. */
     private @Nullable Block reentry;
 
     private PollInserter(Function source, Program program, PollPlan plan, Map<Function, Long> activationCosts) {
@@ -106,8 +106,8 @@ public final class PollInserter extends Duplicator {
     }
 
     /**
-     * An activation pays before its first call, which bounds the way down. After each call it pays for the callee,
-     * which may have made none, and for the iteration around it; that bounds the way back.
+     * Copies a recursive call. An activation pays before its first call, which bounds the way down. After each call it
+     * pays for the callee, which may have made none, and for the iteration around it; that bounds the way back.
      */
     private void copyCall(Value call) {
         if (!hasPaid[call.block.id()]) pollIf(spend(activationCost(source)));
@@ -176,7 +176,7 @@ public final class PollInserter extends Duplicator {
         super.enterLoop(header);
     }
 
-    /** The slots, chosen at run time before a loop, that it uses. */
+    /** Lists the slots that a loop uses and that are chosen at run time before it. */
     private List<Value> variableSlots(Loop loop) {
         List<Value> slots = new ArrayList<>();
         for (Block block : loop.blocks()) {
@@ -214,7 +214,10 @@ public final class PollInserter extends Duplicator {
         }
     }
 
-    /** A chunk ends on equality, so it is bounded even if the counter wraps; the real test then decides. */
+    /**
+     * Copies a loop as chunks that are paid for in advance. A chunk ends on equality, so it is bounded even if the
+     * counter wraps.
+     */
     private void copyInChunks(CountedLoop counted, long cost) {
         Loop loop = counted.loop();
         Value[] carried = carriedBy(loop.header);

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** Decides how each of a function's loops pays for its work. {@link PollInserter} carries the plan out. */
 final class PollPlan {
     enum Payment {
-        /** It is short, and whatever is around it pays. */
+        /** The loop is short, and whatever is around it pays. */
         NONE,
-        /** After the recursive call that each iteration makes. */
+        /** The loop pays after the recursive call that each iteration makes. */
         BY_CALL,
-        /** In advance, for a chunk of iterations that then run with no test. */
+        /** The loop pays in advance, for a chunk of iterations that then run with no test. */
         BY_CHUNK,
         BY_ITERATION
     }
@@ -40,10 +40,10 @@ final class PollPlan {
 
     private final Function function;
     final FuelCosts costs;
-    /** By the id of the header. */
+    /** This holds each loop's terms, by the id of its header. */
     private final @Nullable Terms[] terms;
 
-    /** The loops that pay by chunk. */
+    /** This holds the loops that pay by chunk. */
     final List<List<Block>> chunked = new ArrayList<>();
 
     PollPlan(Function function, Program program) {
@@ -53,7 +53,7 @@ final class PollPlan {
         for (Loop loop : function.loops().reversed()) terms[loop.header.id()] = decide(loop);
     }
 
-    /** What one activation costs, but for the loops and calls that pay for themselves. */
+    /** Gives what one activation costs, but for the loops and calls that pay for themselves. */
     long activationCost() {
         return costs.longestPath(function.blocks());
     }
@@ -83,7 +83,10 @@ final class PollPlan {
         return new Terms(Payment.BY_CHUNK, cost, isCalm);
     }
 
-    /** As a sieve does. Most iterations are then as short as an innermost loop's. Chunks do not nest. */
+    /**
+     * Tells whether most iterations may skip the inner loops, as a sieve's do. No inner loop may have chunks of its
+     * own.
+     */
     private boolean oftenSkipsInnerLoops(Loop loop) {
         for (Loop child : loop.children()) {
             boolean isSimple = child.children().isEmpty() && of(child).payment != Payment.BY_CHUNK;
@@ -98,7 +101,7 @@ final class PollPlan {
         return true;
     }
 
-    /** Then no iteration's cost is known in advance. */
+    /** Tells whether a loop has a rare, slow call, so that no iteration's cost is known in advance. */
     private static boolean hasSlowCase(Loop loop) {
         for (Block block : loop.blocks()) for (Value value : block.body()) if (FuelCosts.paysOnTheSpot(value)) return true;
         return false;
@@ -118,8 +121,8 @@ final class PollPlan {
     }
 
     /**
-     * A loop that often leaves early would pay for much that it never does, and so poll too often. A vector loop has
-     * scalar units to spare, and few trips over which to spread a chunk's set-up.
+     * Tells whether a loop should pay by chunk. One that often leaves early would pay for much that it never does. A
+     * vector loop has scalar units to spare, and few trips over which to spread a chunk's set-up.
      */
     private static boolean canChunk(CountedLoop counted) {
         Loop loop = counted.loop();

@@ -13,7 +13,7 @@ public final class AccessForms {
 
     private AccessForms() {}
 
-    /** How many elements apart two neighbouring lanes are; 0 if not a small whole number. */
+    /** Gives how many elements apart two neighbouring lanes are; 0 if not a small whole number. */
     public static int elementStride(Access access, long indexStride) {
         if (indexStride < -8 * MAX_SHUFFLED_STRIDE || indexStride > 8 * MAX_SHUFFLED_STRIDE) return 0;
         int bytes = (int) indexStride * access.scale();
@@ -21,7 +21,7 @@ public final class AccessForms {
         return bytes % access.element().bytes == 0 && Math.abs(elements) <= MAX_SHUFFLED_STRIDE ? elements : 0;
     }
 
-    /** Whether the index is within a constant table whatever a lane holds. */
+    /** Tells whether the index is within a constant table whatever a lane holds. */
     public static boolean staysInTable(Value load) {
         Value index = load.index();
         while (index.op == Op.CONVERT || index.op == Op.ZERO_EXTEND) {

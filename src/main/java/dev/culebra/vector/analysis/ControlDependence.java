@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** Which parts of an iteration each fork governs: those between it and the block where all its ways meet again. */
 public final class ControlDependence {
     private final LoopBody body;
-    /** By block index, the index of that block; past the end where the ways meet only at the header. */
+    /**
+     * This holds, by block index, the index of the block where its ways meet; past the end if they meet only at the
+     * header.
+     */
     private final int[] meeting;
 
     public ControlDependence(LoopBody body) {
@@ -33,12 +36,14 @@ public final class ControlDependence {
         }
     }
 
-    /** The outermost inner loop that a block is in, if any. */
+    /** Gives the outermost inner loop that a block is in, if any. */
     public @Nullable Loop innerLoopOf(Block block) {
         return LoopBody.outermostLeft(block, body.header);
     }
 
-    /** Where an iteration goes from a block. An inner loop counts as its header, which leads to the loop's exits. */
+    /**
+     * Gives where an iteration goes from a block. An inner loop counts as its header, which leads to the loop's exits.
+     */
     public List<Block> waysOn(Block block) {
         Loop inner = innerLoopOf(block);
         List<Block> ways = new ArrayList<>(2);
@@ -49,7 +54,7 @@ public final class ControlDependence {
         return ways;
     }
 
-    /** The values whose being computed, or whose choice of argument, a fork or the inner loop around it decides. */
+    /** Lists the values that depend on the way taken at a fork, or at the inner loop around it. */
     public List<Value> governedBy(Block fork) {
         Block top = nodeOf(fork);
         int end = meeting[body.indexOf(top)];
@@ -68,7 +73,7 @@ public final class ControlDependence {
         return governed;
     }
 
-    /** Whether a value is a parameter of the block where a fork's ways meet. */
+    /** Tells whether a value is a parameter of the block where a fork's ways meet. */
     public boolean isMerge(Value value, Block fork) {
         return value.op == Op.PARAM && body.indexOf(value.block) == meeting[body.indexOf(nodeOf(fork))];
     }

@@ -22,18 +22,20 @@ import org.jspecify.annotations.Nullable;
 public final class HoistedTests {
     private static final long MAX_STRIDE = 1 << 24;
 
-    /** The tests that can end the loop, and that the masked loop must still make. */
+    /** This holds the tests that can end the loop, and that the masked loop must still make. */
     public final List<Value> remaining = new ArrayList<>();
 
-    /** The hoisted tests that every iteration meets, and the ints that must not wrap before they are widened. */
+    /**
+     * This holds the hoisted tests that every iteration meets, and the ints that must not wrap before they are widened.
+     */
     public final List<Value> certain = new ArrayList<>();
 
-    /** The hoisted tests and the loads that only some iterations meet. */
+    /** This holds the hoisted tests and the loads that only some iterations meet. */
     public final List<Value> hopedFor = new ArrayList<>();
 
     private final ShapeAnalysis shapes;
 
-    /** For each test or load in the two lists, whether it is in the first. */
+    /** This says, for each member of {@link #certain} or {@link #hopedFor}, whether it is in the first. */
     private final ValueMap<Boolean> isCertain;
 
     private @Nullable Value counter;
@@ -65,7 +67,7 @@ public final class HoistedTests {
         if (counter == null && always && value.type == Type.VOID && counts(value.args[0])) counter = value;
     }
 
-    /** Whether the condition sets an end to the window. */
+    /** Tells whether the condition sets an end to the window. */
     private boolean counts(Value condition) {
         if (!moves(condition)) return false;
         if (condition.op.isComparison())
@@ -75,7 +77,7 @@ public final class HoistedTests {
         return false;
     }
 
-    /** Whether a test is known to pass, or a load to be in bounds. */
+    /** Tells whether a test is known to pass, or a load to be in bounds. */
     public boolean isSettled(Value value, boolean inFastLoop) {
         Boolean always = isCertain.find(value);
         return always != null && (always || inFastLoop);

@@ -32,20 +32,20 @@ public final class LikelyStrides {
         }
     }
 
-    /** The stride, or {@link #NONE}. */
+    /** Gives a value's likely stride, or {@link #NONE}. */
     public long of(Value value) {
         Shape shape = shapes.of(value);
         Long guess = guesses.find(value);
         return !shape.varies() ? shape.stride() : guess == null ? NONE : guess;
     }
 
-    /** Whether the lanes of an access mostly touch neighbouring elements, or for a load, one and the same. */
+    /** Tells whether the lanes of an access mostly touch neighbouring elements, or for a load, one and the same. */
     public boolean isMostlyCheap(Value access) {
         long stride = shapes.operand(access, 1).varies() ? of(access.index()) : NONE;
         return (stride == 0 && access.op == Op.LOAD) || AccessForms.elementStride(access.access(), stride) == 1;
     }
 
-    /** The counter of an inner loop keeps the differences that it starts with. */
+    /** Guesses for the counter of an inner loop, whose lanes keep the differences that they start with. */
     private long ofCounter(Value param, LoopBody body) {
         Loop loop = Objects.requireNonNull(param.block.loop());
         InductionVariable counter = loop == body.loop ? null : InductionVariable.of(param);
@@ -77,7 +77,10 @@ public final class LikelyStrides {
         };
     }
 
-    /** A choice between what moves and what stands still is taken to be a clamp, which mostly lets it move. */
+    /**
+     * Guesses for a choice. One between what moves and what stands still is taken to be a clamp, which mostly lets it
+     * move.
+     */
     private long either(List<Value> choices) {
         long stride = 0;
         for (Value choice : choices) {

@@ -25,13 +25,13 @@ public final class LoopBody {
     public final Loop loop;
     public final Block header;
     public final List<Block> blocks;
-    /** Parameters, instructions and terminators, each after its operands, apart from a jump back. */
+    /** This lists parameters, instructions and terminators, each after its operands, apart from a jump back. */
     public final List<Value> values = new ArrayList<>();
 
     public final PrivateArrays privateArrays;
     final int firstId;
     final int lastId;
-    /** By block index, where its values begin. */
+    /** This holds, by block index, where the block's values begin. */
     private final int[] starts;
 
     private final List<List<Block>> children = new ArrayList<>();
@@ -76,60 +76,62 @@ public final class LoopBody {
         privateArrays = new PrivateArrays(values, usage);
     }
 
-    /** The outermost loop that is around one block and not around the other. */
+    /** Gives the outermost loop that is around one block and not around the other. */
     public static @Nullable Loop outermostLeft(Block from, Block to) {
         Loop left = null;
         for (Loop around = from.loop(); around != null && !around.contains(to); around = around.parent()) left = around;
         return left;
     }
 
-    /** Dense within the loop. */
+    /** Numbers the loop's blocks from 0. */
     public int indexOf(Block block) {
         return block.id() - header.id();
     }
 
-    /** The part of {@link #values} that an inner loop defines. */
+    /** Gives the part of {@link #values} that an inner loop defines. */
     public List<Value> valuesOf(Loop inner) {
         int first = indexOf(inner.header);
         return values.subList(starts[first], starts[first + inner.blocks().size()]);
     }
 
-    /** In order, the blocks that hang from this one. */
+    /** Lists, in order, a block's children in the tree. */
     public List<Block> children(Block block) {
         return children.get(indexOf(block));
     }
 
-    /** In order, the blocks that hang from an inner loop. */
+    /** Lists, in order, an inner loop's children in the tree, which are the blocks that follow it. */
     public List<Block> sequels(Loop inner) {
         return sequels.get(indexOf(inner.header));
     }
 
-    /** The block that this one hangs from, or the header of the inner loop that it does. */
+    /** Gives a block's parent in the tree. Where that is an inner loop, it gives the loop's header. */
     public Block parent(Block block) {
         Loop left = outermostLeft(block.dominator(), block);
         return left == null ? block.dominator() : left.header;
     }
 
-    /** Whether the block chooses among ways on through the iteration, not just whether to leave. */
+    /** Tells whether the block chooses among ways on through the iteration, not just whether to leave. */
     public boolean forks(Block block) {
         int staying = 0;
         for (Block successor : block.successors()) if (loop.contains(successor)) staying++;
         return staying > 1;
     }
 
-    /** Whether a check or terminator can end the loop. */
+    /** Tells whether a check or terminator can end the loop. */
     public boolean mayLeave(Value value) {
         if (!value.op.isTerminator()) return value.op == Op.CHECK;
         for (Block successor : value.block.successors()) if (!loop.contains(successor)) return true;
         return false;
     }
 
-    /** For a check, or a branch that may leave: the truth of its condition that stays in the loop. */
+    /** Gives the truth that the condition of a check, or of a branch that may leave, has when the loop goes on. */
     public boolean staysWhen(Value test) {
         return test.op == Op.CHECK || loop.contains(test.block.successors()[0]);
     }
 
-    /** For a parameter, what the jumps from inside the loop pass to it; for a check, its condition alone. */
+    /**
+     * Lists what a value needs: for a parameter, what the jumps inside the loop pass; for a check, its condition alone.
+     */
     public List<Value> operands(Value value) {
         if (value.op != Op.PARAM)
             return Arrays.asList(value.args).subList(0, value.op == Op.CHECK ? 1 : value.args.length);

@@ -45,12 +45,12 @@ public final class NeededValues {
         return users.has(value);
     }
 
-    /** A value that is passed to a parameter counts that parameter among its users. */
+    /** Lists a value's users. A value that is passed to a parameter counts that parameter among them. */
     public List<Value> users(Value value) {
         return users.get(value);
     }
 
-    /** Whether a value that is needed is used after the inner loop that defines it. */
+    /** Tells whether a value that is needed is used after the inner loop that defines it. */
     public boolean outlives(Value value, Loop inner) {
         for (Value user : users(value)) {
             if (user.op != Op.PARAM && !inner.defines(user)) return true;

@@ -19,16 +19,16 @@ import java.util.Set;
  * one run of vectors. Nothing else sees them, so they are written at once, even from an inner loop.
  */
 public final class PrivateArrays {
-    /** For one lane, in all. */
+    /** One lane's arrays may take this many bytes in all. */
     private static final int MAX_BYTES = 2048;
 
-    /** Beyond this, those of several strips would crowd the nearest cache. */
+    /** With more bytes than this in a lane, the arrays of several strips would crowd the nearest cache. */
     private static final int LARGE_BYTES = 256;
 
     private final Set<Value> arrays = new HashSet<>();
     private long bytes;
 
-    /** An array is cleared where it is made, so one whose every use is in the loop is made there. */
+    /** Finds the arrays. An array is cleared where it is made, so one whose every use is in the loop is made there. */
     PrivateArrays(List<Value> values, Usage usage) {
         Map<Value, List<Value>> uses = new LinkedHashMap<>();
         for (Value value : values) {
@@ -54,7 +54,7 @@ public final class PrivateArrays {
         return bytes > LARGE_BYTES;
     }
 
-    /** Whether an instruction loads from or stores to one of them. */
+    /** Tells whether an instruction loads from or stores to one of the arrays. */
     public boolean holds(Value access) {
         return access.isAccess() && arrays.contains(access.memory());
     }

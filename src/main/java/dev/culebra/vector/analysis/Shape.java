@@ -18,7 +18,7 @@ public record Shape(boolean varies, long stride, boolean isClosed) {
         return isClosed && stride == 0;
     }
 
-    /** The shape of a choice between the two that all lanes make alike. */
+    /** Gives the shape of a choice between the two that all lanes make alike. */
     Shape meet(Shape other) {
         return varies || other.varies || stride != other.stride ? VARYING : new Shape(false, stride, false);
     }

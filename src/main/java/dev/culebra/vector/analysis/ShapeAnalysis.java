@@ -43,18 +43,18 @@ public final class ShapeAnalysis {
         while (again) again = sweep() && !body.loop.children().isEmpty();
     }
 
-    /** The shape where the value is defined. */
+    /** Gives the shape where the value is defined. */
     public Shape of(Value value) {
         return body.loop.defines(value) ? shapes.get(value) : Shape.INVARIANT;
     }
 
-    /** The shape as a block that uses the value sees it. */
+    /** Gives the shape as a block that uses the value sees it. */
     Shape at(Value value, Block user) {
         Shape shape = of(value);
         return shape.isClosed() || !leavesDivergentLoop(value.block, user) ? shape : Shape.VARYING;
     }
 
-    /** The shape of an instruction's operand. */
+    /** Gives the shape of an instruction's operand. */
     public Shape operand(Value user, int place) {
         return at(user.args[place], user.block);
     }
@@ -63,7 +63,7 @@ public final class ShapeAnalysis {
         return divergent[body.indexOf(inner.header)];
     }
 
-    /** Whether lanes may part ways at the end of the block. */
+    /** Tells whether lanes may part ways at the end of the block. */
     public boolean splits(Block block) {
         return body.forks(block) && !operand(block.terminator(), 0).isUniform();
     }
@@ -104,7 +104,7 @@ public final class ShapeAnalysis {
         return ways.size() > 2 && partOnTheWay(ways.subList(1, ways.size()), join, join) ? Shape.VARYING : shape;
     }
 
-    /** Whether lanes can part between {@code top} and the blocks that jump to {@code join}. */
+    /** Tells whether lanes can part between {@code top} and the blocks that jump to {@code join}. */
     private boolean partOnTheWay(List<Block> ends, Block top, Block join) {
         boolean topIsLeft = top.isLoopHeader() && LoopBody.outermostLeft(top, join) != null;
         BitSet seen = new BitSet();
@@ -128,7 +128,10 @@ public final class ShapeAnalysis {
         return false;
     }
 
-    /** Lanes leave together if they never part, or if each exit is a uniform test that all of them pass through. */
+    /**
+     * Tells whether lanes may leave an inner loop at different times. They do not if they never part, or if each exit
+     * is a uniform test that all of them pass through.
+     */
     private boolean diverges(Loop inner) {
         boolean splits = false;
         for (Block block : inner.blocks()) splits |= splits(block);
@@ -181,7 +184,7 @@ public final class ShapeAnalysis {
         return new Shape(false, value.type.kind.normalize(stride), closed);
     }
 
-    /** Whether it turns an int into a long. That keeps a stride only while the int does not wrap. */
+    /** Tells whether it turns an int into a long. That keeps a stride only while the int does not wrap. */
     public static boolean widens(Value value) {
         return (value.op == Op.CONVERT || value.op == Op.ZERO_EXTEND)
                 && value.type == Type.I64

@@ -15,7 +15,7 @@ public final class StoreGroup {
 
     public final Indexing indexing;
 
-    /** The first of the stores. */
+    /** This is the first of the stores. */
     public final Value store;
 
     public StoreGroup(Indexing indexing, Value store) {

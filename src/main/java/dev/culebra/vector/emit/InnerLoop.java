@@ -40,7 +40,7 @@ final class InnerLoop {
     private final List<Lanes> variables;
     private final @Nullable Value roundsLeft;
     private final List<MaskedEffects.PendingPath> ways = new ArrayList<>();
-    /** The exits taken and the values kept so far. */
+    /** This holds the exits taken and the values kept so far. */
     private final MaskedEffects retired;
 
     private Lanes mask;
@@ -82,7 +82,7 @@ final class InnerLoop {
         }
     }
 
-    /** What a divergent loop carries besides its variables. */
+    /** Gives what a divergent loop carries besides its variables. */
     private List<Lanes> state() {
         List<Lanes> state = new ArrayList<>();
         if (!isDivergent) return state;
@@ -108,7 +108,7 @@ final class InnerLoop {
         return new ActiveLanes(mask, true);
     }
 
-    /** Whether all lanes that do not go to {@code next} leave the loop. */
+    /** Tells whether all lanes that do not go to {@code next} leave the loop. */
     boolean isOnlyWayOn(Block next, MaskedEffects done) {
         for (Block target : done.targets()) if (target != next && loop.contains(target)) return false;
         return true;

@@ -44,7 +44,7 @@ final class LaneArrays {
         }
     }
 
-    /** Narrow elements are kept as ints. */
+    /** Gives the access for one strip. Narrow elements are kept as ints. */
     private Access access(Value original, int strip) {
         Access whole = Access.indexed(Element.of(original.access().element().kind), Region.PRIVATE);
         return whole.plus(strip * strips.width * whole.scale());

@@ -53,7 +53,7 @@ final class Linearizer {
         b = strips.b;
     }
 
-    /** The stores and updates of the trip, and the arguments for the loop's header. */
+    /** Emits the iteration, and gives its stores and updates, and the arguments for the loop's header. */
     MaskedEffects run(ActiveLanes active) {
         return subtree(body.header, active, null);
     }
@@ -95,7 +95,9 @@ final class Linearizer {
         return done;
     }
 
-    /** The arm that may be skipped goes last, so that merging its results is skipped with it. */
+    /**
+     * Orders a block's children. The arm that may be skipped goes last, so that merging its results is skipped with it.
+     */
     private List<Block> inEmissionOrder(List<Block> children) {
         if (children.size() < 2 || children.get(0).dominator().successors().length != 2) return children;
         Block[] arms = children.get(0).dominator().successors();
@@ -149,7 +151,7 @@ final class Linearizer {
         }
     }
 
-    /** For each successor, the lanes that go there. */
+    /** Gives, for each successor, the lanes that go there. */
     private Lanes[] conditions(Value end) {
         Lanes subject = trip.values.get(end.args[0]);
         if (end.op == Op.BRANCH) return new Lanes[] {subject, strips.not(subject)};
@@ -182,7 +184,9 @@ final class Linearizer {
         done.becomeJoinOf(paths);
     }
 
-    /** The lanes are occupied, since a subtree with a loop is always worth skipping. */
+    /**
+     * Emits an inner loop. At least one lane enters it, since a subtree with a loop is always skipped when none does.
+     */
     private MaskedEffects innerLoop(Loop loop, ActiveLanes active) {
         InnerLoop round = new InnerLoop(facts, loop, trip, widener, active);
         return round.close(subtree(loop.header, round.active(), round));

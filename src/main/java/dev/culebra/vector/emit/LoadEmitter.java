@@ -97,7 +97,10 @@ final class LoadEmitter {
         return inRow.join()[0];
     }
 
-    /** For {@code bits[i >>> 3]}: a strip's lanes mostly want bytes of one int, and each shifts its own down. */
+    /**
+     * Loads for {@code bits[i >>> 3]}, where a strip's lanes mostly want bytes of one int, and each shifts its own
+     * down.
+     */
     private Value nearbyBytes(Access access, Value slot, Value indices, Value first, Value mask) {
         Type type = strips.type(Kind.I32);
         Value start = b.convert(Op.CONVERT, Kind.I64, first);

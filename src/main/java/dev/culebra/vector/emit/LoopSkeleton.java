@@ -118,7 +118,9 @@ public final class LoopSkeleton {
         fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), WORTH_ALIGNING), b.i64(0), head));
     }
 
-    /** The access whose alignment may bring along most others: those in its array that are not known to lie askew. */
+    /**
+     * Picks the access whose alignment may align most others too: those in its array that are not known to lie askew.
+     */
     private @Nullable Value mostWorthAligning() {
         List<Value> streams = new ArrayList<>();
         for (Value value : facts.body.values) {

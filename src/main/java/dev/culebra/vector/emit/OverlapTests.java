@@ -99,7 +99,7 @@ final class OverlapTests {
                 b.op(Op.ADD, travel, access.access().element().bytes));
     }
 
-    /** Where an access with a closed index points in the first iteration. */
+    /** Emits the address of an access with a closed index, in the first iteration. */
     Value address(Value access) {
         return b.op(Op.ADD, origin(access), bytes(first.get(access.index()), access));
     }

@@ -30,7 +30,7 @@ final class PageGuard {
     private final Builder b;
     private final Access access;
 
-    /** Two words on the stack: the lowest safe index, and how many there are. */
+    /** This is the address of two words on the stack: the lowest safe index, and how many there are. */
     private final Value state;
 
     /** Emits the start, at which no page is known. */

@@ -32,7 +32,7 @@ final class StoreEmitter {
         b = strips.b;
     }
 
-    /** Makes the stores to the strided and scattered cells, in the order that {@link Dependences} has checked. */
+    /** Makes the stores of the strided and scattered groups, in the order that {@link Dependences} has checked. */
     void commit(MaskedEffects outcome, Lanes active) {
         Set<StoreGroup> done = new HashSet<>();
         for (StoreGroup group : facts.dependences.groups) {

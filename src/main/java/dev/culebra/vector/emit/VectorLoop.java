@@ -31,11 +31,11 @@ final class VectorLoop {
     private final StripBuilder strips;
     private final Builder b;
     
-    /** For each recurrence, its variables before the loop, and its state at the header. */
+    /** These hold, for each recurrence, its variables before the loop and its state at the header. */
     private final List<List<Value>> scalars = new ArrayList<>();
 
     private final List<List<Lanes>> states = new ArrayList<>();
-    /** The number of the trip's first iteration, then the recurrences' states. */
+    /** The header carries the number of the trip's first iteration, and then the recurrences' states. */
     private List<Lanes> carried = List.of();
 
     /** {@code variables} has the values of the recurrences' variables, in order. */
@@ -110,7 +110,7 @@ final class VectorLoop {
         return header;
     }
 
-    /** How many iterations the trips before the current one hold. */
+    /** Gives how many iterations the trips before the current one hold. */
     Value done() {
         return carried.get(0).first();
     }
@@ -147,7 +147,7 @@ final class VectorLoop {
         }
     }
 
-    /** An induction whose step is not a constant. */
+    /** Emits the lanes of an induction variable whose step is not a constant. */
     private Lanes spread(InductionVariable induction, VectorIteration trip) {
         Kind kind = induction.param().type.kind;
         Lanes numbering = Lanes.strided(b.constant(induction.param().type, 0), 1);
@@ -155,7 +155,7 @@ final class VectorLoop {
         return strips.apply(Op.ADD, kind, Lanes.uniform(trip.first.get(induction.param())), offsets);
     }
 
-    /** After the loop: the recurrences' variables. */
+    /** Emits the recurrences' variables as they are after the loop. */
     List<Value> finish() {
         List<Value> variables = new ArrayList<>();
         for (int r = 0; r < states.size(); r++)

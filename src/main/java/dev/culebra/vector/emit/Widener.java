@@ -44,7 +44,7 @@ final class Widener {
         values = trip.values;
     }
 
-    /** What the block's jump passes to the parameters that are needed. */
+    /** Gives what the block's jump passes to the parameters that are needed. */
     List<Lanes> arguments(Block from) {
         List<Lanes> arguments = new ArrayList<>();
         for (Value param : from.successors()[0].params()) {
@@ -58,7 +58,7 @@ final class Widener {
         for (Value param : block.params()) if (facts.isPassed(param)) values.bind(param, arguments.get(next++));
     }
 
-    /** Whether a value must be carried out of a loop that defines it. */
+    /** Tells whether a value must be carried out of a loop that defines it. */
     boolean isKeptFrom(Loop loop, Value value) {
         return loop != facts.body.loop
                 && facts.needed.isNeeded(value)
@@ -154,7 +154,7 @@ final class Widener {
         trip.abandonIf(leaves.isUniform() && active.isOccupied() ? leaves : strips.and(active.mask(), leaves));
     }
 
-    /** Then the first and last lanes speak for those between them. */
+    /** Tells whether a condition bounds a strided index, so that testing the first and last lanes is enough. */
     private boolean isStridedBoundsCheck(Value condition, Block user) {
         if (condition.op != Op.BELOW || condition.block != user || condition.args[1].op != Op.LENGTH) return false;
         Shape index = facts.shapes.operand(condition, 0);

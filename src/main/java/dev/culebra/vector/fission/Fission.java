@@ -21,7 +21,10 @@ public record Fission(LoopChooser choices, Map<Loop, Integer> partly) {
 
     private static final int MAX_FISSIONS = 32;
 
-    /** A loop may be split twice: its state first, and then from the rest, what must run last. */
+    /**
+     * Splits the loops that gain. A loop may be split twice: its state first, and then from the rest, what must run
+     * last.
+     */
     public static Fission of(LoopChooser whole, boolean mayTakeSources) {
         Map<Loop, FissionPlan> splits = new HashMap<>();
         long work = 0;
@@ -52,7 +55,7 @@ public record Fission(LoopChooser choices, Map<Loop, Integer> partly) {
         return new Fission(whole, Map.of());
     }
 
-    /** Of a nest, only the innermost loop is split. */
+    /** Gives the loops around any of some loops. Those are not split, since of a nest only the innermost is. */
     public static Set<Loop> aroundAny(Set<Loop> loops) {
         Set<Loop> around = new HashSet<>();
         for (Loop loop : loops)

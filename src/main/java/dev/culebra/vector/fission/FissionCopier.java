@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * When the loop ahead meets a test that ends the loop, the chunk is cut short, and the original loop takes over there.
  */
 final class FissionCopier extends Copier {
-    /** Long enough to pay for starting a vector loop, and short enough for the buffers to stay in the nearest cache. */
+    /** A chunk of this many iterations pays for starting a vector loop, and its buffers stay in the nearest cache. */
     static final int CHUNK = 192;
 
     private static final int MIN_ITERATIONS = 24;
 
-    /** For each loop that was split, the header of the new loop that is to be vectorised. */
+    /** This holds, for each loop that was split, the header of the new loop that is to be vectorised. */
     final Map<Loop, Block> parts = new HashMap<>();
 
     private final Map<Loop, FissionPlan> splits;

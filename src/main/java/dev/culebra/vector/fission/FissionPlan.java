@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  * All stores stay behind, in their order. A loop inside goes to one side whole.
  */
 final class FissionPlan {
-    /** Less than this, in cycles for an iteration, hides behind the latency of the serial part anyway. */
+    /** A gain of fewer cycles than this in an iteration hides behind the latency of the serial part anyway. */
     private static final double MIN_GAIN = 5;
 
     private static final double BUFFER_COST = 1;
@@ -56,9 +56,9 @@ final class FissionPlan {
     final LoopBody body;
     final ShapeAnalysis shapes;
     final HoistedTests tests;
-    /** Whether it is the loop behind that is to be vectorised. */
+    /** This says whether it is the loop behind that is to be vectorised. */
     final boolean sourcesFirst;
-    /** Pairs of slots that must not overlap: one is read ahead, and the other written behind. */
+    /** These pairs of slots must not overlap, since one is read ahead and the other written behind. */
     final Set<List<Value>> keptApart = new LinkedHashSet<>();
 
     final List<Value> buffered = new ArrayList<>();
@@ -67,7 +67,7 @@ final class FissionPlan {
     private final List<Value> stores = new ArrayList<>();
     private final Set<Value> serial = new HashSet<>();
     private final Set<Value> behind = new HashSet<>();
-    /** Then what runs ahead may be out of bounds in iterations that Java never reaches. */
+    /** This is true if the loop behind has a check. The loop ahead may then run iterations that Java never reaches. */
     boolean hasSerialCheck;
 
     /** Gives null unless enough of the loop can run ahead. */
@@ -113,7 +113,7 @@ final class FissionPlan {
         return serial.contains(value);
     }
 
-    /** Whether the loop behind computes a value, reads it from its buffer, or obeys a terminator. */
+    /** Tells whether the loop behind computes a value, reads it from its buffer, or obeys a terminator. */
     boolean isBehind(Value value) {
         return behind.contains(value);
     }
@@ -187,7 +187,7 @@ final class FissionPlan {
         }
     }
 
-    /** As cheap to compute again as to read from a buffer. */
+    /** Tells whether a value is as cheap to compute again as to read from a buffer. */
     private boolean isCheap(Value value) {
         return value.op == Op.LOAD
                 && value.block.loop() == body.loop

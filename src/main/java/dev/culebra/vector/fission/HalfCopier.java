@@ -61,7 +61,7 @@ final class HalfCopier {
         b.enter(end);
     }
 
-    /** How many iterations are finished. */
+    /** Gives how many iterations are finished. */
     Value done() {
         return header.params()[header.params().length - 1];
     }
@@ -80,7 +80,7 @@ final class HalfCopier {
         return !isAhead && buffers.containsKey(value);
     }
 
-    /** The parameters of a block that the copy has. */
+    /** Gives the parameters of a block that the copy has. */
     private Value[] passed(Block block) {
         List<Value> kept = new ArrayList<>();
         for (Value param : block.params()) if (keeps(param) && !isRead(param)) kept.add(param);

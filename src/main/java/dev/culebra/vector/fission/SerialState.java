@@ -18,7 +18,7 @@ import java.util.Set;
 final class SerialState {
     private SerialState() {}
 
-    /** Empty if the loop has no such state. */
+    /** Finds the values that compute the state; empty if the loop has none. */
     static Set<Value> of(LoopBody body, ShapeAnalysis shapes, NeededValues needed, ControlDependence control) {
         Set<Value> sources = new HashSet<>();
         for (Value variable : body.header.params()) {

@@ -29,22 +29,25 @@ public final class IterationWindow {
         isOpen = b.bool(true);
     }
 
-    /** An I64, never negative. */
+    /** Gives the first iteration, as an I64 that is never negative. */
     public Value start() {
         return start;
     }
 
-    /** An I64, no more than {@code limit}; 0 or less if the window is empty. */
+    /** Emits the end, as an I64 that is no more than {@code limit}; it is 0 or less if the window is empty. */
     public Value end(Value limit) {
         return b.op(Op.SELECT, isOpen, end == null ? limit : b.op(Op.MIN, end, limit), b.i64(0));
     }
 
-    /** As {@link #end(Value)}, once something has bounded the window; 0 unless it starts with iteration 0. */
+    /**
+     * Emits the number of iterations, which is 0 unless the window starts with iteration 0. Something must have bounded
+     * it.
+     */
     public Value length() {
         return b.op(Op.SELECT, b.op(Op.AND, isOpen, b.op(Op.EQ, start, 0)), Objects.requireNonNull(end), b.i64(0));
     }
 
-    /** Whether nothing has narrowed it. */
+    /** Tells whether nothing has narrowed it. */
     public boolean isUnbounded() {
         return start.isConstant(0) && end == null && isOpen.isConstant(1);
     }
@@ -82,7 +85,7 @@ public final class IterationWindow {
         endAt(steps(from, ahead != null ? ahead : b.i64(stride > 0 ? extreme : -extreme), stride));
     }
 
-    /** How many strides take a number up to a boundary, or down below it. */
+    /** Emits how many strides take a number up to a boundary, or down below it. */
     private Value steps(Value from, Value boundary, long stride) {
         Value distance = stride > 0
                 ? b.op(Op.ADD, b.op(Op.SUB, boundary, from), stride - 1)
@@ -92,7 +95,7 @@ public final class IterationWindow {
         return b.op(Op.DIV, b.op(Op.MAX, distance, 0), size);
     }
 
-    /** An integer as an I64 that is safe to compute with. */
+    /** Emits an integer as an I64 that is clamped, so that sums of such cannot overflow. */
     Value wide(Value number) {
         if (number.type == Type.I32) return b.convert(Op.CONVERT, Kind.I64, number);
         if (ShapeAnalysis.widens(number)) return number;

@@ -29,7 +29,7 @@ public final class Lanes {
         return strided(scalar, 0);
     }
 
-    /** The same form, made of other values. */
+    /** Gives the same form, made of other values. */
     Lanes with(Value[] others) {
         return new Lanes(others, stride);
     }

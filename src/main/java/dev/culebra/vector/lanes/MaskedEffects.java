@@ -73,14 +73,14 @@ public final class MaskedEffects {
         return chosen;
     }
 
-    /** The blocks that lanes go to. */
+    /** Gives the blocks that lanes go to. */
     public List<Block> targets() {
         List<Block> targets = new ArrayList<>(2);
         for (Object key : entries.keySet()) if (key instanceof Block block) targets.add(block);
         return targets;
     }
 
-    /** Lanes must go somewhere: if one target is left, all go there. This is how a mask ends at a join. */
+    /** Drops the mask of the one target that is left, if there is just one, since all lanes must go somewhere. */
     public void reconverge() {
         List<Block> targets = targets();
         if (targets.size() == 1) entries.put(targets.get(0), new Effect(strips.yes, get(targets.get(0)).values));
@@ -133,7 +133,9 @@ public final class MaskedEffects {
         return x.stride == y.stride ? x : strips.spread(strips.constant(x.kind(), 0));
     }
 
-    /** What a path passes for a value that it lacks: anything will do, and the value itself needs no parameter. */
+    /**
+     * Gives what a path passes for a value that it lacks: anything will do, and the value itself needs no parameter.
+     */
     private Lanes filler(Lanes form) {
         Value[] parts = form.parts.clone();
         for (int s = 0; s < parts.length; s++) {

@@ -17,7 +17,7 @@ import java.util.List;
  */
 public final class StripBuilder {
     public final Builder b;
-    /** Lanes in a vector. */
+    /** A vector has this many lanes. */
     public final int width;
 
     public final int count;
@@ -32,7 +32,7 @@ public final class StripBuilder {
         no = Lanes.uniform(b.bool(false));
     }
 
-    /** Iterations in a trip. */
+    /** Gives how many iterations a trip holds. */
     public int iterations() {
         return width * count;
     }
@@ -49,7 +49,7 @@ public final class StripBuilder {
         return b.emit(Op.BROADCAST, type(scalar.type.kind), scalar);
     }
 
-    /** As a vector for each strip. */
+    /** Gives the same lanes as a vector for each strip. */
     public Lanes spread(Lanes lanes) {
         if (lanes.isVector()) return lanes;
         Value all = broadcast(lanes.first());
@@ -64,7 +64,7 @@ public final class StripBuilder {
         return b.op(Op.ADD, b.emit(Op.IOTA, type), (long) strip * width);
     }
 
-    /** A lane-wise op, which stays scalar if its operands are uniform. */
+    /** Emits a lane-wise op, which stays scalar if its operands are uniform. */
     public Lanes apply(Op op, Kind kind, Lanes... operands) {
         boolean isUniform = true;
         for (Lanes operand : operands) isUniform &= operand.isUniform();
@@ -79,7 +79,7 @@ public final class StripBuilder {
         return Lanes.vectors(results);
     }
 
-    /** What a load would give after these were stored. */
+    /** Gives what a load would give after these were stored. */
     public Lanes asLoaded(Element element, Lanes stored) {
         Value[] parts = spread(stored).parts.clone();
         for (int s = 0; s < parts.length; s++) parts[s] = b.asLoaded(element, parts[s]);
@@ -121,7 +121,7 @@ public final class StripBuilder {
         return apply(Op.SELECT, whenTrue.kind(), condition, whenTrue, whenFalse);
     }
 
-    /** Whether the condition holds in any lane of any strip. */
+    /** Emits whether the condition holds in any lane of any strip. */
     public Value any(Lanes condition) {
         return condition.isUniform() ? condition.first() : b.emit(Op.ANY, Type.BOOL, combine(Op.OR, condition.parts));
     }
@@ -131,7 +131,7 @@ public final class StripBuilder {
         return b.emit(Op.REDUCE, Type.of(lanes.kind(), 1), 0, op, combine(op, spread(lanes).parts));
     }
 
-    /** The value in the one lane that the mask has. */
+    /** Gives the value in the one lane that the mask has. */
     public Value only(Lanes mask, Lanes values) {
         Kind kind = values.kind();
         if (kind == Kind.BOOL) return any(and(mask, values));
@@ -150,12 +150,12 @@ public final class StripBuilder {
         return rest[0];
     }
 
-    /** A mask of the first {@code howMany} lanes, made by comparing integers of that number's kind. */
+    /** Gives a mask of the first {@code howMany} lanes, made by comparing integers of that number's kind. */
     public Value firstLanes(Value howMany) {
         return b.op(Op.LT, b.emit(Op.IOTA, type(howMany.type.kind)), broadcast(howMany));
     }
 
-    /** A vector whose lane k is lane {@code lanes[k] % width} of source {@code lanes[k] / width}. */
+    /** Gives a vector whose lane k is lane {@code lanes[k] % width} of source {@code lanes[k] / width}. */
     public Value pick(Value[] sources, int[] lanes) {
         Value picked = sources[0];
         for (int next = Math.min(1, sources.length - 1); next < sources.length; next++) {
@@ -189,14 +189,14 @@ public final class StripBuilder {
         return Lanes.vectors(shifted);
     }
 
-    /** The values of several {@link Lanes} in a row, as a jump passes them. */
+    /** Gives the values of several {@link Lanes} in a row, as a jump passes them. */
     public static Value[] flatten(List<Lanes> all) {
         List<Value> values = new ArrayList<>();
         for (Lanes lanes : all) Collections.addAll(values, lanes.parts);
         return values.toArray(new Value[0]);
     }
 
-    /** The reverse of {@link #flatten}. */
+    /** Reverses {@link #flatten}. */
     public static List<Lanes> regroup(List<Lanes> forms, Value[] values) {
         List<Lanes> all = new ArrayList<>();
         int next = 0;

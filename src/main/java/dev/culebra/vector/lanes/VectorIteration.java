@@ -23,24 +23,29 @@ public final class VectorIteration {
 
     public final StripBuilder strips;
 
-    /** True in the fast loop, whose window settles more tests; see {@link HoistedTests}. */
+    /** This is true in the fast loop, whose window settles more tests; see {@link HoistedTests}. */
     public final boolean isFast;
 
-    /** The number of the iteration in the first lane, as an I64. */
+    /** This is the number of the iteration in the first lane, as an I64. */
     public final Value iteration;
 
-    /** The closed values as they are in the first lane. */
+    /** This is the closed values as they are in the first lane. */
     public final ClosedForms first;
 
     public final LaneValues values;
 
-    /** The outcomes of the subtrees around the open block, outermost first. They hold the stores made so far. */
+    /**
+     * This holds the outcomes of the subtrees around the open block, outermost first. They hold the stores made so far.
+     */
     public final List<MaskedEffects> underWay = new ArrayList<>();
 
-    /** True if an earlier trip may have been cut short, so that this one need not start at a multiple of the lanes. */
+    /**
+     * This is true if an earlier trip may have been cut short, so that this one need not start at a multiple of the
+     * lanes.
+     */
     public boolean mayStartAskew;
 
-    /** True if a masked store is so slow that a test for all lanes or none should come first. */
+    /** This is true if a masked store is so slow that a test for all lanes or none should come first. */
     public boolean avoidsMaskedStores;
 
     private final WaysOut ways;
@@ -83,7 +88,7 @@ public final class VectorIteration {
         b.enter(on);
     }
 
-    /** The condition in a form that the builder cannot fold, so that both ways from a branch on it stay open. */
+    /** Gives the condition in a form that the builder cannot fold, so that both ways from a branch on it stay open. */
     public Value unsettled(Value condition) {
         Builder b = strips.b;
         Value known = b.settled(condition);

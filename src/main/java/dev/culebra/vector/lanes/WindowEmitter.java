@@ -26,7 +26,7 @@ public final class WindowEmitter {
         this.b = b;
     }
 
-    /** An upper bound on the iterations that is quick to compute: that of the first test with one. */
+    /** Emits an upper bound on the iterations that is quick to compute: that of the first test with one. */
     public Value mostIterations() {
         IterationWindow window = new IterationWindow(b);
 

@@ -21,7 +21,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory that an iteration touches. A trip does all its loads first and then its stores, cell by cell; this class
+ * The memory that an iteration touches. A trip does all its loads first and then its stores, group by group; this class
  * shows that the new order gives the old result, or lists the pairs of accesses that must be tested before the loop.
  */
 public final class Dependences {
@@ -75,14 +75,14 @@ public final class Dependences {
         return places.get(store);
     }
 
-    /** The cell that is just what a load reads, if the iteration may have stored to it already. */
+    /** Gives the group that stores just where a load reads, if the iteration may have made that store already. */
     public @Nullable StoreGroup groupReadBy(Value load) {
         return places.find(load);
     }
 
     /**
-     * The cells, in order of address, that together with this one fill all the memory that the loop moves over, as
-     * {@code rgb[3*i]} to {@code rgb[3*i + 2]} do, or {@code a[n - i]} alone. Empty if there are gaps.
+     * Lists the groups, in order of address, that with this one fill all the memory that the loop moves over, as {@code
+     * rgb[3*i]} to {@code rgb[3*i + 2]} do, or {@code a[n - i]} alone. It is empty if there are gaps.
      */
     public List<StoreGroup> recordAround(StoreGroup group) {
         if (group.indexing != StoreGroup.Indexing.STRIDED) return List.of();
@@ -109,7 +109,10 @@ public final class Dependences {
         return null;
     }
 
-    /** Whether no cell that may share their memory has its turn between theirs. */
+    /**
+     * Tells whether some groups can be stored together: no other that may share their memory has its turn between
+     * theirs.
+     */
     private boolean canStoreAtOnce(List<StoreGroup> record) {
         int seen = 0;
         for (StoreGroup group : groups) {
@@ -172,7 +175,7 @@ public final class Dependences {
         return new Obstacle("an iteration may use or overwrite what an earlier one stores", store);
     }
 
-    /** Whether two accesses keep their distance from one iteration to the next. */
+    /** Tells whether two accesses keep their distance from one iteration to the next. */
     public boolean moveTogether(Value x, Value y) {
         Shape first = shapes.of(x.index());
         Shape second = shapes.of(y.index());
@@ -188,7 +191,9 @@ public final class Dependences {
         return shapes.of(access.index()).stride() * access.access().scale();
     }
 
-    /** How many iterations in a row can run before the access touches what the store wrote in the first of them. */
+    /**
+     * Gives how many iterations in a row can run before the access touches what the store wrote in the first of them.
+     */
     private int iterationsClear(long distance, Value access, Value store, boolean followsStore) {
         for (int later = followsStore ? 0 : 1; later < MAX_ITERATIONS; later++) {
             long gap = distance + later * byteStride(access);

@@ -22,7 +22,7 @@ public final class LoopChooser {
     private static final int FIXED_SIZE = 100;
 
     public final Function function;
-    /** Loops that stay scalar, with nothing vectorised around or inside them, and why. Inner ones come first. */
+    /** This says why each loop stays scalar, with nothing vectorised around or inside it. Inner loops come first. */
     public final Map<Loop, String> missed = new LinkedHashMap<>();
 
     public final Usage usage;
@@ -86,7 +86,7 @@ public final class LoopChooser {
         }
     }
 
-    /** The choices for another function, on the same terms. */
+    /** Gives the choices for another function, on the same terms. */
     public LoopChooser of(Function other) {
         return new LoopChooser(other, target, margin);
     }

@@ -17,30 +17,30 @@ import dev.culebra.vector.recurrence.UpdatePoint;
 
 /** What a loop would cost as vector code, and the choices that follow from it. */
 public final class LoopCost {
-    /** Starting and ending a vector loop, in cycles. */
+    /** Starting and ending a vector loop takes this many cycles. */
     static final double SETTING_UP = 20;
 
     private static final double OVERLAP_TEST = 2;
-    /** What a masked trip costs more where masks are vectors. */
+    /** A masked trip costs this much more where masks are vectors. */
     private static final double MASKING = 14;
     /** Cores have more ports for 256-bit instructions than the two that the prices assume. */
     private static final double NARROW_DISCOUNT = 0.85;
     /** An arm that costs more than this for one strip is skipped when no lane takes it. */
     private static final double WORTH_SKIPPING = 8;
-    /** Lanes wait for the slowest of them: so much longer, for each doubling of their number. */
+    /** Lanes wait for the slowest of them, which takes this much longer for each doubling of their number. */
     private static final double DIVERGENCE = 0.15;
-    /** Below this for a strip, a loop waits for memory rather than for arithmetic. */
+    /** If a strip costs less than this, the loop waits for memory rather than for arithmetic. */
     private static final double LIGHT = 16;
 
     private static final double SHORT = 64;
 
-    /** Above this for a strip, interleaving would only fill the instruction cache. */
+    /** If a strip costs more than this, interleaving would only fill the instruction cache. */
     private static final double HUGE = 400;
     /** Even with spills, two strips beat one. */
     private static final int MIN_STRIPS = 2;
 
     private static final int MAX_STRIPS = 4;
-    /** For constants and temporaries. */
+    /** This many registers are kept for constants and temporaries. */
     private static final int SHARED_REGISTERS = 2;
 
     private static final int MAX_TREE_DEPTH = 200;
@@ -49,7 +49,7 @@ public final class LoopCost {
     private final int lanes;
     private final LoopBody body;
     private final Target target;
-    /** For each block, one strip's cost of it and all that hangs from it; infinite with a loop in there. */
+    /** This holds, for each block, one strip's cost of its subtree; that is infinite if the subtree has a loop. */
     private final double[] subtrees;
 
     private double strip;
@@ -70,7 +70,10 @@ public final class LoopCost {
         sumSubtrees();
     }
 
-    /** Every arm of a fork at which lanes part is paid for, but only one of a fork that they take alike. */
+    /**
+     * Adds up a strip's cost. Every arm of a fork at which lanes part is paid for, but only one of a fork that they
+     * take alike.
+     */
     private void weighBlocks() {
         double[] shares = new double[subtrees.length];
         for (Block block : body.blocks) {
@@ -156,7 +159,7 @@ public final class LoopCost {
         return isShuffled ? 3 : OpCosts.scatter(lanes) * (isMasked ? 0.5 : 1);
     }
 
-    /** With the loop's own counting. */
+    /** Gives the cycles for one iteration, with its share of the loop's own counting. */
     double perIteration() {
         return (strip + 1) / lanes * (target.vectorBits() <= 256 ? NARROW_DISCOUNT : 1);
     }
@@ -172,7 +175,7 @@ public final class LoopCost {
         return cost > WORTH_SKIPPING;
     }
 
-    /** The fewest iterations for which starting the vector loop pays. */
+    /** Gives the fewest iterations for which starting the vector loop pays. */
     int minIterations(double scalarCost) {
         if (!body.loop.children().isEmpty()) return lanes / 2;
         double start = SETTING_UP + OVERLAP_TEST * facts.dependences.hazards.size() + strip;

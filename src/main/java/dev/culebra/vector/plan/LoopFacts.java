@@ -48,7 +48,7 @@ public final class LoopFacts {
         PartialSums.requireVectorForm(value, loop);
     }
 
-    /** The widest kind that is held in vectors decides how many lanes there are. */
+    /** Gives the bits of the widest kind that is held in vectors, which decides how many lanes there are. */
     int widestKind() throws Obstacle {
         int bits = Integer.SIZE;
         for (Value value : body.values) {
@@ -76,7 +76,7 @@ public final class LoopFacts {
         return false;
     }
 
-    /** Whether neighbouring lanes of a load or store touch neighbouring elements. */
+    /** Tells whether neighbouring lanes of a load or store touch neighbouring elements. */
     public boolean isAdjacent(Value access) {
         if (body.privateArrays.holds(access)) return false;
         Shape index = shapes.operand(access, 1);
@@ -84,20 +84,20 @@ public final class LoopFacts {
         return !isScattered && !index.varies() && AccessForms.elementStride(access.access(), index.stride()) == 1;
     }
 
-    /** Whether an instruction is emitted in its place in the trip. */
+    /** Tells whether an instruction is emitted in its place in the trip. */
     public boolean isEmitted(Value value) {
         if (!needed.isNeeded(value)
                 || (value.type != Type.VOID && shapes.of(value).isClosed())) return false;
         return value.op == Op.STORE || !isAbsorbed(value);
     }
 
-    /** Whether an instruction or parameter costs the fast loop anything. */
+    /** Tells whether an instruction or parameter costs the fast loop anything. */
     public boolean isInFastTrip(Value value) {
         boolean isPassedTest = value.type == Type.VOID && tests.isSettled(value, true);
         return value.op != Op.JUMP && isEmitted(value) && !isPassedTest;
     }
 
-    /** Whether jumps inside the trip pass something to a parameter. */
+    /** Tells whether jumps inside the trip pass something to a parameter. */
     public boolean isPassed(Value param) {
         if (!needed.isNeeded(param) || isAbsorbed(param)) return false;
         if (param.block != body.header) return true;
@@ -108,7 +108,7 @@ public final class LoopFacts {
         return recurrences.ownerOf(value) != null;
     }
 
-    /** How many conditions vary from lane to lane. */
+    /** Gives how many conditions vary from lane to lane. */
     int masks() {
         int masks = 0;
         for (Value value : body.values)
@@ -118,7 +118,7 @@ public final class LoopFacts {
         return masks;
     }
 
-    /** Whether an iteration can still leave the loop after it has finished a run of the inner one. */
+    /** Tells whether an iteration can still leave the loop after it has finished a run of the inner one. */
     public boolean mayLeaveAfter(Loop inner) {
         for (Value value : tests.remaining.reversed()) {
             boolean isDuring = inner.defines(value) && inner.parent() == body.loop;

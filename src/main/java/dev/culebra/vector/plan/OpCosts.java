@@ -13,7 +13,7 @@ import dev.culebra.ir.Value;
 
 /** Rough costs of single instructions, in cycles of throughput on a recent wide core. */
 public final class OpCosts {
-    /** A branch on data, with its share of mispredictions. */
+    /** A branch on data costs this much, with its share of mispredictions. */
     static final double BRANCH = 3.5;
 
     /** Each round's share of the misprediction that ends a loop with no counter. */
@@ -43,7 +43,7 @@ public final class OpCosts {
         };
     }
 
-    /** For one vector; loads and stores apart. */
+    /** Gives the cost of an instruction on one vector. Loads and stores are priced elsewhere. */
     static double vector(Value value, int lanes, Target target) {
         boolean isLong = value.type.kind == Kind.I64;
         boolean isWide = target.hasMaskRegisters();
@@ -88,7 +88,7 @@ public final class OpCosts {
         return false;
     }
 
-    /** One iteration of a scalar loop, without the loops inside it. */
+    /** Gives the cost of one iteration of a scalar loop, without the loops inside it. */
     static double ownIteration(Loop loop, BlockFrequencies frequencies, Usage usage) {
         double cost = isCounted(loop) ? 0 : UNFORESEEN_END;
         for (Block block : loop.blocks()) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Packing {
     private final LoopFacts facts;
     
-    /** The width of one element. */
+    /** This is the width of one element. */
     public final int bits;
 
     private Packing(LoopFacts facts, int bits) {
@@ -21,7 +21,7 @@ public final class Packing {
         this.bits = bits;
     }
 
-    /** Null unless the fast loop can be run so. */
+    /** Gives null unless the fast loop can run on packed elements. */
     static @Nullable Packing of(LoopFacts facts, int strips) {
         if (facts.dependences.groups.isEmpty() || !facts.recurrences.all().isEmpty()) return null;
         Value store = facts.dependences.groups.get(0).store;
@@ -63,14 +63,14 @@ public final class Packing {
         return count.isConstant() && count.imm >= 0 && count.imm < bits;
     }
 
-    /** Whether all bits above the element's are zero. */
+    /** Tells whether all bits above the element's are zero. */
     public boolean isUnsigned(Value value) {
         if (value.op == Op.LOAD)
             return value.access().element() == Element.U8 || value.access().element() == Element.U16;
         return value.op == Op.AND && value.args[1].isConstant() && value.args[1].imm >>> bits == 0;
     }
 
-    /** Whether the bits that a shift to the right brings into the element are copies of its sign. */
+    /** Tells whether the bits that a shift to the right brings into the element are copies of its sign. */
     private boolean isSignedShift(Value shift) {
         Value value = shift.args[0];
         return value.op == Op.LOAD || value.op == (bits == Byte.SIZE ? Op.SIGN_EXTEND_8 : Op.SIGN_EXTEND_16);

@@ -31,17 +31,22 @@ public final class Speculation {
 
     private static final int MAX_GUARDS = 64;
 
-    /** The loads that need a guard in the masked loop, and those of them that need one in the fast loop too. */
+    /**
+     * This holds the loads that need a guard in the masked loop, and those of them that need one in the fast loop too.
+     */
     public final Set<Value> guarded = new LinkedHashSet<>();
 
     public final Set<Value> guardedInFastLoop = new HashSet<>();
 
-    /** Whether a load that cannot be guarded is safe only in the fast loop's window, where all vector code must stay. */
+    /**
+     * This says whether a load that cannot be guarded is safe only in the fast loop's window, where all vector code
+     * must stay.
+     */
     public boolean needsFastWindow;
 
     private final LoopBody body;
 
-    /** By block index: the indices of the blocks that lead to it without going round a loop. */
+    /** This holds, by block index, the indices of the blocks that lead to it without going round a loop. */
     private final List<BitSet> ancestors = new ArrayList<>();
 
     Speculation(LoopBody body, ShapeAnalysis shapes, LikelyStrides strides, HoistedTests tests, NeededValues needed, Recurrences recurrences)

@@ -16,7 +16,7 @@ public final class VectorPlan {
     /** The fast loop interleaves this many strips. */
     public final int strips;
 
-    /** Null where the fast loop holds one element in each lane. */
+    /** This is null where the fast loop holds one element in each lane. */
     public final @Nullable Packing packing;
 
     /** With fewer iterations than this, starting the vector loop does not pay. */
@@ -37,7 +37,7 @@ public final class VectorPlan {
         avoidsMaskedStores = !target.hasMaskRegisters() && facts.body.header.role() != Block.Role.DRAFT;
     }
 
-    /** Whether it is a small loop that may well end early, on what it finds. */
+    /** Tells whether it is a small loop that may well end early, on what it finds. */
     public boolean isSearch() {
         LoopBody body = facts.body;
         if (!costs.isLight() || !body.loop.children().isEmpty()) return false;

@@ -81,7 +81,7 @@ public final class CompressIndex implements Recurrence {
         return List.of(Lanes.uniform(wanted.join()[0]));
     }
 
-    /** Makes the stores, and gives the cursor after them. */
+    /** Makes the stores, and gives the index after them. */
     private Value append(VectorIteration trip, Value start, Value[] masks, MaskedEffects outcome) {
         StripBuilder strips = trip.strips;
         Builder b = strips.b;

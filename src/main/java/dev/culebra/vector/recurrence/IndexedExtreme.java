@@ -48,7 +48,9 @@ record IndexedExtreme(SelectReduction selection, Value rival, Set<Value> absorbe
         return selection.overruns(block);
     }
 
-    /** The selection's state, and last, whether the first leader is out of bounds. Later ones have been checked. */
+    /**
+     * Gives the selection's state and, last, whether the first index is out of bounds. Later ones have been checked.
+     */
     @Override
     public List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms invariants) {
         Builder b = strips.b;

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * change a local. The lanes gather their shares in registers, and the element is updated once, after the loop.
  */
 public record MemoryReduction(Value load, Value update, Value store) implements Recurrence {
-    /** Null unless the store writes an order-free update of what a load has just read from the same fixed place. */
+    /**
+     * Gives null unless the store writes an order-free update of what a load has just read from the same fixed place.
+     */
     static @Nullable MemoryReduction of(Value store, ShapeAnalysis shapes, NeededValues needed) {
         Value update = store.data();
         if (!shapes.of(store.memory()).isInvariant()
@@ -43,7 +45,7 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
         return null;
     }
 
-    /** What an iteration contributes. */
+    /** Gives what an iteration contributes. */
     public Value term() {
         return update.args[update.args[0] == load ? 1 : 0];
     }
@@ -58,7 +60,9 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
         return value == load || value == update || value == store;
     }
 
-    /** The shares, and whether any lane has made an update: until one does, the element may not even exist. */
+    /**
+     * Gives each lane's share, and whether any lane has made an update; until one does, the element may not even exist.
+     */
     @Override
     public List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms invariants) {
         Kind kind = load.type.kind;

@@ -17,32 +17,37 @@ import org.jspecify.annotations.Nullable;
  * are scalars; each vector loop turns them into a state of its own, and back.
  */
 public interface Recurrence {
-    /** Parameters of the loop's header. */
+    /** Lists the parameters of the loop's header that it computes. */
     List<Value> variables();
 
-    /** The state before the first trip. */
+    /** Emits the state before the first trip. */
     List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms invariants);
 
     /** Binds the variables for a trip. */
     void enter(VectorIteration trip, List<Lanes> state);
 
-    /** The state after a trip. {@code next} has what the trip made of the variables, and {@code active} its lanes. */
+    /**
+     * Emits the state after a trip. {@code next} has what the trip made of the variables, and {@code active} its lanes.
+     */
     List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active);
 
-    /** The variables after the last trip. */
+    /** Emits the variables as they are after the last trip. */
     List<Value> finish(StripBuilder strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants);
 
-    /** If it needs to know which lanes updated it, where they do. The trip's outcome then has an entry for the site. */
+    /**
+     * Gives the point at which lanes update it, if it needs to know which did. The trip's effects then have an entry
+     * for that point.
+     */
     default @Nullable UpdatePoint site() {
         return null;
     }
 
-    /** The values that that entry carries. */
+    /** Lists the values that the entry for its {@link #site} carries. */
     default List<Value> carriedFromSite() {
         return List.of();
     }
 
-    /** Whether it takes the place of a value or instruction, which then needs no vector form. */
+    /** Tells whether it takes the place of a value or instruction, which then needs no vector form. */
     default boolean absorbs(Value value) {
         return false;
     }
@@ -65,6 +70,6 @@ public interface Recurrence {
         return 1;
     }
 
-    /** Its last chance to abandon the trip. */
+    /** Makes the tests that it has absorbed, at the last point where the trip can be abandoned. */
     default void check(VectorIteration trip, List<Lanes> state, MaskedEffects outcome, Lanes active) {}
 }

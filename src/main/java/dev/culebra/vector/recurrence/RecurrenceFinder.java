@@ -82,7 +82,10 @@ public final class RecurrenceFinder {
                 : new Obstacle("an iteration needs a value from the one before", user);
     }
 
-    /** Its source must be there before any instruction needs the variable, which also shows that it is no input. */
+    /**
+     * Recognises a variable that holds another value's previous one. That value must be computed before the variable is
+     * used, so that it cannot depend on it.
+     */
     private @Nullable PreviousValue asPreviousValue(Value variable) {
         if (body.loop.latches().size() > 1
                 || variable.type.isBool()
@@ -152,7 +155,7 @@ public final class RecurrenceFinder {
         return param.block == body.header ? body.loop.latches() : param.block.predecessors();
     }
 
-    /** Whether a lane that passed the site is sure to bring the fresh value back to the header. */
+    /** Tells whether a lane that passed the site is sure to bring the fresh value back to the header. */
     private boolean isNeverUndone(Value variable, Value merge, UpdatePoint site, Set<Value> carriers) {
         BitSet afterSite = new BitSet();
         afterSite.set(site.block.id());
@@ -206,7 +209,7 @@ public final class RecurrenceFinder {
         return new CompressIndex(variable, site, absorbed, limits);
     }
 
-    /** Whether no fork or join lies between an earlier block and a later one. */
+    /** Tells whether no fork or join lies between an earlier block and a later one. */
     private boolean runsJustWith(Block earlier, Block later) {
         Block block = later;
         while (block != earlier && block.predecessors().size() == 1 && !body.forks(block.dominator()))
@@ -231,7 +234,7 @@ public final class RecurrenceFinder {
         return found;
     }
 
-    /** A selection by {@code test}, if that compares the first variable with the rival that replaces it. */
+    /** Recognises a selection by {@code test}, if that compares the first variable with the rival that replaces it. */
     private @Nullable SelectReduction asContest(
             List<Value> variables, UpdatePoint site, Value test, Value rival, Set<Value> chains) {
         if ((test.op != Op.LT && test.op != Op.LE) || !Arrays.asList(test.args).contains(rival)) return null;
@@ -270,7 +273,10 @@ public final class RecurrenceFinder {
         return contest == null ? null : new IndexedExtreme(contest, rival, absorbed);
     }
 
-    /** The truth of the test that leads to the site; null unless the test decides that, and nothing but the chains. */
+    /**
+     * Gives the truth of the test that leads to the site; null unless the test decides that, and nothing but the
+     * chains.
+     */
     private @Nullable Boolean truthAt(UpdatePoint site, Value test, Set<Value> chains) {
         List<Value> users = needed.users(test);
         if (site.condition != null) return site.condition == test && chains.containsAll(users) ? site.truth : null;

@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A sum, product, minimum or the like whose order does not matter: each lane keeps its own, and they meet at the end. */
 public record Reduction(Value variable, Op op) implements Recurrence {
-    /** Null unless the variable is one. */
+    /** Gives null unless the variable is a reduction. */
     static @Nullable Reduction of(Value variable, LoopBody body, NeededValues needed) {
         Op op = combiningOp(variable, body, needed);
         return op != null && isOrderFree(op, variable.type) ? new Reduction(variable, op) : null;
     }
 
-    /** The one op that folds terms into the variable, if the loop does nothing else with it. */
+    /** Gives the one op that folds terms into the variable, if the loop does nothing else with it. */
     public static @Nullable Op combiningOp(Value variable, LoopBody body, NeededValues needed) {
         Set<Value> chain = new LinkedHashSet<>(List.of(variable));
         List<Value> work = new ArrayList<>(chain);
@@ -60,7 +60,7 @@ public record Reduction(Value variable, Op op) implements Recurrence {
         return List.of(variable);
     }
 
-    /** Where counting the initial value twice does no harm, every lane starts with it. */
+    /** Tells whether counting the initial value twice does no harm, so that every lane can start with it. */
     private boolean isIdempotent() {
         return op == Op.MIN || op == Op.MAX || op == Op.AND || op == Op.OR;
     }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 record SelectReduction(List<Value> variables, UpdatePoint site, @Nullable Op best, boolean firstWins) implements Recurrence {
     private static final int NEVER = -1;
 
-    /** A lane's own best key is easier to beat than the best of all. */
+    /** Lanes run the update too often, since a lane's own best key is easier to beat than the best of all. */
     @Override
     public boolean overruns(Block block) {
         return best != null && site.condition == null && block == site.block;

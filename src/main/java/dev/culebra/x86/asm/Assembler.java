@@ -15,7 +15,7 @@ public final class Assembler {
     /** Each round may lengthen just one jump; after this many, all are made long, which keeps the time linear. */
     private static final int MAX_ROUNDS = 12;
 
-    /** By length, first byte lowest. The ninth byte of the longest is zero. */
+    /** These are the no-ops by length, first byte lowest. The ninth byte of the longest is zero. */
     private static final long[] NOPS = {
         0, 0x90, 0x9066, 0x001F0F, 0x00401F0F, 0x441F0F, 0x441F0F66, 0x801F0F, 0x841F0F, 0x841F0F66
     };
@@ -32,7 +32,9 @@ public final class Assembler {
         Condition condition;
 
         int alignment;
-        /** Pad only if the code up to this label would otherwise touch more aligned blocks than it must. */
+        /**
+         * The padding is made only if the code up to this label would otherwise touch more aligned blocks than it must.
+         */
         @Nullable
         Label end;
     }
@@ -45,7 +47,7 @@ public final class Assembler {
     private final Encoder out = new Encoder();
     private final List<Gap> gaps = new ArrayList<>();
     private final List<Reference> references = new ArrayList<>();
-    /** The total size of the first k gaps. */
+    /** This holds the total size of the first k gaps. */
     private int[] shifts = new int[1];
 
     /** Refuses AVX-512's encodings unless {@code hasEvex}. Keeps the text of what it assembles if {@code lists}. */
@@ -58,7 +60,7 @@ public final class Assembler {
         emitMasked(mnemonic, size, null, false, operands);
     }
 
-    /** Lanes outside the mask keep their value, or with {@code zeroing} are cleared. */
+    /** Emits an instruction whose lanes outside the mask keep their value, or with {@code zeroing} are cleared. */
     public void emitMasked(Mnemonic mnemonic, int size, @Nullable Register mask, boolean zeroing, Operand... operands) {
         boolean needsEvex = Encoder.needsEvex(size, mask, operands);
         for (Encoding row : mnemonic.encodings()) {
@@ -80,7 +82,7 @@ public final class Assembler {
         if (listing != null) listing.note = note;
     }
 
-    /** A jump to the label from just before it is dropped. */
+    /** Binds a label here, and drops a jump to it from just before. */
     public void bind(Label label) {
         assert label.offset < 0;
         Gap last = gaps.isEmpty() ? null : gaps.getLast();
@@ -111,7 +113,10 @@ public final class Assembler {
         alignSpan(bytes, null);
     }
 
-    /** As {@link #align}, but only if the code from here to {@code end} then touches fewer blocks of that size. */
+    /**
+     * Pads as {@link #align} does, but only if the code from here to {@code end} then touches fewer blocks of that
+     * size.
+     */
     public void alignSpan(int bytes, @Nullable Label end) {
         if (listing != null) listing.padding(here(), bytes);
         Gap gap = addGap();
@@ -124,7 +129,7 @@ public final class Assembler {
         for (byte value : bytes) out.put(value);
     }
 
-    /** Four bytes of data: how far {@code target} is from {@code origin}. */
+    /** Emits four bytes of data that say how far {@code target} is from {@code origin}. */
     public void distance(Label origin, Label target) {
         if (listing != null) listing.transfer(here(), "dd", target);
         out.put(0, 4);
@@ -151,7 +156,7 @@ public final class Assembler {
         return label;
     }
 
-    /** The code, to be placed at an address that is a multiple of every alignment in it. */
+    /** Gives the code, to be placed at an address that is a multiple of every alignment in it. */
     public byte[] finish() {
         shifts = new int[gaps.size() + 1];
         int round = 0;
@@ -224,13 +229,13 @@ public final class Assembler {
         for (int k = 0; k < count; k++) code[at + k] = (byte) (value >> 8 * k);
     }
 
-    /** Where a label is in the finished code. */
+    /** Gives where a label is in the finished code. */
     public int offsetOf(Label label) {
         if (label.offset < 0) throw new IllegalStateException("a label is not bound");
         return label.offset + shifts[label.gaps];
     }
 
-    /** The finished code in Intel syntax, with its bytes, as if it were at {@code address}. */
+    /** Gives the finished code in Intel syntax, with its bytes, as if it were at {@code address}. */
     public List<ListedLine> listing(byte[] code, long address) {
         return Objects.requireNonNull(listing).print(this, code, address);
     }

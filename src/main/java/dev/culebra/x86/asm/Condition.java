@@ -35,7 +35,7 @@ public enum Condition implements Operand {
         return BY_CODE[code ^ 1];
     }
 
-    /** The same test after the operands of the comparison have changed places. */
+    /** Gives the same test after the operands of the comparison have changed places. */
     public Condition mirrored() {
         return switch (this) {
             case B -> A;

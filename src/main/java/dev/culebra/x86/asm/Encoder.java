@@ -12,7 +12,7 @@ final class Encoder {
 
     byte[] bytes = new byte[1024];
     int length;
-    /** Where the last instruction keeps its distance to a label, or {@link Encoding#ABSENT}. */
+    /** This is where the last instruction keeps its distance to a label, or {@link Encoding#ABSENT}. */
     int labelField;
 
     static boolean needsEvex(int size, @Nullable Register mask, Operand[] operands) {
@@ -86,7 +86,7 @@ final class Encoder {
         else put(row.opcode + (operands.length > 0 && operands[0] instanceof Condition test ? test.code : 0));
     }
 
-    /** EVEX counts a one-byte displacement in {@code unit}s. */
+    /** Encodes an address. EVEX counts a one-byte displacement in {@code unit}s. */
     private void putAddress(int reg, Memory memory, int unit) {
         int displacement = memory.displacement();
         if (memory.label() != null) {

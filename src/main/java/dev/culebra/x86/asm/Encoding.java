@@ -8,13 +8,13 @@ final class Encoding {
 
     boolean hasVex;
     boolean hasEvex;
-    /** The mandatory prefix as VEX numbers it: none, 66, F3, F2. */
+    /** This is the mandatory prefix as VEX numbers it: none, 66, F3, F2. */
     int prefix;
-    /** The opcode map as VEX numbers it: none, 0F, 0F38, 0F3A. */
+    /** This is the opcode map as VEX numbers it: none, 0F, 0F38, 0F3A. */
     int map;
 
     int opcode;
-    /** The digit that stands in the reg field. */
+    /** This is the digit that stands in the reg field. */
     int extension = ABSENT;
 
     boolean isW1;
@@ -91,7 +91,7 @@ final class Encoding {
         return true;
     }
 
-    /** Whether a processor with no AVX-512 lacks it. */
+    /** Tells whether a processor with no AVX-512 lacks it. */
     boolean isEvexOnly() {
         return hasEvex && !hasVex;
     }

@@ -4,13 +4,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A place in the code, which may be named before it is bound. */
 public final class Label {
-    /** What a listing calls it. One that has no name is numbered there. */
+    /** A listing shows this name, and numbers a label that has none. */
     @Nullable
     String name;
 
-    /** Its offset among the bytes of fixed size, or -1 until it is bound. */
+    /** This is its offset among the bytes of fixed size, or -1 until it is bound. */
     int offset = -1;
-    /** How many jumps and paddings come before it. */
+    /** This is how many jumps and paddings come before it. */
     int gaps;
 
     public Label() {}

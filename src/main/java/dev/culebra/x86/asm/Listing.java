@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Listing {
     private static final int BYTES_PER_LINE = 10;
     private static final int DATA_PER_LINE = 8;
-    /** Stands for the name of a line's label, which is not known until all are bound. */
+    /** This stands for the name of a line's label, which is not known until all are bound. */
     private static final String LABEL = "@";
 
     private enum LineKind {

@@ -333,7 +333,7 @@ public enum Mnemonic {
     // spotless:on
 
     private final String[] rows;
-    /** Parsed at first use, which spares a cold JVM the rest of the table. */
+    /** These are parsed at first use, which spares a cold JVM the rest of the table. */
     private volatile Encoding @Nullable [] encodings;
 
     Mnemonic(String... rows) {
@@ -350,7 +350,9 @@ public enum Mnemonic {
         return parsed;
     }
 
-    /** Which of {@code count} operands can be in memory, given the bank of the first register: bit k is operand k. */
+    /**
+     * Gives which of {@code count} operands can be in memory, given the bank of the first register: bit k is operand k.
+     */
     public int memoryOperands(int count, Register.Bank first, boolean hasEvex) {
         int places = 0;
         for (Encoding row : encodings()) {
@@ -361,7 +363,7 @@ public enum Mnemonic {
         return places;
     }
 
-    /** The width of the element that its EVEX form can broadcast from memory, or 0. */
+    /** Gives the width of the element that its EVEX form can broadcast from memory, or 0. */
     public int broadcastBytes() {
         for (Encoding row : encodings()) {
             if (row.hasEvex && row.operands[row.rm].takesBroadcast) return row.broadcastBytes();

@@ -5,18 +5,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One operand of a row of the instruction table. {@link Mnemonic} explains the notation. */
 final class Pattern {
-    /** The bank of the registers that it takes, if it takes any. */
+    /** This is the bank of the registers that it takes, if it takes any. */
     final @Nullable Bank bank;
 
     final boolean takesMemory;
     final boolean takesBroadcast;
     final boolean isImmediate;
     final boolean isCondition;
-    /** For a gather or scatter, the instruction's size over that of its index; otherwise 0. */
+    /** For a gather or scatter this is the instruction's size over that of its index, and otherwise 0. */
     final int indexDivisor;
 
     private final char letter;
-    /** The width that the pattern states, or 0 if it follows the instruction's size. */
+    /** This is the width that the pattern states, or 0 if it follows the instruction's size. */
     private final int fixedBytes;
 
     Pattern(String text) {
@@ -40,17 +40,17 @@ final class Pattern {
         fixedBytes = bits / 8;
     }
 
-    /** Whether the instruction's size picks between 32 and 64 bits. */
+    /** Tells whether the instruction's size picks between 32 and 64 bits. */
     boolean followsOperandSize() {
         return letter == 'r' && fixedBytes == 0;
     }
 
-    /** Whether the instruction's size is its vector length. */
+    /** Tells whether the instruction's size is its vector length. */
     boolean followsVectorLength() {
         return letter == 'v' || letter == 'h' || letter == 'q';
     }
 
-    /** The width in memory, or of the immediate, in an instruction of the given size. */
+    /** Gives the width in memory, or of the immediate, in an instruction of the given size. */
     int bytes(int size) {
         return fixedBytes != 0 ? fixedBytes : letter == 'h' ? size / 2 : letter == 'q' ? size / 4 : size;
     }

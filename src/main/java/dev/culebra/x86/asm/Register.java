@@ -72,11 +72,11 @@ public enum Register implements Operand {
 
     private static final Register[] ALL = values();
 
-    /** Its place among all registers, below 64. */
+    /** This is its place among all registers, below 64. */
     public final int number;
 
     public final Bank bank;
-    /** Its place in its bank, as instructions encode it. */
+    /** This is its place in its bank, as instructions encode it. */
     public final int code;
 
     Register() {
@@ -90,12 +90,12 @@ public enum Register implements Operand {
         return ALL[number];
     }
 
-    /** The set that holds this register alone. */
+    /** Gives the set that holds this register alone. */
     public long bit() {
         return 1L << number;
     }
 
-    /** The name of its low {@code bytes}. */
+    /** Gives the name of its low {@code bytes}. */
     String name(int bytes) {
         String name = name().toLowerCase(Locale.ROOT);
         if (bank == Bank.VECTOR) return (bytes == 64 ? "zmm" : bytes == 32 ? "ymm" : "xmm") + code;

@@ -22,11 +22,11 @@ final class BlockLayout {
     final List<MachineBlock> order = new ArrayList<>();
 
     private final List<MachineBlock> blocks;
-    /** Where a jump to each block really goes. */
+    /** This holds where a jump to each block really goes. */
     private final MachineBlock[] destinations;
-    /** For the block at the top of an innermost loop, the one at its bottom. */
+    /** This holds, for the block at the top of an innermost loop, the one at its bottom. */
     private final @Nullable MachineBlock[] bottoms;
-    /** How many edges lead to each block from blocks that are not cold. */
+    /** This holds how many edges lead to each block from blocks that are not cold. */
     private final int[] hotEdges;
 
     BlockLayout(List<MachineBlock> blocks) {
@@ -53,7 +53,7 @@ final class BlockLayout {
         order.addAll(cold);
     }
 
-    /** A header is never skipped, so a jump back needs no further look. */
+    /** Gives where a jump to a block really goes. A header is never skipped, so a jump back needs no further look. */
     private MachineBlock skip(MachineBlock block) {
         boolean isEmpty = block.instructions.size() == 1 && block.last().form == Form.JUMP;
         if (!isEmpty || block.index == 0 || block.source.isLoopHeader()) return block;
@@ -92,7 +92,7 @@ final class BlockLayout {
         return destinations[block.source.successors()[k].id()];
     }
 
-    /** Whether a jump to the block is better replaced by a copy of it. */
+    /** Tells whether a jump to the block is better replaced by a copy of it. */
     boolean isRepeated(MachineBlock block) {
         Form form = block.last().form;
         if (form == Form.RETURN) return block.instructions.size() <= MAX_REPEATED_RETURN;
@@ -104,7 +104,7 @@ final class BlockLayout {
         return false;
     }
 
-    /** If the block is the top of a loop that is worth aligning, the loop's last block. */
+    /** Gives a loop's last block, if this block is the top of a loop that is worth aligning. */
     @Nullable
     MachineBlock bottomOf(MachineBlock top) {
         return bottoms[top.index];

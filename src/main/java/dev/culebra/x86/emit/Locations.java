@@ -38,7 +38,7 @@ final class Locations {
         this.hasEvex = hasEvex;
     }
 
-    /** A node's operands, one for one, as the assembler takes them. */
+    /** Gives a node's operands, one for one, as the assembler takes them. */
     Operand[] operands(Node node) {
         Operand[] operands = new Operand[node.operands.length];
         int use = 0;
@@ -151,7 +151,7 @@ final class Locations {
         return variable.elementBytes == 4 ? VBROADCASTSS : VBROADCASTSD;
     }
 
-    /** For a general register, this changes the flags. */
+    /** Sets a register to zero. For a general register, that changes the flags. */
     void clear(Register register) {
         if (register.bank == Bank.GENERAL) asm.emit(XOR, 4, register, register);
         else asm.emit(VXORPS, 16, register, register, register);

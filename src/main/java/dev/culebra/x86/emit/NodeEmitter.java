@@ -56,7 +56,7 @@ final class NodeEmitter {
         }
     }
 
-    /** Whether a node tests for zero what the instruction before has just computed, and set the zero flag by. */
+    /** Tells whether a node tests for zero what the instruction before has just computed, and set the zero flag by. */
     static boolean isNeedlessTest(MachineInstruction before, Node node, MachineInstruction after) {
         if (node.form != Node.Form.PLAIN || node.mnemonic() != TEST || node.operands[0] != node.operands[1])
             return false;
@@ -76,7 +76,7 @@ final class NodeEmitter {
         return Register.numbered(node.resultRegister());
     }
 
-    /** Which operand the result overwrites, or -1. */
+    /** Gives which operand the result overwrites, or -1. */
     private static int tiedOperand(Node node) {
         int use = 0;
         for (int k = 0; k < node.operands.length && node.tied != 0; k++) {
@@ -138,7 +138,10 @@ final class NodeEmitter {
                 places.operands(node)[1 - tied]);
     }
 
-    /** The digits of a mnemonic name the two factors and then the addend, by their places in the instruction. */
+    /**
+     * Emits a fused multiply-add. A mnemonic's digits name the two factors and then the addend, by their places in the
+     * instruction.
+     */
     private void fused(Node node) {
         FusedMnemonics orders = (FusedMnemonics) node.detail();
         Operand[] operands = places.operands(node);
@@ -165,7 +168,10 @@ final class NodeEmitter {
         if (byMinusOne != null) asm.bind(byMinusOne.resume);
     }
 
-    /** Only the minimum, which the hardware gives for whatever does not fit, overflows when 1 is taken from it. */
+    /**
+     * Emits a cast from a float. The hardware gives the minimum for what does not fit, and only that overflows when 1
+     * is taken from it.
+     */
     private void truncate(Node node) {
         Detour outOfRange = detour(node);
         asm.emit(node.mnemonic(), node.size, result(node), places.operands(node)[0]);
@@ -203,7 +209,10 @@ final class NodeEmitter {
         }
     }
 
-    /** A NaN gives 0. Otherwise the sign, smeared and inverted, is the limit but for its top bit. */
+    /**
+     * Emits Java's result for a float that does not fit. A NaN gives 0; otherwise the sign, smeared and inverted, is
+     * the limit but for its top bit.
+     */
     private void saturate(Node node, Label resume) {
         Operand x = places.operands(node)[0];
         Register result = result(node);
@@ -218,7 +227,7 @@ final class NodeEmitter {
         asm.emit(BTC, node.size, result, new Immediate(8L * node.size - 1));
     }
 
-    /** The values in registers go first; after that, any register can carry the others. */
+    /** Stores a failed check's values. Those in registers go first; after that, any register can carry the others. */
     private void handOut(Node check) {
         for (int k = 0; k < check.uses.length; k++) {
             if (check.place(k) != MEMORY) output(k, Register.numbered(check.place(k)));

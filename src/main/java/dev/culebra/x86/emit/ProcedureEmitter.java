@@ -28,7 +28,7 @@ public final class ProcedureEmitter {
     private static final int CACHE_LINE = 64;
     /** A frame this small fits the room that the stack has to spare. */
     private static final int MAX_UNCHECKED_FRAME = 4096;
-    /** How many cases are tested one after another, rather than by halves. */
+    /** This is how many cases are tested one after another, rather than by halves. */
     private static final int MAX_LINEAR_CASES = 3;
 
     private final Assembler asm;
@@ -39,7 +39,7 @@ public final class ProcedureEmitter {
     private final Locations places;
     private final NodeEmitter nodes;
 
-    /** The block that the one being emitted falls into. */
+    /** This is the block that the one being emitted falls into. */
     private @Nullable MachineBlock next;
 
     public ProcedureEmitter(Assembler asm, Procedure procedure, CompilationUnit unit, Stubs stubs) {

@@ -28,7 +28,7 @@ public final class Stubs {
     private static final int SUSPENDED_AT = Frame.RESERVED + 2;
     private static final int LAST_POLL = Frame.RESERVED + 3;
 
-    /** About 100 microseconds. */
+    /** This many ticks are about 100 microseconds. */
     private static final int TICKS_BETWEEN_POLLS = 300_000;
 
     final Label start = new Label("start");
@@ -63,7 +63,7 @@ public final class Stubs {
         return Memory.at(FRAME, word * Long.BYTES);
     }
 
-    /** Falls into the outermost procedure, whose prologue switches stacks. */
+    /** Emits the entry, which falls into the outermost procedure. That one's prologue switches stacks. */
     public void emitStart() {
         asm.bind(start);
         arrive();
@@ -108,7 +108,7 @@ public final class Stubs {
         return overflow;
     }
 
-    /** Otherwise the SSE instructions that the JVM runs next would crawl. */
+    /** Clears the upper halves of the vector registers, or the SSE instructions that the JVM runs next would crawl. */
     void clearUpperHalves() {
         if (hasWideVectors) asm.emit(VZEROUPPER, 0);
     }

@@ -32,7 +32,7 @@ final class LaneByLane {
         return result;
     }
 
-    /** Lanes outside the mask hold anything. */
+    /** Loads each lane by itself. Lanes outside the mask hold anything. */
     Value load(Type type, Access access, Value memory, Value index, Value mask) {
         Value bits = maskBits(mask);
         takeApart(index, 0);
@@ -70,19 +70,19 @@ final class LaneByLane {
         return b.emit(Op.SHUFFLE, type, 0, order, vector, vector);
     }
 
-    /** The same element, for an address that is complete. */
+    /** Gives the same element, for an address that is complete. */
     static Access direct(Access access) {
         return new Access(access.element(), access.region(), 1, 0);
     }
 
-    /** Where an access with a scalar index points. */
+    /** Gives where an access with a scalar index points. */
     Value address(Access access, Value memory, Value index) {
         Value start = memory.type == Type.I32 ? b.emit(Op.BASE, Type.I64, memory) : memory;
         Value offset = b.op(Op.MUL, b.convert(Op.CONVERT, Kind.I64, index), access.scale());
         return b.op(Op.ADD, b.op(Op.ADD, start, offset), access.displacement());
     }
 
-    /** The address of a vector's worth of memory that may be read and written, and that nothing uses. */
+    /** Gives the address of a vector's worth of memory that may be read and written, and that nothing uses. */
     Value harmlessPlace() {
         // After it comes room for two vectors to be taken apart.
         if (scratch == null) scratch = b.emit(Op.LOCAL, Type.I64, 3 * VECTOR_BYTES, null);
@@ -93,7 +93,7 @@ final class LaneByLane {
         return mask.type.isVector() ? b.emit(Op.MASK_BITS, Type.I32, mask) : b.op(Op.SELECT, mask, b.i32(1), b.i32(0));
     }
 
-    /** A lane outside the mask is sent to the harmless place, which needs no branch. */
+    /** Emits a lane's address. A lane outside the mask is sent to the harmless place, which needs no branch. */
     private Value laneAddress(Access access, Value memory, Value index, Value maskBits, int k) {
         long step = index.type.isVector() ? 0 : (long) k * access.element().bytes;
         Value address = b.op(Op.ADD, address(access, memory, lane(index, 0, k)), step);
@@ -114,7 +114,7 @@ final class LaneByLane {
         return value.type.isVector() ? b.load(room(value.type, room), harmlessPlace(), b.i32(k)) : value;
     }
 
-    /** Not through memory: a load of the whole vector would wait until the lanes' stores had reached the cache. */
+    /** Inserts a lane in a register. Through memory, the load of the whole vector would wait for the lanes' stores. */
     private Value withLane(Value vector, int k, Value lane) {
         return b.emit(Op.INSERT, vector.type, k, null, vector, lane);
     }

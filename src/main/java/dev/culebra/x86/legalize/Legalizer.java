@@ -12,7 +12,7 @@ import dev.culebra.ir.Value;
 /** Rewrites the ops that have no instruction or short sequence in terms of those that do; at worst, lane by lane. */
 public final class Legalizer extends Copier {
     private static final long LOW_HALF = 0xFFFF_FFFFL;
-    /** The bits of 2^52: adding it to a small whole number leaves that number in the low bits. */
+    /** This holds the bits of 2^52: adding it to a small whole number leaves that number in the low bits. */
     private static final long TWO_52 = 0x4330_0000_0000_0000L;
 
     private final boolean hasEvex;
@@ -105,7 +105,7 @@ public final class Legalizer extends Copier {
         return b.op(Op.NE, b.op(Op.AND, b.op(Op.BIT_COUNT, b.emit(Op.MASK_BITS, Type.I32, mask)), 1), 0);
     }
 
-    /** Long multiplication, with 32-bit digits. */
+    /** Emits the high half of a product by long multiplication, with 32-bit digits. */
     private Value multiplyHighUnsigned(Value x, Value y) {
         Value xLow = b.op(Op.AND, x, LOW_HALF);
         Value yLow = b.op(Op.AND, y, LOW_HALF);

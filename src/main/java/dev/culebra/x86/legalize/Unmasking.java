@@ -28,7 +28,7 @@ final class Unmasking {
         return b.op(Op.SELECT, mask, loaded, b.constant(type, 0));
     }
 
-    /** A vector that lies in one page cannot fault if any of its lanes can be read. */
+    /** Loads adjacent elements. A vector that lies in one page cannot fault if any of its lanes can be read. */
     private Value adjacent(Type type, Access access, Value memory, Value index, Value mask) {
         Value address = unlessEmpty(mask, lanes.address(access, memory, index));
         long lastStart = Region.PAGE_BYTES - (long) type.lanes * access.element().bytes;
@@ -39,19 +39,19 @@ final class Unmasking {
         return inOnePage.join()[0];
     }
 
-    /** Whether index 0 can be read if any index can. */
+    /** Tells whether index 0 can be read if any index can. */
     private static boolean startsInBounds(Access access, Value index) {
         return access.displacement() == 0 || (access.displacement() > 0 && index.type.kind == Kind.I32);
     }
 
-    /** The lanes outside the mask read index 0. */
+    /** Gathers with no mask, by making the lanes outside it read index 0. */
     private Value gather(Access access, Value memory, Value index, Value mask) {
         Value start = unlessEmpty(mask, lanes.address(access, memory, b.i32(0)));
         Value safe = b.op(Op.SELECT, mask, index, b.constant(index.type, 0));
         return b.load(access.plus(-access.displacement()), start, safe);
     }
 
-    /** The lanes outside the mask read what one inside it does, since index 0 of native memory may be unmapped. */
+    /** Gathers with no mask, by making the lanes outside it read what one inside does: index 0 may be unmapped. */
     private Value gatherLikeActive(Access access, Value memory, Value index, Value mask) {
         Value start = unlessEmpty(mask, lanes.address(access, memory, b.i32(0)));
         Value active = b.op(Op.SELECT, mask, index, b.constant(index.type, index.type.kind.min()));
@@ -65,7 +65,7 @@ final class Unmasking {
         return b.op(Op.SELECT, b.emit(Op.ANY, Type.BOOL, mask), address, lanes.harmlessPlace());
     }
 
-    /** Another thread may own the elements outside the mask, so they are never written back. */
+    /** Stores only the lanes of the mask. Another thread may own the other elements, so they are never written back. */
     void store(Access access, Value memory, Value index, Value data, Value mask) {
         boolean isAdjacent = data.type.isVector() && !index.type.isVector();
         Value isFull = isAdjacent ? b.op(Op.NOT, b.emit(Op.ANY, Type.BOOL, b.op(Op.NOT, mask))) : b.bool(false);

@@ -16,7 +16,7 @@ public final class CompilationUnit {
     public final boolean isFramed;
     public final boolean hasEvex;
     public final DataPool pool = new DataPool();
-    /** The entry, and then each callee that has been asked for. */
+    /** This lists the entry, and then each callee that has been asked for. */
     public final List<Procedure> procedures = new ArrayList<>();
 
     private final Program program;
@@ -30,7 +30,7 @@ public final class CompilationUnit {
         add(program.entry(), isFramed ? Linkage.OUTERMOST : Linkage.C);
     }
 
-    /** An entry that calls itself is compiled a second time, as a callee. */
+    /** Gives the procedure for a callee. An entry that calls itself is compiled a second time, as a callee. */
     public Procedure callee(Function declared) {
         Procedure callee = callees.get(declared.name);
         if (callee == null) {

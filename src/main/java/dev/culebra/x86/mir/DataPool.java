@@ -21,7 +21,7 @@ public final class DataPool {
     private final Map<Table, Label> tables = new HashMap<>();
     private final List<LabelTable> jumpTables = new ArrayList<>();
 
-    /** {@code totalBytes} of one element, over and over. */
+    /** Gives the label of {@code totalBytes} of one element, over and over. */
     public Label repeat(long bits, int elementBytes, int totalBytes) {
         long[] elements = new long[totalBytes / elementBytes];
         Arrays.fill(elements, bits);
@@ -52,7 +52,7 @@ public final class DataPool {
         jumpTables.add(new LabelTable(start, List.of(targets)));
     }
 
-    /** The most aligned come first, so that none needs padding. */
+    /** Emits the data, the most aligned first, so that none needs padding. */
     public void emit(Assembler asm) {
         boolean isAligned = false;
         for (int alignment = MAX_ALIGNMENT; alignment > 0; alignment /= 2) {

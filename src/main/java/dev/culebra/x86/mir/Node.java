@@ -18,20 +18,20 @@ import org.jspecify.annotations.Nullable;
  * instruction table.
  */
 public final class Node extends MachineInstruction implements NodeInput {
-    /** How the emitter treats it. */
+    /** A form says how the emitter treats a node. */
     public enum Form {
         PLAIN,
-        /** Nothing but a tie. */
+        /** The node emits nothing, and only ties its result to its operand. */
         COPY,
-        /** {@code add} or {@code lea}, as the registers fall. */
+        /** The node is {@code add} or {@code lea}, as the registers fall. */
         SUM,
         /** Takes its second operand if the test holds, else its first. */
         CONDITIONAL_MOVE,
-        /** Whichever of three mnemonics, in {@code detail}, suits the registers. */
+        /** The node is whichever of the three mnemonics in {@code detail} suits the registers. */
         FUSED,
-        /** {@code idiv}, going round the trap of dividing by -1 if {@code number} is not 0. */
+        /** The node is {@code idiv}, and goes round the trap of dividing by -1 if {@code number} is not 0. */
         DIVIDE,
-        /** Java's cast from a float of {@code number} bytes to an integer. */
+        /** The node is Java's cast from a float of {@code number} bytes to an integer. */
         TRUNCATE,
         /** Calls the label in {@code detail}. */
         CALL,
@@ -41,9 +41,9 @@ public final class Node extends MachineInstruction implements NodeInput {
         CHECK,
         JUMP,
         BRANCH,
-        /** A binary search of the keys in {@code detail}. */
+        /** The node is a binary search of the keys in {@code detail}. */
         SEARCH,
-        /** A jump through the {@link JumpTable} in {@code detail}. */
+        /** The node jumps through the {@link JumpTable} in {@code detail}. */
         JUMP_TABLE,
         RETURN,
         /** Leaves with the status {@code number}. */
@@ -105,7 +105,7 @@ public final class Node extends MachineInstruction implements NodeInput {
         return Objects.requireNonNull(detail);
     }
 
-    /** The result overwrites the first operand, or either if {@link #commute} was called before. */
+    /** Says that the result overwrites the first operand, or either if {@link #commute} was called before. */
     public Node tie() {
         return tie(isCommutative ? 0b11 : 0b1);
     }
@@ -158,7 +158,7 @@ public final class Node extends MachineInstruction implements NodeInput {
         return this;
     }
 
-    /** The first operand is in rax, and the result is in {@code into}; both rax and rdx are overwritten. */
+    /** Says that the first operand is in rax and the result in {@code into}, and that rax and rdx are overwritten. */
     public Node accumulator(Register into) {
         fixed = new int[] {Register.RAX.number};
         fixedResult = into.number;
@@ -166,13 +166,13 @@ public final class Node extends MachineInstruction implements NodeInput {
         return this;
     }
 
-    /** For a store, a comparison or a gather, which say themselves what becomes of the other lanes. */
+    /** Adds a mask to a store, a comparison or a gather, which say themselves what becomes of the other lanes. */
     public Node under(@Nullable VirtualRegister lanes) {
         mask = lanes;
         return this;
     }
 
-    /** As {@link #under}, for a gather or scatter, which clears its mask. */
+    /** Adds a mask to a gather or scatter, which clears it. */
     public Node consuming(VirtualRegister lanes) {
         consumesMask = true;
         return under(lanes);
@@ -183,7 +183,7 @@ public final class Node extends MachineInstruction implements NodeInput {
         return under(lanes);
     }
 
-    /** Lanes outside the mask come from {@code others}. */
+    /** Adds a mask, outside which the lanes come from {@code others}. */
     public Node merging(VirtualRegister lanes, VirtualRegister others) {
         if (others.isZero()) return zeroing(lanes);
         operands = Arrays.copyOf(operands, operands.length + 1);
@@ -191,7 +191,7 @@ public final class Node extends MachineInstruction implements NodeInput {
         return tie(1 << operands.length - 1).under(lanes);
     }
 
-    /** Whether it is the same instruction on the same registers and immediates. */
+    /** Tells whether it is the same instruction on the same registers and immediates. */
     public boolean repeats(Node other) {
         if (mnemonic != other.mnemonic || size != other.size || operands.length != other.operands.length) return false;
         for (int k = 0; k < operands.length; k++) {
@@ -244,7 +244,7 @@ public final class Node extends MachineInstruction implements NodeInput {
         return isCommutative && (set & 0b11) != 0 ? set | 0b11 : set;
     }
 
-    /** Whether memory holds as much of an operand as the instruction reads. */
+    /** Tells whether memory holds as much of an operand as the instruction reads. */
     private boolean canBeRead(VirtualRegister operand, boolean hasEvex) {
         return switch (operand.origin) {
             case COMPUTED, STORED -> operand.bytes >= size;

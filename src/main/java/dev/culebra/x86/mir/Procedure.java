@@ -13,20 +13,24 @@ import java.util.List;
  * </pre>
  */
 public final class Procedure {
-    /** How it is entered and left. */
+    /** A linkage says how a procedure is entered and left. */
     public enum Linkage {
-        /** As C code is. So it is for a leaf, and for a pure function, whose callers keep some registers. */
+        /**
+         * The procedure follows the C convention. A leaf does, and a pure function, whose callers keep some registers.
+         */
         C,
-        /** As {@code C}, but it saves no register, and checks the stack's limit. */
+        /** The procedure takes arguments as C does, but saves no register, and checks the stack's limit. */
         INTERNAL,
-        /** The entry of a framed program: the entry stub falls into it, and it leaves as an exit does. */
+        /**
+         * The procedure is the entry of a framed program. The entry stub falls into it, and it leaves as an exit does.
+         */
         OUTERMOST
     }
 
     public final Function function;
     public final Linkage linkage;
     
-    /** The registers that it must leave as it found them. */
+    /** This holds the registers that it must leave as it found them. */
     public final long preserved;
 
     public final Label label;
@@ -35,9 +39,9 @@ public final class Procedure {
     public int outgoingBytes;
     int localBytes;
     public int spillBytes;
-    /** The registers that it must save for its caller. */
+    /** This holds the registers that it must save for its caller. */
     public long saved;
-    /** The width of its widest vector register. */
+    /** This is the width of its widest vector register. */
     public int vectorBytes = 16;
 
     Procedure(Function function, Linkage linkage, CallingConvention convention) {
@@ -62,7 +66,7 @@ public final class Procedure {
         return roundUp(localsOffset() + localBytes, alignment());
     }
 
-    /** How far the prologue lowers the stack pointer, after saving registers. */
+    /** Gives how far the prologue lowers the stack pointer, after saving registers. */
     public int frameBytes() {
         return roundUp(spillsOffset() + spillBytes, alignment());
     }
@@ -71,7 +75,9 @@ public final class Procedure {
         return frameBytes() + (Long.bitCount(saved) + 1) * Long.BYTES;
     }
 
-    /** Only the outermost frame knows where it is. Alignment is for speed alone: no instruction here demands it. */
+    /**
+     * Gives the frame's alignment. Only the outermost frame knows where it lies, and no instruction here demands any.
+     */
     private int alignment() {
         return linkage == Linkage.OUTERMOST ? 64 : Long.BYTES;
     }

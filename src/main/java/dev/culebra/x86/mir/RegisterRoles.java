@@ -8,16 +8,16 @@ import dev.culebra.x86.asm.Register;
 
 /** Says which registers are reserved, and which the allocator may use. */
 public final class RegisterRoles {
-    /** In a framed program, the address of the frame. */
+    /** In a framed program, this register holds the address of the frame. */
     public static final Register FRAME = RBP;
-    /** In a framed program, the fuel that is left. */
+    /** In a framed program, this register holds the fuel that is left. */
     public static final Register FUEL = R15;
 
     public static final long ALL = range(RAX, K7);
 
     private RegisterRoles() {}
 
-    /** The registers that a procedure may allocate, among those {@code allowed}. */
+    /** Gives the registers that a procedure may allocate, among those {@code allowed}. */
     public static RegisterFile available(Procedure procedure, Target target, boolean isFramed, long allowed) {
         long general = range(RAX, R15) & ~RSP.bit() & ~(isFramed ? FRAME.bit() | FUEL.bit() : 0);
         long vector = range(V0, target.vectorRegisters() > 16 ? V31 : V15);

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The calling convention of Linux and macOS, extended to pass masks in mask registers. */
 public final class SystemV implements CallingConvention {
-    /** The registers for arguments, by bank. */
+    /** This holds the registers for arguments, by bank. */
     private static final Register[][] ARGUMENTS = {
         {RDI, RSI, RDX, RCX, R8, R9}, {V0, V1, V2, V3, V4, V5, V6, V7}, {K1, K2, K3, K4}
     };

@@ -7,16 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A virtual register. One that holds 32 bits of a general register has zeros above them. */
 public final class VirtualRegister extends LiveRange implements NodeInput {
-    /** Where it comes from. All but the first can be rematerialised. */
+    /** An origin says where a value comes from. All but the first can be rematerialised. */
     public enum Origin {
         COMPUTED,
-        /** {@code bits} in every element. */
+        /** The value has {@code bits} in every element. */
         CONSTANT,
-        /** What is at {@code place}. */
+        /** The value is what lies at {@code place}. */
         STORED,
-        /** What is at {@code place}, in every element. */
+        /** The value has what lies at {@code place} in every element. */
         REPEATED,
-        /** The address of {@code place}. */
+        /** The value is the address of {@code place}. */
         ADDRESS
     }
 
@@ -26,9 +26,9 @@ public final class VirtualRegister extends LiveRange implements NodeInput {
     public final long bits;
     private final @Nullable Address place;
 
-    /** For the scheduler: the loop's parameter whose next value this is. */
+    /** The scheduler notes here the loop parameter whose next value this is. */
     public @Nullable VirtualRegister replaces;
-    /** For the scheduler: how often the rest of the block reads it. */
+    /** The scheduler notes here how often the rest of the block reads the value. */
     public int usesAhead;
 
     public VirtualRegister(Bank bank, int bytes) {

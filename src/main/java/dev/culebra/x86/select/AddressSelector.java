@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  * sum did not wrap: with zeros if {@code c < 0}, and with its sign if {@code c > 0}.
  */
 final class AddressSelector {
-    /** A bound on each term of a displacement, under which their sum cannot overflow. */
+    /** This is a bound on each term of a displacement, under which their sum cannot overflow. */
     private static final int MAX_TERM = 1 << 28;
 
     private final NodeBuilder code;
     private final OperandSelector in;
     private final Map<Value, Address> locals = new HashMap<>();
 
-    /** An access that has each value as its index, and so shows that it is not negative. */
+    /** This holds, by value id, an access that has the value as its index, and so shows that it is not negative. */
     private final @Nullable Value[] indexedBy;
 
     private final int[] indexUses;
@@ -57,7 +57,7 @@ final class AddressSelector {
         }
     }
 
-    /** The address of a load or store. */
+    /** Gives the address of a load or store. */
     Address of(Value value) {
         Access access = value.access();
         Value index = value.index();
@@ -115,7 +115,7 @@ final class AddressSelector {
         return term > -MAX_TERM && term < MAX_TERM;
     }
 
-    /** Where a slot's array or an address begins. */
+    /** Gives where a slot's array or an address begins. */
     Address start(Value memory) {
         if (memory.type == Type.I32) {
             Address entry = slotEntry(memory, Frame.base(0));
@@ -147,7 +147,7 @@ final class AddressSelector {
         return place;
     }
 
-    /** The word of the slot table that a {@code LENGTH}, {@code SIZE} or {@code BASE} reads. */
+    /** Gives the word of the slot table that a {@code LENGTH}, {@code SIZE} or {@code BASE} reads. */
     Address slotEntry(Value value) {
         int word = value.op == Op.LENGTH ? Frame.length(0) : value.op == Op.SIZE ? Frame.size(0) : Frame.base(0);
         return slotEntry(value.args[0], word);
@@ -160,7 +160,7 @@ final class AddressSelector {
         return Address.frameWord(wordOfFirst).indexed(words.value(), Long.BYTES);
     }
 
-    /** Whether an integer is known not to be negative, at the value being selected. */
+    /** Tells whether an integer is known not to be negative, at the value being selected. */
     boolean isNonNegative(Value value) {
         Value access = indexedBy[value.id];
         Value here = in.root();
@@ -176,7 +176,10 @@ final class AddressSelector {
         };
     }
 
-    /** Shared by all that ask within the value's own loop, and so made right after the value is. */
+    /**
+     * Gives an int extended to 64 bits. Users within the int's own loop share one, which is made right after the int
+     * is.
+     */
     private VirtualRegister signExtended(Value value) {
         Block here = in.root().block;
         boolean isComputed = value.op == Op.PARAM || !value.op.isSource();
@@ -192,7 +195,7 @@ final class AddressSelector {
         return variable;
     }
 
-    /** Called after a value's own nodes. */
+    /** Makes the extension that {@link #signExtended} promised. It is called after a value's own nodes. */
     void extendIfAsked(Value value) {
         VirtualRegister variable = signExtended[value.id];
         if (variable != null) code.define(variable, code.general(MOVSXD, 8, in.register(value)));

@@ -55,7 +55,10 @@ final class BlendSelector {
         return isInverted ? blend(type, mask, otherwise, then) : blend(type, mask, then, otherwise);
     }
 
-    /** {@code a < b ? a : b} is just what {@code vminps} does, NaNs and zeros included. */
+    /**
+     * Selects {@code a < b ? a : b} as {@code vminps}, which does just that, NaNs and zeros included, and likewise a
+     * maximum.
+     */
     private @Nullable Node extreme(Value condition, Value then, Value otherwise) {
         if (condition.op != Op.LT || !then.type.isFloat()) return null;
         Value a = condition.args[0];
@@ -95,7 +98,9 @@ final class BlendSelector {
         return code.vector(isWide(type) ? VBLENDVPD : VBLENDVPS, size, in.register(otherwise), packed(then), mask);
     }
 
-    /** A packed instruction would read past a scalar in memory. */
+    /**
+     * Gives an operand for a packed instruction. A scalar must be in a register, since in memory it would be read past.
+     */
     private NodeInput packed(Value value) {
         return value.type.isVector() ? in.source(value) : in.register(value);
     }
@@ -113,7 +118,9 @@ final class BlendSelector {
         return code.vector(blend, size(type), in.register(others), node).under(mask);
     }
 
-    /** Whether its last instruction has lanes as wide as its own, and is too quick to mind waiting for the mask. */
+    /**
+     * Tells whether its last instruction has lanes as wide as its own, and is too quick to mind waiting for the mask.
+     */
     private static boolean isMaskable(Value value) {
         return switch (value.op) {
             case ADD, SUB, NEG, ABS, AND, OR, XOR, SHL, SHR, USHR, ROTATE_LEFT -> true;
@@ -123,7 +130,10 @@ final class BlendSelector {
         };
     }
 
-    /** A set lane of a mask is -1, so {@code mask ? x + y : x} is {@code x + (mask & y)}, or {@code x - mask}. */
+    /**
+     * Selects a masked sum. A set lane is -1, so {@code mask ? x + y : x} is {@code x + (mask & y)}, or {@code x -
+     * mask}.
+     */
     private @Nullable Node addWhere(Type type, Value condition, boolean isInverted, Value sum, Value others) {
         if (sum.op != Op.ADD || !sum.type.isInteger() || (sum.args[0] != others && sum.args[1] != others)) return null;
         Value step = sum.args[sum.args[0] == others ? 1 : 0];

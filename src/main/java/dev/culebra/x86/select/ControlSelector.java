@@ -32,7 +32,7 @@ import java.util.List;
 final class ControlSelector {
 
     private static final int MIN_TABLE_CASES = 5;
-    /** How many entries a jump table may have for each case. */
+    /** This is how many entries a jump table may have for each case. */
     private static final int MAX_TABLE_SPARSENESS = 8;
 
     private final NodeBuilder code;
@@ -64,14 +64,14 @@ final class ControlSelector {
         return MaskSelector.isMask(value.type) ? masks.canonical(value) : in.exact(value);
     }
 
-    /** The registers of those of a block's parameters, or of a jump's arguments for them, that matter. */
+    /** Gives the registers of a block's live parameters, or of a jump's arguments for them. */
     VirtualRegister[] liveAmong(Value[] values, Block target) {
         List<VirtualRegister> live = new ArrayList<>(values.length);
         for (int k = 0; k < values.length; k++) if (in.usage.isLive(target.params()[k])) live.add(register(values[k]));
         return live.toArray(new VirtualRegister[0]);
     }
 
-    /** An argument on the stack is read from there whenever it is wanted. */
+    /** Binds the function's parameters. An argument on the stack is read from there whenever it is wanted. */
     void receiveArguments() {
         CallingConvention.Arguments places = unit.convention.arguments();
         List<VirtualRegister> inRegisters = new ArrayList<>();
@@ -157,7 +157,10 @@ final class ControlSelector {
         code.control(Form.CHECK, handedOut).when(test).numbered((int) check.imm).takesAnything = true;
     }
 
-    /** Nothing stays in a register meanwhile, so the addresses of arrays are read afresh afterwards. */
+    /**
+     * Selects a poll or a fetch. Nothing stays in a register meanwhile, so arrays' addresses are read afresh
+     * afterwards.
+     */
     void suspend(Value value) {
         handOut(value.args);
         code.control(Form.SUSPEND).numbered(value.op == Op.POLL ? Frame.POLLED : (int) value.imm).clobbers =

@@ -20,7 +20,7 @@ import dev.culebra.x86.mir.VirtualRegister;
 
 /** Selects changes of kind. The hardware turns a float that fits no integer into the minimum; Java saturates. */
 final class ConversionSelector {
-    /** Makes vcvtps2ph round to nearest. */
+    /** This immediate makes vcvtps2ph round to nearest. */
     private static final int TO_NEAREST = 0;
 
     private static final int MAX_LOGIC_DEPTH = 3;

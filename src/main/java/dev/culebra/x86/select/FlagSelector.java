@@ -46,7 +46,10 @@ final class FlagSelector {
         return FlagReading.of(Condition.NE);
     }
 
-    /** A condition from outside the loop stays there: one register then serves for its two operands. */
+    /**
+     * Tells whether to compute a condition again here. One from outside the loop stays there, in one register rather
+     * than two.
+     */
     private boolean isNearby(Value condition) {
         if (condition.op == Op.SPEND) return isSpentByBranch(condition);
         boolean setsFlags = condition.op.isComparison() || condition.op == Op.ANY;
@@ -143,7 +146,7 @@ final class FlagSelector {
         return mnemonic == CMP || mnemonic == TEST || mnemonic == VUCOMISS || mnemonic == VUCOMISD;
     }
 
-    /** A comparison, {@code ANY} or {@code SPEND} as 0 or 1. */
+    /** Computes a comparison, {@code ANY} or {@code SPEND} as 0 or 1. */
     Node materialize(Value condition) {
         if (in.usage.count(condition) > 1) in.forbidFolding();
         return set(compute(condition));
@@ -162,7 +165,7 @@ final class FlagSelector {
         return code.general(SET, 4, code.constant(Type.I32, 0)).when(condition).tie();
     }
 
-    /** A choice between two integers or booleans. */
+    /** Selects a choice between two integers or booleans. */
     Node select(Value value) {
         int size = size(value.type);
         Value then = value.args[1];

@@ -25,7 +25,7 @@ final class FloatSelector {
     private static final int TO_NEAREST = 8;
     private static final int DOWN = 9;
     private static final int UP = 10;
-    /** Makes vrangeps give the maximum, with 0.0 above -0.0. */
+    /** This immediate makes vrangeps give the maximum, with 0.0 above -0.0. */
     private static final int RANGE_MAX = 5;
 
     private final NodeBuilder code;
@@ -85,17 +85,20 @@ final class FloatSelector {
                 : code.vector(mnemonic, size(type), in.register(a), in.register(a), imm(mode));
     }
 
-    /** {@code a < b ? a : b}. */
+    /** Computes {@code a < b ? a : b}. */
     Node lesser(Type type, NodeInput a, NodeInput b) {
         return code.vector(pick(type, VMINSS, VMINSD, VMINPS, VMINPD), size(type), a, b);
     }
 
-    /** {@code a > b ? a : b}. */
+    /** Computes {@code a > b ? a : b}. */
     Node greater(Type type, NodeInput a, NodeInput b) {
         return code.vector(pick(type, VMAXSS, VMAXSD, VMAXPS, VMAXPD), size(type), a, b);
     }
 
-    /** The two orders differ only for a NaN or two zeros, and then "or" keeps the NaN or the minus sign. */
+    /**
+     * Selects Java's minimum. The two orders differ only for a NaN or two zeros, and then "or" keeps the NaN or the
+     * minus sign.
+     */
     private Node min(Type type, Value a, Value b) {
         if (isOrdinary(b) || b.isConstant(0)) return lesser(type, in.register(b), in.source(a));
         VirtualRegister x = in.register(a);
@@ -119,7 +122,7 @@ final class FloatSelector {
         return bitwise(VORPS, VORPD, type, ordered, unordered);
     }
 
-    /** A constant that is neither a zero nor a NaN. */
+    /** Tells whether a value is a constant that is neither a zero nor a NaN. */
     private static boolean isOrdinary(Value value) {
         return value.isConstant() && Math.abs(Evaluator.toDouble(value.type.kind, value.imm)) > 0;
     }

@@ -82,7 +82,7 @@ final class GatherSelector {
         return element.bytes < 4 ? code.vector(AccessSelector.widening(element, load.type), size(load.type), packed) : packed;
     }
 
-    /** Some lanes, side by side in 16 bytes. */
+    /** Loads some lanes, side by side in 16 bytes. */
     private Node part(int bytes, Address address, Indices indices, int from, int to) {
         Mnemonic insert = bytes == 1 ? VPINSRB : bytes == 2 ? VPINSRW : bytes == 4 ? VPINSRD : VPINSRQ;
         Address first = address.indexed(indices.lane(from), address.scale());
@@ -101,7 +101,7 @@ final class GatherSelector {
         return part;
     }
 
-    /** Through memory, which is the quicker way on Zen 5. */
+    /** This passes the indices through memory, which is the quicker way on Zen 5. */
     private final class ThroughMemory implements Indices {
         private final Address place;
         private final int bytes;
@@ -119,7 +119,7 @@ final class GatherSelector {
         }
     }
 
-    /** Eight bytes at a time, which is the quicker way on Zen 3. */
+    /** This extracts the indices eight bytes at a time, which is the quicker way on Zen 3. */
     private final class Extracted implements Indices {
         private final Value index;
         private NodeInput half;

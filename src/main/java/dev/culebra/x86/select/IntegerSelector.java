@@ -92,7 +92,7 @@ final class IntegerSelector {
         return code.node(Form.SUM, ADD, size, code.variable(Bank.GENERAL, size), a, b);
     }
 
-    /** A private value as the base and index of an address, if it has such a shape. */
+    /** Gives a private value as the base and index of an address, if it has such a shape. */
     private @Nullable Address asAddress(Value value) {
         if (!in.isPrivate(value)) return null;
         if (value.op == Op.MUL && value.args[1].isConstant()) return multiple(value.args[0], value.args[1].imm);
@@ -111,7 +111,7 @@ final class IntegerSelector {
         return Address.at(in.register(scaled == b ? a : b)).indexed(in.register(scaled.args[0]), scaleOf(scaled));
     }
 
-    /** 2, 4 or 8 for a private shift that an address can do; otherwise 0. */
+    /** Gives 2, 4 or 8 for a private shift that an address can do, and otherwise 0. */
     private int scaleOf(Value value) {
         if (!in.isPrivate(value, Op.SHL) || !value.args[1].isConstant()) return 0;
         long count = value.args[1].imm;
@@ -167,7 +167,7 @@ final class IntegerSelector {
         return choose(size, takesSecond, in.register(a), in.register(b));
     }
 
-    /** The second operand if the flags meet the condition, else the first. */
+    /** Gives the second operand if the flags meet the condition, else the first. */
     Node choose(int size, Condition condition, NodeInput otherwise, NodeInput then) {
         return code.node(Form.CONDITIONAL_MOVE, CMOV, size, code.variable(Bank.GENERAL, size), otherwise, then)
                 .when(condition)
@@ -183,7 +183,10 @@ final class IntegerSelector {
         return fused != null ? fused : commutative(AND, size, a, b);
     }
 
-    /** Booleans are 0 or 1, so {@code andn} suits them too. */
+    /**
+     * Selects {@code andn}, {@code blsi} or {@code blsr} if one fits. Booleans are 0 or 1, so {@code andn} suits them
+     * too.
+     */
     private @Nullable Node fusedAnd(int size, Value a, Value b) {
         if (!in.isPrivate(b)) return null;
         if (b.op == Op.NOT) return code.general(ANDN, size, in.register(b.args[0]), in.source(a));
@@ -199,7 +202,7 @@ final class IntegerSelector {
         return code.general(byConstant, size, in.register(value), imm(bits)).tie();
     }
 
-    /** The instructions read only a count's low bits. */
+    /** Gives a shift's count without any mask or widening, since the instructions read only its low bits. */
     private VirtualRegister count(Value count, int size) {
         long low = 8L * size - 1;
         while (true) {

@@ -19,7 +19,7 @@ import java.util.Objects;
 
 /** Selects arithmetic on vectors of integers. AVX2 lacks much of it for 64-bit lanes. */
 final class IntegerVectorSelector {
-    /** Makes vpshufd copy the high half of each 64-bit lane to its low half. */
+    /** This immediate makes vpshufd copy the high half of each 64-bit lane to its low half. */
     private static final int HIGH_HALVES = 0b11_11_01_01;
 
     private final NodeBuilder code;
@@ -96,7 +96,7 @@ final class IntegerVectorSelector {
         return count == 1 ? add(type, a, a) : code.vector(pick(type, VPSLLD, VPSLLQ), size(type), a, imm(count));
     }
 
-    /** {@code a > b ? then : otherwise}, for 64-bit lanes with AVX2. */
+    /** Computes {@code a > b ? then : otherwise}, for 64-bit lanes with AVX2. */
     private Node whereGreater(Value a, Value b, Value then, Value otherwise) {
         Node isGreater = code.vector(VPCMPGTQ, size(a.type), in.register(a), in.register(b));
         return code.vector(VBLENDVPD, size(a.type), in.register(otherwise), in.register(then), isGreater);
@@ -139,7 +139,7 @@ final class IntegerVectorSelector {
                 code.vector(VPMULUDQ, size, x, y).commute());
     }
 
-    /** Whether each lane is known to be below {@code 2^bits}, and not negative. */
+    /** Tells whether each lane is known to be below {@code 2^bits}, and not negative. */
     private static boolean fitsBits(Value value, int bits) {
         Value last = value.args.length == 0 ? value : value.args[value.args.length - 1];
         return switch (value.op) {
@@ -167,7 +167,7 @@ final class IntegerVectorSelector {
                 : value.op == Op.CONVERT && value.args[0].type.isInteger();
     }
 
-    /** For an instruction that ignores the high half. */
+    /** Drops a mask of the low half, for an instruction that ignores the high half anyway. */
     private Value lowHalf(Value value) {
         return in.isPrivate(value, Op.AND) && value.args[1].isConstant(0xFFFF_FFFFL) ? value.args[0] : value;
     }
@@ -177,7 +177,7 @@ final class IntegerVectorSelector {
         return code.vector(VPSHUFD, size(value.type), in.register(value), imm(HIGH_HALVES));
     }
 
-    /** Of 32-bit lanes: the even and the odd ones are multiplied apart. */
+    /** Selects the high halves of 32-bit products. The even and the odd lanes are multiplied apart. */
     private Node multiplyHigh(Mnemonic widening, Type type, Value a, Value b) {
         int size = size(type);
         Node even = code.vector(widening, size, in.register(a), in.register(b));
@@ -187,7 +187,7 @@ final class IntegerVectorSelector {
         return code.vector(VPBLENDD, size, moved, odd, imm(0xAA));
     }
 
-    /** Of 32-bit lanes: a double holds the quotient closely enough that truncating it is exact. */
+    /** Divides 32-bit lanes as doubles, which hold the quotient closely enough that truncating it is exact. */
     private Node divide(int size, NodeInput a, NodeInput b) {
         if (size < (code.hasEvex ? 64 : 32)) {
             Node quotient = code.vector(
@@ -230,7 +230,7 @@ final class IntegerVectorSelector {
         return code.vector(byConstant, size(type), code.hasEvex ? in.source(value) : in.register(value), imm(bits));
     }
 
-    /** Java takes a count modulo the width, and the instructions do not. */
+    /** Gives a shift's count modulo the width, as Java takes it and the instructions do not. */
     private NodeInput reduced(Value count) {
         int bits = count.type.kind.bits;
         if (fitsBits(count, Integer.numberOfTrailingZeros(bits)) && count.op != Op.LOAD) return in.register(count);

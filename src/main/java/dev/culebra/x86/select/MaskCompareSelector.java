@@ -35,12 +35,15 @@ final class MaskCompareSelector {
         this.in = in;
     }
 
-    /** Whether one instruction gives either the comparison or its opposite, as is wanted. */
+    /** Tells whether one instruction gives either the comparison or its opposite, as is wanted. */
     boolean canInvert(Value comparison) {
         return code.hasEvex || comparison.args[0].type.isFloat();
     }
 
-    /** AVX2 compares integers only for "equal" and "greater". */
+    /**
+     * Tells whether the instruction gives the opposite of a comparison. AVX2 compares integers only for "equal" and
+     * "greater".
+     */
     boolean isNaturallyInverted(Value comparison) {
         if (canInvert(comparison)) return false;
         return comparison.op == Op.NE
@@ -48,14 +51,17 @@ final class MaskCompareSelector {
                 || (comparison.op == Op.BELOW && !isWide(comparison.args[0].type));
     }
 
-    /** {@code x <= 5} is {@code x < 6}, and {@code 5 <= x} is {@code 4 < x}. */
+    /** Tells whether a constant can absorb the equality: {@code x <= 5} is {@code x < 6}. */
     private static boolean hasStrictForm(Value comparison) {
         Value a = comparison.args[0];
         Value b = comparison.args[1];
         return b.isConstant() ? b.imm != b.type.kind.max() : a.isConstant() && a.imm != a.type.kind.min();
     }
 
-    /** Inverted as asked if {@link #canInvert}, and otherwise as it naturally is. */
+    /**
+     * Selects a comparison. It is inverted as asked if {@link #canInvert}, and otherwise if {@link
+     * #isNaturallyInverted}.
+     */
     Node compare(Value comparison, boolean isInverted) {
         Op op = comparison.op;
         Value a = comparison.args[0];

@@ -59,12 +59,12 @@ final class MaskSelector {
         return type.isBool() && type.isVector();
     }
 
-    /** The mask as parameters and arguments have it. */
+    /** Gives the mask as parameters and arguments have it. */
     VirtualRegister canonical(Value mask) {
         return get(mask, form(mask.type, true, false));
     }
 
-    /** The mask for the lanes of some data. */
+    /** Gives the mask for the lanes of some data. */
     VirtualRegister of(Value mask, Type data, boolean isInverted) {
         return get(mask, form(mask.type, isWide(data), isInverted));
     }
@@ -97,7 +97,7 @@ final class MaskSelector {
         return code.constant(Bank.VECTOR, bytes(mask, form), 4, isSet ? -1 : 0);
     }
 
-    /** Whether the inverted form is the one that needs no extra instruction. */
+    /** Tells whether the inverted form is the one that needs no extra instruction. */
     boolean prefersInverted(Value mask) {
         return prefersInverted[mask.id];
     }
@@ -116,7 +116,10 @@ final class MaskSelector {
         };
     }
 
-    /** Widening takes one instruction and narrowing two, so masks of both widths are combined as wide ones. */
+    /**
+     * Tells whether a mask is best made with 32-bit lanes. Widening is cheaper than narrowing, so mixed widths combine
+     * as wide.
+     */
     private boolean comesNarrow(Value mask) {
         if (mask.op.isComparison()) return !isWide(mask.args[0].type);
         for (Value arg : mask.args) if (!arg.isConstant() && !prefersNarrow[arg.id]) return false;
@@ -128,18 +131,18 @@ final class MaskSelector {
         return mask.op.isComparison() && in.usage.count(mask) == 1;
     }
 
-    /** Whether this form costs nothing. */
+    /** Tells whether this form costs nothing. */
     boolean isFree(Value mask, boolean isInverted) {
         return prefersInverted(mask) == isInverted || (code.hasEvex && privateComparison(mask) != null);
     }
 
-    /** The comparison under any {@code NOT}s, if nothing else uses it. */
+    /** Gives the comparison under any {@code NOT}s, if nothing else uses it. */
     private @Nullable Value privateComparison(Value mask) {
         while (in.isPrivate(mask, Op.NOT)) mask = mask.args[0];
         return mask.op.isComparison() && in.isPrivate(mask) ? mask : null;
     }
 
-    /** The form that is cheapest, for a user that can read any. */
+    /** Gives the form that is cheapest, for a user that can read any. */
     private int cheapest(Value mask, boolean isInverted) {
         return form(mask.type, !prefersNarrow[mask.id], isInverted);
     }
@@ -211,7 +214,7 @@ final class MaskSelector {
         return prefersInverted(mask) ? INVERTED : 0;
     }
 
-    /** With {@code flip}, this is "or": the inverse of "and" on the inverses. */
+    /** Selects "and", or with {@code flip} "or", which is the inverse of "and" on the inverses. */
     private Computed and(Type type, int width, Value a, Value b, int flip) {
         if (code.hasEvex && flip == 0) {
             Node masked = maskedComparison(a, b);
@@ -237,7 +240,7 @@ final class MaskSelector {
         return comparisons.compare(comparison, prefersInverted(test)).under(get(lanes, 0));
     }
 
-    /** A boolean as a mask with all of its lanes alike. */
+    /** Gives a boolean as a mask with all of its lanes alike. */
     Node broadcast(Type type, int form, NodeInput bool) {
         Node ones = code.general(NEG, 4, bool).tie();
         if (!code.hasEvex) return code.vector(VPBROADCASTD, bytes(type, form), code.vector(VMOVD, 4, ones));

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the nodes for one value of the IR at a time, and the rematerialisable variables that they share. */
 public final class NodeBuilder {
-    /** Whether the target is AVX-512. */
+    /** This says whether the target is AVX-512. */
     final boolean hasEvex;
 
     final DataPool pool;
@@ -32,7 +32,7 @@ public final class NodeBuilder {
     private final List<Node> pending = new ArrayList<>();
     private final Map<Key, VirtualRegister> shared = new HashMap<>();
 
-    /** Spelled out, since a record's own methods are slow to link in a cold JVM. */
+    /** A key's methods are spelled out, since a record's own are slow to link in a cold JVM. */
     private record Key(int shape, long bits, @Nullable Object place) {
         @Override
         public boolean equals(@Nullable Object other) {
@@ -56,7 +56,7 @@ public final class NodeBuilder {
 
     // Types
 
-    /** How many bytes of a register a value fills. A vector mask has no one size. */
+    /** Gives how many bytes of a register a value fills. A vector mask has no one size. */
     static int size(Type type) {
         return type.lanes * elementBytes(type);
     }
@@ -69,7 +69,7 @@ public final class NodeBuilder {
         return type.kind.bits == 64;
     }
 
-    /** The size of a packed instruction that can work on a value. */
+    /** Gives the size of a packed instruction that can work on a value. */
     static int packedSize(Type type) {
         return Math.max(16, size(type));
     }
@@ -82,7 +82,7 @@ public final class NodeBuilder {
         return type.isVector() ? pick(type, ps, pd) : pick(type, ss, sd);
     }
 
-    /** AVX-512 spells some instructions afresh, for each width. */
+    /** Picks a mnemonic that AVX-512 spells afresh for each width. */
     Mnemonic pick(Type type, Mnemonic vex, Mnemonic narrow, Mnemonic wide) {
         return hasEvex ? pick(type, narrow, wide) : vex;
     }
@@ -102,12 +102,12 @@ public final class NodeBuilder {
         return node(Form.PLAIN, mnemonic, size, variable(Bank.VECTOR, size), operands);
     }
 
-    /** A node that gives a mask register. */
+    /** Gives a node that gives a mask register. */
     Node mask(Mnemonic mnemonic, int size, NodeInput... operands) {
         return node(Form.PLAIN, mnemonic, size, variable(Bank.MASK, Short.BYTES), operands);
     }
 
-    /** A node that gives nothing but flags or a store. */
+    /** Gives a node that gives nothing but flags or a store. */
     Node effect(Mnemonic mnemonic, int size, NodeInput... operands) {
         return node(Form.PLAIN, mnemonic, size, null, operands);
     }
@@ -123,7 +123,7 @@ public final class NodeBuilder {
         return node;
     }
 
-    /** The low half of each 64-bit lane, side by side. */
+    /** Gives the low half of each 64-bit lane, side by side. */
     Node lowHalves(int size, NodeInput longs) {
         if (hasEvex) return vector(Mnemonic.VPMOVQD, size, longs);
         Node upper = vector(Mnemonic.VEXTRACTF128, 32, longs, Literal.imm(1));
@@ -171,19 +171,19 @@ public final class NodeBuilder {
         return constant(Bank.MASK, Short.BYTES, 4, bits);
     }
 
-    /** A constant vector with these elements. */
+    /** Gives a constant vector with these elements. */
     VirtualRegister elements(long[] elements, int elementBytes) {
         return stored(Bank.VECTOR, elements.length * elementBytes, Address.at(pool.of(elements, elementBytes)));
     }
 
-    /** A constant vector with the same 16 bytes in each of its 128-bit parts. */
+    /** Gives a constant vector with the same 16 bytes in each of its 128-bit parts. */
     VirtualRegister pattern(int size, long low, long high) {
         long[] elements = new long[size / Long.BYTES];
         for (int k = 0; k < elements.length; k++) elements[k] = k % 2 == 0 ? low : high;
         return elements(elements, Long.BYTES);
     }
 
-    /** What is at a place that changes only where every register is clobbered. */
+    /** Gives what is at a place that changes only where every register is clobbered. */
     VirtualRegister stored(Bank bank, int bytes, Address place) {
         return share(bank, bytes, Origin.STORED, bytes, 0, place);
     }

@@ -28,9 +28,9 @@ final class OperandSelector {
 
     private final NodeBuilder code;
     private final @Nullable VirtualRegister[] registers;
-    /** How many effects come before each value in its block. */
+    /** This holds how many effects come before each value in its block. */
     private final int[] epochs;
-    /** Whether an I32 that came from outside may have rubbish above it, as a leaf's argument may. */
+    /** This says whether an I32 that came from outside may have rubbish above it, as a leaf's argument may. */
     private final boolean hasDirtyArguments;
 
     private Value root;
@@ -69,14 +69,14 @@ final class OperandSelector {
         mayFoldLoads = false;
     }
 
-    /** The register that something has asked for, which the value's own nodes must now define. */
+    /** Gives the register that something has asked for, which the value's own nodes must now define. */
     @Nullable
     VirtualRegister demanded(Value value) {
         VirtualRegister variable = registers[value.id];
         return variable == null || variable.isRematerializable ? null : variable;
     }
 
-    /** Whether its only user is what is being selected, nearby, so that it may become a part of that. */
+    /** Tells whether its only user is what is being selected, nearby, so that it may become a part of that. */
     boolean isPrivate(Value value) {
         return usage.count(value) == 1 && value.block == root.block && registers[value.id] == null;
     }
@@ -90,13 +90,13 @@ final class OperandSelector {
         return value.type.isVector() && isPrivate(value, Op.BITCAST) ? value.args[0] : value;
     }
 
-    /** A register whose low bytes hold a value. Not for a vector mask: see {@link MaskSelector}. */
+    /** Gives a register whose low bytes hold a value. Not for a vector mask: see {@link MaskSelector}. */
     VirtualRegister register(Value value) {
         while (isLowPart(value)) value = value.args[0];
         return exact(value);
     }
 
-    /** As {@link #register}, with zeros above an I32, as parameters and results have. */
+    /** Gives a register as {@link #register} does, with zeros above an I32, as parameters and results have. */
     VirtualRegister exact(Value value) {
         while (isAlias(value)) value = value.args[0];
         VirtualRegister variable = registers[value.id];
@@ -137,7 +137,7 @@ final class OperandSelector {
         return !value.type.isVector() && !value.isConstant() && !mayBeDirty;
     }
 
-    /** An I32 in a register that can be read as 64 bits. */
+    /** Gives an I32 in a register that can be read as 64 bits. */
     VirtualRegister zeroExtended(Value value) {
         if (value.isConstant()) return code.constant(Type.I64, value.imm & 0xFFFF_FFFFL);
         return isClean(value)
@@ -167,12 +167,12 @@ final class OperandSelector {
         return Address.frameWord(Frame.input((int) value.imm));
     }
 
-    /** A register, or the address of a load that can be done here instead. The caller must use it just once. */
+    /** Gives a register, or the address of a load that can be done here instead. The caller must use it just once. */
     NodeInput source(Value value) {
         return canFold(value) ? addresses.of(peek(value)) : register(value);
     }
 
-    /** As {@link #source}, or an immediate. */
+    /** Gives an immediate if the value fits one, and else its {@link #source}. */
     NodeInput sourceOrImmediate(Value value) {
         return isImmediate(value) ? Literal.imm(value.imm) : source(value);
     }
@@ -186,7 +186,7 @@ final class OperandSelector {
         return isMovableLoad(load) && load.access().element() == Element.of(load.type.kind);
     }
 
-    /** Whether it is a plain load that may as well be done here. */
+    /** Tells whether it is a plain load that may as well be done here. */
     boolean isMovableLoad(Value load) {
         return mayFoldLoads
                 && isPrivate(load, Op.LOAD)
@@ -195,7 +195,7 @@ final class OperandSelector {
                 && !load.index().type.isVector();
     }
 
-    /** The two operands of a commutative op, with the one that can be in the instruction last. */
+    /** Gives the two operands of a commutative op, with the one that can be in the instruction last. */
     NodeInput[] commuted(Value a, Value b) {
         boolean swaps = canFold(a) && !canFold(b);
         return new NodeInput[] {register(swaps ? b : a), source(swaps ? a : b)};

@@ -19,7 +19,7 @@ import java.util.List;
  * loop's variable waits for the last use of the current one, so that it can take the same register.
  */
 public final class Scheduler {
-    /** Bounds the time spent, and how far operands are kept alive. */
+    /** This bounds the time spent, and how far operands are kept alive. */
     private static final int MAX_WAITING = 32;
 
     private final List<Node> waiting = new ArrayList<>();
@@ -56,7 +56,7 @@ public final class Scheduler {
         block.instructions = out;
     }
 
-    /** Only a node that touches no memory, flags or general register can move. */
+    /** Tells whether to delay a node. Only one that touches no memory, flags or general register can move. */
     private static boolean shouldWait(Node node) {
         if (node.result == null || node.form != Form.PLAIN || node.value().registerBank == Bank.GENERAL) return false;
         VirtualRegister replaced = node.value().replaces;

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Selects the ops that move data between lanes. A shuffle is worked out in 32-bit <em>words</em>, whatever its kind.
  */
 final class ShuffleSelector {
-    /** In place of a word's number, where any will do. */
+    /** This stands in place of a word's number where any will do. */
     private static final int ANY = -1;
 
     private static final int NO_PATTERN = -1;
@@ -67,14 +67,14 @@ final class ShuffleSelector {
                 : code.general(pick(lane, VPEXTRD, VPEXTRQ), bytes, part, imm(place));
     }
 
-    /** Part k of a vector that is cut into parts of some bytes. */
+    /** Gives part k of a vector that is cut into parts of some bytes. */
     private NodeInput part(NodeInput vector, int size, int bytes, int k) {
         if (k == 0) return vector;
         return code.vector(
                 bytes == 32 ? VEXTRACTF64X4 : code.hasEvex ? VEXTRACTF32X4 : VEXTRACTF128, size, vector, imm(k));
     }
 
-    /** Two halves as one vector of the given size. */
+    /** Joins two halves into one vector of the given size. */
     Node join(int size, NodeInput low, NodeInput high) {
         return code.vector(
                 size == 64 ? VINSERTF64X4 : code.hasEvex ? VINSERTF32X4 : VINSERTF128, size, low, high, imm(1));
@@ -87,7 +87,7 @@ final class ShuffleSelector {
                 VPBLENDD, size(type), in.register(vector), repeated, imm(isWide(type) ? 3 << 2 * lane : 1 << lane));
     }
 
-    /** The low {@code bytes} of each 32-bit lane, side by side. */
+    /** Gives the low {@code bytes} of each 32-bit lane, side by side. */
     Node narrow(NodeInput vector, int size, int bytes) {
         if (code.hasEvex) return code.vector(bytes == 1 ? VPMOVDB : VPMOVDW, size, vector);
         long kept = bytes == 1 ? 0x0C08_0400L : 0x0D0C_0908_0504_0100L;
@@ -168,7 +168,7 @@ final class ShuffleSelector {
         return true;
     }
 
-    /** Only the first {@code count} words matter. */
+    /** Reorders a vector's words, of which only the first {@code count} matter. */
     private NodeInput permute(Value vector, int[] words, int count) {
         int size = 4 * words.length;
         if (isIdentity(words, count)) return in.register(vector);
@@ -194,12 +194,12 @@ final class ShuffleSelector {
         return code.vector(VPERMD, size, indices(words), vector);
     }
 
-    /** A load can be folded only if the instruction reads no more than it would. */
+    /** Gives an operand of a size. A load can be folded only if the instruction reads no more than it would. */
     private NodeInput whole(Value vector, int size) {
         return size(vector.type) == size ? in.source(vector) : in.register(vector);
     }
 
-    /** The immediate that does it by reordering each four pieces of {@code span} words alike, if there is one. */
+    /** Gives the immediate that does it by reordering each four pieces of {@code span} words alike, if there is one. */
     private static int fourWay(int[] words, int span) {
         int pattern = 0;
         int known = 0;

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * with AVX-512; for more, the halves of the table are looked up apart and blended by a bit of the index.
  */
 final class TableLookup {
-    /** Makes vpshufd copy the low half of each 64-bit lane to its high half. */
+    /** This immediate makes vpshufd copy the low half of each 64-bit lane to its high half. */
     private static final int LOW_HALVES = 0b10_10_00_00;
 
     private final NodeBuilder code;
@@ -35,7 +35,7 @@ final class TableLookup {
         this.masks = masks;
     }
 
-    /** Null if the gather is not of that kind. */
+    /** Gives null unless the gather is from a small constant table. */
     @Nullable
     Node select(Value load) {
         Access access = load.access();
@@ -72,13 +72,13 @@ final class TableLookup {
         return masked(load, lookUp(type, lanes, entries, 0, period));
     }
 
-    /** True of doubles with few significant bits. */
+    /** Tells whether the low half of every entry is zero, as it is in doubles with few significant bits. */
     private static boolean haveOnlyHighHalves(long[] entries) {
         for (long entry : entries) if ((int) entry != 0) return false;
         return true;
     }
 
-    /** The index with lanes as wide as the entries. */
+    /** Gives the index with lanes as wide as the entries. */
     private NodeInput indexLanes(Value index, Type type) {
         if (isWide(index.type) == isWide(type)) return in.register(index);
         boolean wasWide = index.op == Op.CONVERT && index.args[0].type.kind == Kind.I64;

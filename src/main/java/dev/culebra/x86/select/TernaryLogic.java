@@ -30,7 +30,7 @@ final class TernaryLogic {
         this.in = in;
     }
 
-    /** Null if it would do no more than the root's own op. */
+    /** Gives null if the instruction would do no more than the root's own op. */
     @Nullable
     Node select(Value root) {
         absorb(root);
@@ -63,7 +63,7 @@ final class TernaryLogic {
         return true;
     }
 
-    /** The first input is overwritten, so it had best die here; the last can be in memory. */
+    /** Orders the inputs. The first is overwritten, so it had best die here, and the last can be in memory. */
     private void order() {
         for (Value input : List.copyOf(inputs)) {
             boolean belongsLast = input.isConstant() || in.canFold(input);
