@@ -136,7 +136,9 @@ class EveryLengthTest {
 
     static List<Arguments> cases() {
         List<Arguments> cases = new ArrayList<>();
-        for (Case loop : CASES) for (Mode mode : List.of(Mode.AVX2, Mode.AVX512)) cases.add(Arguments.of(loop, mode));
+        for (Mode mode : Mode.available()) {
+            if (mode != Mode.INTERPRETER) for (Case loop : CASES) cases.add(Arguments.of(loop, mode));
+        }
         return cases;
     }
 

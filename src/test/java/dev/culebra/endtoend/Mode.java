@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Engine;
+import dev.culebra.Engines;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
 import dev.culebra.Report;
@@ -12,7 +13,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The ways of running compiled code. Their engines are strict, so a test cannot pass by falling back to Java. */
 enum Mode {
@@ -22,9 +23,14 @@ enum Mode {
 
     /** A test that takes each mode in turn. */
     @ParameterizedTest
-    @EnumSource(Mode.class)
+    @MethodSource("dev.culebra.endtoend.Mode#available")
     @Retention(RetentionPolicy.RUNTIME)
     @interface Each {}
+
+    /** A CPU without AVX-512 would only run AVX2 again in that mode. */
+    static List<Mode> available() {
+        return Engines.bestUnder(Isa.AVX512) == Isa.AVX512 ? List.of(values()) : List.of(INTERPRETER, AVX2);
+    }
 
     final Engine engine() {
         return Jit.engine().strict().isa(Isa.valueOf(name()));

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +60,13 @@ class ReadmeTest {
         for (String part : List.of("f(2, 3) = -5", "imul", "the same bits: true", "[12, 20, 0, 0]")) {
             assertTrue(out.contains(part), out);
         }
+    }
+
+    @Test
+    void theManualsPropertyIsOneThatRuns() throws IOException {
+        Matcher block = BLOCK.matcher(Files.readString(Path.of("docs/testing.md")));
+        String test = Files.readString(Path.of("src/test/java/dev/culebra/examples/OwnKernelTest.java"));
+        assertTrue(block.find() && test.replaceAll("\\s", "").contains(block.group(1).replaceAll("\\s", "")));
     }
 
     private String run(Path file) throws Exception {

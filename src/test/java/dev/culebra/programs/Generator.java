@@ -148,12 +148,12 @@ final class Generator {
         return withEnding(scope, body);
     }
 
-    /** Starts a method with a variable or two of each sort that has rules for a fresh object. */
+    /** Starts a method with a few variables of each sort that has rules for a fresh object. */
     private List<Node> objects(Scope scope) {
         List<Node> declarations = new ArrayList<>();
         for (Sort sort : grammar.sorts) {
             List<Rule> rules = grammar.rules("fresh", sort);
-            for (int k = rules.isEmpty() ? 0 : random.nextInt(1, 3); k > 0; k--) {
+            for (int k = rules.isEmpty() ? 0 : 1 + random.nextInt(5) / 2; k > 0; k--) {
                 declarations.add(declaration(scope, sort, expand(rules, scope, 1)));
             }
         }

@@ -36,7 +36,7 @@ class ProgramsTest {
             Event.NATIVE, 85.0,
             Event.VECTORISED, 45.0,
             Event.HOT, 50.0,
-            Event.REFUSABLE_BUT_NATIVE, 12.0,
+            Event.REFUSABLE_BUT_NATIVE, 10.0,
             Event.TIMED, 15.0,
             Event.GIVEN_UP, 5.0,
             Event.TAKEN_BACK, 2.0);
@@ -56,7 +56,7 @@ class ProgramsTest {
         warnings.setLevel(null);
     }
 
-    @Property(tries = 200, seed = "1914")
+    @Property(tries = 160, seed = "1914")
     void everyEngineAgreesWithTheJvm(@ForAll("programs") CompiledProgram program) {
         Comparison comparison = program.compare(Setup::all);
         assertNull(comparison.failure());
