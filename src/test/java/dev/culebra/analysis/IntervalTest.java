@@ -6,9 +6,13 @@ import dev.culebra.ir.Evaluator;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.RandomBits;
+import dev.culebra.properties.Choices;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 
 class IntervalTest {
     private static final List<Op> OPS = List.of(
@@ -34,26 +38,39 @@ class IntervalTest {
             Op.SIGN_EXTEND_8,
             Op.SIGN_EXTEND_16);
 
-    @Test
-    void everyResultLiesInItsInterval() {
-        SplittableRandom random = new SplittableRandom(1);
-        for (int round = 0; round < 200_000; round++) {
-            Kind kind = random.nextBoolean() ? Kind.I32 : Kind.I64;
-            Op op = OPS.get(random.nextInt(OPS.size()));
-            long x = RandomBits.next(random, kind);
-            long y = RandomBits.next(random, kind);
-            if (y == 0 && (op == Op.DIV || op == Op.REM)) continue;
-            Interval xs = around(x, kind, random);
-            Interval ys = around(y, kind, random);
-            Interval results = Interval.apply(op, kind, xs, ys);
-            long result = Evaluator.evaluate(op, kind, kind, x, y, y);
+    private record Operation(Op op, Kind kind, long x, Interval xs, long y, Interval ys) {}
+
+    /** A try takes far longer than an operation does, so it has many. */
+    @Provide
+    Arbitrary<List<Operation>> operations() {
+        return Choices.arbitrary(random -> {
+            List<Operation> operations = new ArrayList<>();
+            for (int k = 0; k < 200; k++) random.removable(() -> operations.add(operation(random)));
+            return operations;
+        });
+    }
+
+    @Property(tries = 1000, seed = "1")
+    void everyResultLiesInItsInterval(@ForAll("operations") List<Operation> operations) {
+        for (Operation each : operations) {
+            if (each.y == 0 && (each.op == Op.DIV || each.op == Op.REM)) continue;
+            Interval results = Interval.apply(each.op, each.kind, each.xs, each.ys);
+            long result = Evaluator.evaluate(each.op, each.kind, each.kind, each.x, each.y, each.y);
             assertTrue(
-                    new Interval(result, result).isWithin(results) && results.isWithin(Interval.all(kind)),
-                    () -> op + " of " + x + " in " + xs + " and " + y + " in " + ys + " is not in " + results);
+                    new Interval(result, result).isWithin(results) && results.isWithin(Interval.all(each.kind)),
+                    () -> each + " is not in " + results);
         }
     }
 
-    private static Interval around(long member, Kind kind, SplittableRandom random) {
+    private static Operation operation(Choices random) {
+        Kind kind = random.oneOf(Kind.I32, Kind.I64);
+        Op op = OPS.get(random.nextInt(OPS.size()));
+        long x = RandomBits.next(random, kind);
+        long y = RandomBits.next(random, kind);
+        return new Operation(op, kind, x, around(x, kind, random), y, around(y, kind, random));
+    }
+
+    private static Interval around(long member, Kind kind, Choices random) {
         Interval interval = new Interval(member, member);
         for (int k = random.nextInt(3); k > 0; k--) {
             long other = RandomBits.next(random, kind);

@@ -3,10 +3,15 @@ package dev.culebra.ir;
 import static dev.culebra.ir.Op.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.culebra.properties.Choices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -14,17 +19,21 @@ import org.junit.jupiter.api.Test;
  * computed as it was written. Few ops, operands and constants in each round make the rules' patterns likely.
  */
 class FolderTest {
-    private static final int SEEDS = Integer.getInteger("seeds", 400) * 5;
     private static final int CASES = 12;
     private static final List<Op> OPS =
             Arrays.stream(Op.values()).filter(Op::isLanewise).toList();
 
     /** A value, and what it should be for each set of arguments. */
-    private record Node(Value value, long[] expected, String text) {}
+    private record Node(Value value, Type type, long[] expected, String text) {}
 
-    @Test
-    void foldingChangesNoResult() {
-        for (int seed = 0; seed < SEEDS; seed++) new Round(new SplittableRandom(seed)).run();
+    @Provide
+    Arbitrary<Round> rounds() {
+        return Choices.arbitrary(Round::new);
+    }
+
+    @Property(tries = 2000, seed = "1")
+    void foldingChangesNoResult(@ForAll("rounds") Round round) {
+        round.check();
     }
 
     @Test
@@ -51,35 +60,50 @@ class FolderTest {
     }
 
     private static final class Round {
-        private final SplittableRandom random;
+        private final Choices random;
         private final List<Type> types = new ArrayList<>(List.of(Type.BOOL));
         private final List<Op> ops = new ArrayList<>(List.of(SELECT));
         private final List<Node> nodes = new ArrayList<>();
         private final List<Node> parameters = new ArrayList<>();
+        private final List<Node> results = new ArrayList<>();
         private final Builder b;
 
-        Round(SplittableRandom random) {
+        Round(Choices random) {
             this.random = random;
             for (int k = random.nextInt(1, 3); k > 0; k--) types.add(Type.of(Sample.KINDS.get(random.nextInt(4)), 1));
             types.addAll(List.copyOf(types));
             b = new Builder(new Function("f", types, Type.VOID, true));
             for (Value param : b.parameters()) {
                 long[] arguments = new long[CASES];
-                Arrays.setAll(arguments, _ -> RandomBits.next(random, param.type.kind));
-                parameters.add(new Node(param, arguments, param.toString()));
+                Arrays.setAll(arguments, _ -> random.part(() -> RandomBits.next(random, param.type.kind)));
+                parameters.add(new Node(param, param.type, arguments, param.toString()));
             }
             nodes.addAll(parameters);
             for (int k = 0; k < 5; k++) ops.add(oneOf(OPS));
             for (int k = 0; k < 3; k++)
                 ops.add(oneOf(List.of(ADD, SUB, MUL, NEG, AND, OR, NOT, SHL, USHR, LT, EQ, CONVERT)));
+            for (int k = 0; k < 60; k++) random.removable(() -> grow(oneOf(ops), oneOf(types)));
         }
 
         private <T> T oneOf(List<T> choices) {
             return choices.get(random.nextInt(choices.size()));
         }
 
-        void run() {
-            for (int k = 0; k < 60; k++) grow(oneOf(ops), oneOf(types));
+        void check() {
+            for (Node result : results) {
+                assertEquals(result.type, result.value.type, result.text);
+                for (int k = 0; k < CASES; k++) {
+                    assertEquals(
+                            RandomBits.canonical(result.type.kind, result.expected[k]),
+                            RandomBits.canonical(result.type.kind, compute(result.value, k)),
+                            result.text);
+                }
+            }
+        }
+
+        @Override
+        public String toString() {
+            return results.stream().map(Node::text).collect(Collectors.joining("\n"));
         }
 
         private Node operand(Type type) {
@@ -92,7 +116,7 @@ class FolderTest {
             Value constant = b.constant(type, bits);
             long[] expected = new long[CASES];
             Arrays.fill(expected, constant.imm);
-            return new Node(constant, expected, constant.toString());
+            return new Node(constant, type, expected, constant.toString());
         }
 
         private void grow(Op op, Type from) {
@@ -102,7 +126,7 @@ class FolderTest {
                 Arrays.setAll(args, k -> operand(op == SELECT && k == 0 ? Type.BOOL : from));
                 Value[] values = Arrays.stream(args).map(Node::value).toArray(Value[]::new);
                 Value unfolded = new Value(0, op, type, values, 0, null, b.current(), Position.NONE);
-                if (TypeRules.holdFor(unfolded) && isDefined(op, args)) check(op, type, args, b.emit(op, type, values));
+                if (TypeRules.holdFor(unfolded) && isDefined(op, args)) add(op, type, args, b.emit(op, type, values));
             }
         }
 
@@ -112,22 +136,18 @@ class FolderTest {
             return (op != DIV && op != REM) || Arrays.stream(last.expected).noneMatch(bits -> bits == 0);
         }
 
-        private void check(Op op, Type type, Node[] args, Value folded) {
+        private void add(Op op, Type type, Node[] args, Value folded) {
             String text =
                     op + Arrays.stream(args).map(node -> node.text).toList().toString();
             long[] expected = new long[CASES];
-            assertEquals(type, folded.type, text);
             for (int k = 0; k < CASES; k++) {
                 Node last = args[args.length - 1];
                 long second = args[Math.min(1, args.length - 1)].expected[k];
                 expected[k] = Evaluator.evaluate(
                         op, type.kind, last.value.type.kind, args[0].expected[k], second, last.expected[k]);
-                assertEquals(
-                        RandomBits.canonical(type.kind, expected[k]),
-                        RandomBits.canonical(type.kind, compute(folded, k)),
-                        text);
             }
-            if (text.length() < 300) nodes.add(new Node(folded, expected, text));
+            results.add(new Node(folded, type, expected, text));
+            if (text.length() < 300) nodes.add(results.getLast());
         }
 
         private long compute(Value value, int index) {

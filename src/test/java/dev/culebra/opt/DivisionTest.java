@@ -11,34 +11,44 @@ import dev.culebra.ir.Program;
 import dev.culebra.ir.RandomBits;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import dev.culebra.properties.Choices;
 import java.util.List;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 
 class DivisionTest {
-    private static final int SEEDS = Integer.getInteger("seeds", 400) * 5;
+    private record Divisions(Kind kind, Interval range, long divisor) {}
+
+    @Provide
+    Arbitrary<Divisions> divisions() {
+        return Choices.arbitrary(random -> {
+                    Kind kind = random.oneOf(Kind.I32, Kind.I64);
+                    long divisor = random.nextBoolean() ? RandomBits.next(random, kind) : random.nextInt(2, 2000);
+                    if (random.nextInt(5) == 0) return new Divisions(kind, Interval.all(kind), divisor);
+                    long one = random.nextBoolean() ? 0 : RandomBits.next(random, kind);
+                    long other = random.nextBoolean()
+                            ? kind.max() >> random.nextInt(kind.bits)
+                            : RandomBits.next(random, kind);
+                    return new Divisions(kind, new Interval(Math.min(one, other), Math.max(one, other)), divisor);
+                })
+                .filter(divisions -> divisions.divisor < -1 || divisions.divisor > 1);
+    }
 
     /** A wrong multiplier shows first at the multiples of the divisor that are nearest the ends of the range. */
-    @Test
-    void agreesWithJavaAtTheEndsOfEveryRange() {
-        SplittableRandom random = new SplittableRandom(1);
-        for (int round = 0; round < SEEDS; round++) {
-            Kind kind = round % 2 == 0 ? Kind.I32 : Kind.I64;
-            long divisor = random.nextBoolean() ? random.nextInt(2, 2000) : RandomBits.next(random, kind);
-            if (divisor >= -1 && divisor <= 1) continue;
-            long one = random.nextBoolean() ? 0 : RandomBits.next(random, kind);
-            long other = random.nextBoolean() ? kind.max() >> random.nextInt(kind.bits) : RandomBits.next(random, kind);
-            Interval range =
-                    round % 5 == 0 ? Interval.all(kind) : new Interval(Math.min(one, other), Math.max(one, other));
-            Interpreter quotient = compile(kind, range, divisor, true);
-            Interpreter remainder = compile(kind, range, divisor, false);
-            for (long end : new long[] {range.low(), range.high(), 0}) {
-                for (long near : new long[] {end, end - end % divisor}) {
-                    for (long x : new long[] {near - 1, near, near + 1}) {
-                        if (x < range.low() || x > range.high()) continue;
-                        assertEquals(x / divisor, quotient.call(x), x + " / " + divisor + " in " + range);
-                        assertEquals(x % divisor, remainder.call(x), x + " % " + divisor + " in " + range);
-                    }
+    @Property(tries = 2000, seed = "1")
+    void agreesWithJavaAtTheEndsOfEveryRange(@ForAll("divisions") Divisions divisions) {
+        Interval range = divisions.range;
+        long divisor = divisions.divisor;
+        Interpreter quotient = compile(divisions.kind, range, divisor, true);
+        Interpreter remainder = compile(divisions.kind, range, divisor, false);
+        for (long end : new long[] {range.low(), range.high(), 0}) {
+            for (long near : new long[] {end, end - end % divisor}) {
+                for (long x : new long[] {near - 1, near, near + 1}) {
+                    if (x < range.low() || x > range.high()) continue;
+                    assertEquals(x / divisor, quotient.call(x), "the quotient of " + x);
+                    assertEquals(x % divisor, remainder.call(x), "the remainder of " + x);
                 }
             }
         }

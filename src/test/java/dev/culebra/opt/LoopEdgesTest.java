@@ -18,38 +18,43 @@ import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.ir.Verifier;
+import dev.culebra.properties.Choices;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 
 /**
  * The passes that remove checks go wrong only at edges: an index one past the end, a counter that wraps, two arrays
  * that are one. Large random programs seldom meet those, so here are tiny loops over few terms, each run on many edges.
  */
 class LoopEdgesTest {
-    private static final int SEEDS = Integer.getInteger("seeds", 400) * 5;
     private static final int RUNS = 24;
     private static final int MAX_TRIPS = 20;
     private static final Access INTS = Access.indexed(Element.I32, Region.INTS);
 
     private final MemorySegment frame = MemorySegment.ofArray(new long[Frame.WORDS]);
 
-    @Test
-    void optimisedLoopsFailWhereTheOriginalsDo() {
-        for (int seed = 0; seed < SEEDS; seed++) {
-            Program original = new TinyLoop(new SplittableRandom(seed)).build();
-            Program optimised = original;
-            for (Pass pass : Pass.BEFORE_VECTORIZING) optimised = pass.run(optimised);
-            for (Pass pass : Pass.AFTER_VECTORIZING) optimised = pass.run(optimised);
-            Verifier.verify(optimised);
-            Interpreter before = new Interpreter(original);
-            Interpreter after = new Interpreter(optimised);
-            for (int run = seed * RUNS; run < (seed + 1) * RUNS; run++) {
-                assertEquals(outcome(before, run), outcome(after, run), original::toString);
-            }
+    @Provide
+    Arbitrary<Program> loops() {
+        return Choices.arbitrary(random -> new TinyLoop(random).build());
+    }
+
+    @Property(tries = 2000, seed = "1")
+    void optimisedLoopsFailWhereTheOriginalsDo(@ForAll("loops") Program original, @ForAll int data) {
+        Program optimised = original;
+        for (Pass pass : Pass.BEFORE_VECTORIZING) optimised = pass.run(optimised);
+        for (Pass pass : Pass.AFTER_VECTORIZING) optimised = pass.run(optimised);
+        Verifier.verify(optimised);
+        Interpreter before = new Interpreter(original);
+        Interpreter after = new Interpreter(optimised);
+        for (int run = 0; run < RUNS; run++) {
+            assertEquals(outcome(before, data + run), outcome(after, data + run));
         }
     }
 
@@ -75,14 +80,14 @@ class LoopEdgesTest {
     }
 
     private static final class TinyLoop {
-        private final SplittableRandom random;
+        private final Choices random;
         private final Builder b = new Builder(new Function("f", List.of(), Type.VOID, false));
         private final List<Value> terms = new ArrayList<>();
         private Value counter;
         private Value sum;
         private int exits;
 
-        TinyLoop(SplittableRandom random) {
+        TinyLoop(Choices random) {
             this.random = random;
             for (int k = 0; k < 3; k++) terms.add(b.emit(INPUT, Type.I32, k, null));
             terms.add(b.emit(LENGTH, Type.I32, b.i32(0)));
@@ -113,7 +118,7 @@ class LoopEdgesTest {
             b.check(b.op(NE, header.params()[2], MAX_TRIPS), exits++, b.i32(0));
             Value index = term();
             for (int k = random.nextInt(1, 5); k > 0 && b.isOpen(); k--)
-                statement(random.nextBoolean() ? index : term());
+                random.removable(() -> statement(random.nextBoolean() ? index : term()));
             if (b.isOpen()) b.jump(header, b.op(ADD, counter, step), sum, b.op(ADD, header.params()[2], 1));
             return new Program(List.of(b.finish()), 2);
         }
