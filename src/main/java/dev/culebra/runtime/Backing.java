@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * <p>An address can be freed and then given to a file at any time, so an answer is never kept for an address alone. It
  * is kept for an <em>owner</em>, an object that promises that the memory stays as it is, and only for the pages that the
  * owner was seen to cover. The cache refers to owners weakly. It takes no lock: a race can only lose an entry.
+ *
+ * <p>A heap of the C allocator needs no owner once it is pinned. That serves code which makes a new arena for each call.
  */
 final class Backing extends WeakReference<Object> {
     /** A size from this up stands for "unknown", as that of a C pointer does. */
@@ -23,6 +25,11 @@ final class Backing extends WeakReference<Object> {
 
     /** An owner's latest answer is also filed here, where it grows as slices move along a large segment. */
     private static final @Nullable Backing[] BY_OWNER = new Backing[MASK + 1];
+
+    /** This holds the pinned heaps, by bits of their addresses. */
+    private static final @Nullable Backing[] HEAPS = new Backing[MASK + 1];
+
+    private static final int HEAP_SHIFT = 26;
 
     /** This says whether a file backs any of the range, or may for all that is known. */
     final boolean isFile;
@@ -49,6 +56,8 @@ final class Backing extends WeakReference<Object> {
     }
 
     static Backing of(Object owner, long address, long size) {
+        Backing heap = HEAPS[(int) (address >>> HEAP_SHIFT) & MASK];
+        if (heap != null && heap.covers(address, size)) return heap;
         int hash = System.identityHashCode(owner);
         Backing known = BY_OWNER[hash & MASK];
         if (known != null && known.answers(owner, address, size)) return known;
@@ -60,8 +69,11 @@ final class Backing extends WeakReference<Object> {
     }
 
     private boolean answers(Object owner, long start, long bytes) {
-        boolean isCovered = start >= low && start < high && bytes <= high - start;
-        return (isCovered || (start == address && bytes == size)) && refersTo(owner);
+        return (covers(start, bytes) || (start == address && bytes == size)) && refersTo(owner);
+    }
+
+    private boolean covers(long start, long bytes) {
+        return start >= low && start < high && bytes <= high - start;
     }
 
     private static Backing ask(Object owner, long address, long size, int hash, int place) {
@@ -71,6 +83,7 @@ final class Backing extends WeakReference<Object> {
             boolean canAsk = Cpu.host().level() > 0 && address > 0;
             long end = address + (size < UNBOUNDED ? size : 1);
             mappings = canAsk ? OperatingSystem.HOST.mappings(address, end) : List.of();
+            if (!mappings.isEmpty()) notePinnedHeap(address, mappings.getFirst());
         } catch (NativeFailure e) {
             return new Backing(owner, address, size, 0, 0, true, null);
         }
@@ -87,6 +100,12 @@ final class Backing extends WeakReference<Object> {
             BY_PAGE[place] = answer;
         }
         return answer;
+    }
+
+    private static void notePinnedHeap(long address, Mapping mapping) {
+        int place = (int) (address >>> HEAP_SHIFT) & MASK;
+        Mapping heap = HEAPS[place] == null ? OperatingSystem.HOST.pinHeap(mapping) : null;
+        if (heap != null) HEAPS[place] = new Backing(HEAPS, 0, 0, heap.start(), heap.end(), false, null);
     }
 
     private static List<Mapping> throughFirstAccessible(List<Mapping> mappings) {

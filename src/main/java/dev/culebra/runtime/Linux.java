@@ -6,6 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The operating system's services on Linux, through the C library. */
 final class Linux implements OperatingSystem {
@@ -20,6 +21,9 @@ final class Linux implements OperatingSystem {
 
     private static final int MADV_DONTNEED = 4;
 
+    /** The GNU C library reserves a thread's heap in one piece of this size and alignment. */
+    private static final long HEAP_BYTES = 64 << 20;
+
     /** This is more than a pthread_attr_t takes in any C library. */
     private static final int THREAD_ATTRIBUTES_BYTES = 128;
 
@@ -29,6 +33,8 @@ final class Linux implements OperatingSystem {
         static final MemorySegment MPROTECT = function("mprotect");
         static final MemorySegment MUNMAP = function("munmap");
         static final MemorySegment MADVISE = function("madvise");
+        static final MemorySegment MALLOC = function("malloc");
+        static final MemorySegment FREE = function("free");
     }
 
     private static MemorySegment function(String name) {
@@ -89,5 +95,26 @@ final class Linux implements OperatingSystem {
     public List<Mapping> mappings(long start, long end) {
         List<Mapping> found = ProcMaps.query(start, end);
         return found != null ? found : ProcMaps.read(start, end);
+    }
+
+    /**
+     * The library unmaps a heap only whole and only when it is empty, so one block that is never freed pins it. A heap is
+     * known by its form, an aligned reservation that is usable up to some point, and by that block's landing in it.
+     */
+    @Override
+    public @Nullable Mapping pinHeap(Mapping first) {
+        long start = first.start();
+        long end = start + HEAP_BYTES;
+        if (start % HEAP_BYTES != 0 || first.end() >= end || first.isFile() || !first.isAccessible()) return null;
+        long block = Downcalls.call(LibC.MALLOC, 1);
+        if (block >= start && block < first.end()) {
+            List<Mapping> rest = mappings(first.end(), end);
+            Mapping reserved = rest.size() == 1 ? rest.getFirst() : null;
+            if (reserved != null && !reserved.isAccessible() && !reserved.isFile() && reserved.end() >= end) {
+                return new Mapping(start, end, true, false, 0, 0, start);
+            }
+        }
+        Downcalls.call(LibC.FREE, block);
+        return null;
     }
 }

@@ -1,6 +1,7 @@
 package dev.culebra.runtime;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** All that the library asks of the operating system. No page is ever both writable and executable. */
 interface OperatingSystem {
@@ -65,4 +66,11 @@ interface OperatingSystem {
      * @throws NativeFailure if the system will not say
      */
     List<Mapping> mappings(long start, long end);
+
+    /**
+     * Tries to keep the C allocator from ever giving up the heap that starts with a mapping, so that no file can come to
+     * lie there. Gives the whole of that heap, or null if the mapping is not known to be one.
+     */
+    @Nullable
+    Mapping pinHeap(Mapping first);
 }

@@ -166,6 +166,25 @@ class NativeMemoryTest {
     }
 
     @Test
+    void aFilterThatOverflowsItsOutputReadsNoFurther() {
+        usable.fill((byte) 1);
+        inLanes(() -> {
+            for (int room = 2000; room < 2070; room++) {
+                MemorySegment column = lastBytes(4L * (room + 1));
+                int[] out = new int[room];
+                IntToLongFunction filter = STRICT.wrap(rows -> {
+                    int n = 0;
+                    for (int i = 0; i < rows; i++) if (column.getAtIndex(JAVA_INT, i) > 0) out[n++] = i;
+                    return n;
+                });
+                assertEquals(room, filter.applyAsLong(room));
+                assertThrows(ArrayIndexOutOfBoundsException.class, () -> filter.applyAsLong(2500));
+                assertEquals(room - 1, out[room - 1]);
+            }
+        });
+    }
+
+    @Test
     void onlyANewBestReadsItsPayload() {
         float[] keys = new float[1000];
         for (int i = 0; i < keys.length; i++) keys[i] = i;

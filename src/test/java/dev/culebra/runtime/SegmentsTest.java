@@ -108,17 +108,29 @@ class SegmentsTest {
 
     @Test
     void anAnswerServesItsOwnersSlicesAndKeepsNothingAlive() {
-        try (Arena arena = Arena.ofConfined()) {
-            long address = arena.allocate(4 * PAGE, PAGE).address();
-            Object owner = new Object();
-            for (int page = 0; page < 4; page++) assertFalse(Backing.of(owner, address + page * PAGE, 8).isFile);
-            Backing all = Backing.of(owner, address, 4 * PAGE);
-            assertSame(all, Backing.of(owner, address + 100, 2 * PAGE));
-            assertNotSame(all, Backing.of(new Object(), address, 4 * PAGE));
-            owner = null;
-            for (int k = 0; k < 100 && !all.refersTo(owner); k++) System.gc();
-            assertNull(all.get());
-        }
+        long address = OperatingSystem.HOST.map(4 * PAGE);
+        Object owner = new Object();
+        for (int page = 0; page < 4; page++) assertFalse(Backing.of(owner, address + (long) page * PAGE, 8).isFile);
+        Backing all = Backing.of(owner, address, 4 * PAGE);
+        assertSame(all, Backing.of(owner, address + 100, 2 * PAGE));
+        assertNotSame(all, Backing.of(new Object(), address, 4 * PAGE));
+        owner = null;
+        for (int k = 0; k < 100 && !all.refersTo(owner); k++) System.gc();
+        assertNull(all.get());
+        OperatingSystem.HOST.unmap(address, 4 * PAGE);
+    }
+
+    @Test
+    void aReservationThatOnlyLooksLikeAHeapIsNotTakenForOne(@TempDir Path folder) throws IOException {
+        long size = 64 << 20;
+        long block = OperatingSystem.HOST.map(3 * size);
+        long start = (block + size) & -size;
+        OperatingSystem.HOST.protect(block, 3 * size, Protection.NONE);
+        OperatingSystem.HOST.protect(start, PAGE, Protection.READ_WRITE);
+        assertFalse(Segments.isMapped(pointer(start, PAGE), null));
+        mapOver(start, folder.resolve("a"));
+        assertTrue(Segments.isMapped(pointer(start, PAGE), null));
+        OperatingSystem.HOST.unmap(block, 3 * size);
     }
 
     @Test

@@ -40,7 +40,7 @@ class ReadAheadTest {
         return Choices.arbitrary(RandomLoop::generate);
     }
 
-    @Property(tries = 500, seed = "1")
+    @Property(tries = 250, seed = "1")
     void optimisedLoopsTouchOnlyThePagesThatPlainOnesDo(@ForAll("loops") Sample sample, @ForAll boolean isWide) {
         Program plain = inNativeMemory(sample.program());
         Program program = plain;

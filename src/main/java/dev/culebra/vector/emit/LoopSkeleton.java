@@ -83,7 +83,7 @@ public final class LoopSkeleton {
 
         Progress start = new Progress(b.i64(0), List.of(outer.mapAll(variables.toArray(new Value[0]))));
         Value most = windows.mostIterations();
-        for (Value load : facts.speculation.guarded) guards.put(load, new PageGuard(b, load));
+        for (Value load : facts.speculation.guarded) guards.put(load, new PageGuard(b, load, plan.lanes * plan.strips));
         if (facts.body.header.role() == Block.Role.DRAFT) {
             b.jump(scalarLoop, loop(start, most, false).values());
         } else if (goOnUnless(b.op(Op.LT, most, plan.minIterations), start)) {
@@ -163,15 +163,15 @@ public final class LoopSkeleton {
         int period = facts.recurrences.period();
         Value fastStart = b.op(Op.AND, b.op(Op.ADD, fast.start(), period - 1), -period);
         Value fastEnd = b.op(Op.SUB, fast.end(count), (long) plan.lanes * plan.strips - 1);
-        boolean stopsAtPages = !facts.speculation.guardedInFastLoop.isEmpty();
-        Block again = fastStart.isConstant(0) && !stopsAtPages
+        boolean mayBeCut = !facts.speculation.guardedInFastLoop.isEmpty() || facts.speculation.needsEarlyChecks;
+        Block again = fastStart.isConstant(0) && !mayBeCut
                 ? null
-                : b.loop(stopsAtPages ? Block.Role.VECTOR : Block.Role.BRIEF, start.values());
+                : b.loop(mayBeCut ? Block.Role.VECTOR : Block.Role.BRIEF, start.values());
         Progress progress = again == null ? start : Progress.of(again.params());
         Value isHead = b.op(Op.LT, progress.done, fastStart);
         progress = loop(progress, b.op(Op.SELECT, isHead, b.i64(0), fastEnd), true);
         Value maskedEnd = count;
-        if (stopsAtPages) {
+        if (mayBeCut) {
             Value afterTrip = b.op(Op.ADD, progress.done, (long) plan.lanes * plan.strips);
             maskedEnd = b.op(Op.SELECT, b.op(Op.LT, progress.done, fastEnd), afterTrip, count);
         }

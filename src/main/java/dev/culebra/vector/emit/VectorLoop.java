@@ -123,6 +123,9 @@ final class VectorLoop {
     /** Adds to {@code next} what the loop carries after the trip. */
     private void run(VectorIteration trip, Lanes active, Map<Value, PageGuard> guards, List<Lanes> next) {
         Widener widener = new Widener(facts, trip, guards);
+        for (int r = 0; r < states.size() && trip.isFast && facts.speculation.needsEarlyChecks; r++) {
+            facts.recurrences.all().get(r).checkEarly(trip, states.get(r));
+        }
         for (InductionVariable induction : facts.shapes.inductions) {
             if (!induction.hasConstantStep() && outer.isLive(induction.param()))
                 trip.values.bind(induction.param(), spread(induction, trip));

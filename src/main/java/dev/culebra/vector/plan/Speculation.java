@@ -44,6 +44,9 @@ public final class Speculation {
      */
     public boolean needsFastWindow;
 
+    /** This is true if the fast loop leaves out guards that it would need but for {@link Recurrence#checkEarly}. */
+    public boolean needsEarlyChecks;
+
     private final LoopBody body;
 
     /** This holds, by block index, the indices of the blocks that lead to it without going round a loop. */
@@ -53,7 +56,7 @@ public final class Speculation {
             throws Obstacle {
         this.body = body;
         // A recurrence makes its tests at the trip's end, so not even the first lane has passed them.
-        List<Value> deferred = new ArrayList<>();
+        Set<Value> deferred = new LinkedHashSet<>();
         for (Value test : tests.remaining) if (recurrences.ownerOf(test) != null) deferred.add(test);
         for (Value load : body.values) {
             if (load.op != Op.LOAD || !load.access().region().mayFault() || !needed.isNeeded(load)) continue;
@@ -61,18 +64,22 @@ public final class Speculation {
             for (Recurrence recurrence : recurrences.all()) if (recurrence.overruns(load.block)) throw readsAhead(load);
             boolean isAhead = false;
             boolean isAheadInFastLoop = false;
+            boolean isAheadOfRecurrence = false;
             for (Value test : deferred) if (precedes(test, load)) throw readsAhead(load);
             for (Value test : tests.remaining.reversed()) {
                 if (precedes(test, load) && !shareInnerLoop(test, load)) continue;
                 isAhead = true;
-                isAheadInFastLoop = !tests.isSettled(test, true);
+                boolean isDeferred = deferred.contains(test);
+                isAheadOfRecurrence |= isDeferred;
+                isAheadInFastLoop = !isDeferred && !tests.isSettled(test, true);
                 if (isAheadInFastLoop) break;
             }
             if (!isAhead) continue;
             if (guarded.size() < MAX_GUARDS && staysNearby(load, shapes, strides)) {
                 guarded.add(load);
                 if (isAheadInFastLoop) guardedInFastLoop.add(load);
-            } else if (isAheadInFastLoop) {
+                else needsEarlyChecks |= isAheadOfRecurrence;
+            } else if (isAheadInFastLoop || isAheadOfRecurrence) {
                 throw readsAhead(load);
             } else {
                 needsFastWindow = true;

@@ -57,6 +57,15 @@ public final class CompressIndex implements Recurrence {
     public void enter(VectorIteration trip, List<Lanes> state) {}
 
     @Override
+    public void checkEarly(VectorIteration trip, List<Lanes> state) {
+        Builder b = trip.strips.b;
+        Value end = b.op(Op.ADD, b.convert(Op.ZERO_EXTEND, Kind.I64, state.get(0).first()), trip.strips.iterations());
+        for (Value limit : limits) {
+            trip.cutBefore(Lanes.uniform(b.op(Op.LT, b.convert(Op.CONVERT, Kind.I64, trip.first.get(limit)), end)));
+        }
+    }
+
+    @Override
     public void check(VectorIteration trip, List<Lanes> state, MaskedEffects outcome, Lanes active) {
         Builder b = trip.strips.b;
         Value start = state.get(0).first();

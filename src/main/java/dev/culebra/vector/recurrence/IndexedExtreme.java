@@ -77,6 +77,11 @@ record IndexedExtreme(SelectReduction selection, Value rival, Set<Value> absorbe
     }
 
     @Override
+    public void checkEarly(VectorIteration trip, List<Lanes> state) {
+        trip.abandonIf(state.getLast());
+    }
+
+    @Override
     public void check(VectorIteration trip, List<Lanes> state, MaskedEffects outcome, Lanes active) {
         trip.abandonIf(state.getLast());
     }

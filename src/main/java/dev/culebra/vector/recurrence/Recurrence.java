@@ -70,6 +70,9 @@ public interface Recurrence {
         return 1;
     }
 
+    /** Gives up a trip of the fast loop at its start, unless the tests that it has absorbed will pass whatever lanes do. */
+    default void checkEarly(VectorIteration trip, List<Lanes> state) {}
+
     /** Makes the tests that it has absorbed, at the last point where the trip can be abandoned. */
     default void check(VectorIteration trip, List<Lanes> state, MaskedEffects outcome, Lanes active) {}
 }
