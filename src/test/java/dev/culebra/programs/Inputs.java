@@ -58,6 +58,7 @@ public final class Inputs implements AutoCloseable {
         java.lang.foreign.MemorySegment edge
         java.lang.foreign.MemorySegment nowhere
         int valid
+        int size
         Link chain
         Link sibling
         Link ring
@@ -126,6 +127,8 @@ public final class Inputs implements AutoCloseable {
             case "n" -> n;
             case "shift" -> random.nextInt(4);
             case "stop" -> random.nextInt(1, 2 * n + 2);
+            // A kernel may make an array of this length at each index, so it is small where there are many.
+            case "size" -> isLong ? 4 : trial == 3 ? 9000 : n + 4;
             case "order" -> random.ints(n + 1, 0, n + 1).toArray();
             case "selection" -> new int[faulty ? n / 3 : n];
             case "code" -> steady.ints(2L * steady.nextInt(1, 8), 0, 5).toArray();
