@@ -1,8 +1,5 @@
 package dev.culebra.runtime;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.culebra.runtime.OperatingSystem.Mapping;
 import java.io.BufferedReader;
 import java.io.FileReader;
@@ -17,24 +14,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gets this process's mappings from {@code /proc/self/maps}. From Linux 6.11 the file answers a query for one address,
- * which takes a thousandth of the time that reading its text does. Both methods follow {@link OperatingSystem#mappings}.
+ * which takes a hundredth of the time that reading its text does. Both methods follow {@link OperatingSystem#mappings}.
  */
 final class ProcMaps {
     private static final String PATH = "/proc/self/maps";
     private static final int O_CLOEXEC = 0x80000;
-    private static final long PROCMAP_QUERY = 0xC0686611L;
+    private static final MemorySegment PROCMAP_QUERY = MemorySegment.ofAddress(0xC0686611L);
 
-    // The size of struct procmap_query, and the offsets of its fields.
-    private static final int QUERY_BYTES = 104;
-    private static final int QUERY_FLAGS = 8;
-    private static final int QUERY_ADDRESS = 16;
-    private static final int START = 24;
-    private static final int END = 32;
-    private static final int FLAGS = 40;
-    private static final int OFFSET = 56;
-    private static final int INODE = 64;
-    private static final int DEVICE_MAJOR = 72;
-    private static final int DEVICE_MINOR = 76;
+    // The size of struct procmap_query and the places of its fields, in words.
+    private static final int QUERY_WORDS = 13;
+    private static final int QUERY_FLAGS = 1;
+    private static final int QUERY_ADDRESS = 2;
+    private static final int START = 3;
+    private static final int END = 4;
+    private static final int FLAGS = 5;
+    private static final int OFFSET = 7;
+    private static final int INODE = 8;
+    private static final int DEVICE = 9;
 
     private static final int ACCESSIBLE = 0x7;
     private static final int SHARED = 0x8;
@@ -43,7 +39,7 @@ final class ProcMaps {
 
     private static final MemorySegment IOCTL = function("ioctl");
 
-    /** The file stays open, because opening it costs ten times what a query does. */
+    /** The file stays open, because opening it costs more than a query does. */
     private static final int FILE = open();
 
     private ProcMaps() {}
@@ -61,31 +57,27 @@ final class ProcMaps {
     /** Gives null if the kernel does not answer. */
     static @Nullable List<Mapping> query(long start, long end) {
         List<Mapping> found = new ArrayList<>(1);
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment query = arena.allocate(QUERY_BYTES, Long.BYTES);
-            query.set(JAVA_LONG, 0, QUERY_BYTES);
-            query.set(JAVA_LONG, QUERY_FLAGS, COVERING_OR_NEXT);
-            for (long next = start; next < end; next = found.getLast().end()) {
-                query.set(JAVA_LONG, QUERY_ADDRESS, next);
-                if ((int) Downcalls.call(IOCTL, FILE, PROCMAP_QUERY, query.address()) != 0) return null;
-                if (query.get(JAVA_LONG, START) > next) break;
-                found.add(decode(query));
-            }
+        long[] query = new long[QUERY_WORDS];
+        query[0] = (long) QUERY_WORDS * Long.BYTES;
+        query[QUERY_FLAGS] = COVERING_OR_NEXT;
+        // The handle for kernels passes a long and then pointers, and can pass an array, so it suits ioctl too.
+        MemorySegment[] arguments = Downcalls.emptySlots(2);
+        arguments[0] = PROCMAP_QUERY;
+        arguments[1] = MemorySegment.ofArray(query);
+        for (long next = start; next < end; next = query[END]) {
+            query[QUERY_ADDRESS] = next;
+            if ((int) Downcalls.callFramed(IOCTL, FILE, arguments) != 0) return null;
+            if (query[START] > next) break;
+            found.add(new Mapping(
+                    query[START],
+                    query[END],
+                    (query[FLAGS] & ACCESSIBLE) != 0,
+                    (query[FLAGS] & SHARED) != 0,
+                    query[DEVICE],
+                    query[INODE],
+                    query[START] - query[OFFSET]));
         }
         return found;
-    }
-
-    private static Mapping decode(MemorySegment query) {
-        long start = query.get(JAVA_LONG, START);
-        long flags = query.get(JAVA_LONG, FLAGS);
-        return new Mapping(
-                start,
-                query.get(JAVA_LONG, END),
-                (flags & ACCESSIBLE) != 0,
-                (flags & SHARED) != 0,
-                device(query.get(JAVA_INT, DEVICE_MAJOR), query.get(JAVA_INT, DEVICE_MINOR)),
-                query.get(JAVA_LONG, INODE),
-                start - query.get(JAVA_LONG, OFFSET));
     }
 
     static List<Mapping> read(long start, long end) {
@@ -121,7 +113,8 @@ final class ProcMaps {
                 start - Long.parseUnsignedLong(fields[2], 16));
     }
 
+    /** Joins the two numbers as they lie in the query's word. */
     private static long device(int major, int minor) {
-        return (long) major << Integer.SIZE | minor;
+        return (long) minor << Integer.SIZE | major;
     }
 }

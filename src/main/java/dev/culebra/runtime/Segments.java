@@ -1,5 +1,6 @@
 package dev.culebra.runtime;
 
+import dev.culebra.runtime.Backing.Verdict;
 import dev.culebra.runtime.OperatingSystem.Mapping;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -8,9 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers what the FFM API does not say about users' segments. Any size may be {@code Long.MAX_VALUE}. */
 public final class Segments {
-    private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
-    private static final MemorySegment.Scope UNMANAGED = MemorySegment.NULL.scope();
-
     private Segments() {}
 
     /** Gives the same memory, for this thread to use while the owner of a confined segment waits for it. */
@@ -34,13 +32,23 @@ public final class Segments {
     /**
      * Tells whether a segment lies in a mapped file. The JDK forgets that after {@code reinterpret} or in a view such as
      * {@code map.asIntBuffer()}, and never knew it of a C pointer, so the operating system is asked. A segment that is
-     * larger than its memory is judged by the mapping in which it starts.
+     * larger than its memory is judged by the mapping in which it starts. If it starts in none, it may reach any
+     * file, and counts as mapped.
      *
      * @param source what the segment was got from; if that is a buffer, the answer is cached for the buffer
      */
     public static boolean isMapped(MemorySegment segment, @Nullable Object source) {
-        if (!segment.isNative()) return false;
-        return segment.isMapped() || (segment.byteSize() > 0 && backingOf(segment, source).isFile);
+        return verdictOn(segment, source) != Verdict.MEMORY;
+    }
+
+    /** Tells what {@link #isMapped} does, but gives false for a segment that starts in no mapping. */
+    public static boolean isSeenMapped(MemorySegment segment, @Nullable Object source) {
+        return verdictOn(segment, source) == Verdict.FILE;
+    }
+
+    private static Verdict verdictOn(MemorySegment segment, @Nullable Object source) {
+        if (segment.isMapped()) return Verdict.FILE;
+        return segment.isNative() && segment.byteSize() > 0 ? backingOf(segment, source).verdict : Verdict.MEMORY;
     }
 
     /** Tells whether two {@link #isMapped mapped} segments may be the same bytes of a file at different addresses. */
@@ -53,14 +61,13 @@ public final class Segments {
         return overlap((b.address() - second.origin()) - (a.address() - first.origin()), a.byteSize(), b.byteSize());
     }
 
-    /**
-     * A scope keeps all of its slices' memory in place. The global scope does not, since it is also that of every bare
-     * address; there, only the segment itself stands for one allocation.
-     */
+    /** A buffer's segment is made afresh at each call, so there the buffer owns the answer. */
     private static Backing backingOf(MemorySegment segment, @Nullable Object source) {
-        if (source instanceof Buffer) return Backing.of(source, segment.address(), segment.byteSize());
-        MemorySegment.Scope scope = segment.scope();
-        Object owner = scope == GLOBAL || scope == UNMANAGED ? segment : scope;
-        return Backing.of(owner, segment.address(), segment.byteSize());
+        long address = segment.address();
+        long size = segment.byteSize();
+        Backing heap = Backing.inPinnedHeap(address, size);
+        if (heap != null) return heap;
+        if (source instanceof Buffer) return Backing.of(source, address, size);
+        return Backing.of(segment, address, size);
     }
 }

@@ -25,7 +25,9 @@ final class LoopReporter {
             Integer lanes = partly.get(loop);
             if (plan != null || lanes != null) lastVectorised = loop;
             if (plan != null) {
-                reports.add(new LoopReport(position, plan.lanes, false, "runs in " + plan.lanes + " lanes"));
+                String note = "runs in " + plan.lanes + " lanes";
+                if (!plan.facts.dependences.hazards.isEmpty()) note += ", or scalar in a call where its arrays overlap";
+                reports.add(new LoopReport(position, plan.lanes, false, note));
             } else if (lanes != null) {
                 String note = "runs partly in " + lanes + " lanes, and the rest in order because " + choices.missed.get(loop);
                 reports.add(new LoopReport(position, lanes, false, note));

@@ -98,6 +98,25 @@ class SegmentsTest {
     }
 
     @Test
+    void aScopeDoesNotVouchForAnAddress(@TempDir Path folder) throws IOException {
+        long address = OperatingSystem.HOST.map(PAGE);
+        try (Arena session = Arena.ofConfined()) {
+            assertFalse(Segments.isMapped(pointer(address, PAGE).reinterpret(session, null), null));
+            mapOver(address, folder.resolve("a"));
+            assertTrue(Segments.isMapped(pointer(address, PAGE).reinterpret(session, null), null));
+        }
+        OperatingSystem.HOST.unmap(address, PAGE);
+    }
+
+    @Test
+    void aSegmentForAllOfMemoryMayReachAFile() {
+        for (MemorySegment all : List.of(pointer(0, Long.MAX_VALUE), pointer(8, 1L << 46))) {
+            assertTrue(Segments.isMapped(all, null));
+            assertFalse(Segments.isSeenMapped(all, null));
+        }
+    }
+
+    @Test
     void forgetfulViewsOfOneFileStillAlias(@TempDir Path folder) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment first = map(folder.resolve("a"), arena).reinterpret(Long.MAX_VALUE);
@@ -107,12 +126,11 @@ class SegmentsTest {
     }
 
     @Test
-    void anAnswerServesItsOwnersSlicesAndKeepsNothingAlive() {
+    void anAnswerServesItsOwnerAloneAndKeepsNothingAlive() {
         long address = OperatingSystem.HOST.map(4 * PAGE);
         Object owner = new Object();
-        for (int page = 0; page < 4; page++) assertFalse(Backing.of(owner, address + (long) page * PAGE, 8).isFile);
         Backing all = Backing.of(owner, address, 4 * PAGE);
-        assertSame(all, Backing.of(owner, address + 100, 2 * PAGE));
+        assertSame(all, Backing.of(owner, address, 4 * PAGE));
         assertNotSame(all, Backing.of(new Object(), address, 4 * PAGE));
         owner = null;
         for (int k = 0; k < 100 && !all.refersTo(owner); k++) System.gc();

@@ -3,6 +3,8 @@ package dev.culebra.vector;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.culebra.Jit;
+import dev.culebra.Report;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
@@ -56,6 +58,16 @@ class WorkLimitsTest {
         assertEquals(500, loops.size());
         assertEquals(8, loops.get(300).lanes());
         assertTrue(loops.getLast().isMissed() && loops.getLast().note().contains("40000 instructions"));
+    }
+
+    @Test
+    void aLoopBehindAnOverlapTestSaysThatItMayRunScalar() {
+        int[] data = new int[100];
+        int[] same = data;
+        Report report = Jit.observe(() -> Jit.engine().strict().range(99).forEach(i -> data[i + 1] = same[i] + 1))
+                .getFirst();
+        assertEquals(99, data[99]);
+        assertTrue(report.toString().contains("where its arrays overlap"), report::toString);
     }
 
     @Test

@@ -49,8 +49,19 @@ public final class CallPlan {
         this.valueCount = valueCount;
     }
 
-    /** The plan for calling a translated method's code. */
+    /** The plan for calling a translated method's code, with a strict engine's rule for mapped files. */
     public static CallPlan of(String name, @Nullable Edition edition, Translation translation, Executable code, boolean trustsMappedFiles) {
+        return of(name, edition, translation, code, trustsMappedFiles, true);
+    }
+
+    /** The plan for calling a translated method's code. */
+    public static CallPlan of(
+            String name,
+            @Nullable Edition edition,
+            Translation translation,
+            Executable code,
+            boolean trustsMappedFiles,
+            boolean isStrict) {
         List<Path> paths = translation.paths();
         CallPlan plan = new CallPlan(name, code, translation.resultType(), translation.exits(), paths.size());
         plan.readAndCheck(edition, paths, translation.assumptions());
@@ -62,7 +73,7 @@ public final class CallPlan {
         for (Translation.Slot slot : translation.slots()) {
             if (slot.type() == MemorySegment.class && slot.path() != null) segments.add(slot);
         }
-        for (Translation.Slot segment : segments) plan.requireSafe(segment, segments, trustsMappedFiles);
+        for (Translation.Slot segment : segments) plan.requireSafe(segment, segments, trustsMappedFiles, isStrict);
         for (Translation.Slot slot : translation.slots()) {
             plan.stores |= slot.isWritten();
             plan.addSlot(slot.path() == null ? -1 : slot.path().id, slot.type());
@@ -133,8 +144,8 @@ public final class CallPlan {
         }
     }
 
-    private void requireSafe(Translation.Slot segment, List<Translation.Slot> all, boolean trustsMappedFiles) {
-        if (!trustsMappedFiles) require(SegmentRule.NOT_MAPPED, segment, segment);
+    private void requireSafe(Translation.Slot segment, List<Translation.Slot> all, boolean trustsMappedFiles, boolean isStrict) {
+        if (!trustsMappedFiles) require(isStrict ? SegmentRule.NOT_SEEN_MAPPED : SegmentRule.NOT_MAPPED, segment, segment);
         if (!writeBacks.isEmpty() && code().mayPause()) require(SegmentRule.NOT_SHARED, segment, segment);
         if (!trustsMappedFiles || !segment.isWritten()) return;
         for (Translation.Slot other : all) {

@@ -8,11 +8,20 @@ import org.jspecify.annotations.Nullable;
 /** What must be true of a call's segments before native code may touch them. */
 enum SegmentRule {
     /** A file that is truncated under native code kills the JVM. */
-    NOT_MAPPED("uses a mapped file, which would kill the JVM if it were truncated under native code\n"
+    NOT_MAPPED("uses a mapped file, or a segment that may reach one, which would kill the JVM if it were"
+            + " truncated under native code\n"
             + "  Use Jit.engine().trustMappedFiles() if that cannot happen.") {
         @Override
         boolean holds(MemorySegment segment, @Nullable Object source, MemorySegment other, @Nullable Object its) {
             return !Segments.isMapped(segment, source);
+        }
+    },
+
+    /** A strict engine could never run a segment for all of memory, so it refuses only the files that it can see. */
+    NOT_SEEN_MAPPED(NOT_MAPPED.obstacle) {
+        @Override
+        boolean holds(MemorySegment segment, @Nullable Object source, MemorySegment other, @Nullable Object its) {
+            return !Segments.isSeenMapped(segment, source);
         }
     },
 
@@ -21,8 +30,8 @@ enum SegmentRule {
             + "  Use slices of one mapping.") {
         @Override
         boolean holds(MemorySegment segment, @Nullable Object source, MemorySegment other, @Nullable Object its) {
-            return !(Segments.isMapped(segment, source)
-                    && Segments.isMapped(other, its)
+            return !(Segments.isSeenMapped(segment, source)
+                    && Segments.isSeenMapped(other, its)
                     && Segments.aliasUnseen(segment, other));
         }
     },
