@@ -1,8 +1,8 @@
 package dev.culebra;
 
-import dev.culebra.bytecode.RangeOperation;
 import dev.culebra.engine.options.Options;
 import dev.culebra.engine.range.RangeCalls;
+import dev.culebra.range.RangeOperation;
 import java.io.Serializable;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
@@ -164,3 +164,4 @@ public final class Range {
         return "Range[" + from + ", " + to + (parallel ? "), parallel" : ")");
     }
 }
+

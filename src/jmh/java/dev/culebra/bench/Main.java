@@ -1,6 +1,5 @@
 package dev.culebra.bench;
 
-import dev.culebra.bytecode.Tables;
 import dev.culebra.engine.compile.Host;
 import dev.culebra.engine.options.Settings;
 import java.io.IOException;
@@ -140,3 +139,4 @@ public final class Main {
         System.exit(1);
     }
 }
+

@@ -4,7 +4,7 @@ import dev.culebra.Engine;
 import dev.culebra.Jit;
 import dev.culebra.JitException;
 import dev.culebra.Range;
-import dev.culebra.bytecode.Edition;
+import dev.culebra.classfile.Edition;
 import dev.culebra.runtime.ClassFileHook;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
@@ -247,3 +247,4 @@ public final class SwappingAgent {
         return type.getProtectionDomain().getCodeSource().getLocation();
     }
 }
+

@@ -8,11 +8,10 @@ import static org.objectweb.asm.Opcodes.IF_ACMPEQ;
 import static org.objectweb.asm.Opcodes.IF_ACMPNE;
 import static org.objectweb.asm.Opcodes.LCMP;
 
-import dev.culebra.bytecode.Assumption;
-import dev.culebra.bytecode.Edition;
-import dev.culebra.bytecode.Path;
-import dev.culebra.bytecode.Translation;
-import dev.culebra.bytecode.Translator;
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Edition;
 import dev.culebra.engine.classgen.MethodWriter;
 import dev.culebra.engine.classgen.MethodWriter.Local;
 import dev.culebra.engine.code.SlotContents;
@@ -68,25 +67,25 @@ sealed interface BindStep {
     }
 
     /** Reads a constant, or a capture, field or element of earlier values. */
-    record Read(Path path) implements BindStep {
+    record Read(AccessPath path) implements BindStep {
         @Override
         public boolean run(@Nullable Object[] arguments, @Nullable Object[] values) {
-            values[path.id] = anyUnknown(path.operands, values) ? Translator.UNKNOWN : path.read(arguments, values);
+            values[path.id] = anyUnknown(path.operands, values) ? AccessPath.UNKNOWN : path.read(arguments, values);
             return true;
         }
 
         @Override
         public void emit(BinderWriter binder, MethodWriter code) {
-            if (path.source == Path.Source.STEP) {
+            if (path.source == AccessPath.Source.STEP) {
                 List<Local> operands = new ArrayList<>();
-                for (Path operand : path.operands) operands.add(binder.variableOf(operand.id));
+                for (AccessPath operand : path.operands) operands.add(binder.variableOf(operand.id));
                 binder.invoke(path.reader(), operands);
             } else if (path.type.isPrimitive()) {
                 code.push(Translation.bitsOf(path.constant()));
                 code.fromBits(path.type);
             } else {
-                code.push(Path.class, path);
-                code.callVirtual(Path.class, "constant", Object.class);
+                code.push(AccessPath.class, path);
+                code.callVirtual(AccessPath.class, "constant", Object.class);
             }
             binder.define(path.id, code.store(path.type));
         }
@@ -101,7 +100,7 @@ sealed interface BindStep {
 
         @Override
         public void emit(BinderWriter binder, MethodWriter code) {
-            Path[] paths = assumption.paths();
+            AccessPath[] paths = assumption.paths();
             int first = paths[0].id;
             switch (assumption.test()) {
                 case NULL -> {
@@ -198,10 +197,11 @@ sealed interface BindStep {
         }
     }
 
-    private static boolean anyUnknown(Path[] paths, @Nullable Object[] values) {
-        for (Path path : paths) {
-            if (values[path.id] == Translator.UNKNOWN) return true;
+    private static boolean anyUnknown(AccessPath[] paths, @Nullable Object[] values) {
+        for (AccessPath path : paths) {
+            if (values[path.id] == AccessPath.UNKNOWN) return true;
         }
         return false;
     }
 }
+

@@ -1,8 +1,8 @@
 package dev.culebra.engine.call;
 
-import dev.culebra.bytecode.Assumption;
-import dev.culebra.bytecode.Exit;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.Exit;
+import dev.culebra.binding.Translation;
 import dev.culebra.engine.code.Executable;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.code.Run;
@@ -236,3 +236,4 @@ public final class Call {
         return plan.resultType == void.class ? null : Translation.box(plan.resultType, bits);
     }
 }
+

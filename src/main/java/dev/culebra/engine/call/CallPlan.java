@@ -1,10 +1,10 @@
 package dev.culebra.engine.call;
 
-import dev.culebra.bytecode.Assumption;
-import dev.culebra.bytecode.Edition;
-import dev.culebra.bytecode.Exit;
-import dev.culebra.bytecode.Path;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.Exit;
+import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Edition;
 import dev.culebra.engine.code.Executable;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -62,10 +62,10 @@ public final class CallPlan {
             Executable code,
             boolean trustsMappedFiles,
             boolean isStrict) {
-        List<Path> paths = translation.paths();
+        List<AccessPath> paths = translation.paths();
         CallPlan plan = new CallPlan(name, code, translation.resultType(), translation.exits(), paths.size());
         plan.readAndCheck(edition, paths, translation.assumptions());
-        for (Path input : translation.inputs()) plan.addInput(input.id);
+        for (AccessPath input : translation.inputs()) plan.addInput(input.id);
         for (Translation.WrittenField field : translation.fields()) {
             plan.writeBacks.add(new WriteBack(plan.writeBacks.size(), field));
         }
@@ -101,43 +101,43 @@ public final class CallPlan {
      * takes every call. Checks that would copy or scan an array are left out.
      */
     public static CallPlan guardsOf(@Nullable Edition edition, @Nullable Translation translation) {
-        List<Path> all = translation == null ? List.of() : translation.paths();
+        List<AccessPath> all = translation == null ? List.of() : translation.paths();
         boolean[] isCostly = new boolean[all.size()];
-        for (Path path : all) isCostly[path.id] = path.isCostly() || anyOf(path.operands, isCostly);
+        for (AccessPath path : all) isCostly[path.id] = path.isCostly() || anyOf(path.operands, isCostly);
 
         boolean[] isNeeded = new boolean[all.size()];
         List<Assumption> assumptions = new ArrayList<>();
         for (Assumption assumption : translation == null ? List.<Assumption>of() : translation.assumptions()) {
             if (anyOf(assumption.paths(), isCostly)) continue;
             assumptions.add(assumption);
-            for (Path path : assumption.paths()) isNeeded[path.id] = true;
+            for (AccessPath path : assumption.paths()) isNeeded[path.id] = true;
         }
-        List<Path> needed = new ArrayList<>();
-        for (Path path : all.reversed()) {
+        List<AccessPath> needed = new ArrayList<>();
+        for (AccessPath path : all.reversed()) {
             if (!isNeeded[path.id]) continue;
             needed.add(path);
-            for (Path operand : path.operands) isNeeded[operand.id] = true;
+            for (AccessPath operand : path.operands) isNeeded[operand.id] = true;
         }
         CallPlan plan = new CallPlan("", null, void.class, List.of(), all.size());
         plan.readAndCheck(edition, needed.reversed(), assumptions);
         return plan;
     }
 
-    private static boolean anyOf(Path[] paths, boolean[] isMarked) {
-        for (Path path : paths) {
+    private static boolean anyOf(AccessPath[] paths, boolean[] isMarked) {
+        for (AccessPath path : paths) {
             if (isMarked[path.id]) return true;
         }
         return false;
     }
 
     /** An assumption is checked as soon as its paths are read, since later reads rely on it. */
-    private void readAndCheck(@Nullable Edition edition, List<Path> paths, List<Assumption> assumptions) {
+    private void readAndCheck(@Nullable Edition edition, List<AccessPath> paths, List<Assumption> assumptions) {
         if (edition != null) binding.add(new BindStep.Current(edition));
         int next = 0;
-        for (Path path : paths) {
-            boolean isArgument = path.source == Path.Source.ARGUMENT;
+        for (AccessPath path : paths) {
+            boolean isArgument = path.source == AccessPath.Source.ARGUMENT;
             binding.add(isArgument ? new BindStep.Argument(path.id, path.argument) : new BindStep.Read(path));
-            if (path.source == Path.Source.STEP) reads++;
+            if (path.source == AccessPath.Source.STEP) reads++;
             while (next < assumptions.size() && assumptions.get(next).after() == path.id) {
                 binding.add(new BindStep.Check(assumptions.get(next++)));
             }
@@ -154,14 +154,14 @@ public final class CallPlan {
     }
 
     private void require(SegmentRule rule, Translation.Slot slot, Translation.Slot otherSlot) {
-        Path segment = Objects.requireNonNull(slot.path());
-        Path other = Objects.requireNonNull(otherSlot.path());
+        AccessPath segment = Objects.requireNonNull(slot.path());
+        AccessPath other = Objects.requireNonNull(otherSlot.path());
         binding.add(new BindStep.Require(rule, segment.id, sourceOf(segment).id, other.id, sourceOf(other).id));
         reads++;
     }
 
     /** What a segment is got from: a buffer, the object that holds it, or else the segment itself. */
-    private static Path sourceOf(Path segment) {
+    private static AccessPath sourceOf(AccessPath segment) {
         return segment.operands.length == 0 ? segment : segment.operands[0];
     }
 
@@ -216,3 +216,4 @@ public final class CallPlan {
         return reads + writeBacks.size() <= MAX_READS_IN_BINDER;
     }
 }
+

@@ -2,7 +2,7 @@ package dev.culebra.engine.call;
 
 import static org.objectweb.asm.Opcodes.ARRAYLENGTH;
 
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.Translation;
 import dev.culebra.engine.classgen.MethodWriter;
 import dev.culebra.engine.classgen.MethodWriter.Local;
 import dev.culebra.engine.code.Run;
@@ -89,3 +89,4 @@ sealed interface FrameStep {
         }
     }
 }
+

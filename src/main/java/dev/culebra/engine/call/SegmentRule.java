@@ -1,6 +1,6 @@
 package dev.culebra.engine.call;
 
-import dev.culebra.runtime.Scopes;
+import dev.culebra.probe.Scopes;
 import dev.culebra.runtime.Segments;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -58,3 +58,4 @@ enum SegmentRule {
     /** A rule about one segment ignores the other. */
     abstract boolean holds(MemorySegment segment, @Nullable Object source, MemorySegment other, @Nullable Object its);
 }
+

@@ -3,8 +3,8 @@ package dev.culebra.engine.call;
 import static org.objectweb.asm.Opcodes.IFEQ;
 import static org.objectweb.asm.Opcodes.LCMP;
 
-import dev.culebra.bytecode.Path;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Translation;
 import dev.culebra.engine.classgen.MethodWriter;
 import dev.culebra.engine.classgen.MethodWriter.Local;
 import dev.culebra.ir.Frame;
@@ -18,7 +18,7 @@ import org.objectweb.asm.Label;
  */
 record WriteBack(int output, Translation.WrittenField field) {
     void run(long[] outputs, @Nullable Object[] values) throws Throwable {
-        Path owner = field.owner();
+        AccessPath owner = field.owner();
         Object value = Translation.box(field.initial().type, outputs[output]);
         if (Translation.bitsOf(value) == Translation.bitsOf(values[field.initial().id])) return;
         if (owner == null) field.writer().invoke(value);
@@ -36,8 +36,9 @@ record WriteBack(int output, Translation.WrittenField field) {
         binder.loadBits(field.initial().id);
         code.instruction(LCMP);
         code.jump(IFEQ, unchanged);
-        Path owner = field.owner();
+        AccessPath owner = field.owner();
         binder.invoke(field.writer(), owner == null ? List.of(value) : List.of(binder.variableOf(owner.id), value));
         code.place(unchanged);
     }
 }
+

@@ -1,10 +1,9 @@
 package dev.culebra.engine.compile;
 
-import dev.culebra.bytecode.DueClass;
-import dev.culebra.bytecode.Edition;
-import dev.culebra.bytecode.Refusal;
-import dev.culebra.bytecode.Translation;
-import dev.culebra.bytecode.Translator;
+import dev.culebra.binding.DueClass;
+import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Edition;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.engine.options.Options;
@@ -14,6 +13,7 @@ import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Value;
 import dev.culebra.runtime.NativeFailure;
+import dev.culebra.translate.Translator;
 import java.lang.reflect.Method;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -135,3 +135,4 @@ public final class Compiler {
         return null;
     }
 }
+

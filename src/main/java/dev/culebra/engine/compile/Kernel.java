@@ -1,8 +1,8 @@
 package dev.culebra.engine.compile;
 
-import dev.culebra.bytecode.Edition;
-import dev.culebra.bytecode.Refusal;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Edition;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.options.Options;
 import dev.culebra.engine.trace.Trace;
 import org.jspecify.annotations.Nullable;
@@ -132,3 +132,4 @@ public final class Kernel {
         return options.api().refusal(whyJava(), failure());
     }
 }
+

@@ -1,7 +1,7 @@
 package dev.culebra.engine.compile;
 
-import dev.culebra.bytecode.Refusal;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.ir.Span;
@@ -135,3 +135,4 @@ public final class KernelReport {
         return text.toString();
     }
 }
+

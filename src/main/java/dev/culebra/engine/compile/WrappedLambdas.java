@@ -1,6 +1,6 @@
 package dev.culebra.engine.compile;
 
-import dev.culebra.bytecode.ClassCache;
+import dev.culebra.classfile.ClassCache;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -40,3 +40,4 @@ public final class WrappedLambdas {
         return BY_CLASS.get(type).get();
     }
 }
+

@@ -1,6 +1,5 @@
 package dev.culebra.engine.formula;
 
-import dev.culebra.bytecode.MathRoutines;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.compile.Stage;
 import dev.culebra.engine.compile.Tier;
@@ -19,6 +18,7 @@ import dev.culebra.formula.TapeEvaluator;
 import dev.culebra.ir.Block.Role;
 import dev.culebra.ir.Program;
 import dev.culebra.runtime.Segments;
+import dev.culebra.translate.jdk.MathRoutines;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -218,3 +218,4 @@ public final class FormulaKernel {
                 Stage.of("ast", Listings.tree(written.source)));
     }
 }
+

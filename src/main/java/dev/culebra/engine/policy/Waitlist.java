@@ -1,8 +1,8 @@
 package dev.culebra.engine.policy;
 
-import dev.culebra.bytecode.Assumption;
-import dev.culebra.bytecode.Path;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.Translation;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.options.Tuning;
@@ -117,15 +117,15 @@ public final class Waitlist {
         return false;
     }
 
-    private static Path subjectOf(Assumption assumption) {
-        Path[] paths = assumption.paths();
-        return paths[0].source == Path.Source.CONSTANT ? paths[paths.length - 1] : paths[0];
+    private static AccessPath subjectOf(Assumption assumption) {
+        AccessPath[] paths = assumption.paths();
+        return paths[0].source == AccessPath.Source.CONSTANT ? paths[paths.length - 1] : paths[0];
     }
 
     /** A hash of what the call has where the translation assumed otherwise. A collision only shares credit. */
     private static long keyOf(Translation missed, Call miss) {
         Assumption failed = Objects.requireNonNull(miss.failedAssumption());
-        Path subject = subjectOf(failed);
+        AccessPath subject = subjectOf(failed);
         Object found = miss.values()[subject.id];
         if (found == null) return 0;
         if (subject.type.isPrimitive()) return Translation.bitsOf(found);
@@ -134,3 +134,4 @@ public final class Waitlist {
         return Arrays.deepHashCode(new Object[] {found});
     }
 }
+

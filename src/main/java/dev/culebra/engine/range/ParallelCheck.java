@@ -2,18 +2,18 @@ package dev.culebra.engine.range;
 
 import dev.culebra.analysis.BoundValues;
 import dev.culebra.analysis.Independence;
-import dev.culebra.bytecode.Assumption;
-import dev.culebra.bytecode.Exit;
-import dev.culebra.bytecode.Path;
-import dev.culebra.bytecode.RangeOperation;
-import dev.culebra.bytecode.Refusal;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.Exit;
+import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.code.SlotContents;
 import dev.culebra.engine.site.Match;
 import dev.culebra.engine.site.Version;
 import dev.culebra.ir.Frame;
+import dev.culebra.range.RangeOperation;
 import dev.culebra.runtime.Segments;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
@@ -52,7 +52,7 @@ final class ParallelCheck implements BoundValues {
     }
 
     private boolean dependsOnBounds() {
-        for (Path path : translation.paths()) {
+        for (AccessPath path : translation.paths()) {
             if (hasBound(path.operands)) return true;
         }
         for (Assumption assumption : translation.assumptions()) {
@@ -61,9 +61,9 @@ final class ParallelCheck implements BoundValues {
         return false;
     }
 
-    private static boolean hasBound(Path[] paths) {
-        for (Path path : paths) {
-            if (path.source == Path.Source.ARGUMENT && path.argument <= RangeRoot.TO) return true;
+    private static boolean hasBound(AccessPath[] paths) {
+        for (AccessPath path : paths) {
+            if (path.source == AccessPath.Source.ARGUMENT && path.argument <= RangeRoot.TO) return true;
         }
         return false;
     }
@@ -90,3 +90,4 @@ final class ParallelCheck implements BoundValues {
         return Segments.overlap(SlotContents.segmentOf(first), SlotContents.segmentOf(second));
     }
 }
+

@@ -1,11 +1,11 @@
 package dev.culebra.engine.range;
 
-import dev.culebra.bytecode.RangeOperation;
 import dev.culebra.engine.options.Options;
 import dev.culebra.engine.site.HotEntry;
 import dev.culebra.engine.site.Root;
 import dev.culebra.engine.site.Site;
 import dev.culebra.engine.site.SiteTable;
+import dev.culebra.range.RangeOperation;
 import dev.culebra.runtime.Unchecked;
 import java.util.Arrays;
 import java.util.Objects;
@@ -93,3 +93,4 @@ public final class RangeCalls implements SiteTable.Use {
         }
     }
 }
+

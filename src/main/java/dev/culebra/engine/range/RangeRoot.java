@@ -1,12 +1,12 @@
 package dev.culebra.engine.range;
 
-import dev.culebra.bytecode.RangeLoops;
-import dev.culebra.bytecode.RangeOperation;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.Translation;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.classgen.MethodWriter;
 import dev.culebra.engine.site.LoopRoot;
 import dev.culebra.engine.site.Root;
+import dev.culebra.range.RangeLoops;
+import dev.culebra.range.RangeOperation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -157,3 +157,4 @@ final class RangeRoot extends Root implements LoopRoot {
         }
     }
 }
+

@@ -1,9 +1,9 @@
 package dev.culebra.engine.site;
 
-import dev.culebra.bytecode.DueClass;
-import dev.culebra.bytecode.Exit;
-import dev.culebra.bytecode.Initialisers;
-import dev.culebra.bytecode.Refusal;
+import dev.culebra.binding.DueClass;
+import dev.culebra.binding.Exit;
+import dev.culebra.classfile.Initialisers;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Compilation;
 import dev.culebra.engine.compile.Compiler;
@@ -229,3 +229,4 @@ public final class Invocation {
         return false;
     }
 }
+

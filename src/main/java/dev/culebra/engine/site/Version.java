@@ -1,10 +1,11 @@
 package dev.culebra.engine.site;
 
 import dev.culebra.analysis.Independence;
-import dev.culebra.bytecode.BindingCost;
-import dev.culebra.bytecode.Path;
-import dev.culebra.bytecode.Refusal;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.BindingCost;
+import dev.culebra.binding.Rejection;
+import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.BinderWriter;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.call.CallPlan;
@@ -55,7 +56,7 @@ public final class Version implements BinderWriter.Owner {
         Translation translation = kernel.translation;
         this.site = site;
         this.kernel = kernel;
-        this.assumed = refusal != null ? refusal.circumstances() : translation;
+        this.assumed = refusal instanceof Rejection rejection ? rejection.circumstances() : translation;
         this.awaited = refusal == null ? null : refusal.awaited();
         this.lastUsed = site.selector.compiles();
         this.bindingCost = translation == null ? null : BindingCost.of(translation);
@@ -191,8 +192,8 @@ public final class Version implements BinderWriter.Owner {
     boolean isDead() {
         if (kernel.isOutdated()) return true;
         if (assumed == null) return false;
-        for (Path path : assumed.paths()) {
-            if (path.source == Path.Source.CONSTANT && path.constant() == null) return true;
+        for (AccessPath path : assumed.paths()) {
+            if (path.source == AccessPath.Source.CONSTANT && path.constant() == null) return true;
         }
         return false;
     }
@@ -202,3 +203,4 @@ public final class Version implements BinderWriter.Owner {
         return new Invocation(site, call.arguments).finish(this, call);
     }
 }
+

@@ -1,7 +1,7 @@
 package dev.culebra.engine.site;
 
-import dev.culebra.bytecode.Assumption;
-import dev.culebra.bytecode.Translation;
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.Translation;
 import dev.culebra.engine.policy.Waitlist;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -139,3 +139,4 @@ public final class VersionCache {
         return true;
     }
 }
+

@@ -1,6 +1,6 @@
 package dev.culebra.engine.site;
 
-import dev.culebra.bytecode.Initialisers;
+import dev.culebra.classfile.Initialisers;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Compiler;
 import dev.culebra.engine.compile.Kernel;
@@ -192,7 +192,7 @@ public final class VersionSelector {
         }
     }
 
-    /** The version for arguments that may be {@link Translator#UNKNOWN}: the last used that could take them, or new. */
+    /** The version for arguments that may be {@link AccessPath#UNKNOWN}: the last used that could take them, or new. */
     public Version compileAhead(@Nullable Object[] arguments) {
         while (true) {
             Version version = findOrCompile(arguments);
@@ -308,3 +308,4 @@ public final class VersionSelector {
         }
     }
 }
+

@@ -1,6 +1,6 @@
 package dev.culebra.engine.wrap;
 
-import dev.culebra.bytecode.Translator;
+import dev.culebra.binding.AccessPath;
 import dev.culebra.engine.classgen.Lookups;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.options.Options;
@@ -44,7 +44,7 @@ public final class DirectCalls {
         FunctionRoot root = new FunctionRoot(method, method.getDeclaringClass(), accessTo(method, options));
         Site site = new Site(root, options.withStrict());
         Object[] unknown = new Object[method.getParameterCount()];
-        Arrays.fill(unknown, Translator.UNKNOWN);
+        Arrays.fill(unknown, AccessPath.UNKNOWN);
         Kernel kernel = site.selector.compileAhead(unknown).kernel;
         if (kernel.compilation == null) throw kernel.exception(options);
         return site.selector.link().dynamicInvoker().asType(root.declaredType());
@@ -63,3 +63,4 @@ public final class DirectCalls {
         }
     }
 }
+

@@ -1,7 +1,7 @@
 package dev.culebra.engine.wrap;
 
-import dev.culebra.bytecode.ClassCache;
-import dev.culebra.bytecode.Translator;
+import dev.culebra.binding.AccessPath;
+import dev.culebra.classfile.ClassCache;
 import dev.culebra.engine.classgen.Lookups;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.KernelReport;
@@ -113,8 +113,9 @@ public final class Wrappers {
         }
         Site site = wrapper.site;
         Object[] arguments = new Object[site.root.type.parameterCount()];
-        Arrays.fill(arguments, Translator.UNKNOWN);
+        Arrays.fill(arguments, AccessPath.UNKNOWN);
         arguments[0] = wrapper.unwrap(wrapped);
         return site.report(site.selector.compileAhead(arguments).kernel, arguments);
     }
 }
+

@@ -1,0 +1,41 @@
+package dev.culebra.binding;
+
+import dev.culebra.classfile.Primitives;
+import java.lang.reflect.Array;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How the work of reading a {@link AccessPath} grows with the data. */
+public enum PathCost {
+    /** It does not grow. */
+    FIXED,
+    /** The step copies the string or list that is its first operand. */
+    COPY,
+    /** The step makes a {@link Flat}. */
+    FLAT,
+    /** The step may look through all of each operand. */
+    SCAN;
+
+    /** The bytes that a step copied or looked through, given the paths' values by id. */
+    long bytes(AccessPath step, @Nullable Object[] values) {
+        return switch (this) {
+            case FIXED -> 0;
+            case COPY -> bytesIn(values[step.operands[0].id]);
+            case FLAT -> values[step.id] instanceof Flat flat ? bytesIn(flat.elements()) + bytesIn(flat.starts()) : 0;
+            case SCAN -> {
+                long bytes = 0;
+                for (AccessPath operand : step.operands) bytes += bytesIn(values[operand.id]);
+                yield bytes;
+            }
+        };
+    }
+
+    /** The size of a string, an array or a plain list, where a reference counts as a word. Anything else has none. */
+    static long bytesIn(@Nullable Object data) {
+        if (data instanceof String text) return (long) text.length() * Character.BYTES;
+        if (data instanceof Object[] objects) return (long) objects.length * Long.BYTES;
+        if (data instanceof List<?> list) return (long) list.size() * Long.BYTES;
+        if (data == null || !data.getClass().isArray()) return 0;
+        return (long) Array.getLength(data) * Primitives.elementOf(data.getClass().getComponentType()).bytes;
+    }
+}

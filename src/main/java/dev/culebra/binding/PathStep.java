@@ -1,0 +1,317 @@
+package dev.culebra.binding;
+
+import dev.culebra.classfile.Primitives;
+import dev.culebra.ir.Op;
+import dev.culebra.probe.ListViews;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.SerializedLambda;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of paths that are not fields. Each is the static method of the same name below, and never throws. */
+@SuppressWarnings({"unused", "ImmutableEnumChecker"})
+public enum PathStep {
+    SIZE(int.class, Object.class),
+    ELEMENT(Object.class, Object.class, int.class),
+    BITS(long.class, Object.class, int.class),
+    ORDINAL(int.class, Object.class),
+    EQUAL(boolean.class, Object.class, Object.class),
+    UNWRAP(Object.class, UnaryOperator.class, Object.class),
+    CAPTURE(Object.class, int.class, Object.class),
+    CHARS(Object.class, AtomicReference.class, Object.class),
+
+    COPYABLE(boolean.class, Object.class),
+    PLAIN(boolean.class, ListViews.class, Object.class),
+
+    ROWS(Object.class, Class.class, Object.class),
+    LOCALE(Object.class),
+    FLAT(Object.class, Object.class),
+    FORM(int.class, Object.class),
+    WIDTH(int.class, Object.class),
+    ELEMENTS(Object.class, Object.class),
+    STARTS(Object.class, Object.class),
+    SHARES(boolean.class, Object.class, Object.class),
+
+    SEGMENT(Object.class, Object.class),
+    TRAITS(int.class, Object.class),
+    MISALIGNMENT(int.class, Object.class, int.class),
+    BASE(Object.class, Object.class),
+    MOVE(void.class, Object.class, int.class),
+    LIMIT(void.class, Object.class, int.class),
+    UNMARK(void.class, Object.class, int.class),
+
+    ADD(int.class, int.class, int.class),
+    SUB(int.class, int.class, int.class),
+    MUL(int.class, int.class, int.class),
+    DIV(int.class, int.class, int.class),
+    REM(int.class, int.class, int.class),
+    AND(int.class, int.class, int.class),
+    XOR(int.class, int.class, int.class),
+    SHL(int.class, int.class, int.class),
+    SHR(int.class, int.class, int.class),
+    EXCEEDS(boolean.class, int.class, int.class),
+    MIN(int.class, int.class, int.class),
+    MAX(int.class, int.class, int.class);
+
+    /** Among the {@link #traits}: alive, and open to this thread. */
+    public static final int USABLE = 1;
+
+    public static final int WRITABLE = 2;
+    /** Every offset into it is an int. */
+    public static final int SMALL = 4;
+
+    private final Class<?> result;
+    private final Class<?>[] parameters;
+    private volatile @Nullable MethodHandle handle;
+
+    PathStep(Class<?> result, Class<?>... parameters) {
+        this.result = result;
+        this.parameters = parameters;
+    }
+
+    public static @Nullable PathStep of(Op op) {
+        return switch (op) {
+            case ADD, SUB, MUL, DIV, REM, AND, XOR, SHL, SHR, MIN, MAX -> valueOf(op.name());
+            default -> null;
+        };
+    }
+
+    public PathCost cost() {
+        return switch (this) {
+            case CHARS, ROWS -> PathCost.COPY;
+            case FLAT -> PathCost.FLAT;
+            case SHARES -> PathCost.SCAN;
+            default -> PathCost.FIXED;
+        };
+    }
+
+    public String title() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public MethodHandle handle() {
+        MethodHandle found = handle;
+        if (found != null) return found;
+        try {
+            found = MethodHandles.lookup()
+                    .findStatic(PathStep.class, title(), MethodType.methodType(result, parameters));
+        } catch (ReflectiveOperationException missing) {
+            throw new IllegalStateException(missing);
+        }
+        handle = found;
+        return found;
+    }
+
+    public static int size(Object arrayOrList) {
+        return arrayOrList instanceof List<?> list ? list.size() : Array.getLength(arrayOrList);
+    }
+
+    public static @Nullable Object element(Object arrayOrList, int index) {
+        if (!(arrayOrList instanceof List<?> list)) return Exit.Fetch.row(arrayOrList, index);
+        try {
+            return index >= 0 && index < list.size() ? list.get(index) : null;
+        } catch (IndexOutOfBoundsException shrunkMeanwhile) {
+            return null;
+        }
+    }
+
+    public static long bits(Object array, int index) {
+        if (array instanceof int[] ints) return ints[index];
+        if (array instanceof double[] doubles) return Double.doubleToRawLongBits(doubles[index]);
+        return Primitives.bitsOf(Array.get(array, index));
+    }
+
+    private static int ordinal(@Nullable Object constant) {
+        return constant == null ? -1 : ((Enum<?>) constant).ordinal();
+    }
+
+    private static boolean equal(Object string, Object other) {
+        return string.equals(other);
+    }
+
+    private static @Nullable Object unwrap(UnaryOperator<@Nullable Object> unwrap, Object wrapper) {
+        return unwrap.apply(wrapper);
+    }
+
+    private static Object capture(int index, Object serialized) {
+        return ((SerializedLambda) serialized).getCapturedArg(index);
+    }
+
+    private static boolean copyable(Object source) {
+        return CopyLimit.allows(source);
+    }
+
+    private static boolean plain(ListViews views, Object view) {
+        return views.isPlain(view);
+    }
+
+    public static @Nullable Object rows(Class<?> type, Object list) {
+        try {
+            return ((List<?>) list).toArray((Object[]) Array.newInstance(type, 0));
+        } catch (ArrayStoreException | OutOfMemoryError mixedOrNoRoom) {
+            return null;
+        }
+    }
+
+    private static Object locale() {
+        return Locale.getDefault();
+    }
+
+    private static Object flat(Object matrix) {
+        return Flat.of((Object[]) matrix);
+    }
+
+    private static int form(Object flat) {
+        return ((Flat) flat).form();
+    }
+
+    private static int width(Object flat) {
+        int[] starts = ((Flat) flat).starts();
+        return starts.length > 1 ? starts[1] : 0;
+    }
+
+    private static @Nullable Object elements(Object flat) {
+        return ((Flat) flat).elements();
+    }
+
+    private static Object starts(Object flat) {
+        return ((Flat) flat).starts();
+    }
+
+    /** Whether an array, or a row of it, is a row of the matrix. */
+    private static boolean shares(Object matrix, @Nullable Object array) {
+        if (!(array instanceof Object[] others))
+            return array != null && Arrays.asList((Object[]) matrix).contains(array);
+        try {
+            Set<Object> rows = Collections.newSetFromMap(new IdentityHashMap<>(((Object[]) matrix).length));
+            Collections.addAll(rows, (Object[]) matrix);
+            for (Object other : others) if (rows.contains(other)) return true;
+            return false;
+        } catch (OutOfMemoryError noRoom) {
+            return true;
+        }
+    }
+
+    public static MethodHandle newCharsReader() {
+        return CHARS.handle().bindTo(new AtomicReference<>());
+    }
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Copy(String text, char[] chars) {}
+
+    /** A string never changes, so the last copy serves for as long as the GC leaves it. Null if none fits. */
+    private static @Nullable Object chars(AtomicReference<WeakReference<Copy>> last, Object string) {
+        WeakReference<Copy> weak = last.get();
+        Copy copy = weak == null ? null : weak.get();
+        if (copy == null || copy.text != string) {
+            try {
+                copy = new Copy((String) string, ((String) string).toCharArray());
+                last.set(new WeakReference<>(copy));
+            } catch (OutOfMemoryError noRoom) {
+                return null;
+            }
+        }
+        return copy.chars;
+    }
+
+    /** All of a buffer, by way of a duplicate: another thread may be moving the position of the buffer itself. */
+    static Object segment(Object buffer) {
+        return MemorySegment.ofBuffer(((Buffer) buffer).duplicate().clear());
+    }
+
+    private static int traits(Object object) {
+        MemorySegment segment = (MemorySegment) object;
+        boolean isUsable = segment.scope().isAlive() && segment.isAccessibleBy(Thread.currentThread());
+        return (isUsable ? USABLE : 0)
+                | (segment.isReadOnly() ? 0 : WRITABLE)
+                | (segment.byteSize() <= Integer.MAX_VALUE ? SMALL : 0);
+    }
+
+    private static int misalignment(Object segment, int alignment) {
+        return (int) ((MemorySegment) segment).address() & (alignment - 1);
+    }
+
+    private static @Nullable Object base(Object segment) {
+        return ((MemorySegment) segment).heapBase().orElse(null);
+    }
+
+    /** This and the next two are not steps: they write a buffer's position back, in any order. */
+    private static void move(Object object, int position) {
+        Buffer buffer = (Buffer) object;
+        if (position > buffer.limit()) buffer.limit(position);
+        buffer.position(position);
+    }
+
+    private static void limit(Object buffer, int limit) {
+        ((Buffer) buffer).limit(limit);
+    }
+
+    private static void unmark(Object object, int lowest) {
+        Buffer buffer = (Buffer) object;
+        int position = buffer.position();
+        if (lowest < 0) buffer.rewind();
+        else buffer.position(Math.min(lowest, position));
+        buffer.position(position);
+    }
+
+    private static int add(int a, int b) {
+        return a + b;
+    }
+
+    private static int sub(int a, int b) {
+        return a - b;
+    }
+
+    private static int mul(int a, int b) {
+        return a * b;
+    }
+
+    private static int div(int a, int b) {
+        return b == 0 ? 0 : a / b;
+    }
+
+    private static int rem(int a, int b) {
+        return b == 0 ? 0 : a % b;
+    }
+
+    private static int and(int a, int b) {
+        return a & b;
+    }
+
+    private static int xor(int a, int b) {
+        return a ^ b;
+    }
+
+    private static int shl(int a, int b) {
+        return a << b;
+    }
+
+    private static int shr(int a, int b) {
+        return a >> b;
+    }
+
+    private static boolean exceeds(int a, int b) {
+        return a > b;
+    }
+
+    private static int min(int a, int b) {
+        return Math.min(a, b);
+    }
+
+    private static int max(int a, int b) {
+        return Math.max(a, b);
+    }
+}

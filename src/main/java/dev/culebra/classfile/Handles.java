@@ -1,0 +1,30 @@
+package dev.culebra.classfile;
+
+import java.lang.invoke.MethodHandle;
+import org.jspecify.annotations.Nullable;
+
+/** Calls method handles whose types are known only at run time. */
+public final class Handles {
+    private Handles() {}
+
+    /** For a handle that throws nothing checked. */
+    public static @Nullable Object call(MethodHandle handle, @Nullable Object... arguments) {
+        try {
+            return invoke(handle, arguments);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable checked) {
+            throw new IllegalStateException(checked);
+        }
+    }
+
+    /** The short forms spare a cold JVM the classes that spreading an array spins. */
+    public static @Nullable Object invoke(MethodHandle handle, @Nullable Object... arguments) throws Throwable {
+        return switch (arguments.length) {
+            case 0 -> handle.invoke();
+            case 1 -> handle.invoke(arguments[0]);
+            case 2 -> handle.invoke(arguments[0], arguments[1]);
+            default -> handle.invokeWithArguments(arguments);
+        };
+    }
+}

@@ -1,0 +1,241 @@
+package dev.culebra.classfile;
+
+import dev.culebra.ir.Position;
+import dev.culebra.ir.Span;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+
+/** A method's bytecode, cut into basic blocks. Exception handlers are never entered, so they have no blocks. */
+public final class MethodBody {
+    /** Catches {@code type} from the instructions {@code start <= i < end}. */
+    public record Handler(int start, int end, String type) {}
+
+    /** A basic block: the instructions {@code start <= i < end}. */
+    public static final class Node {
+        public int start;
+        public int end;
+        /** Places, in the order of {@link LoopOrder}. */
+        public int[] successors = {};
+
+        public int predecessors;
+        /** The locals that may be read before they are written. */
+        public final BitSet live = new BitSet();
+        /** Every way from here goes straight to a throw, so what is left to do is to make an exception. */
+        public boolean isDoomed;
+        /** Some way from here returns. */
+        public boolean mayReturn;
+    }
+
+    /** The access flags of a method that the library has written. No method in a class file has them. */
+    static final int GENERATED = Modifier.STATIC | Opcodes.ACC_MANDATED;
+
+    public final Class<?> owner;
+    public final String name;
+    public final String descriptor;
+    public final int access;
+    /** Like {@link Bytecode#parameters}. */
+    public final String parameters;
+
+    public final Bytecode[] code;
+    public final List<Handler> handlers;
+    public final int maxLocals;
+    public final int maxStack;
+
+    public final LoopOrder flow;
+    /** By place. */
+    public final Node[] nodes;
+
+    private final String title;
+    private final String file;
+    private final int[] nodeStartingAt;
+
+    MethodBody(Class<?> owner, String file, int access, String name, String descriptor, CodeReader read) {
+        this.owner = owner;
+        this.file = file;
+        this.access = access;
+        this.name = name;
+        this.descriptor = descriptor;
+        title = Classes.nameOf(owner) + "." + name;
+        parameters = (Modifier.isStatic(access) ? "" : "L") + Bytecode.parametersOf(descriptor);
+        code = read.code.toArray(new Bytecode[0]);
+        handlers = read.handlers;
+        maxLocals = read.maxLocals;
+        maxStack = read.maxStack;
+        nodeStartingAt = new int[code.length + 1];
+
+        List<Node> cut = cutIntoBlocks();
+        int[][] successors = new int[cut.size()][];
+        for (int k = 0; k < successors.length; k++) successors[k] = successorsOf(cut.get(k));
+        LoopOrder order = LoopOrder.of(successors);
+        if (order == null) {
+            throw new Refusal("a loop with two entries in " + title, "Write the loop in Java, whose loops have one.");
+        }
+        flow = order;
+        nodes = new Node[flow.nodes.length];
+        for (int place = 0; place < nodes.length; place++) {
+            nodes[place] = cut.get(flow.nodes[place]);
+            nodes[place].successors = successors[flow.nodes[place]];
+        }
+        for (Node node : nodes) {
+            for (int k = 0; k < node.successors.length; k++) {
+                node.successors[k] = flow.places[node.successors[k]];
+                nodes[node.successors[k]].predecessors++;
+            }
+        }
+        findDoomed();
+        findLive();
+    }
+
+    private List<Node> cutIntoBlocks() {
+        for (Bytecode instruction : code) for (int target : instruction.targets) code[target].isTarget = true;
+        List<Node> cut = new ArrayList<>();
+        for (int i = 0; i < code.length; i++) {
+            if (i == 0 || code[i].isTarget || code[i - 1].endsBlock()) {
+                nodeStartingAt[i] = cut.size();
+                cut.add(new Node());
+                cut.getLast().start = i;
+            }
+            cut.getLast().end = i + 1;
+        }
+        return cut;
+    }
+
+    /** The next block comes first, which keeps the order close to the source's. */
+    private int[] successorsOf(Node node) {
+        Bytecode last = code[node.end - 1];
+        int first = last.fallsThrough() ? 1 : 0;
+        int[] successors = new int[first + last.targets.length];
+        if (first == 1) successors[0] = nodeStartingAt[node.end];
+        for (int k = 0; k < last.targets.length; k++) successors[first + k] = nodeStartingAt[last.targets[k]];
+        return successors;
+    }
+
+    /** A loop that never returns may be the kernel's real work, so neither it nor the way to it is doomed. */
+    private void findDoomed() {
+        for (boolean changed = true; changed; ) {
+            changed = false;
+            for (int place = nodes.length - 1; place >= 0; place--) {
+                Node node = nodes[place];
+                if (node.mayReturn) continue;
+                node.mayReturn = code[node.end - 1].isReturn();
+                for (int next : node.successors) node.mayReturn |= nodes[next].mayReturn;
+                changed |= node.mayReturn;
+            }
+        }
+        for (int place = nodes.length - 1; place >= 0; place--) {
+            Node node = nodes[place];
+            node.isDoomed = !node.mayReturn;
+            for (int next : node.successors) node.isDoomed &= next > place && nodes[next].isDoomed;
+        }
+    }
+
+    /**
+     * Whether the block may begin an exception's message that takes a loop to build. It is in no loop itself, and the
+     * code from there on can end only by throwing, and writes no field and no array of primitives.
+     */
+    public boolean mayBeginMessage(int place) {
+        if (nodes[place].mayReturn) return false;
+        for (int header = 0; header <= place; header++) if (flow.loopEnds[header] >= place) return false;
+        BitSet rest = reachableFrom(place);
+        boolean throwsAtLast = false;
+        for (int i = rest.nextSetBit(0); i >= 0; i = rest.nextSetBit(i + 1)) {
+            int opcode = code[i].opcode;
+            boolean storesPrimitive = opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE && opcode != Opcodes.AASTORE;
+            if (storesPrimitive || opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) return false;
+            throwsAtLast |= opcode == Opcodes.ATHROW;
+        }
+        return throwsAtLast;
+    }
+
+    private void findLive() {
+        BitSet live = new BitSet();
+        for (boolean changed = true; changed; ) {
+            changed = false;
+            for (int place = nodes.length - 1; place >= 0; place--) {
+                Node node = nodes[place];
+                live.clear();
+                for (int next : node.successors) live.or(nodes[next].live);
+                for (int i = node.end - 1; i >= node.start; i--) {
+                    if (code[i].isStore()) live.clear(code[i].operand);
+                    else if (code[i].isLoad() || code[i].opcode == Opcodes.IINC) live.set(code[i].operand);
+                }
+                changed |= !live.equals(node.live);
+                node.live.or(live);
+            }
+        }
+    }
+
+    /** The locals that the loop with this header writes. */
+    public BitSet assignedIn(int header) {
+        BitSet assigned = new BitSet();
+        for (int place = header; place <= flow.loopEnds[header]; place++) {
+            for (int i = nodes[place].start; i < nodes[place].end; i++) {
+                if (code[i].isStore() || code[i].opcode == Opcodes.IINC) assigned.set(code[i].operand);
+            }
+        }
+        return assigned;
+    }
+
+    /** The locals that the loop with this header passes straight to {@code Jit.constant}, outside its inner loops. */
+    public BitSet hintedIn(int header) {
+        BitSet hinted = new BitSet();
+        for (int place = header; place <= flow.loopEnds[header]; place++) {
+            if (place > header && flow.loopEnds[place] >= 0) {
+                place = flow.loopEnds[place];
+                continue;
+            }
+            for (int i = nodes[place].start + 1; i < nodes[place].end; i++) {
+                if (code[i].isHint() && code[i - 1].isLoad()) hinted.set(code[i - 1].operand);
+            }
+        }
+        return hinted;
+    }
+
+    /** Whether it is the library's plumbing, which users' messages and reports leave out. */
+    public boolean isHidden() {
+        return access == MethodBody.GENERATED || (Classes.isOurs(owner) && !Classes.isMath(owner));
+    }
+
+    public Position position(int index, @Nullable Position caller) {
+        return new Position(title, file, code[index].line, code[index].offset, caller);
+    }
+
+    /** The same in every run, so that translation is too. */
+    public long hash() {
+        return (long) title.hashCode() << Integer.SIZE ^ descriptor.hashCode();
+    }
+
+    /** The class and the name, as a {@link Position} has them. */
+    public String title() {
+        return title;
+    }
+
+    /** Adds a heading, and a line for each instruction. */
+    public void list(List<Span> listing) {
+        listing.add(new Span(title + descriptor + "\n", Position.NONE));
+        int lastLine = 0;
+        for (int i = 0; i < code.length; i++) {
+            Position position = position(i, null);
+            String note = position.line() == lastLine ? "" : "  // " + position;
+            listing.add(new Span(BytecodePrinter.describe(code[i], code) + note + "\n", position));
+            lastLine = position.line();
+        }
+    }
+
+    /** Gives the instructions that can be reached from the block at this place. */
+    public BitSet reachableFrom(int first) {
+        BitSet instructions = new BitSet();
+        List<Integer> places = new ArrayList<>(List.of(first));
+        while (!places.isEmpty()) {
+            Node node = nodes[places.removeLast()];
+            if (instructions.get(node.start)) continue;
+            instructions.set(node.start, node.end);
+            for (int next : node.successors) places.add(next);
+        }
+        return instructions;
+    }
+}

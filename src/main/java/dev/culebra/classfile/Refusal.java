@@ -1,0 +1,125 @@
+package dev.culebra.classfile;
+
+import dev.culebra.ir.Position;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why code cannot be translated. The message reads like a compiler's error:
+ *
+ * <pre>
+ * Meter.java:31: cannot compile the volatile field Meter.rate
+ *     in Meter.charge (Meter.java:31)
+ *     called from Billing.lambda$run$0 (Billing.java:12)
+ *   Read it into a local variable before the kernel.
+ * </pre>
+ */
+public class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private static final int MAX_CALLS_SHOWN = 12;
+
+    private boolean stopsKernel;
+    private boolean isLimit;
+
+    private transient @Nullable Class<?> awaited;
+
+    private String construct;
+    private final String advice;
+    private transient Position position = Position.NONE;
+
+    /** Something that only Java can do. The walker adds the position. */
+    public Refusal(String construct, String advice) {
+        super(null, null, false, false);
+        this.construct = construct;
+        this.advice = advice;
+    }
+
+    protected Refusal(Refusal same) {
+        this(same.construct, same.advice);
+        stopsKernel = same.stopsKernel;
+        isLimit = same.isLimit;
+        awaited = same.awaited;
+        position = same.position;
+    }
+
+    /** Refuses a path that is the first to use a class, until Java has initialised the class. */
+    public static Refusal awaiting(Class<?> type, String construct, String advice) {
+        Refusal refusal = new Refusal(construct, advice);
+        refusal.awaited = type;
+        return refusal;
+    }
+
+    /** Refuses the whole kernel, not just the path being walked. */
+    public static Refusal ofKernel(String construct, String advice) {
+        return new Refusal(construct, advice).forKernel("");
+    }
+
+    public static Refusal ofLimit(String construct, String advice) {
+        Refusal refusal = ofKernel(construct, advice);
+        refusal.isLimit = true;
+        return refusal;
+    }
+
+    /** Gives it a position, unless it has one. */
+    public Refusal at(Position where) {
+        if (position == Position.NONE) position = where;
+        return this;
+    }
+
+    /** Says why no redo can make up for it. */
+    public Refusal forKernel(String qualifier) {
+        construct += qualifier;
+        stopsKernel = true;
+        return this;
+    }
+
+    /** Tells whether the whole kernel is refused. Otherwise only one path is, which may leave for Java. */
+    public boolean stopsKernel() {
+        return stopsKernel;
+    }
+
+    /** Tells whether the kernel is too large, which a hint may be to blame for. */
+    public boolean isLimit() {
+        return isLimit;
+    }
+
+    /** Whether to try again after the call has run as Java. */
+    public boolean isTemporary() {
+        return awaited != null;
+    }
+
+    /** The class that a temporary refusal waits for Java to initialise. */
+    public @Nullable Class<?> awaited() {
+        return awaited;
+    }
+
+    /** The message's first line: the place in the user's code, and the construct. */
+    public String summary() {
+        Position place = position;
+        String through = "";
+        for (Position caller = place.caller(); caller != null; caller = caller.caller()) {
+            if (!isJdkName(place.method())) break;
+            through = ", reached through " + place.method();
+            place = caller;
+        }
+        return (place == Position.NONE ? "" : place + ": ") + "cannot compile " + construct + through;
+    }
+
+    @Override
+    public String getMessage() {
+        StringBuilder text = new StringBuilder(summary());
+        int shown = 0;
+        for (Position call = position; call != null && call != Position.NONE; call = call.caller()) {
+            if (shown == MAX_CALLS_SHOWN) {
+                text.append("\n    ...");
+                break;
+            }
+            text.append(shown++ == 0 ? "\n    in " : "\n    called from ").append(call.method());
+            if (call.line() > 0) text.append(" (").append(call).append(')');
+        }
+        return text.append("\n  ").append(advice).toString();
+    }
+
+    private static boolean isJdkName(String name) {
+        return name.startsWith("java.") || name.startsWith("jdk.") || name.startsWith("sun.");
+    }
+}

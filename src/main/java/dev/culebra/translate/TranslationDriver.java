@@ -1,0 +1,155 @@
+package dev.culebra.translate;
+
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.DueClass;
+import dev.culebra.binding.Rejection;
+import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Classes;
+import dev.culebra.classfile.Lambdas;
+import dev.culebra.classfile.MemberAccess;
+import dev.culebra.classfile.Primitives;
+import dev.culebra.classfile.Refusal;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Position;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.Type;
+import dev.culebra.translate.flow.Knowledge;
+import dev.culebra.translate.flow.Walker;
+import dev.culebra.translate.jdk.Jdk;
+import dev.culebra.translate.state.Budget;
+import dev.culebra.translate.state.CurrentPoint;
+import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Restart;
+import dev.culebra.translate.state.WrittenFields;
+import java.io.Serializable;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One root on its way to a {@link Translation}: it is walked until a walk has nothing more to learn. */
+final class TranslationDriver {
+    private static final String ENTRY = "kernel";
+
+    private final Findings findings;
+    private final Budget budget = new Budget();
+
+    private final MemberAccess access;
+    private final UnaryOperator<@Nullable Object> unwrap;
+    private final Method root;
+    private final List<Class<?>> types;
+    private final @Nullable Object[] samples;
+    private final AccessPath[] arguments;
+    private PathTable paths;
+    private WrittenFields writtenFields;
+
+    TranslationDriver(
+            MemberAccess access,
+            UnaryOperator<@Nullable Object> unwrap,
+            Method root,
+            @Nullable Object[] samples,
+            Findings findings) {
+        this.access = access;
+        this.unwrap = unwrap;
+        this.root = root;
+        this.findings = findings;
+        this.samples = samples;
+        types = new ArrayList<>(List.of(root.getParameterTypes()));
+        if (!Modifier.isStatic(root.getModifiers())) types.addFirst(root.getDeclaringClass());
+        arguments = new AccessPath[samples.length];
+        startPaths();
+    }
+
+    private void startPaths() {
+        paths = new PathTable(root.getDeclaringClass(), budget);
+        writtenFields = new WrittenFields();
+        for (int k = 0; k < samples.length; k++) {
+            Object sample = samples[k] == AccessPath.UNKNOWN ? guess(types.get(k)) : samples[k];
+            arguments[k] = paths.argument(k, types.get(k), sample);
+        }
+    }
+
+    /** Some declared types have no instances of their own. */
+    private static Object guess(Class<?> type) {
+        if (type == MemorySegment.class) return MemorySegment.NULL;
+        return type == ByteBuffer.class ? ByteBuffer.allocate(0) : AccessPath.UNKNOWN;
+    }
+
+    Translation translate() {
+        while (true) {
+            findings.startWalk();
+            try {
+                Translation translation = walk();
+                if (!findings.isStale()) return translation;
+            } catch (Restart restart) {
+                if (restart.dropsPaths()) startPaths();
+            } catch (Refusal refusal) {
+                if (!findings.isStale() || budget.isSpent()) throw withCircumstances(refusal);
+            } catch (StackOverflowError overflow) {
+                throw withCircumstances(
+                        Refusal.ofLimit("calls nested this deep on this thread's stack", "Flatten them."));
+            }
+        }
+    }
+
+    private Rejection withCircumstances(Refusal refusal) {
+        Builder b = new Builder(new Function(ENTRY, List.of(), Type.VOID, false));
+        b.ret();
+        List<Assumption> distinct = new ArrayList<>();
+        writtenFields.assumeDistinct(paths, distinct);
+        Translation circumstances = new Translation(
+                new Program(List.of(b.finish()), 0),
+                void.class,
+                paths.all(),
+                paths.ordered(distinct),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                findings.notes(),
+                List.of(),
+                paths.anchor(),
+                findings.holds(Findings.USES_INEXACT_MATH));
+        return new Rejection(refusal, circumstances);
+    }
+
+    /** Follows the call that the samples are from, up to its first effect. */
+    @Nullable
+    DueClass classDueFirst() {
+        try {
+            return newWalk(true).classDueFirst(Lambdas.callerOf(root), arguments, types);
+        } catch (Refusal | StackOverflowError stopped) {
+            return null;
+        }
+    }
+
+    private Translation walk() {
+        return newWalk(false).translate(Lambdas.callerOf(root), arguments, types, root.getReturnType());
+    }
+
+    private Walker newWalk(boolean isDry) {
+        Class<?> declared = root.getReturnType();
+        Type type = declared.isPrimitive() ? Primitives.typeOf(declared) : Type.VOID;
+        CurrentPoint start = new CurrentPoint(new Function(ENTRY, List.of(), type, false), budget, rootPosition(), isDry);
+        Jdk jdk = Jdk.INSTANCE;
+        return new Walker(new Knowledge(access, unwrap, jdk, jdk, findings, paths, writtenFields), start);
+    }
+
+    /** The first line of the lambda that the root is given, if that can be found. */
+    private Position rootPosition() {
+        for (AccessPath argument : arguments) {
+            Object sample = paths.sampleOf(argument);
+            if (sample instanceof Serializable && Classes.isLambda(sample.getClass())) {
+                return Lambdas.shapeOf(sample).position();
+            }
+        }
+        return Position.NONE;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.culebra.translate.exit;
+
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Recipe;
+import dev.culebra.classfile.ClassStatus;
+import dev.culebra.classfile.Classes;
+import dev.culebra.classfile.Initialisers;
+import dev.culebra.classfile.Lambdas;
+import dev.culebra.classfile.Refusal;
+import dev.culebra.translate.state.PathTable;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Keeps Java's order of class initialisation. Translation looks down paths that may never run, so it runs no
+ * initialiser. A path that needs one <em>awaits</em> the class: it is left to Java, or the engine initialises the class
+ * and translates again.
+ */
+public final class InitialisationOrder {
+    private final Set<Class<?>> usable = new HashSet<>();
+
+    private final PathTable paths;
+    private final ExitBuilder exits;
+
+    public InitialisationOrder(PathTable paths, ExitBuilder exits) {
+        this.paths = paths;
+        this.exits = exits;
+    }
+
+    /** Java would initialise the class here, unless it has. */
+    public void require(Class<?> type) {
+        if (usable.contains(type)) return;
+        if (!Initialisers.isDone(type)) requireUnfinished(type, ClassStatus.of(type));
+        usable.add(type);
+    }
+
+    /** Making a lambda initialises those of its interfaces that have a default method. */
+    public void requireInterfaces(Lambdas.Shape lambda) {
+        List<Class<?>> interfaces = new ArrayList<>(lambda.interfaces);
+        for (Class<?> type : lambda.interfaces) Classes.addInterfaces(type, interfaces);
+        for (Class<?> type : interfaces) if (!Classes.isJdk(type) && ClassStatus.hasInstanceCode(type)) require(type);
+    }
+
+    private void requireUnfinished(Class<?> type, ClassStatus status) {
+        ClassStatus.Failure failure = status.failure;
+        if (failure != null) exits.failToInitialise(type, new Recipe.FailedClass(failure));
+        status.lookAtOwnStack();
+        if (!status.isUsable()) throw awaiting(type);
+        // The initialiser is calling the kernel. Another thread must wait for it, and it may yet fail.
+        paths.hold(type);
+        AccessPath isUsable = paths.known(status);
+        if (isUsable == null) isUsable = paths.step(status, Classes.nameOf(type) + " is usable", testOf(status));
+        if (paths.pin(isUsable, false) == 0) throw awaiting(type);
+    }
+
+    private static MethodHandle testOf(ClassStatus status) {
+        try {
+            return MethodHandles.lookup().bind(status, "isUsable", MethodType.methodType(boolean.class));
+        } catch (ReflectiveOperationException missing) {
+            throw new IllegalStateException(missing);
+        }
+    }
+
+    private static Refusal awaiting(Class<?> type) {
+        return Refusal.awaiting(
+                type,
+                "the first use of " + Classes.nameOf(type) + ", whose static initialiser has not run yet",
+                "It compiles once Java has initialised the class.");
+    }
+}

@@ -1,0 +1,39 @@
+package dev.culebra.translate.flow;
+
+import dev.culebra.classfile.MemberAccess;
+import dev.culebra.translate.exit.ExitBuilder;
+import dev.culebra.translate.exit.InitialisationOrder;
+import dev.culebra.translate.heap.ArrayAccess;
+import dev.culebra.translate.heap.ConstantHints;
+import dev.culebra.translate.heap.FieldAccess;
+import dev.culebra.translate.heap.FieldVariables;
+import dev.culebra.translate.heap.Matrices;
+import dev.culebra.translate.heap.ObjectOps;
+import dev.culebra.translate.heap.Rows;
+import dev.culebra.translate.state.ArrayMemory;
+import dev.culebra.translate.state.CurrentPoint;
+import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.FrameLayout;
+import dev.culebra.translate.state.OutsideValues;
+import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.VirtualObjects;
+
+/** The parts of a walk that an intrinsic may use. None of them walks control flow: an intrinsic gives a method to walk for that. */
+public record IntrinsicContext(
+        CurrentPoint here,
+        MemberAccess memberAccess,
+        Findings findings,
+        PathTable paths,
+        FrameLayout frameLayout,
+        VirtualObjects virtuals,
+        OutsideValues outside,
+        ArrayMemory arrayMemory,
+        ExitBuilder exits,
+        InitialisationOrder initialisation,
+        ConstantHints hints,
+        FieldVariables fieldVariables,
+        FieldAccess fieldAccess,
+        ObjectOps objectOps,
+        Matrices matrices,
+        Rows rows,
+        ArrayAccess arrayAccess) {}

@@ -1,0 +1,339 @@
+package dev.culebra.translate.flow;
+
+import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.Classes;
+import dev.culebra.classfile.MethodBody;
+import dev.culebra.classfile.MethodBody.Node;
+import dev.culebra.classfile.MethodResolver;
+import dev.culebra.classfile.RecordMethods;
+import dev.culebra.classfile.Refusal;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import dev.culebra.translate.exit.ExitBuilder;
+import dev.culebra.translate.flow.Intrinsics.Target;
+import dev.culebra.translate.heap.ConstantHints;
+import dev.culebra.translate.state.AbstractState.Edge;
+import dev.culebra.translate.state.BlockWorklist;
+import dev.culebra.translate.state.CurrentPoint;
+import dev.culebra.translate.state.DryRun;
+import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.Findings.Fact;
+import dev.culebra.translate.state.InlinedCall;
+import dev.culebra.translate.state.Limits;
+import dev.culebra.translate.state.LocalsAndStack;
+import dev.culebra.translate.state.PathEnded;
+import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Ref.Choice;
+import dev.culebra.translate.state.Restart;
+import dev.culebra.translate.state.Undecided;
+import dev.culebra.translate.state.VirtualObjects;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+
+/** Walks methods: the blocks of each in order, the instructions of each block, and the methods that those call. */
+final class MethodWalker implements Recursion.BodyWalker {
+    private static final int MIN_HEAP_TO_PRUNE = 16;
+
+    /** A block counts as doomed although a loop follows it, because only Java can build its exception's message. */
+    private static final Fact<Node> BUILDS_MESSAGE = new Fact<>();
+
+    private final Set<MethodBody> walked = new LinkedHashSet<>();
+
+    private final CurrentPoint here;
+    private final Findings findings;
+    private final PathTable paths;
+    private final VirtualObjects virtuals;
+    private final DryRun dryRun;
+    private final ExitBuilder exits;
+    private final ConstantHints hints;
+    private final CallResolver calls;
+    private final InstructionWalker instructions;
+    private final Branches branches;
+    private final LoopWalker loopWalker;
+    private final Recursion recursion;
+
+    MethodWalker(
+            CurrentPoint here,
+            Findings findings,
+            PathTable paths,
+            VirtualObjects virtuals,
+            DryRun dryRun,
+            ExitBuilder exits,
+            ConstantHints hints,
+            CallResolver calls,
+            InstructionWalker instructions,
+            Branches branches,
+            LoopWalker loopWalker,
+            Recursion recursion) {
+        this.here = here;
+        this.findings = findings;
+        this.paths = paths;
+        this.virtuals = virtuals;
+        this.dryRun = dryRun;
+        this.exits = exits;
+        this.hints = hints;
+        this.calls = calls;
+        this.instructions = instructions;
+        this.branches = branches;
+        this.loopWalker = loopWalker;
+        this.recursion = recursion;
+    }
+
+    /** Gives the users' methods that have been walked. */
+    List<MethodBody> walked() {
+        return List.copyOf(walked);
+    }
+
+    @Override
+    public List<Edge> walk(MethodBody method, Object[] arguments) {
+        InlinedCall frame = here.enterCall(method, arguments, virtuals.nextId());
+        if (!method.isHidden()) walked.add(method);
+        try {
+            return new Blocks(frame).walkAll();
+        } catch (Refusal refusal) {
+            throw refusal.at(frame.position());
+        } finally {
+            here.leaveCall();
+        }
+    }
+
+    /** Walks a call. Gives null if the current point is now after it, or else the edges that are. */
+    private @Nullable List<Edge> invoke(Bytecode call) {
+        Object outcome = calls.resolve(call, here.state().operands.pop(call.parameters.length()));
+        if (outcome instanceof Target target) {
+            MethodBody method = target.method();
+            if (Modifier.isSynchronized(method.access)) {
+                throw new Refusal("a call of the synchronized method " + method.title(), "Take the lock around the whole call.");
+            }
+            recursion.closeCycles(method, target.arguments());
+            if (!recursion.isRecursive(method, target.arguments())) return inline(method, target.arguments());
+            outcome = recursion.call(method, target.arguments(), call.result, this);
+        }
+        if (outcome != Intrinsics.VOID) here.state().operands.push(outcome);
+        return null;
+    }
+
+    private List<Edge> inline(MethodBody method, Object[] arguments) {
+        if (here.frame().depth >= Limits.INLINING_DEPTH) {
+            throw Refusal.ofLimit("calls nested more than " + Limits.INLINING_DEPTH + " deep", "Flatten them.");
+        }
+        paths.hold(method.owner);
+        // Each call looks through its callers, for recursion and for handlers.
+        here.spend(here.frame().depth / 2);
+        int sizeBefore = here.size();
+        List<Edge> returns = walk(method, arguments);
+        recursion.noteInlined(method, arguments, here.size() - sizeBefore);
+        return returns;
+    }
+
+    /** The walk through the blocks of one inlined call. */
+    private final class Blocks extends BlockWorklist {
+        private final InlinedCall frame;
+        private final MethodBody method;
+        private final List<Edge> returns = new ArrayList<>(1);
+        private int heapToPrune = here.state().heap.size() + MIN_HEAP_TO_PRUNE;
+
+        Blocks(InlinedCall frame) {
+            super(here, frame.method.flow);
+            this.frame = frame;
+            method = frame.method;
+        }
+
+        List<Edge> walkAll() {
+            here.state().operands = LocalsAndStack.entering(method, frame.arguments);
+            here.b().at(frame.position());
+            goTo(0);
+            walk(0, method.nodes.length - 1);
+            return standing(returns);
+        }
+
+        @Override
+        protected void enter(int place, List<Edge> edges) {
+            Node node = method.nodes[place];
+            boolean isLoop = flow.loopEnds[place] >= 0;
+            boolean leavesCopies = edges.size() > 1 && !isLoop && isPrivateExit(place);
+            for (List<Edge> group : leavesCopies ? apart(edges) : hints.groupsOf(edges, node.live)) {
+                frame.index = node.start;
+                here.b().at(frame.position());
+                branches.join(group, node.live);
+                if (isLoop) loopWalker.walk(this, place);
+                else visit(place);
+            }
+        }
+
+        /** Only copies of a loop's body lead here, and the block ends the method, so it is as well copied with them. */
+        private boolean isPrivateExit(int place) {
+            Node node = method.nodes[place];
+            if (node.predecessors > 1 || node.successors.length > 0) return false;
+            for (int i = node.start; i < node.end; i++) if (method.code[i].isCall()) return false;
+            return true;
+        }
+
+        private static List<List<Edge>> apart(List<Edge> edges) {
+            List<List<Edge>> groups = new ArrayList<>();
+            for (Edge edge : edges) groups.add(List.of(edge));
+            return groups;
+        }
+
+        @Override
+        protected void visit(int place) {
+            frame.place = place;
+            walkFrom(method.nodes[place], method.nodes[place].start);
+        }
+
+        private void walkFrom(Node node, int first) {
+            for (int i = first; i < node.end; i++) {
+                List<Edge> outcomes = attempt(node, i);
+                if (outcomes == null) continue;
+                if (outcomes.isEmpty()) return;
+                List<List<Edge>> groups = testsType(i) ? apart(outcomes) : hints.groupsOf(outcomes, null);
+                for (int g = 0; g < groups.size(); g++) {
+                    frame.index = i;
+                    here.b().at(frame.position());
+                    branches.join(groups.get(g), null);
+                    if (g < groups.size() - 1) walkFrom(node, i + 1);
+                }
+            }
+            goTo(node.successors[0]);
+        }
+
+        /** Where a branch on an object's class follows, each option of a choice goes only its own way. */
+        private boolean testsType(int i) {
+            Bytecode test = method.code[i];
+            return (test.opcode == Opcodes.INSTANCEOF || test.switches()) && method.code[i + 1].endsBlock();
+        }
+
+        /** Walks one instruction. Gives null if the current point is now after it, or else the edges that are. */
+        private @Nullable List<Edge> attempt(Node node, int i) {
+            frame.index = i;
+            here.b().at(frame.position());
+            int top = here.state().operands.top;
+            try {
+                here.count();
+                List<Edge> outcomes = execute(node, method.code[i]);
+                if (outcomes == null && here.isDry()) dryRun.evaluateResult();
+                return outcomes;
+            } catch (Undecided undecided) {
+                here.state().operands.top = top;
+                return split(undecided.choice, node, i);
+            } catch (PathEnded ended) {
+                return List.of();
+            } catch (Refusal refusal) {
+                if (refusal.stopsKernel()) throw refusal;
+                if (refusal.awaited() == null && findsMessage()) throw new Restart();
+                exits.giveUp(refusal.at(frame.position()));
+                return List.of();
+            }
+        }
+
+        private @Nullable List<Edge> execute(Node node, Bytecode instruction) {
+            if (instruction.endsBlock()) {
+                endBlock(node, instruction);
+                return List.of();
+            }
+            if (instruction.isCall() || RecordMethods.isEquals(instruction)) {
+                pruneHeap();
+                return invoke(instruction);
+            }
+            instructions.execute(instruction);
+            return null;
+        }
+
+        /** Keeps long straight code linear: every join in a callee looks at all its caller's objects. */
+        private void pruneHeap() {
+            if (here.state().heap.size() < heapToPrune) return;
+            here.setState(branches.merge(List.of(here.state()), null, frame.firstObject, null).open(new Value[0]));
+            heapToPrune = 2 * here.state().heap.size() + MIN_HEAP_TO_PRUNE;
+        }
+
+        /** Walks an instruction once for each option of one of its operands. */
+        private List<Edge> split(Choice choice, Node node, int i) {
+            List<Edge> outcomes = new ArrayList<>();
+            Edge[] arms = branches.fork(choice);
+            for (int k = 0; k < arms.length; k++) {
+                if (arms[k] == null) continue;
+                here.resume(arms[k]);
+                LocalsAndStack operands = here.state().operands;
+                for (int place = testsType(i) ? 0 : operands.locals; place < operands.top; place++) {
+                    if (operands.places[place] == choice) operands.places[place] = choice.options[k];
+                }
+                List<Edge> after = attempt(node, i);
+                if (after == null) outcomes.add(here.leave());
+                else outcomes.addAll(after);
+            }
+            return outcomes;
+        }
+
+        private void endBlock(Node node, Bytecode last) {
+            LocalsAndStack operands = here.state().operands;
+            int opcode = last.opcode;
+            if (opcode == Opcodes.GOTO) {
+                goTo(node.successors[0]);
+            } else if (last.isReturn()) {
+                here.state().operands = frame.outer.copy();
+                if (opcode != Opcodes.RETURN) here.state().operands.push(operands.pop());
+                returns.add(here.leave());
+            } else if (last.isSwitch()) {
+                follow(branches.fork(operands.popValue(), last.keys), node.successors);
+            } else if (opcode == Opcodes.JSR) {
+                throw new Refusal("a subroutine of an old class file", "Recompile it.");
+            } else {
+                Value fallsThrough = instructions.fallsThrough(opcode);
+                branch(hints.settledBySizes(fallsThrough), node.successors[0], node.successors[1]);
+            }
+        }
+
+        private void branch(Value condition, int whenTrue, int whenFalse) {
+            if (isDoomed(whenFalse)) {
+                exits.throwsUnless(condition, whenFalse);
+                goTo(whenTrue);
+            } else if (isDoomed(whenTrue)) {
+                exits.throwsUnless(here.b().op(Op.NOT, condition), whenTrue);
+                goTo(whenFalse);
+            } else {
+                follow(branches.fork(condition, isRare(whenTrue), isRare(whenFalse)), new int[] {whenTrue, whenFalse});
+            }
+        }
+
+        private boolean isDoomed(int place) {
+            return method.nodes[place].isDoomed || findings.holds(BUILDS_MESSAGE, method.nodes[place]);
+        }
+
+        /** Tells whether what only Java can do here is newly found to be part of a throw, in this method or a caller. */
+        private boolean findsMessage() {
+            for (InlinedCall a = frame; a != null; a = a.caller) {
+                if (a.method.mayBeginMessage(a.place) && findings.learn(BUILDS_MESSAGE, a.method.nodes[a.place])) return true;
+            }
+            return false;
+        }
+
+        private boolean isRare(int place) {
+            if (!Classes.isMath(method.owner)) return false;
+            for (int i = method.nodes[place].start; i < method.nodes[place].end; i++) {
+                Bytecode instruction = method.code[i];
+                boolean staysInMath = instruction.isCall() && instruction.owner.startsWith("dev/culebra/math/");
+                if (staysInMath && MethodResolver.resolve(instruction, method.owner).isUnusual) return true;
+            }
+            return false;
+        }
+
+        private void follow(Edge[] edges, int[] places) {
+            for (int k = 0; k < edges.length; k++) {
+                if (edges[k] == null) continue;
+                here.resume(edges[k]);
+                goTo(places[k]);
+            }
+        }
+
+        /** Code that is sure to throw is not translated: Java runs it. */
+        private void goTo(int place) {
+            if (isDoomed(place)) exits.throwsAt(place);
+            else send(place, here.leave());
+        }
+    }
+}

@@ -1,0 +1,220 @@
+package dev.culebra.translate.flow;
+
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.DueClass;
+import dev.culebra.binding.Translation;
+import dev.culebra.binding.Translation.Slot;
+import dev.culebra.classfile.MemberAccess;
+import dev.culebra.classfile.MethodBody;
+import dev.culebra.classfile.Primitives;
+import dev.culebra.classfile.Refusal;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Copier;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.Value;
+import dev.culebra.translate.exit.ExitBuilder;
+import dev.culebra.translate.exit.InitialisationOrder;
+import dev.culebra.translate.heap.ArrayAccess;
+import dev.culebra.translate.heap.ConstantHints;
+import dev.culebra.translate.heap.DynamicCalls;
+import dev.culebra.translate.heap.EnumFields;
+import dev.culebra.translate.heap.FieldAccess;
+import dev.culebra.translate.heap.FieldVariables;
+import dev.culebra.translate.heap.FreshArrays;
+import dev.culebra.translate.heap.FrozenArrays;
+import dev.culebra.translate.heap.Matrices;
+import dev.culebra.translate.heap.ObjectOps;
+import dev.culebra.translate.heap.RefChooser;
+import dev.culebra.translate.heap.RowFetches;
+import dev.culebra.translate.heap.Rows;
+import dev.culebra.translate.state.AbstractState;
+import dev.culebra.translate.state.AbstractState.Edge;
+import dev.culebra.translate.state.ArrayMemory;
+import dev.culebra.translate.state.CurrentPoint;
+import dev.culebra.translate.state.DryRun;
+import dev.culebra.translate.state.DryRunEnded;
+import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.FrameLayout;
+import dev.culebra.translate.state.Library;
+import dev.culebra.translate.state.LocalsAndStack;
+import dev.culebra.translate.state.LoopNest;
+import dev.culebra.translate.state.OutsideValues;
+import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Ref;
+import dev.culebra.translate.state.Ref.Virtual;
+import dev.culebra.translate.state.Restart;
+import dev.culebra.translate.state.Specialisations;
+import dev.culebra.translate.state.VirtualHeap;
+import dev.culebra.translate.state.VirtualObjects;
+import dev.culebra.translate.state.WrittenFields;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One walk over a kernel's bytecode: an abstract interpretation that emits IR as it goes. A primitive is an IR value,
+ * which the builder folds, and a reference is a {@link Ref}. Calls are entered, so the one walk inlines, devirtualises,
+ * and removes allocations.
+ *
+ * <p>This class only puts the parts together, each after those that it needs, and collects what they have made.
+ */
+public final class Walker {
+    private final CurrentPoint here;
+    private final Findings findings;
+    private final PathTable paths;
+    private final WrittenFields writtenFields;
+    private final FrameLayout frameLayout;
+    private final VirtualObjects virtuals;
+    private final OutsideValues outside;
+    private final DryRun dryRun;
+    private final ExitBuilder exits;
+    private final Matrices matrices;
+    private final FrozenArrays frozenArrays;
+    private final MethodWalker methods;
+
+    public Walker(Knowledge known, CurrentPoint start) {
+        here = start;
+        MemberAccess memberAccess = known.memberAccess();
+        UnaryOperator<@Nullable Object> unwrap = known.unwrap();
+        Library library = known.library();
+        Intrinsics intrinsics = known.intrinsics();
+        findings = known.findings();
+        paths = known.paths();
+        writtenFields = known.writtenFields();
+
+        frameLayout = new FrameLayout();
+        var loopNest = new LoopNest(here, findings);
+        virtuals = new VirtualObjects(here, findings);
+        var specialisations = new Specialisations(findings);
+        outside = new OutsideValues(here, paths, frameLayout, loopNest);
+        var arrayMemory = new ArrayMemory(here, findings, paths, outside);
+        dryRun = new DryRun(here, library, findings, paths, frameLayout);
+
+        exits = new ExitBuilder(here, memberAccess, library, paths, virtuals, outside, arrayMemory, dryRun);
+        var initialisation = new InitialisationOrder(paths, exits);
+
+        var hints = new ConstantHints(here, findings, paths, frameLayout, loopNest, specialisations);
+        var chooser = new RefChooser(here, outside, arrayMemory);
+        var fieldVariables = new FieldVariables(here, findings, paths, writtenFields, outside);
+        var enumFields = new EnumFields(here, memberAccess, findings, paths, outside, arrayMemory, chooser, fieldVariables);
+        var fieldAccess = new FieldAccess(here, memberAccess, library, paths, outside, arrayMemory, dryRun, exits, initialisation, fieldVariables, enumFields);
+        var objectOps = new ObjectOps(here, library, paths, virtuals, outside, exits, initialisation);
+        var rowFetches = new RowFetches(here, frameLayout, exits);
+        matrices = new Matrices(here, paths, frameLayout, loopNest, outside, arrayMemory, rowFetches);
+        var rows = new Rows(here, paths, loopNest, specialisations, outside, arrayMemory, hints, chooser, rowFetches, matrices);
+        frozenArrays = new FrozenArrays(findings, paths);
+        var freshArrays = new FreshArrays(here, paths, frameLayout, loopNest, arrayMemory, exits, hints);
+        var arrayAccess = new ArrayAccess(here, paths, frameLayout, loopNest, virtuals, outside, arrayMemory, exits, hints, chooser, rows, frozenArrays, freshArrays);
+        var dynamicCalls = new DynamicCalls(here, paths, virtuals, outside, initialisation, hints, fieldAccess, objectOps);
+
+        var context = new IntrinsicContext(here, memberAccess, findings, paths, frameLayout, virtuals, outside, arrayMemory, exits, initialisation, hints, fieldVariables, fieldAccess, objectOps, matrices, rows, arrayAccess);
+        var calls = new CallResolver(here, memberAccess, unwrap, library, intrinsics, paths, virtuals, arrayMemory, exits, initialisation, enumFields, fieldAccess, context);
+        var instructions = new InstructionWalker(here, library, paths, exits, dynamicCalls, fieldAccess, objectOps, arrayAccess);
+        var branches = new Branches(here, virtuals, outside, fieldAccess);
+        var carriedLoops = new CarriedLoops(here, loopNest, virtuals, exits, branches);
+        var loopSpecialiser = new LoopSpecialiser(here, findings, loopNest, hints, branches, carriedLoops);
+        var pcSwitch = new PcSwitch(here, findings, frozenArrays, arrayAccess, branches, carriedLoops);
+        var loopWalker = new LoopWalker(here, findings, loopNest, branches, carriedLoops, loopSpecialiser, pcSwitch);
+        var recursion = new Recursion(here, findings, paths, virtuals, specialisations, outside, arrayMemory, exits, hints, fieldAccess, branches);
+        methods = new MethodWalker(here, findings, paths, virtuals, dryRun, exits, hints, calls, instructions, branches, loopWalker, recursion);
+
+        here.register(frameLayout);
+        here.register(arrayMemory);
+        here.register(exits);
+    }
+
+    /** Walks a method whose arguments Java reads by these paths, and which returns this type. */
+    public Translation translate(MethodBody root, AccessPath[] arguments, List<Class<?>> types, Class<?> declared) {
+        List<Edge> returns = walkRoot(root, arguments, types);
+        Refusal cause = exits.lastCause();
+        if (returns.isEmpty() && cause != null) throw exits.mostHopeful(cause);
+        Class<?> result = declared.isPrimitive() ? declared : boxedResult(returns);
+        try {
+            for (Edge edge : returns) emitReturn(edge, declared == void.class, result);
+        } catch (Refusal refusal) {
+            throw refusal.at(here.rootPosition());
+        }
+        Function entry = here.b().finish();
+        if (Primitives.typeOf(result) != entry.result) {
+            entry = new Copier(entry, new Builder(new Function(entry.name, List.of(), Primitives.typeOf(result), false))).run();
+        }
+
+        List<Slot> slots = frameLayout.slots();
+        List<Assumption> last = new ArrayList<>();
+        matrices.assumeUnwritten(slots);
+        frozenArrays.assume(slots, last);
+        writtenFields.assumeDistinct(paths, last);
+        return new Translation(
+                new Program(List.of(entry), slots.size()),
+                result,
+                paths.all(),
+                paths.ordered(last),
+                List.copyOf(frameLayout.inputs),
+                slots,
+                List.copyOf(writtenFields.all),
+                exits.all(),
+                findings.notes(),
+                methods.walked(),
+                paths.anchor(),
+                findings.holds(Findings.USES_INEXACT_MATH));
+    }
+
+    /** Makes a dry run, and gives the class that the call is certain to initialise first, if there is one. */
+    public @Nullable DueClass classDueFirst(MethodBody root, AccessPath[] arguments, List<Class<?>> types) {
+        try {
+            walkRoot(root, arguments, types);
+            return null;
+        } catch (DryRunEnded | Restart stopped) {
+            return dryRun.due();
+        }
+    }
+
+    /** Walks a method that takes and gives primitives, reads nothing and never leaves. */
+    public Function translatePure(MethodBody method) {
+        for (Edge edge : methods.walk(method, here.b().parameters())) {
+            here.resume(edge);
+            here.b().ret(here.state().operands.popValue());
+        }
+        if (!exits.all().isEmpty() || !paths.all().isEmpty() || findings.isStale()) {
+            throw new IllegalStateException(method.title() + " is not pure", exits.lastCause());
+        }
+        return here.b().finish();
+    }
+
+    private List<Edge> walkRoot(MethodBody root, AccessPath[] arguments, List<Class<?>> types) {
+        Value[] fields = new Value[writtenFields.all.size()];
+        for (int k = 0; k < fields.length; k++) fields[k] = outside.input(writtenFields.all.get(k).initial());
+        here.setState(new AbstractState(new LocalsAndStack(0, 2), new VirtualHeap(), fields, false));
+        virtuals.start();
+        Object[] values = new Object[arguments.length];
+        for (int k = 0; k < values.length; k++) values[k] = outside.valueOf(arguments[k], types.get(k));
+        return methods.walk(root, values);
+    }
+
+    /** Gives the primitive type that the first box returned holds, or void. */
+    private static Class<?> boxedResult(List<Edge> returns) {
+        for (Edge edge : returns) {
+            Class<?> content = edge.state().operands.peek() instanceof Virtual box ? Primitives.unboxed(box.type) : null;
+            if (content != null) return content;
+        }
+        return void.class;
+    }
+
+    private void emitReturn(Edge edge, boolean isVoid, Class<?> type) {
+        here.resume(edge);
+        Object result = isVoid ? null : here.state().operands.pop();
+        if (result instanceof Virtual box && box.identity != Virtual.Identity.MAY_BE_BOUND && Objects.equals(Primitives.unboxed(box.type), type)) {
+            result = here.state().heap.get(box)[0];
+        }
+        if (result instanceof Ref object) {
+            exits.returnObject(object);
+        } else {
+            exits.storeFields();
+            here.b().ret(result == null ? new Value[0] : new Value[] {(Value) result});
+        }
+    }
+}

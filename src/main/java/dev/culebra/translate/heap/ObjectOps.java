@@ -1,0 +1,194 @@
+package dev.culebra.translate.heap;
+
+import dev.culebra.binding.AccessPath;
+import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.Classes;
+import dev.culebra.classfile.FieldInfo;
+import dev.culebra.classfile.Lambdas;
+import dev.culebra.classfile.Primitives;
+import dev.culebra.classfile.Refusal;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import dev.culebra.translate.exit.ExitBuilder;
+import dev.culebra.translate.exit.InitialisationOrder;
+import dev.culebra.translate.state.CurrentPoint;
+import dev.culebra.translate.state.Library;
+import dev.culebra.translate.state.LocalsAndStack;
+import dev.culebra.translate.state.OutsideValues;
+import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Ref;
+import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Choice;
+import dev.culebra.translate.state.Ref.Local;
+import dev.culebra.translate.state.Ref.Row;
+import dev.culebra.translate.state.Ref.Slice;
+import dev.culebra.translate.state.Ref.Virtual;
+import dev.culebra.translate.state.VirtualObjects;
+import java.util.Iterator;
+import java.util.List;
+import org.objectweb.asm.Opcodes;
+
+/** The instructions that make objects, and that test references. */
+public final class ObjectOps {
+    private final CurrentPoint here;
+    private final Library library;
+    private final PathTable paths;
+    private final VirtualObjects virtuals;
+    private final OutsideValues outside;
+    private final ExitBuilder exits;
+    private final InitialisationOrder initialisation;
+
+    public ObjectOps(
+            CurrentPoint here,
+            Library library,
+            PathTable paths,
+            VirtualObjects virtuals,
+            OutsideValues outside,
+            ExitBuilder exits,
+            InitialisationOrder initialisation) {
+        this.here = here;
+        this.library = library;
+        this.paths = paths;
+        this.virtuals = virtuals;
+        this.outside = outside;
+        this.exits = exits;
+        this.initialisation = initialisation;
+    }
+
+    public void execute(Bytecode instruction) {
+        LocalsAndStack operands = here.state().operands;
+        if (instruction.opcode == Opcodes.CHECKCAST && operands.peek() == Ref.NULL) return;
+        Class<?> type = Classes.named(instruction, here.frame().method.owner);
+        switch (instruction.opcode) {
+            case Opcodes.NEW -> operands.push(allocate(type));
+            case Opcodes.CHECKCAST -> cast((Ref) operands.peek(), type);
+            default -> operands.push(here.intOf(instanceOf(operands.popRef(), type)));
+        }
+    }
+
+    /** With every field zero. */
+    public Virtual allocate(Class<?> type) {
+        if (Throwable.class.isAssignableFrom(type)) {
+            throw new Refusal("an exception that is not thrown at once", "Make it in the throw statement.");
+        }
+        if (Classes.isJdk(type) && !library.canBeVirtual(type)) {
+            throw new Refusal("a new " + Classes.nameOf(type), "Use primitives, primitive arrays or records.");
+        }
+        initialisation.require(type);
+        List<FieldInfo> layout = FieldInfo.layoutOf(type);
+        Object[] contents = new Object[layout.size()];
+        for (int k = 0; k < contents.length; k++) contents[k] = here.zeroOf(layout.get(k).type);
+        return virtuals.create(type, type, type != Object.class && FieldInfo.areAllFinal(type), contents);
+    }
+
+    public Virtual box(Class<?> box, Value value) {
+        return virtuals.create(box, box, true, new Object[] {value});
+    }
+
+    private void cast(Ref ref, Class<?> type) {
+        if (ref instanceof Bound bound && bound.sample == AccessPath.UNKNOWN && bound.examined == null) {
+            // Before any call, a cast is the best evidence of an erased argument's class.
+            if (bound.type.isAssignableFrom(type)) bound.type = type;
+        }
+        if (ref instanceof Choice choice && areAllInstances(choice, type)) return;
+        Ref known = outside.decided(ref);
+        if (known == Ref.NULL || isInstance(known, type)) return;
+        if (known instanceof Virtual object && object.shape instanceof Lambdas.Shape) {
+            // The message names the lambda's class, which only Java has.
+            throw new Refusal("a cast of a lambda that fails", "Test with instanceof first.");
+        }
+        exits.checkCast(isNull(known), Ref.classOf(known), type);
+    }
+
+    private boolean areAllInstances(Choice choice, Class<?> type) {
+        for (Ref option : choice.options) {
+            Ref known = outside.decided(option);
+            if (known != Ref.NULL && !isInstance(known, type)) return false;
+        }
+        return true;
+    }
+
+    /** Of a reference that is decided and not null. */
+    static boolean isInstance(Ref ref, Class<?> type) {
+        if (Ref.isListIterator(ref) && !type.isAssignableFrom(Iterator.class)) throw classOfCursor();
+        if (ref instanceof Virtual virtual && virtual.shape instanceof Lambdas.Shape lambda) {
+            for (Class<?> implemented : lambda.interfaces) if (type.isAssignableFrom(implemented)) return true;
+        }
+        return type.isAssignableFrom(Ref.classOf(ref));
+    }
+
+    /** What {@code getClass} gives, of a reference that is decided and not null. */
+    public Ref classOf(Ref ref) {
+        if (Ref.isListIterator(ref)) throw classOfCursor();
+        return paths.constant(Ref.classOf(ref), false);
+    }
+
+    private static Refusal classOfCursor() {
+        return new Refusal("a test of the class of a list's iterator", "Use it only as an Iterator.");
+    }
+
+    private Value instanceOf(Ref ref, Class<?> type) {
+        Ref known = outside.decided(ref);
+        return known != Ref.NULL && isInstance(known, type) ? here.b().op(Op.NOT, isNull(known)) : here.b().bool(false);
+    }
+
+    private Value or(Value others, Choice choice, int option, Value holds) {
+        if (holds.isConstant(0)) return others;
+        return here.b().op(Op.OR, others, here.b().op(Op.AND, here.b().op(Op.EQ, choice.selector, option), holds));
+    }
+
+    Value isNull(Ref ref) {
+        return areSame(ref, Ref.NULL);
+    }
+
+    /** As {@link Arithmetic#fallsThrough}. */
+    public Value fallsThrough(int opcode) {
+        LocalsAndStack operands = here.state().operands;
+        Ref right = opcode == Opcodes.IFNULL || opcode == Opcodes.IFNONNULL ? Ref.NULL : operands.popRef();
+        Value same = areSame(operands.popRef(), right);
+        return opcode == Opcodes.IFNONNULL || opcode == Opcodes.IF_ACMPNE ? same : here.b().op(Op.NOT, same);
+    }
+
+    private Value areSame(Ref left, Ref right) {
+        if (left == right) return here.b().bool(true);
+        if (left instanceof Choice choice) {
+            Value any = here.b().bool(false);
+            for (int k = 0; k < choice.options.length; k++) any = or(any, choice, k, areSame(choice.options[k], right));
+            return any;
+        }
+        if (right instanceof Choice) return areSame(right, left);
+        Ref a = outside.decided(left);
+        Ref b = outside.decided(right);
+        if (a == Ref.NULL || b == Ref.NULL) {
+            if (!((a == Ref.NULL ? b : a) instanceof Row row && row.mayBeNull)) return here.b().bool(a == b);
+            return here.b().op(Op.LT, here.b().emit(Op.SIZE, Type.I64, row.slot), 0);
+        }
+        if (a instanceof Bound x && b instanceof Bound y) return here.b().bool(paths.areSame(x, y));
+        if (a instanceof Local x && b instanceof Local y) return here.b().op(Op.EQ, x.address, y.address);
+        if (isFresh(a) && isFresh(b)) return here.b().op(Op.EQ, ((Row) a).slot, ((Row) b).slot);
+        if ((isFresh(a) && !(b instanceof Row)) || (isFresh(b) && !(a instanceof Row))) return here.b().bool(false);
+        if (a instanceof Row || b instanceof Row || a instanceof Slice || b instanceof Slice) {
+            throw new Refusal("a test of whether two rows are the same array", "Compare their indices.");
+        }
+        if (Ref.isListIterator(a) || Ref.isListIterator(b)) {
+            throw new Refusal("== on a list's iterator, which the JDK may or may not share", "Compare indices.");
+        }
+        if (Ref.classOf(a) == Ref.classOf(b)) {
+            if (a instanceof Virtual virtual) requireIdentity(virtual);
+            if (b instanceof Virtual virtual) requireIdentity(virtual);
+        }
+        return here.b().bool(false);
+    }
+
+    private static boolean isFresh(Ref ref) {
+        return ref instanceof Row row && row.isFresh;
+    }
+
+    private void requireIdentity(Virtual object) {
+        if (object.shape instanceof Lambdas.Shape || Primitives.unboxed(object.type) != null) {
+            throw new Refusal("== on a box or a lambda, which the JVM may or may not share", "Compare the values.");
+        }
+        if (object.identity != Virtual.Identity.EXACT) throw virtuals.restartKeepingIdentity(object.type);
+    }
+}

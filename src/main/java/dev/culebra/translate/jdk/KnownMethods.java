@@ -1,0 +1,193 @@
+package dev.culebra.translate.jdk;
+
+import dev.culebra.classfile.Primitives;
+import dev.culebra.ir.Op;
+import java.util.List;
+
+/**
+ * The one table of the methods that are translated by name. Any other method is inlined from its bytecode. For a
+ * virtual call, the owner is any supertype of the receiver's class.
+ */
+final class KnownMethods {
+    private static final String MATH = "java/lang/Math";
+    private static final String INTEGER = "java/lang/Integer";
+    private static final String LONG = "java/lang/Long";
+    private static final String FLOAT = "java/lang/Float";
+    private static final String DOUBLE = "java/lang/Double";
+    private static final String CHARACTER = "java/lang/Character";
+    private static final String STRING = "java/lang/String";
+    private static final String OBJECT = "java/lang/Object";
+    private static final String ARRAYS = "java/util/Arrays";
+    private static final String LIST = "java/util/List";
+    private static final String SET = "java/util/Set";
+    private static final String MAP = "java/util/Map";
+    private static final String SEGMENT = "java/lang/foreign/MemorySegment";
+
+    static final IntrinsicTable TABLE = new IntrinsicTable();
+
+    static {
+        math(TABLE, MATH);
+        math(TABLE, "java/lang/StrictMath");
+        inexactMath(TABLE);
+        integers(TABLE, INTEGER, "I");
+        integers(TABLE, LONG, "J");
+        floats(TABLE);
+        objects(TABLE);
+        text(TABLE);
+        arrays(TABLE);
+        collections(TABLE);
+        memory(TABLE);
+        library(TABLE);
+    }
+
+    private KnownMethods() {}
+
+    private static void math(IntrinsicTable table, String owner) {
+        table.addEach(owner, new SingleOp(Op.ABS), "abs(#)#", "IJFD");
+        table.addEach(owner, new SingleOp(Op.MIN), "min(##)#", "IJFD");
+        table.addEach(owner, new SingleOp(Op.MAX), "max(##)#", "IJFD");
+        table.addEach(owner, new SingleOp(Op.FMA), "fma(###)#", "FD");
+        table.add(owner, new SingleOp(Op.SQRT), "sqrt(D)D");
+        table.add(owner, new SingleOp(Op.FLOOR), "floor(D)D");
+        table.add(owner, new SingleOp(Op.CEIL), "ceil(D)D");
+        table.add(owner, new SingleOp(Op.RINT), "rint(D)D");
+        table.add(owner, new SingleOp(Op.MUL_HIGH), "multiplyHigh(JJ)J");
+        table.add(owner, new SingleOp(Op.MUL_HIGH_UNSIGNED), "unsignedMultiplyHigh(JJ)J");
+        table.add(owner, NumberIntrinsic.ROUND, "round(F)I", "round(D)J");
+        table.add(owner, Substitution.STATIC, "multiplyExact(JJ)J", "scalb(DI)D");
+    }
+
+    private static void inexactMath(IntrinsicTable table) {
+        table.addEach(MATH, NumberIntrinsic.COPY_SIGN, "copySign(##)#", "FD");
+        table.add(MATH, RoutineCall.INEXACT, "exp(D)D", "expm1(D)D", "log(D)D", "log10(D)D", "log1p(D)D", "pow(DD)D");
+        table.add(MATH, RoutineCall.INEXACT, "sin(D)D", "cos(D)D", "tan(D)D", "asin(D)D", "acos(D)D", "atan(D)D", "atan2(DD)D");
+        table.add(MATH, RoutineCall.INEXACT, "sinh(D)D", "cosh(D)D", "tanh(D)D", "cbrt(D)D", "hypot(DD)D");
+    }
+
+    private static void integers(IntrinsicTable table, String owner, String type) {
+        reductions(table, owner, type);
+        table.addEach(owner, new SingleOp(Op.BIT_COUNT), "bitCount(#)I", type);
+        table.addEach(owner, new SingleOp(Op.LEADING_ZEROS), "numberOfLeadingZeros(#)I", type);
+        table.addEach(owner, new SingleOp(Op.TRAILING_ZEROS), "numberOfTrailingZeros(#)I", type);
+        table.addEach(owner, new SingleOp(Op.REVERSE_BYTES), "reverseBytes(#)#", type);
+        table.addEach(owner, new SingleOp(Op.COMPRESS_BITS), "compress(##)#", type);
+        table.addEach(owner, new SingleOp(Op.EXPAND_BITS), "expand(##)#", type);
+        table.addEach(owner, NumberIntrinsic.ROTATE_LEFT, "rotateLeft(#I)#", type);
+        table.addEach(owner, NumberIntrinsic.ROTATE_RIGHT, "rotateRight(#I)#", type);
+        table.add(owner, new SingleOp(Op.ZERO_EXTEND), "toUnsignedLong(I)J");
+        table.add(owner, PureCall.FOLD, "parseInt", "parseUnsignedInt", "parseLong", "parseUnsignedLong");
+    }
+
+    private static void reductions(IntrinsicTable table, String owner, String type) {
+        table.addEach(owner, new SingleOp(Op.MIN), "min(##)#", type);
+        table.addEach(owner, new SingleOp(Op.MAX), "max(##)#", type);
+        table.addEach(owner, new SingleOp(Op.ADD), "sum(##)#", type);
+    }
+
+    private static void floats(IntrinsicTable table) {
+        reductions(table, FLOAT, "F");
+        reductions(table, DOUBLE, "D");
+        table.add(FLOAT, NumberIntrinsic.IS_NAN, "isNaN(F)Z");
+        table.add(DOUBLE, NumberIntrinsic.IS_NAN, "isNaN(D)Z");
+        table.add(FLOAT, new SingleOp(Op.BITCAST), "floatToRawIntBits(F)I", "intBitsToFloat(I)F");
+        table.add(DOUBLE, new SingleOp(Op.BITCAST), "doubleToRawLongBits(D)J", "longBitsToDouble(J)D");
+        table.add(FLOAT, new SingleOp(Op.FROM_FLOAT16), "float16ToFloat(S)F");
+        table.add(FLOAT, new SingleOp(Op.TO_FLOAT16), "floatToFloat16(F)S");
+        table.add(FLOAT, PureCall.FOLD, "parseFloat");
+        table.add(DOUBLE, PureCall.FOLD, "parseDouble");
+    }
+
+    private static void objects(IntrinsicTable table) {
+        for (String owner : List.of(OBJECT, "java/lang/Record", "java/lang/Number")) {
+            table.add(owner, ObjectIntrinsic.NOTHING, "<init>()V");
+        }
+        table.add(OBJECT, ObjectIntrinsic.GET_CLASS, "getClass()Ljava/lang/Class;");
+        for (char letter : Primitives.DESCRIPTORS.toCharArray()) {
+            Class<?> primitive = Primitives.named(letter);
+            String box = Primitives.boxed(primitive).getName().replace('.', '/');
+            table.add(box, ObjectIntrinsic.BOX, "valueOf(" + letter + ")L" + box + ";");
+            table.add(box, ObjectIntrinsic.UNBOX, primitive.getName() + "Value()" + letter);
+        }
+        table.add("java/lang/Number", PureCall.FOLD_ON_VALUE, "byteValue", "shortValue", "intValue", "longValue", "floatValue", "doubleValue");
+        table.add("java/lang/Enum", PureCall.ENUM_CONSTANT, "valueOf(Ljava/lang/Class;Ljava/lang/String;)Ljava/lang/Enum;");
+        table.add("java/lang/Class", PureCall.FOLD, "isArray", "isPrimitive", "isInterface", "isEnum", "isAssignableFrom");
+        table.add("java/lang/Class", PureCall.FOLD, "getComponentType", "getSuperclass", "getName", "getSimpleName", "desiredAssertionStatus");
+        table.add("java/util/Objects", Substitution.STATIC, "equals", "checkIndex", "checkFromToIndex", "checkFromIndexSize");
+    }
+
+    private static void text(IntrinsicTable table) {
+        table.add(STRING, PureCall.TOTAL, "length", "isEmpty", "isBlank", "hashCode", "equals", "equalsIgnoreCase");
+        table.add(STRING, PureCall.TOTAL, "startsWith", "endsWith", "contains", "indexOf");
+        table.add(STRING, PureCall.CHANGE_CASE, "toLowerCase", "toUpperCase");
+        table.add(STRING, PureCall.FOLD, "charAt", "codePointAt", "codePointBefore", "codePointCount", "offsetByCodePoints");
+        table.add(STRING, PureCall.FOLD, "compareTo", "compareToIgnoreCase", "contentEquals", "lastIndexOf", "matches", "regionMatches");
+        table.add(STRING, PureCall.FOLD, "concat", "replace", "replaceAll", "replaceFirst", "substring", "subSequence", "intern", "toString");
+        table.add(STRING, PureCall.FOLD, "trim", "strip", "stripLeading", "stripTrailing", "stripIndent", "translateEscapes");
+        table.add(STRING, StringIntrinsic.CHAR_AT, "charAt(I)C");
+        table.add(STRING, StringIntrinsic.TO_CHAR_ARRAY, "toCharArray()[C");
+        table.add(CHARACTER, PureCall.ON_CHARACTERS, "*");
+    }
+
+    private static void arrays(IntrinsicTable table) {
+        table.add(OBJECT, Substitution.CLONE, "clone()Ljava/lang/Object;");
+        table.add("java/lang/System", Substitution.STATIC, "arraycopy");
+        table.add(ARRAYS, Substitution.ARRAY_COPY, "copyOf", "copyOfRange");
+        table.add(ARRAYS, Substitution.STATIC, "binarySearch([DD)I");
+        table.add(ARRAYS, new SortingNetwork(), "sort");
+    }
+
+    private static void collections(IntrinsicTable table) {
+        table.add(LIST, PureCall.FOLD, "of()Ljava/util/List;");
+        table.add(SET, PureCall.FOLD, "of()Ljava/util/Set;");
+        table.add(MAP, PureCall.FOLD, "of()Ljava/util/Map;");
+        table.add(LIST, Substitution.ON_LIST, "size", "isEmpty", "get", "getFirst", "getLast", "forEach", "iterator");
+        table.add(LIST, PureCall.SEARCH, "contains", "indexOf");
+        table.add(SET, PureCall.LOOK_UP, "contains", "size", "isEmpty");
+        table.add(MAP, PureCall.LOOK_UP, "get", "getOrDefault", "containsKey", "size", "isEmpty");
+        table.add(MAP, Substitution.ON_MAP, "getOrDefault");
+    }
+
+    private static void memory(IntrinsicTable table) {
+        table.add("java/nio/ByteOrder", PureCall.FOLD, "nativeOrder");
+        String layout = "java/lang/foreign/MemoryLayout";
+        table.add(layout, PureCall.FOLD_ON_VALUE, "byteSize", "byteAlignment", "order", "varHandle()Ljava/lang/invoke/VarHandle;");
+        table.add(layout, PureCall.FOLD_ON_VALUE, "withName", "withoutName", "withOrder", "withByteAlignment", "withTargetLayout", "withoutTargetLayout");
+        table.add(SEGMENT, MemoryIntrinsic.OF_ARRAY, "ofArray");
+        table.add(SEGMENT, MemoryIntrinsic.SEGMENT_SIZE, "byteSize");
+        table.add(SEGMENT, MemoryIntrinsic.SLICE, "asSlice(J)Ljava/lang/foreign/MemorySegment;", "asSlice(JJ)Ljava/lang/foreign/MemorySegment;");
+        table.add(SEGMENT, MemoryIntrinsic.AT_OFFSET, "get", "set");
+        table.add(SEGMENT, MemoryIntrinsic.AT_INDEX, "getAtIndex", "setAtIndex");
+        table.add("java/lang/invoke/VarHandle", MemoryIntrinsic.THROUGH_HANDLE, "get", "set");
+
+        String buffer = "java/nio/Buffer";
+        table.add(buffer, BufferIntrinsic.GET, "get", "getChar", "getShort", "getInt", "getLong", "getFloat", "getDouble");
+        table.add(buffer, BufferIntrinsic.PUT, "put", "putChar", "putShort", "putInt", "putLong", "putFloat", "putDouble");
+        table.add(buffer, BufferIntrinsic.CAPACITY, "capacity");
+        table.add(buffer, BufferIntrinsic.LIMIT, "limit");
+        table.add(buffer, BufferIntrinsic.POSITION, "position");
+        table.add(buffer, BufferIntrinsic.REMAINING, "remaining");
+        table.add(buffer, BufferIntrinsic.HAS_REMAINING, "hasRemaining");
+        table.add(buffer, BufferIntrinsic.ORDER, "order()Ljava/nio/ByteOrder;");
+        table.add(buffer, BufferIntrinsic.CLEAR, "clear");
+        table.add(buffer, BufferIntrinsic.FLIP, "flip");
+        table.add(buffer, BufferIntrinsic.REWIND, "rewind");
+    }
+
+    /** Inside a kernel, the library's own calls mean just what they do. */
+    private static void library(IntrinsicTable table) {
+        String jit = "dev/culebra/Jit";
+        table.add(jit, ApiIntrinsic.CONSTANT, "constant");
+        table.add(jit, ApiIntrinsic.WRAP, "wrap");
+        table.add(jit, Substitution.RUN, "run");
+        table.add(jit, ApiIntrinsic.RANGE, "range");
+        table.add("dev/culebra/Range", ApiIntrinsic.PARALLEL, "parallel");
+        table.add("dev/culebra/Range", ApiIntrinsic.OPERATION, "*");
+
+        String loops = "dev/culebra/range/RangeLoops";
+        table.add(loops, ApiIntrinsic.ITERATION, "iteration");
+        table.add(loops, ApiIntrinsic.BEGIN_SUM, "beginSum");
+        table.add(loops, ApiIntrinsic.ADD_TERM, "addTerm");
+        table.add(loops, ApiIntrinsic.END_SUM, "endSum");
+        for (SubstituteHook hook : SubstituteHook.values()) table.add("dev/culebra/translate/jdk/Substitutes", hook, hook.method);
+    }
+}

@@ -1,0 +1,26 @@
+package dev.culebra.translate.jdk;
+
+import dev.culebra.classfile.Bytecode;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import dev.culebra.translate.flow.IntrinsicContext;
+import dev.culebra.translate.flow.Intrinsics.Target;
+import dev.culebra.translate.state.Findings;
+import java.util.Arrays;
+
+/** {@code Math.exp} and its kin, which become {@link MathRoutines}. Their last place may differ from the JVM's. */
+enum RoutineCall implements Intrinsic {
+    INEXACT;
+
+    @Override
+    public Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
+        Builder b = walk.here().b();
+        Value[] x = Arrays.copyOf(arguments, arguments.length, Value[].class);
+        // HotSpot makes a square one multiplication too, so it is exact.
+        if (call.name.equals("pow") && x[1].isConstant(Double.doubleToRawLongBits(2))) return b.op(Op.MUL, x[0], x[0]);
+        walk.findings().learn(Findings.USES_INEXACT_MATH);
+        // A dry run needs the value, so it walks the routine that native code would call.
+        return walk.here().isDry() ? new Target(MathRoutines.bodyOf(call), arguments) : b.call(MathRoutines.get(call.name), x);
+    }
+}

@@ -1,0 +1,164 @@
+package dev.culebra.translate.state;
+
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.PathStep;
+import dev.culebra.classfile.Primitives;
+import dev.culebra.ir.Access;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Table;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import dev.culebra.probe.JdkClasses;
+import dev.culebra.translate.state.Findings.Fact;
+import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Local;
+import dev.culebra.translate.state.Ref.Row;
+import dev.culebra.translate.state.Ref.Slice;
+import dev.culebra.translate.state.Ref.Virtual;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Says where the elements of an array are and how many it has, and which arrays must not be virtual or copied. */
+public final class ArrayMemory implements CurrentPoint.Rewindable {
+    /** The local array that is made at a site must be in memory, not in separate values. */
+    private static final Fact<Long> IN_MEMORY = new Fact<>();
+
+    /** Java has to see a local array that is in memory, so Java must make it. */
+    private static final Fact<Void> SHOWS_LOCALS = new Fact<>();
+
+    /** The kernel needs the contents of a nested array or a string in place. */
+    private static final Fact<Object> UNCOPIED = new Fact<>();
+
+    private int stackBytes;
+
+    private final CurrentPoint here;
+    private final Findings findings;
+    private final PathTable paths;
+    private final OutsideValues outside;
+
+    public ArrayMemory(
+            CurrentPoint here,
+            Findings findings,
+            PathTable paths,
+            OutsideValues outside) {
+        this.here = here;
+        this.findings = findings;
+        this.paths = paths;
+        this.outside = outside;
+    }
+
+    /** Of an array or a list that is decided and not null; as are the arrays below, whose indices are checked. */
+    public Value lengthOf(Ref array) {
+        if (array instanceof Virtual virtual) return here.b().i32(here.state().heap.get(virtual).length);
+        if (array instanceof Local local) return local.length;
+        if (array instanceof Slice slice) return slice.length;
+        if (array instanceof Row row) {
+            // The length that it was made with says more than its slot does: it may be constant, or fixed for the call.
+            return row.isFresh && row.slot.op == Op.FETCH ? row.slot.args[2] : here.b().emit(Op.LENGTH, Type.I32, row.slot);
+        }
+        Bound bound = (Bound) array;
+        if (bound.isConstant() && (bound.type.isArray() || JdkClasses.isImmutable(bound.type))) {
+            return here.b().i32(PathStep.size(Objects.requireNonNull(bound.sample)));
+        }
+        if (Primitives.isArray(bound.type)) return here.b().emit(Op.LENGTH, Type.I32, outside.slotOf(bound));
+        AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(bound));
+        return bound.isHinted ? here.b().i32((int) paths.pin(size, true)) : outside.input(size);
+    }
+
+    public Value memoryOf(Ref array) {
+        if (array instanceof Local local) return local.address;
+        if (array instanceof Slice slice) return slice.slot;
+        return array instanceof Row row ? row.slot : outside.slotOf((Bound) array);
+    }
+
+    public Value placeIn(Ref array, Value index) {
+        return array instanceof Slice slice ? here.b().op(Op.ADD, slice.start, index) : index;
+    }
+
+    public static Access accessOfCopy(Class<?> element) {
+        return Access.indexed(Primitives.elementOf(element), Region.CONSTANT);
+    }
+
+    public Access accessOf(Ref array) {
+        if (array instanceof Slice slice) return accessOfCopy(slice.type.getComponentType());
+        Access access = Primitives.accessOf(Ref.classOf(array).getComponentType());
+        if (!(array instanceof Local local)) return access;
+        return Access.indexed(access.element(), local.age == Local.TABLE ? Region.CONSTANT : Region.PRIVATE);
+    }
+
+    public Local table(Class<?> type, Table table) {
+        return new Local(type, here.b().emit(Op.TABLE, Type.I64, 0, table), here.b().i32(table.length()), Local.TABLE);
+    }
+
+    /** Value k where the index is k. */
+    public Value select(Value index, Object[] values) {
+        Value chosen = (Value) values[0];
+        for (int k = 1; k < values.length; k++) chosen = where(index, k, (Value) values[k], chosen);
+        return chosen;
+    }
+
+    public Value where(Value index, int k, Value then, Value otherwise) {
+        return here.b().op(Op.SELECT, here.b().op(Op.EQ, index, k), then, otherwise);
+    }
+
+    /** Loads an element of an array of primitives that is not virtual. The index has been checked. */
+    public Value load(Ref array, Value index) {
+        if (index.isConstant() && array instanceof Local local && local.address.op == Op.TABLE) {
+            Type type = Primitives.typeOf(local.type.getComponentType());
+            return here.b().constant(type, local.address.table().get((int) index.imm));
+        }
+        return here.b().load(accessOf(array), memoryOf(array), placeIn(array, index));
+    }
+
+    /** Has the next walk keep this array in memory, and lets this one go on to learn more. */
+    public void moveToMemory(Virtual array) {
+        findings.learn(IN_MEMORY, array.site);
+        findings.markStale();
+    }
+
+    public boolean mustBeInMemory(long site) {
+        return findings.holds(IN_MEMORY, site);
+    }
+
+    public boolean areLocalsShown() {
+        return findings.holds(SHOWS_LOCALS);
+    }
+
+    /** Has the next walk let Java make the kernel's arrays where it can. */
+    public Restart restartShowingLocals() {
+        findings.learn(SHOWS_LOCALS);
+        return new Restart();
+    }
+
+    public boolean mayCopy(@Nullable Object sample) {
+        return !findings.holds(UNCOPIED, sample);
+    }
+
+    /** Has the next walk use this string or nested array in place. */
+    public Restart restartWithoutCopying(Bound source) {
+        findings.learn(UNCOPIED, source.sample);
+        return Restart.droppingPaths();
+    }
+
+    /** Gives the size of the local arrays so far. */
+    public int stackBytes() {
+        return stackBytes;
+    }
+
+    /** Gives the address of some more bytes on the native stack. */
+    public Value reserve(int bytes) {
+        stackBytes += bytes;
+        return here.b().emit(Op.LOCAL, Type.I64, Math.max(Long.BYTES, (bytes + 7) & -8), null);
+    }
+
+    @Override
+    public int mark() {
+        return stackBytes;
+    }
+
+    @Override
+    public void rewind(int mark) {
+        stackBytes = mark;
+    }
+}

@@ -1,0 +1,32 @@
+package dev.culebra.translate.state;
+
+import dev.culebra.classfile.Refusal;
+
+/**
+ * The work of one translation, in all its walks and abandoned attempts. It is counted in steps, not timed, so a kernel
+ * compiles or is refused alike on every machine. A step is about what it takes to merge one variable of one state.
+ */
+public final class Budget {
+    static final int INSTRUCTION = 4;
+    /** A value of the IR. */
+    static final int VALUE = 2;
+    /** A virtual object in one state of a merge. */
+    public static final int OBJECT = 4;
+    /** A path or an assumption. A path is also read by reflection. */
+    static final int PATH = 32;
+
+    private long spent;
+
+    public boolean isSpent() {
+        return spent > Limits.WORK;
+    }
+
+    void spend(long steps) {
+        spent += steps;
+        if (isSpent()) {
+            throw Refusal.ofLimit(
+                    "a kernel that takes more than " + Limits.WORK + " steps to translate",
+                    "Keep the data in primitive arrays rather than in objects, or split the kernel.");
+        }
+    }
+}

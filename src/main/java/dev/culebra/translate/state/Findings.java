@@ -1,0 +1,102 @@
+package dev.culebra.translate.state;
+
+import dev.culebra.classfile.MethodBody;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What earlier walks of a kernel found out. A walk assumes the best. When one of its parts learns otherwise, the part
+ * records a fact here, and either throws a {@link Restart} or marks the walk stale and goes on to learn more. Each part
+ * declares the kinds of fact that it needs. No fact is ever taken back, and the {@link Budget} bounds all walks together.
+ */
+public final class Findings {
+    /** A kind of fact about subjects of some type, such as that the objects of a class are compared by identity. */
+    @SuppressWarnings("UnusedTypeParameter")
+    public static final class Fact<T> {}
+
+    /** The kernel calls {@code Jit.constant}. */
+    public static final Fact<Void> USES_HINTS = new Fact<>();
+
+    /** The kernel calls {@code Math.exp} or its kin, whose last place may differ from the JVM's. */
+    public static final Fact<Void> USES_INEXACT_MATH = new Fact<>();
+
+    private final boolean honoursHints;
+    private final Map<Object, Set<?>> facts = new HashMap<>();
+    private final Map<Long, LoopPlan> plans = new HashMap<>();
+    private final Set<String> notes = new LinkedHashSet<>();
+    private boolean isStale;
+
+    public Findings(boolean honoursHints) {
+        this.honoursHints = honoursHints;
+    }
+
+    /** Tells whether {@code Jit.constant} is obeyed. It is not in the second try at a kernel that it made too large. */
+    public boolean honoursHints() {
+        return honoursHints;
+    }
+
+    public <T> boolean holds(Fact<T> fact, @Nullable T subject) {
+        Set<?> subjects = facts.get(fact);
+        return subjects != null && subjects.contains(subject);
+    }
+
+    /** Tells whether a fact about the whole kernel has been learned. */
+    public boolean holds(Fact<Void> fact) {
+        return holds(fact, null);
+    }
+
+    /** Records a fact, and tells whether it is new. */
+    public <T> boolean learn(Fact<T> fact, @Nullable T subject) {
+        return subjectsUnder(fact).add(subject);
+    }
+
+    /** Records a fact about the whole kernel, and tells whether it is new. */
+    public boolean learn(Fact<Void> fact) {
+        return learn(fact, null);
+    }
+
+    /** Gives the subjects of a fact within one method. The caller may add to them. */
+    public <T> Set<T> subjectsIn(MethodBody method, Fact<T> fact) {
+        return subjectsUnder(List.of(method, fact));
+    }
+
+    @SuppressWarnings("unchecked") // The fact in a key fixes the type of its subjects.
+    private <T> Set<T> subjectsUnder(Object key) {
+        facts.putIfAbsent(key, new HashSet<>());
+        return (Set<T>) Objects.requireNonNull(facts.get(key));
+    }
+
+    /** Gives the plan of the loop at an {@link InlinedCall#site}. */
+    public LoopPlan planFor(long site) {
+        if (!plans.containsKey(site)) plans.put(site, new LoopPlan());
+        return Objects.requireNonNull(plans.get(site));
+    }
+
+    /** Adds a remark for the user's report. */
+    public void note(String remark) {
+        notes.add(remark);
+    }
+
+    public List<String> notes() {
+        return List.copyOf(notes);
+    }
+
+    public void startWalk() {
+        isStale = false;
+    }
+
+    /** Says that the walk under way has assumed something that is false, so that its result must not be used. */
+    public void markStale() {
+        isStale = true;
+    }
+
+    public boolean isStale() {
+        return isStale;
+    }
+}

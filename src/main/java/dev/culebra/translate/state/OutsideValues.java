@@ -1,0 +1,71 @@
+package dev.culebra.translate.state;
+
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.CopyLimit;
+import dev.culebra.classfile.Primitives;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Choice;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the values that Java reads before each call into inputs, slots and references. */
+public final class OutsideValues {
+    private final CurrentPoint here;
+    private final PathTable paths;
+    private final FrameLayout frameLayout;
+    private final LoopNest loopNest;
+
+    public OutsideValues(
+            CurrentPoint here,
+            PathTable paths,
+            FrameLayout frameLayout,
+            LoopNest loopNest) {
+        this.here = here;
+        this.paths = paths;
+        this.frameLayout = frameLayout;
+        this.loopNest = loopNest;
+    }
+
+    public Value input(AccessPath path) {
+        Type type = Primitives.typeOf(path.type);
+        if (paths.isPinned(path) || (here.isDry() && paths.hasSample(path))) {
+            return here.b().constant(type, Primitives.bitsOf(paths.sampleOf(path)));
+        }
+        return here.b().emit(Op.INPUT, type, frameLayout.inputOf(path), null);
+    }
+
+    public Object valueOf(AccessPath path, Class<?> declared) {
+        return path.type.isPrimitive() ? input(path) : objectAt(path, declared);
+    }
+
+    public Bound objectAt(AccessPath path, Class<?> declared) {
+        Bound object = paths.bound(path, declared);
+        return loopNest.isInside() ? paths.firstNameOf(object) : object;
+    }
+
+    /** A value that Java has at hand, boxed if its type is primitive. */
+    public Object constant(Class<?> type, @Nullable Object value, boolean isHinted) {
+        if (!type.isPrimitive()) return paths.constant(value, isHinted);
+        return here.b().constant(Primitives.typeOf(type), Primitives.bitsOf(value));
+    }
+
+    public Value slotOf(Bound array) {
+        paths.examine(array);
+        if (CopyLimit.holdsBooleans(array.type)) paths.assumeCopyable(array);
+        return here.b().i32(frameLayout.slotOf(paths.pathOf(array), array.type));
+    }
+
+    /** Never a choice. A bound object that it gives is not null, and has its class assumed. */
+    public Ref decided(Ref ref) {
+        if (ref instanceof Choice choice) throw new Undecided(choice);
+        here.spend(1);
+        return ref instanceof Bound bound ? paths.examine(bound) : ref;
+    }
+
+    /** Gives a slot that never holds an array. */
+    public Value emptySlot() {
+        return here.b().i32(frameLayout.emptySlot());
+    }
+}

@@ -1,0 +1,168 @@
+package dev.culebra.translate.state;
+
+import dev.culebra.binding.AccessPath;
+import dev.culebra.classfile.Snippets;
+import dev.culebra.ir.Value;
+import org.jspecify.annotations.Nullable;
+
+/** What the walker knows of a reference. Native code holds none, so each is one of these. They compare by identity. */
+public sealed interface Ref {
+    Ref NULL = new Null();
+
+    /** The null reference. */
+    final class Null implements Ref {
+        private Null() {}
+    }
+
+    /** An object from outside, which Java finds by a path before each call. */
+    public final class Bound implements Ref {
+        /** A constant has none until Java needs to read it: see {@link PathTable#pathOf}. */
+        @Nullable
+        AccessPath path;
+
+        /** What the path gives in the call being translated, or {@link AccessPath#UNKNOWN}. */
+        public final @Nullable Object sample;
+        /** It is a constant that {@code Jit.constant} reaches, so its elements count as constants too. */
+        public final boolean isHinted;
+
+        /** The sample's class, or without a sample the declared one. */
+        public Class<?> type;
+        /** What it became when it was first looked at, with the assumption that this took. */
+        public @Nullable Ref examined;
+
+        Bound(@Nullable AccessPath path, @Nullable Object sample, Class<?> declared, boolean isHinted) {
+            this.path = path;
+            this.sample = sample;
+            this.isHinted = isHinted;
+            type = sample == null || sample == AccessPath.UNKNOWN ? declared : sample.getClass();
+        }
+
+        public boolean isConstant() {
+            return path == null || path.source == AccessPath.Source.CONSTANT;
+        }
+    }
+
+    /** An object or array made in the kernel. It exists only as its fields or elements, which the {@link VirtualHeap} has. */
+    public final class Virtual implements Ref {
+        /** How far {@code ==} can be trusted after objects were merged into one; worst last. */
+        public enum Identity {
+            EXACT,
+            MAY_BE_ANOTHER,
+            MAY_BE_BOUND
+        }
+
+        /** Younger objects have higher ids. */
+        public final int id;
+
+        public final Class<?> type;
+        /** The type again, or for a lambda its {@link Lambdas.Shape}, for a string the concatenation, and for a
+         * slice the bound segment that it is part of. */
+        public final Object shape;
+        /** Where it was made: see {@link InlinedCall#site}. */
+        public final long site;
+
+        public final boolean isImmutable;
+        public final Identity identity;
+
+        public Virtual(int id, Class<?> type, Object shape, long site, boolean isImmutable, Identity identity) {
+            this.id = id;
+            this.type = type;
+            this.shape = shape;
+            this.site = site;
+            this.isImmutable = isImmutable;
+            this.identity = identity;
+        }
+    }
+
+    /** An array on the heap, known only by its slot: a fetched row, a fresh array, or one of several. */
+    public final class Row implements Ref {
+        public final Class<?> type;
+        public final Value slot;
+        public final boolean mayBeNull;
+        /** It is sure to be an array that Java made for the kernel. */
+        public final boolean isFresh;
+
+        public Row(Class<?> type, Value slot, boolean mayBeNull) {
+            this(type, slot, mayBeNull, false);
+        }
+
+        public Row(Class<?> type, Value slot, boolean mayBeNull, boolean isFresh) {
+            this.type = type;
+            this.slot = slot;
+            this.mayBeNull = mayBeNull;
+            this.isFresh = isFresh;
+        }
+    }
+
+    /** A read-only array that is part of a copy in a slot. */
+    public final class Slice implements Ref {
+        public final Class<?> type;
+        /** What was copied. */
+        public final Bound source;
+
+        public final Value slot;
+        public final Value start;
+        public final Value length;
+
+        public Slice(Class<?> type, Bound source, Value slot, Value start, Value length) {
+            this.type = type;
+            this.source = source;
+            this.slot = slot;
+            this.start = start;
+            this.length = length;
+        }
+    }
+
+    /** A primitive array on the native stack, or a constant table. */
+    public final class Local implements Ref {
+        /** The age of a table. */
+        public static final int TABLE = -1;
+
+        public final Class<?> type;
+        public final Value address;
+        public final Value length;
+        /** Counts like {@link Virtual#id}; the highest, if it stands for several arrays. */
+        public final int age;
+
+        public Local(Class<?> type, Value address, Value length, int age) {
+            this.type = type;
+            this.address = address;
+            this.length = length;
+            this.age = age;
+        }
+    }
+
+    /** Option k where the selector is k. An instruction that must know which is walked once for each. */
+    public final class Choice implements Ref {
+        public final Value selector;
+        public final Ref[] options;
+
+        public Choice(Value selector, Ref[] options) {
+            this.selector = selector;
+            this.options = options;
+        }
+    }
+
+    /** The class of anything but null or a choice. */
+    static Class<?> classOf(Ref ref) {
+        if (ref instanceof Bound bound) return bound.type;
+        if (ref instanceof Virtual virtual) return virtual.type;
+        if (ref instanceof Slice slice) return slice.type;
+        return ref instanceof Row row ? row.type : ((Local) ref).type;
+    }
+
+    /** Tells whether the reference stands for a list's iterator, which holds the list and then the next index. */
+    static boolean isListIterator(Ref ref) {
+        return ref instanceof Virtual object && Snippets.class.isAssignableFrom(object.type);
+    }
+
+    /** Tells whether the reference is a slice that the kernel made of a segment. It holds its offset and size. */
+    static boolean isSegmentSlice(Ref ref) {
+        return ref instanceof Virtual object && object.shape instanceof Bound;
+    }
+
+    /** Tells whether the reference is a new {@code boolean[]} that is held as bytes, unlike one from outside. */
+    static boolean isDisguised(Ref ref) {
+        return ref instanceof Row array && array.isFresh && array.type == boolean[].class;
+    }
+}

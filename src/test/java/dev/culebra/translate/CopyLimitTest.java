@@ -1,0 +1,93 @@
+package dev.culebra.translate;
+
+import static dev.culebra.translate.Oracle.refuses;
+import static dev.culebra.translate.Oracle.translate;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.culebra.binding.Assumption;
+import dev.culebra.binding.BindingCost;
+import dev.culebra.binding.CopyLimit;
+import dev.culebra.binding.Translation;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+/** What binding copies is bounded, and is counted. */
+class CopyLimitTest {
+    private static final String TOO_LARGE = "needs a copy of more than 16 MB";
+
+    private static Assumption bind(Translation translation, Oracle.Code code, Consumer<Data> setUp, Object[] values) {
+        Data data = new Data();
+        setUp.accept(data);
+        return translation.bind(new Object[] {code, 2, data}, values);
+    }
+
+    private static long bytes(Consumer<Data> setUp, Oracle.Code code) {
+        Translation translation = translate(code, setUp);
+        Object[] values = new Object[translation.paths().size()];
+        assertNull(bind(translation, code, setUp, values));
+        return BindingCost.of(translation).bytes(values);
+    }
+
+    /** Code for the small data turns the large data away, which is then refused. */
+    private static void isBounded(Object small, Object large, Oracle.Code code) {
+        Translation translation = translate(code, d -> d.extra = small);
+        assertNotNull(bind(
+                translation,
+                code,
+                d -> d.extra = large,
+                new Object[translation.paths().size()]));
+        refuses(d -> d.extra = large, TOO_LARGE, code);
+    }
+
+    private static List<int[]> rows(int count) {
+        int[][] rows = new int[count][];
+        Arrays.fill(rows, new int[1]);
+        return Arrays.asList(rows);
+    }
+
+    private static int sum(Data d, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) sum += ((int[]) ((List<?>) d.extra).get(i))[0];
+        return sum;
+    }
+
+    @Test
+    void aLargeCopyIsRefused() {
+        boolean[] flags = new boolean[CopyLimit.BYTES + 1];
+        isBounded(new boolean[9], flags, (n, d) -> ((boolean[]) d.extra)[n]);
+        boolean[][] nested = new boolean[9][9];
+        nested[8] = flags;
+        isBounded(new boolean[9][9], nested, (n, d) -> ((boolean[][]) d.extra)[d.ints[n]][0]);
+        isBounded("text", "a".repeat(CopyLimit.BYTES / 2 + 1), (n, d) -> ((String) d.extra).charAt(n));
+        isBounded(rows(40), rows(CopyLimit.BYTES / 8 + 1), (n, d) -> sum(d, n));
+        refuses(TOO_LARGE, (n, d) -> new boolean[n * CopyLimit.BYTES]);
+    }
+
+    @Test
+    void copiesAreCounted() {
+        assertEquals(3, bytes(d -> {}, (n, d) -> d.flags[n]));
+        assertEquals(8, bytes(d -> d.extra = "text", (n, d) -> ((String) d.extra).charAt(n)));
+        assertEquals(10, bytes(d -> d.extra = "text", (n, d) -> ((String) d.extra).indexOf("x")));
+        assertEquals(320, bytes(d -> d.extra = rows(40), (n, d) -> sum(d, n)));
+        assertEquals(10 * 6 * 4 + 11 * 4, bytes(d -> d.rows = new int[10][6], (n, d) -> {
+            int sum = 0;
+            for (int[] row : d.rows) sum += row[n];
+            return sum;
+        }));
+    }
+
+    @Test
+    void bindingMakesNoArrayForTheKernel() {
+        Translation translation = translate((n, d) -> d.ints[n] > 0 ? null : new int[n * 1_000_000], d -> {});
+        assertTrue(BindingCost.of(translation).isFixed());
+        for (Translation.Slot slot : translation.slots()) {
+            assertTrue(slot.path() == null || slot.path().toString().contains("ints"), slot.toString());
+        }
+    }
+}
+
