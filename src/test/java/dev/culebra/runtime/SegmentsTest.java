@@ -1,5 +1,6 @@
 package dev.culebra.runtime;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -10,6 +11,8 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.culebra.Jit;
+import dev.culebra.Report;
 import dev.culebra.runtime.OperatingSystem.Mapping;
 import dev.culebra.runtime.OperatingSystem.Protection;
 import java.io.IOException;
@@ -113,6 +116,17 @@ class SegmentsTest {
         for (MemorySegment all : List.of(pointer(0, Long.MAX_VALUE), pointer(8, 1L << 46))) {
             assertTrue(Segments.isMapped(all, null));
             assertFalse(Segments.isSeenMapped(all, null));
+        }
+    }
+
+    @Test
+    void theDefaultEngineLeavesAllOfMemoryToJava() {
+        MemorySegment all = pointer(0, Long.MAX_VALUE);
+        try (Arena arena = Arena.ofConfined()) {
+            long at = arena.allocate(PAGE).fill((byte) 1).address();
+            Runnable sum = () -> assertEquals(PAGE, Jit.range(PAGE).sumLong(i -> all.get(JAVA_BYTE, at + i)));
+            Report report = Jit.observe(sum).getFirst();
+            assertTrue(!report.isNative() && report.reason().contains("trustMappedFiles"), report::toString);
         }
     }
 

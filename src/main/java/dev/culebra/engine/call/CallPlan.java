@@ -49,11 +49,6 @@ public final class CallPlan {
         this.valueCount = valueCount;
     }
 
-    /** The plan for calling a translated method's code, with a strict engine's rule for mapped files. */
-    public static CallPlan of(String name, @Nullable Edition edition, Translation translation, Executable code, boolean trustsMappedFiles) {
-        return of(name, edition, translation, code, trustsMappedFiles, true);
-    }
-
     /** The plan for calling a translated method's code. */
     public static CallPlan of(
             String name,

@@ -62,7 +62,7 @@ public final class Version implements BinderWriter.Owner {
         this.bindingCost = translation == null ? null : BindingCost.of(translation);
         if (translation != null && kernel.compilation != null) {
             Executable code = kernel.compilation.executable;
-            plan = CallPlan.of(kernel.name, kernel.edition, translation, code, site.options.trustsMappedFiles());
+            plan = CallPlan.of(kernel.name, kernel.edition, translation, code, site.options.trustsMappedFiles(), site.options.strict());
         }
     }
 
