@@ -120,7 +120,9 @@ public final class Comparison {
     }
 
     /** A strict engine never falls back silently, and this checks that against the reports too. */
-    private static @Nullable Failure checkNative(Setup setup, List<Report> reports) {
+    private @Nullable Failure checkNative(Setup setup, List<Report> reports) {
+        // A kernel that compiles is still not reported as native if it leaves for Java at every index.
+        if (traits.contains(Trait.REFUSABLE)) return null;
         return setup.isa() != Isa.INTERPRETER && reports.isEmpty() ? new Failure("is not native", "") : null;
     }
 

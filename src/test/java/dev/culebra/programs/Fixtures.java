@@ -174,6 +174,12 @@ public final class Fixtures {
         }
     }
 
+    public static double rowScore(double[][] matrix, int row) {
+        double score = 0;
+        for (double element : matrix[row % matrix.length]) score += Math.exp(element);
+        return score;
+    }
+
     public static int textLength(MemorySegment text) {
         int length = 0;
         while (text.get(JAVA_BYTE, length) != 0) length++;

@@ -52,11 +52,14 @@ final class Grammar {
     Grammar(SplittableRandom random) {
         for (Sort sort : List.of(Sort.LONG, Sort.FLOAT, Sort.DOUBLE)) if (random.nextInt(100) < 35) sorts.add(sort);
         for (Sort sort : List.of(Sort.BYTE, Sort.SHORT, Sort.CHAR)) if (random.nextInt(100) < 15) sorts.add(sort);
+        long seed = random.nextLong();
         for (Feature feature : FEATURES) {
             boolean possible = feature.requires.isEmpty() || has(feature.requires);
-            boolean drawn = random.nextInt(100) < feature.percent && possible;
+            // Each feature has its own draw, so that a new one changes only the programs that have it.
+            boolean drawn = new SplittableRandom(seed + feature.name.hashCode()).nextInt(100) < feature.percent && possible;
             if (drawn || FORCED.contains(feature.name)) features.add(feature.name);
         }
+        if (has("escapes")) features.addAll(List.of("cells", "new-arrays", "array-variables"));
         // Such a program has no JVM to agree with, and is compared with its own earlier calls, which needs equal state.
         if (has("approximate")) features.remove("lazy");
         for (String feature : features) sorts.addAll(BROUGHT.getOrDefault(feature, List.of()));

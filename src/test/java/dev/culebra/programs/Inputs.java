@@ -59,6 +59,8 @@ public final class Inputs implements AutoCloseable {
         java.lang.foreign.MemorySegment nowhere
         int valid
         int size
+        double[][] table
+        Outside outside
         Link chain
         Link sibling
         Link ring
@@ -135,6 +137,8 @@ public final class Inputs implements AutoCloseable {
             case "za" -> array(boolean.class, 16, values);
             case "rows" -> rows(new double[5][], "d", random);
             case "grid" -> rows(new int[5][], "i", random);
+            case "table" -> table(trial == 2 ? 12_000 : 6, values);
+            case "outside" -> new Outside();
             case "state" -> state(values, random);
             case "other" -> aliased ? get("state") : state(values, random);
             case "origin" -> new Fixtures.Vec(values.nextDouble(), (int) values.nextLong());
@@ -202,6 +206,12 @@ public final class Inputs implements AutoCloseable {
     private Object[] rows(Object[] rows, String letter, SplittableRandom random) {
         for (int k = 0; k < rows.length; k++) rows[k] = array(letter, random);
         return rows;
+    }
+
+    private static double[][] table(int rows, Values values) {
+        double[][] table = new double[rows][];
+        Arrays.setAll(table, _ -> (double[]) array(double.class, 3, values));
+        return table;
     }
 
     private Fixtures.State state(Values values, SplittableRandom random) {

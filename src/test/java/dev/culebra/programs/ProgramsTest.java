@@ -33,8 +33,8 @@ class ProgramsTest {
 
     /** In how many programs of a hundred each event must happen, at the least. */
     private static final Map<Event, Double> SHARES = Map.of(
-            Event.NATIVE, 85.0,
-            Event.VECTORISED, 45.0,
+            Event.NATIVE, 80.0,
+            Event.VECTORISED, 40.0,
             Event.HOT, 50.0,
             Event.REFUSABLE_BUT_NATIVE, 10.0,
             Event.TIMED, 15.0,

@@ -41,6 +41,7 @@ final class Snapshot {
         switch (object) {
             case null -> values.put(path, null);
             case Number _, Boolean _, Character _, String _, Enum<?> _, Thrown _ -> values.put(path, object);
+            case StringBuilder text -> values.put(path, text.toString());
             case Optional<?> optional -> add(path + ".get()", optional.orElse(null));
             default -> {
                 String first = firstPaths.putIfAbsent(object, path);
