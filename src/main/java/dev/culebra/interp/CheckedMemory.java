@@ -78,6 +78,16 @@ final class CheckedMemory {
         return map(MemorySegment.ofArray(new byte[bytes]).fill(UNCLEARED));
     }
 
+    MemorySegment privateSlice(long address, long bytes) {
+        long area = (address - PRIVATE_AREAS) >> OFFSET_BITS;
+        if (area < 0 || area >= privateAreas.size()) throw new IllegalArgumentException("no local is at " + address);
+        return privateAreas.get((int) area).asSlice(offsetOf(address), bytes);
+    }
+
+    private static long offsetOf(long address) {
+        return (address & (2 * MIDDLE - 1)) - MIDDLE;
+    }
+
     int mark() {
         return privateAreas.size();
     }
@@ -98,7 +108,7 @@ final class CheckedMemory {
         long area = (address - PRIVATE_AREAS) >> OFFSET_BITS;
         if (area >= 0 && area < privateAreas.size()) {
             MemorySegment segment = privateAreas.get((int) area);
-            long offset = (address & (2 * MIDDLE - 1)) - MIDDLE;
+            long offset = offsetOf(address);
             if (allows(segment, offset, element, isStore)) return transfer(segment, offset, element, isStore, bits);
         }
         for (int k = 0; k < slots.length; k++) {

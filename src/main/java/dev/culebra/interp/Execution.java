@@ -64,6 +64,11 @@ public final class Execution {
         return status;
     }
 
+    /** Gives a view of some bytes of a local or a table, whose address the last exit handed out. */
+    public MemorySegment read(long address, long bytes) {
+        return memory.privateSlice(address, bytes).asReadOnly();
+    }
+
     long call(long[] arguments) {
         MemorySegment words = MemorySegment.ofArray(new long[Frame.RESULT + 1]);
         InterpretedCall entry = enter(words);

@@ -41,6 +41,7 @@ public final class Block {
     final List<Block> predecessors = new ArrayList<>(2);
     boolean isEntered;
     boolean isCold;
+    double probability = Double.NaN;
     Role role = Role.PLAIN;
     Position position = Position.NONE;
 
@@ -86,6 +87,16 @@ public final class Block {
     /** Tells whether it is expected to run rarely or never. */
     public boolean isCold() {
         return isCold;
+    }
+
+    /** Tells whether a branch or a switch leads here, and it is known how often that takes this way. */
+    public boolean isMeasured() {
+        return !Double.isNaN(probability);
+    }
+
+    /** Gives the share of its predecessor's runs that come here, if it {@link #isMeasured is measured}; else NaN. */
+    public double probability() {
+        return probability;
     }
 
     public Role role() {

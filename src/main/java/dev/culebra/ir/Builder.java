@@ -206,6 +206,23 @@ public final class Builder {
         return new Block(blockCount++);
     }
 
+    /**
+     * Gives a block for a branch or a switch that was measured to take it with some probability; NaN says unknown. That
+     * guides choices of speed alone, so it may be wrong, and a fork's ways need not add up to 1.
+     */
+    public Block block(double probability) {
+        Block block = block();
+        block.probability = Double.isNaN(probability) ? probability : Math.clamp(probability, 0.0, 1.0);
+        return block;
+    }
+
+    /** Gives a new block that is as cold and as probable as another. */
+    public Block blockLike(Block model) {
+        Block block = block(model.probability);
+        block.isCold = model.isCold;
+        return block;
+    }
+
     public Block coldBlock() {
         Block block = block();
         block.isCold = true;
@@ -262,6 +279,7 @@ public final class Builder {
             current = first;
             return edge.args;
         }
+        block.probability = Double.NaN;
         open(block);
         return mergeArguments(block);
     }

@@ -187,7 +187,7 @@ public class Copier {
     protected final Block target(Block old) {
         Block copy = blocks[old.id];
         if (copy == null) {
-            copy = old.isCold ? b.coldBlock() : b.block();
+            copy = b.blockLike(old);
             blocks[old.id] = copy;
         }
         return copy;

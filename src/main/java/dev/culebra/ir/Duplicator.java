@@ -105,7 +105,7 @@ public abstract class Duplicator extends Copier {
         Block[] targets = new Block[successors.length];
         for (int k = 0; k < targets.length; k++) {
             Block next = successors[k];
-            targets[k] = !isJoin(next) ? target(next) : next.isCold() ? b.coldBlock() : b.block();
+            targets[k] = isJoin(next) ? b.blockLike(next) : target(next);
         }
         Value end = old.terminator();
         if (end.op == Op.BRANCH) b.branch(map(end.args[0]), targets[0], targets[1]);

@@ -18,7 +18,7 @@ public final class Frame {
      */
     public static final int FUEL = 1 << 20;
 
-    public static final int MAX_OUTPUTS = 128;
+    public static final int MAX_OUTPUTS = 1024;
     public static final int MAX_SLOTS = 80;
     public static final int MAX_INPUTS = 2048;
     public static final int PARTIAL_SUMS = 32;

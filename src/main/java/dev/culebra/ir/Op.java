@@ -149,7 +149,8 @@ public enum Op {
     RETURN(Category.TERMINATOR),
     /**
      * Writes its scalar operands to the frame's outputs, and leaves native code for good by exit {@code imm}.
-     * With {@link #RETURN} in {@code aux}, that is how the function ordinarily ends.
+     * With {@link #RETURN} in {@code aux}, that is how the function ordinarily ends. Java may then read the memory of a
+     * {@link #LOCAL} or a {@link #TABLE} whose address is among them.
      */
     EXIT(Category.TERMINATOR);
 

@@ -53,6 +53,7 @@ public final class Printer {
             text.append(param.imm > 0 ? ", " : "(").append(param).append(' ').append(param.type);
         }
         if (block.params.length > 0) text.append(')');
+        if (block.isMeasured()) text.append(" p=").append((float) block.probability);
         if (block.isCold) text.append(" cold");
         if (block.role != Block.Role.PLAIN) text.append(' ').append(name(block.role));
         return text.append(':').toString();

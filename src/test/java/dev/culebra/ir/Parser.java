@@ -22,6 +22,7 @@ public final class Parser {
     private final Map<String, Table> tables = new HashMap<>();
     private final Set<String> headers = new HashSet<>();
     private final Set<String> cold = new HashSet<>();
+    private final Map<String, Double> probabilities = new HashMap<>();
 
     private Parser(Function function, Map<String, Function> functions) {
         this.functions = functions;
@@ -68,6 +69,9 @@ public final class Parser {
             List<String> words = words(line);
             if (line.endsWith(":")) labels.add(labelName(line));
             if (line.endsWith(" cold:") || (line.endsWith(":") && words.contains("cold"))) cold.add(labelName(line));
+            if (line.endsWith(":") && line.contains(" p=")) {
+                probabilities.put(labelName(line), Double.valueOf(line.replaceFirst(".* p=([^ :]+).*", "$1")));
+            }
             if (words.get(0).equals("jump") && labels.contains(words.getLast())) headers.add(words.getLast());
             if (words.get(0).equals("data")) tables.put(words.get(1), table(words.get(2), between(line, '[', ']')));
         }
@@ -149,7 +153,11 @@ public final class Parser {
     }
 
     private Block block(String name) {
-        return blocks.computeIfAbsent(name, _ -> cold.contains(name) ? b.coldBlock() : b.block());
+        return blocks.computeIfAbsent(name, _ -> {
+            Block block = b.block(probabilities.getOrDefault(name, Double.NaN));
+            block.isCold = cold.contains(name);
+            return block;
+        });
     }
 
     private Value operand(String word) {

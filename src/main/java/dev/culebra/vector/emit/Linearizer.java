@@ -170,7 +170,7 @@ final class Linearizer {
         Value end = block.terminator();
         Block[] arms = block.successors();
         Block[] copies = new Block[arms.length];
-        for (int k = 0; k < arms.length; k++) copies[k] = arms[k].isCold() ? b.coldBlock() : b.block();
+        for (int k = 0; k < arms.length; k++) copies[k] = b.blockLike(arms[k]);
         Value subject = trip.values.get(end.args[0]).first();
         if (end.op == Op.BRANCH) b.branch(subject, copies[0], copies[1]);
         else b.switchOn(subject, end.numbers(), copies);

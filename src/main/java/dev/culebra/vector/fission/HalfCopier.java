@@ -197,7 +197,7 @@ final class HalfCopier {
     private Block target(Block block) {
         Block copy = targets.get(block);
         if (copy == null) {
-            copy = block.isCold() ? b.coldBlock() : b.block();
+            copy = b.blockLike(block);
             targets.put(block, copy);
         }
         return copy;
