@@ -24,7 +24,10 @@ public final class Aliases {
 
     /** Tells whether two loads or stores could touch the same bytes, going by their memory and not their indices. */
     public static boolean mayShareMemory(Value x, Value y) {
-        return x.access().region().mayOverlap(y.access().region()) && !areNamedApart(x.memory(), y.memory());
+        Region region = x.access().region();
+        if (!region.mayOverlap(y.access().region())) return false;
+        boolean areColumns = region == Region.STAGED && x.memory().isConstant() && y.memory().isConstant();
+        return areColumns ? x.memory().imm == y.memory().imm : !areNamedApart(x.memory(), y.memory());
     }
 
     /** Tells whether both accesses index whole Java arrays of one type, which are the same array or share nothing. */

@@ -20,6 +20,8 @@ public enum Region {
      * page that the program does not touch may be unmapped.
      */
     RAW,
+    /** A column of staged data: a whole array of the access's elements, in a constant slot that shares its memory with no other. */
+    STAGED,
     /** The frame or a local: nothing bound can point there. */
     PRIVATE,
     /** This memory is never written while the code runs. */
@@ -41,7 +43,7 @@ public enum Region {
     /** Tells whether a store to one of the two can change what is in the other. */
     public boolean mayOverlap(Region other) {
         if (this == CONSTANT || other == CONSTANT) return false;
-        if (this == PRIVATE || other == PRIVATE) return this == other;
+        if (this == PRIVATE || other == PRIVATE || this == STAGED || other == STAGED) return this == other;
         return this == other || isUntyped() || other.isUntyped();
     }
 }

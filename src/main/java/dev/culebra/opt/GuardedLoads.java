@@ -97,6 +97,7 @@ final class GuardedLoads {
             case SHORTS, CHARS -> Short.BYTES;
             case INTS, FLOATS -> Integer.BYTES;
             case LONGS, DOUBLES -> Long.BYTES;
+            case STAGED -> access.element().bytes;
             case VIEW, RAW, PRIVATE, CONSTANT -> 0;
         };
         return access.scale() == bytes && access.element().bytes == bytes && access.displacement() == 0;

@@ -105,10 +105,11 @@ final class FuelCosts {
     private long costOfAccess(Value access) {
         Value index = access.index();
         Region region = access.access().region();
+        boolean isSmall = region == Region.PRIVATE || (region == Region.CONSTANT && !access.usesSlot());
         int streaming = 1 + Aliases.bytesOf(access) / STREAMED_BYTES_PER_UNIT;
         Pace pace = paces.in(access.block, index);
         boolean isCached = pace == Pace.FIXED || pace == Pace.NEARBY;
-        if (isCached || region == Region.PRIVATE || region == Region.CONSTANT) return streaming;
+        if (isCached || isSmall) return streaming;
         long overlapped = (long) OVERLAPPED_MISS * index.type.lanes;
         return streaming + (pace == Pace.CHAINED && access.op == Op.LOAD ? Math.max(MISS, overlapped) : overlapped);
     }
