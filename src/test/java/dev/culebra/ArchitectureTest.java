@@ -40,12 +40,14 @@ class ArchitectureTest {
                     range,             ir
                     probe,             ''
                     classfile,         ir probe range runtime
-                    binding,           ir classfile probe range
-                    translate.state,   ir binding classfile probe range
-                    translate.exit,    ir binding classfile probe range translate.state
-                    translate.heap,    ir binding classfile probe range translate.state translate.exit
-                    translate.flow,    ir binding classfile probe range math translate.state translate.exit translate.heap
-                    translate.jdk,     ir binding classfile probe range math translate.state translate.exit translate.heap translate.flow
+                    classgen,          ''
+                    staging,           ir classfile classgen
+                    binding,           ir classfile probe range staging
+                    translate.state,   ir binding classfile probe range staging
+                    translate.exit,    ir binding classfile probe range staging translate.state
+                    translate.heap,    ir binding classfile probe range staging translate.state translate.exit
+                    translate.flow,    ir binding classfile probe range staging math translate.state translate.exit translate.heap
+                    translate.jdk,     ir binding classfile probe range staging math translate.state translate.exit translate.heap translate.flow
                     translate,         ir binding classfile range translate..
                     opt.safepoint,     ir analysis
                     opt,               ir analysis opt.safepoint

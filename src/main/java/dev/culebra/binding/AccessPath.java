@@ -92,7 +92,17 @@ public final class AccessPath {
 
     /** Whether reading it takes time in proportion to some array. */
     public boolean isCostly() {
-        return cost != PathCost.FIXED;
+        return cost != PathCost.FIXED && cost != PathCost.WINDOW;
+    }
+
+    /** Tells whether its value is the call's {@link StagingArea}. */
+    public boolean opensStagingArea() {
+        return cost == PathCost.STAGE;
+    }
+
+    /** Tells whether it only says which elements to stage, so that it holds for any part of a range too. */
+    public boolean isWindow() {
+        return cost == PathCost.WINDOW;
     }
 
     /** The kind of a primitive path's input word. */

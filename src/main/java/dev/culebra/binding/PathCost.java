@@ -11,17 +11,18 @@ public enum PathCost {
     FIXED,
     /** The step copies the string or list that is its first operand. */
     COPY,
-    /** The step makes a {@link Flat}. */
-    FLAT,
+    /** It does not grow, and the step only says which elements to stage, which holds for any part of the call. */
+    WINDOW,
+    /** The step opens a {@link StagingArea}, which knows its own cost. */
+    STAGE,
     /** The step may look through all of each operand. */
     SCAN;
 
     /** The bytes that a step copied or looked through, given the paths' values by id. */
     long bytes(AccessPath step, @Nullable Object[] values) {
         return switch (this) {
-            case FIXED -> 0;
+            case FIXED, WINDOW, STAGE -> 0;
             case COPY -> bytesIn(values[step.operands[0].id]);
-            case FLAT -> values[step.id] instanceof Flat flat ? bytesIn(flat.elements()) + bytesIn(flat.starts()) : 0;
             case SCAN -> {
                 long bytes = 0;
                 for (AccessPath operand : step.operands) bytes += bytesIn(values[operand.id]);
@@ -31,7 +32,7 @@ public enum PathCost {
     }
 
     /** The size of a string, an array or a plain list, where a reference counts as a word. Anything else has none. */
-    static long bytesIn(@Nullable Object data) {
+    public static long bytesIn(@Nullable Object data) {
         if (data instanceof String text) return (long) text.length() * Character.BYTES;
         if (data instanceof Object[] objects) return (long) objects.length * Long.BYTES;
         if (data instanceof List<?> list) return (long) list.size() * Long.BYTES;

@@ -3,6 +3,8 @@ package dev.culebra.binding;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.ir.Op;
 import dev.culebra.probe.ListViews;
+import dev.culebra.staging.StagingArea;
+import dev.culebra.staging.StagingPlan;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -11,12 +13,8 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +36,14 @@ public enum PathStep {
 
     ROWS(Object.class, Class.class, Object.class),
     LOCALE(Object.class),
-    FLAT(Object.class, Object.class),
-    FORM(int.class, Object.class),
     WIDTH(int.class, Object.class),
-    ELEMENTS(Object.class, Object.class),
-    STARTS(Object.class, Object.class),
-    SHARES(boolean.class, Object.class, Object.class),
+    WINDOW(int.class, int.class, int.class, int.class),
+    OPEN(Object.class, Object.class),
+    CONTAINER(Object.class, Object.class, Object.class, int.class, int.class),
+    GIVE(Object.class, Object.class, int.class),
+    OUTSIDER(Object.class, Object.class, Object.class),
+    FILL(boolean.class, Object.class),
+    COLUMN(Object.class, Object.class, int.class),
 
     SEGMENT(Object.class, Object.class),
     TRAITS(int.class, Object.class),
@@ -92,8 +92,8 @@ public enum PathStep {
     public PathCost cost() {
         return switch (this) {
             case CHARS, ROWS -> PathCost.COPY;
-            case FLAT -> PathCost.FLAT;
-            case SHARES -> PathCost.SCAN;
+            case OPEN -> PathCost.STAGE;
+            case WINDOW -> PathCost.WINDOW;
             default -> PathCost.FIXED;
         };
     }
@@ -116,6 +116,7 @@ public enum PathStep {
     }
 
     public static int size(Object arrayOrList) {
+        if (arrayOrList instanceof String text) return text.length();
         return arrayOrList instanceof List<?> list ? list.size() : Array.getLength(arrayOrList);
     }
 
@@ -166,43 +167,44 @@ public enum PathStep {
         }
     }
 
+    /** Gives the length of an array, or 0 for anything else. */
+    private static int width(@Nullable Object row) {
+        return row != null && row.getClass().isArray() ? Array.getLength(row) : 0;
+    }
+
+    /** Gives one end of the elements that are staged for a range: a bound of the range, moved out by a margin. */
+    private static int window(int bound, int margin, int size) {
+        return Math.clamp((long) bound + margin, 0, size);
+    }
+
+    // The next six steps stage a call's data. They change nothing but their own area.
+
+    private static Object open(Object plan) {
+        return StagingArea.open((StagingPlan) plan);
+    }
+
+    private static Object container(Object area, Object container, int start, int end) {
+        return ((StagingArea) area).addContainer(container, start, Math.max(start, end));
+    }
+
+    private static Object give(Object area, int width) {
+        return ((StagingArea) area).addWidth(width);
+    }
+
+    private static Object outsider(Object area, @Nullable Object object) {
+        return ((StagingArea) area).addOutsider(object);
+    }
+
+    private static boolean fill(Object area) {
+        return ((StagingArea) area).fill();
+    }
+
+    private static Object column(Object area, int number) {
+        return ((StagingArea) area).column(number);
+    }
+
     private static Object locale() {
         return Locale.getDefault();
-    }
-
-    private static Object flat(Object matrix) {
-        return Flat.of((Object[]) matrix);
-    }
-
-    private static int form(Object flat) {
-        return ((Flat) flat).form();
-    }
-
-    private static int width(Object flat) {
-        int[] starts = ((Flat) flat).starts();
-        return starts.length > 1 ? starts[1] : 0;
-    }
-
-    private static @Nullable Object elements(Object flat) {
-        return ((Flat) flat).elements();
-    }
-
-    private static Object starts(Object flat) {
-        return ((Flat) flat).starts();
-    }
-
-    /** Whether an array, or a row of it, is a row of the matrix. */
-    private static boolean shares(Object matrix, @Nullable Object array) {
-        if (!(array instanceof Object[] others))
-            return array != null && Arrays.asList((Object[]) matrix).contains(array);
-        try {
-            Set<Object> rows = Collections.newSetFromMap(new IdentityHashMap<>(((Object[]) matrix).length));
-            Collections.addAll(rows, (Object[]) matrix);
-            for (Object other : others) if (rows.contains(other)) return true;
-            return false;
-        } catch (OutOfMemoryError noRoom) {
-            return true;
-        }
     }
 
     public static MethodHandle newCharsReader() {

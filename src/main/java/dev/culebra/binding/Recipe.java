@@ -8,6 +8,8 @@ import dev.culebra.classfile.Lambdas;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.StringConcatenation;
+import dev.culebra.staging.StagedSet;
+import dev.culebra.staging.StagingArea;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
@@ -99,6 +101,14 @@ public interface Recipe {
         @Override
         public @Nullable Object make(Maker maker) throws Throwable {
             return maker.values.slots()[maker.intOf(slot)];
+        }
+    }
+
+    /** Gives the object at a position of a staged set. */
+    record StagedAt(StagedSet set, Recipe position) implements Recipe {
+        @Override
+        public @Nullable Object make(Maker maker) throws Throwable {
+            return Objects.requireNonNull(StagingArea.among(maker.values.paths())).objectAt(set, maker.intOf(position));
         }
     }
 

@@ -6,6 +6,7 @@ import dev.culebra.classfile.Primitives;
 import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Span;
+import dev.culebra.staging.StagingPlan;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,9 +49,8 @@ public record Translation(
      * @param type {@code MemorySegment} (alive and open to this thread), an array of primitives, or {@code Object[]},
      *     which has a length and rows to fetch but no address. A {@code boolean[]} is never written: pass a copy, as
      *     bytes.
-     * @param isCopy whether reading its path copies that many elements, at each call
      */
-    public record Slot(@Nullable AccessPath path, Class<?> type, boolean isWritten, boolean isCopy) {}
+    public record Slot(@Nullable AccessPath path, Class<?> type, boolean isWritten) {}
 
     /**
      * A primitive field that the kernel may write.
@@ -60,6 +60,14 @@ public record Translation(
      * @param writer takes the owner as an {@code Object}, if there is one, and a value of the initial path's type
      */
     public record WrittenField(@Nullable AccessPath owner, AccessPath initial, MethodHandle writer) {}
+
+    /** Tells whether native code stores into copies, which Java must write back. */
+    public boolean writesStagedData() {
+        for (AccessPath path : paths) {
+            if (path.opensStagingArea()) return path.operands[0].constant() instanceof StagingPlan plan && plan.writes();
+        }
+        return false;
+    }
 
     /** Reads every path slowly into {@code values}. Gives the first assumption that fails, or null if all hold. */
     public @Nullable Assumption bind(@Nullable Object[] arguments, @Nullable Object[] values) {

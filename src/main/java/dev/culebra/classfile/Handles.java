@@ -24,6 +24,8 @@ public final class Handles {
             case 0 -> handle.invoke();
             case 1 -> handle.invoke(arguments[0]);
             case 2 -> handle.invoke(arguments[0], arguments[1]);
+            case 3 -> handle.invoke(arguments[0], arguments[1], arguments[2]);
+            case 4 -> handle.invoke(arguments[0], arguments[1], arguments[2], arguments[3]);
             default -> handle.invokeWithArguments(arguments);
         };
     }

@@ -16,6 +16,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.culebra.Engine;
 import dev.culebra.Jit;
 import dev.culebra.JitException;
+import dev.culebra.staging.StagingPlan;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -131,7 +132,7 @@ class BindingTest {
     @Test
     void fetchesRows() {
         // Too large to be copied whole.
-        int[][] rows = {{1, 2}, {}, {3, 4, 5}, null, new int[1 << 20]};
+        int[][] rows = {{1, 2}, {}, {3, 4, 5}, null, new int[(StagingPlan.MAX_BYTES >> 2) + 1]};
         IntUnaryOperator sum = JIT.wrap(n -> {
             int total = 0;
             for (int r = 0; r < n; r++) for (int cell : rows[r]) total += cell;

@@ -176,10 +176,10 @@ class PolicyTest {
 
     @Test
     void aWalkDownAColumnIsLeftToJavaUnlessStrict() {
-        int[][] rows = new int[10_000][100];
+        int[][] rows = new int[100_000][10];
         rows[50][0] = 6;
         warnings(
-                () -> assertTrue(only(() -> column(Jit.engine(), rows)).reason().contains("along a row")));
+                () -> assertTrue(only(() -> column(Jit.engine(), rows)).reason().contains("must copy")));
         assertNative(() -> assertEquals(6, column(Jit.engine().strict(), rows)));
     }
 

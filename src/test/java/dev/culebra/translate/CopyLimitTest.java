@@ -11,8 +11,6 @@ import dev.culebra.binding.Assumption;
 import dev.culebra.binding.BindingCost;
 import dev.culebra.binding.CopyLimit;
 import dev.culebra.binding.Translation;
-import java.util.Arrays;
-import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -44,18 +42,6 @@ class CopyLimitTest {
         refuses(d -> d.extra = large, TOO_LARGE, code);
     }
 
-    private static List<int[]> rows(int count) {
-        int[][] rows = new int[count][];
-        Arrays.fill(rows, new int[1]);
-        return Arrays.asList(rows);
-    }
-
-    private static int sum(Data d, int n) {
-        int sum = 0;
-        for (int i = 0; i < n; i++) sum += ((int[]) ((List<?>) d.extra).get(i))[0];
-        return sum;
-    }
-
     @Test
     void aLargeCopyIsRefused() {
         boolean[] flags = new boolean[CopyLimit.BYTES + 1];
@@ -64,7 +50,6 @@ class CopyLimitTest {
         nested[8] = flags;
         isBounded(new boolean[9][9], nested, (n, d) -> ((boolean[][]) d.extra)[d.ints[n]][0]);
         isBounded("text", "a".repeat(CopyLimit.BYTES / 2 + 1), (n, d) -> ((String) d.extra).charAt(n));
-        isBounded(rows(40), rows(CopyLimit.BYTES / 8 + 1), (n, d) -> sum(d, n));
         refuses(TOO_LARGE, (n, d) -> new boolean[n * CopyLimit.BYTES]);
     }
 
@@ -73,12 +58,6 @@ class CopyLimitTest {
         assertEquals(3, bytes(d -> {}, (n, d) -> d.flags[n]));
         assertEquals(8, bytes(d -> d.extra = "text", (n, d) -> ((String) d.extra).charAt(n)));
         assertEquals(10, bytes(d -> d.extra = "text", (n, d) -> ((String) d.extra).indexOf("x")));
-        assertEquals(320, bytes(d -> d.extra = rows(40), (n, d) -> sum(d, n)));
-        assertEquals(10 * 6 * 4 + 11 * 4, bytes(d -> d.rows = new int[10][6], (n, d) -> {
-            int sum = 0;
-            for (int[] row : d.rows) sum += row[n];
-            return sum;
-        }));
     }
 
     @Test

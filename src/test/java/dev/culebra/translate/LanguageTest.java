@@ -159,13 +159,14 @@ class LanguageTest {
     }
 
     @Test
-    void rowsAtAFixedIndexAreBoundAndOthersFetched() {
+    void rowsAtAFixedIndexAreBoundAndOthersStagedOrFetched() {
         assertEquals(0, count(agrees((n, d) -> d.rows[n - 1][1] + d.rows[n][2]), Op.FETCH));
-        Translation fetching = agrees((n, d) -> {
+        Translation staging = agrees((n, d) -> {
             for (int i = 0; i < n; i++) d.rows[i][0] += d.rows[i][1] + d.rows[i].length;
             return d.rows[d.ints[1] + 5] == null;
         });
-        assertEquals(2, count(fetching, Op.FETCH));
+        assertEquals(0, count(staging, Op.FETCH));
+        assertEquals(1, count(agrees((n, d) -> d.rows[d.ints[n]] == null), Op.FETCH));
     }
 
     private static void dropNullRow(Data d) {
@@ -183,10 +184,10 @@ class LanguageTest {
             }
             return d.rows[0][1];
         };
-        assertEquals(1, count(agrees(LanguageTest::dropNullRow, code), Op.FETCH));
+        assertEquals(0, count(agrees(LanguageTest::dropNullRow, code), Op.FETCH));
         for (int width : new int[] {0, 3, 9}) {
             assertEquals(
-                    1,
+                    0,
                     count(
                             agrees(d -> Arrays.setAll(d.rows, i -> Arrays.copyOfRange(d.ints, i, i + width)), code),
                             Op.FETCH));
@@ -201,8 +202,8 @@ class LanguageTest {
             return null;
         };
         assertEquals(
-                1,
-                count(
+                    0,
+                    count(
                         agrees(
                                 d -> {
                                     dropNullRow(d);
@@ -211,7 +212,7 @@ class LanguageTest {
                                 code),
                         Op.FETCH));
         assertEquals(
-                2,
+                1,
                 count(
                         agrees(
                                 d -> {

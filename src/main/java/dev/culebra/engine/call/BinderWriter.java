@@ -7,9 +7,9 @@ import static org.objectweb.asm.Opcodes.IFNULL;
 import static org.objectweb.asm.Opcodes.IF_ICMPNE;
 import static org.objectweb.asm.Opcodes.POP;
 
-import dev.culebra.engine.classgen.HiddenClass;
-import dev.culebra.engine.classgen.MethodWriter;
-import dev.culebra.engine.classgen.MethodWriter.Local;
+import dev.culebra.classgen.HiddenClass;
+import dev.culebra.classgen.MethodWriter;
+import dev.culebra.classgen.MethodWriter.Local;
 import dev.culebra.engine.code.Leaf;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.ir.Frame;
@@ -18,6 +18,7 @@ import dev.culebra.runtime.Downcalls;
 import dev.culebra.runtime.Safepoint;
 import dev.culebra.runtime.Stack;
 import dev.culebra.runtime.Words;
+import dev.culebra.staging.StagingArea;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -111,6 +112,7 @@ public final class BinderWriter {
             code.push(MethodHandle.class, java);
             passOn();
         } else if (plan.code() instanceof NativeCode target) {
+            if (target.leaf != null && plan.stagingArea >= 0) callStagingArea("close");
             if (target.leaf != null) callLeaf(target, target.leaf);
             else callFramed(target);
         }
@@ -169,6 +171,8 @@ public final class BinderWriter {
         code.load(status);
         code.push(Frame.RETURNED);
         code.jump(IF_ICMPNE, left);
+        callStagingArea("writeBack");
+        callStagingArea("close");
         for (WriteBack field : plan.writeBacks) field.emit(this, code);
         code.place(written);
         if (plan.resultType != void.class) {
@@ -192,6 +196,13 @@ public final class BinderWriter {
 
         code.place(left);
         handOver(stack, status);
+    }
+
+    private void callStagingArea(String method) {
+        if (plan.stagingArea < 0) return;
+        load(plan.stagingArea);
+        code.cast(StagingArea.class);
+        code.callVirtual(StagingArea.class, method, void.class);
     }
 
     private Local borrowStack(NativeCode target) {

@@ -11,6 +11,7 @@ import dev.culebra.ir.Frame;
 import dev.culebra.runtime.Safepoint;
 import dev.culebra.runtime.Segments;
 import dev.culebra.runtime.Stack;
+import dev.culebra.staging.StagingArea;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,11 @@ public final class Call {
     /** What each slot holds, as the last fetch left it. */
     private @Nullable Object[] slots = {};
 
+    /** This is null once the call has given it up, and in a piece, which only shares that of the whole call. */
+    private @Nullable StagingArea area;
+
+    private boolean hasWrittenBack;
+
     private int status;
     private long result;
     private long[] outputs = {};
@@ -46,6 +52,7 @@ public final class Call {
         this.arguments = arguments;
         this.values = values;
         this.failed = failed;
+        if (failed == null && plan.stagingArea >= 0 && values[plan.stagingArea] instanceof StagingArea filled) area = filled;
     }
 
     /** Whether the call is the plan's own. If it is not and no assumption failed, a class has been redefined. */
@@ -88,7 +95,9 @@ public final class Call {
         for (int value : plan.slotValues) {
             if (value >= 0 && own[value] instanceof MemorySegment segment) own[value] = Segments.lend(segment);
         }
-        return new Call(plan, part, own, null);
+        Call piece = new Call(plan, part, own, null);
+        piece.area = null;
+        return piece;
     }
 
     /** Runs the plan's code. Gives false, having done nothing, if there is no memory for a stack. */
@@ -146,13 +155,10 @@ public final class Call {
     private void resumeUntilDone(Run run) {
         slots = new Object[plan.slotValues.size()];
         for (int k = 0; k < slots.length; k++) slots[k] = slot(k);
-        try (RowMirrors mirrors = new RowMirrors(plan.name, run, slots)) {
-            while (status == Frame.POLLED || exit() instanceof Exit.Fetch) {
-                if (exit() instanceof Exit.Fetch fetch) fetch(fetch, run, mirrors);
-                Safepoint.allow();
-                status = resume(run);
-                mirrors.catchUp();
-            }
+        while (status == Frame.POLLED || exit() instanceof Exit.Fetch) {
+            if (exit() instanceof Exit.Fetch fetch) fetch(fetch, run);
+            Safepoint.allow();
+            status = resume(run);
         }
     }
 
@@ -166,14 +172,13 @@ public final class Call {
         }
     }
 
-    private void fetch(Exit.Fetch fetch, Run run, RowMirrors mirrors) {
+    private void fetch(Exit.Fetch fetch, Run run) {
         int slot = (int) run.frame.get(Frame.output(0));
         Object matrix = slots[(int) run.frame.get(Frame.output(1))];
         int index = (int) run.frame.get(Frame.output(2));
         Object row = fetch.contents(matrix, index);
         slots[slot] = row;
         run.setSlot(slot, row);
-        if (matrix != null && row != null) mirrors.noteFetch(matrix, index, row);
     }
 
     /** The exit by which the code left, if it left by one. */
@@ -207,13 +212,31 @@ public final class Call {
         return sums;
     }
 
-    /** Writes back the fields that the code changed. */
+    /** Writes back what the code has changed in the staged data. For a call that ran in pieces, that is once all have left. */
+    public void writeBackStaged() {
+        if (area != null && !hasWrittenBack) area.writeBack();
+        hasWrittenBack = true;
+    }
+
+    /** Estimates what staging costs this call. */
+    public double stagingNanos() {
+        return area == null ? 0 : area.nanos();
+    }
+
+    private void closeArea() {
+        if (area != null) area.close();
+        area = null;
+    }
+
+    /** Writes back the fields and the staged data that the code changed. */
     public void writeBack() throws Throwable {
+        writeBackStaged();
         for (WriteBack field : plan.writeBacks) field.run(outputs, values);
     }
 
     /** Lets go of the copies and the arrays that were made for the run, since Java is about to make its own. */
     public void release() {
+        closeArea();
         Arrays.fill(values, null);
         Arrays.fill(slots, null);
     }
@@ -223,11 +246,16 @@ public final class Call {
         writeBack();
         if (status == Frame.OVERFLOWED) throw new StackOverflowError();
         Exit exit = exit();
-        if (exit instanceof Exit.Return object) return object.result(new Exit.Values(values, slots, outputs));
+        if (exit instanceof Exit.Return object) {
+            Object made = object.result(new Exit.Values(values, slots, outputs));
+            closeArea();
+            return made;
+        }
         if (exit instanceof Exit.Throw thrown) {
             Trace.exited(plan.name, "throws");
             throw thrown.exception(new Exit.Values(values, slots, outputs));
         }
+        closeArea();
         return box(result);
     }
 

@@ -35,11 +35,15 @@ public final class CallPlan {
     /** The kernel's name, for the trace. */
     final String name;
 
+    /** The value that is the call's {@link StagingArea}; -1 if nothing is staged. */
+    int stagingArea = -1;
+
     int valueCount;
 
     private final @Nullable Executable code;
     private int reads;
     private boolean stores;
+    private boolean writesStaged;
 
     private CallPlan(String name, @Nullable Executable code, Class<?> resultType, List<Exit> exits, int valueCount) {
         this.name = name;
@@ -60,6 +64,8 @@ public final class CallPlan {
         List<AccessPath> paths = translation.paths();
         CallPlan plan = new CallPlan(name, code, translation.resultType(), translation.exits(), paths.size());
         plan.readAndCheck(edition, paths, translation.assumptions());
+        for (AccessPath path : paths) if (path.opensStagingArea()) plan.stagingArea = path.id;
+        plan.writesStaged = translation.writesStagedData();
         for (AccessPath input : translation.inputs()) plan.addInput(input.id);
         for (Translation.WrittenField field : translation.fields()) {
             plan.writeBacks.add(new WriteBack(plan.writeBacks.size(), field));
@@ -141,7 +147,7 @@ public final class CallPlan {
 
     private void requireSafe(Translation.Slot segment, List<Translation.Slot> all, boolean trustsMappedFiles, boolean isStrict) {
         if (!trustsMappedFiles) require(isStrict ? SegmentRule.NOT_SEEN_MAPPED : SegmentRule.NOT_MAPPED, segment, segment);
-        if (!writeBacks.isEmpty() && code().mayPause()) require(SegmentRule.NOT_SHARED, segment, segment);
+        if ((writesFields() || writesStaged) && code().mayPause()) require(SegmentRule.NOT_SHARED, segment, segment);
         if (!trustsMappedFiles || !segment.isWritten()) return;
         for (Translation.Slot other : all) {
             if (other != segment) require(SegmentRule.NOT_MAPPED_TWICE, segment, other);

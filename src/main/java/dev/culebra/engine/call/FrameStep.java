@@ -3,8 +3,8 @@ package dev.culebra.engine.call;
 import static org.objectweb.asm.Opcodes.ARRAYLENGTH;
 
 import dev.culebra.binding.Translation;
-import dev.culebra.engine.classgen.MethodWriter;
-import dev.culebra.engine.classgen.MethodWriter.Local;
+import dev.culebra.classgen.MethodWriter;
+import dev.culebra.classgen.MethodWriter.Local;
 import dev.culebra.engine.code.Run;
 import dev.culebra.engine.code.SlotContents;
 import dev.culebra.ir.Frame;

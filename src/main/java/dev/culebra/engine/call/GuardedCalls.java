@@ -4,9 +4,9 @@ import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.NOP;
 
-import dev.culebra.engine.classgen.HiddenClass;
-import dev.culebra.engine.classgen.MethodWriter;
-import dev.culebra.engine.classgen.MethodWriter.Local;
+import dev.culebra.classgen.HiddenClass;
+import dev.culebra.classgen.MethodWriter;
+import dev.culebra.classgen.MethodWriter.Local;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.util.HashSet;

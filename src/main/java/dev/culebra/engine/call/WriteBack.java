@@ -5,8 +5,8 @@ import static org.objectweb.asm.Opcodes.LCMP;
 
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.Translation;
-import dev.culebra.engine.classgen.MethodWriter;
-import dev.culebra.engine.classgen.MethodWriter.Local;
+import dev.culebra.classgen.MethodWriter;
+import dev.culebra.classgen.MethodWriter.Local;
 import dev.culebra.ir.Frame;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -95,11 +95,6 @@ public final class NativeCode implements Executable {
             return enter(resume);
         }
 
-        @Override
-        public boolean findsRows() {
-            return true;
-        }
-
         private int enter(MemorySegment entry) {
             return note((int) Downcalls.callFramed(entry, stack.frameAddress(), slots));
         }

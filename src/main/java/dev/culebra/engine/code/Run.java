@@ -33,11 +33,6 @@ public abstract class Run implements AutoCloseable {
     /** As {@link #start}, from a poll or a fetch. */
     public abstract int resume();
 
-    /** Whether its fetches look for a {@link Mirror} before they leave. */
-    public boolean findsRows() {
-        return false;
-    }
-
     @Override
     public void close() {}
 }

@@ -22,10 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class Forecast {
     private static final double INSTRUCTION_NANOS = 0.15;
     private static final double FETCH_NANOS = 50;
-    /** A row that keeps coming back is found without leaving, after about so many passes over its matrix. */
-    private static final int PASSES_UNTIL_MIRRORED = 12;
-
-    private static final double MIRRORED_FETCH_NANOS = 4;
     private static final double HOT_READ_NANOS = 0.7;
     private static final double COLD_READ_NANOS = 20;
     private static final double BYTES_COPIED_PER_NANO = 6;
@@ -49,7 +45,8 @@ public final class Forecast {
         this.call = call;
         this.margin = compilation.lanes() > 1 ? VECTOR_MARGIN : SCALAR_MARGIN;
         this.bindingNanos = plan.reads() * (plan.fitsBinder() ? HOT_READ_NANOS : COLD_READ_NANOS)
-                + bytesCopied / BYTES_COPIED_PER_NANO;
+                + bytesCopied / BYTES_COPIED_PER_NANO
+                + call.stagingNanos();
         Function entry = compilation.scalarProgram().entry();
         Map<Loop, Double> runs = new HashMap<>();
         for (Block block : entry.blocks()) {
@@ -71,10 +68,7 @@ public final class Forecast {
         javaNanos += runs * block.body().size() * INSTRUCTION_NANOS;
         for (Value value : block.body()) {
             if (value.mayRecurse()) javaNanos += runs * UNKNOWN_TRIPS * value.callee().size() * INSTRUCTION_NANOS;
-            if (value.op != Op.FETCH || block.loop() == null || !block.loop().alwaysRuns(block)) continue;
-            int rows = contentsOf(value.args[1], MAX_DEPTH) instanceof Object[] matrix ? matrix.length : 0;
-            double leaving = Math.min(runs, (double) PASSES_UNTIL_MIRRORED * rows);
-            fetchNanos += leaving * FETCH_NANOS + (runs - leaving) * MIRRORED_FETCH_NANOS;
+            if (value.op == Op.FETCH && block.loop() != null && block.loop().alwaysRuns(block)) fetchNanos += runs * FETCH_NANOS;
         }
     }
 

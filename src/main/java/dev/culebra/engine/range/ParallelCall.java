@@ -104,8 +104,11 @@ final class ParallelCall {
         } finally {
             isStopped = true;
             for (Helper helper : forked) helper.dismissOrAwait();
+            whole.writeBackStaged();
         }
-        return merge();
+        Object total = merge();
+        whole.release();
+        return total;
     }
 
     private void fork(List<Helper> forked) {

@@ -53,7 +53,7 @@ final class ParallelCheck implements BoundValues {
 
     private boolean dependsOnBounds() {
         for (AccessPath path : translation.paths()) {
-            if (hasBound(path.operands)) return true;
+            if (!path.isWindow() && hasBound(path.operands)) return true;
         }
         for (Assumption assumption : translation.assumptions()) {
             if (hasBound(assumption.paths())) return true;

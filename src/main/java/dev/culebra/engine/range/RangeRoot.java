@@ -1,8 +1,8 @@
 package dev.culebra.engine.range;
 
 import dev.culebra.binding.Translation;
+import dev.culebra.classgen.MethodWriter;
 import dev.culebra.engine.call.Call;
-import dev.culebra.engine.classgen.MethodWriter;
 import dev.culebra.engine.site.LoopRoot;
 import dev.culebra.engine.site.Root;
 import dev.culebra.range.RangeLoops;

@@ -1,7 +1,7 @@
 package dev.culebra.engine.site;
 
-import dev.culebra.engine.classgen.HiddenClass;
-import dev.culebra.engine.classgen.MethodWriter;
+import dev.culebra.classgen.HiddenClass;
+import dev.culebra.classgen.MethodWriter;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TieringPolicy;

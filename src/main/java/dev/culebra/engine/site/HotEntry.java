@@ -1,7 +1,7 @@
 package dev.culebra.engine.site;
 
-import dev.culebra.engine.classgen.HiddenClass;
-import dev.culebra.engine.classgen.MethodWriter;
+import dev.culebra.classgen.HiddenClass;
+import dev.culebra.classgen.MethodWriter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;

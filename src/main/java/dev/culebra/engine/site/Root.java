@@ -1,6 +1,6 @@
 package dev.culebra.engine.site;
 
-import dev.culebra.engine.classgen.MethodWriter;
+import dev.culebra.classgen.MethodWriter;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;

@@ -7,8 +7,8 @@ import static org.objectweb.asm.Opcodes.GETFIELD;
 import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.PUTFIELD;
 
-import dev.culebra.engine.classgen.HiddenClass;
-import dev.culebra.engine.classgen.MethodWriter;
+import dev.culebra.classgen.HiddenClass;
+import dev.culebra.classgen.MethodWriter;
 import dev.culebra.engine.compile.WrappedLambdas;
 import dev.culebra.engine.site.Site;
 import dev.culebra.runtime.Unchecked;

@@ -23,6 +23,7 @@ import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
 import dev.culebra.translate.state.Ref.Slice;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Ref.Virtual.Identity;
 import dev.culebra.translate.state.Restart;
@@ -132,6 +133,7 @@ final class RecipeBuilder {
         if (value instanceof Value primitive) return word(primitive, type);
         if (value instanceof Bound bound) return atPath(bound);
         if (value instanceof Row row) return inSlot(row);
+        if (value instanceof Staged staged) return new Recipe.StagedAt(staged.set, word(staged.position, int.class));
         if (value instanceof Choice choice) {
             return new Recipe.OneOf(word(choice.selector, int.class), all(choice.options, Object.class));
         }

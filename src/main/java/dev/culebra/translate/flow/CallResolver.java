@@ -27,6 +27,7 @@ import dev.culebra.translate.state.Library;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.VirtualObjects;
 import java.lang.invoke.MethodHandle;
@@ -161,6 +162,7 @@ final class CallResolver {
 
     private @Nullable Shape lambdaOf(Ref receiver) {
         if (receiver instanceof Virtual virtual) return virtual.shape instanceof Shape shape ? shape : null;
+        if (receiver instanceof Staged staged && Classes.isLambda(staged.type)) return Lambdas.shapeOf(staged.sample);
         if (!(receiver instanceof Bound bound && Classes.isLambda(bound.type))) return null;
         return Lambdas.shapeOf(Objects.requireNonNull(bound.sample));
     }

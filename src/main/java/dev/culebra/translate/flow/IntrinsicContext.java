@@ -5,17 +5,18 @@ import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.exit.InitialisationOrder;
 import dev.culebra.translate.heap.ArrayAccess;
 import dev.culebra.translate.heap.ConstantHints;
+import dev.culebra.translate.heap.ElementAccess;
 import dev.culebra.translate.heap.FieldAccess;
 import dev.culebra.translate.heap.FieldVariables;
-import dev.culebra.translate.heap.Matrices;
 import dev.culebra.translate.heap.ObjectOps;
-import dev.culebra.translate.heap.Rows;
+import dev.culebra.translate.heap.StagedSources;
 import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.FrameLayout;
 import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.StagedValues;
 import dev.culebra.translate.state.VirtualObjects;
 
 /** The parts of a walk that an intrinsic may use. None of them walks control flow: an intrinsic gives a method to walk for that. */
@@ -34,6 +35,7 @@ public record IntrinsicContext(
         FieldVariables fieldVariables,
         FieldAccess fieldAccess,
         ObjectOps objectOps,
-        Matrices matrices,
-        Rows rows,
+        StagedValues staged,
+        StagedSources sources,
+        ElementAccess elementAccess,
         ArrayAccess arrayAccess) {}

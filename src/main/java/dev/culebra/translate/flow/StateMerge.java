@@ -18,6 +18,7 @@ import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
 import dev.culebra.translate.state.Ref.Slice;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Ref.Virtual.Identity;
 import dev.culebra.translate.state.VirtualHeap;
@@ -331,6 +332,9 @@ final class StateMerge {
     private boolean canJoin(Ref ref, Ref other) {
         if (isNull(ref) || isNull(other) || Ref.classOf(ref) != Ref.classOf(other)) return false;
         if (Ref.isDisguised(ref) != Ref.isDisguised(other)) return false;
+        if (ref instanceof Staged || other instanceof Staged) {
+            return ref instanceof Staged a && other instanceof Staged b && a.set == b.set;
+        }
         if (ref instanceof Virtual a && other instanceof Virtual b) {
             return a.shape == b.shape && canRename(a) && canRename(b) && sizeOf(a) == sizeOf(b);
         }
@@ -382,6 +386,7 @@ final class StateMerge {
         }
         if (virtual != null) return areSame ? itself(virtual) : object(members, virtual, false);
         if (first instanceof Local local) return locals(members, local, location);
+        if (first instanceof Staged object) return staged(members, object, location);
         if (first instanceof Slice slice) return slices(members, slice, location);
         if (first instanceof Row || !areSame) return rows(members, first, location);
         shape.add(first);
@@ -403,6 +408,14 @@ final class StateMerge {
         return first instanceof Row same && same.slot == slot && same.mayBeNull == mayBeNull
                 ? same
                 : new Row(Ref.classOf(first), slot, mayBeNull, isFresh);
+    }
+
+    private Ref staged(@Nullable Ref[] members, Staged first, long location) {
+        @Nullable Object[] positions = new Object[members.length];
+        for (int k = 0; k < members.length; k++) if (members[k] instanceof Staged object) positions[k] = object.position;
+        shape.add(List.of(first.set, first.tag));
+        Value position = partOfReference(Type.I32, positions, location);
+        return position == first.position ? first : new Staged(first.set, first.tag, position, first.sample);
     }
 
     private Ref slices(@Nullable Ref[] members, Slice first, long location) {

@@ -19,16 +19,17 @@ import dev.culebra.translate.exit.InitialisationOrder;
 import dev.culebra.translate.heap.ArrayAccess;
 import dev.culebra.translate.heap.ConstantHints;
 import dev.culebra.translate.heap.DynamicCalls;
+import dev.culebra.translate.heap.ElementAccess;
 import dev.culebra.translate.heap.EnumFields;
 import dev.culebra.translate.heap.FieldAccess;
 import dev.culebra.translate.heap.FieldVariables;
 import dev.culebra.translate.heap.FreshArrays;
 import dev.culebra.translate.heap.FrozenArrays;
-import dev.culebra.translate.heap.Matrices;
 import dev.culebra.translate.heap.ObjectOps;
 import dev.culebra.translate.heap.RefChooser;
 import dev.culebra.translate.heap.RowFetches;
-import dev.culebra.translate.heap.Rows;
+import dev.culebra.translate.heap.StagedSources;
+import dev.culebra.translate.heap.StagingPaths;
 import dev.culebra.translate.state.AbstractState;
 import dev.culebra.translate.state.AbstractState.Edge;
 import dev.culebra.translate.state.ArrayMemory;
@@ -46,6 +47,7 @@ import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Restart;
 import dev.culebra.translate.state.Specialisations;
+import dev.culebra.translate.state.StagedValues;
 import dev.culebra.translate.state.VirtualHeap;
 import dev.culebra.translate.state.VirtualObjects;
 import dev.culebra.translate.state.WrittenFields;
@@ -72,7 +74,7 @@ public final class Walker {
     private final OutsideValues outside;
     private final DryRun dryRun;
     private final ExitBuilder exits;
-    private final Matrices matrices;
+    private final StagingPaths stagingPaths;
     private final FrozenArrays frozenArrays;
     private final MethodWalker methods;
 
@@ -91,27 +93,29 @@ public final class Walker {
         virtuals = new VirtualObjects(here, findings);
         var specialisations = new Specialisations(findings);
         outside = new OutsideValues(here, paths, frameLayout, loopNest);
-        var arrayMemory = new ArrayMemory(here, findings, paths, outside);
+        var staged = new StagedValues(here, findings, paths, frameLayout, outside);
+        var arrayMemory = new ArrayMemory(here, findings, paths, outside, staged);
         dryRun = new DryRun(here, library, findings, paths, frameLayout);
 
         exits = new ExitBuilder(here, memberAccess, library, paths, virtuals, outside, arrayMemory, dryRun);
         var initialisation = new InitialisationOrder(paths, exits);
 
         var hints = new ConstantHints(here, findings, paths, frameLayout, loopNest, specialisations);
+        var sources = new StagedSources(here, findings, paths, outside, staged, hints);
+        stagingPaths = new StagingPaths(findings, paths, frameLayout, outside, staged, sources);
         var chooser = new RefChooser(here, outside, arrayMemory);
         var fieldVariables = new FieldVariables(here, findings, paths, writtenFields, outside);
         var enumFields = new EnumFields(here, memberAccess, findings, paths, outside, arrayMemory, chooser, fieldVariables);
-        var fieldAccess = new FieldAccess(here, memberAccess, library, paths, outside, arrayMemory, dryRun, exits, initialisation, fieldVariables, enumFields);
-        var objectOps = new ObjectOps(here, library, paths, virtuals, outside, exits, initialisation);
+        var fieldAccess = new FieldAccess(here, memberAccess, library, paths, outside, arrayMemory, dryRun, exits, initialisation, fieldVariables, enumFields, staged, stagingPaths);
+        var objectOps = new ObjectOps(here, library, paths, virtuals, outside, exits, initialisation, staged);
         var rowFetches = new RowFetches(here, frameLayout, exits);
-        matrices = new Matrices(here, paths, frameLayout, loopNest, outside, arrayMemory, rowFetches);
-        var rows = new Rows(here, paths, loopNest, specialisations, outside, arrayMemory, hints, chooser, rowFetches, matrices);
+        var elementAccess = new ElementAccess(here, findings, paths, frameLayout, loopNest, specialisations, outside, staged, arrayMemory, hints, chooser, rowFetches, sources, stagingPaths);
         frozenArrays = new FrozenArrays(findings, paths);
         var freshArrays = new FreshArrays(here, paths, frameLayout, loopNest, arrayMemory, exits, hints);
-        var arrayAccess = new ArrayAccess(here, paths, frameLayout, loopNest, virtuals, outside, arrayMemory, exits, hints, chooser, rows, frozenArrays, freshArrays);
+        var arrayAccess = new ArrayAccess(here, paths, frameLayout, loopNest, virtuals, outside, arrayMemory, exits, hints, chooser, elementAccess, frozenArrays, freshArrays, staged);
         var dynamicCalls = new DynamicCalls(here, paths, virtuals, outside, initialisation, hints, fieldAccess, objectOps);
 
-        var context = new IntrinsicContext(here, memberAccess, findings, paths, frameLayout, virtuals, outside, arrayMemory, exits, initialisation, hints, fieldVariables, fieldAccess, objectOps, matrices, rows, arrayAccess);
+        var context = new IntrinsicContext(here, memberAccess, findings, paths, frameLayout, virtuals, outside, arrayMemory, exits, initialisation, hints, fieldVariables, fieldAccess, objectOps, staged, sources, elementAccess, arrayAccess);
         var calls = new CallResolver(here, memberAccess, unwrap, library, intrinsics, paths, virtuals, arrayMemory, exits, initialisation, enumFields, fieldAccess, context);
         var instructions = new InstructionWalker(here, library, paths, exits, dynamicCalls, fieldAccess, objectOps, arrayAccess);
         var branches = new Branches(here, virtuals, outside, fieldAccess);
@@ -129,6 +133,15 @@ public final class Walker {
 
     /** Walks a method whose arguments Java reads by these paths, and which returns this type. */
     public Translation translate(MethodBody root, AccessPath[] arguments, List<Class<?>> types, Class<?> declared) {
+        try {
+            return translateOnce(root, arguments, types, declared);
+        } catch (Refusal refusal) {
+            if (refusal.awaited() == null && !findings.isStale() && stagingPaths.findsOtherWay()) throw new Restart();
+            throw refusal;
+        }
+    }
+
+    private Translation translateOnce(MethodBody root, AccessPath[] arguments, List<Class<?>> types, Class<?> declared) {
         List<Edge> returns = walkRoot(root, arguments, types);
         Refusal cause = exits.lastCause();
         if (returns.isEmpty() && cause != null) throw exits.mostHopeful(cause);
@@ -143,11 +156,13 @@ public final class Walker {
             entry = new Copier(entry, new Builder(new Function(entry.name, List.of(), Primitives.typeOf(result), false))).run();
         }
 
-        List<Slot> slots = frameLayout.slots();
         List<Assumption> last = new ArrayList<>();
-        matrices.assumeUnwritten(slots);
-        frozenArrays.assume(slots, last);
+        frozenArrays.assume(frameLayout.slots(), last);
         writtenFields.assumeDistinct(paths, last);
+        // This comes last, since its paths would outlive any later restart.
+        Restart unstaged = stagingPaths.finish();
+        if (unstaged != null) throw unstaged;
+        List<Slot> slots = frameLayout.slots();
         return new Translation(
                 new Program(List.of(entry), slots.size()),
                 result,

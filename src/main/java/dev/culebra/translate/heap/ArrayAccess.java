@@ -28,8 +28,10 @@ import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
 import dev.culebra.translate.state.Ref.Slice;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Restart;
+import dev.culebra.translate.state.StagedValues;
 import dev.culebra.translate.state.VirtualObjects;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,9 +57,10 @@ public final class ArrayAccess {
     private final ExitBuilder exits;
     private final ConstantHints hints;
     private final RefChooser chooser;
-    private final Rows rows;
+    private final ElementAccess elementAccess;
     private final FrozenArrays frozenArrays;
     private final FreshArrays freshArrays;
+    private final StagedValues staged;
 
     public ArrayAccess(
             CurrentPoint here,
@@ -70,9 +73,10 @@ public final class ArrayAccess {
             ExitBuilder exits,
             ConstantHints hints,
             RefChooser chooser,
-            Rows rows,
+            ElementAccess elementAccess,
             FrozenArrays frozenArrays,
-            FreshArrays freshArrays) {
+            FreshArrays freshArrays,
+            StagedValues staged) {
         this.here = here;
         this.paths = paths;
         this.frameLayout = frameLayout;
@@ -83,9 +87,10 @@ public final class ArrayAccess {
         this.exits = exits;
         this.hints = hints;
         this.chooser = chooser;
-        this.rows = rows;
+        this.elementAccess = elementAccess;
         this.frozenArrays = frozenArrays;
         this.freshArrays = freshArrays;
+        this.staged = staged;
     }
 
     /** Gives the integer constants that copies of a loop have stored since the last call of this. */
@@ -133,7 +138,7 @@ public final class ArrayAccess {
 
     public Object load(Ref array, Value index) {
         if (array instanceof Virtual virtual) return loadVirtual(virtual, index);
-        if (!Primitives.isArray(Ref.classOf(array))) return rows.elementOf(array, index);
+        if (!Primitives.isArray(Ref.classOf(array))) return elementAccess.elementOf(array, index);
         Class<?> element = Ref.classOf(array).getComponentType();
         if (index.isConstant() && array instanceof Bound bound && frozenArrays.isFrozen(bound)) {
             return here.b().constant(Primitives.typeOf(element), frozenArrays.bitsOf(bound, (int) index.imm));
@@ -146,9 +151,9 @@ public final class ArrayAccess {
         if (array instanceof Virtual virtual) {
             storeVirtual(virtual, index, value);
         } else if (!(value instanceof Value primitive)) {
-            throw new Refusal(
-                    "a store of a reference into an array from outside the kernel",
-                    "Store indices into an int[], and move the objects in Java.");
+            elementAccess.store(array, index, (Ref) value);
+        } else if (array instanceof Staged row) {
+            staged.storeElement(row, index, primitive);
         } else {
             noteWrite(array, type);
             here.b().store(arrayMemory.accessOf(array), arrayMemory.memoryOf(array), index, primitive);

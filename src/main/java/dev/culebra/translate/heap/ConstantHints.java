@@ -24,6 +24,7 @@ import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.Ref.Row;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Rewalk;
 import dev.culebra.translate.state.Specialisations;
 import java.util.ArrayList;
@@ -81,6 +82,7 @@ public final class ConstantHints {
         if (!findings.honoursHints()) return argument;
         Value value = argument instanceof Choice choice ? choice.selector : null;
         if (argument instanceof Row row) value = row.slot;
+        if (argument instanceof Staged staged) value = staged.position;
         if (argument instanceof Value primitive) value = primitive;
         Rewalk rewalk = value == null ? null : planConstant(value);
         if (rewalk != null) throw rewalk;
@@ -279,5 +281,13 @@ public final class ConstantHints {
     private static Object constantIn(Object variable) {
         if (variable instanceof Value value && value.isConstant()) return value.imm;
         return variable instanceof Bound ? variable : Ref.NULL;
+    }
+
+    /** Tells whether an index may come round again because it changes in an inner loop, rather than in an outermost one. */
+    boolean variesInInnerLoop(Value index) {
+        List<Value> leaves = leavesOf(index);
+        if (leaves == null) return true;
+        for (Value leaf : leaves) if (!isFixed(leaf) && loopNest.variesInInnerLoop(leaf)) return true;
+        return false;
     }
 }

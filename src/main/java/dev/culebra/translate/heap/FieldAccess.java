@@ -24,7 +24,9 @@ import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
+import dev.culebra.translate.state.StagedValues;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Modifier;
@@ -52,6 +54,8 @@ public final class FieldAccess {
     private final InitialisationOrder initialisation;
     private final FieldVariables fieldVariables;
     private final EnumFields enumFields;
+    private final StagedValues staged;
+    private final StagingPaths stagingPaths;
 
     public FieldAccess(
             CurrentPoint here,
@@ -64,7 +68,9 @@ public final class FieldAccess {
             ExitBuilder exits,
             InitialisationOrder initialisation,
             FieldVariables fieldVariables,
-            EnumFields enumFields) {
+            EnumFields enumFields,
+            StagedValues staged,
+            StagingPaths stagingPaths) {
         this.here = here;
         this.memberAccess = memberAccess;
         this.library = library;
@@ -76,6 +82,8 @@ public final class FieldAccess {
         this.initialisation = initialisation;
         this.fieldVariables = fieldVariables;
         this.enumFields = enumFields;
+        this.staged = staged;
+        this.stagingPaths = stagingPaths;
     }
 
     public void execute(Bytecode instruction) {
@@ -88,12 +96,14 @@ public final class FieldAccess {
         if (owner != null && Ref.isSegmentSlice(owner)) throw MemberAccess.closed(field.owner, "the field " + field);
         if (value == null) operands.push(owner == null ? readStatic(field) : read(owner, field));
         else if (owner instanceof Virtual object) here.state().heap.set(object, field.index, value);
+        else if (owner instanceof Staged object) writeStaged(object, field, value);
         else writeBound((Bound) owner, field, value);
     }
 
     /** The owner is decided and not null. */
     public Object read(Ref owner, FieldInfo field) {
         if (owner instanceof Virtual object) return here.state().heap.get(object)[field.index];
+        if (owner instanceof Staged object) return staged.read(object, plain(field), getterOf(field), memberAccess);
         Bound bound = (Bound) owner;
         if (bound.isConstant() && (bound.isHinted ? field.isFinal : field.isTrusted())) {
             return outside.constant(field.type, Handles.call(getterOf(field), bound.sample), bound.isHinted);
@@ -120,11 +130,14 @@ public final class FieldAccess {
                 && !Classes.isJdk(type);
     }
 
+    private static FieldInfo plain(FieldInfo field) {
+        if (!Modifier.isVolatile(field.field.getModifiers())) return field;
+        throw new Refusal("the volatile field " + field, "Read it into a local variable before the kernel.");
+    }
+
     private AccessPath pathOf(@Nullable Bound owner, FieldInfo field) {
-        if (Modifier.isVolatile(field.field.getModifiers())) {
-            throw new Refusal("the volatile field " + field, "Read it into a local variable before the kernel.");
-        }
-        paths.hold(field.owner);
+        paths.hold(plain(field).owner);
+        if (owner != null && !field.isFinal) stagingPaths.noteInPlace(field, owner, false);
         AccessPath[] operands = owner == null ? new AccessPath[0] : new AccessPath[] {paths.pathOf(owner)};
         AccessPath known = paths.known(field, operands);
         AccessPath path = known != null ? known : paths.step(field, field.toString(), getterOf(field), operands);
@@ -201,14 +214,13 @@ public final class FieldAccess {
 
     private void writeBound(@Nullable Bound owner, FieldInfo field, Object value) {
         if (EnumFields.isEligible(field) && Initialisers.isDone(field.type)) {
+            if (owner != null) stagingPaths.noteInPlace(field, owner, true);
             enumFields.write(owner, field, pathOf(owner, field), (Ref) value);
             return;
         }
-        if (!field.type.isPrimitive()) {
-            throw new Refusal(
-                    "a store of a reference into the field " + field, "Return an index, and store the object in Java.");
-        }
+        if (!field.type.isPrimitive()) throw storesReference(field);
         AccessPath initial = pathOf(owner, field);
+        if (owner != null) stagingPaths.noteInPlace(field, owner, true);
         if (!fieldVariables.write(owner, field, (Value) value)) fieldVariables.addWritten(owner, field, initial, memberAccess.setter(field));
     }
 
@@ -217,5 +229,14 @@ public final class FieldAccess {
             if (((Enum<?>) constant).name().equals(name)) return (Enum<?>) constant;
         }
         throw Classes.unlinked(type, name);
+    }
+
+    private void writeStaged(Staged owner, FieldInfo field, Object value) {
+        if (!(value instanceof Value primitive)) throw staged.unsupported(owner, storesReference(field));
+        staged.write(owner, plain(field), getterOf(field), memberAccess, primitive);
+    }
+
+    private static Refusal storesReference(FieldInfo field) {
+        return new Refusal("a store of a reference into the field " + field, "Return an index, and store the object in Java.");
     }
 }

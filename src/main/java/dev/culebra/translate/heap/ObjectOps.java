@@ -23,7 +23,9 @@ import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
 import dev.culebra.translate.state.Ref.Slice;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
+import dev.culebra.translate.state.StagedValues;
 import dev.culebra.translate.state.VirtualObjects;
 import java.util.Iterator;
 import java.util.List;
@@ -38,6 +40,7 @@ public final class ObjectOps {
     private final OutsideValues outside;
     private final ExitBuilder exits;
     private final InitialisationOrder initialisation;
+    private final StagedValues staged;
 
     public ObjectOps(
             CurrentPoint here,
@@ -46,7 +49,8 @@ public final class ObjectOps {
             VirtualObjects virtuals,
             OutsideValues outside,
             ExitBuilder exits,
-            InitialisationOrder initialisation) {
+            InitialisationOrder initialisation,
+            StagedValues staged) {
         this.here = here;
         this.library = library;
         this.paths = paths;
@@ -54,6 +58,7 @@ public final class ObjectOps {
         this.outside = outside;
         this.exits = exits;
         this.initialisation = initialisation;
+        this.staged = staged;
     }
 
     public void execute(Bytecode instruction) {
@@ -165,6 +170,11 @@ public final class ObjectOps {
             return here.b().op(Op.LT, here.b().emit(Op.SIZE, Type.I64, row.slot), 0);
         }
         if (a instanceof Bound x && b instanceof Bound y) return here.b().bool(paths.areSame(x, y));
+        if (a instanceof Staged || b instanceof Staged) {
+            Ref other = a instanceof Staged ? b : a;
+            if (Ref.classOf(a) != Ref.classOf(b) || other instanceof Local) return here.b().bool(false);
+            if (other instanceof Staged || other instanceof Bound) return staged.areSame((Staged) (a instanceof Staged ? a : b), other);
+        }
         if (a instanceof Local x && b instanceof Local y) return here.b().op(Op.EQ, x.address, y.address);
         if (isFresh(a) && isFresh(b)) return here.b().op(Op.EQ, ((Row) a).slot, ((Row) b).slot);
         if ((isFresh(a) && !(b instanceof Row)) || (isFresh(b) && !(a instanceof Row))) return here.b().bool(false);

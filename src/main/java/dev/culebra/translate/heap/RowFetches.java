@@ -1,6 +1,5 @@
 package dev.culebra.translate.heap;
 
-import dev.culebra.binding.AccessPath;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
@@ -13,7 +12,6 @@ import dev.culebra.translate.state.LocalsAndStack;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.Ref.Row;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,10 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Has Java put a row of a nested array into a slot, as the kernel runs. */
 public final class RowFetches {
-    private record Fetch(Class<?> type, Value instruction) {}
-
-    private final List<Fetch> fetches = new ArrayList<>();
-
     private final Map<List<Value>, Value> fetched = new HashMap<>();
 
     private final CurrentPoint here;
@@ -51,22 +45,8 @@ public final class RowFetches {
             Value free = freeSlot(type);
             slot = here.b().emit(Op.FETCH, Type.I32, exits.fetch(), null, free, outer, index);
             fetched.put(List.of(outer, index), slot);
-            fetches.add(new Fetch(type, slot));
         }
         return new Row(type, slot, true);
-    }
-
-    /** Adds the nested arrays whose fetched rows of this type are written; false if one of them has no path. */
-    boolean addWrittenMatrices(Class<?> type, List<AccessPath> found) {
-        for (Fetch fetch : fetches) {
-            Value[] operands = fetch.instruction.args;
-            if (fetch.type != type || !(frameLayout.isWrittenThroughAnySlot(type) || frameLayout.isWritten(operands[0])))
-                continue;
-            AccessPath outer = frameLayout.pathInSlot(operands[1]);
-            if (outer == null) return false;
-            found.add(outer);
-        }
-        return true;
     }
 
     /**

@@ -26,7 +26,7 @@ enum MemoryIntrinsic implements Intrinsic {
             Object[] extent = walk.here().state().heap.get(slice);
             return onPart(access, (Bound) slice.shape, (Value) extent[0], (Value) extent[1]);
         }
-        Bound receiver = (Bound) arguments[0];
+        if (!(arguments[0] instanceof Bound receiver)) return null;
         if (receiver.sample instanceof VarHandle handle) return access.onHandle(receiver, handle);
         return receiver.sample instanceof MemorySegment ? onPart(access, receiver, walk.here().b().i64(0), null) : null;
     }

@@ -21,6 +21,7 @@ import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -247,8 +248,13 @@ final class SegmentAccess {
         HandleLayout placement = MemoryHandles.layoutOf(handle);
         if (placement == null) return null;
         if (memory instanceof Bound whole) return inSegment(whole, b.i64(0), null, offset, placement);
+        if (memory instanceof Staged) throw differentMemory();
         Object[] extent = walk.here().state().heap.get((Virtual) memory);
         return inSegment((Bound) ((Virtual) memory).shape, (Value) extent[0], (Value) extent[1], offset, placement);
+    }
+
+    private static Refusal differentMemory() {
+        return new Refusal("a different segment or buffer for each element", "Use one, with an offset for each element.");
     }
 
     private static boolean passes(VarHandle handle, Class<?> from, Class<?> to) {
@@ -262,12 +268,16 @@ final class SegmentAccess {
         byte[] probe = {1, 0, 0, 0, 0, 0, 0, 0};
         Object read = handle.withInvokeBehavior().get(isArray ? probe : ByteBuffer.wrap(probe), 0);
         isBigEndian = Primitives.bitsOf(read) != 1;
+        if (!isArray && !(bytes instanceof Bound)) throw differentMemory();
         if (!isArray) return inBuffer((Bound) bytes, index, 1);
         if (bytes instanceof Virtual array) {
             walk.arrayMemory().moveToMemory(array);
             return written != null ? Intrinsics.VOID : walk.here().anything(Primitives.typeOf(type));
         }
         require(fits(index, walk.arrayMemory().lengthOf(bytes), bytes()));
+        if (written != null && bytes instanceof Staged row) {
+            throw walk.staged().unsupported(row, new Refusal("a store through a handle into a staged array", "Store the bytes one by one."));
+        }
         if (written != null) walk.arrayAccess().noteWrite(bytes, byte[].class);
         return access(walk.arrayMemory().memoryOf(bytes), walk.arrayMemory().accessOf(bytes).region(), walk.arrayMemory().placeIn(bytes, index), 1);
     }

@@ -16,8 +16,8 @@ enum StringIntrinsic implements Intrinsic {
     @Override
     public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         if (!(arguments[0] instanceof Bound string)) return null;
-        if (this == TO_CHAR_ARRAY) return walk.arrayMemory().mayCopy(string.sample) ? walk.matrices().charsOf(string) : null;
-        Slice chars = walk.matrices().charsOf(string);
+        if (this == TO_CHAR_ARRAY) return walk.arrayMemory().mayCopy(string.sample) ? walk.arrayMemory().charsOf(string) : null;
+        Slice chars = walk.arrayMemory().charsOf(string);
         Value index = (Value) arguments[1];
         walk.exits().replayUnless(walk.here().b().op(Op.BELOW, index, chars.length), call, arguments);
         return walk.arrayAccess().load(chars, index);

@@ -42,7 +42,7 @@ enum SubstituteHook implements Intrinsic {
         ArrayAccess arrays = walk.arrayAccess();
         return switch (this) {
             case LENGTH -> walk.arrayMemory().lengthOf((Ref) x[0]);
-            case ELEMENT -> walk.rows().elementOf((Ref) x[0], (Value) x[1]);
+            case ELEMENT -> walk.elementAccess().elementOf((Ref) x[0], (Value) x[1]);
             case MOVE -> {
                 Ref to = arrays.checked((Ref) x[2], (Value) x[3]);
                 arrays.store(to, (Value) x[3], arrays.load(arrays.checked((Ref) x[0], (Value) x[1]), (Value) x[1]));

@@ -8,6 +8,7 @@ import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics.Target;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Staged;
 import org.jspecify.annotations.Nullable;
 
 /** Has the method of the same name in {@link Substitutes} walked in place of a call. Each constant says which overload. */
@@ -36,8 +37,13 @@ enum Substitution implements Intrinsic {
             case ARRAY_COPY -> "(Ljava/lang/Object;" + call.parameters.substring(1) + ")Ljava/lang/Object;";
             case CLONE -> Ref.classOf((Ref) first).isArray() ? "(Ljava/lang/Object;" + rest : null;
             case RUN -> "(Ljava/lang/Runnable;)V";
-            case ON_LIST -> first instanceof Bound list && PureCall.isPlainList(walk, list) ? "(Ljava/util/List;" + rest : null;
+            case ON_LIST -> isPlainList(walk, first) ? "(Ljava/util/List;" + rest : null;
             case ON_MAP -> first instanceof Bound map && JdkClasses.isPlainTable(map.type) ? "(Ljava/util/Map;" + rest : null;
         };
+    }
+
+    private static boolean isPlainList(IntrinsicContext walk, Object receiver) {
+        if (receiver instanceof Staged list) return JdkClasses.isPlainList(list.type);
+        return receiver instanceof Bound list && PureCall.isPlainList(walk, list);
     }
 }

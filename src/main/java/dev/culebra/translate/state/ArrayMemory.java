@@ -3,6 +3,7 @@ package dev.culebra.translate.state;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.PathStep;
 import dev.culebra.classfile.Primitives;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
@@ -15,6 +16,7 @@ import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
 import dev.culebra.translate.state.Ref.Slice;
+import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -36,16 +38,19 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     private final Findings findings;
     private final PathTable paths;
     private final OutsideValues outside;
+    private final StagedValues staged;
 
     public ArrayMemory(
             CurrentPoint here,
             Findings findings,
             PathTable paths,
-            OutsideValues outside) {
+            OutsideValues outside,
+            StagedValues staged) {
         this.here = here;
         this.findings = findings;
         this.paths = paths;
         this.outside = outside;
+        this.staged = staged;
     }
 
     /** Of an array or a list that is decided and not null; as are the arrays below, whose indices are checked. */
@@ -53,6 +58,7 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
         if (array instanceof Virtual virtual) return here.b().i32(here.state().heap.get(virtual).length);
         if (array instanceof Local local) return local.length;
         if (array instanceof Slice slice) return slice.length;
+        if (array instanceof Staged container) return staged.lengthOf(container);
         if (array instanceof Row row) {
             // The length that it was made with says more than its slot does: it may be constant, or fixed for the call.
             return row.isFresh && row.slot.op == Op.FETCH ? row.slot.args[2] : here.b().emit(Op.LENGTH, Type.I32, row.slot);
@@ -69,10 +75,12 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     public Value memoryOf(Ref array) {
         if (array instanceof Local local) return local.address;
         if (array instanceof Slice slice) return slice.slot;
+        if (array instanceof Staged row) return staged.slotOf(staged.primitivesOf(row));
         return array instanceof Row row ? row.slot : outside.slotOf((Bound) array);
     }
 
     public Value placeIn(Ref array, Value index) {
+        if (array instanceof Staged row) return staged.positionIn(row, index);
         return array instanceof Slice slice ? here.b().op(Op.ADD, slice.start, index) : index;
     }
 
@@ -82,6 +90,7 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
 
     public Access accessOf(Ref array) {
         if (array instanceof Slice slice) return accessOfCopy(slice.type.getComponentType());
+        if (array instanceof Staged row) return StagedValues.accessOf(staged.primitivesOf(row));
         Access access = Primitives.accessOf(Ref.classOf(array).getComponentType());
         if (!(array instanceof Local local)) return access;
         return Access.indexed(access.element(), local.age == Local.TABLE ? Region.CONSTANT : Region.PRIVATE);
@@ -104,6 +113,7 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
 
     /** Loads an element of an array of primitives that is not virtual. The index has been checked. */
     public Value load(Ref array, Value index) {
+        if (array instanceof Staged row) return staged.loadElement(row, index);
         if (index.isConstant() && array instanceof Local local && local.address.op == Op.TABLE) {
             Type type = Primitives.typeOf(local.type.getComponentType());
             return here.b().constant(type, local.address.table().get((int) index.imm));
@@ -160,5 +170,19 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     @Override
     public void rewind(int mark) {
         stackBytes = mark;
+    }
+
+    /** The characters of a string, which the kernel may read. */
+    public Slice charsOf(Bound string) {
+        paths.assumeCopyable(string);
+        AccessPath text = paths.pathOf(string);
+        AccessPath chars = paths.known(PathStep.CHARS, text);
+        if (chars == null)
+            chars = paths.step(PathStep.CHARS, PathStep.CHARS.title(), PathStep.newCharsReader(), text);
+        if (!(paths.examine(paths.bound(chars, char[].class)) instanceof Bound)) {
+            throw Refusal.ofKernel("a string that the heap has no room to copy", "Keep the text in a byte[].");
+        }
+        Value slot = outside.slotOf(paths.bound(chars, char[].class));
+        return new Slice(char[].class, string, slot, here.b().i32(0), here.b().emit(Op.LENGTH, Type.I32, slot));
     }
 }

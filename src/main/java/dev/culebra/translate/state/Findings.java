@@ -1,8 +1,7 @@
 package dev.culebra.translate.state;
 
-import dev.culebra.classfile.MethodBody;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +28,7 @@ public final class Findings {
     private final boolean honoursHints;
     private final Map<Object, Set<?>> facts = new HashMap<>();
     private final Map<Long, LoopPlan> plans = new HashMap<>();
+    private final IdentityHashMap<Object, SourceFacts> sources = new IdentityHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private boolean isStale;
 
@@ -61,14 +61,14 @@ public final class Findings {
         return learn(fact, null);
     }
 
-    /** Gives the subjects of a fact within one method. The caller may add to them. */
-    public <T> Set<T> subjectsIn(MethodBody method, Fact<T> fact) {
-        return subjectsUnder(List.of(method, fact));
+    /** Gives the subjects of a fact within some scope, such as one method. The caller may add to them. */
+    public <T> Set<T> subjectsIn(Object scope, Fact<T> fact) {
+        return subjectsUnder(List.of(scope, fact));
     }
 
     @SuppressWarnings("unchecked") // The fact in a key fixes the type of its subjects.
     private <T> Set<T> subjectsUnder(Object key) {
-        facts.putIfAbsent(key, new HashSet<>());
+        facts.putIfAbsent(key, new LinkedHashSet<>());
         return (Set<T>) Objects.requireNonNull(facts.get(key));
     }
 
@@ -76,6 +76,12 @@ public final class Findings {
     public LoopPlan planFor(long site) {
         if (!plans.containsKey(site)) plans.put(site, new LoopPlan());
         return Objects.requireNonNull(plans.get(site));
+    }
+
+    /** Gives what is known of staging a container, by the identity of its sample or of what else stands for it. */
+    public SourceFacts factsOfSource(Object key) {
+        if (!sources.containsKey(key)) sources.put(key, new SourceFacts());
+        return Objects.requireNonNull(sources.get(key));
     }
 
     /** Adds a remark for the user's report. */

@@ -6,6 +6,7 @@ import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.staging.Column;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -23,7 +24,6 @@ public final class FrameLayout implements CurrentPoint.Rewindable {
     private final Map<AccessPath, Integer> slotNumbers = new HashMap<>();
     private final List<@Nullable AccessPath> slotPaths = new ArrayList<>();
     private final List<Class<?>> slotTypes = new ArrayList<>();
-    private final BitSet copies = new BitSet();
     /** Nothing from outside can be in these slots, so a store through one of them concerns no other array. */
     private final BitSet fresh = new BitSet();
 
@@ -64,16 +64,31 @@ public final class FrameLayout implements CurrentPoint.Rewindable {
         return emptySlot;
     }
 
-    public int slotOfCopy(AccessPath path, Class<?> type) {
-        int slot = slotOf(path, type);
-        copies.set(slot);
-        return slot;
-    }
-
     public int slotOfFresh(Class<?> type) {
         int slot = newSlot(null, type);
         fresh.set(slot);
         return slot;
+    }
+
+    /** Gives a slot for a column of staged data, whose path is only known when the walk has ended. */
+    int slotOfColumn(Column column) {
+        int slot = slotOfFresh(column.storage());
+        written.set(slot, column.isWritten);
+        return slot;
+    }
+
+    public void setPath(int slot, AccessPath path) {
+        slotPaths.set(slot, path);
+    }
+
+    /** Gives the class that a slot's array has. */
+    public Class<?> typeOf(int slot) {
+        return slotTypes.get(slot);
+    }
+
+    /** Tells whether a slot may hold a row that is fetched from a nested array. */
+    public boolean isFetchedInto(int slot) {
+        return taken.contains(slot);
     }
 
     private int newSlot(@Nullable AccessPath path, Class<?> type) {
@@ -111,14 +126,6 @@ public final class FrameLayout implements CurrentPoint.Rewindable {
         return slot.isConstant() ? slotPaths.get((int) slot.imm) : null;
     }
 
-    public boolean isWrittenThroughAnySlot(Class<?> type) {
-        return writtenTypes.contains(type);
-    }
-
-    public boolean isWritten(Value slot) {
-        return slot.isConstant() && written.get((int) slot.imm);
-    }
-
     public void markWritten(Value slot, Class<?> type) {
         Value number = slot.op == Op.FETCH ? slot.args[0] : slot;
         if (number.isConstant()) written.set((int) number.imm);
@@ -130,8 +137,8 @@ public final class FrameLayout implements CurrentPoint.Rewindable {
         for (int k = 0; k < slotPaths.size(); k++) {
             Class<?> type = slotTypes.get(k);
             boolean holdsRows = type.isArray() && type.getComponentType().isArray();
-            boolean isWritten = written.get(k) || (writtenTypes.contains(type) && !copies.get(k) && !fresh.get(k));
-            slots.add(new Slot(slotPaths.get(k), holdsRows ? Object[].class : type, isWritten, copies.get(k)));
+            boolean isWritten = written.get(k) || (writtenTypes.contains(type) && !fresh.get(k));
+            slots.add(new Slot(slotPaths.get(k), holdsRows ? Object[].class : type, isWritten));
         }
         return slots;
     }

@@ -22,6 +22,10 @@ public final class Limits {
     public static final int OBJECTS = 256;
     /** Elements of an array of objects that may be chosen by a computed index. */
     public static final int CHOICES = 32;
+    /** Classes among the objects that are staged together. */
+    static final int STAGED_CLASSES = 16;
+    /** Sets of staged objects. Each field or element that holds a reference makes one. */
+    static final int STAGED_SETS = 64;
     /** Copies of a loop's body under {@code Jit.constant}. */
     public static final int COPIES = 4096;
 

@@ -65,4 +65,14 @@ public final class LoopNest {
     public void noteOrigin(Value parameter, Origin origin) {
         origins.put(parameter, origin);
     }
+
+    /** Tells whether a value may change in a loop that is inside another. The loops of the kernel's own range count as one. */
+    public boolean variesInInnerLoop(Value value) {
+        for (OpenLoop loop = innermost; loop != null; loop = loop.parent) {
+            if (value.id >= loop.firstValue) {
+                return loop.parent != null && !loop.frame.isRootRange();
+            }
+        }
+        return false;
+    }
 }

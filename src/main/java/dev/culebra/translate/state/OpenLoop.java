@@ -36,6 +36,9 @@ public final class OpenLoop {
     /** The builder of the function that the loop is in. */
     final Builder function;
 
+    /** Values with this id or a higher one were made inside the loop. */
+    final int firstValue;
+
     boolean isClosed;
 
     OpenLoop(@Nullable OpenLoop parent, CurrentPoint start, BlockWorklist body, int header, LoopPlan plan) {
@@ -45,6 +48,7 @@ public final class OpenLoop {
         this.plan = plan;
         frame = start.frame();
         function = start.b();
+        firstValue = function.valueCount();
         depth = parent == null ? 0 : parent.depth + 1;
         site = frame.site();
         live = frame.method.nodes[header].live;

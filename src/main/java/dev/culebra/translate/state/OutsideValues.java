@@ -8,10 +8,16 @@ import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Choice;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the values that Java reads before each call into inputs, slots and references. */
 public final class OutsideValues {
+    private final Set<Bound> nestedArrays = new LinkedHashSet<>();
+
     private final CurrentPoint here;
     private final PathTable paths;
     private final FrameLayout frameLayout;
@@ -53,8 +59,16 @@ public final class OutsideValues {
 
     public Value slotOf(Bound array) {
         paths.examine(array);
+        if (!Primitives.isArray(array.type)) nestedArrays.add(array);
         if (CopyLimit.holdsBooleans(array.type)) paths.assumeCopyable(array);
         return here.b().i32(frameLayout.slotOf(paths.pathOf(array), array.type));
+    }
+
+    /** Gives the nested arrays of this class that have a slot. A {@link Row} that was never fetched is one of them. */
+    public List<Bound> nestedArraysOf(Class<?> type) {
+        List<Bound> found = new ArrayList<>();
+        for (Bound array : nestedArrays) if (array.type == type) found.add(array);
+        return found;
     }
 
     /** Never a choice. A bound object that it gives is not null, and has its class assumed. */

@@ -248,6 +248,13 @@ public final class PathTable {
         return Primitives.bitsOf(sampleOf(path));
     }
 
+    /** Assumes that a boolean path is true, and tells whether it is so in this call, or may be in the first. */
+    public boolean assumeTrue(AccessPath path) {
+        if (hasSample(path)) return pin(path, false) != 0;
+        assume(Test.BITS, true, false, path);
+        return true;
+    }
+
     boolean isPinned(AccessPath path) {
         return path.source == AccessPath.Source.CONSTANT || pinned.contains(path);
     }

@@ -3,6 +3,7 @@ package dev.culebra.translate.state;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.classfile.Snippets;
 import dev.culebra.ir.Value;
+import dev.culebra.staging.StagedSet;
 import org.jspecify.annotations.Nullable;
 
 /** What the walker knows of a reference. Native code holds none, so each is one of these. They compare by identity. */
@@ -113,6 +114,28 @@ public sealed interface Ref {
         }
     }
 
+    /** An object that is not null, whose fields or elements Java has copied into columns: see {@link StagedValues}. */
+    final class Staged implements Ref {
+        public final StagedSet set;
+
+        /** The index of its class among the set's variants. */
+        public final int tag;
+
+        public final Class<?> type;
+        public final Value position;
+
+        /** Some object of its class from the call being translated. */
+        public final Object sample;
+
+        public Staged(StagedSet set, int tag, Value position, Object sample) {
+            this.set = set;
+            this.tag = tag;
+            this.position = position;
+            this.sample = sample;
+            type = sample.getClass();
+        }
+    }
+
     /** A primitive array on the native stack, or a constant table. */
     public final class Local implements Ref {
         /** The age of a table. */
@@ -148,6 +171,7 @@ public sealed interface Ref {
         if (ref instanceof Bound bound) return bound.type;
         if (ref instanceof Virtual virtual) return virtual.type;
         if (ref instanceof Slice slice) return slice.type;
+        if (ref instanceof Staged staged) return staged.type;
         return ref instanceof Row row ? row.type : ((Local) ref).type;
     }
 

@@ -1,4 +1,4 @@
-package dev.culebra.engine.classgen;
+package dev.culebra.classgen;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
@@ -59,6 +59,20 @@ public final class MethodWriter {
         Local local = newLocal(type);
         code.visitVarInsn(Type.getType(type).getOpcode(Opcodes.ISTORE), local.index);
         return local;
+    }
+
+    public void increment(Local counter) {
+        code.visitIincInsn(counter.index, 1);
+    }
+
+    /** Pops an array and an index, and pushes that element. */
+    public void loadElement(Class<?> type) {
+        instruction(Type.getType(type).getOpcode(Opcodes.IALOAD));
+    }
+
+    /** Pops an array, an index and a value, and stores that element. */
+    public void storeElement(Class<?> type) {
+        instruction(Type.getType(type).getOpcode(Opcodes.IASTORE));
     }
 
     public void loadThis() {

@@ -1,4 +1,4 @@
-package dev.culebra.engine.classgen;
+package dev.culebra.classgen;
 
 import static org.objectweb.asm.Opcodes.AALOAD;
 import static org.objectweb.asm.Opcodes.ACC_FINAL;

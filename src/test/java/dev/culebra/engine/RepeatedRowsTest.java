@@ -2,31 +2,20 @@ package dev.culebra.engine;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.culebra.Engine;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
-import dev.culebra.engine.call.Mirror;
-import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.Function;
-import jdk.jfr.Recording;
-import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** Calls that go over the same rows many times give Java's results, with the rows moved to native memory on the way. */
-class MirrorsTest {
+/** Calls that go over the same rows many times give Java's results, whether the rows are staged or stay in place. */
+class RepeatedRowsTest {
     private static final int SIZE = 20;
     private static final int STEPS = 3000;
-
-    @TempDir
-    Path folder;
 
     private static int[][] grid(long seed) {
         SplittableRandom random = new SplittableRandom(seed);
@@ -36,16 +25,9 @@ class MirrorsTest {
     }
 
     /** A job makes its own data, and gives all of it back. */
-    private void check(boolean isMirrored, Function<Engine, Object[]> job) throws IOException {
+    private static void check(Function<Engine, Object[]> job) {
         Object[] expected = job.apply(Jit.engine().isa(Isa.JAVA));
-        Path file = folder.resolve("events.jfr");
-        try (Recording recording = new Recording()) {
-            recording.start();
-            Kernels.assertNative(
-                    () -> assertArrayEquals(expected, job.apply(Jit.engine().strict())));
-            recording.dump(file);
-        }
-        assertEquals(isMirrored, RecordingFile.readAllEvents(file).toString().contains("move to native memory"));
+        Kernels.assertNative(() -> assertArrayEquals(expected, job.apply(Jit.engine().strict())));
     }
 
     private static void smooth(int[][] from, int[][] to) {
@@ -55,8 +37,8 @@ class MirrorsTest {
     }
 
     @Test
-    void gridsChangePlacesAtEachStep() throws IOException {
-        check(true, jit -> {
+    void gridsChangePlacesAtEachStep() {
+        check(jit -> {
             int[][] a = grid(1), b = grid(2);
             jit.run(() -> {
                 for (int step = 0; step < STEPS; step++) smooth(step % 2 == 0 ? a : b, step % 2 == 0 ? b : a);
@@ -66,8 +48,8 @@ class MirrorsTest {
     }
 
     @Test
-    void onePassMovesNothing() throws IOException {
-        check(false, jit -> {
+    void aGridIsItsOwnSourceAndTarget() {
+        check(jit -> {
             int[][] a = grid(1);
             jit.run(() -> smooth(a, a));
             return a;
@@ -75,8 +57,8 @@ class MirrorsTest {
     }
 
     @Test
-    void aRowHasSeveralNames() throws IOException {
-        check(true, jit -> {
+    void aRowHasSeveralNames() {
+        check(jit -> {
             int[][] a = grid(1), b = grid(2);
             b[4] = b[9] = a[7] = a[3];
             int[] named = a[3];
@@ -92,8 +74,8 @@ class MirrorsTest {
     }
 
     @Test
-    void aSegmentThatMayBeARowKeepsThemAllInPlace() throws IOException {
-        check(false, jit -> {
+    void aSegmentThatMayBeARowKeepsThemAllInPlace() {
+        check(jit -> {
             int[][] a = grid(1);
             MemorySegment view = MemorySegment.ofArray(a[5]);
             jit.run(() -> {
@@ -107,9 +89,9 @@ class MirrorsTest {
     }
 
     @Test
-    void storesBeforeAnExceptionAreKept() throws IOException {
+    void storesBeforeAnExceptionAreKept() {
         for (int[] last : new int[][] {null, {1, 2, 3}}) {
-            check(true, jit -> {
+            check(jit -> {
                 int[][] a = Arrays.copyOf(grid(1), SIZE + 1);
                 a[SIZE] = last == null ? null : last.clone();
                 try {
@@ -128,8 +110,8 @@ class MirrorsTest {
     }
 
     @Test
-    void anIterationThatJavaRedoesSeesTheEarlierOnes() throws IOException {
-        check(true, jit -> {
+    void anIterationThatJavaRedoesSeesTheEarlierOnes() {
+        check(jit -> {
             int[][] a = grid(1);
             StringBuilder log = new StringBuilder();
             jit.range(STEPS).forEach(step -> {
@@ -141,8 +123,8 @@ class MirrorsTest {
     }
 
     @Test
-    void threeLevelsAndOtherTypes() throws IOException {
-        check(true, jit -> {
+    void threeLevelsAndOtherTypes() {
+        check(jit -> {
             double[][][] cube = new double[6][7][9];
             byte[][] marks = new byte[6][9];
             boolean[][][] open = new boolean[6][7][9];
@@ -160,18 +142,5 @@ class MirrorsTest {
             });
             return new Object[] {cube, marks};
         });
-    }
-
-    @Test
-    void whatAnotherThreadWroteMeanwhileIsLeftAlone() {
-        long[] row = {1, 2, 3, 4, 5};
-        try (Arena arena = Arena.ofConfined()) {
-            Mirror mirror = new Mirror(row, arena);
-            mirror.elements.setAtIndex(JAVA_INT, 1, 1);
-            mirror.elements.setAtIndex(JAVA_INT, 8, 50);
-            row[1] = row[3] = -1;
-            mirror.writeBack();
-        }
-        assertArrayEquals(new long[] {1 + (1L << 32), -1, 3, -1, 50}, row);
     }
 }

@@ -1,0 +1,5 @@
+/** Writes and defines hidden classes, whose code HotSpot compiles with live objects as constants. */
+@NullMarked
+package dev.culebra.classgen;
+
+import org.jspecify.annotations.NullMarked;

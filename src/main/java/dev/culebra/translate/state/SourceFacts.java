@@ -1,0 +1,24 @@
+package dev.culebra.translate.state;
+
+import dev.culebra.staging.StagingArea.Misfit;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the walks have found out about staging one container from outside, or several that a variable chooses among. */
+public final class SourceFacts {
+    /** The kernel uses its elements in a way that staging does not cover, so any other way is better. */
+    public boolean isAwkward;
+
+    /** This says why its data in the sample call could not be staged. */
+    public @Nullable Misfit misfit;
+
+    /** Some use has been staged, so all the others should be. */
+    public boolean isStaged;
+
+    /** Some index is not that of the kernel's range, so that all the elements are needed. */
+    public boolean isWhole;
+
+    /** The fields that are written, the classes of the arrays that are, and {@code Object[]} if elements are rearranged. */
+    public final Set<Object> written = new HashSet<>();
+}
