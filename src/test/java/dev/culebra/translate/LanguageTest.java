@@ -212,7 +212,7 @@ class LanguageTest {
                                 code),
                         Op.FETCH));
         assertEquals(
-                1,
+                2,
                 count(
                         agrees(
                                 d -> {

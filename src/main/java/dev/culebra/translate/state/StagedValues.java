@@ -88,7 +88,7 @@ public final class StagedValues {
     }
 
     static Access accessOf(Column column) {
-        return column.isWritten ? Primitives.accessOf(column.type) : Access.indexed(Primitives.elementOf(column.type), Region.CONSTANT);
+        return Access.indexed(Primitives.elementOf(column.type), column.isWritten ? Region.STAGED : Region.CONSTANT);
     }
 
     public Value load(Column column, Value position) {
