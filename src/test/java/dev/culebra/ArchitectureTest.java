@@ -43,6 +43,7 @@ class ArchitectureTest {
                     classgen,          ''
                     staging,           ir classfile classgen
                     binding,           ir classfile probe range staging
+                    resume,            binding classfile math
                     translate.state,   ir binding classfile probe range staging
                     translate.exit,    ir binding classfile probe range staging translate.state
                     translate.heap,    ir binding classfile probe range staging translate.state translate.exit
@@ -66,7 +67,7 @@ class ArchitectureTest {
                     x86,               ir backend regalloc x86..
                     engine.options,    ''
                     engine.trace,      engine.options
-                    engine.classgen,   runtime engine.options
+                    engine.classgen,   classfile runtime engine.options
                     engine.code,       STAGES engine.options engine.trace
                     engine.compile,    STAGES engine.options engine.trace engine.code
                     engine.call,       STAGES engine.options engine.trace engine.classgen engine.code engine.compile

@@ -8,6 +8,7 @@ import dev.culebra.engine.options.Tuning;
 import dev.culebra.engine.site.Site;
 import dev.culebra.engine.site.SiteTable;
 import java.lang.reflect.Field;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,13 @@ public final class Engines {
 
     /** A copy of an engine, with sites of its own, whose versions are hot after some calls and are timed by a clock. */
     public static Engine tuned(Engine engine, int hotCalls, LongSupplier nanos) {
-        return new Engine(engine.options().withTuning(new Tuning(hotCalls, nanos)));
+        return new Engine(engine.options().withTuning(new Tuning(hotCalls, nanos, null)));
+    }
+
+    /** A copy of an engine whose code leaves for Java at the instructions that a predicate picks by a hash of their place. */
+    public static Engine forcingExits(Engine engine, LongPredicate places) {
+        Tuning tuning = engine.options().tuning();
+        return new Engine(engine.options().withTuning(new Tuning(tuning.hotCalls(), tuning.clock(), places)));
     }
 
     public static Options optionsOf(Engine engine) {

@@ -2,7 +2,6 @@ package dev.culebra.binding;
 
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassStatus;
-import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.Handles;
 import dev.culebra.classfile.Lambdas;
 import dev.culebra.classfile.MemberAccess;
@@ -11,8 +10,6 @@ import dev.culebra.classfile.StringConcatenation;
 import dev.culebra.staging.StagedSet;
 import dev.culebra.staging.StagingArea;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandleProxies;
-import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.util.HashMap;
@@ -174,28 +171,19 @@ public interface Recipe {
         }
     }
 
-    /** A call of a public method of the JDK, which can be linked when it is needed. */
-    record Replay(Bytecode call, Recipe[] arguments) implements Recipe {
+    /** A lambda, which its own {@code invokedynamic} makes. */
+    record Lambda(Lambdas.Shape shape, MemberAccess access, Recipe[] captures) implements Recipe {
         @Override
         public @Nullable Object make(Maker maker) throws Throwable {
-            return Handles.invoke(new MemberAccess(null).link(call, Object.class), maker.makeAll(arguments));
+            return Handles.invoke(shape.factory(access), maker.makeAll(captures));
         }
     }
 
-    public record Lambda(Class<?> type, MethodHandle implementation, Recipe[] captures) implements Recipe {
+    /** An array that lay on the native stack. Its address and its length are in these words. */
+    record OnStack(Class<?> element, int address, int length) implements Recipe {
         @Override
-        public Object make(Maker maker) throws Throwable {
-            return proxy(type, implementation, maker.makeAll(captures));
-        }
-
-        /** A proxy has one interface, which must be public, and is not serializable. */
-        public static boolean canStandFor(Lambdas.Shape lambda) {
-            return lambda.interfaces.size() == 1 && Classes.isJdk(lambda.interfaces.get(0));
-        }
-
-        public static Object proxy(Class<?> type, MethodHandle implementation, @Nullable Object[] captures) {
-            return MethodHandleProxies.asInterfaceInstance(
-                    type, MethodHandles.insertArguments(implementation, 0, captures));
+        public @Nullable Object make(Maker maker) {
+            return maker.values.stackArrays().get(maker.values.words()[address]);
         }
     }
 
@@ -206,7 +194,7 @@ public interface Recipe {
         }
     }
 
-    /** Throws what the JVM itself would. The numbers for its message start at {@code word}. */
+    /** Makes the exception that the JVM itself would throw. The numbers for its message start at {@code word}. */
     public record Implicit(Kind kind, int word, String message) implements Recipe {
         @SuppressWarnings("ImmutableEnumChecker")
         public enum Kind {
@@ -227,14 +215,14 @@ public interface Recipe {
         @Override
         public Object make(Maker maker) {
             long[] words = maker.values.words();
-            throw switch (kind) {
+            return switch (kind) {
                 case NULL -> new NullPointerException();
                 case DIVISION -> new ArithmeticException("/ by zero");
                 case INDEX ->
                     new ArrayIndexOutOfBoundsException(
                             "Index " + (int) words[word] + " out of bounds for length " + (int) words[word + 1]);
                 case LENGTH -> new NegativeArraySizeException(Integer.toString((int) words[word]));
-                case MEMORY -> throw new OutOfMemoryError("Java heap space");
+                case MEMORY -> new OutOfMemoryError("Java heap space");
                 case CAST -> new ClassCastException(message);
             };
         }

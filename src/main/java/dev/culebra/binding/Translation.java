@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param methods the methods that were translated, for {@link #bytecode}
  * @param anchor of the classes that this holds strongly, one with the shortest-lived loader
  * @param usesInexactMath whether it calls {@code Math.exp} or its kin, whose last place may differ from the JVM's
+ * @param hidesInexactMath whether some such call lies where no copy of a method reaches, as in a constructor
  */
 public record Translation(
         Program program,
@@ -40,7 +41,8 @@ public record Translation(
         List<String> notes,
         List<MethodBody> methods,
         Class<?> anchor,
-        boolean usesInexactMath) {
+        boolean usesInexactMath,
+        boolean hidesInexactMath) {
 
     /**
      * An array or segment that native code uses.

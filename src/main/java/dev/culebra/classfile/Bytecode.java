@@ -10,7 +10,7 @@ public final class Bytecode {
 
     public int opcode;
     final int offset;
-    final int line;
+    public final int line;
 
     /** A local variable, the type of a new array, or a number of dimensions. */
     public int operand;
@@ -61,7 +61,7 @@ public final class Bytecode {
         return letters.toString();
     }
 
-    static char letterAt(String descriptor, int at) {
+    public static char letterAt(String descriptor, int at) {
         return descriptor.charAt(at) == '[' ? 'L' : descriptor.charAt(at);
     }
 
@@ -85,7 +85,7 @@ public final class Bytecode {
         return opcode == Opcodes.TABLESWITCH || opcode == Opcodes.LOOKUPSWITCH;
     }
 
-    boolean fallsThrough() {
+    public boolean fallsThrough() {
         return !(isReturn() || isSwitch() || opcode == Opcodes.GOTO || opcode == Opcodes.ATHROW);
     }
 

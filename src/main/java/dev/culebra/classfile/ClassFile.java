@@ -21,7 +21,7 @@ public final class ClassFile {
     /** A declared method. */
     public final class Member {
         public final int access;
-        final String name;
+        public final String name;
         final String descriptor;
         /** It carries {@code dev.culebra.math.Rare}. */
         public boolean isRare;
@@ -48,7 +48,12 @@ public final class ClassFile {
             return ClassFile.this.isCurrent();
         }
 
-        boolean hasCode() {
+        /** Tells whether a virtual call of it can select no other method. */
+        public boolean isExact() {
+            return (access & (Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL)) != 0 || Modifier.isFinal(type.getModifiers());
+        }
+
+        public boolean hasCode() {
             return !Modifier.isNative(access) && !Modifier.isAbstract(access);
         }
 
@@ -70,7 +75,7 @@ public final class ClassFile {
         }
 
         /** Refuses unless the JVM runs the code that the class file has. */
-        void confirm() {
+        public void confirm() {
             synchronized (ClassFile.this) {
                 if (loaded == null || unconfirmed == null) return;
                 if (!loaded.runs(unconfirmed, bytes())) {

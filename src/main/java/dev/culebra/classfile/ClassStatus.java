@@ -111,7 +111,7 @@ public final class ClassStatus {
     }
 
     /** Runs the initialisers that are still due, or waits for the thread that is running them. */
-    void initialise() {
+    public void initialise() {
         if (isDone) return;
         try {
             ensureInitialised(type);

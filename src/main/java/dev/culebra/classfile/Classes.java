@@ -18,8 +18,26 @@ public final class Classes {
     }
 
     /** Whether it is plain Java that the library itself has translated. */
-    static boolean isOurs(Class<?> type) {
+    public static boolean isOurs(Class<?> type) {
         return type == RangeLoops.class || Snippets.class.isAssignableFrom(type) || isMath(type);
+    }
+
+    /** Tells whether it is a class through which programs run kernels, which then have sites of their own. */
+    public static boolean isApi(Class<?> type) {
+        return switch (type.getName()) {
+            case "dev.culebra.Jit", "dev.culebra.Engine", "dev.culebra.Range", "dev.culebra.Formula" -> true;
+            default -> false;
+        };
+    }
+
+    /** Tells whether a class is sure to live as long as another does, so that the other may hold it. */
+    public static boolean outlives(Class<?> type, Class<?> other) {
+        ClassLoader loader = type.getClassLoader();
+        if (loader == null || loader == Classes.class.getClassLoader()) return true;
+        for (ClassLoader each = other.getClassLoader(); each != null; each = each.getParent()) {
+            if (each == loader) return true;
+        }
+        return false;
     }
 
     /** In full for the JDK's classes, and without the package for users' own. */

@@ -18,7 +18,7 @@ final class CodeReader extends MethodVisitor {
     @SuppressWarnings("ArrayRecordComponent")
     private record Jump(Bytecode from, Label[] to) {}
 
-    private record Try(Label start, Label end, String type) {}
+    private record Try(Label start, Label end, Label handler, String type) {}
 
     /** Where the next instruction lies in the method. */
     int offset;
@@ -178,7 +178,7 @@ final class CodeReader extends MethodVisitor {
 
     @Override
     public void visitTryCatchBlock(Label start, Label end, Label handler, @Nullable String type) {
-        tries.add(new Try(start, end, type == null ? "java/lang/Throwable" : type));
+        tries.add(new Try(start, end, handler, type == null ? "java/lang/Throwable" : type));
     }
 
     @Override
@@ -190,7 +190,7 @@ final class CodeReader extends MethodVisitor {
             for (int k = 0; k < jump.to.length; k++) jump.from.targets[k] = placeOf(jump.to[k]);
         }
         for (Try range : tries)
-            handlers.add(new MethodBody.Handler(placeOf(range.start), placeOf(range.end), range.type));
+            handlers.add(new MethodBody.Handler(placeOf(range.start), placeOf(range.end), placeOf(range.handler), range.type));
     }
 
     private int placeOf(Label label) {

@@ -30,9 +30,13 @@ public final class Lambdas {
         public final Class<?> home;
 
         public final Type[] captures;
+        /** This is the {@code invokedynamic} that makes them, if the shape was read from that. */
+        public @Nullable Bytecode site;
+
         final Handle implementation;
         private final String instantiated;
         private final List<MethodBody> adapters = new ArrayList<>(1);
+        private volatile @Nullable MethodHandle factory;
 
         private Shape(
                 List<Class<?>> interfaces,
@@ -57,6 +61,32 @@ public final class Lambdas {
             call.owner = implementation.getOwner();
             call.calls(implementation.getName(), implementation.getDesc());
             return call;
+        }
+
+        /** Gives a handle that makes such a lambda from its captures. The shape of what it makes is known from then on. */
+        public MethodHandle factory(MemberAccess access) throws Throwable {
+            MethodHandle known = factory;
+            if (known != null) return known;
+            known = new BootstrapLinker(home, access).link(Objects.requireNonNull(site));
+            @Nullable Object[] zeros = new Object[captures.length];
+            for (int k = 0; k < zeros.length; k++) {
+                Class<?> type = known.type().parameterType(k);
+                zeros[k] = type.isPrimitive() ? Primitives.box(type, 0) : null;
+            }
+            SHAPES.get(Objects.requireNonNull(Handles.invoke(known, zeros)).getClass()).set(this);
+            return factory = known;
+        }
+
+        /** Gives the default method, or the method of {@code Object}, that a call runs. Gives null for the lambda's own. */
+        public ClassFile.@Nullable Member inheritedMethod(Bytecode call, ClassFile.Member resolved) {
+            if (call.name.equals(method) && call.descriptor.equals(descriptor) && !Modifier.isPrivate(resolved.access)) {
+                return null;
+            }
+            ClassFile.Member selected = resolved;
+            for (Class<?> type : interfaces) {
+                if (selected.owner().isAssignableFrom(type)) selected = MethodResolver.select(type, selected);
+            }
+            return Modifier.isAbstract(selected.access) ? null : selected;
         }
 
         /** Where its body starts; for a method reference, only the method's name. */
@@ -155,6 +185,7 @@ public final class Lambdas {
                 captures,
                 (Handle) arguments[1],
                 ((Type) arguments[2]).getDescriptor());
+        shape.site = site;
         site.resolved = shape;
         return shape;
     }

@@ -7,6 +7,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
@@ -28,6 +29,45 @@ public final class MemberAccess {
             return lookup == null ? MethodHandles.publicLookup() : MethodHandles.privateLookupIn(type, lookup);
         } catch (IllegalAccessException weakLookup) {
             return MethodHandles.publicLookup();
+        }
+    }
+
+    /** Tells whether all the members of a class can be reached. */
+    public boolean isOpen(Class<?> type) {
+        return isOpen(type, OURS) || (given != null && given.hasFullPrivilegeAccess() && isOpen(type, given));
+    }
+
+    /** Gives the rights of the class's own code, which bootstrap methods ask for. */
+    Lookup fullyIn(Class<?> type) throws IllegalAccessException {
+        Lookup inside = in(type);
+        return inside.hasFullPrivilegeAccess() ? inside : MethodHandles.privateLookupIn(type, Residents.lookupBeside(inside));
+    }
+
+    /** Tells whether a copy of a method could do all that it does. */
+    public boolean canCopy(MethodBody method) {
+        return mayCopy(method) && CopyRules.allowCodeOf(method);
+    }
+
+    /** As {@link #canCopy}, but does not look at the code, and so may be wrong in a few odd cases. */
+    public boolean mayCopy(MethodBody method) {
+        return CopyRules.allowKindOf(method) && isOpen(method.owner);
+    }
+
+    /** Tells whether a copy of a method could run some of its instructions. Public members need no open package. */
+    public boolean canRun(MethodBody method, BitSet instructions) {
+        if (!CopyRules.allowKindOf(method) || !CopyRules.allowCodeOf(method)) return false;
+        if (isOpen(method.owner)) return true;
+        try {
+            for (int i = instructions.nextSetBit(0); i >= 0; i = instructions.nextSetBit(i + 1)) {
+                Bytecode instruction = method.code[i];
+                if (instruction.opcode == Opcodes.INVOKEDYNAMIC && !instruction.concatenates()) return false;
+                if (instruction.opcode >= Opcodes.GETSTATIC && instruction.opcode <= Opcodes.INVOKEINTERFACE) {
+                    var _ = link(instruction, method.owner);
+                }
+            }
+            return true;
+        } catch (Refusal closed) {
+            return false;
         }
     }
 
@@ -55,10 +95,26 @@ public final class MemberAccess {
 
     /** What a call or field instruction in {@code from} does. A constructor also makes the object. */
     public MethodHandle link(Bytecode instruction, Class<?> from) {
-        Class<?> owner = Classes.load(instruction.owner, from);
-        Lookup lookup = in(from);
-        String name = instruction.name;
         try {
+            return link(instruction, from, in(from));
+        } catch (ReflectiveOperationException closed) {
+            throw closed(from, "a use of " + Classes.nameOf(Classes.load(instruction.owner, from)) + "." + instruction.name);
+        }
+    }
+
+    /** As {@link #link}, for code that is running. A method that asks who calls it is told of a class beside the caller. */
+    public MethodHandle linkOrThrow(Bytecode instruction, Class<?> from) throws ReflectiveOperationException {
+        try {
+            return link(instruction, from, in(from));
+        } catch (IllegalAccessException denied) {
+            if (!instruction.isCall() || !isOpen(from) || !Classes.isJdk(Classes.load(instruction.owner, from))) throw denied;
+            return link(instruction, from, Residents.lookupBeside(in(from)));
+        }
+    }
+
+    private static MethodHandle link(Bytecode instruction, Class<?> from, Lookup lookup) throws ReflectiveOperationException {
+        Class<?> owner = Classes.load(instruction.owner, from);
+        String name = instruction.name;
             if (!instruction.isCall()) {
                 Class<?> type = Classes.load(org.objectweb.asm.Type.getType(instruction.descriptor), from);
                 return switch (instruction.opcode) {
@@ -78,12 +134,9 @@ public final class MemberAccess {
                 default -> lookup.findVirtual(owner, name, type);
             };
             return handle.asFixedArity();
-        } catch (ReflectiveOperationException closed) {
-            throw closed(from, "a use of " + Classes.nameOf(owner) + "." + name);
-        }
     }
 
-    static MethodType typeOf(String descriptor, Class<?> from) {
+    public static MethodType typeOf(String descriptor, Class<?> from) {
         org.objectweb.asm.Type[] declared = org.objectweb.asm.Type.getArgumentTypes(descriptor);
         Class<?>[] parameters = new Class<?>[declared.length];
         for (int k = 0; k < parameters.length; k++) parameters[k] = Classes.load(declared[k], from);

@@ -4,15 +4,20 @@ import dev.culebra.ir.Position;
 import dev.culebra.ir.Span;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
-/** A method's bytecode, cut into basic blocks. Exception handlers are never entered, so they have no blocks. */
+/** A method's bytecode, cut into basic blocks. Only Java enters exception handlers, so they have no blocks. */
 public final class MethodBody {
-    /** Catches {@code type} from the instructions {@code start <= i < end}. */
-    public record Handler(int start, int end, String type) {}
+    /** Catches {@code type} from the instructions {@code start <= i < end}, and goes on at {@code target}. */
+    public record Handler(int start, int end, int target, String type) {
+        public boolean covers(int index) {
+            return start <= index && index < end;
+        }
+    }
 
     /** A basic block: the instructions {@code start <= i < end}. */
     public static final class Node {
@@ -40,6 +45,10 @@ public final class MethodBody {
     /** Like {@link Bytecode#parameters}. */
     public final String parameters;
 
+    /** Like {@link Bytecode#result}. */
+    public final char result;
+
+    public final String file;
     public final Bytecode[] code;
     public final List<Handler> handlers;
     public final int maxLocals;
@@ -50,8 +59,11 @@ public final class MethodBody {
     public final Node[] nodes;
 
     private final String title;
-    private final String file;
-    private final int[] nodeStartingAt;
+    private final int[] nodeOf;
+    // These are worked out when first needed. A race only does that twice.
+    private volatile @Nullable MethodFrames frames;
+    private volatile @Nullable CallTree callTree;
+    private volatile int @Nullable [] resumableHeaders;
 
     MethodBody(Class<?> owner, String file, int access, String name, String descriptor, CodeReader read) {
         this.owner = owner;
@@ -61,11 +73,12 @@ public final class MethodBody {
         this.descriptor = descriptor;
         title = Classes.nameOf(owner) + "." + name;
         parameters = (Modifier.isStatic(access) ? "" : "L") + Bytecode.parametersOf(descriptor);
+        result = Bytecode.letterAt(descriptor, descriptor.indexOf(')') + 1);
         code = read.code.toArray(new Bytecode[0]);
         handlers = read.handlers;
         maxLocals = read.maxLocals;
         maxStack = read.maxStack;
-        nodeStartingAt = new int[code.length + 1];
+        nodeOf = new int[code.length + 1];
 
         List<Node> cut = cutIntoBlocks();
         int[][] successors = new int[cut.size()][];
@@ -88,6 +101,8 @@ public final class MethodBody {
         }
         findDoomed();
         findLive();
+        // Java may go on in a handler, so what that reads must be kept too.
+        if (!handlers.isEmpty()) for (Node node : nodes) node.live.or(frames().liveAt(node.start));
     }
 
     private List<Node> cutIntoBlocks() {
@@ -95,10 +110,10 @@ public final class MethodBody {
         List<Node> cut = new ArrayList<>();
         for (int i = 0; i < code.length; i++) {
             if (i == 0 || code[i].isTarget || code[i - 1].endsBlock()) {
-                nodeStartingAt[i] = cut.size();
                 cut.add(new Node());
                 cut.getLast().start = i;
             }
+            nodeOf[i] = cut.size() - 1;
             cut.getLast().end = i + 1;
         }
         return cut;
@@ -109,8 +124,8 @@ public final class MethodBody {
         Bytecode last = code[node.end - 1];
         int first = last.fallsThrough() ? 1 : 0;
         int[] successors = new int[first + last.targets.length];
-        if (first == 1) successors[0] = nodeStartingAt[node.end];
-        for (int k = 0; k < last.targets.length; k++) successors[first + k] = nodeStartingAt[last.targets[k]];
+        if (first == 1) successors[0] = nodeOf[node.end];
+        for (int k = 0; k < last.targets.length; k++) successors[first + k] = nodeOf[last.targets[k]];
         return successors;
     }
 
@@ -131,24 +146,6 @@ public final class MethodBody {
             node.isDoomed = !node.mayReturn;
             for (int next : node.successors) node.isDoomed &= next > place && nodes[next].isDoomed;
         }
-    }
-
-    /**
-     * Whether the block may begin an exception's message that takes a loop to build. It is in no loop itself, and the
-     * code from there on can end only by throwing, and writes no field and no array of primitives.
-     */
-    public boolean mayBeginMessage(int place) {
-        if (nodes[place].mayReturn) return false;
-        for (int header = 0; header <= place; header++) if (flow.loopEnds[header] >= place) return false;
-        BitSet rest = reachableFrom(place);
-        boolean throwsAtLast = false;
-        for (int i = rest.nextSetBit(0); i >= 0; i = rest.nextSetBit(i + 1)) {
-            int opcode = code[i].opcode;
-            boolean storesPrimitive = opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE && opcode != Opcodes.AASTORE;
-            if (storesPrimitive || opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) return false;
-            throwsAtLast |= opcode == Opcodes.ATHROW;
-        }
-        return throwsAtLast;
     }
 
     private void findLive() {
@@ -237,5 +234,69 @@ public final class MethodBody {
             for (int next : node.successors) places.add(next);
         }
         return instructions;
+    }
+
+    /** Gives the place of the block that holds an instruction, or -1 if only an exception leads there. */
+    public int placeOf(int index) {
+        return flow.places[nodeOf[index]];
+    }
+
+    public boolean hasLoop() {
+        for (int end : flow.loopEnds) if (end >= 0) return true;
+        return false;
+    }
+
+    /** Tells whether an instruction lies in the loop that starts with another. */
+    public boolean loopContains(int header, int index) {
+        return placeOf(header) <= placeOf(index) && placeOf(index) <= flow.loopEnds[placeOf(header)];
+    }
+
+    /** Tells whether the loop with this header starts by reading a local that it steps. */
+    public boolean isCounted(int header) {
+        Bytecode first = code[nodes[header].start];
+        for (int place = header; place <= flow.loopEnds[header] && first.opcode == Opcodes.ILOAD; place++) {
+            for (int i = nodes[place].start; i < nodes[place].end; i++) {
+                if (code[i].opcode == Opcodes.IINC && code[i].operand == first.operand) return true;
+            }
+        }
+        return false;
+    }
+
+    /** Gives the first instructions of the loops at which a frame is only its locals, in ascending order. */
+    public int[] resumableHeaders() {
+        int[] known = resumableHeaders;
+        if (known != null) return known;
+        int[] headers = new int[nodes.length];
+        int count = 0;
+        for (int place = 0; place < nodes.length; place++) {
+            int start = nodes[place].start;
+            if (flow.loopEnds[place] >= 0 && frames().depthAt(start) == 0 && !mayHoldLock(start)) headers[count++] = start;
+        }
+        Arrays.sort(headers, 0, count);
+        return resumableHeaders = Arrays.copyOf(headers, count);
+    }
+
+    /** Compilers cover a synchronized block with a handler that gives the lock back. */
+    private boolean mayHoldLock(int index) {
+        boolean locks = false;
+        for (Bytecode instruction : code) locks |= instruction.opcode == Opcodes.MONITORENTER;
+        for (Handler handler : handlers) if (locks && handler.covers(index)) return true;
+        return false;
+    }
+
+    public MethodFrames frames() {
+        MethodFrames known = frames;
+        if (known == null) frames = known = new MethodFrames(this);
+        return known;
+    }
+
+    public CallTree callTree() {
+        CallTree known = callTree;
+        if (known == null) callTree = known = new CallTree(this);
+        return known;
+    }
+
+    public StackTraceElement traceElement(int index) {
+        return new StackTraceElement(owner.getName(), name, file, code[index].line > 0 ? code[index].line : -1);
     }
 }

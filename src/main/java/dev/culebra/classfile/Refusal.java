@@ -19,6 +19,9 @@ public class Refusal extends RuntimeException {
 
     private boolean stopsKernel;
     private boolean isLimit;
+    private boolean isTooLong;
+    private boolean isDue;
+    private boolean mayLeadToInexactMath;
 
     private transient @Nullable Class<?> awaited;
 
@@ -37,14 +40,18 @@ public class Refusal extends RuntimeException {
         this(same.construct, same.advice);
         stopsKernel = same.stopsKernel;
         isLimit = same.isLimit;
+        isTooLong = same.isTooLong;
+        isDue = same.isDue;
+        mayLeadToInexactMath = same.mayLeadToInexactMath;
         awaited = same.awaited;
         position = same.position;
     }
 
     /** Refuses a path that is the first to use a class, until Java has initialised the class. */
-    public static Refusal awaiting(Class<?> type, String construct, String advice) {
+    public static Refusal awaiting(Class<?> type, boolean isDue, String construct, String advice) {
         Refusal refusal = new Refusal(construct, advice);
         refusal.awaited = type;
+        refusal.isDue = isDue;
         return refusal;
     }
 
@@ -59,13 +66,27 @@ public class Refusal extends RuntimeException {
         return refusal;
     }
 
+    /** Refuses a kernel that has too much code, of which a history might show most to be unused. */
+    public static Refusal ofLength(String construct, String advice) {
+        Refusal refusal = ofLimit(construct, advice);
+        refusal.isTooLong = true;
+        return refusal;
+    }
+
+    /** Gives the same reason again, for one path. */
+    public Refusal copy() {
+        Refusal copy = new Refusal(this);
+        copy.stopsKernel = false;
+        return copy;
+    }
+
     /** Gives it a position, unless it has one. */
     public Refusal at(Position where) {
         if (position == Position.NONE) position = where;
         return this;
     }
 
-    /** Says why no redo can make up for it. */
+    /** Makes it the refusal of the whole kernel, and adds why an exit cannot make up for it. */
     public Refusal forKernel(String qualifier) {
         construct += qualifier;
         stopsKernel = true;
@@ -82,12 +103,25 @@ public class Refusal extends RuntimeException {
         return isLimit;
     }
 
-    /** Whether to try again after the call has run as Java. */
-    public boolean isTemporary() {
-        return awaited != null;
+    public boolean isTooLong() {
+        return isTooLong;
     }
 
-    /** The class that a temporary refusal waits for Java to initialise. */
+    /** Tells whether initialising the awaited class is the first thing that a call does, so that it may come before the call. */
+    public boolean isDue() {
+        return isDue;
+    }
+
+    /** Tells whether Java may come to {@code Math.exp} or its kin where it takes over for this reason. */
+    public boolean mayLeadToInexactMath() {
+        return mayLeadToInexactMath;
+    }
+
+    public void noteInexactMath() {
+        mayLeadToInexactMath = true;
+    }
+
+    /** Gives the class that Java must initialise before another try, if that is the obstacle. */
     public @Nullable Class<?> awaited() {
         return awaited;
     }

@@ -122,7 +122,7 @@ public final class RangeLoops {
         return new double[PARTIAL_SUMS];
     }
 
-    private static void addTerm(double[] sums, int k, double term) {
+    public static void addTerm(double[] sums, int k, double term) {
         sums[k & (PARTIAL_SUMS - 1)] += term;
     }
 

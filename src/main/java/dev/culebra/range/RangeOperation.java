@@ -2,7 +2,6 @@ package dev.culebra.range;
 
 import java.lang.reflect.Method;
 import java.util.Objects;
-import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +39,11 @@ public enum RangeOperation {
     }
 
     public Method method() {
+        return methodNamed(methodName);
+    }
+
+    /** Gives a method of {@link RangeLoops}. */
+    public static Method methodNamed(String methodName) {
         for (Method method : RangeLoops.class.getDeclaredMethods()) {
             if (method.getName().equals(methodName)) return method;
         }
@@ -80,9 +84,11 @@ public enum RangeOperation {
         };
     }
 
-    /** The state after a block that native code left at {@code index}, with the partial sums of the terms before that. */
-    public @Nullable Object finishBlock(
-            @Nullable Object state, int start, int index, int end, double[] partialSums, Object term) {
-        return combine(state, RangeLoops.finishBlock(start, index, end, partialSums, (IntToDoubleFunction) term));
+    /** Gives the state after an index whose body gave a value, with an int for a boolean. A filter fills {@code out}. */
+    public @Nullable Object accumulate(@Nullable Object state, int index, @Nullable Object value, @Nullable Object out) {
+        if (this != FILTER) return combine(state, value);
+        int count = (int) Objects.requireNonNull(state);
+        if ((int) Objects.requireNonNull(value) != 0) ((int[]) Objects.requireNonNull(out))[count++] = index;
+        return count;
     }
 }

@@ -210,6 +210,12 @@ public final class Stack {
         return frame;
     }
 
+    /** Gives some bytes of the stack itself, and throws for any others. */
+    public MemorySegment slice(long address, long bytes) {
+        long lowest = frameAddress() - depth - SPARE_BYTES;
+        return MemorySegment.ofAddress(lowest).reinterpret(depth + SPARE_BYTES).asSlice(address - lowest, bytes);
+    }
+
     public long frameAddress() {
         return bottom + bytesFor(depth) - FRAME_BYTES;
     }

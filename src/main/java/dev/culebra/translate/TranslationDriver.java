@@ -2,12 +2,12 @@ package dev.culebra.translate;
 
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.Assumption;
-import dev.culebra.binding.DueClass;
+import dev.culebra.binding.EntryPoint;
 import dev.culebra.binding.Rejection;
+import dev.culebra.binding.ResumePoint;
 import dev.culebra.binding.Translation;
 import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.Lambdas;
-import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Builder;
@@ -26,12 +26,9 @@ import dev.culebra.translate.state.Restart;
 import dev.culebra.translate.state.WrittenFields;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One root on its way to a {@link Translation}: it is walked until a walk has nothing more to learn. */
@@ -41,38 +38,29 @@ final class TranslationDriver {
     private final Findings findings;
     private final Budget budget = new Budget();
 
-    private final MemberAccess access;
-    private final UnaryOperator<@Nullable Object> unwrap;
-    private final Method root;
-    private final List<Class<?>> types;
+    private final Translator translator;
+    private final EntryPoint root;
     private final @Nullable Object[] samples;
     private final AccessPath[] arguments;
     private PathTable paths;
     private WrittenFields writtenFields;
 
-    TranslationDriver(
-            MemberAccess access,
-            UnaryOperator<@Nullable Object> unwrap,
-            Method root,
-            @Nullable Object[] samples,
-            Findings findings) {
-        this.access = access;
-        this.unwrap = unwrap;
+    TranslationDriver(Translator translator, EntryPoint root, @Nullable Object[] samples, Findings findings) {
+        this.translator = translator;
         this.root = root;
         this.findings = findings;
         this.samples = samples;
-        types = new ArrayList<>(List.of(root.getParameterTypes()));
-        if (!Modifier.isStatic(root.getModifiers())) types.addFirst(root.getDeclaringClass());
+        if (root.header() != null || translator.history != null) findings.learn(Findings.SHARES_WORK_WITH_JAVA);
         arguments = new AccessPath[samples.length];
         startPaths();
     }
 
     private void startPaths() {
-        paths = new PathTable(root.getDeclaringClass(), budget);
+        paths = new PathTable(root.owner(), budget);
         writtenFields = new WrittenFields();
         for (int k = 0; k < samples.length; k++) {
-            Object sample = samples[k] == AccessPath.UNKNOWN ? guess(types.get(k)) : samples[k];
-            arguments[k] = paths.argument(k, types.get(k), sample);
+            Object sample = samples[k] == AccessPath.UNKNOWN ? guess(root.type().parameterType(k)) : samples[k];
+            arguments[k] = paths.argument(k, root.type().parameterType(k), sample);
         }
     }
 
@@ -116,34 +104,25 @@ final class TranslationDriver {
                 findings.notes(),
                 List.of(),
                 paths.anchor(),
-                findings.holds(Findings.USES_INEXACT_MATH));
+                findings.holds(Findings.USES_INEXACT_MATH),
+                findings.holds(Findings.HIDES_INEXACT_MATH));
         return new Rejection(refusal, circumstances);
     }
 
-    /** Follows the call that the samples are from, up to its first effect. */
-    @Nullable
-    DueClass classDueFirst() {
-        try {
-            return newWalk(true).classDueFirst(Lambdas.callerOf(root), arguments, types);
-        } catch (Refusal | StackOverflowError stopped) {
-            return null;
-        }
-    }
-
     private Translation walk() {
-        return newWalk(false).translate(Lambdas.callerOf(root), arguments, types, root.getReturnType());
-    }
-
-    private Walker newWalk(boolean isDry) {
-        Class<?> declared = root.getReturnType();
+        Class<?> declared = root.type().returnType();
         Type type = declared.isPrimitive() ? Primitives.typeOf(declared) : Type.VOID;
-        CurrentPoint start = new CurrentPoint(new Function(ENTRY, List.of(), type, false), budget, rootPosition(), isDry);
+        CurrentPoint start = new CurrentPoint(new Function(ENTRY, List.of(), type, false), budget, rootPosition());
         Jdk jdk = Jdk.INSTANCE;
-        return new Walker(new Knowledge(access, unwrap, jdk, jdk, findings, paths, writtenFields), start);
+        Knowledge known = new Knowledge(
+                translator.access, translator.unwrap, jdk, jdk, findings, paths, writtenFields, translator.history, translator.forcedExits);
+        return new Walker(known, start).translate(root, arguments);
     }
 
     /** The first line of the lambda that the root is given, if that can be found. */
     private Position rootPosition() {
+        ResumePoint header = root.header();
+        if (header != null && !header.method().isHidden()) return header.method().position(header.index(), null);
         for (AccessPath argument : arguments) {
             Object sample = paths.sampleOf(argument);
             if (sample instanceof Serializable && Classes.isLambda(sample.getClass())) {

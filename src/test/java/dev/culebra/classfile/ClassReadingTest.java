@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.culebra.binding.EntryPoint;
 import dev.culebra.interp.Interpreter;
 import dev.culebra.translate.Translator;
 import dev.culebra.translate.state.Limits;
@@ -68,7 +69,7 @@ class ClassReadingTest {
 
     private static long run(Method method) {
         return new Interpreter(
-                        new Translator(null, object -> null).translate(method).program())
+                        new Translator(null, object -> null, null, null).translate(EntryPoint.of(method)).program())
                 .call();
     }
 

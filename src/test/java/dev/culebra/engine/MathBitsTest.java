@@ -5,7 +5,6 @@ import static dev.culebra.engine.Kernels.only;
 import static dev.culebra.engine.Kernels.warnings;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Engine;
@@ -54,20 +53,20 @@ class MathBitsTest {
 
     @Test
     void aKernelThatCopiesFarMoreThanItUsesIsLeftToJavaFromTheStart() {
-        boolean[] on = new boolean[100_000];
+        boolean[] on = new boolean[500_000];
         Arrays.fill(on, true);
         Consumer<double[]> kernel = out -> engine.range(out.length).forEach(i -> out[i] = on[i] ? Math.exp(X[i]) : 0);
+        warnings(() -> assertTrue(only(() -> kernel.accept(new double[1])).reason().contains("boolean[]")));
         assertEquals(Math.exp(X[0]), steady(kernel)[0]);
-        assertTrue(only(() -> kernel.accept(new double[1])).reason().contains("boolean[]"));
     }
 
     @Test
-    void aKernelThatOftenLeavesIsNeverGivenUp() {
+    void aKernelThatOftenLeavesKeepsItsBitsOnEitherSide() {
         List<Integer> log = new ArrayList<>();
-        steady(out -> engine.range(out.length).forEach(i -> {
+        assertNativeBits(steady(out -> engine.range(out.length).forEach(i -> {
             if (i % 3 == 0) log.add(i);
             out[i] = Math.exp(X[i]);
-        }));
+        })));
         assertEquals(301 * 67, log.size());
     }
 
@@ -76,7 +75,7 @@ class MathBitsTest {
     }
 
     @Test
-    void eachConstantKeepsItsSide() {
+    void aConstantThatWaitsAsJavaHasTheSameBits() {
         Engine still = Engines.tuned(Jit.engine(), 3, () -> now += 1000);
         Map<Integer, Double> seen = new HashMap<>();
         warnings(() -> {
@@ -86,7 +85,7 @@ class MathBitsTest {
                 assertEquals(seen.computeIfAbsent(k, key -> sum), sum);
             }
         });
-        assertEquals(Set.of(PortableMath.exp(X[0]), Math.exp(X[0])), Set.copyOf(seen.values()));
+        assertEquals(Set.of(PortableMath.exp(X[0])), Set.copyOf(seen.values()));
     }
 
     @Test
@@ -127,6 +126,6 @@ class MathBitsTest {
             to[i] = Math.exp(X[i]);
             to[i] *= AfterStore.GAIN;
         }));
-        assertFalse(Arrays.stream(out).anyMatch(y -> y == 0));
+        assertNativeBits(out);
     }
 }

@@ -193,9 +193,9 @@ class PolicyTest {
         IntUnaryOperator f = Jit.engine().strict().wrap(x -> x > 0 && log.add(x) ? 1 : 0);
         for (int k = 0; k < Kernels.CALLS; k++) assertEquals(1, f.applyAsInt(1));
         Report report = Jit.explain(f);
-        assertTrue(!report.isNative() && report.reason().contains("Java redoes all"), report::toString);
+        assertTrue(!report.isNative() && report.reason().contains("Java does nearly all"), report::toString);
         assertEquals(0, f.applyAsInt(0));
-        assertTrue(report.isNative() && report.reason().contains("Java redoes some"), report::toString);
+        assertTrue(report.isNative() && report.reason().contains("ArrayList (taken " + Kernels.CALLS + " times)"), report::toString);
         assertTrue(report.compileTime().isPositive());
     }
 }

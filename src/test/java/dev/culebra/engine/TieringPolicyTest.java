@@ -65,16 +65,10 @@ class TieringPolicyTest {
     }
 
     @Test
-    void inexactMathEndsTheRace() {
-        assertTrue(policy.admitMath());
+    void settlingEndsTheRace() {
+        policy.settle();
         run(SECOND, 8000, 2000);
         assertEquals(0, changes);
         assertFalse(policy.startWithJava());
-    }
-
-    @Test
-    void inexactMathIsNotAdmittedAfterJavaHasTakenUnseenCalls() {
-        run(SECOND, 80_000, 2000);
-        assertFalse(policy.admitMath());
     }
 }

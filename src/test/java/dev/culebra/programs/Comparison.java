@@ -95,6 +95,7 @@ public final class Comparison {
             if (site == null) site = Engines.siteOf(Objects.requireNonNull(actual.runner().function()), engine);
             if (wasHot && !isObserved && !reports.isEmpty()) events.add(Event.HOT);
             if (site != null && !setup.isStrict()) notePolicy(site.policy, clock, readings, actual);
+            if (site != null && site.java.isTuned()) events.add(Event.TUNED);
             if (actual.thrown() instanceof JitException && traits.contains(Trait.REFUSABLE)) continue;
             if (oracle[trial] == null) oracle[trial] = actual;
             Failure found = actual.compareWith(oracle[trial]);
@@ -114,6 +115,7 @@ public final class Comparison {
             if (!report.isNative()) continue;
             reports.add(report);
             events.add(Event.NATIVE);
+            if (report.toString().contains("(taken ")) events.add(Event.LEFT);
             if (report.lanes() > 1) events.add(Event.VECTORISED);
         }
         return outcome[0];

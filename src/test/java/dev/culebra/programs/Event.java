@@ -7,6 +7,8 @@ enum Event {
     VECTORISED,
     /** Some of its native calls went through the hot binder. */
     HOT,
+    /** Its first call left native code by an exit. */
+    LEFT,
     /** It has the trait {@link Trait#REFUSABLE}. */
     REFUSABLE,
     REFUSABLE_BUT_NATIVE,
@@ -14,6 +16,8 @@ enum Event {
     DEFAULT_ENGINE,
     /** Its calls raced against Java. */
     TIMED,
+    /** It was compiled again, with a history of its branches. */
+    TUNED,
     /** One call of a range was timed in several parts. */
     CUT,
     /** A call ran as Java until its version had earned a compile. */

@@ -1,7 +1,7 @@
 package dev.culebra.translate;
 
 import static dev.culebra.translate.Oracle.agrees;
-import static dev.culebra.translate.Oracle.agreesWithRedo;
+import static dev.culebra.translate.Oracle.agreesWithExits;
 import static dev.culebra.translate.Oracle.refuses;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -65,7 +65,7 @@ class CollectionsTest {
     @Test
     void anIteratorsClassIsLeftToJava() {
         for (List<Integer> list : List.of(List.of(1), Arrays.asList(1, 2), Collections.<Integer>emptyList())) {
-            agreesWithRedo(d -> {}, (n, d) -> switch (n) {
+            agreesWithExits(d -> {}, (n, d) -> switch (n) {
                 case 1 -> list.iterator().getClass();
                 case 2 -> list.iterator() instanceof ListIterator;
                 case 3 -> ((ListIterator<Integer>) list.iterator()).nextIndex();

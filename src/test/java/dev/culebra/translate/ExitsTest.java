@@ -1,8 +1,7 @@
 package dev.culebra.translate;
 
 import static dev.culebra.translate.Oracle.agrees;
-import static dev.culebra.translate.Oracle.agreesWithRedo;
-import static dev.culebra.translate.Oracle.refuses;
+import static dev.culebra.translate.Oracle.agreesWithExits;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -79,7 +78,7 @@ class ExitsTest {
 
     @Test
     void aMessageMayComeFromALoopOrALambda() {
-        agrees((n, d) -> {
+        Oracle.leaves("a new java.lang.StringBuilder", (n, d) -> {
             d.out[0] = 1;
             Objects.requireNonNull(n == 1 ? null : d, () -> "at " + n + " of " + d.ints.length);
             if (n < 3) return 0;
@@ -90,9 +89,9 @@ class ExitsTest {
     }
 
     @Test
-    void aRarePathThatLogsBeforeAnyStoreIsRedone() {
+    void aRarePathMayLogBeforeOrAfterAStore() {
         List<String> log = new ArrayList<>();
-        Translation translation = agreesWithRedo(d -> {}, (n, d) -> {
+        Translation translation = agreesWithExits(d -> {}, (n, d) -> {
             d.count++;
             if (n == 3) log.add("saw " + n);
             return d.out[0] = n;
@@ -100,12 +99,13 @@ class ExitsTest {
         assertEquals(List.of("saw 3", "saw 3"), log);
         assertTrue(translation.exits().stream()
                 .anyMatch(exit -> exit instanceof Exit.Redo redo && redo.cause() != null));
-        refuses("List.add on a java.util.ArrayList, after a store", (n, d) -> (d.out[0] = n) == 3 && log.add("late"));
+        Oracle.leaves("List.add on a java.util.ArrayList", (n, d) -> (d.out[0] = n) == 3 && log.add("late"));
+        assertEquals(List.of("saw 3", "saw 3", "late", "late"), log);
     }
 
     @Test
-    void aCaughtExceptionIsRedoneOrRefused() {
-        agreesWithRedo(d -> {}, (n, d) -> {
+    void javaRunsHandlers() {
+        agreesWithExits(d -> {}, (n, d) -> {
             try {
                 return d.ints[n] / n;
             } catch (RuntimeException e) {
@@ -119,7 +119,7 @@ class ExitsTest {
                 return -1;
             }
         });
-        refuses("catch or finally would handle, after a store", (n, d) -> {
+        Oracle.leaves("catch or finally handles", (n, d) -> {
             d.out[0] = 1;
             try {
                 return d.ints[n];

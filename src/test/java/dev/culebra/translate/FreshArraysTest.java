@@ -1,8 +1,7 @@
 package dev.culebra.translate;
 
 import static dev.culebra.translate.Oracle.agrees;
-import static dev.culebra.translate.Oracle.agreesWithRedo;
-import static dev.culebra.translate.Oracle.refuses;
+import static dev.culebra.translate.Oracle.agreesWithExits;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -71,7 +70,7 @@ class FreshArraysTest {
 
     @Test
     void aStoreIntoOneStillAllowsARedo() {
-        agreesWithRedo(d -> {}, (n, d) -> {
+        agreesWithExits(d -> {}, (n, d) -> {
             int[] made = new int[n];
             made[0] = n;
             if (n == 3) made[1] = Integer.toString(n).length();
@@ -189,7 +188,7 @@ class FreshArraysTest {
     @Test
     void badArgumentsOnAPathThatIsNotTakenAreNoFault() {
         agrees((n, d) -> d.flags.length + d.longs.length > 8 ? Arrays.copyOfRange(d.longs, 6, 8)[1] : n);
-        agreesWithRedo(d -> {}, (n, d) -> {
+        agreesWithExits(d -> {}, (n, d) -> {
             int[] small = {n, n};
             d.out[0] = 1;
             return switch (n) {
@@ -211,11 +210,12 @@ class FreshArraysTest {
     }
 
     @Test
-    void oneThatALoopMakesIsNotHandedOut() {
-        refuses("a local int[]", (n, d) -> {
+    void oneThatALoopMakesIsCopiedOut() {
+        agrees((n, d) -> {
             for (int i = 0; i < n; i++) {
                 int[] made = new int[n];
-                if (d.ints[i] == 0) return made;
+                made[i] = n;
+                if (i == 2) return made;
             }
             return null;
         });

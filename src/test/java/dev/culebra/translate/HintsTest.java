@@ -1,7 +1,7 @@
 package dev.culebra.translate;
 
 import static dev.culebra.translate.Oracle.agrees;
-import static dev.culebra.translate.Oracle.agreesWithRedo;
+import static dev.culebra.translate.Oracle.agreesWithExits;
 import static dev.culebra.translate.Oracle.count;
 import static dev.culebra.translate.Oracle.loops;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -250,7 +250,7 @@ class HintsTest {
     }
 
     private static void assertDropped(String reason, Oracle.Code code) {
-        List<String> notes = agreesWithRedo(d -> {}, code).notes();
+        List<String> notes = agreesWithExits(d -> {}, code).notes();
         assertTrue(notes.get(0).startsWith("HintsTest.java:") && notes.get(0).contains(reason), notes::toString);
     }
 

@@ -33,7 +33,7 @@ class HotPathsTest {
     @Test
     void aMessageThatALoopBuildsIsLeftToJavaWhateverBuildsIt() {
         int[] out = new int[1];
-        Translation translation = Oracle.agrees((n, d) -> {
+        Translation translation = Oracle.leaves("a new java.lang.StringBuilder", (n, d) -> {
             out[0] = n;
             if (n == 3) {
                 StringBuilder text = new StringBuilder();
@@ -64,9 +64,9 @@ class HotPathsTest {
     }
 
     @Test
-    void workAfterANewStringBuilderIsRefusedWithItsReason() {
+    void workAfterANewStringBuilderIsLeftToALaterLoop() {
         int[] out = new int[4];
-        Oracle.refuses("a new java.lang.StringBuilder", (n, d) -> {
+        Oracle.leaves("a new java.lang.StringBuilder", (n, d) -> {
             StringBuilder text = new StringBuilder();
             for (int i = 0; ; i++) {
                 out[i] = n;

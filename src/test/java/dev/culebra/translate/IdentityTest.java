@@ -1,7 +1,7 @@
 package dev.culebra.translate;
 
 import static dev.culebra.translate.Oracle.agrees;
-import static dev.culebra.translate.Oracle.agreesWithRedo;
+import static dev.culebra.translate.Oracle.agreesWithExits;
 import static dev.culebra.translate.Oracle.refuses;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -160,7 +160,7 @@ class IdentityTest {
     @Test
     @SuppressWarnings({"removal", "deprecation", "BoxedPrimitiveConstructor"})
     void aBoxThatIsMadeWithNewIsNeverTheSharedOne() {
-        agreesWithRedo(d -> {}, (n, d) -> n == 3 ? new Both(new Integer(n), n) : null);
+        agreesWithExits(d -> {}, (n, d) -> n == 3 ? new Both(new Integer(n), n) : null);
     }
 
     static Segment apart(int n) {
@@ -276,17 +276,21 @@ class IdentityTest {
 
     @Test
     void aRecordUnderConstructionIsNotRebuilt() {
-        refuses("under construction", (n, d) -> new Early(d.out[0] = n).size);
+        agrees((n, d) -> new Early(d.out[0] = n).size);
     }
 
     @Test
     void noStandInIsSeenForALambdaOrARange() {
-        refuses("a cast of a lambda", (n, d) -> {
+        Oracle.leaves("a cast of a lambda", (n, d) -> {
             Object lambda = (IntSupplier) () -> n;
             d.out[0] = 1;
-            return (String) lambda;
+            try {
+                return n < 3 ? "" : (String) lambda;
+            } catch (ClassCastException e) {
+                return ((IntSupplier) lambda).getAsInt();
+            }
         });
-        refuses("a lambda that Java would have to see", (n, d) -> {
+        agrees((n, d) -> {
             Object lambda = (Supplier<Integer> & Serializable) () -> n;
             d.out[0] = 1;
             if (n > 2) throw new Carrier(lambda instanceof Serializable);

@@ -3,6 +3,7 @@ package dev.culebra.translate;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.EntryPoint;
 import dev.culebra.binding.Exit;
 import dev.culebra.classfile.Refusal;
 import java.lang.reflect.Method;
@@ -43,8 +44,8 @@ class JdkMethodsTest {
         Object[] samples = new Object[method.getParameterCount()];
         Arrays.fill(samples, AccessPath.UNKNOWN);
         try {
-            for (Exit exit : new Translator(null, object -> null)
-                    .translate(method, samples)
+            for (Exit exit : new Translator(null, object -> null, null, null)
+                    .translate(EntryPoint.of(method), samples)
                     .exits()) {
                 if (exit instanceof Exit.Redo redo && redo.cause() != null)
                     return redo.cause().getMessage();

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.culebra.Isa;
 import dev.culebra.Jit;
+import dev.culebra.binding.EntryPoint;
 import dev.culebra.binding.Exit;
 import dev.culebra.binding.Translation;
 import dev.culebra.classfile.Refusal;
@@ -36,19 +37,26 @@ final class Oracle {
     }
 
     static Translation agrees(Consumer<Data> setUp, Code code) {
-        Translation translation = agreesWithRedo(setUp, code);
+        Translation translation = agreesWithExits(setUp, code);
         for (Exit exit : translation.exits()) {
-            if (exit instanceof Exit.Redo redo && redo.cause() != null)
-                fail(redo.cause().getMessage());
+            if (exit.cause() != null) fail(exit.cause().getMessage());
         }
         assertEquals(List.of(), translation.notes());
         return translation;
     }
 
-    static Translation agreesWithRedo(Consumer<Data> setUp, Code code) {
+    static Translation agreesWithExits(Consumer<Data> setUp, Code code) {
         Code compiled = Jit.engine().strict().isa(Isa.INTERPRETER).wrap(code);
         for (int n : INPUTS) assertEquals(outcome(code, n, setUp), outcome(compiled, n, setUp), "n = " + n);
         return translate(code, setUp);
+    }
+
+    /** The code agrees with the JVM, and has an exit for something that only Java can do. */
+    static Translation leaves(String construct, Code code) {
+        Translation translation = agreesWithExits(d -> {}, code);
+        List<String> exits = translation.exits().stream().map(Exit::description).toList();
+        assertTrue(exits.stream().anyMatch(exit -> exit.contains(construct)), exits::toString);
+        return translation;
     }
 
     static void refuses(Consumer<Data> setUp, String construct, Code code) {
@@ -65,7 +73,7 @@ final class Oracle {
         Data data = new Data();
         setUp.accept(data);
         Translation translation =
-                new Translator(null, object -> null).translate(Code.class.getMethods()[0], code, 2, data);
+                new Translator(null, object -> null, null, null).translate(EntryPoint.of(Code.class.getMethods()[0]), code, 2, data);
         Verifier.verify(translation.program());
         return translation;
     }

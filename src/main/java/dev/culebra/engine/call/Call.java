@@ -1,12 +1,15 @@
 package dev.culebra.engine.call;
 
 import dev.culebra.binding.Assumption;
+import dev.culebra.binding.Departure;
 import dev.culebra.binding.Exit;
+import dev.culebra.binding.Recipe;
 import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Primitives;
 import dev.culebra.engine.code.Executable;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.code.Run;
-import dev.culebra.engine.trace.Trace;
+import dev.culebra.engine.code.SlotContents;
 import dev.culebra.ir.Frame;
 import dev.culebra.runtime.Safepoint;
 import dev.culebra.runtime.Segments;
@@ -14,6 +17,9 @@ import dev.culebra.runtime.Stack;
 import dev.culebra.staging.StagingArea;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +52,7 @@ public final class Call {
     private long result;
     private long[] outputs = {};
     private long[] partialSums = {};
+    private Map<Long, Object> stackArrays = Map.of();
 
     Call(CallPlan plan, @Nullable Object[] arguments, @Nullable Object[] values, @Nullable BindStep failed) {
         this.plan = plan;
@@ -142,8 +149,24 @@ public final class Call {
         if (status != Frame.RETURNED) resumeUntilDone(run);
         if (status == Frame.OVERFLOWED && !plan.stores()) status = ABANDONED;
         result = run.frame.get(Frame.RESULT);
-        outputs = words(run, Frame.output(0), status >= 0 ? Frame.MAX_OUTPUTS : plan.writeBacks.size());
-        if (exit() instanceof Exit.Redo) partialSums = words(run, Frame.SUMS, Frame.PARTIAL_SUMS);
+        Exit exit = exit();
+        outputs = words(run, Frame.output(0), plan.writeBacks.size() + (exit == null ? 0 : exit.ownWords()));
+        if (exit == null) return;
+        boolean isInIteration = exit instanceof Exit.Resume resume ? resume.isInIteration() : exit instanceof Exit.Redo;
+        if (isInIteration) partialSums = words(run, Frame.SUMS, Frame.PARTIAL_SUMS);
+        if (!exit.stackArrays().isEmpty()) copyStackArrays(run, exit.stackArrays());
+    }
+
+    /** An array that is only one option of a choice has no address unless it was chosen. */
+    private void copyStackArrays(Run run, List<Recipe.OnStack> arrays) {
+        stackArrays = new HashMap<>();
+        for (Recipe.OnStack array : arrays) {
+            long address = outputs[array.address()];
+            if (address == 0 || stackArrays.containsKey(address)) continue;
+            int length = (int) outputs[array.length()];
+            MemorySegment bytes = run.stackMemory(address, (long) length * Primitives.elementOf(array.element()).bytes);
+            stackArrays.put(address, SlotContents.arrayOf(array.element(), length, bytes));
+        }
     }
 
     private static long[] words(Run run, int first, int count) {
@@ -184,6 +207,10 @@ public final class Call {
     /** The exit by which the code left, if it left by one. */
     public @Nullable Exit exit() {
         return status >= 0 ? plan.exits.get(status) : null;
+    }
+
+    public int exitNumber() {
+        return status;
     }
 
     public boolean hasReturned() {
@@ -246,17 +273,21 @@ public final class Call {
         writeBack();
         if (status == Frame.OVERFLOWED) throw new StackOverflowError();
         Exit exit = exit();
-        if (exit instanceof Exit.Return object) {
-            Object made = object.result(new Exit.Values(values, slots, outputs));
-            closeArea();
-            return made;
-        }
-        if (exit instanceof Exit.Throw thrown) {
-            Trace.exited(plan.name, "throws");
-            throw thrown.exception(new Exit.Values(values, slots, outputs));
-        }
+        if (exit instanceof Exit.Throw thrown) throw thrown.exception(handedOut());
+        Object made = exit instanceof Exit.Return object ? object.result(handedOut()) : box(result);
         closeArea();
-        return box(result);
+        return made;
+    }
+
+    /** Makes the frames from which Java goes on. */
+    public Departure departure(Exit.Resume exit) throws Throwable {
+        Departure departure = exit.departure(handedOut());
+        closeArea();
+        return departure;
+    }
+
+    private Exit.Values handedOut() {
+        return new Exit.Values(values, slots, outputs, stackArrays);
     }
 
     /** Boxes the bits of a result. */

@@ -1,21 +1,11 @@
 package dev.culebra.engine.classgen;
 
-import static org.objectweb.asm.Opcodes.ACC_FINAL;
-import static org.objectweb.asm.Opcodes.ACC_STATIC;
-import static org.objectweb.asm.Opcodes.ACC_SYNTHETIC;
-import static org.objectweb.asm.Opcodes.ARETURN;
-import static org.objectweb.asm.Opcodes.INVOKESTATIC;
-import static org.objectweb.asm.Opcodes.V22;
-
+import dev.culebra.classfile.Residents;
 import dev.culebra.engine.options.Options;
-import dev.culebra.runtime.Unchecked;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
-import java.lang.invoke.MethodType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.MethodVisitor;
 
 /** Finds the rights to call users' methods and to implement their interfaces. */
 public final class Lookups {
@@ -47,7 +37,7 @@ public final class Lookups {
         Lookup own = MethodHandles.lookup();
         if (reaches(own, types)) return own;
         Lookup beside = inside(lambda.getNestHost(), options);
-        return beside == null || beside.hasFullPrivilegeAccess() ? beside : resident(beside, lambda);
+        return beside == null || beside.hasFullPrivilegeAccess() ? beside : Residents.lookupBeside(beside);
     }
 
     private static boolean reaches(Lookup own, List<Class<?>> types) {
@@ -60,25 +50,6 @@ public final class Lookups {
             return true;
         } catch (ReflectiveOperationException e) {
             return false;
-        }
-    }
-
-    /** From another module, an open package takes an ordinary class but not a hidden one. The former has the right. */
-    private static Lookup resident(Lookup beside, Class<?> lambda) {
-        String name = beside.lookupClass().getName().replace('.', '/') + "$$Culebra$"
-                + Integer.toHexString(System.identityHashCode(lambda)) + Long.toHexString(System.nanoTime());
-        MethodType type = MethodType.methodType(Lookup.class);
-        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        writer.visit(V22, ACC_FINAL | ACC_SYNTHETIC, name, null, "java/lang/Object", null);
-        MethodVisitor code = writer.visitMethod(ACC_STATIC, "lookup", type.descriptorString(), null, null);
-        code.visitMethodInsn(INVOKESTATIC, "java/lang/invoke/MethodHandles", "lookup", type.descriptorString(), false);
-        code.visitInsn(ARETURN);
-        code.visitMaxs(0, 0);
-        try {
-            Class<?> resident = beside.defineClass(writer.toByteArray());
-            return (Lookup) beside.findStatic(resident, "lookup", type).invokeExact();
-        } catch (Throwable e) {
-            throw Unchecked.rethrow(e);
         }
     }
 }

@@ -35,6 +35,11 @@ public final class InterpretedCode implements Executable {
             }
 
             @Override
+            public MemorySegment stackMemory(long address, long bytes) {
+                return execution.read(address, bytes);
+            }
+
+            @Override
             public int resume() {
                 return (int) execution.resume(MemorySegment.ofArray(words), slots);
             }

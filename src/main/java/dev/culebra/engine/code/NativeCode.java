@@ -95,6 +95,11 @@ public final class NativeCode implements Executable {
             return enter(resume);
         }
 
+        @Override
+        public MemorySegment stackMemory(long address, long bytes) {
+            return stack.slice(address, bytes);
+        }
+
         private int enter(MemorySegment entry) {
             return note((int) Downcalls.callFramed(entry, stack.frameAddress(), slots));
         }
@@ -140,6 +145,11 @@ public final class NativeCode implements Executable {
         @Override
         public int resume() {
             throw new IllegalStateException("a leaf never leaves");
+        }
+
+        @Override
+        public MemorySegment stackMemory(long address, long bytes) {
+            throw new IllegalStateException("a leaf has no arrays");
         }
     }
 }

@@ -33,6 +33,9 @@ public abstract class Run implements AutoCloseable {
     /** As {@link #start}, from a poll or a fetch. */
     public abstract int resume();
 
+    /** Gives the bytes of a local array, after an exit that has handed out its address. */
+    public abstract MemorySegment stackMemory(long address, long bytes);
+
     @Override
     public void close() {}
 }

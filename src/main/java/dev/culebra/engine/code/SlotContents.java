@@ -1,6 +1,7 @@
 package dev.culebra.engine.code;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,17 @@ public final class SlotContents {
         if (contents instanceof char[] array) return MemorySegment.ofArray(array);
         if (contents instanceof boolean[] array) return MemorySegment.ofArray(bytesOf(array));
         return contents instanceof MemorySegment segment ? segment : MemorySegment.NULL;
+    }
+
+    /** Makes an array of primitives from the bytes that compiled code has kept for it. */
+    public static Object arrayOf(Class<?> element, int length, MemorySegment bytes) {
+        Object array = Array.newInstance(element, length);
+        if (array instanceof boolean[] flags) {
+            for (int k = 0; k < length; k++) flags[k] = (bytes.get(ValueLayout.JAVA_BYTE, k) & 1) != 0;
+        } else {
+            segmentOf(array).copyFrom(bytes);
+        }
+        return array;
     }
 
     /** As {@link #bytesOf}, but gives null if the heap has no room, since Java would need none. */

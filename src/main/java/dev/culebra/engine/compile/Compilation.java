@@ -7,6 +7,7 @@ import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Span;
@@ -56,6 +57,20 @@ public final class Compilation {
         for (Function function : passes.scalar.functions) {
             boolean isEntry = function == passes.scalar.entry();
             if (isEntry ? !function.loops().isEmpty() : !function.isPure) return true;
+        }
+        return false;
+    }
+
+    public boolean hasInnerLoop() {
+        for (Loop loop : passes.scalar.entry().loops()) if (loop.parent() != null) return true;
+        return false;
+    }
+
+    /** Whether the source has a loop with a branch besides the test that ends it. */
+    public boolean branchesInLoop() {
+        for (Block block : passes.source.entry().blocks()) {
+            Op end = block.terminator().op;
+            if (block.loop() != null && !block.isLoopHeader() && (end == Op.BRANCH || end == Op.SWITCH)) return true;
         }
         return false;
     }

@@ -1,7 +1,8 @@
 package dev.culebra.engine.compile;
 
-import dev.culebra.binding.DueClass;
+import dev.culebra.binding.EntryPoint;
 import dev.culebra.binding.Translation;
+import dev.culebra.classfile.BranchHistory;
 import dev.culebra.classfile.Edition;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.code.NativeCode;
@@ -14,7 +15,6 @@ import dev.culebra.ir.Program;
 import dev.culebra.ir.Value;
 import dev.culebra.runtime.NativeFailure;
 import dev.culebra.translate.Translator;
-import java.lang.reflect.Method;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,19 +31,10 @@ public final class Compiler {
         if (options.ceiling().isNative()) Edition.prepare();
     }
 
-    /** The class that Java is certain to initialise before a call has any effect, if there is one. */
-    public static @Nullable DueClass classDueFirst(Method root, @Nullable Object[] arguments, Options options) {
-        return translator(options).classDueFirst(root, arguments);
-    }
-
-    private static Translator translator(Options options) {
-        return new Translator(options.lookup(), WrappedLambdas.UNWRAP);
-    }
-
     /** Compiles a method for the kind of arguments that one call has. */
-    public static Kernel compile(String name, Method root, @Nullable Object[] samples, Options options) {
+    public static Kernel compile(String name, EntryPoint root, @Nullable Object[] samples, Options options, @Nullable BranchHistory history) {
         InstructionSet ceiling = options.ceiling();
-        Kernel kernel = Host.isRuledOut(ceiling) ? null : translateAndFinish(name, root, samples, options);
+        Kernel kernel = Host.isRuledOut(ceiling) ? null : translateAndFinish(name, root, samples, options, history);
         if (kernel == null || Host.bestUnder(ceiling) == InstructionSet.JAVA) {
             return traced(withoutBackEnd(name, options), options);
         }
@@ -65,14 +56,14 @@ public final class Compiler {
         }
     }
 
-    private static Kernel translateAndFinish(String name, Method root, @Nullable Object[] samples, Options options) {
+    private static Kernel translateAndFinish(String name, EntryPoint root, @Nullable Object[] samples, Options options, @Nullable BranchHistory history) {
         Edition edition = Edition.current();
         long start = System.nanoTime();
         try {
-            Translation translation = translator(options).translate(root, samples);
+            Translation translation = new Translator(options.lookup(), WrappedLambdas.UNWRAP, history, options.tuning().forcedExits()).translate(root, samples);
             Program program = translation.program();
             Position place = placeOf(program);
-            String fullName = place == null ? name : root.getName() + " at " + place;
+            String fullName = place == null ? name : root.name() + " at " + place;
             return finish(fullName, edition, program, Tier.TUNED, translation, System.nanoTime() - start, options);
         } catch (Refusal refusal) {
             return new Kernel(name, edition, null, System.nanoTime() - start, null, refusal.getMessage(), refusal);

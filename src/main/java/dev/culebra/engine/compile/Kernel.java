@@ -30,8 +30,8 @@ public final class Kernel {
     private volatile String whySetAside = "";
     private volatile String whyInOrder = "";
     private volatile @Nullable Kernel successor;
-    // Only reports read these two, so a lost update does no harm.
-    private @Nullable Refusal lastRedo;
+    // These two are counted without locks, since a lost update does no harm.
+    private final long[] timesTaken;
     private int redosInARow;
 
     Kernel(
@@ -49,6 +49,7 @@ public final class Kernel {
         this.compilation = compilation;
         this.obstacle = obstacle;
         this.cause = cause;
+        this.timesTaken = new long[translation == null ? 0 : translation.exits().size()];
     }
 
     public static Kernel inJava(String name, String obstacle) {
@@ -89,9 +90,8 @@ public final class Kernel {
         whyInOrder = why;
     }
 
-    /** Records that Java redid a call or an index, because of something that only Java can do. */
-    public void noteRedo(Refusal because) {
-        lastRedo = because;
+    /** Records that Java had to take over a call or an index of which native code had done next to nothing. */
+    public void noteRedo() {
         if (redosInARow < REDOS_TO_COUNT_AS_JAVA) redosInARow++;
     }
 
@@ -100,8 +100,12 @@ public final class Kernel {
         if (redosInARow != 0) redosInARow = 0;
     }
 
-    public @Nullable Refusal lastRedo() {
-        return lastRedo;
+    public void noteExit(int number) {
+        timesTaken[number]++;
+    }
+
+    public long timesTaken(int exit) {
+        return timesTaken[exit];
     }
 
     boolean isAlwaysRedone() {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,17 +25,35 @@ public final class KernelReport {
 
     private final Kernel first;
     private final @Nullable Supplier<List<Stage>> earlierStages;
+    private final @Nullable Supplier<List<Kernel>> loops;
     private final @Nullable Supplier<MethodHandle> handle;
 
-    /**
-     * @param earlierStages what led to a ready-made program
-     * @param handle the way to call a wrapped function's code
-     */
-    public KernelReport(
-            Kernel kernel, @Nullable Supplier<List<Stage>> earlierStages, @Nullable Supplier<MethodHandle> handle) {
+    /** A report on a ready-made program, given what led to it. */
+    public KernelReport(Kernel kernel, @Nullable Supplier<List<Stage>> earlierStages) {
         this.first = kernel;
         this.earlierStages = earlierStages;
+        this.loops = null;
+        this.handle = null;
+    }
+
+    /**
+     * A report on a site's kernel.
+     *
+     * @param loops the kernels by which Java goes back into its loops after an exit
+     * @param handle the way to call a wrapped function's code
+     */
+    public KernelReport(Kernel kernel, Supplier<List<Kernel>> loops, @Nullable Supplier<MethodHandle> handle) {
+        this.first = kernel;
+        this.earlierStages = null;
+        this.loops = loops;
         this.handle = handle;
+    }
+
+    /** The kernel, and then those of its loops that have code. */
+    private List<Kernel> parts() {
+        List<Kernel> parts = new ArrayList<>(List.of(kernel()));
+        for (Kernel loop : loops == null ? List.<Kernel>of() : loops.get()) if (loop.whyJava().isEmpty()) parts.add(loop);
+        return parts;
     }
 
     public Kernel kernel() {
@@ -44,7 +63,7 @@ public final class KernelReport {
     /** The code that does the kernel's work; null if Java does it. */
     private @Nullable Compilation running() {
         Kernel kernel = kernel();
-        return kernel.whyJava().isEmpty() && !kernel.isAlwaysRedone() ? kernel.compilation : null;
+        return kernel.whyJava().isEmpty() && !(kernel.isAlwaysRedone() && parts().size() == 1) ? kernel.compilation : null;
     }
 
     public boolean isNative() {
@@ -53,8 +72,11 @@ public final class KernelReport {
     }
 
     public int lanes() {
-        Compilation running = running();
-        return running == null ? 1 : running.lanes();
+        int lanes = 1;
+        for (Kernel part : running() == null ? List.<Kernel>of() : parts()) {
+            lanes = Math.max(lanes, Objects.requireNonNull(part.compilation).lanes());
+        }
+        return lanes;
     }
 
     public String reason() {
@@ -65,18 +87,20 @@ public final class KernelReport {
         Kernel kernel = kernel();
         if (!kernel.whyJava().isEmpty()) return Set.of(kernel.whyJava());
         Compilation running = running();
-        Refusal redo = kernel.lastRedo();
+        ExitCounts exits = ExitCounts.of(parts());
         Set<String> remarks = new LinkedHashSet<>();
-        if (redo != null) {
-            String share = running == null ? "all" : "some";
-            remarks.add("Java redoes " + share + " of its calls or indices: " + redo.getMessage());
+        if (running == null) {
+            Refusal cause = exits.commonestCause();
+            return Set.of("Java does nearly all of its work" + (cause == null ? "." : ": " + cause.getMessage()));
         }
-        if (running == null) return remarks;
         if (running.passes.isa == InstructionSet.INTERPRETER) remarks.add("The reference interpreter was asked for.");
         if (kernel.translation != null) remarks.addAll(kernel.translation.notes());
-        for (LoopReport loop : running.passes.loops) {
-            if (onEveryLoop || loop.isMissed()) remarks.add(loop.toString());
+        for (Kernel part : parts()) {
+            for (LoopReport loop : Objects.requireNonNull(part.compilation).passes.loops) {
+                if (onEveryLoop || loop.isMissed()) remarks.add(loop.toString());
+            }
         }
+        remarks.addAll(exits.describe(onEveryLoop));
         if (!kernel.whyInOrder().isEmpty()) remarks.add(kernel.whyInOrder());
         return remarks;
     }

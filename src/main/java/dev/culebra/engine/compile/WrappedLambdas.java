@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Knows the classes of wrapped functions, so that a kernel which calls one can inline the lambda inside it. */
 public final class WrappedLambdas {
     /** Gives the lambda inside a wrapper, and null for any other object. */
-    static final UnaryOperator<@Nullable Object> UNWRAP = new UnaryOperator<>() {
+    public static final UnaryOperator<@Nullable Object> UNWRAP = new UnaryOperator<>() {
         @Override
         public @Nullable Object apply(@Nullable Object object) {
             if (object == null || !object.getClass().isHidden()) return null;

@@ -37,7 +37,7 @@ final class Routine {
     private Routine(Kernel kernel, Supplier<List<Stage>> earlierStages, Options options) {
         boolean hasBackEnd = Host.bestUnder(options.ceiling()) != InstructionSet.JAVA;
         this.kernel = kernel;
-        this.report = new KernelReport(kernel, earlierStages, null);
+        this.report = new KernelReport(kernel, earlierStages);
         this.options = options;
         this.hasWarned = hasBackEnd ? new AtomicBoolean() : HAS_WARNED_OF_MACHINE;
     }

@@ -11,17 +11,13 @@ import java.util.concurrent.ThreadLocalRandom;
  *   UNTIMED  ---------------------> RESTING ----------> TIMING_CHAMPION --------------> TIMING_CHALLENGER
  *                                      ^                                                        |
  *                                      +------------ the heat is scored ------------------------+
- *   any state --- native code with inexact Math has run, or several cores are in use ---> SETTLED
+ *   any state --- several cores are in use, or Java would change Math's bits ---> SETTLED
  * </pre>
  *
  * <p>One {@link Route} is the <em>champion</em>, and takes the calls. In a <em>heat</em>, a batch of real calls is timed
  * on each route. The challenger scores for a clear win and loses more otherwise, so that noise cannot add up; with
  * enough points the two change places. The rest before the next heat is many times what the last one cost, and heats
  * never end, since HotSpot needs time to compile the Java side and since data changes.
- *
- * <p>{@code Math.exp} and its kin may differ in the last place between the routes, and a site must give the same bits for
- * life. So code that uses them is admitted only if no call that it might have taken has run as Java, and it settles the
- * site for good.
  */
 public final class TieringPolicy {
     private enum State {
@@ -75,9 +71,7 @@ public final class TieringPolicy {
     /** Zero while no call needs to be looked at. */
     private long workPerSample;
 
-    private volatile boolean hasRunUnseenAsJava;
-    private volatile boolean hasAdmittedMath;
-    private boolean samplesWaits;
+    private boolean keepsSampling;
 
     /** Nanoseconds for each unit of work, by route; 0 until it is known. */
     private final double[] rates = new double[2];
@@ -129,6 +123,11 @@ public final class TieringPolicy {
         return rate == 0 ? 1 : (long) (Math.max(BATCH_NANOS, state == State.RESTING ? restLeft : 0) / rate);
     }
 
+    /** Whether the site has stopped asking which route is faster. */
+    public boolean isSettled() {
+        return state == State.SETTLED;
+    }
+
     /** Starts the heats, because the site has a version that might lose to Java. */
     public void startTiming() {
         if (state != State.UNTIMED) return;
@@ -153,40 +152,14 @@ public final class TieringPolicy {
         synchronized (this) {
             if (champion != Route.NATIVE) return;
             state = State.SETTLED;
-            workPerSample = samplesWaits ? 1 : 0;
+            workPerSample = keepsSampling ? 1 : 0;
         }
     }
 
-    /** Keeps samples coming in any state, because calls that wait for a version are counted by them. */
-    public synchronized void sampleWaits() {
-        samplesWaits = true;
+    /** Keeps samples coming in any state, for the calls that wait for a version or for a history. */
+    public synchronized void keepSampling() {
+        keepsSampling = true;
         workPerSample = Math.max(workPerSample, 1);
-    }
-
-    /** Records that a call will run as Java without its code having been seen, which may use inexact Math. */
-    public void noteUnseenJava() {
-        hasRunUnseenAsJava = true;
-    }
-
-    public boolean hasRunUnseenAsJava() {
-        return hasRunUnseenAsJava;
-    }
-
-    /** Gives whether a new version that uses inexact Math may run natively. If so, it does for good. */
-    public synchronized boolean admitMath() {
-        if (hasRunUnseenAsJava) return false;
-        hasAdmittedMath = true;
-        settle();
-        return true;
-    }
-
-    public boolean hasAdmittedMath() {
-        return hasAdmittedMath;
-    }
-
-    /** The classes that the site uses have been redefined, so the calls that it ran as Java say nothing any more. */
-    public synchronized void forgetJavaCalls() {
-        if (champion == Route.NATIVE) hasRunUnseenAsJava = false;
     }
 
     /** Records a call that was due. Gives whether the champion has changed. */
@@ -203,7 +176,7 @@ public final class TieringPolicy {
         if (state == State.RESTING && restLeft <= 0 && hasRestedForFirstHeat(time)) {
             state = State.TIMING_CHAMPION;
             workPerSample = 1;
-        } else if (state == State.RESTING || samplesWaits) {
+        } else if (state == State.RESTING || keepsSampling) {
             workPerSample = Math.clamp(SAMPLE_NANOS * units / time, 1, Math.min(MAX_CALLS_PER_SAMPLE * units, 1L << 38));
         }
         return false;
@@ -265,7 +238,6 @@ public final class TieringPolicy {
 
     private void crown(Route winner) {
         champion = winner;
-        if (winner == Route.JAVA) hasRunUnseenAsJava = true;
         points = 0;
         restFactor = FIRST_REST_FACTOR;
         restLeft = FIRST_REST_NANOS;

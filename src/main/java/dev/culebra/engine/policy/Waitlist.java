@@ -5,7 +5,6 @@ import dev.culebra.binding.Assumption;
 import dev.culebra.binding.Translation;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Kernel;
-import dev.culebra.engine.options.Tuning;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Objects;
@@ -15,15 +14,9 @@ import java.util.Objects;
  * new one runs as Java, and its time is credited to what is new about it; that is compiled once it has cost as much as
  * compiling would. So 100,000 trees that are each evaluated once are never compiled, and a tree that is evaluated for
  * long soon is.
- *
- * <p>A call that has waited would pin code with inexact {@code Math} to Java, so a site that has such code compiles at
- * once for as long as it can afford to.
  */
 public final class Waitlist {
     private static final int FREE_COMPILES = 16;
-    private static final int FREE_COMPILES_WITH_MATH = 32;
-    /** A site with inexact Math may spend one part in so many of its life on further compiles. */
-    private static final int LIFE_PER_COMPILE = 20;
     /** The first compiles in a JVM take far longer than the next will. */
     private static final long MAX_PRICE_NANOS = 10_000_000;
     /** A version that pushes another out has to earn more, or a site with too many would compile half the time. */
@@ -46,36 +39,23 @@ public final class Waitlist {
     }
 
     private final LinkedHashMap<Long, Candidate> byRecentUse = new LinkedHashMap<>(16, 0.75f, true);
-    private final Tuning tuning;
-    private final long born;
     private volatile int compiles;
     private volatile long price;
 
-    public Waitlist(Tuning tuning) {
-        this.tuning = tuning;
-        this.born = tuning.now();
+    /** A compile that has run into a limit has been slow, and the next is likely to be as slow and as futile. */
+    public synchronized void noteCompile(long nanos, boolean hasHitLimit) {
+        compiles = hasHitLimit ? Math.max(compiles + 1, FREE_COMPILES) : compiles + 1;
+        price = hasHitLimit ? nanos : Math.min(nanos, MAX_PRICE_NANOS);
     }
 
-    public synchronized void noteCompile(long nanos) {
-        compiles = compiles + 1;
-        price = Math.min(nanos, MAX_PRICE_NANOS);
-    }
-
-    /** The site's versions have all been dropped, and are free to make again. */
-    public synchronized void reset() {
-        compiles = 0;
+    /** Records that so many versions were dropped, and may be made again without waiting. */
+    public synchronized void refund(int versions) {
+        compiles = Math.max(0, Math.min(compiles, FREE_COMPILES) - versions);
     }
 
     /** Whether the site's next compile needs no credit. */
     public boolean isFree() {
         return compiles < FREE_COMPILES;
-    }
-
-    /** Whether a site with inexact Math can compile at once, for a call that would take about so long as Java. */
-    public boolean affordsMath(double javaNanos, boolean isFull) {
-        if (javaNanos >= price) return true;
-        long extra = compiles - FREE_COMPILES_WITH_MATH;
-        return !isFull && extra * price * LIFE_PER_COMPILE < tuning.now() - born;
     }
 
     public boolean hasPaid(Candidate candidate, boolean isFull) {

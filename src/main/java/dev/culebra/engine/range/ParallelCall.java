@@ -71,6 +71,7 @@ final class ParallelCall {
 
     static @Nullable Object call(Site site, @Nullable Object[] arguments) throws Throwable {
         RangeRoot root = (RangeRoot) site.root;
+        site.stopTuning();
         long length = root.work(arguments);
         if (length * root.nanosPerIndex >= WORTHWHILE_NANOS || (length > 0 && Observation.isOn())) {
             Match match = site.selector.select(arguments);

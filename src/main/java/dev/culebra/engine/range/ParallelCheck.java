@@ -44,7 +44,7 @@ final class ParallelCheck implements BoundValues {
         if (!translation.fields().isEmpty())
             return "the kernel writes " + translation.fields().get(0).initial();
         for (Exit exit : translation.exits()) {
-            Refusal cause = exit instanceof Exit.Redo redo ? redo.cause() : null;
+            Refusal cause = exit.cause();
             if (cause != null) return "an iteration may have to run as Java (" + cause.summary() + ")";
         }
         if (dependsOnBounds()) return "the code is specialised on the range's bounds";

@@ -1,18 +1,23 @@
 package dev.culebra.engine.range;
 
+import dev.culebra.binding.EntryPoint;
 import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.classgen.MethodWriter;
 import dev.culebra.engine.call.Call;
+import dev.culebra.engine.site.JavaSide;
 import dev.culebra.engine.site.LoopRoot;
 import dev.culebra.engine.site.Root;
 import dev.culebra.range.RangeLoops;
 import dev.culebra.range.RangeOperation;
+import dev.culebra.resume.MethodCopies;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +39,7 @@ final class RangeRoot extends Root implements LoopRoot {
     volatile double nanosPerIndex = Double.POSITIVE_INFINITY;
 
     RangeRoot(RangeOperation operation, Class<?> body) {
-        super(operation.method(), body);
+        super(EntryPoint.of(operation.method()), body);
         this.operation = operation;
     }
 
@@ -44,12 +49,17 @@ final class RangeRoot extends Root implements LoopRoot {
         try (InputStream file = RangeLoops.class.getResourceAsStream("RangeLoops.class")) {
             Lookup copy = MethodHandles.privateLookupIn(RangeLoops.class, MethodHandles.lookup())
                     .defineHiddenClass(Objects.requireNonNull(file).readAllBytes(), true);
-            return copy.findStatic(copy.lookupClass(), method.getName(), declaredType());
+            return copy.findStatic(copy.lookupClass(), entry.name(), entry.type());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("cannot copy RangeLoops", e);
         }
+    }
+
+    @Override
+    protected MethodHandle copyIn(MethodCopies copies, MethodCopies.Mode mode) {
+        return copies.entryTo(operation.method(), java(), mode);
     }
 
     static int from(@Nullable Object[] arguments) {
@@ -123,38 +133,41 @@ final class RangeRoot extends Root implements LoopRoot {
     }
 
     @Override
-    public @Nullable Object[] argumentsAt(Call left) {
-        @Nullable Object[] at = left.arguments.clone();
-        moveTo(at, indexOf(left), stateOf(left));
-        return at;
-    }
-
-    @Override
-    public boolean canRewind(Call left, boolean mayRepeat) {
-        return mayRepeat || startOfBlock(left) == indexOf(left);
-    }
-
-    @Override
-    public void rewind(Call left) {
-        moveTo(left.arguments, startOfBlock(left), stateOf(left));
-    }
-
-    /** Native code can start only where a block does, so Java runs to the end of one. */
-    @Override
-    public void redo(Call left, int iterations) throws Throwable {
+    public void redo(Call left, JavaSide java, @Nullable Refusal cause) throws Throwable {
         @Nullable Object[] arguments = left.arguments;
         int index = indexOf(left);
-        int start = startOfBlock(left);
-        Object state = stateOf(left);
         if (operation.block() > 1) {
-            int end = (int) Math.min((long) start + operation.block(), to(arguments));
-            Object term = Objects.requireNonNull(arguments[STATE + 1]);
-            moveTo(arguments, end, operation.finishBlock(state, start, index, end, left.partialSums(), term));
+            finishBlock(left, index, left.partialSums(), java, cause);
         } else {
-            int end = (int) Math.min((long) index + iterations, to(arguments));
-            moveTo(arguments, index, state);
-            moveTo(arguments, end, runInJava(part(arguments, index, end)));
+            moveTo(arguments, index, stateOf(left));
+            moveTo(arguments, index + 1, java.run(part(arguments, index, index + 1), cause));
         }
+    }
+
+    @Override
+    public void complete(Call left, @Nullable Object value, JavaSide java, @Nullable Refusal cause) throws Throwable {
+        int index = indexOf(left);
+        if (operation.block() > 1) {
+            double[] sums = left.partialSums();
+            RangeLoops.addTerm(sums, index - startOfBlock(left), (double) Objects.requireNonNull(value));
+            finishBlock(left, index + 1, sums, java, cause);
+        } else {
+            Object last = left.arguments[left.arguments.length - 1];
+            moveTo(left.arguments, index + 1, operation.accumulate(stateOf(left), index, value, last));
+        }
+    }
+
+    /** Native code can start only where a block does, so Java runs from an index to the end of this one. */
+    private void finishBlock(Call left, int from, double[] sums, JavaSide java, @Nullable Refusal cause)
+            throws Throwable {
+        @Nullable Object[] arguments = left.arguments;
+        int start = startOfBlock(left);
+        int end = (int) Math.min((long) start + operation.block(), to(arguments));
+        Method finish = RangeOperation.methodNamed("finishBlock");
+        MethodHandle real = MethodHandles.lookup().unreflect(finish);
+        MethodHandle rest = java.handleOf(finish, real.asType(real.type().erase()), cause);
+        double block = (double) rest.invokeExact(start, from, end, (Object) sums, arguments[STATE + 1]);
+        moveTo(arguments, end, operation.combine(stateOf(left), block));
     }
 }
 

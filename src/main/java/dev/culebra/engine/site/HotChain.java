@@ -85,7 +85,7 @@ final class HotChain {
     void relink(List<Version> versions) {
         Binders binders = bindersOf(versions);
         MethodHandle body = binders == null ? null : binders.typed;
-        if (site.policy.champion() == Route.JAVA) body = site.root.java();
+        if (site.policy.champion() == Route.JAVA) body = java();
         nativeRoute = binders;
         link.setTarget(body == null ? cold : gated(body));
         isHot |= body != null;
@@ -95,8 +95,11 @@ final class HotChain {
         List<Version> bound = new ArrayList<>();
         boolean isComplete = true;
         for (Version version : versions) {
-            // The calls of one that waits for a class or for its first call count as waits.
-            if (version.awaited != null || (version.hasCode() && !version.isAdmitted)) continue;
+            // One that waits for a class, a history or its first call must see its calls.
+            if (version.awaited != null || version.needsHistory || (version.hasCode() && !version.isAdmitted)) {
+                isComplete = false;
+                continue;
+            }
             boolean isWanted = version.coldCalls >= site.options.tuning().hotCalls() || site.waitsOften();
             if (isWanted && bound.size() < VersionCache.CAPACITY) version.heatUp();
             if (version.binder() != null) bound.add(version);
@@ -104,15 +107,20 @@ final class HotChain {
         }
         boolean bypassesWaits = isComplete && site.waitsOften();
         if (bound.isEmpty() && !bypassesWaits) return null;
-        if (bypassesWaits) site.policy.sampleWaits();
+        if (bypassesWaits) site.policy.keepSampling();
 
-        MethodHandle chain = bypassesWaits ? site.root.java() : proceed();
+        MethodHandle chain = bypassesWaits ? java() : proceed();
         for (Version version : bound.reversed()) {
             // A version that takes every call would hide the cold ones before it.
             if (version.assumed == null && bound.size() < versions.size()) continue;
             chain = MethodHandles.insertArguments(Objects.requireNonNull(version.binder()), 0, chain);
         }
         return new Binders(chain, bypassesWaits);
+    }
+
+    /** The site's calls as Java. */
+    MethodHandle java() {
+        return site.java.handle(cold);
     }
 
     private MethodHandle proceed() {

@@ -1,44 +1,45 @@
 package dev.culebra.engine.site;
 
-import dev.culebra.binding.DueClass;
+import dev.culebra.binding.Departure;
 import dev.culebra.binding.Exit;
 import dev.culebra.classfile.Initialisers;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.Call;
-import dev.culebra.engine.compile.Compilation;
-import dev.culebra.engine.compile.Compiler;
 import dev.culebra.engine.compile.Kernel;
+import dev.culebra.engine.compile.Observation;
+import dev.culebra.engine.policy.TuningPolicy;
 import dev.culebra.engine.policy.Waitlist.Candidate;
-import dev.culebra.engine.trace.Trace;
+import dev.culebra.resume.MethodCopies.Mode;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one call along a site's native route to its end, a step at a time. A step selects a version, and then runs its
- * code, or runs Java because the version has none yet. A range may take many steps, since Java redoes the iterations that
- * native code leaves, and its arguments are moved on after each.
+ * code, or runs Java because the version has none yet. A range may take many steps, since Java deals with the iterations
+ * that native code leaves, and its arguments are moved on after each.
  */
 public final class Invocation {
     /** A step's result when the arguments now describe what remains of the call. */
     private static final Object MORE = new Object();
     /** A range that waits for a version is cut into parts of this length, so that it can pay for a compile on the way. */
     private static final long WAITING_PART = 4096;
-    /** A redo costs about what native code gains in this many iterations. */
+    /** Leaving an iteration costs about what native code gains in this many. */
     private static final long CLOSE_ITERATIONS = 64;
-    /** After so many close redos in a row, Java runs ever longer stretches. That depends on the data, never on time. */
-    private static final int CLOSE_REDOS = 16;
+    /** After so many close exits in a row, Java runs ever longer stretches. */
+    private static final int CLOSE_EXITS = 16;
 
     private static final int MAX_STRETCH = 1 << 16;
 
     private final Site site;
     private final Root root;
+    private final JavaSide java;
     private final @Nullable Object[] arguments;
     /** How many calls this one stands for on the waitlist. */
     private final double weight;
     /** Once a call has had effects, even a strict engine must see it through. */
     private boolean hasBegun;
 
-    private int closeRedos;
+    private int closeExits;
     private long nextPart = 1;
 
     public Invocation(Site site, @Nullable Object[] arguments) {
@@ -48,6 +49,7 @@ public final class Invocation {
     Invocation(Site site, @Nullable Object[] arguments, double weight) {
         this.site = site;
         this.root = site.root;
+        this.java = site.java;
         this.arguments = arguments;
         this.weight = weight;
     }
@@ -70,6 +72,12 @@ public final class Invocation {
         return rest(step(match));
     }
 
+    /** Makes the call, of which the start counts branches for the site's history. */
+    @Nullable
+    Object gatherAndProceed() throws Throwable {
+        return rest(gather());
+    }
+
     /** Ends a call whose native code has left. */
     public @Nullable Object finish(Version version, Call left) throws Throwable {
         return rest(conclude(version, left));
@@ -87,146 +95,153 @@ public final class Invocation {
         if (!match.isHit()) return call.failedAssumption() == null ? MORE : waitForVersion(match);
         version.touch();
         if (version.awaited != null) return waitForClass(version, version.awaited);
+        if (version.needsHistory) return waitForHistory(version);
         int hotCalls = site.options.tuning().hotCalls();
         if (version.coldCalls < hotCalls && ++version.coldCalls == hotCalls) site.selector.relink();
 
-        if (!version.hasCode()) return fallBack(version.kernel);
+        if (!version.hasCode()) return fallBack(version.kernel, version.runsInCopies);
         if (!call.obstacle().isEmpty()) {
             site.policy.startTiming();
-            return fallBack(version.obstructedBy(call.obstacle()));
+            return fallBack(version.obstructedBy(call.obstacle()), true);
         }
-        if (call.run() || runInterpreted(version, call)) {
-            site.observe(version.kernel, arguments);
-            return conclude(version, call);
-        }
-        return fallBack(version.obstructedBy("cannot run: there is no memory to map for its stack"));
+        site.observe(version.kernel, arguments);
+        if (call.run()) return conclude(version, call);
+        return fallBack(version.obstructedBy("cannot run: there is no memory to map for its stack"), true);
     }
 
-    /** Only the interpreter gives native code's bits for inexact Math, and it needs no native stack. */
-    private static boolean runInterpreted(Version version, Call call) {
-        Compilation compilation = Objects.requireNonNull(version.kernel.compilation);
-        return version.usesInexactMath() && call.runOn(compilation.interpreted());
-    }
+    // Calls that Java takes
 
-    private @Nullable Object fallBack(Kernel kernel) throws Throwable {
+    private @Nullable Object fallBack(Kernel kernel, boolean mayUseCopies) throws Throwable {
+        if (site.isReentry()) return null;
         site.observe(kernel, arguments);
         if (!site.options.isOff()) {
             if (site.options.strict() && !hasBegun) throw kernel.exception(site.options);
             if (!(kernel.failure() instanceof StackOverflowError)) site.warnOnce(kernel);
         }
-        return root.runInJava(arguments);
+        return mayUseCopies ? java.run(arguments) : root.runInJava(arguments);
     }
 
     private @Nullable Object waitForVersion(Match miss) throws Throwable {
-        site.selector.noteUnseenJava();
+        if (site.isReentry()) return null;
         Candidate candidate = site.selector.candidateFor(miss);
         site.observe(candidate.kernel, arguments);
         site.noteWait();
         long start = site.options.tuning().now();
         try {
-            return runPartInJava(WAITING_PART);
+            return runPart(WAITING_PART, null, null);
         } finally {
             site.waitlist.credit(candidate, site.options.tuning().now() - start, weight);
         }
     }
 
+    /** No way through the kernel is native until a class has been initialised, which Java does when it gets there. */
     private @Nullable Object waitForClass(Version version, Class<?> awaited) throws Throwable {
-        boolean isReady = Initialisers.isReady(awaited);
-        if (!isReady && site.options.strict()) Initialisers.initialiseEarly(awaited);
-        else if (!isReady && !version.hasLeftClassToJava) isReady = initialiseDueClass(arguments, false);
-        if ((isReady || site.options.strict()) && site.selector.replace(version, arguments)) return MORE;
+        if (Objects.requireNonNull(version.kernel.refusal()).isDue()) Initialisers.initialise(awaited);
+        if (Initialisers.isReady(awaited) && site.selector.discard(version)) return MORE;
+        if (site.isReentry()) return null;
 
-        if (site.options.strict()) return fallBack(version.kernel);
-        version.hasLeftClassToJava = true;
-        site.selector.noteUnseenJava();
+        java.math.noteUnseenCopies();
         site.observe(version.kernel, arguments);
-        site.noteWait();
         // The first iteration mostly initialises the class, and looking again costs about a microsecond.
         long part = nextPart;
         nextPart = Math.max(WAITING_PART, 2 * part);
-        return runPartInJava(part);
+        Object result = runPart(part, root instanceof LoopRoot ? null : Mode.RESUMING, version.kernel.refusal());
+        // A report should show what the next call will run.
+        if (result != MORE && Observation.isOn() && Initialisers.isReady(awaited) && site.selector.discard(version)) {
+            var _ = site.selector.select(arguments);
+        }
+        return result;
+    }
+
+    /** The kernel is too large as a whole, so the paths that run are found first. */
+    private @Nullable Object waitForHistory(Version version) throws Throwable {
+        if (java.usesHistory && site.selector.discard(version)) return MORE;
+        java.tuning.demandHistory();
+        java.math.noteUnseenCopies();
+        site.observe(version.kernel, arguments);
+        return gather();
+    }
+
+    /** Counts branches in a whole call, or in a range until there are enough. */
+    private @Nullable Object gather() throws Throwable {
+        Mode mode = root instanceof LoopRoot ? Mode.COUNTING : Mode.EXPLORING;
+        Object result = MORE;
+        try {
+            for (long part = 1; result == MORE && !TuningPolicy.isEnough(java.history.total()); part *= 2) {
+                result = runPart(part, mode, null);
+            }
+            return result;
+        } finally {
+            if (java.tuning.gathered(java.history.total())) site.useHistory(true);
+        }
     }
 
     /**
-     * Initialises the class that Java is certain to initialise before the call has any effect, so that native code can
-     * start. An initialiser could change what the call has read by then. So if it has read anything, Java runs it instead,
-     * unless that would decide the bits of its inexact Math.
+     * Runs the start of a long range as Java, and any other call whole.
+     *
+     * @param mode that of the copies to run in; with none, they are used only where the cause or the site's Math asks
      */
-    private boolean initialiseDueClass(@Nullable Object[] at, boolean usesInexactMath) {
-        DueClass due = Compiler.classDueFirst(root.method, at, site.options);
-        if (due == null) return false;
-        boolean hasRead = due.readSharedState() || due.readElements();
-        if (hasRead && !usesInexactMath && !due.mayUseInexactMath()) return false;
-        Initialisers.initialise(due.type());
-        return true;
-    }
-
-    /** Runs the start of a long range as Java, and any other call whole. */
-    private @Nullable Object runPartInJava(long work) throws Throwable {
+    private @Nullable Object runPart(long work, @Nullable Mode mode, @Nullable Refusal cause) throws Throwable {
         @Nullable Object[] head = root instanceof LoopRoot loop ? loop.head(arguments, work) : null;
-        if (head == null) return root.runInJava(arguments);
+        @Nullable Object[] part = head != null ? head : arguments;
+        Object result = mode != null ? java.runInCopies(mode, part) : java.run(part, cause);
+        if (head == null) return result;
         hasBegun = true;
-        ((LoopRoot) root).skip(arguments, head, root.runInJava(head));
+        ((LoopRoot) root).skip(arguments, head, result);
         return MORE;
     }
 
-    private @Nullable Object conclude(Version version, Call call) throws Throwable {
-        Exit exit = call.exit();
-        if (exit != null || call.isVoid()) site.policy.startTiming();
-        if (exit instanceof Exit.Redo redo) return redo(version, call, redo.cause());
-        if (call.isVoid()) return redo(version, call, null);
-        version.kernel.noteProgress();
-        return call.conclude();
+    // Exits
+
+    private @Nullable Object conclude(Version version, Call left) throws Throwable {
+        Exit exit = left.exit();
+        if (exit == null && !left.isVoid()) {
+            version.kernel.noteProgress();
+            return left.conclude();
+        }
+        site.policy.startTiming();
+        if (exit != null) version.noteExit(left.exitNumber(), exit);
+        Refusal cause = exit == null ? null : exit.cause();
+        if (left.isVoid()) {
+            if (cause != null) version.kernel.noteRedo();
+            left.release();
+            return site.isReentry() ? null : java.run(arguments, cause);
+        }
+        if (exit instanceof Exit.Redo) return leaveIteration(version, left, null, cause);
+        if (!(exit instanceof Exit.Resume resume)) return left.conclude();
+
+        left.writeBack();
+        Departure departure = left.departure(resume);
+        if (site.isReentry()) return departure;
+        if (resume.isInIteration()) return leaveIteration(version, left, departure, cause);
+        if (cause != null && !version.repeats()) version.kernel.noteRedo();
+        Object result = java.finish(departure);
+        version.dropIfOutgrown(left.exitNumber(), exit);
+        return root.resultOf(result);
     }
 
-    /** Lets Java do the call, or the iteration, that native code could not. The cause is null if the code would throw. */
-    private @Nullable Object redo(Version version, Call left, @Nullable Refusal cause) throws Throwable {
-        LoopRoot loop = left.isVoid() ? null : (LoopRoot) root;
-        if (loop != null) {
-            hasBegun = true;
+    /** Lets Java redo an iteration of a range, or finish it from a departure. */
+    private @Nullable Object leaveIteration(
+            Version version, Call left, @Nullable Departure departure, @Nullable Refusal cause) throws Throwable {
+        LoopRoot loop = (LoopRoot) root;
+        hasBegun = true;
+        long done = loop.iterationsBefore(left);
+        if (done > 0) version.kernel.noteProgress();
+        if (cause != null && departure == null) version.kernel.noteRedo();
+        if (departure == null) {
             left.writeBack();
-            if (loop.iterationsBefore(left) > 0) version.kernel.noteProgress();
+            left.release();
+            loop.redo(left, java, cause);
+        } else {
+            loop.complete(left, java.finish(departure), java, cause);
         }
-        Class<?> awaited = cause == null ? null : cause.awaited();
-        if (awaited != null && restartsWithClass(version, left, loop, awaited)) return MORE;
+        version.dropIfOutgrown(left.exitNumber(), Objects.requireNonNull(left.exit()));
+        if (root.work(arguments) == 0) return loop.result(arguments);
 
-        if (cause != null && awaited == null) version.kernel.noteRedo(cause);
-        if (Trace.isOn()) {
-            String what = loop == null ? "the call" : "index " + (int) left.exitWord(0);
-            Trace.exited(version.kernel.name, "redoes " + what + " in Java: " + (cause == null ? "it throws" : cause.summary()));
-        }
-        left.release();
-        if (loop == null) return root.runInJava(arguments);
-        loop.redo(left, stretchAfter(loop.iterationsBefore(left)));
-        return root.work(arguments) > 0 ? MORE : loop.result(arguments);
-    }
-
-    /** How many iterations Java runs at a redo that came so many iterations after the last. */
-    private int stretchAfter(long iterations) {
-        closeRedos = iterations < CLOSE_ITERATIONS && site.isAdaptive() ? closeRedos + 1 : 0;
-        if (closeRedos < CLOSE_REDOS) return 1;
-        return (int) Math.min(MAX_STRETCH, CLOSE_ITERATIONS << Math.min(closeRedos - CLOSE_REDOS, 16));
-    }
-
-    /**
-     * Deals with an exit at the first use of a class. Gives true if there is now code that uses the class, and the
-     * arguments are set to run it. Once Java has computed inexact Math for such an exit, it always does.
-     */
-    private boolean restartsWithClass(Version version, Call left, @Nullable LoopRoot loop, Class<?> awaited) {
-        boolean usesMath = version.usesInexactMath();
-        if (usesMath && version.hasLeftClassToJava) return false;
-        @Nullable Object[] at = loop == null ? arguments : loop.argumentsAt(left);
-        boolean isReady = Initialisers.isReady(awaited);
-        boolean mayRepeat = !version.plan().stores() && !version.plan().writesFields();
-        boolean canRestart = loop == null || loop.canRewind(left, mayRepeat);
-        if (!isReady && canRestart) isReady = initialiseDueClass(at, usesMath);
-        if (isReady && (canRestart || !usesMath) && site.selector.replace(version, at) && canRestart) {
-            if (loop != null) loop.rewind(left);
-            return true;
-        }
-        version.hasLeftClassToJava = true;
-        if (!usesMath) site.selector.noteUnseenJava();
-        return false;
+        boolean isClose = done < CLOSE_ITERATIONS && site.isAdaptive() && !version.hidesMath() && !version.hasInnerLoop();
+        closeExits = isClose ? closeExits + 1 : 0;
+        if (closeExits < CLOSE_EXITS) return MORE;
+        return runPart(Math.min(MAX_STRETCH, CLOSE_ITERATIONS << Math.min(closeExits - CLOSE_EXITS, 16)), null, cause);
     }
 }
 

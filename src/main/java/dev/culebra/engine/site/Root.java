@@ -1,16 +1,17 @@
 package dev.culebra.engine.site;
 
+import dev.culebra.binding.EntryPoint;
+import dev.culebra.binding.Translation;
 import dev.culebra.classgen.MethodWriter;
+import dev.culebra.resume.MethodCopies;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The method that a site calls, and the way to call it as plain Java. A receiver is the first argument. */
 public abstract class Root {
-    public final Method method;
+    public final EntryPoint entry;
     /** The method's type, with every reference as {@code Object}. */
     public final MethodType type;
     /** The lambda's class, or the class of a static method. */
@@ -20,25 +21,25 @@ public abstract class Root {
     private @Nullable MethodHandle java;
     private @Nullable MethodHandle spread;
 
-    protected Root(Method method, Class<?> owner) {
-        this.method = method;
+    protected Root(EntryPoint entry, Class<?> owner) {
+        this.entry = entry;
         this.owner = owner;
-        MethodType declared = declaredType();
-        this.type = (isStatic() ? declared : declared.insertParameterTypes(0, Object.class)).erase();
-    }
-
-    /** The method's type as it is written, without a receiver. */
-    public final MethodType declaredType() {
-        return MethodType.methodType(method.getReturnType(), method.getParameterTypes());
-    }
-
-    final boolean isStatic() {
-        return Modifier.isStatic(method.getModifiers());
+        this.type = entry.type().erase();
     }
 
     protected abstract MethodHandle findJava();
 
-    final MethodHandle java() {
+    /** A handle of the root's type that runs it in copies of its methods. */
+    protected abstract MethodHandle copyIn(MethodCopies copies, MethodCopies.Mode mode);
+
+    /** The call's result, given what a continuation has returned. That has an int for a narrower type. */
+    final @Nullable Object resultOf(@Nullable Object returned) {
+        Class<?> result = type.returnType();
+        if (result == void.class) return null;
+        return result.isPrimitive() ? Translation.box(result, Translation.bitsOf(returned)) : returned;
+    }
+
+    protected final MethodHandle java() {
         MethodHandle handle = java;
         if (handle == null) java = handle = findJava().asType(type);
         return handle;
@@ -68,6 +69,6 @@ public abstract class Root {
     @Override
     public String toString() {
         return (owner.isHidden() ? "a lambda in " + owner.getNestHost().getName() : owner.getName()) + " ("
-                + method.getName() + ")";
+                + entry.name() + ")";
     }
 }

@@ -3,6 +3,7 @@ package dev.culebra.engine.site;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TieringPolicy;
+import dev.culebra.engine.policy.TuningPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ final class RouteTimer {
     @Nullable
     Object call(@Nullable Object[] arguments, boolean isSample) throws Throwable {
         if (Observation.isOn()) return observed(arguments);
+        if (site.java.isOutdated() && selector.isHot()) selector.relink();
         if (selector.compiles() == 0 && site.isAdaptive()) {
             // The first version is judged by the whole call, before the policy is asked how to cut or route it.
             Match first = selector.select(arguments);
@@ -35,7 +37,10 @@ final class RouteTimer {
             }
         }
         if (!isSample && !policy.isDue(site.root.work(arguments))) {
-            return policy.champion() == Route.JAVA ? site.root.runInJava(arguments) : untimed(arguments);
+            return policy.champion() == Route.JAVA ? site.java.run(arguments) : untimed(arguments);
+        }
+        if (site.java.tuning.isGathering() && policy.champion() == Route.NATIVE && site.isAdaptive()) {
+            return new Invocation(site, arguments).gatherAndProceed();
         }
         for (@Nullable Object[] head = headOf(arguments); head != null; head = headOf(arguments)) {
             ((LoopRoot) site.root).skip(arguments, head, timed(head));
@@ -50,7 +55,7 @@ final class RouteTimer {
             return invocation.proceedFrom(match);
         }
         site.observe(match.version().kernel, arguments);
-        return site.root.runInJava(arguments);
+        return site.java.run(arguments);
     }
 
     private @Nullable Object untimed(@Nullable Object[] arguments) throws Throwable {
@@ -72,13 +77,25 @@ final class RouteTimer {
         int compiles = selector.compiles();
         long start = site.options.tuning().now();
         try {
-            if (route == Route.JAVA) return site.root.runInJava(arguments);
+            if (route == Route.JAVA) return site.java.run(arguments);
             if (countsWaits) return new Invocation(site, arguments, policy.callsPerSample(work)).proceed();
             return chain != null ? chain.callNativeRoute(arguments) : untimed(arguments);
         } finally {
             long nanos = site.options.tuning().now() - start;
-            if (compiles == selector.compiles() && policy.record(route, work, nanos)) announce();
+            if (compiles == selector.compiles()) record(route, work, nanos);
         }
+    }
+
+    private void record(Route route, long work, long nanos) {
+        if (route == Route.NATIVE && policy.champion() == Route.NATIVE) {
+            boolean wasGathering = site.java.tuning.isGathering();
+            long represented = (long) (nanos * policy.callsPerSample(work));
+            if (site.java.tuning.record(work, nanos, represented) == TuningPolicy.Action.DROP_HISTORY) {
+                site.useHistory(false);
+            }
+            if (!wasGathering && site.java.tuning.isGathering()) site.java.history.clear();
+        }
+        if (policy.record(route, work, nanos)) announce();
     }
 
     private void announce() {

@@ -1,6 +1,9 @@
 package dev.culebra.engine.site;
 
+import dev.culebra.classfile.BranchHistory;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.compile.Compiler;
+import dev.culebra.engine.compile.ExitCounts;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.compile.Observation;
@@ -12,6 +15,8 @@ import dev.culebra.engine.trace.Trace;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -35,31 +40,88 @@ public final class Site {
     @SuppressWarnings("FieldCanBeFinal")
     private static MethodHandle outOfLine = findBegin();
 
+    /** A path that had not run is compiled once its exit has been taken so often. Later ones need more. */
+    private static final long HOT_EXIT = 16;
+
+    private static final int MAX_EXITS_COMPILED = 16;
+
     public final Root root;
     public final Options options;
     public final TieringPolicy policy;
+    public final JavaSide java;
     public final VersionSelector selector = new VersionSelector(this);
 
-    final Waitlist waitlist;
-    /** What the newest version's forecast says that a unit of work takes as Java. */
-    volatile double javaNanosPerWork;
+    final Waitlist waitlist = new Waitlist();
 
     private final AtomicBoolean hasWarned = new AtomicBoolean();
     private volatile String whyJava = "";
     private @Nullable MethodHandle spreadLink;
     private int waits;
+    private int exitsCompiled;
 
     public Site(Root root, Options options) {
         this.root = root;
         this.options = options;
         this.policy = new TieringPolicy(isAdaptive());
-        this.waitlist = new Waitlist(options.tuning());
+        this.java = new JavaSide(this);
         Compiler.prepare(options);
+    }
+
+    /** The site of a loop that another site's Java re-enters. That one's policy covers both. */
+    Site(ReentryRoot root, Site parent) {
+        this.root = root;
+        this.options = parent.options;
+        this.policy = new TieringPolicy(false);
+        this.java = parent.java;
+    }
+
+    boolean isReentry() {
+        return root instanceof ReentryRoot;
+    }
+
+    /** The history that a compile should go by, if there is one. */
+    @Nullable
+    BranchHistory history() {
+        return java.usesHistory ? java.history : null;
+    }
+
+    /** Has the site's code compiled again, with its history or without. */
+    void useHistory(boolean isUsed) {
+        java.usesHistory = isUsed;
+        selector.discardForHistory();
+        for (Site loop : java.loopSites()) loop.selector.discardForHistory();
+    }
+
+    /** Keeps the site from exits for paths that have not run, since threads cannot share code that has them. */
+    public void stopTuning() {
+        if (java.tuning.stop() && java.usesHistory) useHistory(false);
+    }
+
+    /** Gives whether an exit for a path that had not run has now been taken often enough to compile that path. */
+    synchronized boolean mayCompileExit(long timesTaken) {
+        if (exitsCompiled == MAX_EXITS_COMPILED || timesTaken < HOT_EXIT << exitsCompiled / 2) return false;
+        exitsCompiled++;
+        return true;
+    }
+
+    /** The kernels of the loops that Java has re-entered. */
+    private List<Kernel> loopKernels() {
+        List<Kernel> kernels = new ArrayList<>();
+        for (Site loop : java.loopSites()) for (Version version : loop.selector.versions()) kernels.add(version.kernel);
+        return kernels;
+    }
+
+    /** The cause of the exit that was taken most often, if one was. */
+    @Nullable
+    Refusal commonestCause() {
+        List<Kernel> kernels = loopKernels();
+        for (Version version : selector.versions()) kernels.add(version.kernel);
+        return ExitCounts.of(kernels).commonestCause();
     }
 
     /** Whether calls may be left to Java for speed. The interpreter is asked for to be used, however slow it is. */
     boolean isAdaptive() {
-        return !options.strict() && options.ceiling().isNative();
+        return !options.strict() && options.ceiling().isNative() && !isReentry();
     }
 
     /** Makes a whole call. A range's arguments are changed as it goes on. */
@@ -125,6 +187,7 @@ public final class Site {
      */
     void announceChampion(Version version, String was) {
         String name = version.kernel.name;
+        if (policy.champion() == Route.JAVA) java.math.noteUnseenJava();
         if (policy.champion() == Route.NATIVE) {
             whyJava = "";
             Trace.log(name + " is now faster than plain Java");
@@ -142,15 +205,15 @@ public final class Site {
     }
 
     public void observe(Kernel kernel, @Nullable Object[] arguments) {
-        if (Observation.isOn()) Observation.add(kernel, report(kernel, arguments));
+        if (Observation.isOn() && !isReentry()) Observation.add(kernel, report(kernel, arguments));
     }
 
     public KernelReport report(Kernel kernel, @Nullable Object[] arguments) {
-        if (!(root instanceof FunctionRoot function)) return new KernelReport(kernel, null, null);
-        Object receiver = root.isStatic() ? null : arguments[0];
-        return new KernelReport(kernel, null, () -> {
+        if (!(root instanceof FunctionRoot function)) return new KernelReport(kernel, this::loopKernels, null);
+        Object receiver = function.isStatic() ? null : arguments[0];
+        return new KernelReport(kernel, this::loopKernels, () -> {
             MethodHandle invoker = selector.link().dynamicInvoker();
-            return (root.isStatic() ? invoker : invoker.bindTo(receiver)).asType(function.declaredType());
+            return (function.isStatic() ? invoker : invoker.bindTo(receiver)).asType(function.declaredType());
         });
     }
 }

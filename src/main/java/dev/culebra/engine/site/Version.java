@@ -2,19 +2,24 @@ package dev.culebra.engine.site;
 
 import dev.culebra.analysis.Independence;
 import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.Assumption;
 import dev.culebra.binding.BindingCost;
+import dev.culebra.binding.Exit;
 import dev.culebra.binding.Rejection;
 import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Initialisers;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.BinderWriter;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.call.CallPlan;
 import dev.culebra.engine.code.Executable;
+import dev.culebra.engine.compile.Compilation;
 import dev.culebra.engine.compile.Compiler;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.policy.Forecast;
 import dev.culebra.engine.trace.Trace;
 import java.lang.invoke.MethodHandle;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +36,13 @@ public final class Version implements BinderWriter.Owner {
     /** The class that Java must initialise before there can be code. */
     final @Nullable Class<?> awaited;
 
+    /** Whether it was refused as too large, and may fit once the paths that run are known. */
+    final boolean needsHistory;
+    /** Whether its calls, if it has no code, have native code's Math. That never changes, so neither do their bits. */
+    final boolean runsInCopies;
+
     /** Whether the policy has seen its first call, and so has said whether its code may run. */
     volatile boolean isAdmitted;
-    /** Whether Java has run one of its calls that met an uninitialised class. */
-    volatile boolean hasLeftClassToJava;
     // These are kept without locks: losing an update costs nothing that matters.
     int coldCalls;
     private int lastUsed;
@@ -58,6 +66,8 @@ public final class Version implements BinderWriter.Owner {
         this.kernel = kernel;
         this.assumed = refusal instanceof Rejection rejection ? rejection.circumstances() : translation;
         this.awaited = refusal == null ? null : refusal.awaited();
+        this.needsHistory = refusal != null && refusal.isTooLong() && site.isAdaptive() && site.history() == null;
+        this.runsInCopies = site.java.math.isPortable();
         this.lastUsed = site.selector.compiles();
         this.bindingCost = translation == null ? null : BindingCost.of(translation);
         if (translation != null && kernel.compilation != null) {
@@ -85,6 +95,55 @@ public final class Version implements BinderWriter.Owner {
 
     boolean usesInexactMath() {
         return kernel.translation != null && kernel.translation.usesInexactMath();
+    }
+
+    /** Whether it has inexact Math where no copy of a method reaches, so that Java cannot give the same bits. */
+    boolean hidesMath() {
+        return hasCode() && Objects.requireNonNull(kernel.translation).hidesInexactMath();
+    }
+
+    /** Whether Java might meet inexact Math in one of its calls, on a path that native code leaves. */
+    boolean mayLeadToInexactMath() {
+        for (Exit exit : kernel.translation == null ? List.<Exit>of() : kernel.translation.exits()) {
+            Refusal cause = exit.cause();
+            if (cause != null && cause.mayLeadToInexactMath()) return true;
+        }
+        return false;
+    }
+
+    /** Whether its code has a loop or recursion. */
+    boolean repeats() {
+        return kernel.compilation != null && kernel.compilation.repeats();
+    }
+
+    boolean hasInnerLoop() {
+        return kernel.compilation != null && kernel.compilation.hasInnerLoop();
+    }
+
+    /** Whether a history could improve its code. One that is specialised on constants has mostly known branches. */
+    boolean gainsFromHistory() {
+        if (!hasCode() || hidesMath() || !Objects.requireNonNull(kernel.compilation).branchesInLoop()) return false;
+        for (Assumption assumption : Objects.requireNonNull(assumed).assumptions()) if (assumption.isHint()) return false;
+        return true;
+    }
+
+    /** Counts and traces an exit that its code has taken. */
+    void noteExit(int number, Exit exit) {
+        kernel.noteExit(number);
+        if (exit instanceof Exit.Resume resume && resume.branch() != null) resume.branch().count();
+        if (Trace.isOn() && !exit.description().isEmpty()) {
+            Trace.exited(kernel.name, exit.description() + " (" + kernel.timesTaken(number) + " so far)");
+        }
+        // The site of a loop hands the exit on, and is not there when Java has finished it.
+        if (site.isReentry()) dropIfOutgrown(number, exit);
+    }
+
+    /** Has the site compile again if an exit's class is now initialised, or its path has turned out to be hot. */
+    void dropIfOutgrown(int number, Exit exit) {
+        Refusal cause = exit.cause();
+        Class<?> missing = cause == null ? null : cause.awaited();
+        boolean isHot = exit.reason() == Exit.Reason.UNEXPLORED && site.mayCompileExit(kernel.timesTaken(number));
+        if (isHot || (missing != null && Initialisers.isReady(missing))) site.selector.discard(this);
     }
 
     /** Leaves its calls to Java for good. Only a version that has not run yet may be pinned. */
@@ -124,13 +183,19 @@ public final class Version implements BinderWriter.Owner {
     boolean mayLose() {
         return plan().reads() > FEW_READS
                 || copies()
-                || (hasCode() && Objects.requireNonNull(kernel.compilation).repeats());
+                || (hasCode() && repeats() && !isSureToWin());
+    }
+
+    /** Timing a kernel with inexact Math takes copies of its methods, which one that runs in lanes need not pay for. */
+    private boolean isSureToWin() {
+        Compilation compilation = Objects.requireNonNull(kernel.compilation);
+        return usesInexactMath() && compilation.lanes() > 1 && !compilation.fetchesInLoop();
     }
 
     /** The likeliest reason why its calls lose to Java, with a remedy; empty if nothing stands out. */
     String overhead() {
         Kernel other = obstructed;
-        Refusal redo = kernel.lastRedo();
+        Refusal redo = site.commonestCause();
         if (other != null) return other.whyJava();
         if (redo != null) return "it too often reaches what only Java can do.\n" + redo.getMessage();
         if (copies()) {
@@ -158,12 +223,16 @@ public final class Version implements BinderWriter.Owner {
         boolean throwsAtEachCall = !hasCode() && site.options.strict() && !site.options.isOff();
         try {
             if (!throwsAtEachCall && !VersionCache.isGuest(this)) {
-                binder = BinderWriter.write(plan(), this, site.root.type, hasCode() ? null : site.root.java());
+                binder = BinderWriter.write(plan(), this, site.root.type, hasCode() ? null : java());
             }
         } catch (RuntimeException | LinkageError e) {
             Trace.fellBack(kernel.name, Compiler.failure("the binder of " + kernel.name, e).whyJava());
         }
         staysCold = binder == null;
+    }
+
+    private MethodHandle java() {
+        return runsInCopies && !site.isReentry() ? site.selector.chain().java() : site.root.java();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.culebra.engine.site;
 
 import dev.culebra.binding.Assumption;
 import dev.culebra.binding.Translation;
+import dev.culebra.classfile.Classes;
 import dev.culebra.engine.policy.Waitlist;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class VersionCache {
     /** From so many on, a new version pushes out the least recently used. */
     public static final int CAPACITY = 32;
-    /** One that decides the bits of inexact Math is never pushed out, so a site may have up to so many. */
-    private static final int MAX_WITH_MATH = 256;
 
     private static final ClassValue<Set<Version>> GUESTS = new ClassValue<>() {
         @Override
@@ -72,7 +71,7 @@ public final class VersionCache {
 
     /** Whether another version can be kept. */
     boolean hasRoom() {
-        if (all.size() < MAX_WITH_MATH) return true;
+        if (!isFull()) return true;
         for (WeakReference<Version> reference : all) {
             Version version = reference.get();
             if (version == null || version.isDead() || mayBePushedOut(version)) return true;
@@ -80,8 +79,9 @@ public final class VersionCache {
         return false;
     }
 
+    /** Java could not give the same bits for the calls of one whose inexact Math is out of a copy's reach. */
     private static boolean mayBePushedOut(Version version) {
-        return !(version.usesInexactMath() && version.site.isAdaptive());
+        return !(version.hidesMath() && version.site.isAdaptive());
     }
 
     void add(Version added) {
@@ -100,15 +100,15 @@ public final class VersionCache {
         publish(versions);
     }
 
-    /** Drops the versions whose classes have been redefined, and gives whether there were any. */
-    boolean dropOutdated() {
-        boolean hasDropped = false;
+    /** Drops the versions whose classes have been redefined, and gives their number. */
+    int dropOutdated() {
+        int dropped = 0;
         for (Version version : list()) {
             if (!version.kernel.isOutdated()) continue;
             remove(version);
-            hasDropped = true;
+            dropped++;
         }
-        return hasDropped;
+        return dropped;
     }
 
     void remove(Version removed) {
@@ -130,13 +130,7 @@ public final class VersionCache {
     }
 
     static boolean isGuest(Version version) {
-        ClassLoader needed =
-                version.assumed == null ? null : version.assumed.anchor().getClassLoader();
-        if (needed == null || needed == VersionCache.class.getClassLoader()) return false;
-        for (ClassLoader each = version.site.root.owner.getClassLoader(); each != null; each = each.getParent()) {
-            if (each == needed) return false;
-        }
-        return true;
+        return version.assumed != null && !Classes.outlives(version.assumed.anchor(), version.site.root.owner);
     }
 }
 

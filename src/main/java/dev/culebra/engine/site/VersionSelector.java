@@ -1,14 +1,17 @@
 package dev.culebra.engine.site;
 
 import dev.culebra.classfile.Initialisers;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Compiler;
 import dev.culebra.engine.compile.Kernel;
-import dev.culebra.engine.policy.Forecast;
+import dev.culebra.engine.policy.MathMode;
 import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.Waitlist.Candidate;
 import dev.culebra.engine.trace.Trace;
 import java.lang.invoke.MutableCallSite;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class VersionSelector {
     /** How often a site compiles again for a reason that should have passed. */
     private static final int MAX_RETRIES = 256;
-    /** Code with inexact Math is never timed, so it is kept from native code by a smaller loss than other code is. */
-    private static final double LOSS_TO_PIN_NANOS = 100;
-
     private static final double LOSS_TO_START_WITH_JAVA_NANOS = 50_000;
 
     private final Site site;
@@ -32,6 +32,8 @@ public final class VersionSelector {
     private volatile int compiles;
     private volatile boolean copies;
     private int retries;
+    /** The kernels that were dropped for a better one, whose reports will follow the next compile. */
+    private final List<Kernel> discarded = new ArrayList<>();
 
     VersionSelector(Site site) {
         this.site = site;
@@ -56,7 +58,7 @@ public final class VersionSelector {
             if (match == null || match.call().failedAssumption() == null) return admitted(bindOrCompile(arguments));
 
             if (Trace.isOn()) Trace.missed(match.version().kernel.name, "" + match.call().failedAssumption());
-            if (compilesAtOnce(arguments)) return admitted(bindOrCompile(arguments));
+            if (compilesAtOnce()) return admitted(bindOrCompile(arguments));
             Candidate candidate = candidateFor(match);
             if (site.waitlist.hasPaid(candidate, cache.isFull()) && cache.hasRoom()) {
                 Match compiled = bindOrCompile(arguments);
@@ -64,18 +66,14 @@ public final class VersionSelector {
                 candidate.kernel.handOverTo(compiled.version().kernel);
                 return admitted(compiled);
             }
-            noteUnseenJava();
+            if (!site.isReentry()) site.java.math.noteUnseenJava();
             // Another thread may just have admitted code with inexact Math for this very call.
             if (known == compiles) return match;
         }
     }
 
-    private boolean compilesAtOnce(@Nullable Object[] arguments) {
-        if (site.options.strict()) return true;
-        if (!cache.hasRoom()) return false;
-        if (site.waitlist.isFree()) return true;
-        if (!site.policy.hasAdmittedMath() || site.policy.hasRunUnseenAsJava()) return false;
-        return site.waitlist.affordsMath(site.javaNanosPerWork * site.root.work(arguments), cache.isFull());
+    private boolean compilesAtOnce() {
+        return (site.options.strict() && !site.isReentry()) || (cache.hasRoom() && site.waitlist.isFree());
     }
 
     Candidate candidateFor(Match miss) {
@@ -83,27 +81,25 @@ public final class VersionSelector {
         return site.waitlist.candidateFor(missed.kernel.name, Objects.requireNonNull(missed.assumed), miss.call());
     }
 
-    /** Tells the policy that a call will run as Java before its code has been seen. */
-    void noteUnseenJava() {
-        if (site.policy.hasRunUnseenAsJava()) return;
-        lock.lock();
-        try {
-            site.policy.noteUnseenJava();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** Whether a call can run as Java, to be timed, without the site's Math bits being at stake. */
+    /**
+     * Prepares for a call to run as Java so that it can be timed, and gives false if it may not. The race must not decide
+     * the site's Math for no reason, and ends if it would change any bits.
+     */
     boolean mayTimeAsJava(@Nullable Object[] arguments) {
-        if (site.policy.hasAdmittedMath()) return false;
-        if (site.policy.hasRunUnseenAsJava()) return true;
+        MathMode math = site.java.math;
+        if (!math.mayBePortable()) return true;
         for (Version version : cache.list()) {
-            if (version.guards().bind(arguments).meetsAssumptions()) {
-                return version.isAdmitted && !version.usesInexactMath();
+            if (math.isPortable() && (version.hidesMath() || !(version.hasCode() || version.runsInCopies))) {
+                site.policy.settle();
+                return false;
             }
+            if (math.isPortable() || !version.guards().bind(arguments).meetsAssumptions()) continue;
+            if (!version.isAdmitted) return false;
+            if (version.mayLeadToInexactMath()) math.choosePortable();
+            return true;
         }
-        return false;
+        if (math.isPortable()) math.noteUnseenCopies();
+        return math.isPortable();
     }
 
     private Match bindOrCompile(@Nullable Object[] arguments) {
@@ -114,7 +110,7 @@ public final class VersionSelector {
             if (match != null && match.isHit()) return match;
             Version version = compile(arguments);
             if (!(version.kernel.failure() instanceof StackOverflowError) || ++retries > MAX_RETRIES) keep(version);
-            else site.policy.noteUnseenJava();
+            else site.java.math.noteUnseenJava();
             return new Match(version, version.plan().bind(arguments));
         } finally {
             lock.unlock();
@@ -137,81 +133,68 @@ public final class VersionSelector {
     }
 
     private void admit(Version version, Call call) {
-        if (version.hasCode() && site.isAdaptive()) {
-            Forecast forecast = version.forecast(call);
-            site.javaNanosPerWork = forecast.javaNanos() / Math.max(1, site.root.work(call.arguments));
-            if (version.usesInexactMath()) {
-                admitMath(version, forecast);
-            } else if (compiles == 1 && forecast.losesBy(LOSS_TO_START_WITH_JAVA_NANOS)) {
-                if (site.policy.startWithJava()) site.announceChampion(version, " would be");
-            }
+        boolean isFirst = compiles == 1 && version.hasCode() && site.isAdaptive();
+        if (isFirst && version.forecast(call).losesBy(LOSS_TO_START_WITH_JAVA_NANOS) && site.policy.startWithJava()) {
+            site.announceChampion(version, " would be");
         }
+        if (version.usesInexactMath() && !site.java.math.admit(version.hidesMath())) pin(version);
+        if (version.hasCode() && version.hidesMath()) site.policy.settle();
         copies |= version.copies();
         if (version.mayLose()) site.policy.startTiming();
-    }
-
-    private void admitMath(Version version, Forecast forecast) {
-        String name = version.kernel.name;
-        if (forecast.losesBy(LOSS_TO_PIN_NANOS)) {
-            version.pinToJava(name + " would be slower than plain Java: " + version.overhead());
-        } else if (!site.policy.admitMath()) {
-            version.pinToJava(name + " has already run as Java, and stays so that the last place of its Math results does"
-                    + " not change\n  Use the classes that it needs before its first call, or a strict engine.");
-        } else {
-            return;
+        if (version.gainsFromHistory() && site.isAdaptive()) {
+            site.java.tuning.start();
+            site.policy.keepSampling();
         }
-        Trace.fellBack(name, version.kernel.whyJava());
     }
 
-    /**
-     * Compiles again for a call that met a class which has now been initialised. Gives false if the old version stays.
-     * One whose inexact Math has run gives way only to other native code, and stays behind that for other calls.
-     */
-    boolean replace(Version old, @Nullable Object[] arguments) {
+    private void pin(Version version) {
+        String why = site.whyJava();
+        if (why.isEmpty()) {
+            why = version.kernel.name + " has already run as Java, and stays so that the last place of its Math results"
+                    + " does not change\n  A strict engine compiles at once.";
+            Trace.fellBack(version.kernel.name, why);
+        }
+        version.pinToJava(why);
+    }
+
+    /** Drops a version so that the next call compiles a better one, and gives false if that has happened too often. */
+    boolean discard(Version version) {
         lock.lock();
         try {
-            for (Version first : cache.list()) {
-                if (first == old) break;
-                if (first.guards().bind(arguments).meetsAssumptions() && first.kernel.whyJava().isEmpty()) return true;
-            }
-            if (!cache.contains(old)) return true;
+            if (!cache.contains(version)) return true;
             if (++retries > MAX_RETRIES) return false;
-            Version version = compile(arguments);
-            if (old.hasCode() && old.usesInexactMath() && !site.options.strict()) {
-                if (!version.hasCode()) return false;
-                version.isAdmitted = true;
-                copies |= version.copies();
-            } else {
-                cache.remove(old);
-            }
-            old.kernel.handOverTo(version.kernel);
-            keep(version);
+            cache.remove(version);
+            discarded.add(version.kernel);
+            site.waitlist.refund(1);
+            if (isHot()) relink();
             return true;
         } finally {
             lock.unlock();
         }
     }
 
-    /** The version for arguments that may be {@link AccessPath#UNKNOWN}: the last used that could take them, or new. */
-    public Version compileAhead(@Nullable Object[] arguments) {
-        while (true) {
-            Version version = findOrCompile(arguments);
-            Class<?> awaited = version.awaited;
-            if (awaited == null) return version;
-            // This runs the user's code, so the lock is not held.
-            if (site.options.strict()) Initialisers.initialiseEarly(awaited);
-            else if (!Initialisers.isReady(awaited)) return version;
-            if (!forget(version)) return version;
+    /** Drops the versions that a change in the site's history would compile differently. */
+    void discardForHistory() {
+        for (Version version : cache.list()) {
+            if (version.gainsFromHistory() || version.needsHistory) discard(version);
         }
     }
 
-    private boolean forget(Version version) {
-        lock.lock();
-        try {
-            cache.remove(version);
-            return ++retries <= MAX_RETRIES;
-        } finally {
-            lock.unlock();
+    List<Version> versions() {
+        return cache.list();
+    }
+
+    /** The version for arguments that may be {@link AccessPath#UNKNOWN}: the last used that could take them, or new. */
+    public Version compileAhead(@Nullable Object[] arguments) {
+        for (int rounds = 0; ; ) {
+            Version version = findOrCompile(arguments);
+            Class<?> awaited = version.awaited;
+            if (awaited == null) return version;
+            if (++rounds > MAX_RETRIES) return version;
+            // This runs the user's code, so the lock is not held.
+            if (site.options.strict()) Initialisers.initialiseEarly(awaited);
+            else if (!Initialisers.isReady(awaited)) return version;
+            if (!discard(version)) return version;
         }
     }
 
@@ -234,13 +217,13 @@ public final class VersionSelector {
     }
 
     private Version compile(@Nullable Object[] samples) {
-        if (cache.dropOutdated()) {
-            site.waitlist.reset();
-            site.policy.forgetJavaCalls();
-        }
+        site.waitlist.refund(cache.dropOutdated());
         for (Version older : cache.list()) older.age();
-        Kernel kernel = Compiler.compile(site.root.toString(), site.root.method, samples, site.options);
-        site.waitlist.noteCompile(kernel.compileNanos());
+        Kernel kernel = Compiler.compile(site.root.toString(), site.root.entry, samples, site.options, site.history());
+        for (Kernel old : discarded) old.handOverTo(kernel);
+        discarded.clear();
+        Refusal refusal = kernel.refusal();
+        site.waitlist.noteCompile(kernel.compileNanos(), refusal != null && refusal.isLimit());
         compiles = compiles + 1;
         return new Version(site, kernel);
     }

@@ -107,7 +107,7 @@ public final class Wrappers {
     public static KernelReport explain(Object wrapped) {
         if (!(WrappedLambdas.of(wrapped.getClass()) instanceof WrapperClass wrapper)) {
             Kernel declined = KNOWN.get(wrapped.getClass()).declined;
-            if (declined != null) return new KernelReport(declined, null, null);
+            if (declined != null) return new KernelReport(declined, null);
             throw new IllegalArgumentException("expected a result of Jit.wrap or a Formula, not a "
                     + wrapped.getClass().getName());
         }

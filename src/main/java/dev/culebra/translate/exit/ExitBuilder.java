@@ -2,13 +2,13 @@ package dev.culebra.translate.exit;
 
 import dev.culebra.binding.CastMessage;
 import dev.culebra.binding.Exit;
+import dev.culebra.binding.Exit.Reason;
 import dev.culebra.binding.Recipe;
-import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.BranchHistory;
 import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Refusal;
-import dev.culebra.classfile.Snippets;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Element;
@@ -17,9 +17,10 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import dev.culebra.translate.exit.Handover.PlannedExit;
 import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.CurrentPoint;
-import dev.culebra.translate.state.DryRun;
+import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.Library;
 import dev.culebra.translate.state.OutsideValues;
@@ -28,88 +29,116 @@ import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Row;
 import dev.culebra.translate.state.VirtualObjects;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.Opcodes;
 
 /**
- * The ways out of native code. Before the first store, any trouble has one answer: Java redoes the call or the
- * iteration. After it only an exception may leave, with a {@link Recipe} for making it, and only if the kernel would
- * not catch it. A check that can never pass ends the path.
+ * Emits the ways out of native code: the checks that the JVM would make, and the exits for what only Java can do. A check
+ * that can never pass ends the path. {@link Handover} chooses how Java takes over.
  */
 public final class ExitBuilder implements CurrentPoint.Rewindable {
-    private final List<Exit> all = new ArrayList<>();
-    /** Why each path that only Java can take was given up, in order. */
-    private final List<Refusal> causes = new ArrayList<>();
+    /** Something that decides whether the kernel is worth having: a path that needs Java, or a loop that does not. */
+    private record Event(@Nullable Refusal cause, boolean leadsToLoop) {}
 
-    /** Exits that many checks share. */
+    private static final Event NATIVE_LOOP = new Event(null, false);
+
+    private final List<Exit> all = new ArrayList<>();
+    private final List<Event> events = new ArrayList<>();
+    /** These are the exits that many checks share. */
     private final Map<Object, Integer> numbers = new HashMap<>();
-    /** What a redo hands out: nothing, or the fields, index and state at the start of the iteration. */
-    private Value[] restart = {};
+
+    private boolean hasMetLoop;
 
     private final CurrentPoint here;
-    private final MemberAccess memberAccess;
-    private final Library library;
     private final PathTable paths;
-    private final VirtualObjects virtuals;
     private final OutsideValues outside;
-    private final ArrayMemory arrayMemory;
-    private final DryRun dryRun;
+    private final Handover handover;
+    private final LaterLoops laterLoops;
 
     public ExitBuilder(
             CurrentPoint here,
             MemberAccess memberAccess,
             Library library,
+            Findings findings,
             PathTable paths,
             VirtualObjects virtuals,
             OutsideValues outside,
-            ArrayMemory arrayMemory,
-            DryRun dryRun) {
+            ArrayMemory arrayMemory) {
         this.here = here;
-        this.memberAccess = memberAccess;
-        this.library = library;
         this.paths = paths;
-        this.virtuals = virtuals;
         this.outside = outside;
-        this.arrayMemory = arrayMemory;
-        this.dryRun = dryRun;
+        var parts = new RecipeBuilder.Parts(here, paths, virtuals, arrayMemory, memberAccess, library);
+        handover = new Handover(here, memberAccess, findings, parts);
+        laterLoops = new LaterLoops(library, memberAccess);
     }
 
     public List<Exit> all() {
         return List.copyOf(all);
     }
 
-    /** Gives the reason why the latest path that only Java can take was given up, if there is one. */
-    public @Nullable Refusal lastCause() {
-        return causes.isEmpty() ? null : causes.getLast();
-    }
+    // What the walk has come to
 
     @Override
     public int mark() {
-        return causes.size();
+        return events.size();
     }
 
     @Override
     public void rewind(int mark) {
-        causes.subList(mark, causes.size()).clear();
+        events.subList(mark, events.size()).clear();
+    }
+
+    /** Notes a loop of the program's own, whose work a redo would throw away. */
+    public void noteLoop() {
+        hasMetLoop = true;
+    }
+
+    /** Notes a loop that has an iteration without an exit. */
+    public void noteNativeLoop() {
+        events.add(NATIVE_LOOP);
+    }
+
+    /**
+     * Gives the reason to leave all that was walked since a mark to Java. It gives null if there is none, or if some loop
+     * in it is native.
+     *
+     * @param countsLaterLoops whether a loop that Java will come to after an exit may count too
+     */
+    public @Nullable Refusal whyUselessSince(int mark, boolean countsLaterLoops) {
+        Refusal last = null;
+        Refusal awaiting = null;
+        boolean leadsToLoop = false;
+        for (Event event : events.subList(mark, events.size())) {
+            if (event.cause == null) return null;
+            last = event.cause;
+            leadsToLoop |= event.leadsToLoop;
+            if (awaiting == null && last.awaited() != null) awaiting = last;
+        }
+        // There may be a native way through once the class is ready.
+        return awaiting != null ? awaiting : leadsToLoop && countsLaterLoops ? null : last;
+    }
+
+    /** Gives the cause of some exit that waits for a class to be initialised. */
+    public @Nullable Refusal awaiting() {
+        for (Event event : events) if (event.cause != null && event.cause.awaited() != null) return event.cause;
+        return null;
     }
 
     public void startIteration(Object[] indexAndState) {
-        List<Value> words = new ArrayList<>(List.of(here.state().fields));
-        for (Object value : indexAndState) words.add((Value) value);
-        restart = words.toArray(new Value[0]);
+        handover.startIteration(indexAndState);
         here.state().hasStored = false;
     }
 
-    /** Whether a redo starts an iteration again, not the call. */
+    /** Tells whether a redo starts an iteration again, not the call. */
     public boolean redoesIterations() {
-        return restart.length > 0;
+        return handover.isInIteration();
     }
+
+    // The table of exits
 
     private int add(Exit exit) {
         all.add(exit);
@@ -127,9 +156,17 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         return shared(Exit.Fetch.class, new Exit.Fetch(null));
     }
 
-    /** The exit at which Java makes an array of these. */
+    /** Gives the exit at which Java makes an array of these. */
     public int allocation(Class<?> element) {
         return shared(element, new Exit.Fetch(element));
+    }
+
+    private boolean cannotFail(Value condition) {
+        return here.b().settled(condition).isConstant(1);
+    }
+
+    private void check(Value condition, PlannedExit planned) {
+        check(condition, add(planned.exit()), planned.words());
     }
 
     private void check(Value condition, int exit, Value[] words) {
@@ -139,103 +176,122 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
 
     // What only Java can do
 
-    /** Ends the path. */
+    /** Ends the path. Java runs the current instruction. */
     public void giveUp(Refusal cause) {
-        if (here.isDry()) throw dryRun.stopAt(cause);
-        here.b().exit(redoFor(cause), restart);
-        causes.add(cause);
-    }
-
-    /** A kernel with no native way through may gain one when an awaited class is ready, so that cause comes first. */
-    public Refusal mostHopeful(Refusal last) {
-        for (Exit exit : all) {
-            Refusal cause = exit instanceof Exit.Redo redo ? redo.cause() : null;
-            if (cause != null && cause.awaited() != null) return cause;
-        }
-        return last;
-    }
-
-    private boolean cannotFail(Value condition) {
-        if (here.isDry()) dryRun.require(condition);
-        return here.isDry() || here.b().settled(condition).isConstant(1);
+        PlannedExit planned = exitToJava(here.frame().index, cause);
+        here.b().exit(add(planned.exit()), planned.words());
     }
 
     public void giveUpUnless(Value condition, Refusal cause) {
-        if (cannotFail(condition)) return;
-        if (here.b().settled(condition).isConstant(0)) throw cause;
-        check(condition, redoFor(cause.at(here.frame().position())), restart);
+        if (!cannotFail(condition)) check(condition, exitToJava(here.frame().index, cause));
     }
 
-    private int redoFor(Refusal cause) {
-        if (!here.state().hasStored) return add(new Exit.Redo(redoesIterations(), cause));
-        throw cause.forKernel(here.isInRecursion() ? ", in a recursive method" : ", after a store");
+    private PlannedExit exitToJava(int index, Refusal cause) {
+        cause.at(here.frame().position());
+        for (InlinedCall call = here.frame(); call != null; call = call.caller) {
+            if (!call.isPlumbing && call.mayUseInexactMath()) cause.noteInexactMath();
+        }
+        boolean leadsToLoop = !here.isInRecursion() && laterLoops.follow(here.frame());
+        boolean isSimple = !here.state().hasStored && !hasMetLoop && !leadsToLoop;
+        PlannedExit planned = isSimple ? handover.redo(cause) : handover.resume(index, Reason.NEEDS_JAVA, cause);
+        events.add(new Event(cause, leadsToLoop && planned.exit() instanceof Exit.Resume));
+        return planned;
+    }
+
+    /** Leaves for a block that has never run unless the condition holds. Gives false, having done nothing, if it cannot. */
+    public boolean leavesForUnexplored(Value condition, int place, BranchHistory.Way branch) {
+        if (here.frame().outermostOpaque != null) return false;
+        PlannedExit planned = handover.resumeIfEasy(here.frame().method.nodes[place].start, Reason.UNEXPLORED, branch);
+        if (planned != null) here.b().check(condition, add(planned.exit()), planned.words());
+        return planned != null;
+    }
+
+    /** Ends the path at the current instruction for a test, and gives whether it could. */
+    public boolean leavesByForce() {
+        PlannedExit planned = handover.resumeIfEasy(here.frame().index, Reason.FORCED, null);
+        if (planned != null) here.b().exit(add(planned.exit()), planned.words());
+        return planned != null;
+    }
+
+    /** Ends the path, which has left the loop that the kernel consists of for a block after it. */
+    public void endLoop(int place) {
+        PlannedExit planned = handover.resume(here.frame().method.nodes[place].start, Reason.LOOP_END, null);
+        here.b().returnBy(add(planned.exit()), planned.words());
     }
 
     // Exceptions
 
-    /** Deals with a check unless it needs a recipe: it cannot fail, or Java can redo. Null is any exception. */
-    private boolean isHandled(Value condition, @Nullable Class<?> thrown, BitSet instructions) {
+    /**
+     * Deals with a check, unless it may throw after a store and out of the whole kernel.
+     *
+     * @param thrown null for any exception
+     * @param index where Java goes on if the kernel catches it
+     * @param others the instructions of the current method that may throw it, besides the current one
+     */
+    private boolean isHandled(Value condition, @Nullable Class<?> thrown, int index, BitSet others) {
         if (cannotFail(condition)) return true;
-        if (here.frame().isCaught(thrown, instructions)) {
+        if (here.frame().isCaught(thrown, others)) {
             String what = thrown == null ? "an exception" : "the " + thrown.getSimpleName();
-            giveUpUnless(
-                    condition,
-                    new Refusal(
-                            what + " that the kernel's own catch or finally would handle",
-                            "Test for the condition, or put the try around the whole call."));
+            Refusal cause = new Refusal(
+                    what + " that the kernel's own catch or finally handles", "Test for the condition instead.");
+            check(condition, exitToJava(index, cause));
             return true;
         }
         if (here.state().hasStored) return false;
-        check(condition, shared(Exit.Redo.class, new Exit.Redo(redoesIterations(), null)), restart);
+        PlannedExit redo = handover.redo(null);
+        check(condition, shared(Exit.Redo.class, redo.exit()), redo.words());
         return true;
     }
 
     private boolean isHandled(Value condition, @Nullable Class<?> thrown) {
-        return isHandled(condition, thrown, new BitSet());
+        return isHandled(condition, thrown, here.frame().index, new BitSet());
     }
 
-    private void checkImplicit(Value condition, Recipe.Implicit.Kind kind, Value... details) {
+    private void checkImplicit(Value condition, Recipe.Implicit.Kind kind, String message, Value... details) {
         if (isHandled(condition, kind.type)) return;
         List<Value> words = new ArrayList<>(List.of(here.state().fields));
         words.addAll(List.of(details));
-        int exit = shared(kind, new Exit.Throw(new Recipe.Implicit(kind, here.state().fields.length, "")));
-        check(condition, exit, words.toArray(new Value[0]));
+        InlinedCall frame = here.frame();
+        Exit exit = new Exit.Throw(new Recipe.Implicit(kind, here.state().fields.length, message), frame.chain());
+        List<Object> key = List.of(kind, message, frame, frame.method.code[frame.index].line);
+        check(condition, shared(key, exit), words.toArray(new Value[0]));
     }
 
     /** Gives what {@link OutsideValues#decided} does, and leaves where the reference is null. */
     public Ref nonNull(Ref ref) {
         Ref known = outside.decided(ref);
         Builder b = here.b();
-        if (known == Ref.NULL) checkImplicit(b.bool(false), Recipe.Implicit.Kind.NULL);
+        if (known == Ref.NULL) checkNonNull(b.bool(false));
         if (known instanceof Row row && row.mayBeNull) {
-            checkImplicit(b.op(Op.NOT, b.op(Op.LT, b.emit(Op.SIZE, Type.I64, row.slot), 0)), Recipe.Implicit.Kind.NULL);
+            checkNonNull(b.op(Op.NOT, b.op(Op.LT, b.emit(Op.SIZE, Type.I64, row.slot), 0)));
         }
         return known;
     }
 
+    public void checkNonNull(Value condition) {
+        checkImplicit(condition, Recipe.Implicit.Kind.NULL, "");
+    }
+
     public void checkDivisor(Value divisor) {
-        checkImplicit(here.b().op(Op.NE, divisor, 0), Recipe.Implicit.Kind.DIVISION);
+        checkImplicit(here.b().op(Op.NE, divisor, 0), Recipe.Implicit.Kind.DIVISION, "");
     }
 
     public void checkIndex(Value index, Value length) {
         Value isInside = length.isConstant(0) ? here.b().bool(false) : here.b().op(Op.BELOW, index, length);
         boolean isNegative = index.isConstant() && index.imm < 0;
-        checkImplicit(isNegative ? here.b().bool(false) : isInside, Recipe.Implicit.Kind.INDEX, index, length);
+        checkImplicit(isNegative ? here.b().bool(false) : isInside, Recipe.Implicit.Kind.INDEX, "", index, length);
     }
 
     public void checkLength(Value length) {
-        checkImplicit(here.b().op(Op.LE, here.b().i32(0), length), Recipe.Implicit.Kind.LENGTH, length);
+        checkImplicit(here.b().op(Op.LE, here.b().i32(0), length), Recipe.Implicit.Kind.LENGTH, "", length);
     }
 
     public void checkAllocated(Value condition) {
-        // A dry run makes no array, and takes it that the heap has room.
-        if (!here.isDry()) checkImplicit(condition, Recipe.Implicit.Kind.MEMORY);
+        checkImplicit(condition, Recipe.Implicit.Kind.MEMORY, "");
     }
 
     public void checkCast(Value condition, Class<?> actual, Class<?> wanted) {
-        if (isHandled(condition, ClassCastException.class)) return;
-        Recipe recipe = new Recipe.Implicit(Recipe.Implicit.Kind.CAST, 0, CastMessage.of(actual, wanted));
-        check(condition, add(new Exit.Throw(recipe)), here.state().fields.clone());
+        checkImplicit(condition, Recipe.Implicit.Kind.CAST, CastMessage.of(actual, wanted));
     }
 
     /** Ends the path. A redo would not do: Java has lost the initialiser's own error. */
@@ -244,31 +300,21 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
             throw new Refusal("a use of " + Classes.nameOf(type) + ", whose static initialiser fails", "Mend it.");
         }
         paths.hold(type);
-        check(here.b().bool(false), add(new Exit.Throw(failure)), here.state().fields.clone());
+        check(here.b().bool(false), add(new Exit.Throw(failure, here.frame().chain())), here.state().fields.clone());
     }
 
-    /** Unless the condition holds, this call of a JDK method throws; Java makes it to get the exception. */
-    public void replayUnless(Value condition, Bytecode call, Object[] arguments) {
-        if (isHandled(condition, null)) return;
-        RecipeBuilder recipes = newRecipes();
-        check(condition, add(new Exit.Throw(recipes.replay(call, arguments))), recipes.words());
+    /** Unless the condition holds, the current call of a JDK method throws. Java makes it to get the exception. */
+    public void callThrowsUnless(Value condition) {
+        if (!isHandled(condition, null)) check(condition, handover.throwing(-1));
     }
 
     /** Unless the condition holds, control goes to a block that is sure to throw. */
     public void throwsUnless(Value condition, int place) {
-        BitSet tail = here.frame().method.reachableFrom(place);
-        if (isHandled(condition, null, tail)) return;
-        RecipeBuilder recipes = newRecipes();
-        InlinedCall entry = replayable();
-        Recipe recipe;
-        try {
-            recipe = entry != null && entry.call != null
-                    ? recipes.replay(entry.call, entry.arguments)
-                    : recipes.tail(here.frame().method, place, tail);
-        } catch (Refusal refusal) {
-            throw refusal.stopsKernel() ? refusal : refusal.forKernel(", in a throw after a store");
+        MethodBody method = here.frame().method;
+        if (cannotFail(condition)) return;
+        if (!isHandled(condition, null, method.nodes[place].start, method.reachableFrom(place))) {
+            check(condition, handover.throwing(place));
         }
-        check(condition, add(new Exit.Throw(recipe)), recipes.words());
     }
 
     /** Ends the path. */
@@ -277,41 +323,14 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
             throwsUnless(here.b().bool(false), place);
         } catch (PathEnded expected) {
             // No condition could have kept it open.
-        } catch (Refusal refusal) {
-            if (refusal.stopsKernel()) throw refusal;
-            giveUp(refusal.at(here.frame().position()));
         }
-    }
-
-    /** The call by which user code came into the JDK or a substitute, if making it again would only throw. */
-    private @Nullable InlinedCall replayable() {
-        InlinedCall entry = here.frame();
-        boolean isSubstitute = isSubstitute(entry.method);
-        if (!isSubstitute && !Classes.isJdk(entry.method.owner)) return null;
-        while (entry.caller != null && isAlike(entry.caller.method, isSubstitute)) entry = entry.caller;
-        boolean isPure =
-                entry.call != null && entry.call.opcode == Opcodes.INVOKESTATIC && !entry.call.parameters.contains("L");
-        boolean isPublic = Modifier.isPublic(entry.method.access & entry.method.owner.getModifiers());
-        return isSubstitute || (isPure && isPublic) ? entry : null;
-    }
-
-    private static boolean isSubstitute(MethodBody method) {
-        return Snippets.class.isAssignableFrom(method.owner) && !method.owner.isMemberClass();
-    }
-
-    private RecipeBuilder newRecipes() {
-        return new RecipeBuilder(here, paths, virtuals, arrayMemory, memberAccess, library);
-    }
-
-    private static boolean isAlike(MethodBody method, boolean isSubstitute) {
-        return isSubstitute ? isSubstitute(method) : Classes.isJdk(method.owner) && !method.isHidden();
     }
 
     // Returning
 
     public void returnObject(Ref result) {
-        RecipeBuilder recipes = newRecipes();
-        here.b().returnBy(add(new Exit.Return(recipes.result(result))), recipes.words());
+        PlannedExit planned = handover.returning(result);
+        here.b().returnBy(add(planned.exit()), planned.words());
     }
 
     public void storeOutput(int word, Value value) {

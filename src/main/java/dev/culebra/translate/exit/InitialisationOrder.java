@@ -7,27 +7,34 @@ import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.Initialisers;
 import dev.culebra.classfile.Lambdas;
 import dev.culebra.classfile.Refusal;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.PathTable;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
  * Keeps Java's order of class initialisation. Translation looks down paths that may never run, so it runs no
- * initialiser. A path that needs one <em>awaits</em> the class: it is left to Java, or the engine initialises the class
- * and translates again.
+ * initialiser. A path that needs one <em>awaits</em> the class: it leaves for Java, which initialises the class, and
+ * the engine then translates again.
  */
 public final class InitialisationOrder {
     private final Set<Class<?>> usable = new HashSet<>();
 
+    private final CurrentPoint here;
     private final PathTable paths;
     private final ExitBuilder exits;
 
-    public InitialisationOrder(PathTable paths, ExitBuilder exits) {
+    public InitialisationOrder(CurrentPoint here, PathTable paths, ExitBuilder exits) {
+        this.here = here;
         this.paths = paths;
         this.exits = exits;
     }
@@ -66,10 +73,21 @@ public final class InitialisationOrder {
         }
     }
 
-    private static Refusal awaiting(Class<?> type) {
+    private Refusal awaiting(Class<?> type) {
         return Refusal.awaiting(
                 type,
+                isFirstAction(),
                 "the first use of " + Classes.nameOf(type) + ", whose static initialiser has not run yet",
                 "It compiles once Java has initialised the class.");
+    }
+
+    /** Tells whether every call comes here, having done and read nothing that an initialiser could see or change. */
+    private boolean isFirstAction() {
+        if (here.isInRecursion() || !paths.readsOnlyCaptures() || here.frame().isCaught(null, new BitSet())) return false;
+        for (Block block = here.b().current(); ; block = block.dominator()) {
+            for (Value value : block.body()) if (!value.op.isLanewise() && value.op != Op.INPUT && !value.isConstant()) return false;
+            if (block.dominator() == block) return true;
+            if (block.dominator().terminator().op != Op.JUMP) return false;
+        }
     }
 }

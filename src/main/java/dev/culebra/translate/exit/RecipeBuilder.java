@@ -6,16 +6,16 @@ import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.FieldInfo;
 import dev.culebra.classfile.Lambdas;
 import dev.culebra.classfile.MemberAccess;
-import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Table;
 import dev.culebra.ir.Value;
+import dev.culebra.translate.state.AbstractState;
 import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Library;
-import dev.culebra.translate.state.LocalsAndStack;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
@@ -32,9 +32,10 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,27 +46,31 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the {@link Recipe} of one exit from the current state, and collects the words that it must hand out. */
+/** Writes the {@link Recipe}s of one exit, and collects the words that it must hand out. */
 final class RecipeBuilder {
-    private enum Purpose {
-        MESSAGE,
-        /** Only the lengths of arrays matter. */
-        REPLAY,
-        RESULT
-    }
+    /** The parts of the walk that recipes are written from. */
+    record Parts(
+            CurrentPoint here,
+            PathTable paths,
+            VirtualObjects virtuals,
+            ArrayMemory arrayMemory,
+            MemberAccess memberAccess,
+            Library library) {}
+
+    /** Each word is a value that the code must keep until the exit. */
+    private static final int MAX_WORDS = Frame.MAX_OUTPUTS / 4;
 
     private static final Recipe[] NONE = {};
     private static final List<Class<?>> OPTIONALS =
             List.of(Optional.class, OptionalInt.class, OptionalLong.class, OptionalDouble.class);
 
-    private final List<Value> words;
-    /** Null while an object's own recipe is being written. */
+    private final List<Value> words = new ArrayList<>();
+    private final Map<Value, Integer> wordNumbers = new HashMap<>();
+    private final List<Recipe.OnStack> stackArrays = new ArrayList<>();
+    /** An object's recipe is null while it is being written. */
     private final Map<Ref, @Nullable Recipe> objects = new HashMap<>();
-
     /** The first object of each class that was met. */
     private final Map<Class<?>, Virtual> firstOfClass = new HashMap<>();
-
-    private Purpose purpose = Purpose.MESSAGE;
 
     private final CurrentPoint here;
     private final PathTable paths;
@@ -73,63 +78,66 @@ final class RecipeBuilder {
     private final ArrayMemory arrayMemory;
     private final MemberAccess memberAccess;
     private final Library library;
+    private final boolean mayRestart;
+    private final Value[] firstWords;
+    private AbstractState state;
+    private boolean areArraysBlank;
+    private boolean isResult;
+    private @Nullable Virtual culprit;
 
-    RecipeBuilder(
-            CurrentPoint here,
-            PathTable paths,
-            VirtualObjects virtuals,
-            ArrayMemory arrayMemory,
-            MemberAccess memberAccess,
-            Library library) {
-        this.here = here;
-        this.paths = paths;
-        this.virtuals = virtuals;
-        this.arrayMemory = arrayMemory;
-        this.memberAccess = memberAccess;
-        this.library = library;
-        words = new ArrayList<>(List.of(here.state().fields));
+    /**
+     * @param mayRestart whether the exit is worth walking the kernel again, in a way that makes it slower
+     * @param firstWords what the exit hands out straight after the fields
+     */
+    RecipeBuilder(Parts parts, boolean mayRestart, Value[] firstWords) {
+        here = parts.here;
+        paths = parts.paths;
+        virtuals = parts.virtuals;
+        arrayMemory = parts.arrayMemory;
+        memberAccess = parts.memberAccess;
+        library = parts.library;
+        this.mayRestart = mayRestart;
+        this.firstWords = firstWords;
+        state = here.state();
+    }
+
+    /** Chooses the state whose fields and objects Java gets. This comes before any recipe. */
+    void describe(AbstractState handedOut) {
+        state = handedOut;
+        Collections.addAll(words, state.fields);
+        Collections.addAll(words, firstWords);
+    }
+
+    /** Says that only the lengths of the kernel's own arrays matter. */
+    void leaveArraysBlank() {
+        areArraysBlank = true;
     }
 
     Value[] words() {
         return words.toArray(new Value[0]);
     }
 
+    int ownWords() {
+        return words.size() - state.fields.length;
+    }
+
+    List<Recipe.OnStack> stackArrays() {
+        return List.copyOf(stackArrays);
+    }
+
+    /** Gives the object that Java could not make, if that is why a recipe was refused. */
+    @Nullable
+    Virtual culprit() {
+        return culprit;
+    }
+
     Recipe result(Ref result) {
-        purpose = Purpose.RESULT;
+        isResult = true;
         return of(result, Object.class);
     }
 
-    Recipe replay(Bytecode call, Object[] arguments) {
-        purpose = Purpose.REPLAY;
-        return new Recipe.Replay(call, arguments(call, arguments));
-    }
-
-    private Recipe[] arguments(Bytecode call, Object[] arguments) {
-        Recipe[] recipes = new Recipe[arguments.length];
-        for (int k = 0; k < recipes.length; k++) {
-            char letter = call.parameters.charAt(k);
-            recipes[k] = of(arguments[k], letter == 'L' ? Object.class : Primitives.named(letter));
-        }
-        return recipes;
-    }
-
-    Recipe tail(MethodBody method, int place, BitSet instructions) {
-        LocalsAndStack operands = here.state().operands;
-        @Nullable Recipe[] variables = new Recipe[operands.top];
-        BitSet primitives = new BitSet();
-        for (int k = 0; k < variables.length; k++) {
-            Object value = operands.places[k];
-            if (value == null || (k < operands.locals && !method.nodes[place].live.get(k))) continue;
-            primitives.set(k, value instanceof Value);
-            variables[k] =
-                    of(value, value instanceof Value primitive ? Primitives.classOf(primitive.type) : Object.class);
-        }
-        paths.hold(method.owner);
-        return new Tail(
-                method, method.nodes[place].start, variables, primitives, Tail.link(method, instructions, memberAccess));
-    }
-
-    private Recipe of(Object value, Class<?> type) {
+    /** Writes the recipe of a value of some primitive type, or of a reference. */
+    Recipe of(Object value, Class<?> type) {
         if (value instanceof Value primitive) return word(primitive, type);
         if (value instanceof Bound bound) return atPath(bound);
         if (value instanceof Row row) return inSlot(row);
@@ -138,29 +146,44 @@ final class RecipeBuilder {
             return new Recipe.OneOf(word(choice.selector, int.class), all(choice.options, Object.class));
         }
         if (value instanceof Slice slice) {
-            if (purpose != Purpose.REPLAY) throw arrayMemory.restartWithoutCopying(slice.source);
-            return new Recipe.NewArray(slice.type.getComponentType(), word(slice.length, int.class), NONE);
+            if (areArraysBlank) return blank(slice.type, slice.length);
+            requireRestart("a row of a copied array");
+            throw arrayMemory.restartWithoutCopying(slice.source);
         }
-        if (value instanceof Local local) {
-            if (purpose != Purpose.REPLAY) return inMemory(local);
-            return new Recipe.NewArray(local.type.getComponentType(), word(local.length, int.class), NONE);
+        if (value instanceof Local local) return areArraysBlank ? blank(local.type, local.length) : inMemory(local);
+        return value instanceof Virtual object ? once(object) : new Recipe.Constant(null);
+    }
+
+    private Recipe once(Virtual object) {
+        try {
+            if (!objects.containsKey(object)) {
+                objects.put(object, null);
+                objects.put(object, identified(object));
+            }
+            Recipe recipe = objects.get(object);
+            if (recipe == null) throw escapes("a cycle of objects");
+            return recipe;
+        } catch (Refusal refusal) {
+            if (culprit == null) culprit = object;
+            throw refusal;
         }
-        if (!(value instanceof Virtual object)) return new Recipe.Constant(null);
-        if (!objects.containsKey(object)) {
-            objects.put(object, null);
-            objects.put(object, identified(object));
-        }
-        Recipe recipe = objects.get(object);
-        if (recipe == null) throw escapes("a cycle of objects");
-        return recipe;
+    }
+
+    private void requireRestart(String what) {
+        if (!mayRestart) throw escapes(what);
+    }
+
+    private Recipe blank(Class<?> type, Value length) {
+        return new Recipe.NewArray(type.getComponentType(), word(length, int.class), NONE);
     }
 
     private Recipe inSlot(Row row) {
         if (!Ref.isDisguised(row)) return new Recipe.InSlot(word(row.slot, int.class));
-        if (purpose == Purpose.REPLAY) {
-            return new Recipe.NewArray(boolean.class, word(arrayMemory.lengthOf(row), int.class), NONE);
+        if (areArraysBlank) return blank(row.type, arrayMemory.lengthOf(row));
+        if (!arrayMemory.areLocalsShown()) {
+            requireRestart("a boolean[]");
+            throw arrayMemory.restartShowingLocals();
         }
-        if (!arrayMemory.areLocalsShown()) throw arrayMemory.restartShowingLocals();
         return new Recipe.Booleans(new Recipe.InSlot(word(row.slot, int.class)));
     }
 
@@ -173,40 +196,42 @@ final class RecipeBuilder {
      * any other of its class. Where Java could tell, the kernel is walked again with what it takes to know.
      */
     private void requireIdentity(Virtual object) {
-        if (object.identity == Identity.MAY_BE_BOUND) throw virtuals.restartKeepingIdentity(object.type);
+        if (object.identity == Identity.MAY_BE_BOUND) {
+            requireRestart("an object that may be one from outside");
+            throw virtuals.restartKeepingIdentity(object.type);
+        }
         Virtual first = firstOfClass.putIfAbsent(object.type, object);
         boolean mayBeTwin = first != null && (first.identity != Identity.EXACT || object.identity != Identity.EXACT);
-        if (mayBeTwin && !virtuals.isNumbered(object.type)) throw virtuals.restartNumbering(object.type);
+        if (mayBeTwin && !virtuals.isNumbered(object.type)) {
+            requireRestart("an object that may have two names");
+            throw virtuals.restartNumbering(object.type);
+        }
     }
 
-    /** Where Java cannot make the array, a message makes do with a copy. */
+    /** A result is better made by Java in the first place than copied at the end. */
     private Recipe inMemory(Local array) {
-        if (!arrayMemory.areLocalsShown()) throw arrayMemory.restartShowingLocals();
-        if (purpose != Purpose.MESSAGE || !array.length.isConstant() || array.length.imm > Frame.MAX_OUTPUTS) {
-            throw escapes("a local " + Classes.nameOf(array.type));
-        }
-        for (Ref other : objects.keySet()) {
-            if (other instanceof Local copied && copied != array && mayBeSame(copied, array)) {
-                throw escapes("a local " + Classes.nameOf(array.type) + " with two names");
-            }
-        }
-        Object[] elements = new Object[(int) array.length.imm];
-        for (int k = 0; k < elements.length; k++) elements[k] = arrayMemory.load(array, here.b().i32(k));
         Class<?> element = array.type.getComponentType();
-        objects.putIfAbsent(
-                array, new Recipe.NewArray(element, new Recipe.Constant(elements.length), all(elements, element)));
-        return Objects.requireNonNull(objects.get(array));
+        if (array.age == Local.TABLE) return ofTable(array);
+        if (isResult && !arrayMemory.areLocalsShown()) throw arrayMemory.restartShowingLocals();
+        stackArrays.add(new Recipe.OnStack(element, numberOf(array.address), numberOf(array.length)));
+        return stackArrays.getLast();
     }
 
-    private static boolean mayBeSame(Local a, Local b) {
-        return a.type == b.type && (a.address == b.address || a.address.op != Op.LOCAL || b.address.op != Op.LOCAL);
+    /** Nothing writes a table, or compares it with another array, so a copy will do. */
+    private Recipe ofTable(Local array) {
+        if (array.address.op != Op.TABLE) throw escapes("one of several constant tables");
+        Class<?> element = array.type.getComponentType();
+        Table table = array.address.table();
+        Object copy = Array.newInstance(element, table.length());
+        for (int k = 0; k < table.length(); k++) Array.set(copy, k, Primitives.box(element, table.get(k)));
+        return new Recipe.Constant(copy);
     }
 
     private Recipe[] elementsOf(Virtual array, Object[] contents) {
         try {
             return all(contents, array.type.getComponentType());
         } catch (Refusal tooMany) {
-            if (!Primitives.isArray(array.type) || arrayMemory.mustBeInMemory(array.site)) throw tooMany;
+            if (!mayRestart || !Primitives.isArray(array.type) || arrayMemory.mustBeInMemory(array.site)) throw tooMany;
             arrayMemory.moveToMemory(array);
             throw new Restart();
         }
@@ -220,20 +245,33 @@ final class RecipeBuilder {
 
     private Recipe word(Value value, Class<?> type) {
         if (value.isConstant()) return new Recipe.Constant(Primitives.box(type, value.imm));
-        if (!words.contains(value)) {
-            if (words.size() == Frame.MAX_OUTPUTS)
-                throw escapes("objects of more than " + Frame.MAX_OUTPUTS + " values");
-            words.add(value);
-        }
-        return new Recipe.Word(type, words.indexOf(value));
+        return new Recipe.Word(type, numberOf(value));
+    }
+
+    private int numberOf(Value value) {
+        Integer known = wordNumbers.get(value);
+        if (known != null) return known;
+        if (words.size() == MAX_WORDS) throw escapes("more than " + MAX_WORDS + " values");
+        wordNumbers.put(value, words.size());
+        words.add(value);
+        return words.size() - 1;
     }
 
     private Recipe identified(Virtual object) {
-        if (purpose != Purpose.REPLAY) requireIdentity(object);
-        Object[] contents = here.state().heap.get(object);
+        if (!areArraysBlank) requireIdentity(object);
+        Object[] contents = state.heap.get(object);
         if (!virtuals.isNumbered(object)) return object(object, contents);
         Recipe recipe = object(object, Arrays.copyOf(contents, contents.length - 1));
-        return new Recipe.Numbered(word(virtuals.numberOf(object), long.class), recipe);
+        return new Recipe.Numbered(of(contents[contents.length - 1], long.class), recipe);
+    }
+
+    private Recipe[] arguments(Bytecode call, Object[] arguments) {
+        Recipe[] recipes = new Recipe[arguments.length];
+        for (int k = 0; k < recipes.length; k++) {
+            char letter = call.parameters.charAt(k);
+            recipes[k] = of(arguments[k], letter == 'L' ? Object.class : Primitives.named(letter));
+        }
+        return recipes;
     }
 
     private Recipe object(Virtual object, Object[] contents) {
@@ -256,7 +294,7 @@ final class RecipeBuilder {
         paths.hold(type);
         if (type.isArray()) {
             Class<?> element = type.getComponentType();
-            Recipe[] elements = purpose == Purpose.REPLAY ? NONE : elementsOf(object, contents);
+            Recipe[] elements = areArraysBlank ? NONE : elementsOf(object, contents);
             return new Recipe.NewArray(element, new Recipe.Constant(contents.length), elements);
         }
         List<FieldInfo> layout = FieldInfo.layoutOf(type);
@@ -287,16 +325,10 @@ final class RecipeBuilder {
         }
     }
 
-    /** Good enough for {@code check(ok, () -> "at " + i)}, but not the class that a caller would expect. */
     private Recipe lambda(Lambdas.Shape lambda, Object[] captures) {
-        Class<?> type = lambda.interfaces.get(0);
-        if (purpose == Purpose.RESULT || !Recipe.Lambda.canStandFor(lambda)) throw escapes("a lambda");
+        if (!memberAccess.isOpen(lambda.home)) throw escapes("a lambda");
         paths.hold(lambda.home);
-        MethodHandle implementation = memberAccess.link(lambda.call(), lambda.home);
-        Recipe[] recipes = new Recipe[captures.length];
-        for (int k = 0; k < recipes.length; k++)
-            recipes[k] = of(captures[k], implementation.type().parameterType(k));
-        return new Recipe.Lambda(type, implementation, recipes);
+        return new Recipe.Lambda(lambda, memberAccess, arguments(Objects.requireNonNull(lambda.site), captures));
     }
 
     /** A record can only be made by running its constructor again. */

@@ -95,9 +95,7 @@ final class RecordConstructors {
         if (depth == 0 || call.name.equals("<init>")) return false;
         Member callee = MethodResolver.resolve(call, from);
         if (callee.owner() == Enum.class) return call.name.equals("ordinal");
-        boolean isExact = (callee.access & (Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL)) != 0
-                || Modifier.isFinal(callee.owner().getModifiers());
         boolean isPlain = (callee.access & (Modifier.NATIVE | Modifier.SYNCHRONIZED)) == 0;
-        return isExact && isPlain && !Classes.isJdk(callee.owner()) && isRepeatable(callee.body(), depth - 1, library);
+        return callee.isExact() && isPlain && !Classes.isJdk(callee.owner()) && isRepeatable(callee.body(), depth - 1, library);
     }
 }

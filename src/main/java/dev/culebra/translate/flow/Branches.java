@@ -8,7 +8,6 @@ import dev.culebra.translate.heap.FieldAccess;
 import dev.culebra.translate.state.AbstractState;
 import dev.culebra.translate.state.AbstractState.Edge;
 import dev.culebra.translate.state.CurrentPoint;
-import dev.culebra.translate.state.DryRunEnded;
 import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.VirtualObjects;
@@ -43,7 +42,7 @@ final class Branches {
         if (last >= MAX_OPTIONS_BY_BRANCHES) {
             int[] numbers = new int[last];
             for (int k = 0; k < last; k++) numbers[k] = k;
-            return fork(choice.selector, numbers);
+            return fork(choice.selector, numbers, null);
         }
         Edge[] arms = new Edge[last + 1];
         for (int k = 0; k < last; k++) {
@@ -64,10 +63,17 @@ final class Branches {
         return edgesInto(targets);
     }
 
+    /** As the other, with a measured probability for each way. */
+    Edge[] fork(Value condition, double[] probabilities) {
+        Block[] targets = {here.b().block(probabilities[0]), here.b().block(probabilities[1])};
+        here.b().branch(condition, targets[0], targets[1]);
+        return edgesInto(targets);
+    }
+
     /** An edge for each number, and last one for any other. */
-    Edge[] fork(Value value, int[] numbers) {
+    Edge[] fork(Value value, int[] numbers, double @Nullable [] probabilities) {
         Block[] targets = new Block[numbers.length + 1];
-        for (int k = 0; k < targets.length; k++) targets[k] = here.b().block();
+        for (int k = 0; k < targets.length; k++) targets[k] = here.b().block(probabilities == null ? Double.NaN : probabilities[k]);
         here.b().switchOn(value, numbers, targets);
         return edgesInto(targets);
     }
@@ -77,7 +83,6 @@ final class Branches {
         boolean isShared = false;
         for (int k = 0; k < edges.length; k++) {
             if (!here.b().tryEnter(targets[k])) continue;
-            if (isShared && here.isDry()) throw new DryRunEnded();
             if (isShared) here.setState(here.state().copy());
             isShared = true;
             edges[k] = here.leave();

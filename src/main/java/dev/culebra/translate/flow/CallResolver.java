@@ -31,7 +31,6 @@ import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.VirtualObjects;
 import java.lang.invoke.MethodHandle;
-import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -99,7 +98,7 @@ final class CallResolver {
         Member member = MethodResolver.resolve(call, here.frame().method.owner);
         Class<?> owner = member.owner();
         initialisation.require(owner);
-        if (member.isRare && !here.isDry()) return callRare(member, arguments);
+        if (member.isRare) return callRare(member, arguments);
         boolean listsConstants = AgentCheck.isValues(member);
         if (listsConstants && Initialisers.isDone(owner)) return valuesOf(owner);
         if (call.name.startsWith("$SWITCH_TABLE$")) {
@@ -168,14 +167,8 @@ final class CallResolver {
     }
 
     private Target onLambda(Shape lambda, Bytecode call, Object[] arguments) {
-        Member selected = MethodResolver.resolve(call, here.frame().method.owner);
-        boolean isOwn = call.name.equals(lambda.method) && call.descriptor.equals(lambda.descriptor);
-        if (!isOwn || Modifier.isPrivate(selected.access)) {
-            for (Class<?> type : lambda.interfaces) {
-                if (selected.owner().isAssignableFrom(type)) selected = MethodResolver.select(type, selected);
-            }
-            if (!Modifier.isAbstract(selected.access)) return new Target(selected.body(), arguments);
-        }
+        Member inherited = lambda.inheritedMethod(call, MethodResolver.resolve(call, here.frame().method.owner));
+        if (inherited != null) return new Target(inherited.body(), arguments);
         Object[] all = new Object[lambda.captures.length + arguments.length - 1];
         Ref receiver = (Ref) arguments[0];
         for (int k = 0; k < lambda.captures.length; k++) {

@@ -60,6 +60,7 @@ final class CarriedLoops {
         AbstractState entry = here.state();
         // Each iteration of the kernel's range starts afresh, so this would only cost an attempt.
         boolean isRange = loop.frame.isRootRange();
+        boolean hadStored = entry.hasStored;
         entry.hasStored |= plan.stores || isRange;
         StateMerge.Forcing forcing = new StateMerge.Forcing(plan.varying, assigned, false);
         int firstObject = loop.frame.firstObject;
@@ -68,7 +69,7 @@ final class CarriedLoops {
         for (int attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
             StateMerge assumed = branches.merge(states, loop.live, firstObject, forcing);
             here.b().at(loop.position);
-            Refusal causeBefore = exits.lastCause();
+            int mark = exits.mark();
             Value[] initial = assumed.arguments(0);
             Attempt attempt = here.attempt(roleOf(loop), initial);
             Value[] parameters = attempt.header().params();
@@ -78,11 +79,14 @@ final class CarriedLoops {
             }
 
             List<Edge> back = walkBody(schedule, header, loop);
-            Refusal cause = exits.lastCause();
-            if (back.isEmpty() && cause != null && cause != causeBefore && (!entry.hasStored || isRange)) {
+            Refusal cause = back.isEmpty() && !loop.isCopying ? exits.whyUselessSince(mark, isRange) : null;
+            if (cause != null && (isRange || loop.frame.isEnteredAt(loop.header))) throw cause.forKernel("");
+            if (cause != null && isLikelyToRepeat(loop) && plan.counters.isEmpty()) {
                 // No iteration can finish natively, so Java may as well run them all.
                 here.abandon(attempt, entry);
-                entry.hasStored = false;
+                entry.hasStored = hadStored;
+                loop.frame.place = loop.header;
+                loop.frame.index = loop.frame.method.nodes[loop.header].start;
                 exits.giveUp(cause);
                 return;
             }
@@ -92,6 +96,7 @@ final class CarriedLoops {
             StateMerge found = branches.merge(states, loop.live, firstObject, forcing);
             if (found.youngestLocal >= firstInside) throw outlivesIteration("a local array", loop);
             if (found.shape.equals(assumed.shape)) {
+                if (!back.isEmpty()) exits.noteNativeLoop();
                 for (int k = 0; k < back.size(); k++) {
                     here.resume(back.get(k));
                     here.b().jump(attempt.header(), found.arguments(firstBack + k));
@@ -153,6 +158,14 @@ final class CarriedLoops {
             }
         }
         return null;
+    }
+
+    /**
+     * Tells whether a loop is likely to go round. Another, inside a loop, may mostly end in its first test, as one that
+     * retries does.
+     */
+    private static boolean isLikelyToRepeat(OpenLoop loop) {
+        return loop.parent == null || loop.frame.method.isCounted(loop.header);
     }
 
     private static Block.Role roleOf(OpenLoop loop) {

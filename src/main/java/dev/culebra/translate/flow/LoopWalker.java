@@ -52,10 +52,6 @@ final class LoopWalker {
 
     /** Walks the whole loop whose header is at this place of the current method. */
     void walk(BlockWorklist body, int header) {
-        if (here.isDry()) {
-            run(body, header);
-            return;
-        }
         OpenLoop loop = loopNest.open(body, header);
         try {
             BitSet assigned = loop.frame.method.assignedIn(header);
@@ -65,13 +61,6 @@ final class LoopWalker {
             while (!walkByPlan(loop, assigned, entry)) here.b().at(loop.position);
         } finally {
             loopNest.close(loop);
-        }
-    }
-
-    /** A dry run knows every branch, so it has one back edge at most. */
-    private void run(BlockWorklist body, int header) {
-        for (List<Edge> back = body.walkBody(header); !back.isEmpty(); back = body.walkBody(header)) {
-            here.resume(back.getFirst());
         }
     }
 

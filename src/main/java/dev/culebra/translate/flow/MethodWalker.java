@@ -1,7 +1,9 @@
 package dev.culebra.translate.flow;
 
+import dev.culebra.binding.ResumePoint;
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.Classes;
+import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.MethodBody.Node;
 import dev.culebra.classfile.MethodResolver;
@@ -9,29 +11,32 @@ import dev.culebra.classfile.RecordMethods;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.range.RangeLoops;
+import dev.culebra.range.RangeOperation;
 import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.flow.Intrinsics.Target;
 import dev.culebra.translate.heap.ConstantHints;
 import dev.culebra.translate.state.AbstractState.Edge;
 import dev.culebra.translate.state.BlockWorklist;
 import dev.culebra.translate.state.CurrentPoint;
-import dev.culebra.translate.state.DryRun;
 import dev.culebra.translate.state.Findings;
-import dev.culebra.translate.state.Findings.Fact;
 import dev.culebra.translate.state.InlinedCall;
+import dev.culebra.translate.state.InlinedCall.Role;
 import dev.culebra.translate.state.Limits;
 import dev.culebra.translate.state.LocalsAndStack;
 import dev.culebra.translate.state.PathEnded;
 import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Choice;
-import dev.culebra.translate.state.Restart;
 import dev.culebra.translate.state.Undecided;
 import dev.culebra.translate.state.VirtualObjects;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
@@ -39,8 +44,6 @@ import org.objectweb.asm.Opcodes;
 final class MethodWalker implements Recursion.BodyWalker {
     private static final int MIN_HEAP_TO_PRUNE = 16;
 
-    /** A block counts as doomed although a loop follows it, because only Java can build its exception's message. */
-    private static final Fact<Node> BUILDS_MESSAGE = new Fact<>();
 
     private final Set<MethodBody> walked = new LinkedHashSet<>();
 
@@ -48,7 +51,9 @@ final class MethodWalker implements Recursion.BodyWalker {
     private final Findings findings;
     private final PathTable paths;
     private final VirtualObjects virtuals;
-    private final DryRun dryRun;
+    private final MemberAccess memberAccess;
+    private final @Nullable LongPredicate forcedExits;
+    private final BranchProfile profile;
     private final ExitBuilder exits;
     private final ConstantHints hints;
     private final CallResolver calls;
@@ -59,10 +64,8 @@ final class MethodWalker implements Recursion.BodyWalker {
 
     MethodWalker(
             CurrentPoint here,
-            Findings findings,
-            PathTable paths,
+            Knowledge known,
             VirtualObjects virtuals,
-            DryRun dryRun,
             ExitBuilder exits,
             ConstantHints hints,
             CallResolver calls,
@@ -71,10 +74,12 @@ final class MethodWalker implements Recursion.BodyWalker {
             LoopWalker loopWalker,
             Recursion recursion) {
         this.here = here;
-        this.findings = findings;
-        this.paths = paths;
+        this.findings = known.findings();
+        this.paths = known.paths();
         this.virtuals = virtuals;
-        this.dryRun = dryRun;
+        this.memberAccess = known.memberAccess();
+        this.forcedExits = known.forcedExits();
+        this.profile = new BranchProfile(here, exits, known.history());
         this.exits = exits;
         this.hints = hints;
         this.calls = calls;
@@ -91,15 +96,48 @@ final class MethodWalker implements Recursion.BodyWalker {
 
     @Override
     public List<Edge> walk(MethodBody method, Object[] arguments) {
-        InlinedCall frame = here.enterCall(method, arguments, virtuals.nextId());
+        return walk(method, arguments, roleOf(method), LocalsAndStack.entering(method, arguments), -1);
+    }
+
+    /** Walks the method that only calls the kernel's root. */
+    List<Edge> walkRoot(MethodBody caller, Object[] arguments) {
+        return walk(caller, arguments, Role.PLUMBING, LocalsAndStack.entering(caller, arguments), -1);
+    }
+
+    /** Walks one loop from its header, given the values of the live locals. It ends only by exits. */
+    void walkLoop(ResumePoint header, Object[] values) {
+        MethodBody method = header.method();
+        LocalsAndStack operands = new LocalsAndStack(method.maxLocals, method.maxStack);
+        int[] locals = header.liveLocals();
+        for (int k = 0; k < locals.length; k++) operands.places[locals[k]] = values[k];
+        Object[] unknown = new Object[method.parameters.length()];
+        Arrays.fill(unknown, Ref.NULL);
+        paths.hold(method.owner);
+        walk(method, unknown, Role.RESUMABLE, operands, method.placeOf(header.index()));
+    }
+
+    private List<Edge> walk(MethodBody method, Object[] arguments, Role role, LocalsAndStack operands, int entryPlace) {
+        InlinedCall frame = here.enterCall(method, arguments, virtuals.nextId(), role);
+        frame.entryPlace = entryPlace;
         if (!method.isHidden()) walked.add(method);
         try {
+            here.state().operands = operands;
             return new Blocks(frame).walkAll();
         } catch (Refusal refusal) {
-            throw refusal.at(frame.position());
+            // The method is half walked, so no exit can make up for this.
+            throw refusal.at(frame.position()).forKernel("");
         } finally {
             here.leaveCall();
         }
+    }
+
+    /** The partial sums of a {@code sumDouble} inside the kernel are in no array that Java could be given. */
+    private Role roleOf(MethodBody method) {
+        if (method.owner != RangeLoops.class) return memberAccess.mayCopy(method) ? Role.RESUMABLE : Role.OPAQUE;
+        InlinedCall caller = here.frame();
+        if (caller.isPlumbing && caller.method.owner == RangeLoops.class) return Role.PLUMBING;
+        RangeOperation operation = RangeOperation.named(method.name);
+        return operation != null && operation.block() == 1 ? Role.RESUMABLE : Role.OPAQUE;
     }
 
     /** Walks a call. Gives null if the current point is now after it, or else the edges that are. */
@@ -145,10 +183,11 @@ final class MethodWalker implements Recursion.BodyWalker {
         }
 
         List<Edge> walkAll() {
-            here.state().operands = LocalsAndStack.entering(method, frame.arguments);
+            int first = Math.max(0, frame.entryPlace);
+            frame.index = method.nodes[first].start;
             here.b().at(frame.position());
-            goTo(0);
-            walk(0, method.nodes.length - 1);
+            goTo(first);
+            walk(first, method.nodes.length - 1);
             return standing(returns);
         }
 
@@ -158,9 +197,11 @@ final class MethodWalker implements Recursion.BodyWalker {
             boolean isLoop = flow.loopEnds[place] >= 0;
             boolean leavesCopies = edges.size() > 1 && !isLoop && isPrivateExit(place);
             for (List<Edge> group : leavesCopies ? apart(edges) : hints.groupsOf(edges, node.live)) {
+                frame.place = place;
                 frame.index = node.start;
                 here.b().at(frame.position());
                 branches.join(group, node.live);
+                if (isLoop && !frame.isPlumbing) exits.noteLoop();
                 if (isLoop) loopWalker.walk(this, place);
                 else visit(place);
             }
@@ -215,9 +256,11 @@ final class MethodWalker implements Recursion.BodyWalker {
             int top = here.state().operands.top;
             try {
                 here.count();
-                List<Edge> outcomes = execute(node, method.code[i]);
-                if (outcomes == null && here.isDry()) dryRun.evaluateResult();
-                return outcomes;
+                if (forcedExits != null && forcedExits.test(frame.site()) && exits.leavesByForce()) return List.of();
+                Refusal learned = findings.whyLeftToJava(frame);
+                if (learned == null) return execute(node, method.code[i]);
+                exits.giveUp(learned.copy());
+                return List.of();
             } catch (Undecided undecided) {
                 here.state().operands.top = top;
                 return split(undecided.choice, node, i);
@@ -225,8 +268,7 @@ final class MethodWalker implements Recursion.BodyWalker {
                 return List.of();
             } catch (Refusal refusal) {
                 if (refusal.stopsKernel()) throw refusal;
-                if (refusal.awaited() == null && findsMessage()) throw new Restart();
-                exits.giveUp(refusal.at(frame.position()));
+                exits.giveUp(refusal);
                 return List.of();
             }
         }
@@ -277,9 +319,12 @@ final class MethodWalker implements Recursion.BodyWalker {
             } else if (last.isReturn()) {
                 here.state().operands = frame.outer.copy();
                 if (opcode != Opcodes.RETURN) here.state().operands.push(operands.pop());
+                if (frame.stateBefore != null) {
+                    here.state().changedCalls = Math.min(here.state().changedCalls, frame.opaqueDepth - 1);
+                }
                 returns.add(here.leave());
             } else if (last.isSwitch()) {
-                follow(branches.fork(operands.popValue(), last.keys), node.successors);
+                switchOn(operands.popValue(), last.keys, node.successors);
             } else if (opcode == Opcodes.JSR) {
                 throw new Refusal("a subroutine of an old class file", "Recompile it.");
             } else {
@@ -295,21 +340,27 @@ final class MethodWalker implements Recursion.BodyWalker {
             } else if (isDoomed(whenTrue)) {
                 exits.throwsUnless(here.b().op(Op.NOT, condition), whenTrue);
                 goTo(whenFalse);
+            } else if (here.b().settled(condition).isConstant()) {
+                goTo(here.b().settled(condition).imm != 0 ? whenTrue : whenFalse);
+            } else if (profile.prunes(condition, 1, whenFalse)) {
+                goTo(whenTrue);
+            } else if (profile.prunes(here.b().op(Op.NOT, condition), 0, whenTrue)) {
+                goTo(whenFalse);
             } else {
-                follow(branches.fork(condition, isRare(whenTrue), isRare(whenFalse)), new int[] {whenTrue, whenFalse});
+                double[] probabilities = profile.probabilities();
+                Edge[] edges = probabilities != null
+                        ? branches.fork(condition, probabilities)
+                        : branches.fork(condition, isRare(whenTrue), isRare(whenFalse));
+                follow(edges, new int[] {whenTrue, whenFalse}, false);
             }
+        }
+
+        private void switchOn(Value value, int[] keys, int[] places) {
+            follow(branches.fork(value, keys, profile.probabilities()), places, !value.isConstant());
         }
 
         private boolean isDoomed(int place) {
-            return method.nodes[place].isDoomed || findings.holds(BUILDS_MESSAGE, method.nodes[place]);
-        }
-
-        /** Tells whether what only Java can do here is newly found to be part of a throw, in this method or a caller. */
-        private boolean findsMessage() {
-            for (InlinedCall a = frame; a != null; a = a.caller) {
-                if (a.method.mayBeginMessage(a.place) && findings.learn(BUILDS_MESSAGE, a.method.nodes[a.place])) return true;
-            }
-            return false;
+            return method.nodes[place].isDoomed;
         }
 
         private boolean isRare(int place) {
@@ -322,17 +373,19 @@ final class MethodWalker implements Recursion.BodyWalker {
             return false;
         }
 
-        private void follow(Edge[] edges, int[] places) {
+        private void follow(Edge[] edges, int[] places, boolean mayPrune) {
             for (int k = 0; k < edges.length; k++) {
                 if (edges[k] == null) continue;
                 here.resume(edges[k]);
-                goTo(places[k]);
+                if (!mayPrune || !profile.prunes(here.b().bool(false), k, places[k])) goTo(places[k]);
             }
         }
 
         /** Code that is sure to throw is not translated: Java runs it. */
         private void goTo(int place) {
+            int entry = frame.entryPlace;
             if (isDoomed(place)) exits.throwsAt(place);
+            else if (entry >= 0 && (place < entry || place > flow.loopEnds[entry])) exits.endLoop(place);
             else send(place, here.leave());
         }
     }

@@ -100,7 +100,7 @@ final class PcSwitch {
             int[] cases = new int[plan.cases.size()];
             int count = 0;
             for (int address : plan.cases) cases[count++] = address;
-            Edge[] arms = branches.fork(pc, cases);
+            Edge[] arms = branches.fork(pc, cases, null);
             for (int k = 0; k < count; k++) {
                 if (arms[k] == null) continue;
                 here.resume(arms[k]);

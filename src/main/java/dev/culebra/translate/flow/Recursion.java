@@ -122,7 +122,7 @@ final class Recursion {
     }
 
     boolean isRecursive(MethodBody method, Object[] arguments) {
-        if (method.isHidden() || here.isDry()) return false;
+        if (method.isHidden()) return false;
         for (InlinedCall a = here.frame(); a != null; a = a.caller) {
             if (a.method != method) continue;
             if (!differ(a.arguments, arguments, a.firstObject) || isInlinedEnough(method, arguments)) return true;
@@ -182,6 +182,7 @@ final class Recursion {
         for (int k = 0; k < fields.length; k++) fields[k] = exits.loadOutput(k, fields[k].type);
         int word = exchangeChanges(method, entry, null);
         if (findings.holds(STORES)) here.noteStore();
+        here.noteChange();
         if (object == null) return type == Type.VOID ? Intrinsics.VOID : value;
         List<Value> values = new ArrayList<>();
         for (Class<?> part : parts) values.add(exits.loadOutput(checked(word++, method), Primitives.typeOf(part)));

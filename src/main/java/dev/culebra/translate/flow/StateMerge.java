@@ -161,11 +161,14 @@ final class StateMerge {
         heap = new VirtualHeap();
         primitivesSeen = 0;
         boolean hasStored = false;
+        int changedCalls = 0;
         for (AbstractState state : states) {
             claims.add(new HashMap<>());
             hasStored |= state.hasStored;
+            changedCalls = Math.max(changedCalls, state.changedCalls);
         }
         shape.add(hasStored);
+        shape.add(changedCalls);
 
         AbstractState first = states.get(0);
         here.spend((long) states.size() * first.operands.top);
@@ -187,7 +190,9 @@ final class StateMerge {
             for (int k = 0; k < column.length; k++) column[k] = states.get(k).fields[f];
             fields[f] = (Value) any(column, AbstractState.location(AbstractState.FIELDS, f), null, f, false);
         }
-        return new AbstractState(operands, heap, fields, hasStored);
+        AbstractState joined = new AbstractState(operands, heap, fields, hasStored);
+        joined.changedCalls = changedCalls;
+        return joined;
     }
 
     private static boolean isDefined(@Nullable Object[] column) {

@@ -2,7 +2,8 @@ package dev.culebra.translate.flow;
 
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.Assumption;
-import dev.culebra.binding.DueClass;
+import dev.culebra.binding.EntryPoint;
+import dev.culebra.binding.ResumePoint;
 import dev.culebra.binding.Translation;
 import dev.culebra.binding.Translation.Slot;
 import dev.culebra.classfile.MemberAccess;
@@ -34,8 +35,6 @@ import dev.culebra.translate.state.AbstractState;
 import dev.culebra.translate.state.AbstractState.Edge;
 import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.CurrentPoint;
-import dev.culebra.translate.state.DryRun;
-import dev.culebra.translate.state.DryRunEnded;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.FrameLayout;
 import dev.culebra.translate.state.Library;
@@ -72,7 +71,6 @@ public final class Walker {
     private final FrameLayout frameLayout;
     private final VirtualObjects virtuals;
     private final OutsideValues outside;
-    private final DryRun dryRun;
     private final ExitBuilder exits;
     private final StagingPaths stagingPaths;
     private final FrozenArrays frozenArrays;
@@ -95,10 +93,9 @@ public final class Walker {
         outside = new OutsideValues(here, paths, frameLayout, loopNest);
         var staged = new StagedValues(here, findings, paths, frameLayout, outside);
         var arrayMemory = new ArrayMemory(here, findings, paths, outside, staged);
-        dryRun = new DryRun(here, library, findings, paths, frameLayout);
 
-        exits = new ExitBuilder(here, memberAccess, library, paths, virtuals, outside, arrayMemory, dryRun);
-        var initialisation = new InitialisationOrder(paths, exits);
+        exits = new ExitBuilder(here, memberAccess, library, findings, paths, virtuals, outside, arrayMemory);
+        var initialisation = new InitialisationOrder(here, paths, exits);
 
         var hints = new ConstantHints(here, findings, paths, frameLayout, loopNest, specialisations);
         var sources = new StagedSources(here, findings, paths, outside, staged, hints);
@@ -106,7 +103,7 @@ public final class Walker {
         var chooser = new RefChooser(here, outside, arrayMemory);
         var fieldVariables = new FieldVariables(here, findings, paths, writtenFields, outside);
         var enumFields = new EnumFields(here, memberAccess, findings, paths, outside, arrayMemory, chooser, fieldVariables);
-        var fieldAccess = new FieldAccess(here, memberAccess, library, paths, outside, arrayMemory, dryRun, exits, initialisation, fieldVariables, enumFields, staged, stagingPaths);
+        var fieldAccess = new FieldAccess(here, memberAccess, library, paths, outside, arrayMemory, exits, initialisation, fieldVariables, enumFields, staged, stagingPaths);
         var objectOps = new ObjectOps(here, library, paths, virtuals, outside, exits, initialisation, staged);
         var rowFetches = new RowFetches(here, frameLayout, exits);
         var elementAccess = new ElementAccess(here, findings, paths, frameLayout, loopNest, specialisations, outside, staged, arrayMemory, hints, chooser, rowFetches, sources, stagingPaths);
@@ -124,27 +121,31 @@ public final class Walker {
         var pcSwitch = new PcSwitch(here, findings, frozenArrays, arrayAccess, branches, carriedLoops);
         var loopWalker = new LoopWalker(here, findings, loopNest, branches, carriedLoops, loopSpecialiser, pcSwitch);
         var recursion = new Recursion(here, findings, paths, virtuals, specialisations, outside, arrayMemory, exits, hints, fieldAccess, branches);
-        methods = new MethodWalker(here, findings, paths, virtuals, dryRun, exits, hints, calls, instructions, branches, loopWalker, recursion);
+        methods = new MethodWalker(here, known, virtuals, exits, hints, calls, instructions, branches, loopWalker, recursion);
 
         here.register(frameLayout);
         here.register(arrayMemory);
         here.register(exits);
     }
 
-    /** Walks a method whose arguments Java reads by these paths, and which returns this type. */
-    public Translation translate(MethodBody root, AccessPath[] arguments, List<Class<?>> types, Class<?> declared) {
+    /** Walks a kernel whose arguments Java reads by these paths. */
+    public Translation translate(EntryPoint root, AccessPath[] arguments) {
         try {
-            return translateOnce(root, arguments, types, declared);
+            return translateOnce(root, arguments);
         } catch (Refusal refusal) {
             if (refusal.awaited() == null && !findings.isStale() && stagingPaths.findsOtherWay()) throw new Restart();
             throw refusal;
         }
     }
 
-    private Translation translateOnce(MethodBody root, AccessPath[] arguments, List<Class<?>> types, Class<?> declared) {
-        List<Edge> returns = walkRoot(root, arguments, types);
-        Refusal cause = exits.lastCause();
-        if (returns.isEmpty() && cause != null) throw exits.mostHopeful(cause);
+    private Translation translateOnce(EntryPoint root, AccessPath[] arguments) {
+        Class<?> declared = root.type().returnType();
+        List<Edge> returns = walkRoot(root, arguments);
+        Refusal cause = returns.isEmpty() ? exits.whyUselessSince(0, root.header() == null) : null;
+        // Once the class is ready, native code would compute what Java did after the exit, with other bits.
+        if (cause == null && findings.holds(Findings.HIDES_INEXACT_MATH)) cause = exits.awaiting();
+        if (cause != null) throw cause;
+
         Class<?> result = declared.isPrimitive() ? declared : boxedResult(returns);
         try {
             for (Edge edge : returns) emitReturn(edge, declared == void.class, result);
@@ -175,39 +176,34 @@ public final class Walker {
                 findings.notes(),
                 methods.walked(),
                 paths.anchor(),
-                findings.holds(Findings.USES_INEXACT_MATH));
-    }
-
-    /** Makes a dry run, and gives the class that the call is certain to initialise first, if there is one. */
-    public @Nullable DueClass classDueFirst(MethodBody root, AccessPath[] arguments, List<Class<?>> types) {
-        try {
-            walkRoot(root, arguments, types);
-            return null;
-        } catch (DryRunEnded | Restart stopped) {
-            return dryRun.due();
-        }
+                findings.holds(Findings.USES_INEXACT_MATH),
+                findings.holds(Findings.HIDES_INEXACT_MATH));
     }
 
     /** Walks a method that takes and gives primitives, reads nothing and never leaves. */
     public Function translatePure(MethodBody method) {
-        for (Edge edge : methods.walk(method, here.b().parameters())) {
+        for (Edge edge : methods.walkRoot(method, here.b().parameters())) {
             here.resume(edge);
             here.b().ret(here.state().operands.popValue());
         }
         if (!exits.all().isEmpty() || !paths.all().isEmpty() || findings.isStale()) {
-            throw new IllegalStateException(method.title() + " is not pure", exits.lastCause());
+            throw new IllegalStateException(method.title() + " is not pure", exits.whyUselessSince(0, false));
         }
         return here.b().finish();
     }
 
-    private List<Edge> walkRoot(MethodBody root, AccessPath[] arguments, List<Class<?>> types) {
+    private List<Edge> walkRoot(EntryPoint root, AccessPath[] arguments) {
         Value[] fields = new Value[writtenFields.all.size()];
         for (int k = 0; k < fields.length; k++) fields[k] = outside.input(writtenFields.all.get(k).initial());
-        here.setState(new AbstractState(new LocalsAndStack(0, 2), new VirtualHeap(), fields, false));
+        // A loop is never redone. Java would soon enter it again, and so run its start over and over.
+        ResumePoint header = root.header();
+        here.setState(new AbstractState(new LocalsAndStack(0, 2), new VirtualHeap(), fields, header != null));
         virtuals.start();
         Object[] values = new Object[arguments.length];
-        for (int k = 0; k < values.length; k++) values[k] = outside.valueOf(arguments[k], types.get(k));
-        return methods.walk(root, values);
+        for (int k = 0; k < values.length; k++) values[k] = outside.valueOf(arguments[k], root.type().parameterType(k));
+        if (header == null) return methods.walkRoot(root.body(), values);
+        methods.walkLoop(header, values);
+        return List.of();
     }
 
     /** Gives the primitive type that the first box returned holds, or void. */

@@ -162,6 +162,7 @@ public final class ArrayAccess {
 
     /** Of an array in memory. */
     public void noteWrite(Ref array, Class<?> type) {
+        here.noteChange();
         if (array instanceof Local || (array instanceof Row row && row.isFresh)) return;
         if (array instanceof Slice slice) throw arrayMemory.restartWithoutCopying(slice.source);
         if (type == boolean[].class) {

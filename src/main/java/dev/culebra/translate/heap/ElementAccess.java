@@ -172,7 +172,7 @@ public final class ElementAccess {
     }
 
     private boolean mayStage(Bound container) {
-        if (container.sample == AccessPath.UNKNOWN || here.isDry()) return false;
+        if (container.sample == AccessPath.UNKNOWN) return false;
         SourceFacts facts = sources.factsOf(container);
         return facts.misfit == null && !(facts.isAwkward && hasOtherWay(container));
     }

@@ -17,7 +17,6 @@ import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.exit.InitialisationOrder;
 import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.CurrentPoint;
-import dev.culebra.translate.state.DryRun;
 import dev.culebra.translate.state.Library;
 import dev.culebra.translate.state.LocalsAndStack;
 import dev.culebra.translate.state.OutsideValues;
@@ -49,7 +48,6 @@ public final class FieldAccess {
     private final PathTable paths;
     private final OutsideValues outside;
     private final ArrayMemory arrayMemory;
-    private final DryRun dryRun;
     private final ExitBuilder exits;
     private final InitialisationOrder initialisation;
     private final FieldVariables fieldVariables;
@@ -64,7 +62,6 @@ public final class FieldAccess {
             PathTable paths,
             OutsideValues outside,
             ArrayMemory arrayMemory,
-            DryRun dryRun,
             ExitBuilder exits,
             InitialisationOrder initialisation,
             FieldVariables fieldVariables,
@@ -77,7 +74,6 @@ public final class FieldAccess {
         this.paths = paths;
         this.outside = outside;
         this.arrayMemory = arrayMemory;
-        this.dryRun = dryRun;
         this.exits = exits;
         this.initialisation = initialisation;
         this.fieldVariables = fieldVariables;
@@ -140,9 +136,7 @@ public final class FieldAccess {
         if (owner != null && !field.isFinal) stagingPaths.noteInPlace(field, owner, false);
         AccessPath[] operands = owner == null ? new AccessPath[0] : new AccessPath[] {paths.pathOf(owner)};
         AccessPath known = paths.known(field, operands);
-        AccessPath path = known != null ? known : paths.step(field, field.toString(), getterOf(field), operands);
-        if (here.isDry()) dryRun.noteRead(field, path);
-        return path;
+        return known != null ? known : paths.step(field, field.toString(), getterOf(field), operands);
     }
 
     private MethodHandle getterOf(FieldInfo field) {

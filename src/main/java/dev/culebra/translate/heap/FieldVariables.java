@@ -3,7 +3,6 @@ package dev.culebra.translate.heap;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.ir.Value;
 import dev.culebra.translate.state.CurrentPoint;
-import dev.culebra.translate.state.DryRunEnded;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
@@ -47,7 +46,6 @@ public final class FieldVariables {
     }
 
     public void addWritten(@Nullable Bound owner, Object key, AccessPath initial, MethodHandle writer) {
-        if (here.isDry()) throw new DryRunEnded();
         writtenFields.add(key, owner, initial, writer, paths);
         findings.markStale();
     }

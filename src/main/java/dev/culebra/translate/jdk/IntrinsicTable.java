@@ -52,11 +52,10 @@ final class IntrinsicTable {
         return null;
     }
 
-    /** Tells whether a static call has this intrinsic. */
-    boolean has(Bytecode call, Intrinsic intrinsic) {
-        for (Entry entry : byName.getOrDefault(call.name, NONE)) {
-            if (entry.intrinsic == intrinsic && matches(entry, null, call)) return true;
-        }
+    /** Tells whether some intrinsic has the call's name, and an owner in the same package. */
+    boolean hasName(Bytecode call) {
+        String home = call.owner.substring(0, call.owner.lastIndexOf('/') + 1);
+        for (Entry entry : byName.getOrDefault(call.name, NONE)) if (entry.owner.startsWith(home)) return true;
         return false;
     }
 

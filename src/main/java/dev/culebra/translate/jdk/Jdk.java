@@ -20,6 +20,7 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
 
 /** Plugs what is known of the JDK into the translator: its methods by the {@link KnownMethods}, and its classes here. */
 public final class Jdk implements Library, Intrinsics {
@@ -101,8 +102,10 @@ public final class Jdk implements Library, Intrinsics {
     }
 
     @Override
-    public boolean isInexact(Bytecode call) {
-        return KnownMethods.TABLE.has(call, RoutineCall.INEXACT);
+    public boolean mayBeNative(Bytecode call) {
+        if (!call.owner.startsWith("java/") || call.owner.startsWith("java/util/function/")) return true;
+        if (call.opcode == Opcodes.INVOKESTATIC && call.result != 'L' && !call.owner.equals("java/lang/Thread")) return true;
+        return call.owner.equals("java/util/Iterator") || KnownMethods.TABLE.hasName(call);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.culebra.translate.jdk;
 
-import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassFile;
 import dev.culebra.classfile.ClassFile.Member;
 import dev.culebra.classfile.MemberAccess;
@@ -40,11 +39,6 @@ public final class MathRoutines {
         return get(MethodResolver.resolve(PortableMath.class, name, descriptor));
     }
 
-    /** What stands in for this call of {@link Math}. */
-    static MethodBody bodyOf(Bytecode call) {
-        return MethodResolver.resolve(PortableMath.class, call.name, call.descriptor).body();
-    }
-
     static synchronized Function get(Member routine) {
         Function function = TRANSLATED.get(routine);
         if (function == null) {
@@ -64,7 +58,7 @@ public final class MathRoutines {
 
         Budget budget = new Budget();
         Knowledge nothing = new Knowledge(
-                new MemberAccess(null), UnaryOperator.identity(), Jdk.INSTANCE, Jdk.INSTANCE, new Findings(false), new PathTable(method.owner, budget), new WrittenFields());
-        return new Walker(nothing, new CurrentPoint(function, budget, Position.NONE, false)).translatePure(method);
+                new MemberAccess(null), UnaryOperator.identity(), Jdk.INSTANCE, Jdk.INSTANCE, new Findings(false), new PathTable(method.owner, budget), new WrittenFields(), null, null);
+        return new Walker(nothing, new CurrentPoint(function, budget, Position.NONE)).translatePure(method);
     }
 }

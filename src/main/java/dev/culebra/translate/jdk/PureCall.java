@@ -104,7 +104,7 @@ enum PureCall implements Intrinsic {
         try {
             result = Handles.call(walk.memberAccess().link(call, Object.class), values);
         } catch (RuntimeException thrown) {
-            walk.exits().replayUnless(walk.here().b().bool(false), call, arguments);
+            walk.exits().callThrowsUnless(walk.here().b().bool(false));
             throw new IllegalStateException("the path should have ended", thrown);
         }
         if (call.result != 'L') return walk.outside().constant(Primitives.named(call.result), result, false);

@@ -1,6 +1,7 @@
 package dev.culebra.translate.jdk;
 
 import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.CallTree;
 import java.util.Set;
 import org.objectweb.asm.Opcodes;
 
@@ -25,6 +26,6 @@ final class RepeatableCalls {
         if (!NUMERIC.contains(owner) || call.name.equals("random")) return false;
         if (call.opcode != Opcodes.INVOKESTATIC) return call.name.endsWith("Value");
         // Java's exp may differ from native code's in the last place, and a test of it with that.
-        return !call.parameters.contains("L") && !KnownMethods.TABLE.has(call, RoutineCall.INEXACT);
+        return !call.parameters.contains("L") && !CallTree.isInexactMath(call);
     }
 }

@@ -64,7 +64,7 @@ final class SegmentAccess {
     }
 
     private void require(Value condition) {
-        walk.exits().replayUnless(condition, call, arguments);
+        walk.exits().callThrowsUnless(condition);
     }
 
     private int bytes() {

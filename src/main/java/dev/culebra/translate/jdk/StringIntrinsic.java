@@ -19,7 +19,7 @@ enum StringIntrinsic implements Intrinsic {
         if (this == TO_CHAR_ARRAY) return walk.arrayMemory().mayCopy(string.sample) ? walk.arrayMemory().charsOf(string) : null;
         Slice chars = walk.arrayMemory().charsOf(string);
         Value index = (Value) arguments[1];
-        walk.exits().replayUnless(walk.here().b().op(Op.BELOW, index, chars.length), call, arguments);
+        walk.exits().callThrowsUnless(walk.here().b().op(Op.BELOW, index, chars.length));
         return walk.arrayAccess().load(chars, index);
     }
 }

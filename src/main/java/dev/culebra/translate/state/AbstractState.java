@@ -32,6 +32,8 @@ public final class AbstractState {
     public final Value[] fields;
     /** Whether memory may have changed since the point from which Java can redo. */
     public boolean hasStored;
+    /** Of the calls that {@link InlinedCall#opaqueDepth} counts, so many from the outermost on may have changed memory. */
+    public int changedCalls;
 
     public AbstractState(LocalsAndStack operands, VirtualHeap heap, Value[] fields, boolean hasStored) {
         this.operands = operands;
@@ -41,7 +43,9 @@ public final class AbstractState {
     }
 
     public AbstractState copy() {
-        return new AbstractState(operands.copy(), heap.copy(), fields.clone(), hasStored);
+        AbstractState copy = new AbstractState(operands.copy(), heap.copy(), fields.clone(), hasStored);
+        copy.changedCalls = changedCalls;
+        return copy;
     }
 
     public static long location(long owner, int index) {

@@ -24,7 +24,7 @@ public final class Budget {
     void spend(long steps) {
         spent += steps;
         if (isSpent()) {
-            throw Refusal.ofLimit(
+            throw Refusal.ofLength(
                     "a kernel that takes more than " + Limits.WORK + " steps to translate",
                     "Keep the data in primitive arrays rather than in objects, or split the kernel.");
         }

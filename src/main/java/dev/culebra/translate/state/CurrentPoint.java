@@ -54,7 +54,6 @@ public final class CurrentPoint {
 
     private final Budget budget;
     private final Position rootPosition;
-    private final boolean isDry;
     private final List<Rewindable> rewindables = new ArrayList<>();
     private final BitSet abandonedEdges = new BitSet();
     private InFunction current;
@@ -65,14 +64,10 @@ public final class CurrentPoint {
     private @Nullable Builder charged;
     private int valuesCharged;
 
-    /**
-     * @param rootPosition where the library's own loops are said to be
-     * @param isDry whether the walk only follows one call, as a {@link DryRun}
-     */
-    public CurrentPoint(Function entry, Budget budget, Position rootPosition, boolean isDry) {
+    /** The root position is where the library's own loops are said to be. */
+    public CurrentPoint(Function entry, Budget budget, Position rootPosition) {
         this.budget = budget;
         this.rootPosition = rootPosition;
-        this.isDry = isDry;
         current = new InFunction(null, entry);
     }
 
@@ -98,15 +93,11 @@ public final class CurrentPoint {
         return rootPosition;
     }
 
-    public boolean isDry() {
-        return isDry;
-    }
-
     // Calls and functions
 
     /** Starts to inline a method, whose arguments have been popped. */
-    public InlinedCall enterCall(MethodBody method, Object[] arguments, int firstObject) {
-        current.frame = new InlinedCall(method, arguments, current.frame, state().operands, firstObject, rootPosition, isInRecursion());
+    public InlinedCall enterCall(MethodBody method, Object[] arguments, int firstObject, InlinedCall.Role role) {
+        current.frame = new InlinedCall(method, arguments, current.frame, state(), firstObject, rootPosition, role);
         return frame();
     }
 
@@ -121,6 +112,13 @@ public final class CurrentPoint {
 
     public void leaveFunction() {
         current = Objects.requireNonNull(current.parent);
+    }
+
+    /** Gives the innermost call in the entry function, from which any recursion has started. */
+    public InlinedCall frameOfEntry() {
+        InFunction entry = current;
+        while (entry.parent != null) entry = entry.parent;
+        return Objects.requireNonNull(entry.frame);
     }
 
     /** Tells whether the walk is in a function other than the entry. */
@@ -150,10 +148,9 @@ public final class CurrentPoint {
 
     /** Counts one instruction. */
     public void count() {
-        if (isDry && size == Limits.DRY_RUN) throw new DryRunEnded();
         spend(Budget.INSTRUCTION);
         if (++size > Limits.INSTRUCTIONS) {
-            throw Refusal.ofLimit(
+            throw Refusal.ofLength(
                     "a kernel of more than " + Limits.INSTRUCTIONS + " bytecode instructions after inlining",
                     "Split it into smaller kernels.");
         }
@@ -171,9 +168,14 @@ public final class CurrentPoint {
 
     /** Records that memory changes here in a way that Java could see. */
     public void noteStore() {
-        if (isDry) throw new DryRunEnded();
         state().hasStored = true;
         storeCount++;
+        noteChange();
+    }
+
+    /** Records that memory changes here, if only an array of the kernel's own. The calls around it cannot be made again. */
+    public void noteChange() {
+        state().changedCalls = frame().opaqueDepth;
     }
 
     public int storeCount() {

@@ -1,5 +1,6 @@
 package dev.culebra.translate.state;
 
+import dev.culebra.classfile.Refusal;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -25,10 +26,16 @@ public final class Findings {
     /** The kernel calls {@code Math.exp} or its kin, whose last place may differ from the JVM's. */
     public static final Fact<Void> USES_INEXACT_MATH = new Fact<>();
 
+    /** Some such call lies where no copy of a method reaches, so that Java would give it the JVM's bits. */
+    public static final Fact<Void> HIDES_INEXACT_MATH = new Fact<>();
+    /** Java and this kernel take turns at the same work, so it must leave such a hidden call to Java. */
+    public static final Fact<Void> SHARES_WORK_WITH_JAVA = new Fact<>();
+
     private final boolean honoursHints;
     private final Map<Object, Set<?>> facts = new HashMap<>();
     private final Map<Long, LoopPlan> plans = new HashMap<>();
     private final IdentityHashMap<Object, SourceFacts> sources = new IdentityHashMap<>();
+    private final Map<Long, Refusal> leftToJava = new HashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private boolean isStale;
 
@@ -82,6 +89,16 @@ public final class Findings {
     public SourceFacts factsOfSource(Object key) {
         if (!sources.containsKey(key)) sources.put(key, new SourceFacts());
         return Objects.requireNonNull(sources.get(key));
+    }
+
+    /** Has later walks leave for Java at the instruction with this {@link InlinedCall#site}, and tells whether that is new. */
+    public boolean leaveToJava(long site, Refusal cause) {
+        return leftToJava.putIfAbsent(site, cause) == null;
+    }
+
+    /** Gives null unless the current instruction of a call is left to Java. */
+    public @Nullable Refusal whyLeftToJava(InlinedCall call) {
+        return leftToJava.isEmpty() ? null : leftToJava.get(call.site());
     }
 
     /** Adds a remark for the user's report. */

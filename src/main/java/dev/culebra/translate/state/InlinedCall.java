@@ -1,6 +1,8 @@
 package dev.culebra.translate.state;
 
+import dev.culebra.binding.CallChain;
 import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.MethodBody.Handler;
 import dev.culebra.ir.Position;
@@ -11,6 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One method on the stack of calls that are being inlined, and how far the walk has come in it. */
 public final class InlinedCall {
+    /** What Java can do with the call at an exit. */
+    public enum Role {
+        /** It only leads to the user's code: the caller of the kernel's root, or the loop of the kernel's range. */
+        PLUMBING,
+        /** Java can go on from the middle of it. */
+        RESUMABLE,
+        /** Java can only make it from its start. */
+        OPAQUE
+    }
+
     public final MethodBody method;
     public final Object[] arguments;
 
@@ -26,6 +38,13 @@ public final class InlinedCall {
     /** Virtual objects with this id or a higher one were made during this call. */
     public final int firstObject;
 
+    public final boolean isPlumbing;
+    /** This is the outermost opaque call among this one and its callers, if there is one. */
+    public final @Nullable InlinedCall outermostOpaque;
+    /** An opaque call from the program's own code keeps the state before it, so that an exit can go back there. */
+    public final @Nullable AbstractState stateBefore;
+    /** This counts the calls with a {@link #stateBefore} among this one and its callers. */
+    public final int opaqueDepth;
     /** How many of the callers are users' methods. */
     public final int depth;
 
@@ -41,23 +60,32 @@ public final class InlinedCall {
     /** The index of the instruction being walked. */
     public int index;
 
+    /** If the kernel is one loop of this method, this is the place of its header. */
+    public int entryPlace = -1;
+
     private final long context;
     private final @Nullable Position callerPosition;
     private final Position rootPosition;
-    private final boolean isRootRange;
+    private final @Nullable CallChain callers;
 
-    InlinedCall(MethodBody method, Object[] arguments, @Nullable InlinedCall caller, LocalsAndStack outer, int firstObject, Position rootPosition, boolean isInRecursion) {
+    InlinedCall(MethodBody method, Object[] arguments, @Nullable InlinedCall caller, AbstractState state, int firstObject, Position rootPosition, Role role) {
         this.method = method;
         this.arguments = arguments;
         this.caller = caller;
-        this.outer = outer;
+        this.outer = state.operands;
         this.firstObject = firstObject;
         this.rootPosition = rootPosition;
         callerPosition = caller == null ? null : caller.method.isHidden() ? caller.callerPosition : caller.position();
         call = caller == null ? null : caller.method.code[caller.index];
         depth = caller == null ? 0 : caller.depth + (method.isHidden() ? 0 : 1);
         context = AbstractState.site(caller == null ? 0 : caller.site(), method.hash());
-        isRootRange = method.owner == RangeLoops.class && caller != null && caller.caller == null && !isInRecursion;
+        callers = caller == null ? null : caller.chain();
+        isPlumbing = role == Role.PLUMBING;
+        boolean isUnderOpaque = caller != null && caller.outermostOpaque != null;
+        outermostOpaque = caller != null && isUnderOpaque ? caller.outermostOpaque : role == Role.OPAQUE ? this : null;
+        boolean isFromProgram = caller != null && !Classes.isJdk(caller.method.owner) && (!Classes.isOurs(caller.method.owner) || caller.method.owner == RangeLoops.class);
+        stateBefore = role == Role.OPAQUE && isFromProgram ? state.copy() : null;
+        opaqueDepth = (caller == null ? 0 : caller.opaqueDepth) + (stateBefore == null ? 0 : 1);
     }
 
     /** Gives a number that names the current instruction in this chain of calls, and is the same in every walk. */
@@ -73,7 +101,21 @@ public final class InlinedCall {
 
     /** Tells whether this is the {@link RangeLoops} method that the kernel consists of. */
     public boolean isRootRange() {
-        return isRootRange;
+        return isPlumbing && caller != null;
+    }
+
+    /** Tells whether the kernel is the loop with this header. */
+    public boolean isEnteredAt(int header) {
+        return header == entryPlace;
+    }
+
+    public CallChain chain() {
+        return new CallChain(method, index, callers);
+    }
+
+    /** Tells whether the method may come to {@code Math.exp} or its kin. A method of the library is not searched. */
+    public boolean mayUseInexactMath() {
+        return !Classes.isJdk(method.owner) && !Classes.isOurs(method.owner) && method.callTree().mayUseInexactMath();
     }
 
     /**

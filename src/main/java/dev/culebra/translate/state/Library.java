@@ -23,8 +23,8 @@ public interface Library {
     /** Tells whether this class never changes the static arrays that its initialiser fills with literals. */
     boolean hasConstantTables(Class<?> owner);
 
-    /** Tells whether the last place of this call's result may differ between native code and the JVM. */
-    boolean isInexact(Bytecode call);
+    /** Guesses from its name alone whether a call can be translated. */
+    boolean mayBeNative(Bytecode call);
 
     /** Tells whether this call has no effect, and gives the same result whenever it is made again. */
     boolean isRepeatable(Bytecode call);

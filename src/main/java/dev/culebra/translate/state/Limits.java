@@ -7,8 +7,6 @@ public final class Limits {
     /** Steps of the {@link Budget}. */
     static final int WORK = 4_000_000;
 
-    /** Instructions that a {@link DryRun} follows. */
-    static final int DRY_RUN = 20_000;
 
     public static final int INLINING_DEPTH = 256;
     static final int LOOP_DEPTH = 64;

@@ -36,7 +36,7 @@ public final class OutsideValues {
 
     public Value input(AccessPath path) {
         Type type = Primitives.typeOf(path.type);
-        if (paths.isPinned(path) || (here.isDry() && paths.hasSample(path))) {
+        if (paths.isPinned(path)) {
             return here.b().constant(type, Primitives.bitsOf(paths.sampleOf(path)));
         }
         return here.b().emit(Op.INPUT, type, frameLayout.inputOf(path), null);

@@ -74,6 +74,16 @@ public final class PathTable {
         return samples.get(path.id);
     }
 
+    /** Tells whether all paths so far are arguments, constants and captures, which never change. */
+    public boolean readsOnlyCaptures() {
+        for (AccessPath path : all) {
+            if (path.source != AccessPath.Source.STEP) continue;
+            Object owner = path.operands.length == 1 ? sampleOf(path.operands[0]) : null;
+            if (owner == null || !Classes.isLambda(owner.getClass())) return false;
+        }
+        return true;
+    }
+
     public boolean hasSample(AccessPath path) {
         return sampleOf(path) != AccessPath.UNKNOWN;
     }

@@ -1,0 +1,90 @@
+package dev.culebra.engine.site;
+
+import dev.culebra.binding.Departure;
+import dev.culebra.binding.ResumePoint;
+import dev.culebra.resume.Reentry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way back into native code at one loop's header. The loop is the root of a site of its own, whose arguments are the
+ * live locals. So it is bound afresh each time, and sees whatever Java has changed.
+ *
+ * <p>Java keeps a loop until it has run for long enough to repay a compile, and for ever longer stretches while native
+ * code hands it back at once. Threads share the counts without locks, since they only affect speed.
+ */
+final class LoopSite implements Reentry {
+    /** The JVM's limit on a method's parameters leaves room for so many, of any type. */
+    private static final int MAX_LOCALS = 100;
+
+    private static final int FIRST_BUDGET = 64;
+    private static final int MAX_BUDGET = 4096;
+    /** A stay in native code that is shorter than this has gained less than it took to enter and leave. */
+    private static final long SHORT_STAY_NANOS = 300;
+    /** One entry in so many is timed. */
+    private static final int TIMED_ENTRIES = 4;
+
+    private final Site parent;
+    private final ResumePoint header;
+    /** The locals that are live, in order. */
+    private final int[] locals;
+
+    private volatile @Nullable Site site;
+    private int budget = FIRST_BUDGET;
+    private long passes;
+    private int entries;
+    /** How many headers Java passes before each entry. */
+    private int stretch;
+
+    private boolean hasRunStretch;
+
+    LoopSite(Site parent, ResumePoint header) {
+        this.parent = parent;
+        this.header = header;
+        this.locals = header.liveLocals();
+    }
+
+    /** Gives null until the loop has been warm enough to compile. */
+    @Nullable
+    Site site() {
+        return site;
+    }
+
+    @Override
+    public int budget() {
+        return budget;
+    }
+
+    @Override
+    public @Nullable Departure enter(@Nullable Object[] places) throws Throwable {
+        Site own = site;
+        if (own == null) own = siteOnceWarm();
+        if (own == null) return null;
+        hasRunStretch = stretch > 0 && !hasRunStretch;
+        if (hasRunStretch) {
+            budget = stretch;
+            return null;
+        }
+        @Nullable Object[] arguments = new Object[locals.length];
+        for (int k = 0; k < arguments.length; k++) arguments[k] = places[locals[k]];
+
+        boolean isTimed = ++entries % TIMED_ENTRIES == 0 && parent.isAdaptive() && own.selector.isHot();
+        long start = isTimed ? parent.options.tuning().now() : 0;
+        Departure departure = (Departure) own.callFast(arguments);
+        if (departure == null) budget = Math.min(2 * Math.max(budget, FIRST_BUDGET), MAX_BUDGET);
+        else if (isTimed) noteStay(parent.options.tuning().now() - start);
+        return departure;
+    }
+
+    private void noteStay(long nanos) {
+        stretch = nanos < SHORT_STAY_NANOS ? Math.min(2 * stretch + 1, MAX_BUDGET) : stretch / 2;
+    }
+
+    private synchronized @Nullable Site siteOnceWarm() {
+        if (site != null) return site;
+        budget = locals.length > MAX_LOCALS ? MAX_BUDGET : FIRST_BUDGET;
+        if (locals.length > MAX_LOCALS) return null;
+        passes += FIRST_BUDGET;
+        if (passes > 2L * parent.options.tuning().hotCalls()) site = new Site(new ReentryRoot(header), parent);
+        return site;
+    }
+}
