@@ -25,7 +25,13 @@ public final class Block {
          * The loop is the original behind a vector loop or a version without checks, and does the iterations that those
          * leave.
          */
-        REPLAY
+        REPLAY,
+        /**
+         * The loop is a copy without its rare paths, which exists only inside the vectoriser. It may stop before any
+         * iteration, by the second way from its header. An iteration that branches out counts as not begun, so the loop
+         * can run only as vector code, which makes its stores last.
+         */
+        TENTATIVE
     }
 
     static final Block[] NONE = {};

@@ -23,6 +23,7 @@ final class BlockOrder {
         for (Block block : entered) recordExits(block);
         List<Block> order = Arrays.asList(reversePostorder(entered, idLimit));
         for (int i = 0; i < order.size(); i++) order.get(i).id = i;
+        for (Block block : order) if (block.successors.length > 1) balance(block.successors);
         markWaysOut(order);
         List<Loop> loops = new ArrayList<>();
         for (Block block : order) {
@@ -36,6 +37,26 @@ final class BlockOrder {
         }
         function.blocks = order;
         function.loops = loops;
+    }
+
+    /**
+     * Leaves a fork's ways all measured, with probabilities that add up to 1, or none of them. Those that were not
+     * measured share what the others leave, unless they are cold.
+     */
+    private static void balance(Block[] ways) {
+        double total = 0;
+        int unknown = 0;
+        boolean isMeasured = false;
+        for (Block way : ways) {
+            isMeasured |= way.isMeasured();
+            if (way.isMeasured()) total += way.probability;
+            else if (!way.isCold) unknown++;
+        }
+        if (!isMeasured) return;
+        double share = unknown == 0 ? 0 : Math.max(0, 1 - total) / unknown;
+        total += share * unknown;
+        // A fork that was never reached has the total 0, and so ends up with NaN.
+        for (Block way : ways) way.probability = (way.isMeasured() ? way.probability : way.isCold ? 0 : share) / total;
     }
 
     /** Marks as cold each block from which every path leaves by an exit, since it runs once at most. */

@@ -58,6 +58,11 @@ public final class Value {
         return op == Op.RETURN || (op == Op.EXIT && aux == Op.RETURN);
     }
 
+    /** Tells whether it may leave native code for good, and give Java its operands. */
+    public boolean handsOut() {
+        return op == Op.CHECK || op == Op.EXIT;
+    }
+
     public boolean isAccess() {
         return op == Op.LOAD || op == Op.STORE;
     }

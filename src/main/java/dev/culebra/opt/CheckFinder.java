@@ -15,6 +15,9 @@ import java.util.Objects;
 final class CheckFinder extends Copier {
     private static final int MAX_SIZE = 16;
 
+    /** A check is taken to pass, so a way out that is more probable than this stays a branch and keeps its figure. */
+    private static final double MAX_PROBABILITY = 1.0 / 256;
+
     private CheckFinder(Function source) {
         super(source);
     }
@@ -33,6 +36,7 @@ final class CheckFinder extends Copier {
     }
 
     private static boolean leavesAtOnce(Block first) {
+        if (first.probability() > MAX_PROBABILITY) return false;
         int size = 0;
         for (Block block = first; block.isCold() && !block.isLoopHeader(); block = block.successors()[0]) {
             size += block.body().size() + 1;

@@ -8,12 +8,19 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 
 /**
- * Replaces a branch between short, harmless arms by selects. With no profile, it bets that computing a few more values
- * costs less than a branch that may be unpredictable. Inner choices go first, a round at a time.
+ * Replaces a branch between short, harmless arms by selects. It bets that computing a few more values costs less than
+ * a branch that may be unpredictable, and stakes the more, the more evenly the branch was measured to go. Inner choices go first, a round at a time.
  */
 final class IfConverter extends Copier {
-    /** Both arms and the selects together may cost this much. */
-    private static final int MAX_COST = 8;
+    /** Both arms and the selects together may cost this much, if the branch was not measured. */
+    private static final int GUESSED_BUDGET = 8;
+
+    /** A lone select, which may become a min or a max, is no dearer than any branch. */
+    private static final int MIN_COST = 2;
+
+    private static final int MAX_COST = 12;
+    /** This many cheap instructions run in the time that a mispredicted branch loses. */
+    private static final int MISPREDICTION = 64;
 
     private static final int MAX_ROUNDS = 3;
 
@@ -38,15 +45,19 @@ final class IfConverter extends Copier {
         Block yes = block.successors()[0];
         Block no = block.successors()[1];
         if (!isCheapArm(yes) || !isCheapArm(no) || yes.successors()[0] != no.successors()[0]) return false;
+        double rarer = Math.min(yes.probability(), no.probability());
+        double budget = yes.isMeasured() ? Math.clamp(rarer * MISPREDICTION, MIN_COST, MAX_COST) : GUESSED_BUDGET;
+        boolean isErratic = yes.isMeasured() && budget == MAX_COST;
         int cost = yes.body().size() + no.body().size();
         Value[] ifYes = yes.terminator().args;
         Value[] ifNo = no.terminator().args;
         for (int k = 0; k < ifYes.length; k++) {
             if (ifYes[k] == ifNo[k]) continue;
-            if (ifYes[k].type.isVector() || isBestSoFar(ifYes[k], block) || isBestSoFar(ifNo[k], block)) return false;
+            if (ifYes[k].type.isVector()) return false;
+            if (!isErratic && (isBestSoFar(ifYes[k], block) || isBestSoFar(ifNo[k], block))) return false;
             cost += ifYes[k].type.isFloat() ? 2 : 1;
         }
-        return cost <= MAX_COST;
+        return cost <= budget;
     }
 
     private static boolean isCheapArm(Block arm) {
@@ -75,7 +86,7 @@ final class IfConverter extends Copier {
     private static boolean isElementAt(Value value, Value index, Loop loop) {
         boolean isLoaded = false;
         Value link = value;
-        for (int steps = 0; steps < MAX_COST && link != index; steps++) {
+        for (int steps = 0; steps < GUESSED_BUDGET && link != index; steps++) {
             isLoaded |= link.op == Op.LOAD;
             Value varying = null;
             for (Value arg : link.args) {

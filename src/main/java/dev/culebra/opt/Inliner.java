@@ -2,7 +2,6 @@ package dev.culebra.opt;
 
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
-import dev.culebra.ir.Copier;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Position;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Replaces calls outside cold blocks by their callees' bodies, within a budget. The front end has inlined all else, so
  * two kinds are left: math routines, which the vectoriser must see into, and recursion.
  */
-final class Inliner extends Copier {
+final class Inliner extends InliningCopier {
     /** In a function that has grown beyond this many values, calls of math routines stay calls. */
     private static final int MATH_BUDGET = 30_000;
 
@@ -24,17 +23,14 @@ final class Inliner extends Copier {
 
     private static final int MAX_RECURSION_DEPTH = 3;
 
-    /** A call that is being inlined: where its returns lead, and where the user wrote it. */
-    private record InlinedCall(Block continuation, Position position) {}
-
     private final Program program;
     private final boolean inlinesMath;
     private final int depthLeft;
-    /** This is the call being inlined, or null in the outermost function. */
-    private final @Nullable InlinedCall site;
+    /** This is where the user wrote the call being inlined, or null in the outermost function. */
+    private final @Nullable Position site;
 
     private Inliner(
-            Function source, Builder into, Program program, boolean inlinesMath, int depth, @Nullable InlinedCall site) {
+            Function source, Builder into, Program program, boolean inlinesMath, int depth, @Nullable Position site) {
         super(source, into);
         this.program = program;
         this.inlinesMath = inlinesMath;
@@ -82,7 +78,7 @@ final class Inliner extends Copier {
     /** Keeps the caller's position inside a math routine, which to the user is one operation. */
     @Override
     protected void at(Position position) {
-        super.at(inlinesMath && site != null ? site.position : position);
+        super.at(inlinesMath && site != null ? site : position);
     }
 
     @Override
@@ -93,18 +89,7 @@ final class Inliner extends Copier {
             super.copyValue(old);
             return;
         }
-        InlinedCall inner = new InlinedCall(b.block(), site == null ? old.position : site.position);
-        new Inliner(program.resolve(old.callee()), b, program, inlinesMath, depthLeft - 1, inner)
-                .copyBody(mapAll(old.args));
-        if (!b.isReached(inner.continuation)) return;
-        at(old.position);
-        Value[] result = b.enter(inner.continuation);
-        if (result.length > 0) bind(old, result[0]);
-    }
-
-    @Override
-    protected void copyReturn(Value[] result) {
-        if (site == null) b.ret(result);
-        else b.jump(site.continuation, result);
+        Position written = site == null ? old.position : site;
+        inline(old, new Inliner(program.resolve(old.callee()), b, program, inlinesMath, depthLeft - 1, written));
     }
 }

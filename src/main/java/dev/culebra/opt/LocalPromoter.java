@@ -7,6 +7,7 @@ import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,11 +16,19 @@ import java.util.Objects;
 /**
  * Turns a local array into SSA values once all its indices are constants, as after unrolling. Every jump passes every
  * cell; the builder and the next copy drop the parameters that turn out to be needless.
+ *
+ * <p>An exit that hands out the array's address lets Java read it, so the cells are stored on the way to that exit.
  */
 final class LocalPromoter extends Copier {
     private static final int MAX_CELLS = 64;
     /** This bounds the number of cells times the number of blocks. */
     private static final int MAX_WORK = 100_000;
+
+    /** This bounds the number of cells times the number of exits that see them. */
+    private static final int MAX_STORES_AT_EXITS = 4000;
+
+    /** This holds, for each cell, an access to it. */
+    private final List<Value> cells;
 
     /** This holds, by the id of an access, its cell's index, plus one. */
     private final int[] cellOf;
@@ -29,6 +38,7 @@ final class LocalPromoter extends Copier {
 
     private LocalPromoter(Function source, List<Value> cells, int[] cellOf) {
         super(source);
+        this.cells = cells;
         this.cellOf = cellOf;
         contentsAtEnd = new Value[source.blocks().size()][];
         contents = new Value[cells.size()];
@@ -70,7 +80,12 @@ final class LocalPromoter extends Copier {
      */
     private static boolean assignCells(Value local, List<Value> uses, List<Value> cells, int[] cellOf, int room) {
         int first = cells.size();
+        long exits = 0;
         for (Value use : uses) {
+            if (use.handsOut()) {
+                exits++;
+                continue;
+            }
             boolean isAccess = use.isAccess() && use.data() != local;
             if (!isAccess
                     || !use.index().isConstant()
@@ -84,7 +99,7 @@ final class LocalPromoter extends Copier {
             if (cells.size() > room || !isAlike || !Aliases.coincide(other, use)) return false;
             cellOf[use.id] = cell + 1;
         }
-        return true;
+        return exits * (cells.size() - first) <= MAX_STORES_AT_EXITS;
     }
 
     private static boolean overlap(Value first, Value second) {
@@ -112,13 +127,41 @@ final class LocalPromoter extends Copier {
     @Override
     protected void copyValue(Value old) {
         int cell = cellOf[old.id] - 1;
-        if (cell < 0) super.copyValue(old);
+        if (old.op == Op.CHECK && seesCells(old)) copyAsBranch(old);
+        else if (cell < 0) super.copyValue(old);
         else if (old.op == Op.STORE) contents[cell] = map(old.data());
         else bind(old, b.asLoaded(old.access().element(), contents[cell]));
     }
 
+    private boolean seesCells(Value exit) {
+        for (Value arg : exit.args) {
+            if (arg.op == Op.LOCAL) for (Value cell : cells) if (cell.memory() == arg) return true;
+        }
+        return false;
+    }
+
+    private void copyAsBranch(Value check) {
+        Block passes = b.block();
+        Block fails = b.coldBlock();
+        b.branch(map(check.args[0]), passes, fails);
+        if (b.tryEnter(fails)) {
+            storeCellsFor(check);
+            b.exit((int) check.imm, mapAll(Arrays.copyOfRange(check.args, 1, check.args.length)));
+        }
+        b.tryEnter(passes);
+    }
+
+    private void storeCellsFor(Value exit) {
+        List<Value> handedOut = Arrays.asList(exit.args);
+        for (int k = 0; k < contents.length; k++) {
+            Value cell = cells.get(k);
+            if (handedOut.contains(cell.memory())) b.store(cell.access(), map(cell.memory()), map(cell.index()), contents[k]);
+        }
+    }
+
     @Override
     protected void copyTerminator(Block old) {
+        if (old.terminator().op == Op.EXIT) storeCellsFor(old.terminator());
         contentsAtEnd[old.id()] = contents;
         super.copyTerminator(old);
     }

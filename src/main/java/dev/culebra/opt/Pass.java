@@ -10,6 +10,7 @@ import java.util.Locale;
 /** The optimiser's passes, and the order in which they run. Each keeps the program's meaning, so any order is right. */
 public enum Pass {
     CLEAN,
+    UNFOLD_RECURSION,
     THREAD_JUMPS,
     FIND_CHECKS,
     UNROLL,
@@ -18,6 +19,7 @@ public enum Pass {
     SIMPLIFY_BY_RANGES,
     MERGE_BYTES,
     HOIST,
+    MELD_ARMS,
     INLINE_MATH,
     TAIL_CALLS,
     INLINE_RECURSION,
@@ -31,6 +33,7 @@ public enum Pass {
     /** These bring loops to the vectoriser in plain form: top-tested, with branches left as branches. */
     public static final List<Pass> BEFORE_VECTORIZING = List.of(
             CLEAN, // Needless parameters would hide counters and constants from all that follows.
+            UNFOLD_RECURSION, // The copies then gain by every pass, as the rest of their loop does.
             THREAD_JUMPS, // An inlined boolean method must be a plain branch before it can be a check.
             FIND_CHECKS, // Checks split no blocks, so loops look smaller to the unroller.
             UNROLL, // This makes the constant indices that the next pass needs.
@@ -39,6 +42,7 @@ public enum Pass {
             SIMPLIFY_BY_RANGES, // This makes the unsigned byte loads that the next pass joins.
             MERGE_BYTES, // Hoisting would part the bytes of a word.
             HOIST, // An invariant math call moves as one instruction, so this comes before inlining.
+            MELD_ARMS, // Two math calls are easier to pair than their bodies.
             INLINE_MATH, // The vectoriser must see into the routines; no earlier pass gains by it.
             CLEAN); // The vectoriser would count dead values in its costs.
 
@@ -73,6 +77,7 @@ public enum Pass {
     private Function run(Function function, Program program) {
         return switch (this) {
             case CLEAN -> Cleaner.run(function);
+            case UNFOLD_RECURSION -> RecursionUnfolder.run(function, program);
             case THREAD_JUMPS -> JumpThreader.run(function);
             case FIND_CHECKS -> CheckFinder.run(function);
             case UNROLL -> Unroller.run(function);
@@ -81,6 +86,7 @@ public enum Pass {
             case SIMPLIFY_BY_RANGES -> RangeSimplifier.run(function, false);
             case MERGE_BYTES -> ByteMerger.run(function);
             case HOIST -> Hoister.run(function);
+            case MELD_ARMS -> ArmMelder.run(function);
             case INLINE_MATH -> Inliner.inlineMath(function, program);
             case TAIL_CALLS -> TailCalls.run(function);
             case INLINE_RECURSION -> Inliner.inlineRecursion(function, program);

@@ -22,6 +22,7 @@ final class FlowGraph {
     private static final int MARGIN = 4;
 
     private final List<Block> blocks;
+    private final HotPath hot;
     private final int[] row;
     private final int[] lane;
     /** This holds how many lanes of each row are taken. */
@@ -29,17 +30,18 @@ final class FlowGraph {
 
     private final StringBuilder svg = new StringBuilder();
 
-    private FlowGraph(Function function) {
+    private FlowGraph(Function function, HotPath hot) {
+        this.hot = hot;
         blocks = function.blocks();
         row = new int[blocks.size()];
         lane = new int[blocks.size()];
         taken = new int[blocks.size()];
     }
 
-    static String draw(Function function) {
+    static String draw(Function function, HotPath hot) {
         int count = function.blocks().size();
         if (count > MAX_BLOCKS) return "<p>" + count + " blocks are too many to draw.</p>";
-        return new FlowGraph(function).draw();
+        return new FlowGraph(function, hot).draw();
     }
 
     private String draw() {
@@ -90,6 +92,7 @@ final class FlowGraph {
 
     private void node(Block block) {
         String kind = block.isCold() ? "cold" : block.loop() == null ? "plain" : "loop";
+        if (hot.contains(block)) kind += " hot";
         svg.append(format(
                 "<g class=\"%s\" data-block=\"%d\" transform=\"translate(%d %d)\">"
                         + "<rect x=\"%d\" width=\"%d\" height=\"%d\" rx=\"4\"/><text y=\"12\">%s</text></g>",

@@ -76,16 +76,20 @@ public final class Page {
                 .append(isOpen ? " open" : "")
                 .append("><summary>");
         columns.append(escape(function.name + " -> " + function.result)).append("</summary>");
-        columns.append(FlowGraph.draw(function)).append("<pre>");
+        HotPath hot = new HotPath(function);
+        columns.append(FlowGraph.draw(function, hot)).append("<pre>");
         int linesLeft = allowance;
         for (Block block : function.blocks()) {
             if (linesLeft-- <= 0) break;
-            appendLine(" class=\"label\" data-block=\"" + block.id() + "\"", block.position(), Printer.label(block));
+            columns.append(hot.contains(block) ? "<div class=\"hot\">" : "<div>");
+            String attributes = " class=\"label\" data-block=\"" + block.id() + "\" title=\"" + hot.describe(block) + "\"";
+            appendLine(attributes, block.position(), Printer.label(block));
             for (Value value : block.body()) {
                 if (linesLeft-- > 0) appendLine("", value.position, "  " + Printer.instruction(value));
             }
             if (linesLeft-- > 0)
                 appendLine("", block.terminator().position, "  " + Printer.instruction(block.terminator()));
+            columns.append("</div>");
         }
         columns.append("</pre></details>");
         return linesLeft;
@@ -145,7 +149,8 @@ public final class Page {
                 <body>
                 <header>
                 <div><h1>%1$s</h1><pre>%3$s</pre>
-                <p>Click a value to follow it through the stages, a block to find it, or a heading to fold its column.</p></div>
+                <p>Click a value to follow it through the stages, a block to find it, or a heading to fold its column.
+                The hot path is marked in red.</p></div>
                 <figure><figcaption>Time per pass</figcaption><ol class="chart">%4$s</ol></figure>
                 </header>
                 <main>

@@ -14,17 +14,22 @@ import java.util.Set;
 final class LoopReporter {
     private LoopReporter() {}
 
-    /** Describes every loop. {@code partly} has the lanes of the loops that were split. */
-    static List<LoopReport> of(LoopChooser choices, Map<Loop, Integer> partly) {
+    /** Describes every loop. {@code mostly} has the lanes of the loops that were pruned, and {@code partly} of those that were split. */
+    static List<LoopReport> of(LoopChooser choices, Map<Loop, Integer> mostly, Map<Loop, Integer> partly) {
         Set<Loop> around = Fission.aroundAny(partly.keySet());
+        around.addAll(Fission.aroundAny(mostly.keySet()));
         List<LoopReport> reports = new ArrayList<>();
         Loop lastVectorised = null;
         for (Loop loop : choices.function.loops()) {
             Position position = loop.header.position();
             VectorPlan plan = choices.planFor(loop);
             Integer lanes = partly.get(loop);
-            if (plan != null || lanes != null) lastVectorised = loop;
-            if (plan != null) {
+            Integer usualLanes = mostly.get(loop);
+            if (plan != null || lanes != null || usualLanes != null) lastVectorised = loop;
+            if (usualLanes != null) {
+                String note = "runs in " + usualLanes + " lanes, and in order around an iteration that takes a rare path";
+                reports.add(new LoopReport(position, usualLanes, false, note));
+            } else if (plan != null) {
                 String note = "runs in " + plan.lanes + " lanes";
                 if (!plan.facts.dependences.hazards.isEmpty()) note += ", or scalar in a call where its arrays overlap";
                 reports.add(new LoopReport(position, plan.lanes, false, note));

@@ -8,9 +8,9 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.emit.LoopSkeleton;
-import dev.culebra.vector.fission.Fission;
 import dev.culebra.vector.plan.LoopChooser;
 import dev.culebra.vector.plan.VectorPlan;
+import dev.culebra.vector.rare.Pruning;
 import dev.culebra.vector.recurrence.PartialSums;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -60,10 +60,10 @@ public final class Vectorizer extends Duplicator {
     static Vectorized run(Function function, Target target, double margin) {
         if (function.loops().isEmpty() && !hasPartialSums(function)) return new Vectorized(function, List.of());
         LoopChooser whole = new LoopChooser(function, target, margin);
-        Fission best = Fission.of(whole, true);
-        boolean changes = !best.choices().isEmpty() || hasPartialSums(function);
+        Pruning best = Pruning.of(whole);
+        boolean changes = !best.choices().isEmpty() || !best.mostly().isEmpty() || hasPartialSums(function);
         Function result = changes ? new Vectorizer(best.choices(), target).run() : best.choices().function;
-        return new Vectorized(result, LoopReporter.of(whole, best.partly()));
+        return new Vectorized(result, LoopReporter.of(whole, best.mostly(), best.partly()));
     }
 
     private static boolean hasPartialSums(Function function) {
@@ -80,11 +80,11 @@ public final class Vectorizer extends Duplicator {
         if (plan != null) {
             if (plan.isSearch()) probe(loop);
             new LoopSkeleton(plan, this, b).emit();
-
             if (header.role() == Block.Role.DRAFT) return;
             replayed = loop;
         }
-        openLoop(header, replayed != null && replayed.contains(header) ? Block.Role.REPLAY : header.role());
+        if (header.role() == Block.Role.TENTATIVE) b.jump(target(header.successors()[1]));
+        else openLoop(header, replayed != null && replayed.contains(header) ? Block.Role.REPLAY : header.role());
     }
 
     /** Runs a few iterations in a scalar copy of the loop. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import net.jqwik.api.Arbitrary;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes random programs that always end and do nothing undefined: structured statements over a few variables of
@@ -14,6 +15,7 @@ import net.jqwik.api.Arbitrary;
  */
 public final class RandomProgram {
     private static final int MAX_LOOP_DEPTH = 3;
+    private static final Access SEEN = Access.indexed(Element.I32, Region.PRIVATE);
 
     /** Where {@code continue} and {@code break} lead. */
     private record Targets(Block next, Block done) {}
@@ -27,6 +29,8 @@ public final class RandomProgram {
     private final List<Targets> loops = new ArrayList<>();
     private Value[] variables;
     private int budget;
+    /** Every exit hands out this local, if there is one. */
+    private @Nullable Value seen;
 
     private RandomProgram(
             Choices random,
@@ -69,6 +73,7 @@ public final class RandomProgram {
         List<Function> callees = random.part(() -> callees(random, exits));
         Function main = new Function("main", List.of(), Type.I64, false);
         RandomProgram generator = new RandomProgram(random, exits, callees, main, vectorBits);
+        if (random.nextInt(3) == 2) generator.newSeenLocal();
         generator.body(random.nextInt(4, 60));
         return new Sample(data, new Program(List.of(generator.b.finish()), Sample.REGIONS.size()), exits);
     }
@@ -116,7 +121,7 @@ public final class RandomProgram {
     private Function recursiveBody(Function self) {
         Value depth = b.parameters()[0];
         Block base = b.block();
-        Block deeper = b.block();
+        Block deeper = way();
         b.branch(b.op(LE, depth, 0), base, deeper);
         b.enter(base);
         b.ret(values.next(Type.I64, 1));
@@ -157,7 +162,9 @@ public final class RandomProgram {
     private void statement() {
         budget--;
         int choice = random.nextInt(40);
-        if (choice < 11) assign();
+        if (choice < 3 && seen != null) useSeenLocal(seen);
+        else if (choice == 10) twinArms();
+        else if (choice < 11) assign();
         else if (choice < 23) accesses.emit();
         else if (choice < 29) conditional();
         else if (choice < 30) switchOver();
@@ -194,14 +201,46 @@ public final class RandomProgram {
     }
 
     private void check(Value condition) {
-        Value[] handedOut = new Value[random.nextInt(3)];
-        for (int k = 0; k < handedOut.length; k++) handedOut[k] = values.next(values.types.get(random.nextInt(5)), 1);
-        exits.add(Arrays.stream(handedOut).map(value -> value.type.kind).toList());
-        b.check(condition, exits.size() - 1, handedOut);
+        List<Value> handedOut = new ArrayList<>();
+        for (int k = random.nextInt(3); k > 0; k--) handedOut.add(values.next(values.types.get(random.nextInt(5)), 1));
+        if (random.nextInt(4) == 3) for (Value variable : variables) if (!variable.type.isVector()) handedOut.add(variable);
+        if (seen != null) handedOut.add(seen);
+        exits.add(handedOut.stream().map(value -> value == seen ? Kind.VOID : value.type.kind).toList());
+        b.check(condition, exits.size() - 1, handedOut.toArray(Value[]::new));
+    }
+
+    private Block way() {
+        return RandomWays.next(random, b);
+    }
+
+    /** Both arms apply one routine or division to operands of their own. */
+    private void twinArms() {
+        Function routine = callees.isEmpty() ? null : values.oneOf(callees);
+        Block[] arms = {way(), way()};
+        Block join = b.block();
+        Value shared = values.leaf(Type.F64);
+        b.branch(values.comparison(Type.BOOL, 1), arms[0], arms[1]);
+        for (Block arm : arms) {
+            if (!b.tryEnter(arm)) continue;
+            Value quotient = b.op(MUL, b.op(DIV, shared, values.next(Type.F64, 1)), shared);
+            Value root = b.op(SQRT, random.nextBoolean() ? quotient : b.op(NEG, quotient));
+            b.jump(join, root, routine == null ? root : call(b, values, routine));
+        }
+        for (Value result : b.enter(join)) absorb(result);
+    }
+
+    private void newSeenLocal() {
+        seen = b.emit(LOCAL, Type.I64, Sample.SEEN_BYTES, null);
+        for (int k = 0; k < 2; k++) b.store(SEEN, seen, b.i32(k), b.i32(k));
+    }
+
+    private void useSeenLocal(Value local) {
+        b.store(SEEN, local, random.nextInt(8) == 7 ? small(1) : b.i32(random.nextInt(2)), values.next(Type.I32, 1));
+        values.scope.add(b.load(SEEN, local, b.i32(random.nextInt(2))));
     }
 
     private void conditional() {
-        Block[] arms = {random.nextInt(8) == 0 ? b.coldBlock() : b.block(), b.block()};
+        Block[] arms = {random.nextInt(8) == 0 ? b.coldBlock() : way(), way()};
         b.branch(condition(), arms[0], arms[1]);
         alternatives(arms);
     }
@@ -231,7 +270,7 @@ public final class RandomProgram {
                 .sorted()
                 .toArray();
         Block[] arms = new Block[keys.length + 1];
-        for (int k = 0; k < arms.length; k++) arms[k] = b.block();
+        for (int k = 0; k < arms.length; k++) arms[k] = way();
         b.switchOn(b.op(MUL, b.op(REM, values.next(Type.I32, 1), 8), stride), keys, arms);
         alternatives(arms);
     }
@@ -283,8 +322,8 @@ public final class RandomProgram {
         variables = Arrays.copyOf(header.params, variables.length);
         values.scope.addAll(List.of(header.params));
         Targets targets = new Targets(b.block(), b.block());
-        Block body = b.block();
-        Block exit = b.block();
+        Block body = way();
+        Block exit = way();
         Op test = random.nextInt(4) == 0 ? LE : LT;
         Value left = step > 0 ? counter : low;
         Value right = step > 0 ? high : counter;

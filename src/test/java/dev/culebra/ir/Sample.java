@@ -2,6 +2,7 @@ package dev.culebra.ir;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.culebra.interp.Execution;
 import dev.culebra.interp.Interpreter;
@@ -15,7 +16,8 @@ import java.util.SplittableRandom;
  * A framed program with the data to run it on. Each run gets fresh copies of the same data.
  *
  * @param seed decides the data
- * @param exits the kinds of the values that each exit hands out
+ * @param exits the kinds of the values that each exit hands out; {@code VOID} stands for the address of a local of
+ *     {@link #SEEN_BYTES} bytes
  */
 public record Sample(long seed, Program program, List<List<Kind>> exits) {
     /** Whatever runs a program: the interpreter or native code. */
@@ -26,6 +28,9 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
         long start(MemorySegment... slots);
 
         long resume(MemorySegment... slots);
+
+        /** Gives the bytes of a local whose address the last exit handed out. */
+        MemorySegment read(long address, long bytes);
     }
 
     /** All that a run leaves behind, with every NaN alike. */
@@ -55,6 +60,8 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
 
     static final int MIN_LENGTH = 96;
 
+    public static final int SEEN_BYTES = Long.BYTES;
+
     public Outcome interpret(Program variant) {
         MemorySegment frame = MemorySegment.ofArray(new long[Frame.WORDS]);
         Execution execution = new Interpreter(variant).newExecution();
@@ -72,6 +79,11 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
             @Override
             public long resume(MemorySegment... slots) {
                 return execution.resume(frame, slots);
+            }
+
+            @Override
+            public MemorySegment read(long address, long bytes) {
+                return execution.read(address, bytes);
             }
         });
     }
@@ -96,7 +108,9 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
         List<Long> values = new ArrayList<>();
         if (status == Frame.RETURNED) values.add(frame.getAtIndex(JAVA_LONG, Frame.RESULT));
         for (Kind kind : status > 0 ? exits.get((int) status) : List.<Kind>of()) {
-            values.add(RandomBits.canonical(kind, frame.getAtIndex(JAVA_LONG, Frame.output(values.size()))));
+            long word = frame.getAtIndex(JAVA_LONG, Frame.output(values.size()));
+            if (kind == Kind.VOID) values.add(machine.read(word, SEEN_BYTES).get(JAVA_LONG_UNALIGNED, 0));
+            else values.add(RandomBits.canonical(kind, word));
         }
         return new Outcome(
                 status,

@@ -41,6 +41,14 @@ class PageTest {
     }
 
     @Test
+    void marksTheHotPath() {
+        String ir = column(Jit.explain(Formula.parse("x + 1")).html(), "translate");
+        assertEquals(2, count(ir, "<div class=\"hot\">"));
+        assertEquals(2, count(ir, "<g class=\"loop hot\""));
+        assertTrue(ir.indexOf("<div class=\"hot\">") > ir.indexOf("b0:"), ir);
+    }
+
+    @Test
     void chartsEachPass() {
         String page = Jit.explain(Formula.parse("x + 1")).html();
         assertTrue(page.contains("<li><span>vectorize</span>"));

@@ -67,6 +67,17 @@ class LoopFormsTest {
                         d.out[i] = steps;
                     }
                 }),
+                inLanes("shallow recursion", d -> {
+                    for (int i = 0; i < d.n; i++) d.y[i] = odd(d.x[i] - 20);
+                }),
+                inLanes("shallow recursion in a sum", d -> {
+                    double sum = 0;
+                    for (double v : d.x) sum += odd(v - 20);
+                    d.result[0] = Double.doubleToLongBits(sum);
+                }),
+                inLanes("recursion that goes deeper than it looks", d -> {
+                    for (int i = 0; i < d.n; i++) d.y[i] = reduced(d.x[i]);
+                }),
                 inLanes("search", d -> {
                     int i = 0;
                     while (i < d.n && d.a[i] < 995) i++;
@@ -168,6 +179,17 @@ class LoopFormsTest {
                 scalar("not known when it starts", d -> {
                     for (int v = d.n; v > 1; v /= 3) d.result[0] += v;
                 }));
+    }
+
+    private static double odd(double x) {
+        if (x < 0) return -odd(-x);
+        if (x > 1) return 2 - odd(1 / x);
+        return x / (1 + Math.sqrt(1 + x * x));
+    }
+
+    private static double reduced(double x) {
+        if (x > 40) return reduced(x - 4) / x;
+        return (1 + x * (2 + x * (3 + x))) / Math.sqrt(1 + x);
     }
 
     private static DynamicTest inLanes(String name, Form form) {

@@ -4,10 +4,12 @@ import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Element;
+import dev.culebra.ir.Frame;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Program;
+import dev.culebra.ir.RandomWays;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Sample;
 import dev.culebra.ir.Type;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A random counted loop in IR, built from the things that the vectoriser treats specially: affine and wild indices,
- * branches, inner loops with breaks, early exits, reductions, running bests and packed stores.
+ * branches, inner loops with breaks, early exits, rare paths, reductions, running bests and packed stores.
  */
 final class RandomLoop {
     private static final Kind[] TEMPORARIES = {Kind.I32, Kind.I32, Kind.I64, Kind.F32, Kind.F64};
@@ -45,6 +47,13 @@ final class RandomLoop {
     private static final Access SCRATCH = Access.indexed(Element.I16, Region.PRIVATE);
     private static final Function SLOW = slow();
 
+    private static final Function RECURSIVE = recursive();
+    /** Exit 2 hands out the scratch array too. */
+    private static final List<List<Kind>> EXITS = List.of(
+            List.of(),
+            List.of(Kind.I32, Kind.I32, Kind.I32, Kind.F32, Kind.I32),
+            List.of(Kind.I32, Kind.I32, Kind.I32, Kind.F32, Kind.I32, Kind.VOID));
+
     private record Exits(Block next, Block out) {}
 
     private final Choices random;
@@ -66,12 +75,26 @@ final class RandomLoop {
     static Sample generate(Choices random) {
         long data = random.nextLong();
         Program program = new Program(List.of(new RandomLoop(random).build()), 10);
-        return new Sample(data, program, List.of(List.of(), List.of(Kind.I32, Kind.I32)));
+        return new Sample(data, program, EXITS);
     }
 
     private static Function slow() {
         Builder b = new Builder(new Function("slow", List.of(Type.I32, Type.F32), Type.F32, true));
         b.ret(b.op(Op.SUB, b.convert(Op.CONVERT, Kind.F32, b.parameters()[0]), b.parameters()[1]));
+        return b.finish();
+    }
+
+    private static Function recursive() {
+        Function function = new Function("recursive", List.of(Type.I32), Type.I32, false);
+        Builder b = new Builder(function);
+        Value n = b.parameters()[0];
+        Block deeper = b.block();
+        Block base = b.block();
+        b.branch(b.op(Op.LT, n, 0), deeper, base);
+        b.enter(deeper);
+        b.ret(b.op(Op.NEG, b.call(function, b.op(Op.NOT, n))));
+        b.enter(base);
+        b.ret(b.op(Op.MUL, n, n));
         return b.finish();
     }
 
@@ -95,6 +118,8 @@ final class RandomLoop {
             low,
             low
         };
+        Value sums = step == 1 && !isNarrow && random.nextInt(6) == 5 ? b.emit(Op.LOCAL, Type.I64, 256, null) : null;
+        if (sums != null) b.emit(Op.SUM_BEGIN, Type.VOID, sums);
         Block header = b.loop(Block.Role.PLAIN, initial);
         Value index = header.params()[INDEX];
         System.arraycopy(header.params(), 0, variables, 0, CARRIED);
@@ -108,6 +133,7 @@ final class RandomLoop {
         else body(exits, 3);
         if (b.isReached(exits.next)) {
             variables = b.enter(exits.next).clone();
+            if (sums != null) b.emit(Op.SUM_ADD, Type.VOID, sums, index, b.op(Op.DIV, b.f64(1), termOf(index)));
             variables[INDEX] = b.op(Op.ADD, index, step);
             if (!used.contains(STEPPED)) variables[STEPPED] = b.op(Op.ADD, variables[STEPPED], stride);
             b.jump(header, Arrays.copyOf(variables, CARRIED));
@@ -115,8 +141,16 @@ final class RandomLoop {
         Value digest = b.i64(0);
         for (Value variable : Arrays.copyOf(b.enter(exits.out), CARRIED))
             digest = b.op(Op.ADD, b.op(Op.MUL, digest, 1_000_003), bits(variable));
+        for (int k = 0; sums != null && k < Frame.PARTIAL_SUMS; k++) {
+            Value sum = b.load(Access.indexed(Element.F64, Region.PRIVATE), sums, b.i32(k));
+            digest = b.op(Op.ADD, b.op(Op.MUL, digest, 1_000_003), bits(sum));
+        }
         b.ret(digest);
         return b.finish();
+    }
+
+    private Value termOf(Value index) {
+        return b.convert(Op.CONVERT, Kind.F64, b.op(Op.OR, b.op(Op.XOR, index, variables[CARRIED]), 1));
     }
 
     private void narrowArithmetic(Exits exits) {
@@ -195,8 +229,8 @@ final class RandomLoop {
     }
 
     private void jumpUnless(Value condition, Block target) {
-        Block on = b.block();
-        Block off = b.block();
+        Block on = RandomWays.next(random, b);
+        Block off = RandomWays.next(random, b);
         b.branch(condition, on, off);
         if (b.tryEnter(off)) b.jump(target, variables.clone());
         b.tryEnter(on);
@@ -215,8 +249,9 @@ final class RandomLoop {
 
     private void statement(int depth) {
         boolean isInner = loops.size() > 1;
-        switch (random.nextInt(depth > 0 ? 16 : 10)) {
+        switch (random.nextInt(depth > 0 ? 18 : 10)) {
             case 0, 1, 2 -> {
+                if (random.nextInt(20) == 19) variables[CARRIED] = b.call(RECURSIVE, expression(Kind.I32, 1));
                 int place = CARRIED + (isNarrow ? random.oneOf(0, 1, 3) : random.nextInt(TEMPORARIES.length));
                 variables[place] = expression(variables[place].type.kind, 3);
             }
@@ -243,8 +278,31 @@ final class RandomLoop {
             }
             case 10, 11, 12 -> fork(depth, condition(), null);
             case 13 -> fork(depth, b.op(Op.AND, expression(Kind.I32, 1), 3), new int[] {0, 2});
-            default -> innerLoop(depth);
+            case 14, 15 -> innerLoop(depth);
+            default -> rarePath(depth);
         }
+    }
+
+    /** An arm that is said to be rare, whether or not it is, and that holds what lanes cannot do. */
+    private void rarePath(int depth) {
+        Value subject = random.nextBoolean() ? variables[INDEX] : expression(Kind.I32, 1);
+        if (random.nextBoolean()) subject = b.op(Op.AND, b.op(Op.XOR, subject, variables[STATE]), random.oneOf(1, 15, 63));
+        Block rare = random.nextBoolean() ? b.coldBlock() : b.block(0.001);
+        Block usual = b.block();
+        Block join = b.block();
+        b.branch(b.op(Op.EQ, subject, random.oneOf(1, 9, 40)), rare, usual);
+        if (b.tryEnter(usual)) b.jump(join, variables.clone());
+        if (b.tryEnter(rare)) {
+            switch (random.nextInt(5)) {
+                case 0 -> advanceState();
+                case 1 -> variables[CARRIED] = b.call(RECURSIVE, variables[CARRIED]);
+                case 2 -> variables[ORDERED] = b.op(Op.DIV, variables[ORDERED], b.f32(3));
+                case 3 -> leaveUnless(b.bool(false), subject);
+                default -> statements(depth - 1, 2);
+            }
+            if (b.isOpen()) b.jump(join, variables.clone());
+        }
+        if (b.isReached(join)) variables = b.enter(join).clone();
     }
 
     private void recurrence(boolean isInner) {
@@ -262,7 +320,7 @@ final class RandomLoop {
         Block join = b.block();
         jumpUnless(random.nextInt(5) == 0 ? b.op(Op.NOT, test) : test, join);
         if (b.isOpen() && which == CURSOR) {
-            b.check(b.op(Op.BELOW, old, b.emit(Op.LENGTH, Type.I32, b.i32(7))), 1, old, variables[SUM]);
+            leaveUnless(b.op(Op.BELOW, old, b.emit(Op.LENGTH, Type.I32, b.i32(7))), old);
             b.store(Access.indexed(Element.I32, Region.INTS), b.i32(7), old, fresh);
             fresh = b.op(Op.ADD, old, 1);
         }
@@ -274,7 +332,7 @@ final class RandomLoop {
 
     private void fork(int depth, Value subject, int @Nullable [] keys) {
         Block[] arms = new Block[keys == null ? 2 : keys.length + 1];
-        Arrays.setAll(arms, k -> random.nextInt(8) == 0 ? b.coldBlock() : b.block());
+        Arrays.setAll(arms, k -> random.nextInt(8) == 0 ? b.coldBlock() : RandomWays.next(random, b));
         Block join = b.block();
         if (keys == null) b.branch(subject, arms[0], arms[1]);
         else b.switchOn(subject, keys, arms);
@@ -349,8 +407,15 @@ final class RandomLoop {
     }
 
     private void require(Value condition, Value culprit) {
-        b.check(condition, 1, culprit, variables[SUM]);
+        leaveUnless(condition, culprit);
         if (!b.isOpen()) throw new Unreachable();
+    }
+
+    private void leaveUnless(Value condition, Value culprit) {
+        List<Value> state = new ArrayList<>(List.of(culprit));
+        for (int place : new int[] {SUM, BEST_AT, ORDERED, STATE}) state.add(variables[place]);
+        if (scratch != null) state.add(scratch);
+        b.check(condition, scratch == null ? 1 : 2, state.toArray(Value[]::new));
     }
 
     private Value condition() {

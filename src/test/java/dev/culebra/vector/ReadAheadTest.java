@@ -7,6 +7,7 @@ import dev.culebra.interp.Interpreter;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Frame;
+import dev.culebra.ir.Function;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Sample;
@@ -17,6 +18,7 @@ import dev.culebra.opt.Pass;
 import dev.culebra.properties.Choices;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -46,7 +48,9 @@ class ReadAheadTest {
         Program program = plain;
         for (Pass pass : Pass.BEFORE_VECTORIZING) program = pass.run(program);
         Vectorized result = Vectorizer.run(program.entry(), isWide ? Target.WIDE : Target.NARROW, 1e9);
-        program = new Program(List.of(result.function()), program.slots);
+        List<Function> bodies = new ArrayList<>(program.functions);
+        bodies.set(0, result.function());
+        program = new Program(bodies, program.slots);
         for (Pass pass : Pass.AFTER_VECTORIZING) program = pass.run(program);
         Verifier.verify(program);
 
@@ -119,6 +123,11 @@ class ReadAheadTest {
             @Override
             public long resume(MemorySegment... slots) {
                 throw new AssertionError("these loops fetch no rows");
+            }
+
+            @Override
+            public MemorySegment read(long address, long bytes) {
+                return execution.read(address, bytes);
             }
         });
     }

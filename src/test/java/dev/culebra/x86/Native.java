@@ -49,6 +49,12 @@ final class Native implements Sample.Machine, AutoCloseable {
         return call(code.resume(), slots);
     }
 
+    @Override
+    @SuppressWarnings("restricted")
+    public MemorySegment read(long address, long bytes) {
+        return MemorySegment.ofAddress(address).reinterpret(bytes);
+    }
+
     private long call(int offset, MemorySegment[] slots) {
         MemorySegment[] padded = Downcalls.emptySlots(slots.length);
         System.arraycopy(slots, 0, padded, 0, slots.length);

@@ -1,6 +1,7 @@
 package dev.culebra.vector.analysis;
 
 import dev.culebra.analysis.Obstacle;
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Usage;
@@ -64,7 +65,9 @@ public final class HoistedTests {
     private void add(Value value, boolean always) {
         (always ? certain : hopedFor).add(value);
         isCertain.put(value, always);
-        if (counter == null && always && value.type == Type.VOID && counts(value.args[0])) counter = value;
+        // The first test of a tentative loop only keeps its count from wrapping.
+        boolean isOwn = value.type == Type.VOID && value.block.role() != Block.Role.TENTATIVE;
+        if (counter == null && always && isOwn && counts(value.args[0])) counter = value;
     }
 
     /** Tells whether the condition sets an end to the window. */

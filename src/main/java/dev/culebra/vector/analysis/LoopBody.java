@@ -58,6 +58,7 @@ public final class LoopBody {
             children.add(new ArrayList<>());
             sequels.add(new ArrayList<>());
             if (block == header) continue;
+            if (block.role() == Block.Role.TENTATIVE) throw new Obstacle("a loop inside it runs in lanes");
             if (block.isLoopHeader() && ++innerLoops > MAX_INNER_LOOPS) {
                 throw new Obstacle("it has more than " + MAX_INNER_LOOPS + " loops inside");
             }
@@ -73,7 +74,7 @@ public final class LoopBody {
         }
         firstId = low;
         lastId = high;
-        privateArrays = new PrivateArrays(values, usage);
+        privateArrays = new PrivateArrays(loop, values, usage);
     }
 
     /** Gives the outermost loop that is around one block and not around the other. */

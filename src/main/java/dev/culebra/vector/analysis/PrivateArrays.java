@@ -1,6 +1,8 @@
 package dev.culebra.vector.analysis;
 
 import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
+import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
@@ -16,7 +18,8 @@ import java.util.Set;
 
 /**
  * The arrays that an iteration makes for itself. Each lane gets its own, interleaved so that element k of all lanes is
- * one run of vectors. Nothing else sees them, so they are written at once, even from an inner loop.
+ * one run of vectors. Nothing else sees them, so they are written at once, even from an inner loop. An exit
+ * may hand one out: only the scalar loop leaves, and it has then made the array again.
  */
 public final class PrivateArrays {
     /** One lane's arrays may take this many bytes in all. */
@@ -29,7 +32,7 @@ public final class PrivateArrays {
     private long bytes;
 
     /** Finds the arrays. An array is cleared where it is made, so one whose every use is in the loop is made there. */
-    PrivateArrays(List<Value> values, Usage usage) {
+    PrivateArrays(Loop loop, List<Value> values, Usage usage) {
         Map<Value, List<Value>> uses = new LinkedHashMap<>();
         for (Value value : values) {
             if (!value.isAccess() || value.memory().op != Op.LOCAL || !usage.isLive(value)) continue;
@@ -40,7 +43,7 @@ public final class PrivateArrays {
         for (Map.Entry<Value, List<Value>> each : uses.entrySet()) {
             Value local = each.getKey();
             Access plain = Access.indexed(each.getValue().get(0).access().element(), Region.PRIVATE);
-            boolean isOwn = usage.count(local) == each.getValue().size();
+            boolean isOwn = usage.count(local) == each.getValue().size() + exitsAfter(each.getValue().get(0), loop, usage);
             for (Value access : each.getValue())
                 isOwn &= access.access().sameAs(plain) && access.index().type == Type.I32;
             long size = local.imm / plain.scale() * plain.element().kind.bits / Byte.SIZE;
@@ -48,6 +51,18 @@ public final class PrivateArrays {
             bytes += size;
             arrays.add(local);
         }
+    }
+
+    /** Counts how often an array is handed out by an iteration that has got past its first access, which makes it. */
+    private static int exitsAfter(Value first, Loop loop, Usage usage) {
+        Loop clearing = LoopBody.outermostLeft(first.block, loop.header);
+        Block made = clearing == null ? first.block : clearing.header;
+        int count = 0;
+        for (Value exit : usage.exitsWith(first.memory())) {
+            boolean isLater = exit.block != first.block || exit.op == Op.EXIT || exit.id > first.id;
+            if (isLater && made.dominates(exit.block)) count++;
+        }
+        return count;
     }
 
     public boolean isLarge() {

@@ -119,7 +119,8 @@ final class Linearizer {
             done.add(subtree(child, new ActiveLanes(mask, false), null), among);
             return;
         }
-        Block taken = child.isCold() ? b.coldBlock() : b.block();
+        boolean isMeasured = child.isMeasured() && !when.isUniform();
+        Block taken = isMeasured && !child.isCold() ? b.block(plan.costs.chanceOfAny(child)) : b.blockLike(child);
         Block skipped = b.block();
         b.branch(when.isUniform() ? when.first() : strips.any(mask), taken, skipped);
         List<MaskedEffects.PendingPath> paths = new ArrayList<>(2);

@@ -83,6 +83,8 @@ public final class LoopSkeleton {
 
         Progress start = new Progress(b.i64(0), List.of(outer.mapAll(variables.toArray(new Value[0]))));
         Value most = windows.mostIterations();
+        StripBuilder strip = new StripBuilder(b, plan.lanes, 1);
+        for (Recurrence recurrence : facts.recurrences.all()) recurrence.prepare(strip, first);
         for (Value load : facts.speculation.guarded) guards.put(load, new PageGuard(b, load, plan.lanes * plan.strips));
         if (facts.body.header.role() == Block.Role.DRAFT) {
             b.jump(scalarLoop, loop(start, most, false).values());
@@ -95,6 +97,7 @@ public final class LoopSkeleton {
 
         b.at(facts.body.header.position());
         Progress reached = Progress.of(b.enter(scalarLoop));
+        for (Recurrence recurrence : facts.recurrences.all()) recurrence.restore(strip, first);
         for (InductionVariable induction : facts.shapes.inductions) {
             if (outer.isLive(induction.param())) outer.bind(induction.param(), induction.after(b, reached.done, outer));
         }

@@ -43,6 +43,10 @@ final class FissionCopier extends Copier {
         FissionPlan split = splits.get(header.loop());
         if (split != null) {
             emit(split);
+            if (header.role() == Block.Role.TENTATIVE) {
+                b.jump(target(header.successors()[1]));
+                return;
+            }
             replayed = header.loop();
         }
         openLoop(header, replayed != null && replayed.contains(header) ? Block.Role.REPLAY : header.role());

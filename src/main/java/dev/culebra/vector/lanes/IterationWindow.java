@@ -85,6 +85,14 @@ public final class IterationWindow {
         endAt(steps(from, ahead != null ? ahead : b.i64(stride > 0 ? extreme : -extreme), stride));
     }
 
+    /** Emits a number that a moving integer must avoid; or, if it has passed that already, one just beyond its type. */
+    Value unlessPassed(Value first, long stride, Value avoided) {
+        Value from = wide(first);
+        long extreme = first.type == Type.I64 ? FAR : 1L << 31;
+        Value isPassed = stride > 0 ? b.op(Op.LT, avoided, from) : b.op(Op.LT, from, avoided);
+        return b.op(Op.SELECT, isPassed, b.i64(stride > 0 ? extreme : -extreme - 1), avoided);
+    }
+
     /** Emits how many strides take a number up to a boundary, or down below it. */
     private Value steps(Value from, Value boundary, long stride) {
         Value distance = stride > 0

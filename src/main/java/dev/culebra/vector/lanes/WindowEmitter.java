@@ -102,6 +102,7 @@ public final class WindowEmitter {
         }
         boolean isEquality = comparison.op == Op.EQ || comparison.op == Op.NE;
         boolean isUpperLimit = isEquality ? stride > 0 : leftMoves == truth;
+        if (isEquality) limit = window.unlessPassed(start, stride, limit);
         long gap = isEquality || (comparison.op == Op.LE) != truth ? 1 : 0;
         if (isUpperLimit) {
             window.keep(start, stride, comparison.op == Op.BELOW ? b.i64(0) : null, b.op(Op.ADD, limit, 1 - gap));

@@ -53,10 +53,15 @@ public final class LoopChooser {
 
     /** Gives the cost of a run of the loop, with the best choice for it and the loops inside. */
     private double choose(Loop loop) {
-        if (loop.header.isCold() || loop.header.role() == Block.Role.REPLAY) return 0;
+        if (loop.header.isCold()) return 0;
+        if (loop.header.role() == Block.Role.REPLAY) {
+            for (Loop inner : loop.children()) choose(inner);
+            return 0;
+        }
         int plansBefore = made;
         int sizeBefore = vectorisedSize;
         double ownCost = OpCosts.ownIteration(loop, frequencies, usage);
+        double rounds = frequencies.rounds(loop);
         double scalar = ownCost;
         for (Loop inner : loop.children()) scalar += choose(inner) * frequencies.perIteration(inner.preheader(), loop);
         try {
@@ -64,17 +69,17 @@ public final class LoopChooser {
             if (sizeAfter > MAX_VECTORISED) {
                 throw new Obstacle("a kernel's vector loops may have only " + MAX_VECTORISED + " instructions in all");
             }
-            VectorPlan plan = new VectorPlan(new LoopFacts(loop, usage), target, ownCost);
-            double vector = plan.costs.perIteration();
+            VectorPlan plan = new VectorPlan(new LoopFacts(loop, usage), frequencies, target, ownCost);
+            double vector = plan.cost(scalar);
             if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
             forgetInside(loop);
             plans.put(loop, plan);
             made++;
             vectorisedSize = sizeAfter;
-            return vector * BlockFrequencies.ROUNDS + LoopCost.SETTING_UP;
+            return Math.min(vector * rounds + LoopCost.SETTING_UP, scalar * rounds);
         } catch (Obstacle obstacle) {
             if (made == plansBefore) missed.put(loop, obstacle.cause());
-            return scalar * BlockFrequencies.ROUNDS;
+            return scalar * rounds;
         }
     }
 

@@ -14,6 +14,7 @@ import dev.culebra.vector.analysis.StoreGroup;
 import dev.culebra.vector.recurrence.CompressIndex;
 import dev.culebra.vector.recurrence.Recurrence;
 import dev.culebra.vector.recurrence.UpdatePoint;
+import java.util.Objects;
 
 /** What a loop would cost as vector code, and the choices that follow from it. */
 public final class LoopCost {
@@ -27,6 +28,8 @@ public final class LoopCost {
     private static final double NARROW_DISCOUNT = 0.85;
     /** An arm that costs more than this for one strip is skipped when no lane takes it. */
     private static final double WORTH_SKIPPING = 8;
+    private static final double SKIP_TEST = 3;
+    private static final double NEARLY_ALWAYS = 0.95;
     /** Lanes wait for the slowest of them, which takes this much longer for each doubling of their number. */
     private static final double DIVERGENCE = 0.15;
     /** If a strip costs less than this, the loop waits for memory rather than for arithmetic. */
@@ -46,6 +49,7 @@ public final class LoopCost {
     private static final int MAX_TREE_DEPTH = 200;
 
     private final LoopFacts facts;
+    private final BlockFrequencies frequencies;
     private final int lanes;
     private final LoopBody body;
     private final Target target;
@@ -55,7 +59,8 @@ public final class LoopCost {
     private double strip;
     private double code;
 
-    LoopCost(LoopFacts facts, int lanes, Target target) throws Obstacle {
+    LoopCost(LoopFacts facts, BlockFrequencies frequencies, int lanes, Target target) throws Obstacle {
+        this.frequencies = frequencies;
         this.facts = facts;
         this.lanes = lanes;
         this.body = facts.body;
@@ -66,24 +71,28 @@ public final class LoopCost {
             UpdatePoint site = recurrence.site();
             if (site != null) subtrees[body.indexOf(site.block)] += recurrence.carriedFromSite().size() * OpCosts.VECTOR_OP;
         }
-        weighBlocks();
+        double[] prices = subtrees.clone();
         sumSubtrees();
+        weighBlocks(prices);
     }
 
     /**
-     * Adds up a strip's cost. Every arm of a fork at which lanes part is paid for, but only one of a fork that they
-     * take alike.
+     * Adds up a strip's cost. Every arm of a fork at which lanes part is paid for, unless it was measured to be
+     * often skipped, but only one of a fork that they take alike.
      */
-    private void weighBlocks() {
+    private void weighBlocks(double[] prices) {
         double[] shares = new double[subtrees.length];
         for (Block block : body.blocks) {
             int own = body.indexOf(block);
             shares[own] = block == body.header ? 1 : shares[body.indexOf(body.parent(block))];
             boolean isTakenAlike = isArm(block) && !facts.shapes.splits(block.dominator());
-            if (isTakenAlike && block.loop() == block.dominator().loop()) shares[own] /= waysOn(block.dominator());
+            if (isArm(block) && block.loop() == block.dominator().loop()) {
+                if (isTakenAlike) shares[own] *= block.isMeasured() ? block.probability() : 1.0 / waysOn(block.dominator());
+                else if (block.isMeasured() && isWorthSkipping(block)) shares[own] = Math.min(shares[own], chanceOfAny(block));
+            }
             if (block.isCold()) continue;
-            code += subtrees[own];
-            strip += subtrees[own] * shares[own] * rounds(block);
+            code += prices[own];
+            strip += prices[own] * shares[own] * rounds(block);
         }
     }
 
@@ -117,7 +126,7 @@ public final class LoopCost {
         double rounds = 1;
         for (Loop inner = block.loop(); inner != null && inner != body.loop; inner = inner.parent()) {
             double wait = facts.shapes.isDivergent(inner) ? DIVERGENCE * Integer.numberOfTrailingZeros(lanes) : 0;
-            rounds *= BlockFrequencies.ROUNDS * (1 + wait);
+            rounds *= frequencies.rounds(inner) * (1 + wait);
         }
         return rounds;
     }
@@ -168,11 +177,32 @@ public final class LoopCost {
         return strip < LIGHT;
     }
 
+    /** Tells whether a trip should test if any lane takes a block, and jump over it if none does. */
     public boolean isWorthSkipping(Block block) {
         double cost = subtrees[body.indexOf(block)];
         if (Double.isInfinite(cost) || (block.isCold() && cost > 0)) return true;
         for (Block sibling : block.dominator().successors()) if (sibling.isCold()) return false;
-        return cost > WORTH_SKIPPING;
+        if (!block.isMeasured()) return cost > WORTH_SKIPPING;
+        double any = chanceOfAny(block);
+        // Lanes that seem always to take an arm may still come in runs that do not, and the test is then well predicted.
+        if (any > NEARLY_ALWAYS) return cost > WORTH_SKIPPING && block.probability() < NEARLY_ALWAYS;
+        return (1 - any) * cost * MAX_STRIPS > SKIP_TEST + OpCosts.MISPREDICTION * Math.min(any, 1 - any);
+    }
+
+    /** Gives the chance that a whole trip has a lane that takes a measured arm, if the lanes choose independently. */
+    public double chanceOfAny(Block arm) {
+        double each = frequencies.perIteration(arm, Objects.requireNonNull(arm.loop()));
+        return 1 - Math.pow(1 - Math.min(each, 1), (double) lanes * MAX_STRIPS);
+    }
+
+    /** Gives the measured chance that an iteration leaves the loop at a test that a trip must make. */
+    double chanceOfLeaving() {
+        double chance = 0;
+        for (Block exit : body.loop.exits()) {
+            if (!exit.isMeasured() || facts.tests.isSettled(exit.dominator().terminator(), true)) continue;
+            chance += exit.probability() * frequencies.perIteration(exit.dominator(), body.loop);
+        }
+        return chance;
     }
 
     /** Gives the fewest iterations for which starting the vector loop pays. */

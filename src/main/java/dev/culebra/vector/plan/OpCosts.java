@@ -16,6 +16,9 @@ public final class OpCosts {
     /** A branch on data costs this much, with its share of mispredictions. */
     static final double BRANCH = 3.5;
 
+    /** A mispredicted branch loses this many cycles. */
+    static final double MISPREDICTION = 15;
+
     /** Each round's share of the misprediction that ends a loop with no counter. */
     private static final double UNFORESEEN_END = 3;
 
@@ -79,6 +82,12 @@ public final class OpCosts {
         return 2.5 * lanes;
     }
 
+    /** Gives the cost of the branch to a way. It is mispredicted no more often than it takes its rarer way. */
+    private static double branch(Block way) {
+        if (!way.isMeasured()) return BRANCH;
+        return Math.min(BRANCH, SCALAR_OP + MISPREDICTION * Math.min(way.probability(), 1 - way.probability()));
+    }
+
     private static boolean isCounted(Loop loop) {
         Value end = loop.header.terminator();
         if (end.op != Op.BRANCH) return false;
@@ -99,7 +108,7 @@ public final class OpCosts {
             boolean forks = ways.length == 2
                     && BlockFrequencies.isLikely(block, ways[0])
                     && BlockFrequencies.isLikely(block, ways[1]);
-            if (forks) price += BRANCH;
+            if (forks) price += branch(ways[0]);
             if (!block.isCold()) cost += price * frequencies.perIteration(block, loop);
         }
         return cost;

@@ -1,5 +1,6 @@
 package dev.culebra.vector.plan;
 
+import dev.culebra.analysis.BlockFrequencies;
 import dev.culebra.analysis.Obstacle;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Op;
@@ -9,6 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Says how a loop is to run as vector code on one machine. */
 public final class VectorPlan {
+    /** After a tentative loop stops, the whole loop runs at least this many iterations in order. */
+    public static final int MIN_STINT = 16;
+
+    /** Trips are kept so short that no more than this share of them is expected to be abandoned. */
+    private static final double MAX_ABANDONED = 0.3;
+
     public final LoopFacts facts;
     public final LoopCost costs;
     public final int lanes;
@@ -25,22 +32,39 @@ public final class VectorPlan {
     /** Without mask registers a masked store takes a dozen cycles on AMD's cores, so a test for all or none pays. */
     public final boolean avoidsMaskedStores;
 
+    /** This is 0 for a search, whose first iterations are scalar anyway. */
+    private final double chanceOfLeaving;
+
     /** {@code scalarCost} is that of one scalar iteration, without the loops inside it. */
-    VectorPlan(LoopFacts facts, Target target, double scalarCost) throws Obstacle {
+    VectorPlan(LoopFacts facts, BlockFrequencies frequencies, Target target, double scalarCost) throws Obstacle {
         this.facts = facts;
         int mostPerTrip = facts.dependences.maxIterations;
         lanes = Math.min(target.vectorBits() / facts.widestKind(), Integer.highestOneBit(mostPerTrip));
-        costs = new LoopCost(facts, lanes, target);
+        costs = new LoopCost(facts, frequencies, lanes, target);
+        chanceOfLeaving = isSearch() ? 0 : costs.chanceOfLeaving();
+        mostPerTrip = (int) Math.clamp(MAX_ABANDONED / chanceOfLeaving, lanes, mostPerTrip);
         strips = Math.min(costs.bestStrips(), Integer.highestOneBit(mostPerTrip / lanes));
         packing = Packing.of(facts, strips);
         minIterations = costs.minIterations(scalarCost);
         avoidsMaskedStores = !target.hasMaskRegisters() && facts.body.header.role() != Block.Role.DRAFT;
     }
 
+    /** Gives the cycles for one iteration, with its share of the trips that are abandoned and done again in order. */
+    double cost(double scalarCost) {
+        int trip = lanes * strips;
+        double replayed = isTentative() ? Math.max(trip, MIN_STINT) : trip / 2.0;
+        double wasted = trip * costs.perIteration() + LoopCost.SETTING_UP + replayed * (scalarCost - costs.perIteration());
+        return costs.perIteration() + chanceOfLeaving * wasted;
+    }
+
+    private boolean isTentative() {
+        return facts.body.header.role() == Block.Role.TENTATIVE;
+    }
+
     /** Tells whether it is a small loop that may well end early, on what it finds. */
     public boolean isSearch() {
         LoopBody body = facts.body;
-        if (!costs.isLight() || !body.loop.children().isEmpty()) return false;
+        if (isTentative() || !costs.isLight() || !body.loop.children().isEmpty()) return false;
         if (body.header.terminator().op != Op.BRANCH || !body.mayLeave(body.header.terminator())) return false;
         for (Block exit : body.loop.exits()) {
             if (!exit.isCold() && !facts.tests.isSettled(exit.dominator().terminator(), true)) return true;

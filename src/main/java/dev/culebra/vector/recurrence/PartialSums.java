@@ -3,6 +3,7 @@ package dev.culebra.vector.recurrence;
 import dev.culebra.analysis.Obstacle;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Frame;
 import dev.culebra.ir.Kind;
@@ -85,9 +86,38 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
         return Frame.PARTIAL_SUMS;
     }
 
+    /** Iterations are not numbered as ints here, so a sum may have any number of terms. */
     @Override
-    public void narrow(IterationWindow window, ClosedForms invariants, Builder b) {
-        window.require(b.op(Op.EQ, place(b, invariants.get(add.args[1]), 0), 0));
+    public void narrow(IterationWindow window, ClosedForms invariants, Builder b) {}
+
+    /** A loop may start at any term, so the sums are rotated until the one that its first iteration adds to is first. */
+    @Override
+    public void prepare(StripBuilder strips, ClosedForms invariants) {
+        rotate(strips, invariants.get(add.args[0]), invariants.get(add.args[1]));
+    }
+
+    @Override
+    public void restore(StripBuilder strips, ClosedForms invariants) {
+        rotate(strips, invariants.get(add.args[0]), strips.b.op(Op.NEG, invariants.get(add.args[1])));
+    }
+
+    private static void rotate(StripBuilder model, Value address, Value distance) {
+        Builder b = model.b;
+        StripBuilder strips = new StripBuilder(b, model.width, Frame.PARTIAL_SUMS / model.width);
+        Value first = place(b, distance, 0);
+        Diamond isNeedless = Diamond.likely(b, b.op(Op.EQ, first, 0));
+        if (isNeedless.enterThen()) isNeedless.give();
+        if (isNeedless.enterElse()) {
+            Value twice = b.emit(Op.LOCAL, Type.I64, 2L * Frame.PARTIAL_SUMS * Double.BYTES, null);
+            Value[] parts = read(strips, address, b.i32(0), strips.yes).parts.clone();
+            for (int s = 0; s < 2 * parts.length; s++) b.store(SUM, twice, b.i32(s * strips.width), parts[s % parts.length]);
+            for (int s = 0; s < parts.length; s++) {
+                parts[s] = b.emit(Op.LOAD, strips.type(Kind.F64), 0, SUM, twice, b.op(Op.ADD, first, s * strips.width));
+            }
+            write(strips, address, b.i32(0), Lanes.vectors(parts), strips.yes);
+            isNeedless.give();
+        }
+        isNeedless.join();
     }
 
     /** The state is the sums if each lane of a trip has one to itself, and else empty. */
@@ -104,7 +134,7 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
     public List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         StripBuilder strips = trip.strips;
         Value address = trip.first.get(add.args[0]);
-        Value number = trip.first.get(add.args[1]);
+        Value number = strips.b.convert(Op.CONVERT, Kind.I32, trip.iteration);
         // The idle lanes of a trip that starts askew lie beyond the last sum.
         Lanes among = trip.mayStartAskew ? active : strips.yes;
         Lanes old = state.isEmpty() ? read(strips, address, number, among) : state.get(0);

@@ -20,6 +20,12 @@ public interface Recurrence {
     /** Lists the parameters of the loop's header that it computes. */
     List<Value> variables();
 
+    /** Emits what must come before all of a loop's vector loops. */
+    default void prepare(StripBuilder strips, ClosedForms invariants) {}
+
+    /** Undoes {@link #prepare}, before the scalar loop. */
+    default void restore(StripBuilder strips, ClosedForms invariants) {}
+
     /** Emits the state before the first trip. */
     List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms invariants);
 

@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Orders the blocks after allocation. Empty ones are skipped, and cold ones go last. A loop is turned so that an
+ * Orders the blocks after allocation. Empty ones are skipped, and cold or unlikely ones go last. A loop is turned so that an
  * iteration takes as few jumps as can be. If its paths merge, the last merge goes on top, where a branch that skips the
  * rest of the body is also the jump back. Otherwise it is made to end in its test: a small header is repeated at the
  * latch, or a latch that follows the test moves to the top.
@@ -26,7 +26,7 @@ final class BlockLayout {
     private final MachineBlock[] destinations;
     /** This holds, for the block at the top of an innermost loop, the one at its bottom. */
     private final @Nullable MachineBlock[] bottoms;
-    /** This holds how many edges lead to each block from blocks that are not cold. */
+    /** This holds how many edges lead to each block from blocks that are in line. */
     private final int[] hotEdges;
 
     BlockLayout(List<MachineBlock> blocks) {
@@ -39,7 +39,7 @@ final class BlockLayout {
         int[] places = new int[blocks.size()];
         for (MachineBlock block : blocks) {
             places[block.index] = order.size();
-            if (destinations[block.index] == block) (block.isCold && block.index > 0 ? cold : order).add(block);
+            if (destinations[block.index] == block) (block.isOutOfLine && block.index > 0 ? cold : order).add(block);
         }
         for (MachineBlock block : order) {
             for (int k = 0; k < block.source.successors().length; k++) hotEdges[successor(block, k).index]++;

@@ -8,10 +8,13 @@ import dev.culebra.x86.asm.Label;
 public final class MachineBlock extends CodeBlock {
     public final Block source;
     public final Label label = new Label();
+    /** This is true if the block goes after those of the usual path. */
+    public final boolean isOutOfLine;
 
-    public MachineBlock(Block source, float frequency) {
-        super(source.id(), frequency, source.isCold());
+    public MachineBlock(Block source, float frequency, boolean isRare, boolean isUnlikely) {
+        super(source.id(), frequency, isRare || source.isCold());
         this.source = source;
+        isOutOfLine = isCold || isUnlikely;
     }
 
     public Node last() {

@@ -3,6 +3,7 @@ package dev.culebra.x86.select;
 import static dev.culebra.x86.select.NodeBuilder.size;
 
 import dev.culebra.analysis.BlockFrequencies;
+import dev.culebra.analysis.UnlikelyArms;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
@@ -33,6 +34,12 @@ import java.util.List;
 public final class Selector {
     /** This keeps the allocator's sums finite in a deep nest. */
     private static final double MAX_FREQUENCY = 1e30;
+
+    /** An arm that is taken less often than this counts as cold, so that it does its own spilling. */
+    private static final double RARE = 1.0 / 100;
+
+    /** An arm that is taken less often than this is laid out apart, so that the usual path takes no jump. */
+    private static final double UNLIKELY = 1.0 / 10;
 
     private final Procedure procedure;
     private final NodeBuilder code;
@@ -76,8 +83,11 @@ public final class Selector {
     private void createBlocks() {
         List<MachineBlock> blocks = procedure.blocks;
         BlockFrequencies frequencies = BlockFrequencies.forAllocation(procedure.function);
+        boolean[] isRare = UnlikelyArms.below(RARE, procedure.function);
+        boolean[] isUnlikely = UnlikelyArms.below(UNLIKELY, procedure.function);
         for (Block block : procedure.function.blocks()) {
-            blocks.add(new MachineBlock(block, (float) Math.min(frequencies.of(block), MAX_FREQUENCY)));
+            float frequency = (float) Math.min(frequencies.of(block), MAX_FREQUENCY);
+            blocks.add(new MachineBlock(block, frequency, isRare[block.id()], isUnlikely[block.id()]));
         }
         for (MachineBlock block : blocks) {
             for (Block successor : block.source.successors()) block.addSuccessor(blocks.get(successor.id()));
