@@ -15,9 +15,6 @@ public final class BindingCost {
     public static BindingCost of(Translation translation) {
         BindingCost cost = new BindingCost();
         for (AccessPath path : translation.paths()) if (path.isCostly()) cost.steps.add(path);
-        for (Translation.Slot slot : translation.slots()) {
-            if (slot.path() != null && slot.type() == boolean[].class) cost.arrays.add(slot.path());
-        }
         for (Assumption assumption : translation.assumptions()) {
             if (assumption.test() == Assumption.Test.CONTENTS) cost.arrays.add(assumption.paths()[0]);
         }
@@ -34,15 +31,6 @@ public final class BindingCost {
         long bytes = 0;
         for (AccessPath step : steps) bytes += step.cost.bytes(step, values);
         for (AccessPath array : arrays) bytes += PathCost.bytesIn(values[array.id]);
-        return bytes;
-    }
-
-    /** The part of {@link #bytes} that a call is spared if it has the same strings as the call before. */
-    public long stringBytes(@Nullable Object[] values) {
-        long bytes = 0;
-        for (AccessPath step : steps) {
-            if (step.cost == PathCost.COPY && values[step.operands[0].id] instanceof String text) bytes += PathCost.bytesIn(text);
-        }
         return bytes;
     }
 }

@@ -5,8 +5,8 @@ import dev.culebra.classfile.Refusal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the copies that native code reads in place of a string, a list of rows or a {@code boolean[]}. Java needs no
- * such copy, so a large one could exhaust a heap in which the program fits.
+ * Bounds the copies that are made outside staging: of a list of rows that are fetched, of a fetched {@code boolean[]},
+ * and of a new one that Java sees. Java needs no such copy, so a large one could exhaust a heap in which the program fits.
  */
 public final class CopyLimit {
     public static final int BYTES = 16 << 20;

@@ -10,12 +10,10 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
-import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +27,8 @@ public enum PathStep {
     EQUAL(boolean.class, Object.class, Object.class),
     UNWRAP(Object.class, UnaryOperator.class, Object.class),
     CAPTURE(Object.class, int.class, Object.class),
-    CHARS(Object.class, AtomicReference.class, Object.class),
+    NARROW(int.class, Object.class, int.class),
+    PRODUCT(int.class, int.class, int.class),
 
     COPYABLE(boolean.class, Object.class),
     PLAIN(boolean.class, ListViews.class, Object.class),
@@ -91,7 +90,7 @@ public enum PathStep {
 
     public PathCost cost() {
         return switch (this) {
-            case CHARS, ROWS -> PathCost.COPY;
+            case ROWS -> PathCost.COPY;
             case OPEN -> PathCost.STAGE;
             case WINDOW -> PathCost.WINDOW;
             default -> PathCost.FIXED;
@@ -133,6 +132,17 @@ public enum PathStep {
         if (array instanceof int[] ints) return ints[index];
         if (array instanceof double[] doubles) return Double.doubleToRawLongBits(doubles[index]);
         return Primitives.bitsOf(Array.get(array, index));
+    }
+
+    /** Gives a character of a string or an element of a {@code boolean[]}, or 0 if there is none. */
+    private static int narrow(Object container, int index) {
+        if (index < 0 || index >= size(container)) return 0;
+        return container instanceof String text ? text.charAt(index) : ((boolean[]) container)[index] ? 1 : 0;
+    }
+
+    /** Multiplies two lengths, counting each as at least 1, and gives the largest int if the product is larger. */
+    private static int product(int a, int b) {
+        return (int) Math.min((long) Math.max(a, 1) * Math.max(b, 1), Integer.MAX_VALUE);
     }
 
     private static int ordinal(@Nullable Object constant) {
@@ -205,28 +215,6 @@ public enum PathStep {
 
     private static Object locale() {
         return Locale.getDefault();
-    }
-
-    public static MethodHandle newCharsReader() {
-        return CHARS.handle().bindTo(new AtomicReference<>());
-    }
-
-    @SuppressWarnings("ArrayRecordComponent")
-    private record Copy(String text, char[] chars) {}
-
-    /** A string never changes, so the last copy serves for as long as the GC leaves it. Null if none fits. */
-    private static @Nullable Object chars(AtomicReference<WeakReference<Copy>> last, Object string) {
-        WeakReference<Copy> weak = last.get();
-        Copy copy = weak == null ? null : weak.get();
-        if (copy == null || copy.text != string) {
-            try {
-                copy = new Copy((String) string, ((String) string).toCharArray());
-                last.set(new WeakReference<>(copy));
-            } catch (OutOfMemoryError noRoom) {
-                return null;
-            }
-        }
-        return copy.chars;
     }
 
     /** All of a buffer, by way of a duplicate: another thread may be moving the position of the buffer itself. */

@@ -27,6 +27,7 @@ public interface Recipe {
     public final class Maker {
         final Exit.Values values;
         private final IdentityHashMap<Recipe, @Nullable Object> made = new IdentityHashMap<>();
+        private final NestedArrays grids = new NestedArrays();
         private final Map<Long, @Nullable Object> numbered = new HashMap<>();
         private final IdentityHashMap<byte[], boolean[]> converted = new IdentityHashMap<>(0);
 
@@ -106,6 +107,16 @@ public interface Recipe {
         @Override
         public @Nullable Object make(Maker maker) throws Throwable {
             return Objects.requireNonNull(StagingArea.among(maker.values.paths())).objectAt(set, maker.intOf(position));
+        }
+    }
+
+    /** Gives a nested array, or a row of it, that native code has kept in one flat array. */
+    record InGrid(Recipe flat, Recipe[] lengths, int depth, Recipe position) implements Recipe {
+        @Override
+        public Object make(Maker maker) throws Throwable {
+            int[] sizes = new int[lengths.length];
+            for (int k = 0; k < sizes.length; k++) sizes[k] = maker.intOf(lengths[k]);
+            return maker.grids.arrayAt(Objects.requireNonNull(maker.make(flat)), sizes, depth, maker.intOf(position));
         }
     }
 

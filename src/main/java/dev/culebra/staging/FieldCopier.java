@@ -8,7 +8,7 @@ abstract class FieldCopier {
      * Fills some positions of the set's columns, and of the sets that its fields lead to. Gives false if a reference is
      * not one of its set's variants. The arrays are those of {@link StagingBuffers}.
      */
-    boolean read(@Nullable Object[][] objects, Object[] columns, int from, int to) {
+    boolean read(@Nullable Object[][] objects, Object[] columns, @Nullable Object[] outsiders, int from, int to) {
         throw new AbstractMethodError();
     }
 

@@ -29,7 +29,7 @@ import org.objectweb.asm.Opcodes;
  * }</pre>
  */
 final class FieldCopierWriter {
-    private static final MethodType READ = MethodType.methodType(boolean.class, Object[][].class, Object[].class, int.class, int.class);
+    private static final MethodType READ = MethodType.methodType(boolean.class, Object[][].class, Object[].class, Object[].class, int.class, int.class);
     private static final MethodType WRITE = MethodType.methodType(void.class, Object[][].class, Object[].class, Object[].class, int.class, int.class);
 
     private final MethodWriter code;
@@ -181,6 +181,11 @@ final class FieldCopierWriter {
         if (attribute.column != null) pushPlace(attribute.column);
         code.push(MethodHandle.class, attribute.getter);
         code.load(object);
+        for (int operand : attribute.operands) {
+            code.load(code.parameters.get(2));
+            code.push(operand);
+            code.loadElement(Object.class);
+        }
         code.invokeExact(attribute.getter.type());
         if (attribute.column != null) code.storeElement(attribute.column.type);
         else read(Objects.requireNonNull(attribute.values), code.store(Object.class));

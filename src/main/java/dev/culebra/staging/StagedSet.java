@@ -33,6 +33,9 @@ public final class StagedSet {
         final Object key;
         final MethodHandle getter;
 
+        /** These are the numbers of the outsiders that the getter takes after the object. */
+        int[] operands = {};
+
         @Nullable
         Column column;
 

@@ -6,6 +6,7 @@ import dev.culebra.staging.StagedSet.Contents;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ public final class StagingArea {
     // These costs were measured on a Zen 3, with the data in the cache.
     private static final double NANOS_PER_BYTE = 0.05;
     private static final double NANOS_PER_POSITION = 0.6;
-    private static final double NANOS_PER_CONTAINER = 5;
+    private static final double NANOS_PER_CALL = 5;
 
     private final StagingPlan plan;
     private final StagingBuffers buffers;
@@ -182,7 +183,7 @@ public final class StagingArea {
         reserveFields(set, count);
         FieldCopier copier = Objects.requireNonNull(plan.copiers[set.number]);
         for (int from = 0; from < count; from += POSITIONS_PER_CALL) {
-            if (!copier.read(buffers.objects, buffers.columns, from, Math.min(from + POSITIONS_PER_CALL, count))) return false;
+            if (!copier.read(buffers.objects, buffers.columns, outsiders, from, Math.min(from + POSITIONS_PER_CALL, count))) return false;
         }
         keepOriginals(set, count);
         return true;
@@ -325,7 +326,9 @@ public final class StagingArea {
     public double nanos() {
         double nanos = buffers.bytes() * NANOS_PER_BYTE;
         for (StagedSet set : plan.sets) {
-            nanos += buffers.countOf(set) * (NANOS_PER_POSITION + set.contents.size() * NANOS_PER_CONTAINER);
+            int calls = set.contents.size();
+            for (Attribute attribute : set.attributes) if (attribute.key instanceof List) calls++;
+            nanos += buffers.countOf(set) * (NANOS_PER_POSITION + calls * NANOS_PER_CALL);
         }
         return nanos;
     }

@@ -114,6 +114,18 @@ public final class StagingPlan {
         return attribute.values;
     }
 
+    /** Takes the next outsider as an operand of a getter, and gives its number. */
+    public int addOperand() {
+        return outsiders++;
+    }
+
+    /** Says that the getter which was added last to this set takes these outsiders after the object. */
+    public void passOperands(StagedSet owner, int[] operands) {
+        Attribute attribute = owner.attributes.getLast();
+        attribute.operands = operands;
+        if (attribute.values != null) attribute.values.keepsObjects = true;
+    }
+
     /** Adds the lengths of the arrays, lists or strings of this class in a set. */
     public Contents addContents(StagedSet owner, Class<?> type, int width) {
         Contents contents = new Contents(owner, type, width);
@@ -151,9 +163,10 @@ public final class StagingPlan {
         return outsiderIdentities;
     }
 
-    /** Takes the next outsider as the next one in {@link #outsiderIdentities}. */
-    public void addComparedOutsider() {
+    /** Takes the next outsider as one that is compared, and gives its place in {@link #outsiderIdentities}. */
+    public int addComparedOutsider() {
         compared.add(outsiders++);
+        return compared.size() - 1;
     }
 
     /**

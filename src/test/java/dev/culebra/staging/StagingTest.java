@@ -19,6 +19,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -249,5 +250,68 @@ class StagingTest {
             assertEquals(1000, bodies[k].hits);
             assertEquals(2000, rows[k][0] + rows[k][1]);
         }
+    }
+
+    @Test
+    void readsAndWritesBooleans() {
+        agrees(UNSHARED, w -> {
+            for (int i = 1; i < w.grid.length; i++) {
+                for (int j = 0; j < w.grid.length; j++) w.grid[i][j] = w.grid[i - 1][j] ^ w.flags[j] ^ w.flags[2];
+                w.flags[i] = !w.flags[i - 1];
+            }
+            return w.flags[0];
+        });
+        agrees(EnumSet.complementOf(EnumSet.of(Twist.SHARED)), w -> {
+            boolean[] now = w.flags;
+            boolean[] next = w.grid[5];
+            for (int step = 0; step < 3; step++) {
+                for (int j = 1; j < 30; j++) next[j] = now[j] != now[j - 1];
+                boolean[] t = now;
+                now = next;
+                next = t;
+            }
+            return now == w.flags;
+        });
+    }
+
+    @Test
+    void readsEachElementsString() {
+        Map<String, Double> rates = Map.of("n1", 2.0, "n17", 0.5);
+        agrees(ALL, w -> {
+            double total = w.text.charAt(0);
+            for (Option o : w.options) {
+                for (char c : o.name().toCharArray()) total += c * w.text.charAt(c % w.text.length());
+                if (o.name().equals("n3") || w.text.endsWith(o.name()) || o.name().startsWith(w.text)) total++;
+                Double rate = rates.get(o.name());
+                if (rate != null) total += rate;
+                switch (o.name()) {
+                    case "n4" -> total *= 0.5;
+                    case "n5" -> total -= o.name().charAt(o.days().length - 1);
+                    default -> {}
+                }
+            }
+            return total;
+        });
+    }
+
+    @Test
+    void makesNestedArrays() {
+        agrees(ALL, w -> {
+            int n = w.a.length;
+            double[][] c = new double[n][n + 1];
+            double[][] d = new double[n][n + 1];
+            for (int step = 0; step < 3; step++) {
+                for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) c[i][j + 1] = d[j][i] + w.a[i][j];
+                double[][] t = c;
+                c = d;
+                d = t;
+            }
+            return new Object[] {d, n == 0 ? null : c[2], n > 3 && c[3] == d[3], n > 3 && c[3] == c[n - 33]};
+        });
+        agrees(ALL, w -> {
+            boolean[][][] seen = new boolean[w.cube.length][3][w.a.length];
+            for (int i = 0; i < seen.length; i++) seen[i][i % 3][2 * i] = w.flags[i];
+            return seen;
+        });
     }
 }

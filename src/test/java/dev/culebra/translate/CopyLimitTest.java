@@ -11,12 +11,13 @@ import dev.culebra.binding.Assumption;
 import dev.culebra.binding.BindingCost;
 import dev.culebra.binding.CopyLimit;
 import dev.culebra.binding.Translation;
+import dev.culebra.staging.StagingPlan;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** What binding copies is bounded, and is counted. */
 class CopyLimitTest {
-    private static final String TOO_LARGE = "needs a copy of more than 16 MB";
+    private static final String TOO_LARGE = "needs a copy of more than";
 
     private static Assumption bind(Translation translation, Oracle.Code code, Consumer<Data> setUp, Object[] values) {
         Data data = new Data();
@@ -44,19 +45,19 @@ class CopyLimitTest {
 
     @Test
     void aLargeCopyIsRefused() {
-        boolean[] flags = new boolean[CopyLimit.BYTES + 1];
-        isBounded(new boolean[9], flags, (n, d) -> ((boolean[]) d.extra)[n]);
+        boolean[] flags = new boolean[StagingPlan.MAX_BYTES + 1];
+        isBounded(new boolean[9], flags, (n, d) -> ((boolean[]) d.extra)[d.ints[n]]);
         boolean[][] nested = new boolean[9][9];
         nested[8] = flags;
         isBounded(new boolean[9][9], nested, (n, d) -> ((boolean[][]) d.extra)[d.ints[n]][0]);
-        isBounded("text", "a".repeat(CopyLimit.BYTES / 2 + 1), (n, d) -> ((String) d.extra).charAt(n));
+        isBounded("text", "a".repeat(StagingPlan.MAX_BYTES / 2 + 1), (n, d) -> ((String) d.extra).charAt(d.ints[n]));
         refuses(TOO_LARGE, (n, d) -> new boolean[n * CopyLimit.BYTES]);
     }
 
     @Test
     void copiesAreCounted() {
-        assertEquals(3, bytes(d -> {}, (n, d) -> d.flags[n]));
-        assertEquals(8, bytes(d -> d.extra = "text", (n, d) -> ((String) d.extra).charAt(n)));
+        assertEquals(0, bytes(d -> {}, (n, d) -> d.flags[n]));
+        assertEquals(0, bytes(d -> d.extra = "text", (n, d) -> ((String) d.extra).charAt(n)));
         assertEquals(10, bytes(d -> d.extra = "text", (n, d) -> ((String) d.extra).indexOf("x")));
     }
 

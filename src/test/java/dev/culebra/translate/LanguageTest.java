@@ -329,7 +329,6 @@ class LanguageTest {
 
     @Test
     void refusesWhatNativeCodeCannotHold() {
-        refuses("boolean[]", (n, d) -> d.flags[n] = true);
         refuses("a store of a reference into the field Data.out", (n, d) -> d.out = d.ints);
         refuses("a store of a reference into an array", (n, d) -> d.rows[n] = d.ints);
         refuses("larger than 64 KB", (n, d) -> Jit.range(n).sumLong(i -> (new long[9000])[i]));

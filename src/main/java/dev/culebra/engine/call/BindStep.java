@@ -3,7 +3,6 @@ package dev.culebra.engine.call;
 import static org.objectweb.asm.Opcodes.IFEQ;
 import static org.objectweb.asm.Opcodes.IFNE;
 import static org.objectweb.asm.Opcodes.IFNONNULL;
-import static org.objectweb.asm.Opcodes.IFNULL;
 import static org.objectweb.asm.Opcodes.IF_ACMPEQ;
 import static org.objectweb.asm.Opcodes.IF_ACMPNE;
 import static org.objectweb.asm.Opcodes.LCMP;
@@ -14,7 +13,6 @@ import dev.culebra.binding.Translation;
 import dev.culebra.classfile.Edition;
 import dev.culebra.classgen.MethodWriter;
 import dev.culebra.classgen.MethodWriter.Local;
-import dev.culebra.engine.code.SlotContents;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -140,30 +138,6 @@ sealed interface BindStep {
                     code.jump(IFEQ, binder.miss);
                 }
             }
-        }
-    }
-
-    /** Copies a {@code boolean[]} to bytes, since no segment can be made of it. */
-    record CopyBooleans(int id, int array) implements BindStep {
-        @Override
-        public boolean run(@Nullable Object[] arguments, @Nullable Object[] values) {
-            values[id] = SlotContents.bytesIfRoom((boolean[]) Objects.requireNonNull(values[array]));
-            return values[id] != null;
-        }
-
-        @Override
-        public void emit(BinderWriter binder, MethodWriter code) {
-            binder.load(array);
-            code.cast(boolean[].class);
-            code.callStatic(SlotContents.class, "bytesIfRoom", byte[].class, boolean[].class);
-            binder.define(id, code.store(Object.class));
-            binder.load(id);
-            code.jump(IFNULL, binder.miss);
-        }
-
-        @Override
-        public String obstacle() {
-            return "reads a boolean[], and the heap has no room for a copy of it\n  Use a byte[].";
         }
     }
 

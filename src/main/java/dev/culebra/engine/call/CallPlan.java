@@ -176,9 +176,6 @@ public final class CallPlan {
         slotValues.add(value);
         if (value < 0) {
             filling.add(new FrameStep.EmptySlot(slot));
-        } else if (type == boolean[].class) {
-            binding.add(new BindStep.CopyBooleans(valueCount, value));
-            filling.add(new FrameStep.FilledSlot(slot, valueCount++, byte[].class));
         } else {
             boolean holdsReferences = type.isArray() && !type.componentType().isPrimitive();
             filling.add(new FrameStep.FilledSlot(slot, value, holdsReferences ? Object[].class : type));

@@ -44,16 +44,7 @@ public final class SlotContents {
         return array;
     }
 
-    /** As {@link #bytesOf}, but gives null if the heap has no room, since Java would need none. */
-    public static byte @Nullable [] bytesIfRoom(boolean[] array) {
-        try {
-            return bytesOf(array);
-        } catch (OutOfMemoryError noRoom) {
-            return null;
-        }
-    }
-
-    /** No segment can be made of a {@code boolean[]}, so compiled code reads a copy. */
+    /** No segment can be made of a {@code boolean[]}, so a row that is fetched is a copy. */
     private static byte[] bytesOf(boolean[] array) {
         byte[] bytes = new byte[array.length];
         for (int k = 0; k < bytes.length; k++) bytes[k] = array[k] ? (byte) 1 : 0;

@@ -86,7 +86,6 @@ final class ParallelCheck implements BoundValues {
         Object second = call.slot(other);
         if (!(first instanceof MemorySegment || second instanceof MemorySegment))
             return first != null && first == second;
-        if (first instanceof boolean[] || second instanceof boolean[]) return false;
         return Segments.overlap(SlotContents.segmentOf(first), SlotContents.segmentOf(second));
     }
 }

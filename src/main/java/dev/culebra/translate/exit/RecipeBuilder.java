@@ -19,10 +19,11 @@ import dev.culebra.translate.state.Library;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Chars;
 import dev.culebra.translate.state.Ref.Choice;
+import dev.culebra.translate.state.Ref.Grid;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
-import dev.culebra.translate.state.Ref.Slice;
 import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Ref.Virtual.Identity;
@@ -145,11 +146,8 @@ final class RecipeBuilder {
         if (value instanceof Choice choice) {
             return new Recipe.OneOf(word(choice.selector, int.class), all(choice.options, Object.class));
         }
-        if (value instanceof Slice slice) {
-            if (areArraysBlank) return blank(slice.type, slice.length);
-            requireRestart("a row of a copied array");
-            throw arrayMemory.restartWithoutCopying(slice.source);
-        }
+        if (value instanceof Chars chars) return areArraysBlank ? blank(char[].class, arrayMemory.lengthOf(chars)) : chars(chars);
+        if (value instanceof Grid grid) return areArraysBlank ? blank(grid.type, arrayMemory.lengthOf(grid)) : grid(grid);
         if (value instanceof Local local) return areArraysBlank ? blank(local.type, local.length) : inMemory(local);
         return value instanceof Virtual object ? once(object) : new Recipe.Constant(null);
     }
@@ -175,6 +173,23 @@ final class RecipeBuilder {
 
     private Recipe blank(Class<?> type, Value length) {
         return new Recipe.NewArray(type.getComponentType(), word(length, int.class), NONE);
+    }
+
+    /** Nothing has written the array, so Java can make it now. Two of them might be one array, which nothing records. */
+    private Recipe chars(Chars chars) {
+        for (Ref other : objects.keySet()) {
+            if (!(other instanceof Chars) || other == chars) continue;
+            requireRestart("two results of toCharArray");
+            throw arrayMemory.restartWithoutViewingChars();
+        }
+        MethodHandle copier = MemberAccess.publicMethod(String.class, "toCharArray", char[].class);
+        objects.putIfAbsent(chars, new Recipe.Call(copier, new Recipe[] {of(chars.string, Object.class)}));
+        return Objects.requireNonNull(objects.get(chars));
+    }
+
+    private Recipe grid(Grid grid) {
+        Recipe[] lengths = all(grid.lengths.toArray(), int.class);
+        return new Recipe.InGrid(of(grid.flat, Object.class), lengths, grid.depth, word(grid.position, int.class));
     }
 
     private Recipe inSlot(Row row) {

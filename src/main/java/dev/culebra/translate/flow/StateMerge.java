@@ -14,10 +14,11 @@ import dev.culebra.translate.state.LocalsAndStack;
 import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Chars;
 import dev.culebra.translate.state.Ref.Choice;
+import dev.culebra.translate.state.Ref.Grid;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
-import dev.culebra.translate.state.Ref.Slice;
 import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Ref.Virtual.Identity;
@@ -340,14 +341,21 @@ final class StateMerge {
         if (ref instanceof Staged || other instanceof Staged) {
             return ref instanceof Staged a && other instanceof Staged b && a.set == b.set;
         }
+        if (ref instanceof Chars || other instanceof Chars) {
+            return ref instanceof Chars a && other instanceof Chars b && (a.string == b.string || (a.string instanceof Staged && canJoin(a.string, b.string)));
+        }
+        if (ref instanceof Grid || other instanceof Grid) {
+            return ref instanceof Grid a && other instanceof Grid b && a.depth == b.depth && canJoin(a.flat, b.flat);
+        }
+        // A boolean[] from outside has no slot.
+        if (Ref.classOf(ref) == boolean[].class && (ref instanceof Bound || other instanceof Bound)) return false;
         if (ref instanceof Virtual a && other instanceof Virtual b) {
             return a.shape == b.shape && canRename(a) && canRename(b) && sizeOf(a) == sizeOf(b);
         }
         if (ref instanceof Virtual a) return other instanceof Bound && canCopyBound(a);
         if (other instanceof Virtual b) return ref instanceof Bound && canCopyBound(b);
-        if (ref instanceof Slice a) return other instanceof Slice b && a.source == b.source;
         if (ref instanceof Local a) return other instanceof Local b && (a.age == Local.TABLE) == (b.age == Local.TABLE);
-        return !(other instanceof Local || other instanceof Slice) && Primitives.isArrayAtAnyDepth(Ref.classOf(ref));
+        return !(other instanceof Local) && Primitives.isArrayAtAnyDepth(Ref.classOf(ref));
     }
 
     private static boolean isNull(Ref ref) {
@@ -392,7 +400,8 @@ final class StateMerge {
         if (virtual != null) return areSame ? itself(virtual) : object(members, virtual, false);
         if (first instanceof Local local) return locals(members, local, location);
         if (first instanceof Staged object) return staged(members, object, location);
-        if (first instanceof Slice slice) return slices(members, slice, location);
+        if (first instanceof Chars chars) return chars(members, chars, location);
+        if (first instanceof Grid grid) return grids(members, grid, location);
         if (first instanceof Row || !areSame) return rows(members, first, location);
         shape.add(first);
         return first;
@@ -423,21 +432,31 @@ final class StateMerge {
         return position == first.position ? first : new Staged(first.set, first.tag, position, first.sample);
     }
 
-    private Ref slices(@Nullable Ref[] members, Slice first, long location) {
-        @Nullable Object[] starts = new Object[members.length];
-        @Nullable Object[] lengths = new Object[members.length];
+    private Ref chars(@Nullable Ref[] members, Chars first, long location) {
+        @Nullable Ref[] strings = new Ref[members.length];
+        for (int k = 0; k < members.length; k++) if (members[k] instanceof Chars chars) strings[k] = chars.string;
+        shape.add(Chars.class);
+        Ref string = group(strings, location);
+        return string == first.string ? first : new Chars(string);
+    }
+
+    private Ref grids(@Nullable Ref[] members, Grid first, long location) {
+        int count = first.lengths.size();
+        @Nullable Ref[] flats = new Ref[members.length];
+        @Nullable Object[][] parts = new Object[count + 1][members.length];
         for (int k = 0; k < members.length; k++) {
-            if (!(members[k] instanceof Slice slice)) continue;
-            starts[k] = slice.start;
-            lengths[k] = slice.length;
+            if (!(members[k] instanceof Grid grid)) continue;
+            flats[k] = grid.flat;
+            for (int d = 0; d < count; d++) parts[d][k] = grid.lengths.get(d);
+            parts[count][k] = grid.position;
         }
-        shape.add(List.of(Slice.class, first.source));
-        Value slot = here.b().i32((int) first.slot.imm);
-        Value start = partOfReference(Type.I32, starts, location);
-        Value length = partOfReference(Type.I32, lengths, location);
-        return start == first.start && length == first.length
-                ? first
-                : new Slice(first.type, first.source, slot, start, length);
+        shape.add(List.of(Grid.class, first.type, first.depth));
+        Ref flat = group(flats, location);
+        List<Value> lengths = new ArrayList<>();
+        for (int d = 0; d < count; d++) lengths.add(partOfReference(Type.I32, parts[d], location));
+        Value position = partOfReference(Type.I32, parts[count], location);
+        boolean isFirst = flat == first.flat && lengths.equals(first.lengths) && position == first.position;
+        return isFirst ? first : new Grid(first.type, flat, lengths, first.depth, position, first.site);
     }
 
     private Ref locals(@Nullable Ref[] members, Local first, long location) {

@@ -98,8 +98,9 @@ public final class Walker {
         var initialisation = new InitialisationOrder(here, paths, exits);
 
         var hints = new ConstantHints(here, findings, paths, frameLayout, loopNest, specialisations);
+        frozenArrays = new FrozenArrays(findings, paths);
         var sources = new StagedSources(here, findings, paths, outside, staged, hints);
-        stagingPaths = new StagingPaths(findings, paths, frameLayout, outside, staged, sources);
+        stagingPaths = new StagingPaths(findings, paths, frameLayout, outside, staged, sources, frozenArrays);
         var chooser = new RefChooser(here, outside, arrayMemory);
         var fieldVariables = new FieldVariables(here, findings, paths, writtenFields, outside);
         var enumFields = new EnumFields(here, memberAccess, findings, paths, outside, arrayMemory, chooser, fieldVariables);
@@ -107,9 +108,8 @@ public final class Walker {
         var objectOps = new ObjectOps(here, library, paths, virtuals, outside, exits, initialisation, staged);
         var rowFetches = new RowFetches(here, frameLayout, exits);
         var elementAccess = new ElementAccess(here, findings, paths, frameLayout, loopNest, specialisations, outside, staged, arrayMemory, hints, chooser, rowFetches, sources, stagingPaths);
-        frozenArrays = new FrozenArrays(findings, paths);
         var freshArrays = new FreshArrays(here, paths, frameLayout, loopNest, arrayMemory, exits, hints);
-        var arrayAccess = new ArrayAccess(here, paths, frameLayout, loopNest, virtuals, outside, arrayMemory, exits, hints, chooser, elementAccess, frozenArrays, freshArrays, staged);
+        var arrayAccess = new ArrayAccess(here, paths, frameLayout, loopNest, virtuals, outside, arrayMemory, exits, hints, chooser, elementAccess, frozenArrays, freshArrays, staged, findings);
         var dynamicCalls = new DynamicCalls(here, paths, virtuals, outside, initialisation, hints, fieldAccess, objectOps);
 
         var context = new IntrinsicContext(here, memberAccess, findings, paths, frameLayout, virtuals, outside, arrayMemory, exits, initialisation, hints, fieldVariables, fieldAccess, objectOps, staged, sources, elementAccess, arrayAccess);

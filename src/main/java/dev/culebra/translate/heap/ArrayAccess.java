@@ -9,13 +9,17 @@ import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Table;
 import dev.culebra.ir.Value;
+import dev.culebra.staging.StagingPlan;
 import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.state.Arithmetic;
 import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.CurrentPoint;
+import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.Findings.Fact;
 import dev.culebra.translate.state.FrameLayout;
 import dev.culebra.translate.state.Limits;
 import dev.culebra.translate.state.LocalsAndStack;
@@ -25,9 +29,10 @@ import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Chars;
+import dev.culebra.translate.state.Ref.Grid;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
-import dev.culebra.translate.state.Ref.Slice;
 import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Restart;
@@ -45,6 +50,9 @@ import org.objectweb.asm.Opcodes;
  * has the array kept on the native stack.
  */
 public final class ArrayAccess {
+    /** The kernel replaces rows of the nested array that is made at a site, so they cannot be parts of one flat array. */
+    private static final Fact<Long> NEEDS_OWN_ROWS = new Fact<>();
+
     private final List<Long> lastStored = new ArrayList<>();
 
     private final CurrentPoint here;
@@ -61,6 +69,7 @@ public final class ArrayAccess {
     private final FrozenArrays frozenArrays;
     private final FreshArrays freshArrays;
     private final StagedValues staged;
+    private final Findings findings;
 
     public ArrayAccess(
             CurrentPoint here,
@@ -76,7 +85,8 @@ public final class ArrayAccess {
             ElementAccess elementAccess,
             FrozenArrays frozenArrays,
             FreshArrays freshArrays,
-            StagedValues staged) {
+            StagedValues staged,
+            Findings findings) {
         this.here = here;
         this.paths = paths;
         this.frameLayout = frameLayout;
@@ -91,6 +101,7 @@ public final class ArrayAccess {
         this.frozenArrays = frozenArrays;
         this.freshArrays = freshArrays;
         this.staged = staged;
+        this.findings = findings;
     }
 
     /** Gives the integer constants that copies of a loop have stored since the last call of this. */
@@ -138,11 +149,15 @@ public final class ArrayAccess {
 
     public Object load(Ref array, Value index) {
         if (array instanceof Virtual virtual) return loadVirtual(virtual, index);
+        if (array instanceof Chars chars) {
+            return chars.string instanceof Bound string ? elementAccess.loadNarrow(string, index) : staged.loadElement((Staged) chars.string, index);
+        }
         if (!Primitives.isArray(Ref.classOf(array))) return elementAccess.elementOf(array, index);
         Class<?> element = Ref.classOf(array).getComponentType();
         if (index.isConstant() && array instanceof Bound bound && frozenArrays.isFrozen(bound)) {
             return here.b().constant(Primitives.typeOf(element), frozenArrays.bitsOf(bound, (int) index.imm));
         }
+        if (array instanceof Bound flags && element == boolean.class) return elementAccess.loadNarrow(flags, index);
         return arrayMemory.load(array, index);
     }
 
@@ -151,23 +166,28 @@ public final class ArrayAccess {
         if (array instanceof Virtual virtual) {
             storeVirtual(virtual, index, value);
         } else if (!(value instanceof Value primitive)) {
+            if (array instanceof Grid grid && findings.learn(NEEDS_OWN_ROWS, grid.site)) throw new Restart();
             elementAccess.store(array, index, (Ref) value);
         } else if (array instanceof Staged row) {
             staged.storeElement(row, index, primitive);
+        } else if (array instanceof Bound flags && type == boolean[].class) {
+            if (flags.sample != AccessPath.UNKNOWN && frozenArrays.thaw(flags)) throw new Restart();
+            elementAccess.storeFlag(flags, index, primitive);
         } else {
             noteWrite(array, type);
-            here.b().store(arrayMemory.accessOf(array), arrayMemory.memoryOf(array), index, primitive);
+            here.b().store(arrayMemory.accessOf(array), arrayMemory.memoryOf(array), arrayMemory.placeIn(array, index), primitive);
         }
     }
 
     /** Of an array in memory. */
     public void noteWrite(Ref array, Class<?> type) {
-        here.noteChange();
-        if (array instanceof Local || (array instanceof Row row && row.isFresh)) return;
-        if (array instanceof Slice slice) throw arrayMemory.restartWithoutCopying(slice.source);
-        if (type == boolean[].class) {
-            throw Refusal.ofKernel("a store into a boolean[], which native code cannot be given", "Use a byte[].");
+        if (array instanceof Chars) throw arrayMemory.restartWithoutViewingChars();
+        boolean isOwn = array instanceof Local || array instanceof Grid || (array instanceof Row row && row.isFresh);
+        if (type == boolean[].class && !isOwn) {
+            throw new Refusal("a store into a row of a boolean[][] that is too large to copy, or that repeats a row", "Use a byte[][].");
         }
+        here.noteChange();
+        if (isOwn) return;
         if (array instanceof Bound bound && bound.sample != AccessPath.UNKNOWN && frozenArrays.thaw(bound)) throw new Restart();
         frameLayout.markWritten(arrayMemory.memoryOf(array), type);
         here.noteStore();
@@ -235,7 +255,13 @@ public final class ArrayAccess {
     // Allocation
 
     private Ref allocateNested(Class<?> type, Object[] lengths, int level) {
-        Ref array = allocate(type, (Value) lengths[level]);
+        Value count = (Value) lengths[level];
+        int dimensions = type.getName().lastIndexOf('[') + 1;
+        boolean isFull = dimensions > 1 && dimensions == lengths.length - level && Primitives.isArrayAtAnyDepth(type);
+        if (isFull && !(count.isConstant() && count.imm <= Limits.CHOICES) && !findings.holds(NEEDS_OWN_ROWS, here.frame().site())) {
+            return allocateGrid(type, Arrays.asList(Arrays.copyOfRange(lengths, level, lengths.length, Value[].class)));
+        }
+        Ref array = allocate(type, count);
         if (level == lengths.length - 1) return array;
         for (int k = 0; k < here.state().heap.get((Virtual) array).length; k++) {
             here.count();
@@ -244,12 +270,39 @@ public final class ArrayAccess {
         return array;
     }
 
+    private Grid allocateGrid(Class<?> type, List<Value> lengths) {
+        Class<?> row = type;
+        while (!Primitives.isArray(row)) row = row.getComponentType();
+        limitProduct(lengths, StagingPlan.MAX_BYTES / Primitives.elementOf(row.getComponentType()).bytes, type);
+        Value total = here.b().i32(1);
+        for (Value length : lengths) total = here.b().op(Op.MUL, total, length);
+        Ref flat = freshArrays.allocate(row, total, hints.pathOf(total) == null);
+        return new Grid(type, flat != null ? flat : allocateInMemory(row, total), lengths, 0, here.b().i32(0), here.frame().site());
+    }
+
+    /** Lengths that are fixed for the call are checked by Java, and any others by the kernel. */
+    private void limitProduct(List<Value> lengths, int limit, Class<?> type) {
+        Refusal tooLarge = new Refusal(
+                "a new " + Classes.nameOf(type) + " of more than " + (StagingPlan.MAX_BYTES >> 20) + " MB", "Make it before the kernel.");
+        Builder b = here.b();
+        AccessPath fixed = paths.constant(1);
+        Value product = b.i64(1);
+        for (Value length : lengths) {
+            AccessPath path = hints.pathOf(length);
+            fixed = fixed == null || path == null || !paths.hasSample(path) ? null : paths.step(PathStep.PRODUCT, fixed, path);
+            Value factor = b.convert(Op.CONVERT, Kind.I64, b.op(Op.MAX, length, 1));
+            product = b.op(Op.MIN, b.op(Op.MUL, product, factor), Integer.MAX_VALUE);
+        }
+        if (fixed == null) exits.giveUpUnless(b.op(Op.LE, product, limit), tooLarge);
+        else if (paths.pin(paths.step(PathStep.EXCEEDS, fixed, paths.constant(limit)), false) != 0) throw tooLarge;
+    }
+
     public Ref allocate(Class<?> type, Value length) {
         exits.checkLength(length);
         Class<?> element = type.getComponentType();
         boolean isSmall = length.isConstant() && length.imm <= Limits.SEPARATE_ELEMENTS;
         if (element.isPrimitive() && (!isSmall || arrayMemory.mustBeInMemory(here.frame().site()))) {
-            Ref fresh = freshArrays.allocate(type, length);
+            Ref fresh = freshArrays.allocate(type, length, false);
             return fresh != null ? fresh : allocateInMemory(type, length);
         }
         if (!isSmall) {

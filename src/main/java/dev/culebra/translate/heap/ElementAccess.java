@@ -21,6 +21,7 @@ import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Grid;
 import dev.culebra.translate.state.Ref.Row;
 import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
@@ -107,6 +108,9 @@ public final class ElementAccess {
     /** Gives an element of an array or a list that is decided and not null. The index has been checked. */
     public Ref elementOf(Ref outer, Value index) {
         if (outer instanceof Staged container) return staged.elementOf(container, index);
+        if (outer instanceof Grid grid) {
+            return new Grid(grid.type.getComponentType(), grid.flat, grid.lengths, grid.depth + 1, arrayMemory.placeIn(grid, index), grid.site);
+        }
         if (outer instanceof Row row) {
             if (!joinsPool(row)) return rowFetches.fetch(row.type, row.slot, index);
             if (sources.poolOf(row.type).addAll(outside.nestedArraysOf(row.type))) throw new Restart();
@@ -212,19 +216,22 @@ public final class ElementAccess {
         return chooser.choose(index, options);
     }
 
-    private static Refusal differentObjects(Bound container, SourceFacts facts) {
+    private Refusal differentObjects(Bound container, SourceFacts facts) {
         String elements = "a different object for each element of a " + Classes.nameOf(container.type);
-        if (facts.misfit == Misfit.SHARED) {
-            return new Refusal(
-                    elements + ", when one that is written is reached in two ways",
-                    "Hold each object once, and use it only as an element.");
-        }
-        if (facts.misfit == Misfit.TOO_LARGE) {
-            return new Refusal(
-                    elements + ", when the loop needs copies of more than " + (StagingPlan.MAX_BYTES >> 20) + " MB",
-                    "Work on a part of it at a time, or keep the objects' fields in primitive arrays.");
-        }
+        if (facts.misfit != null) return sources.misfitOf(container, elements);
         return new Refusal(elements, "Pick the object before the kernel, or keep the objects' fields in primitive arrays.");
+    }
+
+    /** Loads a character of a string or an element of a {@code boolean[]}. At a fixed index, Java reads just that one. */
+    Value loadNarrow(Bound container, Value index) {
+        AccessPath place = sources.factsOf(container).written.isEmpty() ? hints.pathOf(index) : null;
+        if (place == null) return sources.load(container, index);
+        stagingPaths.noteInPlace(container.type, container, false);
+        return outside.input(paths.step(PathStep.NARROW, paths.pathOf(container), place));
+    }
+
+    void storeFlag(Bound flags, Value index, Value value) {
+        sources.store(flags, index, value);
     }
 
     /** A list's elements as a nested array that Java makes before each call; null unless they are rows of one type. */

@@ -50,13 +50,14 @@ public final class FreshArrays {
         this.hints = hints;
     }
 
-    /** Null if the array is better on the native stack, or must be there. Its length is not negative. */
+    /** Null if the array is better on the native stack, or must be there. Its length is not negative. One whose length is
+     * computed goes on the stack, unless it {@code mayBeLarge}. */
     @Nullable
-    Row allocate(Class<?> type, Value length) {
+    Row allocate(Class<?> type, Value length, boolean mayBeLarge) {
         if (loopNest.isInside() || here.isInRecursion()) return null;
         AccessPath count = hints.pathOf(length);
         if (count != null && !paths.hasSample(count)) count = null;
-        if (!arrayMemory.areLocalsShown() && (count == null || fitsStack(type, count))) return null;
+        if (!arrayMemory.areLocalsShown() && (count == null ? !mayBeLarge : fitsStack(type, count))) return null;
         if (arrayMemory.areLocalsShown() && type == boolean[].class) limitCopy(length, count);
 
         Class<?> storage = storageOf(type);

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** The primitive arrays under {@code Jit.constant} whose elements were taken as constants. */
 public final class FrozenArrays {
@@ -38,6 +39,10 @@ public final class FrozenArrays {
     public FrozenArrays(Findings findings, PathTable paths) {
         this.findings = findings;
         this.paths = paths;
+    }
+
+    Set<Bound> all() {
+        return arrays.keySet();
     }
 
     boolean isFrozen(Bound array) {

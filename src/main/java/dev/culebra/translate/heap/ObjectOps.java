@@ -19,10 +19,11 @@ import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Chars;
 import dev.culebra.translate.state.Ref.Choice;
+import dev.culebra.translate.state.Ref.Grid;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
-import dev.culebra.translate.state.Ref.Slice;
 import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.StagedValues;
@@ -170,6 +171,11 @@ public final class ObjectOps {
             return here.b().op(Op.LT, here.b().emit(Op.SIZE, Type.I64, row.slot), 0);
         }
         if (a instanceof Bound x && b instanceof Bound y) return here.b().bool(paths.areSame(x, y));
+        if (a instanceof Chars || b instanceof Chars) throw new Refusal("== on the result of toCharArray", "Compare the strings.");
+        if (a instanceof Grid || b instanceof Grid) {
+            if (!(a instanceof Grid x && b instanceof Grid y && x.type == y.type && x.depth == y.depth)) return here.b().bool(false);
+            return here.b().op(Op.AND, areSame(x.flat, y.flat), here.b().op(Op.EQ, x.position, y.position));
+        }
         if (a instanceof Staged || b instanceof Staged) {
             Ref other = a instanceof Staged ? b : a;
             if (Ref.classOf(a) != Ref.classOf(b) || other instanceof Local) return here.b().bool(false);
@@ -178,7 +184,7 @@ public final class ObjectOps {
         if (a instanceof Local x && b instanceof Local y) return here.b().op(Op.EQ, x.address, y.address);
         if (isFresh(a) && isFresh(b)) return here.b().op(Op.EQ, ((Row) a).slot, ((Row) b).slot);
         if ((isFresh(a) && !(b instanceof Row)) || (isFresh(b) && !(a instanceof Row))) return here.b().bool(false);
-        if (a instanceof Row || b instanceof Row || a instanceof Slice || b instanceof Slice) {
+        if (a instanceof Row || b instanceof Row) {
             throw new Refusal("a test of whether two rows are the same array", "Compare their indices.");
         }
         if (Ref.isListIterator(a) || Ref.isListIterator(b)) {

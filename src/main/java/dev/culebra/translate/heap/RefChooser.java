@@ -9,6 +9,7 @@ import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Choice;
+import dev.culebra.translate.state.Ref.Grid;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
 import java.util.ArrayList;
@@ -38,6 +39,10 @@ public final class RefChooser {
             for (int k = 0; k < places.length; k++) places[k] = ((Row) options[k]).slot;
             return new Row(Ref.classOf(options[0]), arrayMemory.select(index, places), false, true);
         }
+        if (options[0] instanceof Grid first && areRowsOf(first, options)) {
+            for (int k = 0; k < places.length; k++) places[k] = ((Grid) options[k]).position;
+            return new Grid(first.type, first.flat, first.lengths, first.depth, arrayMemory.select(index, places), first.site);
+        }
         if (options[0] instanceof Local first && areLike(first, options)) {
             int age = first.age;
             for (int k = 0; k < places.length; k++) {
@@ -56,6 +61,11 @@ public final class RefChooser {
             flat.addAll(List.of(inner.options));
         }
         return new Choice(selector, flat.toArray(new Ref[0]));
+    }
+
+    private static boolean areRowsOf(Grid first, Ref[] options) {
+        for (Ref option : options) if (!(option instanceof Grid grid && grid.flat == first.flat && grid.depth == first.depth)) return false;
+        return true;
     }
 
     private static boolean areLike(Local first, Ref[] options) {
@@ -77,7 +87,7 @@ public final class RefChooser {
         for (Ref option : options) {
             if (!(option instanceof Bound bound && bound.sample != null && Primitives.isArrayAtAnyDepth(bound.type)))
                 return false;
-            if (bound.type != Ref.classOf(options[0])) return false;
+            if (bound.type != Ref.classOf(options[0]) || bound.type == boolean[].class) return false;
         }
         return true;
     }

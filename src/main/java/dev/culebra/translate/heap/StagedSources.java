@@ -2,13 +2,17 @@ package dev.culebra.translate.heap;
 
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.PathStep;
+import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.Primitives;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import dev.culebra.staging.Column;
 import dev.culebra.staging.StagedSet;
 import dev.culebra.staging.StagedSet.Contents;
+import dev.culebra.staging.StagingArea.Misfit;
+import dev.culebra.staging.StagingPlan;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.Findings.Fact;
@@ -184,6 +188,38 @@ public final class StagedSources {
         StagedSet elements = elementsOf(source);
         Value place = placeOf(source, container, index);
         return staged.at(elements, source.contents.order == null ? place : staged.load(source.contents.order, place));
+    }
+
+    /** Loads a character of a string or an element of a {@code boolean[]}. Native code cannot be given either in place. */
+    Value load(Bound container, Value index) {
+        Source source = sourceOfPrimitives(container, index);
+        return staged.load(Objects.requireNonNull(source.contents.primitives), placeOf(source, container, index));
+    }
+
+    void store(Bound flags, Value index, Value value) {
+        staged.noteWrite(factsOf(flags), flags.type);
+        Source source = sourceOfPrimitives(flags, index);
+        staged.store(Objects.requireNonNull(source.contents.primitives), placeOf(source, flags, index), value);
+    }
+
+    private Source sourceOfPrimitives(Bound container, Value index) {
+        if (factsOf(container).misfit != null) throw misfitOf(container, "a " + Classes.nameOf(container.type));
+        Source source = sourceOf(container, index);
+        if (source.contents.primitives == null) staged.plan().addPrimitives(source.contents, source.facts.written.contains(container.type));
+        return source;
+    }
+
+    /** Gives the refusal of a container that could not be staged, and keeps it from holding for unlike containers. */
+    Refusal misfitOf(Bound container, String construct) {
+        if (factsOf(container).misfit == Misfit.TOO_LARGE) {
+            AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(container));
+            paths.pin(paths.step(PathStep.EXCEEDS, size, paths.constant((int) sampleOf(size) / 2)), false);
+            return new Refusal(
+                    construct + " that needs a copy of more than " + (StagingPlan.MAX_BYTES >> 20) + " MB",
+                    "Work on a part of it at a time, or keep the data in arrays of numbers, which need no copy.");
+        }
+        paths.pin(container, false);
+        return new Refusal(construct + " that is written, and reached in two ways", "Hold each object once, and use it only as an element.");
     }
 
     /** Puts one of an array's own elements into another place of it. Gives false if the value may be anything else. */

@@ -39,14 +39,16 @@ public final class StagingPaths {
     private final OutsideValues outside;
     private final StagedValues staged;
     private final StagedSources sources;
+    private final FrozenArrays frozenArrays;
 
-    public StagingPaths(Findings findings, PathTable paths, FrameLayout frameLayout, OutsideValues outside, StagedValues staged, StagedSources sources) {
+    public StagingPaths(Findings findings, PathTable paths, FrameLayout frameLayout, OutsideValues outside, StagedValues staged, StagedSources sources, FrozenArrays frozenArrays) {
         this.findings = findings;
         this.paths = paths;
         this.frameLayout = frameLayout;
         this.outside = outside;
         this.staged = staged;
         this.sources = sources;
+        this.frozenArrays = frozenArrays;
     }
 
     /**
@@ -78,8 +80,7 @@ public final class StagingPaths {
             if (!sources.poolOf(type).isEmpty() && sources.poolOf(type).addAll(outside.nestedArraysOf(type))) return new Restart();
         }
         StagingPlan plan = staged.plan();
-        List<AccessPath> outsiders = new ArrayList<>(staged.comparedOutsiders());
-        for (int k = 0; k < outsiders.size(); k++) plan.addComparedOutsider();
+        List<AccessPath> outsiders = new ArrayList<>(staged.outsiders());
         if (!addOutsiders(plan, outsiders)) return restartWithout(-1, Misfit.SHARED);
         plan.seal();
 
@@ -121,6 +122,7 @@ public final class StagingPaths {
             if (paths.sampleOf(path) instanceof List) return false;
         }
         if (plan.writes(Object[].class) && plan.hasLists()) return false;
+        for (Bound frozen : frozenArrays.all()) if (plan.addOutsider(frozen.type, false)) outsiders.add(paths.pathOf(frozen));
         List<Slot> slots = frameLayout.slots();
         for (int k = 0; k < slots.size(); k++) {
             AccessPath path = slots.get(k).path();

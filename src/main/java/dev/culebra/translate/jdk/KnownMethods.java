@@ -116,7 +116,8 @@ final class KnownMethods {
     }
 
     private static void text(IntrinsicTable table) {
-        table.add(STRING, PureCall.TOTAL, "length", "isEmpty", "isBlank", "hashCode", "equals", "equalsIgnoreCase");
+        table.add(STRING, StringIntrinsic.LENGTH, "length()I");
+        table.add(STRING, PureCall.TOTAL,  "isEmpty", "isBlank", "hashCode", "equals", "equalsIgnoreCase");
         table.add(STRING, PureCall.TOTAL, "startsWith", "endsWith", "contains", "indexOf");
         table.add(STRING, PureCall.CHANGE_CASE, "toLowerCase", "toUpperCase");
         table.add(STRING, PureCall.FOLD, "charAt", "codePointAt", "codePointBefore", "codePointCount", "offsetByCodePoints");

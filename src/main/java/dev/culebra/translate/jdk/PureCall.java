@@ -14,11 +14,14 @@ import dev.culebra.probe.ListViews;
 import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Staged;
 import java.lang.foreign.MemoryLayout;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -51,6 +54,7 @@ enum PureCall implements Intrinsic {
     @Override
     public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         if (call.opcode == Opcodes.INVOKESTATIC) return callStatic(walk, call, arguments);
+        if (this == TOTAL && arguments[0] instanceof Staged) return callForEach(walk, call, arguments);
         if (!(arguments[0] instanceof Bound receiver)) return null;
         return switch (this) {
             case FOLD -> fold(walk, call, arguments);
@@ -80,6 +84,8 @@ enum PureCall implements Intrinsic {
     private @Nullable Object foldOrStep(IntrinsicContext walk, Bound receiver, Bytecode call, Object[] arguments) {
         Object folded = this == TOTAL || JdkClasses.isImmutable(receiver.type) ? fold(walk, call, arguments) : null;
         if (folded != null) return folded;
+        Object staged = callForEach(walk, call, arguments);
+        if (staged != null) return staged;
         boolean scans = this == SEARCH || (this == TOTAL && (call.name.equals("contains") || call.name.equals("indexOf")));
         return step(walk, scans ? PathCost.SCAN : PathCost.FIXED, receiver, call, arguments);
     }
@@ -131,6 +137,29 @@ enum PureCall implements Intrinsic {
         boolean steers = call.name.equals("equals") || walk.here().frame().method.code[walk.here().frame().index + 1].isSwitch();
         if (isHinted || (steers && walk.paths().hasSample(path))) walk.paths().pin(path, isHinted);
         return walk.outside().input(path);
+    }
+
+    /** Translates a call that has one staged string or box among its arguments, and otherwise only keys. */
+    private static @Nullable Object callForEach(IntrinsicContext walk, Bytecode call, Object[] arguments) {
+        int place = -1;
+        for (int k = 0; k < arguments.length; k++) {
+            if (!(arguments[k] instanceof Ref ref)) return null;
+            if (walk.outside().decided(ref) instanceof Staged object && isValue(object.sample)) place = k;
+        }
+        if (place < 0) return null;
+        List<AccessPath> operands = new ArrayList<>();
+        int[] order = new int[arguments.length];
+        for (int k = 0; k < arguments.length; k++) {
+            if (k == place) continue;
+            Ref argument = walk.outside().decided((Ref) arguments[k]);
+            Bound operand = k == 0 && argument instanceof Bound receiver ? receiver : keyOf(walk, argument);
+            if (operand == null || operand.sample == AccessPath.UNKNOWN) return null;
+            operands.add(walk.paths().pathOf(operand));
+            order[k] = operands.size();
+        }
+        MethodHandle method = MemberAccess.erase(walk.memberAccess().link(call, Object.class));
+        if (place > 0) method = MethodHandles.permuteArguments(method, method.type(), order);
+        return walk.staged().call((Staged) arguments[place], call.name + call.descriptor + place, method, operands);
     }
 
     /** An argument whose {@code equals} and {@code hashCode} are pure. */

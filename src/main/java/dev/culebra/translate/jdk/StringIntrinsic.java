@@ -4,22 +4,26 @@ import dev.culebra.classfile.Bytecode;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import dev.culebra.translate.flow.IntrinsicContext;
-import dev.culebra.translate.state.Ref.Bound;
-import dev.culebra.translate.state.Ref.Slice;
+import dev.culebra.translate.state.Ref;
+import dev.culebra.translate.state.Ref.Chars;
+import dev.culebra.translate.state.Ref.Virtual;
 import org.jspecify.annotations.Nullable;
 
 /** The methods that read the characters of a string from outside the kernel. */
 enum StringIntrinsic implements Intrinsic {
+    LENGTH,
     CHAR_AT,
     TO_CHAR_ARRAY;
 
     @Override
     public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
-        if (!(arguments[0] instanceof Bound string)) return null;
-        if (this == TO_CHAR_ARRAY) return walk.arrayMemory().mayCopy(string.sample) ? walk.arrayMemory().charsOf(string) : null;
-        Slice chars = walk.arrayMemory().charsOf(string);
+        Ref string = (Ref) arguments[0];
+        if (string instanceof Virtual) return null;
+        if (this == TO_CHAR_ARRAY) return walk.arrayMemory().mayViewChars() ? new Chars(string) : null;
+        Value length = walk.arrayMemory().lengthOf(string);
+        if (this == LENGTH) return length;
         Value index = (Value) arguments[1];
-        walk.exits().callThrowsUnless(walk.here().b().op(Op.BELOW, index, chars.length));
-        return walk.arrayAccess().load(chars, index);
+        walk.exits().callThrowsUnless(walk.here().b().op(Op.BELOW, index, length));
+        return walk.arrayAccess().load(new Chars(string), index);
     }
 }

@@ -3,7 +3,6 @@ package dev.culebra.translate.state;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.PathStep;
 import dev.culebra.classfile.Primitives;
-import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
@@ -13,13 +12,13 @@ import dev.culebra.ir.Value;
 import dev.culebra.probe.JdkClasses;
 import dev.culebra.translate.state.Findings.Fact;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Chars;
+import dev.culebra.translate.state.Ref.Grid;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
-import dev.culebra.translate.state.Ref.Slice;
 import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Says where the elements of an array are and how many it has, and which arrays must not be virtual or copied. */
 public final class ArrayMemory implements CurrentPoint.Rewindable {
@@ -29,8 +28,8 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     /** Java has to see a local array that is in memory, so Java must make it. */
     private static final Fact<Void> SHOWS_LOCALS = new Fact<>();
 
-    /** The kernel needs the contents of a nested array or a string in place. */
-    private static final Fact<Object> UNCOPIED = new Fact<>();
+    /** The kernel stores into the result of a {@code toCharArray}, or lets Java see it. */
+    private static final Fact<Void> NEEDS_OWN_CHARS = new Fact<>();
 
     private int stackBytes;
 
@@ -57,39 +56,36 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     public Value lengthOf(Ref array) {
         if (array instanceof Virtual virtual) return here.b().i32(here.state().heap.get(virtual).length);
         if (array instanceof Local local) return local.length;
-        if (array instanceof Slice slice) return slice.length;
+        if (array instanceof Chars chars) return lengthOf(chars.string);
+        if (array instanceof Grid grid) return grid.lengths.get(grid.depth);
         if (array instanceof Staged container) return staged.lengthOf(container);
         if (array instanceof Row row) {
             // The length that it was made with says more than its slot does: it may be constant, or fixed for the call.
             return row.isFresh && row.slot.op == Op.FETCH ? row.slot.args[2] : here.b().emit(Op.LENGTH, Type.I32, row.slot);
         }
         Bound bound = (Bound) array;
-        if (bound.isConstant() && (bound.type.isArray() || JdkClasses.isImmutable(bound.type))) {
+        if (bound.isConstant() && (bound.type.isArray() || bound.type == String.class || JdkClasses.isImmutable(bound.type))) {
             return here.b().i32(PathStep.size(Objects.requireNonNull(bound.sample)));
         }
-        if (Primitives.isArray(bound.type)) return here.b().emit(Op.LENGTH, Type.I32, outside.slotOf(bound));
+        if (Primitives.isArray(bound.type) && bound.type != boolean[].class) return here.b().emit(Op.LENGTH, Type.I32, outside.slotOf(bound));
         AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(bound));
         return bound.isHinted ? here.b().i32((int) paths.pin(size, true)) : outside.input(size);
     }
 
     public Value memoryOf(Ref array) {
         if (array instanceof Local local) return local.address;
-        if (array instanceof Slice slice) return slice.slot;
+        if (array instanceof Grid row) return memoryOf(row.flat);
         if (array instanceof Staged row) return staged.slotOf(staged.primitivesOf(row));
         return array instanceof Row row ? row.slot : outside.slotOf((Bound) array);
     }
 
     public Value placeIn(Ref array, Value index) {
         if (array instanceof Staged row) return staged.positionIn(row, index);
-        return array instanceof Slice slice ? here.b().op(Op.ADD, slice.start, index) : index;
-    }
-
-    public static Access accessOfCopy(Class<?> element) {
-        return Access.indexed(Primitives.elementOf(element), Region.CONSTANT);
+        return array instanceof Grid grid ? here.b().op(Op.ADD, here.b().op(Op.MUL, grid.position, lengthOf(grid)), index) : index;
     }
 
     public Access accessOf(Ref array) {
-        if (array instanceof Slice slice) return accessOfCopy(slice.type.getComponentType());
+        if (array instanceof Grid row) return accessOf(row.flat);
         if (array instanceof Staged row) return StagedValues.accessOf(staged.primitivesOf(row));
         Access access = Primitives.accessOf(Ref.classOf(array).getComponentType());
         if (!(array instanceof Local local)) return access;
@@ -141,14 +137,14 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
         return new Restart();
     }
 
-    public boolean mayCopy(@Nullable Object sample) {
-        return !findings.holds(UNCOPIED, sample);
+    public boolean mayViewChars() {
+        return !findings.holds(NEEDS_OWN_CHARS);
     }
 
-    /** Has the next walk use this string or nested array in place. */
-    public Restart restartWithoutCopying(Bound source) {
-        findings.learn(UNCOPIED, source.sample);
-        return Restart.droppingPaths();
+    /** Has the next walk leave {@code toCharArray} to Java. */
+    public Restart restartWithoutViewingChars() {
+        findings.learn(NEEDS_OWN_CHARS);
+        return new Restart();
     }
 
     /** Gives the size of the local arrays so far. */
@@ -170,19 +166,5 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     @Override
     public void rewind(int mark) {
         stackBytes = mark;
-    }
-
-    /** The characters of a string, which the kernel may read. */
-    public Slice charsOf(Bound string) {
-        paths.assumeCopyable(string);
-        AccessPath text = paths.pathOf(string);
-        AccessPath chars = paths.known(PathStep.CHARS, text);
-        if (chars == null)
-            chars = paths.step(PathStep.CHARS, PathStep.CHARS.title(), PathStep.newCharsReader(), text);
-        if (!(paths.examine(paths.bound(chars, char[].class)) instanceof Bound)) {
-            throw Refusal.ofKernel("a string that the heap has no room to copy", "Keep the text in a byte[].");
-        }
-        Value slot = outside.slotOf(paths.bound(chars, char[].class));
-        return new Slice(char[].class, string, slot, here.b().i32(0), here.b().emit(Op.LENGTH, Type.I32, slot));
     }
 }

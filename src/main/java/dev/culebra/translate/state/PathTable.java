@@ -129,7 +129,8 @@ public final class PathTable {
 
     public AccessPath step(PathStep accessor, AccessPath... operands) {
         AccessPath path = step(accessor, accessor.title(), accessor.handle(), operands);
-        if (accessor == PathStep.SIZE) sizes.add(path);
+        Object sample = operands.length == 0 ? null : sampleOf(operands[0]);
+        if (accessor == PathStep.SIZE && (sample instanceof Object[] || sample instanceof List)) sizes.add(path);
         return path;
     }
 

@@ -4,6 +4,7 @@ import dev.culebra.binding.AccessPath;
 import dev.culebra.classfile.Snippets;
 import dev.culebra.ir.Value;
 import dev.culebra.staging.StagedSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the walker knows of a reference. Native code holds none, so each is one of these. They compare by identity. */
@@ -95,22 +96,45 @@ public sealed interface Ref {
         }
     }
 
-    /** A read-only array that is part of a copy in a slot. */
-    public final class Slice implements Ref {
+    /** The result of {@code toCharArray}, for as long as it is only read: the string's own characters. */
+    public final class Chars implements Ref {
+        /** This is bound or staged. */
+        public final Ref string;
+
+        public Chars(Ref string) {
+            this.string = string;
+        }
+    }
+
+    /**
+     * A nested array that the kernel made, or a row of one at any depth. All the elements are in one flat array.
+     *
+     * <p>For {@code new int[2][3]}, the whole has depth 0 and position 0, and its rows have depth 1 and positions 0 and 1.
+     */
+    public final class Grid implements Ref {
         public final Class<?> type;
-        /** What was copied. */
-        public final Bound source;
 
-        public final Value slot;
-        public final Value start;
-        public final Value length;
+        /** This is a {@link Local} or a fresh {@link Row}. */
+        public final Ref flat;
 
-        public Slice(Class<?> type, Bound source, Value slot, Value start, Value length) {
+        /** These are the lengths that the whole was made with, outermost first. */
+        public final List<Value> lengths;
+
+        public final int depth;
+
+        /** This is its place among all the arrays at its depth. */
+        public final Value position;
+
+        /** Where it was made: see {@link InlinedCall#site}. */
+        public final long site;
+
+        public Grid(Class<?> type, Ref flat, List<Value> lengths, int depth, Value position, long site) {
             this.type = type;
-            this.source = source;
-            this.slot = slot;
-            this.start = start;
-            this.length = length;
+            this.flat = flat;
+            this.lengths = lengths;
+            this.depth = depth;
+            this.position = position;
+            this.site = site;
         }
     }
 
@@ -170,7 +194,8 @@ public sealed interface Ref {
     static Class<?> classOf(Ref ref) {
         if (ref instanceof Bound bound) return bound.type;
         if (ref instanceof Virtual virtual) return virtual.type;
-        if (ref instanceof Slice slice) return slice.type;
+        if (ref instanceof Chars) return char[].class;
+        if (ref instanceof Grid grid) return grid.type;
         if (ref instanceof Staged staged) return staged.type;
         return ref instanceof Row row ? row.type : ((Local) ref).type;
     }

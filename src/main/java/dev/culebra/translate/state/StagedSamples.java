@@ -53,10 +53,15 @@ record StagedSamples(List<@Nullable Object> objects, boolean isComplete, @Nullab
         throw new IllegalStateException("no " + type + " is staged");
     }
 
-    /** Gives the values of a field of the objects of one class. */
-    StagedSamples valuesOf(Class<?> type, MethodHandle getter) {
+    /** Gives what a getter makes of each object of one class, and of some further operands. */
+    StagedSamples valuesOf(Class<?> type, MethodHandle getter, List<@Nullable Object> operands) {
         List<@Nullable Object> values = new ArrayList<>(objects.size());
-        for (Object object : objects) if (object != null && object.getClass() == type) values.add(Handles.call(getter, object));
+        @Nullable Object[] arguments = new Object[1 + operands.size()];
+        for (int k = 1; k < arguments.length; k++) arguments[k] = operands.get(k - 1);
+        for (Object object : objects) {
+            arguments[0] = object;
+            if (object != null && object.getClass() == type) values.add(Handles.call(getter, arguments));
+        }
         return new StagedSamples(values, isComplete && values.size() == objects.size(), null, facts);
     }
 

@@ -46,8 +46,11 @@ public final class StagedValues {
     /** This has the path of each width that a call gives, in the plan's order. */
     private final Map<Contents, AccessPath> widths = new LinkedHashMap<>();
 
-    /** These objects from outside are compared with staged ones. */
-    private final List<AccessPath> compared = new ArrayList<>();
+    /** These are the outsiders that the plan has so far, in its order. */
+    private final List<AccessPath> outsiders = new ArrayList<>();
+
+    /** For each outsider that is compared with staged objects, this has its place among those. */
+    private final Map<AccessPath, Integer> compared = new HashMap<>();
 
     private final CurrentPoint here;
     private final Findings findings;
@@ -71,8 +74,8 @@ public final class StagedValues {
         return List.copyOf(widths.values());
     }
 
-    public List<AccessPath> comparedOutsiders() {
-        return compared;
+    public List<AccessPath> outsiders() {
+        return outsiders;
     }
 
     /** Gives the slot of a column, or null if native code does not use it. */
@@ -184,26 +187,54 @@ public final class StagedValues {
         Value identity = load(plan.identitiesOf(object.set), object.position);
         if (other instanceof Staged staged) return here.b().op(Op.EQ, identity, load(plan.identitiesOf(staged.set), staged.position));
         AccessPath path = paths.pathOf((Bound) other);
-        if (!compared.contains(path)) compared.add(path);
-        return here.b().op(Op.EQ, identity, load(plan.outsiderIdentities(), here.b().i32(compared.indexOf(path))));
+        if (!compared.containsKey(path)) {
+            compared.put(path, plan.addComparedOutsider());
+            outsiders.add(path);
+        }
+        return here.b().op(Op.EQ, identity, load(plan.outsiderIdentities(), here.b().i32(Objects.requireNonNull(compared.get(path)))));
     }
 
     // Fields
 
+    public Object read(Staged owner, FieldInfo field, MethodHandle getter, MemberAccess access) {
+        if (!field.type.isPrimitive()) return at(valuesOf(owner, field, getter, List.of()), owner.position);
+        return load(columnOf(owner, field, getter, access), owner.position);
+    }
+
     /**
-     * Gives a value of an object.
+     * Gives the result of a pure call that cannot throw, which Java makes for each object as it stages it.
      *
-     * @param key a field, or whatever else names a value that never changes
+     * @param name tells the method, and the object's place among its arguments, from any other
+     * @param method takes the object and then the operands, which are fixed for the call
      */
-    public Object read(Staged owner, Object key, MethodHandle getter, MemberAccess access) {
-        if (getter.type().returnType().isPrimitive()) return load(columnOf(owner, key, getter, access), owner.position);
-        StagedSet values = owner.set.valuesOf(owner.tag, key);
-        if (values == null) {
-            StagedSamples found = samplesOf(owner.set).valuesOf(owner.type, getter);
-            values = plan.addReference(owner.set, owner.tag, key, getter, variantsOf(found));
-            samples.put(values, found);
+    public Object call(Staged object, String name, MethodHandle method, List<AccessPath> operands) {
+        Object key = List.of(name, operands);
+        if (!method.type().returnType().isPrimitive()) return at(valuesOf(object, key, method, operands), object.position);
+        Column column = object.set.columnOf(object.tag, key);
+        if (column == null) {
+            column = plan.addPrimitive(object.set, object.tag, key, method, null);
+            pass(object.set, operands);
         }
-        return at(values, owner.position);
+        return load(column, object.position);
+    }
+
+    private StagedSet valuesOf(Staged owner, Object key, MethodHandle getter, List<AccessPath> operands) {
+        StagedSet values = owner.set.valuesOf(owner.tag, key);
+        if (values != null) return values;
+        List<@Nullable Object> given = new ArrayList<>();
+        for (AccessPath operand : operands) given.add(paths.sampleOf(operand));
+        StagedSamples found = samplesOf(owner.set).valuesOf(owner.type, getter, given);
+        values = plan.addReference(owner.set, owner.tag, key, getter, variantsOf(found));
+        if (!(key instanceof FieldInfo)) pass(owner.set, operands);
+        samples.put(values, found);
+        return values;
+    }
+
+    private void pass(StagedSet owner, List<AccessPath> operands) {
+        int[] numbers = new int[operands.size()];
+        for (int k = 0; k < numbers.length; k++) numbers[k] = plan.addOperand();
+        outsiders.addAll(operands);
+        plan.passOperands(owner, numbers);
     }
 
     /** Writes a primitive field. */
@@ -214,11 +245,11 @@ public final class StagedValues {
         store(columnOf(owner, field, getter, access), owner.position, value);
     }
 
-    private Column columnOf(Staged owner, Object key, MethodHandle getter, MemberAccess access) {
-        Column column = owner.set.columnOf(owner.tag, key);
+    private Column columnOf(Staged owner, FieldInfo field, MethodHandle getter, MemberAccess access) {
+        Column column = owner.set.columnOf(owner.tag, field);
         if (column != null) return column;
-        MethodHandle setter = factsOf(owner).written.contains(key) ? access.setter((FieldInfo) key) : null;
-        return plan.addPrimitive(owner.set, owner.tag, key, getter, setter);
+        MethodHandle setter = factsOf(owner).written.contains(field) ? access.setter(field) : null;
+        return plan.addPrimitive(owner.set, owner.tag, field, getter, setter);
     }
 
     // Arrays, lists and strings
@@ -254,9 +285,9 @@ public final class StagedValues {
         return plan.addPrimitives(contents, factsOf(container).written.contains(container.type));
     }
 
-    /** Loads an element of an array of primitives. The index has been checked. */
+    /** Loads an element of an array of primitives, or a character of a string. The index has been checked. */
     public Value loadElement(Staged array, Value index) {
-        Column column = index.isConstant() ? columnDown(array, (int) index.imm) : null;
+        Column column = index.isConstant() && array.type.isArray() ? columnDown(array, (int) index.imm) : null;
         return column != null ? load(column, array.position) : load(primitivesOf(array), positionIn(array, index));
     }
 
