@@ -354,7 +354,17 @@ final class CopyWriter {
 
     private void invokeCall(Bytecode call) {
         if (call.name.equals("<init>")) invoke(call, call.parameters.substring(1), 'L');
+        else if (isOwnRecursion(call)) code.visitMethodInsn(INVOKESTATIC, className, methodName, type.descriptorString(), false);
         else invoke(call, call.parameters, call.result);
+    }
+
+    /** A linked call would take several frames for each level, and overflow the stack sooner than the original. */
+    private boolean isOwnRecursion(Bytecode call) {
+        return point == null
+                && call.opcode == INVOKESTATIC
+                && call.owner.equals(className)
+                && call.name.equals(method.name)
+                && call.descriptor.equals(method.descriptor);
     }
 
     /** A new object takes the place of the nulls that stood for it. */

@@ -50,7 +50,7 @@ final class TranslationDriver {
         this.root = root;
         this.findings = findings;
         this.samples = samples;
-        if (root.header() != null || translator.history != null) findings.learn(Findings.SHARES_WORK_WITH_JAVA);
+        if (root.header() != null || translator.feedback.sharesWorkWithJava()) findings.learn(Findings.SHARES_WORK_WITH_JAVA);
         arguments = new AccessPath[samples.length];
         startPaths();
     }
@@ -105,7 +105,7 @@ final class TranslationDriver {
                 List.of(),
                 paths.anchor(),
                 findings.holds(Findings.USES_INEXACT_MATH),
-                findings.holds(Findings.HIDES_INEXACT_MATH));
+                findings.hidesInexactMath());
         return new Rejection(refusal, circumstances);
     }
 
@@ -115,7 +115,7 @@ final class TranslationDriver {
         CurrentPoint start = new CurrentPoint(new Function(ENTRY, List.of(), type, false), budget, rootPosition());
         Jdk jdk = Jdk.INSTANCE;
         Knowledge known = new Knowledge(
-                translator.access, translator.unwrap, jdk, jdk, findings, paths, writtenFields, translator.history, translator.forcedExits);
+                translator.access, translator.unwrap, jdk, jdk, findings, paths, writtenFields, translator.feedback.history(), translator.feedback.forcedExits());
         return new Walker(known, start).translate(root, arguments);
     }
 

@@ -2,13 +2,11 @@ package dev.culebra.translate;
 
 import dev.culebra.binding.EntryPoint;
 import dev.culebra.binding.Translation;
-import dev.culebra.classfile.BranchHistory;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.translate.state.Findings;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
-import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -16,18 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class Translator {
     final MemberAccess access;
     final UnaryOperator<@Nullable Object> unwrap;
-    final @Nullable BranchHistory history;
-    final @Nullable LongPredicate forcedExits;
+    final Feedback feedback;
 
     /**
      * @param lookup the user's access to a module that is not open
      * @param unwrap gives the lambda inside a wrapped function, and null for any other object
-     * @param history if there is one, the paths that it has never seen become exits
-     * @param forcedExits for tests, picks instructions by a hash of their place, at which to leave for no reason
      */
-    public Translator(MethodHandles.@Nullable Lookup lookup, UnaryOperator<@Nullable Object> unwrap, @Nullable BranchHistory history, @Nullable LongPredicate forcedExits) {
-        this.history = history;
-        this.forcedExits = forcedExits;
+    public Translator(MethodHandles.@Nullable Lookup lookup, UnaryOperator<@Nullable Object> unwrap, Feedback feedback) {
+        this.feedback = feedback;
         this.access = new MemberAccess(lookup);
         this.unwrap = unwrap;
     }

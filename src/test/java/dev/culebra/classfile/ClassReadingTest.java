@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.binding.EntryPoint;
 import dev.culebra.interp.Interpreter;
+import dev.culebra.translate.Feedback;
 import dev.culebra.translate.Translator;
 import dev.culebra.translate.state.Limits;
 import java.io.ByteArrayInputStream;
@@ -69,7 +70,7 @@ class ClassReadingTest {
 
     private static long run(Method method) {
         return new Interpreter(
-                        new Translator(null, object -> null, null, null).translate(EntryPoint.of(method)).program())
+                        new Translator(null, object -> null, Feedback.NONE).translate(EntryPoint.of(method)).program())
                 .call();
     }
 

@@ -44,7 +44,7 @@ class JdkMethodsTest {
         Object[] samples = new Object[method.getParameterCount()];
         Arrays.fill(samples, AccessPath.UNKNOWN);
         try {
-            for (Exit exit : new Translator(null, object -> null, null, null)
+            for (Exit exit : new Translator(null, object -> null, Feedback.NONE)
                     .translate(EntryPoint.of(method), samples)
                     .exits()) {
                 if (exit instanceof Exit.Redo redo && redo.cause() != null)

@@ -73,7 +73,7 @@ final class Oracle {
         Data data = new Data();
         setUp.accept(data);
         Translation translation =
-                new Translator(null, object -> null, null, null).translate(EntryPoint.of(Code.class.getMethods()[0]), code, 2, data);
+                new Translator(null, object -> null, Feedback.NONE).translate(EntryPoint.of(Code.class.getMethods()[0]), code, 2, data);
         Verifier.verify(translation.program());
         return translation;
     }

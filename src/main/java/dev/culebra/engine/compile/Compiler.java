@@ -2,7 +2,6 @@ package dev.culebra.engine.compile;
 
 import dev.culebra.binding.EntryPoint;
 import dev.culebra.binding.Translation;
-import dev.culebra.classfile.BranchHistory;
 import dev.culebra.classfile.Edition;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.code.NativeCode;
@@ -14,6 +13,7 @@ import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Value;
 import dev.culebra.runtime.NativeFailure;
+import dev.culebra.translate.Feedback;
 import dev.culebra.translate.Translator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +32,9 @@ public final class Compiler {
     }
 
     /** Compiles a method for the kind of arguments that one call has. */
-    public static Kernel compile(String name, EntryPoint root, @Nullable Object[] samples, Options options, @Nullable BranchHistory history) {
+    public static Kernel compile(String name, EntryPoint root, @Nullable Object[] samples, Options options, Feedback feedback) {
         InstructionSet ceiling = options.ceiling();
-        Kernel kernel = Host.isRuledOut(ceiling) ? null : translateAndFinish(name, root, samples, options, history);
+        Kernel kernel = Host.isRuledOut(ceiling) ? null : translateAndFinish(name, root, samples, options, feedback);
         if (kernel == null || Host.bestUnder(ceiling) == InstructionSet.JAVA) {
             return traced(withoutBackEnd(name, options), options);
         }
@@ -56,11 +56,11 @@ public final class Compiler {
         }
     }
 
-    private static Kernel translateAndFinish(String name, EntryPoint root, @Nullable Object[] samples, Options options, @Nullable BranchHistory history) {
+    private static Kernel translateAndFinish(String name, EntryPoint root, @Nullable Object[] samples, Options options, Feedback feedback) {
         Edition edition = Edition.current();
         long start = System.nanoTime();
         try {
-            Translation translation = new Translator(options.lookup(), WrappedLambdas.UNWRAP, history, options.tuning().forcedExits()).translate(root, samples);
+            Translation translation = new Translator(options.lookup(), WrappedLambdas.UNWRAP, feedback).translate(root, samples);
             Program program = translation.program();
             Position place = placeOf(program);
             String fullName = place == null ? name : root.name() + " at " + place;

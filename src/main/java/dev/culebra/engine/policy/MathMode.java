@@ -28,6 +28,11 @@ public final class MathMode {
         return bits != Bits.UNDECIDED;
     }
 
+    /** Tells whether Java has run a call, or a part of one, that native code might take later. */
+    public boolean hasRunUnseen() {
+        return hasRunUnseen;
+    }
+
     /** Decides for the portable routines unless it is too late, and gives whether the site uses them. */
     public boolean choosePortable() {
         decide(Bits.PORTABLE);

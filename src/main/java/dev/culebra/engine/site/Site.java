@@ -1,6 +1,5 @@
 package dev.culebra.engine.site;
 
-import dev.culebra.classfile.BranchHistory;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.compile.Compiler;
 import dev.culebra.engine.compile.ExitCounts;
@@ -12,6 +11,7 @@ import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TieringPolicy;
 import dev.culebra.engine.policy.Waitlist;
 import dev.culebra.engine.trace.Trace;
+import dev.culebra.translate.Feedback;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -79,10 +79,11 @@ public final class Site {
         return root instanceof ReentryRoot;
     }
 
-    /** The history that a compile should go by, if there is one. */
-    @Nullable
-    BranchHistory history() {
-        return java.usesHistory ? java.history : null;
+    /** A strict engine would rather compile than keep the bits of a first call that Java ran to initialise a class. */
+    Feedback feedback() {
+        boolean isTuned = java.usesHistory;
+        boolean sharesWork = isTuned || (isAdaptive() && java.math.hasRunUnseen());
+        return new Feedback(isTuned ? java.history : null, sharesWork, options.tuning().forcedExits());
     }
 
     /** Has the site's code compiled again, with its history or without. */

@@ -66,7 +66,7 @@ public final class Version implements BinderWriter.Owner {
         this.kernel = kernel;
         this.assumed = refusal instanceof Rejection rejection ? rejection.circumstances() : translation;
         this.awaited = refusal == null ? null : refusal.awaited();
-        this.needsHistory = refusal != null && refusal.isTooLong() && site.isAdaptive() && site.history() == null;
+        this.needsHistory = refusal != null && refusal.isTooLong() && site.isAdaptive() && !site.java.usesHistory;
         this.runsInCopies = site.java.math.isPortable();
         this.lastUsed = site.selector.compiles();
         this.bindingCost = translation == null ? null : BindingCost.of(translation);
@@ -143,7 +143,10 @@ public final class Version implements BinderWriter.Owner {
         Refusal cause = exit.cause();
         Class<?> missing = cause == null ? null : cause.awaited();
         boolean isHot = exit.reason() == Exit.Reason.UNEXPLORED && site.mayCompileExit(kernel.timesTaken(number));
-        if (isHot || (missing != null && Initialisers.isReady(missing))) site.selector.discard(this);
+        if (!isHot && (missing == null || !Initialisers.isReady(missing))) return;
+        // The next version takes over work that Java has done.
+        site.java.math.noteUnseenCopies();
+        site.selector.discard(this);
     }
 
     /** Leaves its calls to Java for good. Only a version that has not run yet may be pinned. */

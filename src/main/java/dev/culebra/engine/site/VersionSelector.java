@@ -137,7 +137,7 @@ public final class VersionSelector {
         if (isFirst && version.forecast(call).losesBy(LOSS_TO_START_WITH_JAVA_NANOS) && site.policy.startWithJava()) {
             site.announceChampion(version, " would be");
         }
-        if (version.usesInexactMath() && !site.java.math.admit(version.hidesMath())) pin(version);
+        if (version.usesInexactMath() && !site.java.math.admit(version.hidesMath() && site.isAdaptive())) pin(version);
         if (version.hasCode() && version.hidesMath()) site.policy.settle();
         copies |= version.copies();
         if (version.mayLose()) site.policy.startTiming();
@@ -219,7 +219,7 @@ public final class VersionSelector {
     private Version compile(@Nullable Object[] samples) {
         site.waitlist.refund(cache.dropOutdated());
         for (Version older : cache.list()) older.age();
-        Kernel kernel = Compiler.compile(site.root.toString(), site.root.entry, samples, site.options, site.history());
+        Kernel kernel = Compiler.compile(site.root.toString(), site.root.entry, samples, site.options, site.feedback());
         for (Kernel old : discarded) old.handOverTo(kernel);
         discarded.clear();
         Refusal refusal = kernel.refusal();

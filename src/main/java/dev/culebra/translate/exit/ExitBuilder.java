@@ -122,12 +122,6 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         return awaiting != null ? awaiting : leadsToLoop && countsLaterLoops ? null : last;
     }
 
-    /** Gives the cause of some exit that waits for a class to be initialised. */
-    public @Nullable Refusal awaiting() {
-        for (Event event : events) if (event.cause != null && event.cause.awaited() != null) return event.cause;
-        return null;
-    }
-
     public void startIteration(Object[] indexAndState) {
         handover.startIteration(indexAndState);
         here.state().hasStored = false;

@@ -14,6 +14,7 @@ import dev.culebra.ir.Value;
 import dev.culebra.range.RangeLoops;
 import dev.culebra.range.RangeOperation;
 import dev.culebra.translate.exit.ExitBuilder;
+import dev.culebra.translate.exit.MathReach;
 import dev.culebra.translate.flow.Intrinsics.Target;
 import dev.culebra.translate.heap.ConstantHints;
 import dev.culebra.translate.state.AbstractState.Edge;
@@ -150,6 +151,9 @@ final class MethodWalker implements Recursion.BodyWalker {
             }
             recursion.closeCycles(method, target.arguments());
             if (!recursion.isRecursive(method, target.arguments())) return inline(method, target.arguments());
+            if (!Classes.isJdk(method.owner) && method.callTree().mayUseInexactMath()) {
+                MathReach.note(here, memberAccess, findings);
+            }
             outcome = recursion.call(method, target.arguments(), call.result, this);
         }
         if (outcome != Intrinsics.VOID) here.state().operands.push(outcome);

@@ -142,8 +142,6 @@ public final class Walker {
         Class<?> declared = root.type().returnType();
         List<Edge> returns = walkRoot(root, arguments);
         Refusal cause = returns.isEmpty() ? exits.whyUselessSince(0, root.header() == null) : null;
-        // Once the class is ready, native code would compute what Java did after the exit, with other bits.
-        if (cause == null && findings.holds(Findings.HIDES_INEXACT_MATH)) cause = exits.awaiting();
         if (cause != null) throw cause;
 
         Class<?> result = declared.isPrimitive() ? declared : boxedResult(returns);
@@ -177,7 +175,7 @@ public final class Walker {
                 methods.walked(),
                 paths.anchor(),
                 findings.holds(Findings.USES_INEXACT_MATH),
-                findings.holds(Findings.HIDES_INEXACT_MATH));
+                findings.hidesInexactMath());
     }
 
     /** Walks a method that takes and gives primitives, reads nothing and never leaves. */

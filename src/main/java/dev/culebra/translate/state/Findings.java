@@ -91,6 +91,11 @@ public final class Findings {
         return Objects.requireNonNull(sources.get(key));
     }
 
+    /** Tells whether native code has a call of inexact Math to which Java could not give the same bits. */
+    public boolean hidesInexactMath() {
+        return holds(USES_INEXACT_MATH) && holds(HIDES_INEXACT_MATH) && !holds(SHARES_WORK_WITH_JAVA);
+    }
+
     /** Has later walks leave for Java at the instruction with this {@link InlinedCall#site}, and tells whether that is new. */
     public boolean leaveToJava(long site, Refusal cause) {
         return leftToJava.putIfAbsent(site, cause) == null;
