@@ -26,7 +26,7 @@ public interface Recipe {
     /** Makes each recipe once, so that an object with two names is one object. */
     public final class Maker {
         final Exit.Values values;
-        private final IdentityHashMap<Recipe, @Nullable Object> made = new IdentityHashMap<>();
+        private final IdentityHashMap<Recipe, @Nullable Object> made = new IdentityHashMap<>(0);
         private final NestedArrays grids = new NestedArrays();
         private final Map<Long, @Nullable Object> numbered = new HashMap<>();
         private final IdentityHashMap<byte[], boolean[]> converted = new IdentityHashMap<>(0);
@@ -36,6 +36,7 @@ public interface Recipe {
         }
 
         public @Nullable Object make(Recipe recipe) throws Throwable {
+            if (recipe instanceof Word || recipe instanceof AtPath) return recipe.make(this);
             if (!made.containsKey(recipe)) made.put(recipe, recipe.make(this));
             return made.get(recipe);
         }

@@ -37,14 +37,24 @@ public final class Translator {
         try {
             return new TranslationDriver(this, root, samples, hinted).translate();
         } catch (Refusal refusal) {
-            if (!refusal.isLimit() || !hinted.holds(Findings.USES_HINTS)) throw refusal;
-            Findings plain = new Findings(false);
-            plain.note(refusal.summary() + ", so Jit.constant is ignored");
+            Findings other = otherWay(refusal, hinted);
+            if (other == null) throw refusal;
             try {
-                return new TranslationDriver(this, root, samples, plain).translate();
+                return new TranslationDriver(this, root, samples, other).translate();
             } catch (Refusal again) {
-                throw refusal;
+                throw again.awaited() != null ? again : refusal;
             }
         }
+    }
+
+    /** Gives what to start a second try with, for a kernel that has passed a limit. Gives null if nothing would help. */
+    private @Nullable Findings otherWay(Refusal refusal, Findings first) {
+        Findings second = new Findings(false);
+        if (refusal.isLimit() && first.holds(Findings.USES_HINTS)) {
+            second.note(refusal.summary() + ", so Jit.constant is ignored");
+            return second;
+        }
+        second.learn(Findings.OUTLINES);
+        return refusal.isTooLong() && !feedback.awaitsHistory() && first.holds(Findings.REPEATS_LARGE_CALL) ? second : null;
     }
 }

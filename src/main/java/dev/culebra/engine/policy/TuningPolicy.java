@@ -41,7 +41,7 @@ public final class TuningPolicy {
     private final int enoughCalls;
     private volatile State state = State.OFF;
     private volatile boolean isStopped;
-    private boolean isDemanded;
+    private volatile boolean isDemanded;
     private final double[] window = new double[WINDOW_SAMPLES];
     private int samples;
     private long windowNanos;
@@ -80,6 +80,11 @@ public final class TuningPolicy {
             if (!isDemanded) state = State.DONE;
             return !isDemanded;
         }
+    }
+
+    /** Tells whether the history is needed to compile at all. */
+    public boolean isDemanded() {
+        return isDemanded;
     }
 
     public boolean isGathering() {

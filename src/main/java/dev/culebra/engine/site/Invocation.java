@@ -166,6 +166,7 @@ public final class Invocation {
     private @Nullable Object gather() throws Throwable {
         Mode mode = root instanceof LoopRoot ? Mode.COUNTING : Mode.EXPLORING;
         Object result = MORE;
+        java.gatheringSince = site.options.tuning().now();
         try {
             for (long part = 1; result == MORE && !TuningPolicy.isEnough(java.history.total()); part *= 2) {
                 result = runPart(part, mode, null);

@@ -44,12 +44,18 @@ public final class JavaSide implements MethodCopies.Host {
         }
     }
 
+    /** A call that gathers a demanded history stays in Java for so long, before it has its loops compiled. */
+    private static final long PATIENCE_NANOS = 2_000_000_000;
+
     final MathMode math = new MathMode();
     final BranchHistory history = new BranchHistory();
     final TuningPolicy tuning;
 
     /** Whether compiles go by the history. */
     volatile boolean usesHistory;
+
+    /** This is when the latest call began to count branches. */
+    volatile long gatheringSince;
 
     private final Site site;
     private final List<WeakReference<LoopSite>> loops = new CopyOnWriteArrayList<>();
@@ -159,6 +165,8 @@ public final class JavaSide implements MethodCopies.Host {
     public boolean wantsHistory() {
         if (!tuning.isGathering()) return false;
         if (!TuningPolicy.isEnough(history.total())) return true;
+        // The loops of a large kernel are slow to compile, and the next call will not need them.
+        if (tuning.isDemanded() && site.options.tuning().now() - gatheringSince < PATIENCE_NANOS) return true;
         // The loop that is about to be entered should be compiled with it.
         usesHistory = true;
         return false;

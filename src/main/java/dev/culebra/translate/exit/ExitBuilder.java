@@ -10,9 +10,11 @@ import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Frame;
+import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
@@ -58,6 +60,8 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     private final OutsideValues outside;
     private final Handover handover;
     private final LaterLoops laterLoops;
+    private final Bailouts bailouts;
+    private final Findings findings;
 
     public ExitBuilder(
             CurrentPoint here,
@@ -73,6 +77,8 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         this.outside = outside;
         var parts = new RecipeBuilder.Parts(here, paths, virtuals, arrayMemory, memberAccess, library);
         handover = new Handover(here, memberAccess, findings, parts);
+        this.findings = findings;
+        bailouts = new Bailouts(here, findings);
         laterLoops = new LaterLoops(library, memberAccess);
     }
 
@@ -172,32 +178,79 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
 
     /** Ends the path. Java runs the current instruction. */
     public void giveUp(Refusal cause) {
-        PlannedExit planned = exitToJava(here.frame().index, cause);
-        here.b().exit(add(planned.exit()), planned.words());
+        leaveUnless(here.b().bool(false), here.frame().index, cause);
     }
 
     public void giveUpUnless(Value condition, Refusal cause) {
-        if (!cannotFail(condition)) check(condition, exitToJava(here.frame().index, cause));
+        if (!cannotFail(condition)) leaveUnless(condition, here.frame().index, cause);
+        if (!here.b().isOpen()) throw new PathEnded();
     }
 
-    private PlannedExit exitToJava(int index, Refusal cause) {
+    /** Unless the condition holds, Java goes on before an instruction of the current method. */
+    private void leaveUnless(Value condition, int index, Refusal cause) {
         cause.at(here.frame().position());
         for (InlinedCall call = here.frame(); call != null; call = call.caller) {
             if (!call.isPlumbing && call.mayUseInexactMath()) cause.noteInexactMath();
+        }
+        if (bailouts.isPossible()) {
+            events.add(new Event(cause, false));
+            bailUnless(condition, bailouts.codeOf(cause));
+            return;
         }
         boolean leadsToLoop = !here.isInRecursion() && laterLoops.follow(here.frame());
         boolean isSimple = !here.state().hasStored && !hasMetLoop && !leadsToLoop;
         PlannedExit planned = isSimple ? handover.redo(cause) : handover.resume(index, Reason.NEEDS_JAVA, cause);
         events.add(new Event(cause, leadsToLoop && planned.exit() instanceof Exit.Resume));
-        return planned;
+        here.b().check(condition, add(planned.exit()), planned.words());
     }
 
     /** Leaves for a block that has never run unless the condition holds. Gives false, having done nothing, if it cannot. */
     public boolean leavesForUnexplored(Value condition, int place, BranchHistory.Way branch) {
         if (here.frame().outermostOpaque != null) return false;
+        // The callers of a function may have no way to leave, which only a kernel that is too long is worth risking.
+        if (bailouts.isPossible() && findings.holds(Findings.OUTLINES)) {
+            bailUnless(condition, bailouts.codeOf(null));
+            return true;
+        }
         PlannedExit planned = handover.resumeIfEasy(here.frame().method.nodes[place].start, Reason.UNEXPLORED, branch);
         if (planned != null) here.b().check(condition, add(planned.exit()), planned.words());
         return planned != null;
+    }
+
+    private void bailUnless(Value condition, int code) {
+        Builder b = here.b();
+        Block passed = b.block();
+        Block failed = b.coldBlock();
+        b.branch(condition, passed, failed);
+        if (b.tryEnter(failed)) {
+            storeOutput(Bailouts.WORD, b.i32(code));
+            Type result = here.resultType();
+            b.ret(result == Type.VOID ? new Value[0] : new Value[] {b.constant(result, 0)});
+        }
+        var _ = b.tryEnter(passed);
+    }
+
+    /**
+     * Emits a call of a function. If that gives up, Java makes the current call in its place.
+     *
+     * @param isFinished whether all of the function has been walked
+     */
+    public Value call(Function function, Value[] arguments, boolean isFinished) {
+        if (!isFinished) bailouts.noteUnfinishedCallee();
+        storeFields();
+        if (bailouts.known().isEmpty()) return here.b().call(function, arguments);
+
+        storeOutput(Bailouts.WORD, here.b().i32(0));
+        Value result = here.b().call(function, arguments);
+        Value code = loadOutput(Bailouts.WORD, Type.I32);
+        for (Map.Entry<Integer, @Nullable Refusal> reason : new ArrayList<>(bailouts.known().entrySet())) {
+            Value isOther = here.b().op(Op.NE, code, reason.getKey());
+            Refusal cause = reason.getValue();
+            if (cause != null) leaveUnless(isOther, here.frame().index, cause.copy());
+            else if (bailouts.isPossible()) bailUnless(isOther, Bailouts.UNEXPLORED);
+            else check(isOther, handover.resume(here.frame().index, Reason.UNEXPLORED, null));
+        }
+        return result;
     }
 
     /** Ends the path at the current instruction for a test, and gives whether it could. */
@@ -228,7 +281,8 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
             String what = thrown == null ? "an exception" : "the " + thrown.getSimpleName();
             Refusal cause = new Refusal(
                     what + " that the kernel's own catch or finally handles", "Test for the condition instead.");
-            check(condition, exitToJava(index, cause));
+            leaveUnless(condition, index, cause);
+            if (!here.b().isOpen()) throw new PathEnded();
             return true;
         }
         if (here.state().hasStored) return false;

@@ -33,6 +33,7 @@ import dev.culebra.translate.state.VirtualObjects;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,6 +55,8 @@ final class Recursion {
     /** Some recursive function stores to memory. */
     private static final Fact<Void> STORES = new Fact<>();
 
+    /** Some function changes memory that it has not made, if only an array of the kernel's own. */
+    private static final Fact<Void> CHANGES_ARRAYS = new Fact<>();
     /** A method changes the primitive with this ordinal among those inside its arguments. */
     private static final Fact<Long> CHANGED_ARGUMENT = new Fact<>();
 
@@ -66,6 +69,7 @@ final class Recursion {
     private final Map<MethodBody, List<Object[]>> large = new HashMap<>();
 
     private final Map<List<Object>, Function> functions = new HashMap<>();
+    private final Set<Function> finished = new HashSet<>();
     /** The arguments for which each method has a function. */
     private final Map<MethodBody, List<Object[]>> called = new HashMap<>();
 
@@ -128,19 +132,26 @@ final class Recursion {
             if (!differ(a.arguments, arguments, a.firstObject) || isInlinedEnough(method, arguments)) return true;
         }
         for (Object[] earlier : called.getOrDefault(method, List.of())) if (!differ(earlier, arguments, 0)) return true;
-        return false;
+        return findings.holds(Findings.OUTLINES) && canOutline(method) && wasLarge(method, arguments);
+    }
+
+    private boolean canOutline(MethodBody method) {
+        return method.result != 'L' && !method.name.equals("<init>") && !here.frame().isCaught(null, new BitSet());
     }
 
     /** Notes how many instructions an inlined call took. */
     void noteInlined(MethodBody method, Object[] arguments, int size) {
         if (size < LARGE_CALLEE) return;
-        large.putIfAbsent(method, new ArrayList<>());
+        if (large.putIfAbsent(method, new ArrayList<>()) != null) findings.learn(Findings.REPEATS_LARGE_CALL);
         Objects.requireNonNull(large.get(method)).add(arguments);
     }
 
     /** Guest functions that each call the next one twice would double the kernel at every level. */
     private boolean isInlinedEnough(MethodBody method, Object[] arguments) {
-        if (here.size() < LARGE_KERNEL) return false;
+        return here.size() >= LARGE_KERNEL && wasLarge(method, arguments);
+    }
+
+    private boolean wasLarge(MethodBody method, Object[] arguments) {
         for (Object[] earlier : large.getOrDefault(method, List.of())) if (!differ(earlier, arguments, 0)) return true;
         return false;
     }
@@ -176,13 +187,12 @@ final class Recursion {
         Function function = functions.get(key);
         if (function == null) function = translate(key, method, arguments, entry, type, object, walker);
 
-        exits.storeFields();
-        Value value = here.b().call(function, passed);
+        Value value = exits.call(function, passed, finished.contains(function));
         Value[] fields = here.state().fields;
         for (int k = 0; k < fields.length; k++) fields[k] = exits.loadOutput(k, fields[k].type);
         int word = exchangeChanges(method, entry, null);
         if (findings.holds(STORES)) here.noteStore();
-        here.noteChange();
+        if (findings.holds(CHANGES_ARRAYS)) here.noteChange(-1);
         if (object == null) return type == Type.VOID ? Intrinsics.VOID : value;
         List<Value> values = new ArrayList<>();
         for (Class<?> part : parts) values.add(exits.loadOutput(checked(word++, method), Primitives.typeOf(part)));
@@ -242,7 +252,7 @@ final class Recursion {
         here.enterFunction(function);
         try {
             walkBody(method, entry, outerFields, result, object, walker);
-            here.b().finish();
+            finished.add(here.b().finish());
         } catch (Refusal refusal) {
             // The function is half built, so no other path may call it.
             throw refusal.stopsKernel() ? refusal : refusal.forKernel(", in a recursive method");
@@ -266,6 +276,7 @@ final class Recursion {
         here.setState(new AbstractState(new LocalsAndStack(0, 2), given.heap.copy(), fields, given.hasStored));
         for (Edge edge : walker.walk(method, arguments.toArray())) {
             here.resume(edge);
+            if (here.state().changedCalls > 0 && findings.learn(CHANGES_ARRAYS)) findings.markStale();
             exits.storeFields();
             int word = exchangeChanges(method, entry, given.heap);
             if (object != null) {
@@ -298,7 +309,7 @@ final class Recursion {
     }
 
     private static int checked(int word, MethodBody method) {
-        if (word < Frame.MAX_OUTPUTS) return word;
+        if (word < Frame.MAX_OUTPUTS - 1) return word;
         throw cannotReturn("more than " + Frame.MAX_OUTPUTS + " values", method);
     }
 

@@ -186,7 +186,7 @@ public final class ArrayAccess {
         if (type == boolean[].class && !isOwn) {
             throw new Refusal("a store into a row of a boolean[][] that is too large to copy, or that repeats a row", "Use a byte[][].");
         }
-        here.noteChange();
+        here.noteChange(array instanceof Local local && local.address.op == Op.LOCAL ? local.age : -1);
         if (isOwn) return;
         if (array instanceof Bound bound && bound.sample != AccessPath.UNKNOWN && frozenArrays.thaw(bound)) throw new Restart();
         frameLayout.markWritten(arrayMemory.memoryOf(array), type);

@@ -39,6 +39,7 @@ public final class CurrentPoint {
     private static final class InFunction {
         final @Nullable InFunction parent;
         final Builder builder;
+        final Type result;
         AbstractState state = new AbstractState(new LocalsAndStack(0, 2), new VirtualHeap(), new Value[0], false);
 
         @Nullable
@@ -47,6 +48,7 @@ public final class CurrentPoint {
         InFunction(@Nullable InFunction parent, Function function) {
             this.parent = parent;
             builder = new Builder(function);
+            result = function.result;
         }
     }
 
@@ -76,6 +78,11 @@ public final class CurrentPoint {
         return current.builder;
     }
 
+    /** Gives the result type of the function being walked. */
+    public Type resultType() {
+        return current.result;
+    }
+
     public AbstractState state() {
         return current.state;
     }
@@ -97,7 +104,7 @@ public final class CurrentPoint {
 
     /** Starts to inline a method, whose arguments have been popped. */
     public InlinedCall enterCall(MethodBody method, Object[] arguments, int firstObject, InlinedCall.Role role) {
-        current.frame = new InlinedCall(method, arguments, current.frame, state(), firstObject, rootPosition, role);
+        current.frame = new InlinedCall(method, arguments, current.frame, state(), firstObject, rootPosition, role, isInRecursion());
         return frame();
     }
 
@@ -170,12 +177,18 @@ public final class CurrentPoint {
     public void noteStore() {
         state().hasStored = true;
         storeCount++;
-        noteChange();
+        noteChange(-1);
     }
 
-    /** Records that memory changes here, if only an array of the kernel's own. The calls around it cannot be made again. */
-    public void noteChange() {
-        state().changedCalls = frame().opaqueDepth;
+    /**
+     * Records that memory changes here, if only an array of the kernel's own. The calls around this point cannot be made
+     * again, unless they have made the array.
+     *
+     * @param age that of a {@link Ref.Local}, or any negative number for other memory
+     */
+    public void noteChange(int age) {
+        boolean isOwn = frame().opaqueDepth == 1 && age >= frame().firstObjectOfOpaque;
+        if (!isOwn) state().changedCalls = frame().opaqueDepth;
     }
 
     public int storeCount() {

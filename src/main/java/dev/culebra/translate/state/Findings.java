@@ -3,6 +3,7 @@ package dev.culebra.translate.state;
 import dev.culebra.classfile.Refusal;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,10 @@ public final class Findings {
     /** The kernel calls {@code Jit.constant}. */
     public static final Fact<Void> USES_HINTS = new Fact<>();
 
+    /** The kernel inlines some large method more than once. */
+    public static final Fact<Void> REPEATS_LARGE_CALL = new Fact<>();
+    /** The kernel is too long with every call inlined, so a large method that it calls again becomes a function. */
+    public static final Fact<Void> OUTLINES = new Fact<>();
     /** The kernel calls {@code Math.exp} or its kin, whose last place may differ from the JVM's. */
     public static final Fact<Void> USES_INEXACT_MATH = new Fact<>();
 
@@ -36,6 +41,7 @@ public final class Findings {
     private final Map<Long, LoopPlan> plans = new HashMap<>();
     private final IdentityHashMap<Object, SourceFacts> sources = new IdentityHashMap<>();
     private final Map<Long, Refusal> leftToJava = new HashMap<>();
+    private final Map<Integer, @Nullable Refusal> bailouts = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private boolean isStale;
 
@@ -94,6 +100,11 @@ public final class Findings {
     /** Tells whether native code has a call of inexact Math to which Java could not give the same bits. */
     public boolean hidesInexactMath() {
         return holds(USES_INEXACT_MATH) && holds(HIDES_INEXACT_MATH) && !holds(SHARES_WORK_WITH_JAVA);
+    }
+
+    /** Gives the reasons for which functions return to have Java make their call, by code. The caller may add to them. */
+    public Map<Integer, @Nullable Refusal> bailouts() {
+        return bailouts;
     }
 
     /** Has later walks leave for Java at the instruction with this {@link InlinedCall#site}, and tells whether that is new. */

@@ -43,8 +43,10 @@ public final class InlinedCall {
     public final @Nullable InlinedCall outermostOpaque;
     /** An opaque call from the program's own code keeps the state before it, so that an exit can go back there. */
     public final @Nullable AbstractState stateBefore;
-    /** This counts the calls with a {@link #stateBefore} among this one and its callers. */
+    /** This counts the calls with a {@link #stateBefore} among this one and its callers, and the root of a function. */
     public final int opaqueDepth;
+    /** This is the {@link #firstObject} of the innermost of those. */
+    final int firstObjectOfOpaque;
     /** How many of the callers are users' methods. */
     public final int depth;
 
@@ -68,7 +70,7 @@ public final class InlinedCall {
     private final Position rootPosition;
     private final @Nullable CallChain callers;
 
-    InlinedCall(MethodBody method, Object[] arguments, @Nullable InlinedCall caller, AbstractState state, int firstObject, Position rootPosition, Role role) {
+    InlinedCall(MethodBody method, Object[] arguments, @Nullable InlinedCall caller, AbstractState state, int firstObject, Position rootPosition, Role role, boolean isInFunction) {
         this.method = method;
         this.arguments = arguments;
         this.caller = caller;
@@ -85,7 +87,8 @@ public final class InlinedCall {
         outermostOpaque = caller != null && isUnderOpaque ? caller.outermostOpaque : role == Role.OPAQUE ? this : null;
         boolean isFromProgram = caller != null && !Classes.isJdk(caller.method.owner) && (!Classes.isOurs(caller.method.owner) || caller.method.owner == RangeLoops.class);
         stateBefore = role == Role.OPAQUE && isFromProgram ? state.copy() : null;
-        opaqueDepth = (caller == null ? 0 : caller.opaqueDepth) + (stateBefore == null ? 0 : 1);
+        opaqueDepth = (caller != null ? caller.opaqueDepth : isInFunction ? 1 : 0) + (stateBefore == null ? 0 : 1);
+        firstObjectOfOpaque = caller == null || stateBefore != null ? firstObject : caller.firstObjectOfOpaque;
     }
 
     /** Gives a number that names the current instruction in this chain of calls, and is the same in every walk. */
