@@ -355,7 +355,13 @@ final class CopyWriter {
     private void invokeCall(Bytecode call) {
         if (call.name.equals("<init>")) invoke(call, call.parameters.substring(1), 'L');
         else if (isOwnRecursion(call)) code.visitMethodInsn(INVOKESTATIC, className, methodName, type.descriptorString(), false);
+        else if (isArrayCopy(call)) code.visitMethodInsn(INVOKESTATIC, call.owner, call.name, call.descriptor, false);
         else invoke(call, call.parameters, call.result);
+    }
+
+    /** Once C1 has inlined it through a method handle, a copy that is out of bounds throws the wrong exception. */
+    private static boolean isArrayCopy(Bytecode call) {
+        return call.owner.equals("java/lang/System") && call.name.equals("arraycopy");
     }
 
     /** A linked call would take several frames for each level, and overflow the stack sooner than the original. */

@@ -51,6 +51,8 @@ public final class TieringPolicy {
 
     private static final double LAST_REST_FACTOR = 400;
     private static final double REST_GROWTH = 1.2;
+    /** A rest passes so many times as fast while the champion seems to be losing. */
+    private static final double HASTE = 16;
     /** Until it has run, the challenger is taken to be so much slower than the champion. */
     private static final double ASSUMED_RATIO = 5;
 
@@ -84,6 +86,7 @@ public final class TieringPolicy {
     private long lastCallNanos = Long.MAX_VALUE;
     private double nativeNanos;
     private long timedNativeCalls;
+    private boolean hasJustWaited;
 
     /** A policy that is not {@code adaptive} always chooses native code. */
     public TieringPolicy(boolean adaptive) {
@@ -156,6 +159,19 @@ public final class TieringPolicy {
         }
     }
 
+    /** Puts off the next heat, because a call has run as Java to earn a compile and says nothing about native code. */
+    public void postpone() {
+        if (champion != Route.NATIVE || state == State.UNTIMED || state == State.SETTLED) return;
+        synchronized (this) {
+            if (champion != Route.NATIVE || state == State.SETTLED) return;
+            state = State.RESTING;
+            batch = new Batch();
+            points = 0;
+            restLeft = Math.max(restLeft, FIRST_REST_NANOS);
+            hasJustWaited = true;
+        }
+    }
+
     /** Keeps samples coming in any state, for the calls that wait for a version or for a history. */
     public synchronized void keepSampling() {
         keepsSampling = true;
@@ -172,7 +188,11 @@ public final class TieringPolicy {
         if (isInHeat()) return addToBatch(route, units, time);
 
         rates[route.ordinal()] = (double) time / units;
-        restLeft -= represented;
+        // A champion that has become far slower than the challenger was cannot afford a long rest.
+        double challengersRate = rates[route.other().ordinal()];
+        boolean looksBeaten = challengersRate > 0 && rates[route.ordinal()] > 2 * challengersRate;
+        if (!hasJustWaited) restLeft -= looksBeaten ? HASTE * represented : represented;
+        hasJustWaited = false;
         if (state == State.RESTING && restLeft <= 0 && hasRestedForFirstHeat(time)) {
             state = State.TIMING_CHAMPION;
             workPerSample = 1;

@@ -167,6 +167,7 @@ public final class Site {
 
     /** Counts a call that waits as Java, for a version or for a class. */
     void noteWait() {
+        policy.postpone();
         if (!waitsOften() && ++waits == options.tuning().hotCalls()) selector.relink();
     }
 
