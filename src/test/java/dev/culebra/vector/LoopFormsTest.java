@@ -75,6 +75,12 @@ class LoopFormsTest {
                     for (double v : d.x) sum += odd(v - 20);
                     d.result[0] = Double.doubleToLongBits(sum);
                 }),
+                inLanes("shallow recursion beside a scratch array", d -> {
+                    for (int i = 0; i < d.n; i++) {
+                        double[] powers = {1, d.x[i], d.x[i] * d.x[i], 0};
+                        d.y[i] = odd(powers[d.a[i] & 3] - 20);
+                    }
+                }),
                 inLanes("recursion that goes deeper than it looks", d -> {
                     for (int i = 0; i < d.n; i++) d.y[i] = reduced(d.x[i]);
                 }),

@@ -74,7 +74,7 @@ public final class LoopBody {
         }
         firstId = low;
         lastId = high;
-        privateArrays = new PrivateArrays(loop, values, usage);
+        privateArrays = new PrivateArrays(loop, usage);
     }
 
     /** Gives the outermost loop that is around one block and not around the other. */

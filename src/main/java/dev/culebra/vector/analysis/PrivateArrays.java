@@ -9,8 +9,8 @@ import dev.culebra.ir.Type;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,16 +28,18 @@ public final class PrivateArrays {
     /** With more bytes than this in a lane, the arrays of several strips would crowd the nearest cache. */
     private static final int LARGE_BYTES = 256;
 
-    private final Set<Value> arrays = new HashSet<>();
+    private final Set<Value> arrays = new LinkedHashSet<>();
     private long bytes;
 
     /** Finds the arrays. An array is cleared where it is made, so one whose every use is in the loop is made there. */
-    PrivateArrays(Loop loop, List<Value> values, Usage usage) {
+    public PrivateArrays(Loop loop, Usage usage) {
         Map<Value, List<Value>> uses = new LinkedHashMap<>();
-        for (Value value : values) {
-            if (!value.isAccess() || value.memory().op != Op.LOCAL || !usage.isLive(value)) continue;
-            uses.putIfAbsent(value.memory(), new ArrayList<>());
-            Objects.requireNonNull(uses.get(value.memory())).add(value);
+        for (Block block : loop.blocks()) {
+            for (Value value : block.body()) {
+                if (!value.isAccess() || value.memory().op != Op.LOCAL || !usage.isLive(value)) continue;
+                uses.putIfAbsent(value.memory(), new ArrayList<>());
+                Objects.requireNonNull(uses.get(value.memory())).add(value);
+            }
         }
 
         for (Map.Entry<Value, List<Value>> each : uses.entrySet()) {
@@ -63,6 +65,10 @@ public final class PrivateArrays {
             if (isLater && made.dominates(exit.block)) count++;
         }
         return count;
+    }
+
+    public Value[] addresses() {
+        return arrays.toArray(Value.NONE);
     }
 
     public boolean isLarge() {

@@ -6,6 +6,7 @@ import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.PrivateArrays;
 import dev.culebra.vector.plan.VectorPlan;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -108,6 +109,10 @@ final class PruningCopier extends Copier {
 
         /** Leaves the variables bound to their values when the copy stops, and gives how many iterations it did. */
         Value emit() {
+            // An array that an iteration makes stays the lanes' own only if no other loop uses it.
+            Value[] scratch = new PrivateArrays(loop, usage).addresses();
+            Value[] ofWholeLoop = mapAll(scratch);
+            for (Value array : scratch) copyValue(array);
             Block header = copyLoop();
             Value[] seenToChange = changedBy(header);
             if (seenToChange.length < changing.length) {
@@ -117,6 +122,7 @@ final class PruningCopier extends Copier {
             }
             tentative.put(loop, header);
             b.enter(stopped);
+            bindAll(scratch, ofWholeLoop);
             return header.params()[changing.length];
         }
 
