@@ -63,8 +63,8 @@ final class ArmMelder extends Copier {
                 if (block.loop() == null || block.isCold() || block.terminator().op != Op.BRANCH) continue;
                 if (usualWay(block) != null) continue;
                 if (usage == null) usage = new Usage(current);
-                Pairing pairing = new Pairing(block, usage);
-                if (!pairing.pays()) continue;
+                Pairing pairing = bestPairing(block, usage);
+                if (pairing == null) continue;
                 pairings[block.id()] = pairing;
                 found = true;
             }
@@ -72,6 +72,33 @@ final class ArmMelder extends Copier {
             current = new ArmMelder(current, pairings).run();
         }
         return current;
+    }
+
+    /** Pairing is greedy, so a select that starts a long run of pairs in one case leads it astray in another. */
+    private static @Nullable Pairing bestPairing(Block fork, Usage usage) {
+        List<Value> left = movable(fork, fork.successors()[0], usage);
+        List<Value> right = left.isEmpty() ? left : movable(fork, fork.successors()[1], usage);
+        if (right.isEmpty()) return null;
+        Pairing wary = new Pairing(left, right, 0);
+        Pairing eager = new Pairing(left, right, 1);
+        Pairing best = eager.gain() > wary.gain() ? eager : wary;
+        return best.gain() >= MIN_GAIN ? best : null;
+    }
+
+    /** Lists the instructions that an arm usually runs and that could run before the branch. */
+    private static List<Value> movable(Block fork, Block arm, Usage usage) {
+        Set<Value> found = new LinkedHashSet<>();
+        for (Block block = arm; block != null && block.loop() == fork.loop(); block = usualWay(block)) {
+            for (Value value : block.body()) {
+                boolean isPlain = value.op.isLanewise() || value.op == Op.CALL;
+                boolean canMove = isPlain && value.isSpeculatable() && !value.type.isVector() && usage.isLive(value);
+                for (Value arg : value.args) {
+                    canMove &= !arg.type.isVector() && (arg.block.dominates(fork) || found.contains(arg));
+                }
+                if (canMove && found.size() < MAX_ARM) found.add(value);
+            }
+        }
+        return new ArrayList<>(found);
     }
 
     /** Gives the way from a branch whose other way is seldom taken or leaves the loop; else null. */
@@ -94,22 +121,26 @@ final class ArmMelder extends Copier {
 
     /** The instructions of a branch's two arms that become one. Pairs keep the order of both arms, so none needs a later one. */
     private static final class Pairing {
-        /** These are, for each arm, the instructions that it usually runs and that could run before the branch. */
         final List<Value> left;
-
         final List<Value> right;
         /** This holds the partner in the right arm of each paired instruction in the left. */
         final Map<Value, Value> partners = new LinkedHashMap<>();
         /** This holds the pairs and all that they need from their arms. */
         final Set<Value> moved = new HashSet<>();
 
-        Pairing(Block fork, Usage usage) {
-            left = movable(fork, fork.successors()[0], usage);
-            right = movable(fork, fork.successors()[1], usage);
+        private final Set<List<Value>> selects = new HashSet<>();
+
+        /** A pair of cheap instructions may take {@code allowance} selects that no earlier pair has taken. */
+        Pairing(List<Value> left, List<Value> right, int allowance) {
+            this.left = left;
+            this.right = right;
             int next = 0;
             for (Value value : left) {
                 for (int k = next; k < right.size(); k++) {
-                    if (!matches(value, right.get(k))) continue;
+                    if (!areAlike(value, right.get(k))) continue;
+                    List<List<Value>> needed = newSelects(value, right.get(k));
+                    if (weight(value) == 1 && needed.size() > Math.min(allowance, value.args.length - 1)) continue;
+                    selects.addAll(needed);
                     partners.put(value, right.get(k));
                     next = k + 1;
                     break;
@@ -122,47 +153,35 @@ final class ArmMelder extends Copier {
             }
         }
 
-        private static List<Value> movable(Block fork, Block arm, Usage usage) {
-            Set<Value> found = new LinkedHashSet<>();
-            for (Block block = arm; block != null && block.loop() == fork.loop(); block = usualWay(block)) {
-                for (Value value : block.body()) {
-                    boolean isPlain = value.op.isLanewise() || value.op == Op.CALL;
-                    boolean canMove = isPlain && value.isSpeculatable() && !value.type.isVector() && usage.isLive(value);
-                    for (Value arg : value.args) {
-                        canMove &= !arg.type.isVector() && (arg.block.dominates(fork) || found.contains(arg));
-                    }
-                    if (canMove && found.size() < MAX_ARM) found.add(value);
-                }
-            }
-            return new ArrayList<>(found);
-        }
-
-        /** A cheap instruction is paired only if that takes no select. */
-        private boolean matches(Value x, Value y) {
+        private static boolean areAlike(Value x, Value y) {
             if (x.op != y.op || x.type != y.type || x.args.length != y.args.length) return false;
             if (x.op == Op.CALL && !x.callee().name.equals(y.callee().name)) return false;
-            for (int k = 0; k < x.args.length; k++) if (x.args[k].type != y.args[k].type) return false;
-            // A division by a constant is cheaper than one by a choice of two.
-            if (x.op == Op.DIV && x.type.isInteger() && x.args[1] != y.args[1]) return false;
-            return weight(x) > 1 || selectsFor(x, y) == 0;
-        }
-
-        private int selectsFor(Value x, Value y) {
-            int selects = 0;
-            for (int k = 0; k < x.args.length; k++) if (x.args[k] != y.args[k] && partners.get(x.args[k]) != y.args[k]) selects++;
-            return selects;
-        }
-
-        /** Scalar code runs the selects and the unpaired instructions of both arms, so those must weigh much less. */
-        boolean pays() {
-            int saved = 0;
-            int added = 0;
-            for (Map.Entry<Value, Value> pair : partners.entrySet()) {
-                saved += weight(pair.getKey());
-                added += selectsFor(pair.getKey(), pair.getValue()) - 2 * weight(pair.getKey());
+            // A constant operand makes many integer ops cheaper, and a cheap op gains nothing from a choice of two.
+            boolean keepsConstants = weight(x) == 1 || (x.op == Op.DIV && x.type.isInteger());
+            for (int k = 0; k < x.args.length; k++) {
+                boolean hasConstant = x.args[k].isConstant() || y.args[k].isConstant();
+                if (x.args[k].type != y.args[k].type || (keepsConstants && hasConstant && x.args[k] != y.args[k])) return false;
             }
+            return true;
+        }
+
+        private List<List<Value>> newSelects(Value x, Value y) {
+            List<List<Value>> needed = new ArrayList<>();
+            for (int k = 0; k < x.args.length; k++) {
+                if (x.args[k] == y.args[k] || partners.get(x.args[k]) == y.args[k]) continue;
+                List<Value> select = List.of(x.args[k], y.args[k]);
+                if (!selects.contains(select) && !needed.contains(select)) needed.add(select);
+            }
+            return needed;
+        }
+
+        /** Scalar code runs the selects and the unpaired instructions of both arms, so those count double. */
+        int gain() {
+            int saved = 0;
+            for (Value value : partners.keySet()) saved += weight(value);
+            int added = selects.size() - 2 * saved;
             for (List<Value> arm : List.of(left, right)) for (Value value : arm) if (moved.contains(value)) added += weight(value);
-            return saved - 2 * added >= MIN_GAIN;
+            return saved - 2 * added;
         }
     }
 

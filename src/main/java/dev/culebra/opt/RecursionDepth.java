@@ -6,9 +6,10 @@ import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Value;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Guesses whether a recursive function seldom goes more than a few calls deep. Only speed depends on the answer. */
@@ -16,12 +17,15 @@ final class RecursionDepth {
     /** If an activation was measured to make no more calls than this, few chains of them are long. */
     private static final double MAX_CALLS = 0.6;
 
+    /** Bringing an argument into range is guessed to take this many steps at most. */
+    private static final int GUESSED_STEPS = 3;
+
     private static final int MAX_SIZE = 400;
 
     final Function function;
     final BlockFrequencies frequencies;
-    /** These calls are expected to be made at most once in a chain of calls. */
-    final List<Value> madeOnce = new ArrayList<>();
+    /** This holds the calls whose depth is guessed, each with how often a chain of calls is expected to make it at most. */
+    final Map<Value, Integer> repeats = new LinkedHashMap<>();
 
     final boolean isShallow;
 
@@ -35,10 +39,13 @@ final class RecursionDepth {
                 if (!value.mayRecurse() || block.isCold()) continue;
                 Block arm = armOf(value);
                 if (arm == null) calls += 1;
-                else if (reflects(value) || (!arm.isMeasured() && isMostlyBase)) madeOnce.add(value);
+                else if (reflects(value) || (!arm.isMeasured() && isMostlyBase)) repeats.put(value, 1);
                 else calls += arm.isMeasured() ? frequencies.of(block) : 1;
             }
         }
+        // Several calls that each repeat would multiply the copies.
+        Value sole = repeats.size() == 1 ? repeats.keySet().iterator().next() : null;
+        if (sole != null && !reflects(sole)) repeats.put(sole, GUESSED_STEPS);
         isShallow = calls <= MAX_CALLS && function.size() <= MAX_SIZE;
     }
 

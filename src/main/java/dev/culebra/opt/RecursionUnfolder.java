@@ -88,8 +88,9 @@ final class RecursionUnfolder extends InliningCopier {
         List<Value> longer = new ArrayList<>(chain);
         longer.add(old);
         RecursionUnfolder inner = new RecursionUnfolder(callee.function, b, run, callee.frequencies, longer, frequencyOf(old));
-        for (Value call : callee.madeOnce) {
-            if (inner.hasMade(call)) inner.retarget(Objects.requireNonNull(RecursionDepth.armOf(call)), b.coldBlock());
+        for (Map.Entry<Value, Integer> each : callee.repeats.entrySet()) {
+            Block arm = Objects.requireNonNull(RecursionDepth.armOf(each.getKey()));
+            if (inner.timesMade(each.getKey()) >= each.getValue()) inner.retarget(arm, b.coldBlock());
         }
         inline(old, inner);
     }
@@ -106,12 +107,13 @@ final class RecursionUnfolder extends InliningCopier {
         return loop == null ? 0 : frequencies.perIteration(call.block, loop);
     }
 
-    /** The front end inlines a method's first level itself, so calls are compared by where they were written. */
-    private boolean hasMade(Value call) {
+    /** The front end may have inlined a method's first level, so calls are compared by where they were written. */
+    private int timesMade(Value call) {
+        int times = 0;
         for (Value made : chain) {
             Position place = made.position;
-            if (place.offset() == call.position.offset() && place.method().equals(call.position.method())) return true;
+            if (place.offset() == call.position.offset() && place.method().equals(call.position.method())) times++;
         }
-        return false;
+        return times;
     }
 }

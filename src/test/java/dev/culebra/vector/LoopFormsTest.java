@@ -194,7 +194,7 @@ class LoopFormsTest {
     }
 
     private static double reduced(double x) {
-        if (x > 40) return reduced(x - 4) / x;
+        if (x > 40) return reduced(x - 2) / x;
         return (1 + x * (2 + x * (3 + x))) / Math.sqrt(1 + x);
     }
 
