@@ -92,7 +92,7 @@ public final class AccessPath {
 
     /** Whether reading it takes time in proportion to some array. */
     public boolean isCostly() {
-        return cost != PathCost.FIXED && cost != PathCost.WINDOW;
+        return cost != PathCost.FIXED && !isWindow();
     }
 
     /** Tells whether its value is the call's {@link StagingArea}. */
@@ -102,7 +102,12 @@ public final class AccessPath {
 
     /** Tells whether it only says which elements to stage, so that it holds for any part of a range too. */
     public boolean isWindow() {
-        return cost == PathCost.WINDOW;
+        return cost == PathCost.WINDOW || endsStrip();
+    }
+
+    /** Tells whether it gives the first index that a loop has no staged data for. */
+    public boolean endsStrip() {
+        return cost == PathCost.STRIP;
     }
 
     /** The kind of a primitive path's input word. */

@@ -24,6 +24,8 @@ public sealed interface Exit {
         UNEXPLORED,
         /** The loop that Java entered it for has ended. */
         LOOP_END,
+        /** A loop has used all the data that was staged for it. */
+        STRIP_END,
         /** A test has asked for an exit here. */
         FORCED,
         /** It is the way to return an object, or to have a row fetched. */
@@ -85,6 +87,14 @@ public sealed interface Exit {
         }
     }
 
+    /** A range has used all the data that was staged for it, and starts again from here. The words are those of a redo. */
+    record NextStrip() implements Exit {
+        @Override
+        public Reason reason() {
+            return Reason.STRIP_END;
+        }
+    }
+
     /**
      * Java goes on from the middle of the kernel.
      *
@@ -109,7 +119,7 @@ public sealed interface Exit {
                 case THROWS -> position + ": throws";
                 case UNEXPLORED -> position + ": takes a path that had not run, and is not compiled";
                 case FORCED -> position + ": leaves for a test";
-                case LOOP_END, ROUTINE -> "";
+                case LOOP_END, STRIP_END, ROUTINE -> "";
             };
         }
 

@@ -13,6 +13,8 @@ public enum PathCost {
     COPY,
     /** It does not grow, and the step only says which elements to stage, which holds for any part of the call. */
     WINDOW,
+    /** As for a window, but the step gives the end of a strip. */
+    STRIP,
     /** The step opens a {@link StagingArea}, which knows its own cost. */
     STAGE,
     /** The step may look through all of each operand. */
@@ -21,7 +23,7 @@ public enum PathCost {
     /** The bytes that a step copied or looked through, given the paths' values by id. */
     long bytes(AccessPath step, @Nullable Object[] values) {
         return switch (this) {
-            case FIXED, WINDOW, STAGE -> 0;
+            case FIXED, WINDOW, STRIP, STAGE -> 0;
             case COPY -> bytesIn(values[step.operands[0].id]);
             case SCAN -> {
                 long bytes = 0;

@@ -5,6 +5,7 @@ import dev.culebra.ir.Op;
 import dev.culebra.probe.ListViews;
 import dev.culebra.staging.StagingArea;
 import dev.culebra.staging.StagingPlan;
+import dev.culebra.staging.StripSizer;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -37,6 +38,10 @@ public enum PathStep {
     LOCALE(Object.class),
     WIDTH(int.class, Object.class),
     WINDOW(int.class, int.class, int.class, int.class),
+    STRIP(int.class, Object.class, int.class, int.class, int.class, int.class),
+    ITERATED(Object.class, Object.class),
+    CURSOR(int.class, Object.class),
+    INTACT(boolean.class, Object.class),
     OPEN(Object.class, Object.class),
     CONTAINER(Object.class, Object.class, Object.class, int.class, int.class),
     GIVE(Object.class, Object.class, int.class),
@@ -93,6 +98,7 @@ public enum PathStep {
             case ROWS -> PathCost.COPY;
             case OPEN -> PathCost.STAGE;
             case WINDOW -> PathCost.WINDOW;
+            case STRIP -> PathCost.STRIP;
             default -> PathCost.FIXED;
         };
     }
@@ -105,8 +111,7 @@ public enum PathStep {
         MethodHandle found = handle;
         if (found != null) return found;
         try {
-            found = MethodHandles.lookup()
-                    .findStatic(PathStep.class, title(), MethodType.methodType(result, parameters));
+            found = MethodHandles.lookup().findStatic(PathStep.class, title(), MethodType.methodType(result, parameters));
         } catch (ReflectiveOperationException missing) {
             throw new IllegalStateException(missing);
         }
@@ -182,9 +187,25 @@ public enum PathStep {
         return row != null && row.getClass().isArray() ? Array.getLength(row) : 0;
     }
 
-    /** Gives one end of the elements that are staged for a range: a bound of the range, moved out by a margin. */
+    /** Gives one end of the elements that are staged for a strip: an end of the strip, moved out by a margin. */
     private static int window(int bound, int margin, int size) {
         return Math.clamp((long) bound + margin, 0, size);
+    }
+
+    private static int strip(Object sizer, int start, int limit, int longest, int unit) {
+        return ((StripSizer) sizer).endOf(start, limit, longest, unit);
+    }
+
+    private static Object iterated(Object iterator) {
+        return ((LoopIterator) iterator).list;
+    }
+
+    private static int cursor(Object iterator) {
+        return ((LoopIterator) iterator).nextIndex();
+    }
+
+    private static boolean intact(Object iterator) {
+        return ((LoopIterator) iterator).isIntact();
     }
 
     // The next six steps stage a call's data. They change nothing but their own area.

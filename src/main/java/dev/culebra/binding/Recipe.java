@@ -157,10 +157,23 @@ public interface Recipe {
     }
 
     /** An iterator of a plain list that has given so many elements. */
-    record Iteration(Recipe list, Recipe done) implements Recipe {
+    final class Iteration implements Recipe {
+        private final Recipe list;
+        private final Recipe done;
+
+        /** This is set if the program could tell a {@link LoopIterator} from the list's own. */
+        public boolean mustBeOwn;
+
+        public Iteration(Recipe list, Recipe done) {
+            this.list = list;
+            this.done = done;
+        }
+
         @Override
         public Object make(Maker maker) throws Throwable {
-            Iterator<?> iterator = ((List<?>) Objects.requireNonNull(maker.make(list))).iterator();
+            List<?> elements = (List<?>) Objects.requireNonNull(maker.make(list));
+            if (!mustBeOwn) return new LoopIterator(elements, maker.intOf(done));
+            Iterator<?> iterator = elements.iterator();
             for (int left = maker.intOf(done); left > 0; left--) iterator.next();
             return iterator;
         }

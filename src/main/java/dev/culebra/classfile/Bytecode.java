@@ -110,4 +110,9 @@ public final class Bytecode {
     boolean isHint() {
         return isCall() && name.equals("constant") && owner.equals("dev/culebra/Jit");
     }
+
+    /** Tells whether this is a call of an iterator's {@code hasNext} or {@code next}. */
+    public boolean iterates() {
+        return isCall() && owner.equals("java/util/Iterator") && (name.equals("hasNext") || name.equals("next"));
+    }
 }

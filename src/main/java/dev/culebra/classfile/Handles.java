@@ -26,6 +26,7 @@ public final class Handles {
             case 2 -> handle.invoke(arguments[0], arguments[1]);
             case 3 -> handle.invoke(arguments[0], arguments[1], arguments[2]);
             case 4 -> handle.invoke(arguments[0], arguments[1], arguments[2], arguments[3]);
+            case 5 -> handle.invoke(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
             default -> handle.invokeWithArguments(arguments);
         };
     }

@@ -93,6 +93,21 @@ public final class MethodFrames {
         return next == Opcodes.DUP;
     }
 
+    /** Tells whether, from an instruction on, the value in a local is only ever the receiver of {@code hasNext} or {@code next}. */
+    public boolean isOnlyIterated(int index, int local) {
+        BitSet seen = new BitSet();
+        ArrayDeque<Integer> work = new ArrayDeque<>(List.of(index));
+        while (!work.isEmpty()) {
+            int at = work.pop();
+            if (seen.get(at) || kindAt(at, local) == DEAD) continue;
+            seen.set(at);
+            Bytecode instruction = method.code[at];
+            if (instruction.isLoad() && instruction.operand == local && !method.code[at + 1].iterates()) return false;
+            for (int next : successorsOf(at)) work.push(next);
+        }
+        return true;
+    }
+
     /** The instructions that may follow one, its handlers included. */
     public int[] successorsOf(int index) {
         Bytecode instruction = method.code[index];

@@ -322,6 +322,11 @@ public final class StagingArea {
         }
     }
 
+    /** Gives how much the last fill has copied. */
+    public long bytes() {
+        return buffers.bytes();
+    }
+
     /** Estimates how long the last fill and its write-back take, once HotSpot has compiled them. */
     public double nanos() {
         double nanos = buffers.bytes() * NANOS_PER_BYTE;

@@ -9,12 +9,14 @@ import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +68,15 @@ public final class Inputs implements AutoCloseable {
         Link ring
         Link root
         java.util.List<Integer> numbers
+        Item[] items
+        java.util.List<Item> crowd
+        Item favourite
+        int[][] mesh
+        int[][] weave
+        java.util.List<int[]> strands
+        boolean[] flags
+        boolean[][] marks
+        String prose
         """.lines().map(line -> line.split(" ", 2)).forEach(words -> TYPES.put(words[1], words[0]));
     }
 
@@ -159,6 +170,15 @@ public final class Inputs implements AutoCloseable {
             case "sibling" -> Link.list(steady.nextInt(1, 3), values, aliased ? get("chain") : null);
             case "ring" -> Link.ring(steady.nextInt(1, 4), values);
             case "root" -> Link.tree(3, steady, values);
+            case "items" -> items(steady, random, null);
+            case "crowd" -> listOf(items(steady, random, aliased ? get("items") : null), steady);
+            case "favourite" -> aliased ? pick(this.<Item[]>get("items"), random) : Item.random(false, 4, values);
+            case "mesh" -> mesh(steady, random, null);
+            case "weave" -> aliased && random.nextInt(4) == 0 ? get("mesh") : mesh(steady, random, aliased ? get("mesh") : null);
+            case "strands" -> listOf(mesh(steady, random, aliased ? get("mesh") : null), steady);
+            case "marks" -> spoil(Stream.generate(() -> array(boolean.class, 4, values)).limit(length(random)).toArray(boolean[][]::new), null, random);
+            case "flags" -> aliased && random.nextBoolean() ? pick(this.<boolean[][]>get("marks"), random) : array(boolean.class, length(random), values);
+            case "prose" -> new String((char[]) array(char.class, length(random), values));
             case "numbers" -> Lists.random(steady, values);
             default ->
                 name.endsWith("k")
@@ -206,6 +226,46 @@ public final class Inputs implements AutoCloseable {
     private Object[] rows(Object[] rows, String letter, SplittableRandom random) {
         for (int k = 0; k < rows.length; k++) rows[k] = array(letter, random);
         return rows;
+    }
+
+    private @Nullable Item[] items(SplittableRandom steady, SplittableRandom random, @Nullable Item @Nullable [] others) {
+        boolean isMixed = steady.nextBoolean();
+        boolean isRagged = steady.nextBoolean();
+        Values values = new Values(random);
+        Item[] items = new Item[length(random)];
+        Arrays.setAll(items, k -> Item.random(isMixed && k % 3 == 1, isRagged ? 4 + k % 2 : 4, values));
+        for (Item item : items) item.peer = aliased && random.nextInt(50) == 0 ? items[0] : Item.random(false, 4, values);
+        if (aliased && items.length > 0 && random.nextInt(3) == 0) items[random.nextInt(items.length)].parts = get("ia");
+        return spoil(items, others, random);
+    }
+
+    private int[] @Nullable [] mesh(SplittableRandom steady, SplittableRandom random, int[] @Nullable [] others) {
+        int width = steady.nextBoolean() ? 4 : 19;
+        boolean isRagged = steady.nextInt(3) == 0;
+        Values values = new Values(random);
+        int[][] rows = new int[length(random)][];
+        Arrays.setAll(rows, k -> (int[]) array(int.class, isRagged ? width + k % 3 : width, values));
+        if (aliased && rows.length > 0 && random.nextInt(3) == 0) rows[random.nextInt(rows.length)] = get("ia");
+        return spoil(rows, others, random);
+    }
+
+    /** In some trials, makes an early element null, or the same as another, or one of another array's. */
+    private <T> @Nullable T[] spoil(@Nullable T[] elements, @Nullable T @Nullable [] others, SplittableRandom random) {
+        int reach = Math.min(elements.length, n + 2);
+        if (reach == 0) return elements;
+        if (aliased && random.nextBoolean()) elements[random.nextInt(reach)] = pick(elements, random);
+        if (others != null && random.nextBoolean()) elements[random.nextInt(reach)] = pick(others, random);
+        if (faulty && random.nextBoolean()) elements[random.nextInt(reach)] = null;
+        return elements;
+    }
+
+    private <T> @Nullable T pick(@Nullable T[] elements, SplittableRandom random) {
+        return elements.length == 0 ? null : elements[random.nextInt(Math.min(elements.length, n + 2))];
+    }
+
+    private static <T> List<@Nullable T> listOf(@Nullable T[] elements, SplittableRandom steady) {
+        List<@Nullable T> view = Arrays.asList(elements);
+        return steady.nextBoolean() ? new ArrayList<>(view) : view;
     }
 
     private static double[][] table(int rows, Values values) {

@@ -245,6 +245,11 @@ public final class Call {
         hasWrittenBack = true;
     }
 
+    /** Gives the index at which a range runs out of staged data, or the largest int if it never does. */
+    public int stripEnd() {
+        return plan.stripEnd < 0 ? Integer.MAX_VALUE : (int) Translation.bitsOf(values[plan.stripEnd]);
+    }
+
     /** Estimates what staging costs this call. */
     public double stagingNanos() {
         return area == null ? 0 : area.nanos();

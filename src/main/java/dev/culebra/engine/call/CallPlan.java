@@ -38,6 +38,9 @@ public final class CallPlan {
     /** The value that is the call's {@link StagingArea}; -1 if nothing is staged. */
     int stagingArea = -1;
 
+    /** The value that is the end of a range's staged strip; -1 if there is none. */
+    int stripEnd = -1;
+
     int valueCount;
 
     private final @Nullable Executable code;
@@ -64,7 +67,10 @@ public final class CallPlan {
         List<AccessPath> paths = translation.paths();
         CallPlan plan = new CallPlan(name, code, translation.resultType(), translation.exits(), paths.size());
         plan.readAndCheck(edition, paths, translation.assumptions());
-        for (AccessPath path : paths) if (path.opensStagingArea()) plan.stagingArea = path.id;
+        for (AccessPath path : paths) {
+            if (path.opensStagingArea()) plan.stagingArea = path.id;
+            if (path.endsStrip()) plan.stripEnd = path.id;
+        }
         plan.writesStaged = translation.writesStagedData();
         for (AccessPath input : translation.inputs()) plan.addInput(input.id);
         for (Translation.WrittenField field : translation.fields()) {

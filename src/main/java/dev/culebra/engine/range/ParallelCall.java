@@ -53,13 +53,13 @@ final class ParallelCall {
     private final AtomicInteger next = new AtomicInteger();
     private volatile boolean isStopped;
 
-    private ParallelCall(Site site, Match match) {
+    private ParallelCall(Site site, Match match, int end) {
         ForkJoinPool pool = ForkJoinTask.getPool();
         this.site = site;
         this.root = (RangeRoot) site.root;
         this.version = match.version();
         this.whole = match.call();
-        this.length = site.root.work(whole.arguments);
+        this.length = (long) end - RangeRoot.from(whole.arguments);
         this.helpers = pool != null ? pool.getParallelism() - 1 : ForkJoinPool.getCommonPoolParallelism();
         long share = Math.max(1, length / (CLAIMS_PER_THREAD * (helpers + 1L)));
         if (length >= ALIGNMENT * 4 * (helpers + 1L)) share = Math.ceilDiv(share, ALIGNMENT) * ALIGNMENT;
@@ -80,7 +80,7 @@ final class ParallelCall {
                 String obstacle = ParallelCheck.obstacle(root.operation, match);
                 kernel.ranInOrder(obstacle.isEmpty() ? "" : "parallel() runs in order: " + obstacle + ".");
                 site.observe(kernel, arguments);
-                if (obstacle.isEmpty()) return new ParallelCall(site, match).run();
+                if (obstacle.isEmpty()) return inStrips(site, match);
             }
         }
         long start = System.nanoTime();
@@ -89,7 +89,27 @@ final class ParallelCall {
         return result;
     }
 
-    private @Nullable Object run() throws Throwable {
+    /** Runs a range that may have only its first strip staged. The threads share one strip at a time. */
+    private static @Nullable Object inStrips(Site site, Match first) throws Throwable {
+        RangeRoot root = (RangeRoot) site.root;
+        @Nullable Object[] arguments = first.call().arguments;
+        int to = RangeRoot.to(arguments);
+        Object total = root.result(arguments);
+        for (Match match = first; ; ) {
+            int end = Math.min(to, match.call().stripEnd());
+            total = new ParallelCall(site, match, end).run(total);
+            if (end == to) return total;
+            @Nullable Object[] rest = RangeRoot.part(arguments, end, to);
+            match = site.selector.select(rest);
+            boolean isShared = match.isHit() && match.version().kernel.whyJava().isEmpty() && match.call().obstacle().isEmpty();
+            if (isShared && ParallelCheck.obstacle(root.operation, match).isEmpty()) continue;
+            root.skip(rest, RangeRoot.part(arguments, end, end), total);
+            return new Invocation(site, rest).resume();
+        }
+    }
+
+    /** Gives the result of this part of the range, combined with that of what came before. */
+    private @Nullable Object run(@Nullable Object before) throws Throwable {
         version.touch();
         List<Helper> forked = new ArrayList<>();
         try {
@@ -107,7 +127,7 @@ final class ParallelCall {
             for (Helper helper : forked) helper.dismissOrAwait();
             whole.writeBackStaged();
         }
-        Object total = merge();
+        Object total = merge(before);
         whole.release();
         return total;
     }
@@ -143,11 +163,11 @@ final class ParallelCall {
     private @Nullable Object[] argumentsOf(int piece) {
         long from = RangeRoot.from(whole.arguments) + piece * pieceLength;
         return RangeRoot.part(
-                whole.arguments, (int) from, (int) Math.min(from + pieceLength, RangeRoot.to(whole.arguments)));
+                whole.arguments, (int) from, (int) Math.min(from + pieceLength, RangeRoot.from(whole.arguments) + length));
     }
 
-    private @Nullable Object merge() throws Throwable {
-        Object total = root.result(whole.arguments);
+    private @Nullable Object merge(@Nullable Object before) throws Throwable {
+        Object total = before;
         for (int piece = 0; piece < outcomes.length; piece++) {
             total = root.operation.combine(total, conclude(piece));
         }

@@ -48,7 +48,7 @@ final class ParallelCheck implements BoundValues {
             if (cause != null) return "an iteration may have to run as Java (" + cause.summary() + ")";
         }
         if (dependsOnBounds()) return "the code is specialised on the range's bounds";
-        return version.independence().obstacle(this, RangeRoot.from(call.arguments), RangeRoot.to(call.arguments));
+        return version.independence().obstacle(this, RangeRoot.from(call.arguments), Math.min(RangeRoot.to(call.arguments), call.stripEnd()));
     }
 
     private boolean dependsOnBounds() {

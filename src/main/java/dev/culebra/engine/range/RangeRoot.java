@@ -133,6 +133,11 @@ final class RangeRoot extends Root implements LoopRoot {
     }
 
     @Override
+    public void moveToIteration(Call left) {
+        moveTo(left.arguments, indexOf(left), stateOf(left));
+    }
+
+    @Override
     public void redo(Call left, JavaSide java, @Nullable Refusal cause) throws Throwable {
         @Nullable Object[] arguments = left.arguments;
         int index = indexOf(left);

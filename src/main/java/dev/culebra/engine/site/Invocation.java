@@ -208,6 +208,7 @@ public final class Invocation {
             left.release();
             return site.isReentry() ? null : java.run(arguments, cause);
         }
+        if (exit instanceof Exit.NextStrip) return nextStrip(version, left);
         if (exit instanceof Exit.Redo) return leaveIteration(version, left, null, cause);
         if (!(exit instanceof Exit.Resume resume)) return left.conclude();
 
@@ -219,6 +220,15 @@ public final class Invocation {
         Object result = java.finish(departure);
         version.dropIfOutgrown(left.exitNumber(), exit);
         return root.resultOf(result);
+    }
+
+    private Object nextStrip(Version version, Call left) throws Throwable {
+        hasBegun = true;
+        version.kernel.noteProgress();
+        left.writeBack();
+        left.release();
+        ((LoopRoot) root).moveToIteration(left);
+        return MORE;
     }
 
     /** Lets Java redo an iteration of a range, or finish it from a departure. */

@@ -23,6 +23,9 @@ public interface LoopRoot {
     /** How many iterations native code finished before it left one. */
     long iterationsBefore(Call left);
 
+    /** Moves the call to the start of the iteration that native code left, which is also the start of a block. */
+    void moveToIteration(Call left);
+
     /** Runs in Java the iteration that native code left because of a cause, and moves the call past it. */
     void redo(Call left, JavaSide java, @Nullable Refusal cause) throws Throwable;
 

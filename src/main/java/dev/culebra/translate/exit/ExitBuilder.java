@@ -9,6 +9,7 @@ import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Refusal;
+import dev.culebra.engine.compile.Stage;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
@@ -251,6 +252,19 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
             else check(isOther, handover.resume(here.frame().index, Reason.UNEXPLORED, null));
         }
         return result;
+    }
+
+    /** Starts the range again from this iteration, with a new binding, unless the condition holds. */
+    public void restartRangeUnless(Value condition) {
+        check(condition, shared(Exit.NextStrip.class, new Exit.NextStrip()), handover.redo(null).words());
+    }
+
+    /** Has Java finish this iteration and bind the loop afresh, unless the condition holds. Gives false if it cannot. */
+    public boolean leavesStripUnless(Value condition) {
+        if (cannotFail(condition)) return true;
+        PlannedExit planned = handover.resumeIfEasy(here.frame().index, Reason.STRIP_END, null);
+        if (planned != null) check(condition, planned);
+        return planned != null;
     }
 
     /** Ends the path at the current instruction for a test, and gives whether it could. */

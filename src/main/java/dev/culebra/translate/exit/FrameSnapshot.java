@@ -16,6 +16,7 @@ import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.LocalsAndStack;
 import dev.culebra.translate.state.Ref;
+import dev.culebra.translate.state.Ref.Virtual;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -139,13 +140,16 @@ final class FrameSnapshot {
         @Nullable Recipe[] places = new Recipe[end];
         for (int local = 0; local < operands.locals; local++) {
             if (layout.kindAt(index, local) == MethodFrames.DEAD) continue;
-            describe(operands.places[local], local, kinds, places);
+            if (isListIterator(operands.places[local]) && layout.isOnlyIterated(index, local)) describeIterator(operands, local, kinds, places);
+            else describe(operands.places[local], local, kinds, places);
             if (kinds[local] != layout.kindAt(index, local)) throw cannotResume();
         }
         // A copy makes an object when it calls the constructor, and holds null until then.
         BitSet unconstructed = layout.unconstructedAt(index);
         for (int place = operands.locals; place < end; place++) {
-            describe(unconstructed.get(place - operands.locals) ? Ref.NULL : operands.places[place], place, kinds, places);
+            boolean isReceiver = place == end - 1 && start == Start.INSTRUCTION && method.code[index].iterates();
+            if (isReceiver && isListIterator(operands.places[place])) describeIterator(operands, place, kinds, places);
+            else describe(unconstructed.get(place - operands.locals) ? Ref.NULL : operands.places[place], place, kinds, places);
         }
         return new FrameRecipe(new ResumePoint(method, index, new String(kinds), start), places);
     }
@@ -156,6 +160,15 @@ final class FrameSnapshot {
         Class<?> type = value instanceof Value primitive ? Primitives.classOf(primitive.type) : Object.class;
         kinds[place] = type.descriptorString().charAt(0);
         places[place] = recipes.of(value, type);
+    }
+
+    private static boolean isListIterator(@Nullable Object value) {
+        return value instanceof Ref ref && Ref.isListIterator(ref);
+    }
+
+    private void describeIterator(LocalsAndStack operands, int place, char[] kinds, @Nullable Recipe[] places) {
+        kinds[place] = 'L';
+        places[place] = recipes.ofLoopIterator((Virtual) Objects.requireNonNull(operands.places[place]));
     }
 
     private Refusal cannotResume() {

@@ -149,7 +149,15 @@ final class RecipeBuilder {
         if (value instanceof Chars chars) return areArraysBlank ? blank(char[].class, arrayMemory.lengthOf(chars)) : chars(chars);
         if (value instanceof Grid grid) return areArraysBlank ? blank(grid.type, arrayMemory.lengthOf(grid)) : grid(grid);
         if (value instanceof Local local) return areArraysBlank ? blank(local.type, local.length) : inMemory(local);
-        return value instanceof Virtual object ? once(object) : new Recipe.Constant(null);
+        if (!(value instanceof Virtual object)) return new Recipe.Constant(null);
+        Recipe recipe = once(object);
+        if (recipe instanceof Recipe.Iteration iterator) iterator.mustBeOwn = true;
+        return recipe;
+    }
+
+    /** Writes the recipe of a list's iterator, for a place from which it is only asked for elements. */
+    Recipe ofLoopIterator(Virtual iterator) {
+        return once(iterator);
     }
 
     private Recipe once(Virtual object) {

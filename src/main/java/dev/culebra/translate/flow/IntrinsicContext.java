@@ -9,7 +9,7 @@ import dev.culebra.translate.heap.ElementAccess;
 import dev.culebra.translate.heap.FieldAccess;
 import dev.culebra.translate.heap.FieldVariables;
 import dev.culebra.translate.heap.ObjectOps;
-import dev.culebra.translate.heap.StagedSources;
+import dev.culebra.translate.heap.Strips;
 import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Findings;
@@ -36,6 +36,6 @@ public record IntrinsicContext(
         FieldAccess fieldAccess,
         ObjectOps objectOps,
         StagedValues staged,
-        StagedSources sources,
+        Strips strips,
         ElementAccess elementAccess,
         ArrayAccess arrayAccess) {}

@@ -3,6 +3,8 @@ package dev.culebra.translate.flow;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.Assumption;
 import dev.culebra.binding.EntryPoint;
+import dev.culebra.binding.LoopIterator;
+import dev.culebra.binding.PathStep;
 import dev.culebra.binding.ResumePoint;
 import dev.culebra.binding.Translation;
 import dev.culebra.binding.Translation.Slot;
@@ -31,6 +33,7 @@ import dev.culebra.translate.heap.RefChooser;
 import dev.culebra.translate.heap.RowFetches;
 import dev.culebra.translate.heap.StagedSources;
 import dev.culebra.translate.heap.StagingPaths;
+import dev.culebra.translate.heap.Strips;
 import dev.culebra.translate.state.AbstractState;
 import dev.culebra.translate.state.AbstractState.Edge;
 import dev.culebra.translate.state.ArrayMemory;
@@ -43,6 +46,7 @@ import dev.culebra.translate.state.LoopNest;
 import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
+import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Restart;
 import dev.culebra.translate.state.Specialisations;
@@ -65,6 +69,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Walker {
     private final CurrentPoint here;
+    private final Library library;
     private final Findings findings;
     private final PathTable paths;
     private final WrittenFields writtenFields;
@@ -80,7 +85,7 @@ public final class Walker {
         here = start;
         MemberAccess memberAccess = known.memberAccess();
         UnaryOperator<@Nullable Object> unwrap = known.unwrap();
-        Library library = known.library();
+        library = known.library();
         Intrinsics intrinsics = known.intrinsics();
         findings = known.findings();
         paths = known.paths();
@@ -99,7 +104,8 @@ public final class Walker {
 
         var hints = new ConstantHints(here, findings, paths, frameLayout, loopNest, specialisations);
         frozenArrays = new FrozenArrays(findings, paths);
-        var sources = new StagedSources(here, findings, paths, outside, staged, hints);
+        var strips = new Strips(here, findings, paths, loopNest, outside, exits, hints);
+        var sources = new StagedSources(here, findings, paths, outside, staged, strips);
         stagingPaths = new StagingPaths(findings, paths, frameLayout, outside, staged, sources, frozenArrays);
         var chooser = new RefChooser(here, outside, arrayMemory);
         var fieldVariables = new FieldVariables(here, findings, paths, writtenFields, outside);
@@ -112,7 +118,7 @@ public final class Walker {
         var arrayAccess = new ArrayAccess(here, paths, frameLayout, loopNest, virtuals, outside, arrayMemory, exits, hints, chooser, elementAccess, frozenArrays, freshArrays, staged, findings);
         var dynamicCalls = new DynamicCalls(here, paths, virtuals, outside, initialisation, hints, fieldAccess, objectOps);
 
-        var context = new IntrinsicContext(here, memberAccess, findings, paths, frameLayout, virtuals, outside, arrayMemory, exits, initialisation, hints, fieldVariables, fieldAccess, objectOps, staged, sources, elementAccess, arrayAccess);
+        var context = new IntrinsicContext(here, memberAccess, findings, paths, frameLayout, virtuals, outside, arrayMemory, exits, initialisation, hints, fieldVariables, fieldAccess, objectOps, staged, strips, elementAccess, arrayAccess);
         var calls = new CallResolver(here, memberAccess, unwrap, library, intrinsics, paths, virtuals, arrayMemory, exits, initialisation, enumFields, fieldAccess, context);
         var instructions = new InstructionWalker(here, library, paths, exits, dynamicCalls, fieldAccess, objectOps, arrayAccess);
         var branches = new Branches(here, virtuals, outside, fieldAccess);
@@ -200,8 +206,22 @@ public final class Walker {
         Object[] values = new Object[arguments.length];
         for (int k = 0; k < values.length; k++) values[k] = outside.valueOf(arguments[k], root.type().parameterType(k));
         if (header == null) return methods.walkRoot(root.body(), values);
+        for (int k = 0; k < values.length; k++) {
+            if (values[k] instanceof Bound bound && bound.sample instanceof LoopIterator) values[k] = takeBack(bound, k);
+        }
         methods.walkLoop(header, values);
         return List.of();
+    }
+
+    /** Turns the iterator that Java was given at an exit into a virtual one again, unless its list has changed. */
+    private Ref takeBack(Bound iterator, int number) {
+        AccessPath path = paths.pathOf((Bound) paths.examine(iterator));
+        if (paths.pin(paths.step(PathStep.INTACT, path), false) == 0) return iterator;
+        Class<?> type = library.listIterator();
+        Virtual cursor = new Virtual(virtuals.takeId(), type, type, AbstractState.site(0, -3L - number), false, Virtual.Identity.EXACT);
+        Object[] fields = {paths.bound(paths.step(PathStep.ITERATED, path), List.class), outside.input(paths.step(PathStep.CURSOR, path))};
+        here.state().heap.put(cursor, fields);
+        return cursor;
     }
 
     /** Gives the primitive type that the first box returned holds, or void. */

@@ -196,7 +196,12 @@ public final class ElementAccess {
             if (row instanceof Object[] rows) bytes *= rows.length;
             else rowBytes = PathCost.bytesIn(row);
         }
-        if (bytes * rowBytes > StagingPlan.MAX_BYTES) facts.misfit = Misfit.TOO_LARGE;
+        if (bytes * rowBytes > StagingPlan.MAX_BYTES) {
+            // Rows are better fetched than copied again at each pass.
+            if (hasOtherWay(container)) return false;
+            facts.needsStrips = true;
+            if (sources.extentOf(container, index) * rowBytes > StagingPlan.MAX_BYTES) facts.misfit = Misfit.TOO_LARGE;
+        }
         boolean passesOnce = loopNest.isInside() && !here.isInRecursion() && !hints.variesInInnerLoop(index);
         return facts.misfit == null && !(passesOnce && rowBytes > MAX_BYTES_FOR_ONE_PASS);
     }

@@ -11,8 +11,10 @@ import dev.culebra.ir.Value;
 import dev.culebra.staging.Column;
 import dev.culebra.staging.StagedSet;
 import dev.culebra.staging.StagedSet.Contents;
+import dev.culebra.staging.StagingArea;
 import dev.culebra.staging.StagingArea.Misfit;
 import dev.culebra.staging.StagingPlan;
+import dev.culebra.translate.heap.Strips.Strip;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.Findings.Fact;
@@ -32,50 +34,41 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The arrays, lists and strings from outside whose elements are staged, and which of their elements are. If each index
- * into a container is that of the kernel's range, give or take a few, only that <em>window</em> is staged. Otherwise all is.
+ * The arrays, lists and strings from outside whose elements are staged, and which of their elements are: those that one
+ * of the {@link Strips} uses, or else all.
  */
 public final class StagedSources {
     /** The part of one container that is staged. */
     record Part(Bound container, AccessPath start, AccessPath end) {}
 
     /** Containers of one class whose elements are staged end to end. There are several if a variable chooses among them. */
-    record Source(SourceFacts facts, Contents contents, List<Part> parts, boolean isWindow) {}
+    record Source(SourceFacts facts, Contents contents, List<Part> parts, @Nullable Strip strip) {}
 
-    /** A window reaches so far beyond the range at each end. */
-    private static final int MARGIN = 4;
+    private static final int MAX_STRIP_BYTES = 4 << 20;
 
     /** A nested array is one of several that some variable may hold. */
     private static final Fact<Bound> POOLED = new Fact<>();
 
     private final List<Source> sources = new ArrayList<>();
 
-    /** These are the index of the kernel's range and its two bounds, once an iteration has begun. */
-    private Value[] range = {};
-
     private final CurrentPoint here;
     private final Findings findings;
     private final PathTable paths;
     private final OutsideValues outside;
     private final StagedValues staged;
-    private final ConstantHints hints;
+    private final Strips strips;
 
-    public StagedSources(CurrentPoint here, Findings findings, PathTable paths, OutsideValues outside, StagedValues staged, ConstantHints hints) {
+    public StagedSources(CurrentPoint here, Findings findings, PathTable paths, OutsideValues outside, StagedValues staged, Strips strips) {
         this.here = here;
         this.findings = findings;
         this.paths = paths;
         this.outside = outside;
         this.staged = staged;
-        this.hints = hints;
+        this.strips = strips;
     }
 
     List<Source> all() {
         return sources;
-    }
-
-    /** Records that from here on an index lies between two bounds, which are fixed for the call. */
-    public void noteRange(Value index, Value from, Value to) {
-        range = new Value[] {index, from, to};
     }
 
     /** Gives what the walks have found out about staging this container. */
@@ -97,46 +90,41 @@ public final class StagedSources {
 
     /** Gives how many elements of the sample a use at this index would stage. */
     int extentOf(Bound container, Value index) {
-        int size = PathStep.size(Objects.requireNonNull(container.sample));
-        if (!isInWindow(container, index)) return size;
-        return (int) Math.clamp(sampleOf(boundOf(2)) - sampleOf(boundOf(1)), 0, size);
+        return poolMemberFor(container) != null ? sizeOf(container) : strips.extentOf(index, sizeOf(container), factsOf(container));
+    }
+
+    private static int sizeOf(Bound container) {
+        return container.sample == AccessPath.UNKNOWN ? 0 : PathStep.size(Objects.requireNonNull(container.sample));
     }
 
     private long sampleOf(AccessPath number) {
         return Primitives.bitsOf(paths.sampleOf(number));
     }
 
-    private boolean isInWindow(Bound container, Value index) {
-        if (range.length == 0 || factsOf(container).isWhole || poolMemberFor(container) != null) return false;
-        boolean isNear = index.op == Op.ADD && index.args[1].isConstant() && Math.abs(index.args[1].imm) <= MARGIN;
-        return (isNear ? index.args[0] : index) == range[0] && hints.pathOf(range[1]) != null && hints.pathOf(range[2]) != null;
-    }
-
-    private AccessPath boundOf(int which) {
-        return Objects.requireNonNull(hints.pathOf(range[which]));
-    }
-
     /** Gives the source of a container, which covers this index unless the walk is stale. */
     private Source sourceOf(Bound container, Value index) {
         SourceFacts facts = factsOf(container);
-        boolean isWindow = isInWindow(container, index);
-        facts.isWhole |= !isWindow;
+        boolean isPooled = poolMemberFor(container) != null;
+        Strip strip = isPooled ? null : strips.enter(index, sizeOf(container), facts);
+        facts.isWhole |= strip == null;
         for (Source source : sources) {
             if (source.facts != facts) continue;
-            if (source.isWindow && !isWindow) findings.markStale();
+            if (source.strip != null && !source.strip.isSameAs(strip)) {
+                facts.isWhole = true;
+                findings.markStale();
+            }
             return source;
         }
-        boolean isPooled = poolMemberFor(container) != null;
         List<Part> parts = new ArrayList<>();
         for (Bound member : isPooled ? poolOf(container.type) : List.of(container)) {
             if (isPooled && poolMemberFor(member) != member) continue;
             AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(member));
-            AccessPath start = isWindow ? paths.step(PathStep.WINDOW, boundOf(1), paths.constant(-MARGIN), size) : paths.constant(0);
-            AccessPath end = isWindow ? paths.step(PathStep.WINDOW, boundOf(2), paths.constant(MARGIN), size) : size;
+            AccessPath start = strip == null ? paths.constant(0) : paths.step(PathStep.WINDOW, strip.start(), paths.constant(-Strips.MARGIN), size);
+            AccessPath end = strip == null ? size : paths.step(PathStep.WINDOW, strip.end(), paths.constant(Strips.MARGIN + 1), size);
             parts.add(new Part(member, start, end));
         }
         facts.isStaged = true;
-        sources.add(new Source(facts, staged.plan().addSource(container.type, parts.size()), parts, isWindow));
+        sources.add(new Source(facts, staged.plan().addSource(container.type, parts.size()), parts, strip));
         return sources.getLast();
     }
 
@@ -175,7 +163,7 @@ public final class StagedSources {
             List<Object> containers = new ArrayList<>();
             for (Part part : source.parts) containers.add(Objects.requireNonNull(part.container.sample));
             Part first = source.parts.getFirst();
-            int end = source.isWindow ? (int) sampleOf(first.end) : Integer.MAX_VALUE;
+            int end = source.strip != null ? (int) sampleOf(first.end) : Integer.MAX_VALUE;
             AccessPath firstElement = paths.step(PathStep.ELEMENT, paths.pathOf(first.container), first.start);
             staged.addElements(source.contents, source.facts, containers, (int) sampleOf(first.start), end, firstElement);
         }
@@ -207,6 +195,22 @@ public final class StagedSources {
         Source source = sourceOf(container, index);
         if (source.contents.primitives == null) staged.plan().addPrimitives(source.contents, source.facts.written.contains(container.type));
         return source;
+    }
+
+    /** Records that a source needs too large a copy. The next walk tries shorter strips, or any strips, before it gives up. */
+    void noteTooLarge(SourceFacts facts, boolean hasStrips) {
+        if (hasStrips ? strips.shrink() : !facts.needsStrips) {
+            facts.isWhole &= hasStrips;
+            facts.needsStrips = true;
+        } else {
+            facts.misfit = Misfit.TOO_LARGE;
+        }
+    }
+
+    /** Has the next walk take shorter strips if these are long enough to crowd the cache, and tells whether it will. */
+    boolean shrinksStrips(StagingArea filled) {
+        for (Source source : sources) if (source.strip == null) return false;
+        return filled.bytes() > MAX_STRIP_BYTES && strips.shrink();
     }
 
     /** Gives the refusal of a container that could not be staged, and keeps it from holding for unlike containers. */

@@ -97,6 +97,7 @@ public final class StagingPaths {
             StagingArea failed = (StagingArea) Objects.requireNonNull(paths.sampleOf(area));
             return restartWithout(failed.misfitSource(), Objects.requireNonNull(failed.misfit()));
         }
+        if (paths.sampleOf(area) instanceof StagingArea filled && sources.shrinksStrips(filled)) return Restart.droppingPaths();
         for (Column column : plan.columns()) {
             Integer slot = staged.slotIfUsed(column);
             if (slot != null) frameLayout.setPath(slot, paths.step(PathStep.COLUMN, area, paths.constant(column.number)));
@@ -107,7 +108,9 @@ public final class StagingPaths {
     /** Has the next walk do without the source that has this number, or without all if the number is negative. */
     private Restart restartWithout(int number, Misfit misfit) {
         for (Source source : sources.all()) {
-            if (number < 0 || source.contents().source() == number) source.facts().misfit = misfit;
+            if (number >= 0 && source.contents().source() != number) continue;
+            if (misfit == Misfit.TOO_LARGE) sources.noteTooLarge(source.facts(), source.strip() != null);
+            else source.facts().misfit = misfit;
         }
         return Restart.droppingPaths();
     }

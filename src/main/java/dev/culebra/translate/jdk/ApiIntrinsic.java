@@ -17,7 +17,6 @@ import dev.culebra.range.RangeOperation;
 import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics;
 import dev.culebra.translate.flow.Intrinsics.Target;
-import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Virtual;
@@ -48,9 +47,10 @@ enum ApiIntrinsic implements Intrinsic {
             case PARALLEL -> arguments[0];
             case OPERATION -> loopOf(walk, call, arguments);
             case ITERATION -> {
-                InlinedCall loop = walk.here().frame();
-                if (loop.isRootRange()) walk.sources().noteRange((Value) arguments[0], (Value) loop.arguments[0], (Value) loop.arguments[1]);
-                if (loop.isRootRange()) walk.exits().startIteration(arguments);
+                if (walk.here().frame().isRootRange()) {
+                    walk.exits().startIteration(arguments);
+                    walk.strips().startIteration((Value) arguments[0]);
+                }
                 yield Intrinsics.VOID;
             }
             case BEGIN_SUM -> beginSum(walk, b);

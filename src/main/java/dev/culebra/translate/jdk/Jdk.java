@@ -114,6 +114,11 @@ public final class Jdk implements Library, Intrinsics {
     }
 
     @Override
+    public Class<?> listIterator() {
+        return Substitutes.Cursor.class;
+    }
+
+    @Override
     public Function routine(Member routine) {
         return MathRoutines.get(routine);
     }

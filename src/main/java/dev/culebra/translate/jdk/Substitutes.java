@@ -198,7 +198,7 @@ final class Substitutes implements Snippets {
         return new Cursor(list);
     }
 
-    private static final class Cursor implements Iterator<Object>, Snippets {
+    static final class Cursor implements Iterator<Object>, Snippets {
         private final List<?> list;
         private int next;
 

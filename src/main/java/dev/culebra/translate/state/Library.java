@@ -29,6 +29,9 @@ public interface Library {
     /** Tells whether this call has no effect, and gives the same result whenever it is made again. */
     boolean isRepeatable(Bytecode call);
 
+    /** Gives the class that stands for a list's iterator. Its fields are the list and the next index. */
+    Class<?> listIterator();
+
     /** Gives a routine of {@code dev.culebra.math} as a pure function. */
     Function routine(Member routine);
 }

@@ -16,8 +16,11 @@ public final class SourceFacts {
     /** Some use has been staged, so all the others should be. */
     public boolean isStaged;
 
-    /** Some index is not that of the kernel's range, so that all the elements are needed. */
+    /** Its indices do not all follow one loop's counter, so that all the elements are needed at once. */
     public boolean isWhole;
+
+    /** It is too large to stage whole, so that even a loop which passes over it many times must go by strips. */
+    public boolean needsStrips;
 
     /** The fields that are written, the classes of the arrays that are, and {@code Object[]} if elements are rearranged. */
     public final Set<Object> written = new HashSet<>();
