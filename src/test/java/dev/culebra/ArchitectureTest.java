@@ -43,7 +43,7 @@ class ArchitectureTest {
                     classgen,          ''
                     staging,           ir classfile classgen
                     binding,           ir classfile probe range staging
-                    resume,            binding classfile math
+                    resume,            binding classfile math runtime
                     translate.state,   ir binding classfile probe range staging
                     translate.exit,    ir binding classfile probe range staging translate.state
                     translate.heap,    ir binding classfile probe range staging translate.state translate.exit

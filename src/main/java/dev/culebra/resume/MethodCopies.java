@@ -69,8 +69,11 @@ public final class MethodCopies {
     /** The copies of one method, and the entries of its loops. */
     static final class OfMethod {
         final Map<String, MethodHandle> code = new ConcurrentHashMap<>();
-        final Map<Integer, Resumption.Loop> loops = new ConcurrentHashMap<>();
+        final Map<Integer, LoopHeader> loops = new ConcurrentHashMap<>();
     }
+
+    /** A loop's header, with the way into native code there. */
+    record LoopHeader(ResumePoint point, Reentry reentry) {}
 
     /** What a {@link ResumePoint} keeps. */
     record Continuation(MethodCopies copies, Mode mode, MethodHandle code, OfMethod method) {}
@@ -160,6 +163,15 @@ public final class MethodCopies {
         Continuation found = new Continuation(this, mode, Objects.requireNonNull(method.code.get(key)), method);
         point.linked = found;
         return found;
+    }
+
+    LoopHeader loopAt(Continuation continuation, MethodBody method, int header) {
+        Map<Integer, LoopHeader> loops = continuation.method.loops;
+        LoopHeader known = loops.get(header);
+        if (known != null) return known;
+        ResumePoint point = ResumePoint.before(method, header);
+        loops.putIfAbsent(header, new LoopHeader(point, host.entryOf(point)));
+        return Objects.requireNonNull(loops.get(header));
     }
 
     private MethodHandle define(MethodBody method, @Nullable ResumePoint point, Mode mode) {

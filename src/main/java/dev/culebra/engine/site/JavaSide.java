@@ -136,7 +136,7 @@ public final class JavaSide implements MethodCopies.Host {
 
     /** Finishes the frames that native code has left, and gives the outermost one's result. */
     @Nullable
-    Object finish(Departure departure) {
+    Object finish(Departure departure) throws Throwable {
         return Resumption.finish(copies().methods, departure);
     }
 

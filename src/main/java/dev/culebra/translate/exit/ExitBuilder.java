@@ -270,8 +270,11 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     /** Ends the path at the current instruction for a test, and gives whether it could. */
     public boolean leavesByForce() {
         PlannedExit planned = handover.resumeIfEasy(here.frame().index, Reason.FORCED, null);
-        if (planned != null) here.b().exit(add(planned.exit()), planned.words());
-        return planned != null;
+        if (planned == null) return false;
+        here.b().exit(add(planned.exit()), planned.words());
+        // The path might have been native to its end, so it must not count against the kernel.
+        events.add(NATIVE_LOOP);
+        return true;
     }
 
     /** Ends the path, which has left the loop that the kernel consists of for a block after it. */

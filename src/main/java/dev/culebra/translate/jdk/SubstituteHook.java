@@ -44,8 +44,9 @@ enum SubstituteHook implements Intrinsic {
             case LENGTH -> walk.arrayMemory().lengthOf((Ref) x[0]);
             case ELEMENT -> walk.elementAccess().elementOf((Ref) x[0], (Value) x[1]);
             case MOVE -> {
-                Ref to = arrays.checked((Ref) x[2], (Value) x[3]);
-                arrays.store(to, (Value) x[3], arrays.load(arrays.checked((Ref) x[0], (Value) x[1]), (Value) x[1]));
+                Value from = (Value) x[1];
+                Value to = (Value) x[3];
+                arrays.store(inRange(walk, (Ref) x[2], to), to, arrays.load(inRange(walk, (Ref) x[0], from), from));
                 yield Intrinsics.VOID;
             }
             case MOVED_AT_ONCE -> flag(walk, movedAtOnce(walk, (Ref) x[0], (Value) x[1], (Ref) x[2], (Value) x[3], (Value) x[4]));
@@ -57,6 +58,11 @@ enum SubstituteHook implements Intrinsic {
             case IS_BOX -> flag(walk, Primitives.unboxed(Ref.classOf((Ref) x[0])) != null);
             case IS_BELOW_UNSIGNED -> walk.here().intOf(walk.here().b().op(Op.BELOW, (Value) x[0], (Value) x[1]));
         };
+    }
+
+    /** A substitute has checked the whole range. A constant outside it is on a dead path, which must still end. */
+    private static Ref inRange(IntrinsicContext walk, Ref array, Value index) {
+        return index.isConstant() ? walk.arrayAccess().checked(array, index) : array;
     }
 
     private static Value flag(IntrinsicContext walk, boolean value) {
@@ -92,11 +98,11 @@ enum SubstituteHook implements Intrinsic {
         for (int k = 0; k < elements.length; k++) {
             walk.here().count();
             Value index = walk.here().b().op(Op.ADD, fromIndex, k);
-            elements[k] = walk.arrayAccess().load(index.isConstant() ? walk.arrayAccess().checked(from, index) : from, index);
+            elements[k] = walk.arrayAccess().load(inRange(walk, from, index), index);
         }
         for (int k = 0; k < elements.length; k++) {
             Value index = walk.here().b().op(Op.ADD, toIndex, k);
-            walk.arrayAccess().store(index.isConstant() ? walk.arrayAccess().checked(to, index) : to, index, elements[k]);
+            walk.arrayAccess().store(inRange(walk, to, index), index, elements[k]);
         }
         return true;
     }
