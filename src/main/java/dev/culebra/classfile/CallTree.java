@@ -21,6 +21,7 @@ public final class CallTree {
     private boolean hasLoop;
     private boolean hasOpenCall;
     private boolean isRecursive;
+    private boolean recursesThroughLinks;
 
     CallTree(MethodBody root) {
         methods.add(root);
@@ -46,9 +47,9 @@ public final class CallTree {
         return !isRecursive && (methods.getFirst().hasLoop() || mayUseInexactMath() || (hasLoop && isSmall()));
     }
 
-    /** Whether its branches are worth counting. */
+    /** Whether its branches can be counted. A copy calls only itself directly, and any other call takes much stack. */
     public boolean isComputation() {
-        return !isRecursive;
+        return !recursesThroughLinks;
     }
 
     /** Gives the methods that were found, the root first. */
@@ -66,21 +67,26 @@ public final class CallTree {
             for (int i = node.start; i < node.end && !node.isDoomed; i++) {
                 Bytecode call = method.code[i];
                 callsMath |= isInexactMath(call);
-                if (call.isCall()) follow(call, method.owner);
+                if (call.isCall()) follow(call, method);
             }
         }
     }
 
-    private void follow(Bytecode call, Class<?> from) {
+    private void follow(Bytecode call, MethodBody caller) {
+        MethodBody root = methods.getFirst();
+        boolean mayRecurse = call.name.equals(root.name) && call.descriptor.equals(root.descriptor) && !root.isHidden();
+        boolean isDirect = caller == root && call.opcode == Opcodes.INVOKESTATIC;
         if (call.owner.startsWith("java/")) {
             boolean isCollection = call.owner.startsWith("java/util/") && call.owner.lastIndexOf('/') == "java/util".length();
             hasOpenCall |= call.opcode == Opcodes.INVOKEINTERFACE && !isCollection;
             return;
         }
-        ClassFile.Member callee = resolve(call, from);
+        ClassFile.Member callee = resolve(call, caller.owner);
         hasOpenCall |= callee != null && !callee.isExact();
         MethodBody body = bodyOf(callee);
-        isRecursive |= body == methods.getFirst();
+        boolean recurses = body == root || (mayRecurse && callee != null && !callee.isExact());
+        isRecursive |= recurses;
+        recursesThroughLinks |= recurses && !isDirect;
         if (body != null && !methods.contains(body)) methods.add(body);
     }
 

@@ -97,7 +97,7 @@ import org.objectweb.asm.Type;
  *
  * <p>It takes its locals and stack from {@code places}. When it returns, the result is in {@code places[0]} and it gives
  * -1. At a loop's header it may instead put its locals back and give the header's index, so that native code can take
- * over. It always does so at a loop that it started inside of, which keeps its own loops reducible, and at any other once
+ * over. It always does so at a loop that it started inside of, which keeps its own loops reducible, and if it offers loops, at any other once
  * it has passed {@code budget} headers.
  */
 final class CopyWriter {
@@ -124,6 +124,7 @@ final class CopyWriter {
     private final MethodFrames frames;
     private final @Nullable ResumePoint point;
     private final boolean countsBranches;
+    private final boolean offersLoops;
     private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES) {
         @Override
         protected String getCommonSuperClass(String first, String second) {
@@ -146,11 +147,12 @@ final class CopyWriter {
     private final int scratch;
 
     /** With no point, it writes a copy of the whole method. */
-    CopyWriter(MethodBody method, @Nullable ResumePoint point, boolean countsBranches) {
+    CopyWriter(MethodBody method, @Nullable ResumePoint point, boolean countsBranches, boolean offersLoops) {
         this.method = method;
         this.frames = method.frames();
         this.point = point;
         this.countsBranches = countsBranches;
+        this.offersLoops = offersLoops;
         className = method.isHidden() ? "dev/culebra/resume/Copy" : Type.getInternalName(method.owner);
         methodName = method.name;
         type = point != null ? CONTINUATION : erasedType(method.parameters, method.result);
@@ -190,9 +192,9 @@ final class CopyWriter {
     private void writeEntry(ResumePoint entry) {
         int index = entry.index();
         for (int header : method.resumableHeaders()) {
-            stops.set(header);
             boolean isAround = method.loopContains(header, index) && (header != index || entry.awaitsCallee());
-            if (isAround) ends.set(header);
+            ends.set(header, isAround);
+            stops.set(header, isAround || offersLoops);
         }
         code.visitVarInsn(ALOAD, 0);
         code.visitVarInsn(ASTORE, places);

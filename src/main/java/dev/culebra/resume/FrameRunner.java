@@ -79,7 +79,9 @@ final class FrameRunner implements Supplier<@Nullable Object> {
                 int header = (int) continuation.code().invokeExact(places, callee, budget);
                 if (header < 0) return places[0];
                 MethodCopies.LoopHeader loop = copies.loopAt(continuation, frame.point().method(), header);
-                from = now.counts && copies.host.wantsHistory() ? null : loop.reentry().enter(places);
+                if (copies.host.keepsCall()) now = Mode.WHOLE;
+                boolean stays = !now.reenters || (now.counts && copies.host.wantsHistory());
+                from = stays ? null : loop.reentry().enter(places);
                 if (from == null) {
                     continuation = copies.continuationAt(loop.point(), now);
                     budget = loop.reentry().budget();

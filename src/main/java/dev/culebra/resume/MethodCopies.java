@@ -56,6 +56,9 @@ public final class MethodCopies {
         /** Is asked when a call of inexact Math is first reached, and gives whether it gets native code's bits. */
         boolean choosePortableMath();
 
+        /** Tells whether Java should finish the call that is under way, with no more native code. */
+        boolean keepsCall();
+
         /** Is asked at a loop's header while branches are counted, and gives whether Java should go on counting. */
         boolean wantsHistory();
 
@@ -176,7 +179,7 @@ public final class MethodCopies {
 
     private MethodHandle define(MethodBody method, @Nullable ResumePoint point, Mode mode) {
         boolean counts = mode.counts && !method.isHidden();
-        CopyWriter writer = new CopyWriter(method, point, counts);
+        CopyWriter writer = new CopyWriter(method, point, counts, mode.reenters);
         byte[] bytes = writer.write();
         try {
             // A stack trace leaves out the frames of a hidden class, as it does those of a lambda's own.

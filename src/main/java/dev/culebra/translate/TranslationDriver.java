@@ -3,6 +3,7 @@ package dev.culebra.translate;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.Assumption;
 import dev.culebra.binding.EntryPoint;
+import dev.culebra.binding.Exit;
 import dev.culebra.binding.Rejection;
 import dev.culebra.binding.ResumePoint;
 import dev.culebra.binding.Translation;
@@ -75,7 +76,8 @@ final class TranslationDriver {
             findings.startWalk();
             try {
                 Translation translation = walk();
-                if (!findings.isStale()) return translation;
+                if (translator.feedback.isAdaptive() && wouldMixMath(translation)) findings.learn(Findings.SHARES_WORK_WITH_JAVA);
+                else if (!findings.isStale()) return translation;
             } catch (Restart restart) {
                 if (restart.dropsPaths()) startPaths();
             } catch (Refusal refusal) {
@@ -85,6 +87,12 @@ final class TranslationDriver {
                         Refusal.ofLimit("calls nested this deep on this thread's stack", "Flatten them."));
             }
         }
+    }
+
+    /** After an exit, Java would give hidden Math other bits than native code has given it for the same input. */
+    private static boolean wouldMixMath(Translation translation) {
+        for (Exit exit : translation.exits()) if (exit.cause() != null) return translation.hidesInexactMath();
+        return false;
     }
 
     private Rejection withCircumstances(Refusal refusal) {

@@ -10,7 +10,9 @@ import dev.culebra.Engines;
 import dev.culebra.Jit;
 import dev.culebra.Report;
 import dev.culebra.engine.site.Site;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
@@ -106,5 +108,22 @@ class HistoryTest {
         DoubleUnaryOperator f = Jit.engine().strict().wrap(x -> mostlySmall(x));
         assertEquals(mostlySmall(-0.5), f.applyAsDouble(-0.5));
         assertTrue(Jit.explain(f).isNative() && Jit.explain(f).ir().contains("large."), Jit.explain(f)::toString);
+    }
+
+    @Test
+    void aLongCallThatKeepsLeavingIsFinishedByJava() {
+        Engine hurried = Engines.tuned(Jit.engine(), 5, () -> now++);
+        int[] seen = new int[1];
+        List<Integer> log = new ArrayList<>();
+        Runnable call = () -> hurried.run(() -> {
+            for (int i = 0; i < 200_000; i++) {
+                seen[0]++;
+                if (i % 2 == 0) log.add(i);
+            }
+        });
+        Report[] report = new Report[1];
+        Kernels.warnings(() -> report[0] = only(call));
+        assertEquals(List.of(200_000, 100_000), List.of(seen[0], log.size()));
+        assertTrue(!report[0].isNative() && report[0].reason().contains("List.add"), report[0]::toString);
     }
 }

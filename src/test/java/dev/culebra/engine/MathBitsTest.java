@@ -128,4 +128,24 @@ class MathBitsTest {
         }));
         assertNativeBits(out);
     }
+
+    private record Grown(double value) {
+        Grown {
+            value = Math.exp(value);
+        }
+    }
+
+    @Test
+    void mathInAConstructorHasTheSameBitsWithAndWithoutAnExit() {
+        assertEquals(1, new Grown(0).value);
+        List<Integer> log = new ArrayList<>();
+        steady(out -> {
+            int noisy = log.size() % out.length;
+            engine.range(out.length).forEach(i -> {
+                if (i == noisy) log.add(i);
+                out[i] = new Grown(X[i]).value;
+            });
+        });
+        assertEquals(301, log.size());
+    }
 }

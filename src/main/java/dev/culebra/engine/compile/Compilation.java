@@ -66,11 +66,12 @@ public final class Compilation {
         return false;
     }
 
-    /** Whether the source has a loop with a branch besides the test that ends it. */
+    /** Whether the source has a loop with a recursive call, or a branch besides the test that ends it. */
     public boolean branchesInLoop() {
         for (Block block : passes.source.entry().blocks()) {
-            Op end = block.terminator().op;
-            if (block.loop() != null && !block.isLoopHeader() && (end == Op.BRANCH || end == Op.SWITCH)) return true;
+            if (block.loop() == null) continue;
+            if (!block.isLoopHeader() && block.successors().length > 1) return true;
+            for (Value value : block.body()) if (value.mayRecurse()) return true;
         }
         return false;
     }

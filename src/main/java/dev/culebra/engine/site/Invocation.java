@@ -7,6 +7,7 @@ import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.Observation;
+import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TuningPolicy;
 import dev.culebra.engine.policy.Waitlist.Candidate;
 import dev.culebra.resume.MethodCopies.Mode;
@@ -86,6 +87,7 @@ public final class Invocation {
     private @Nullable Object rest(@Nullable Object first) throws Throwable {
         Object result = first;
         while (result == MORE) result = step(site.selector.select(arguments));
+        if (!site.isReentry()) endCall();
         return result;
     }
 
@@ -217,9 +219,21 @@ public final class Invocation {
         if (site.isReentry()) return departure;
         if (resume.isInIteration()) return leaveIteration(version, left, departure, cause);
         if (cause != null && !version.repeats()) version.kernel.noteRedo();
-        Object result = java.finish(departure);
-        version.dropIfOutgrown(left.exitNumber(), exit);
-        return root.resultOf(result);
+        try {
+            return root.resultOf(java.finish(departure));
+        } finally {
+            version.dropIfOutgrown(left.exitNumber(), exit);
+        }
+    }
+
+    /** A call that Java had to finish by itself is all the evidence that the race needs. */
+    private void endCall() {
+        boolean hasThrashed = java.meter.isThrashing();
+        java.meter.noteEndOfCall();
+        Version version = hasThrashed ? site.selector.lastUsed() : null;
+        if (version != null && site.policy.champion() == Route.NATIVE && site.policy.startWithJava()) {
+            site.announceChampion(version, " was");
+        }
     }
 
     private Object nextStrip(Version version, Call left) throws Throwable {

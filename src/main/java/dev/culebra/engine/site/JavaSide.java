@@ -7,6 +7,7 @@ import dev.culebra.classfile.Edition;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.compile.WrappedLambdas;
+import dev.culebra.engine.policy.ExitMeter;
 import dev.culebra.engine.policy.MathMode;
 import dev.culebra.engine.policy.TuningPolicy;
 import dev.culebra.resume.MethodCopies;
@@ -50,6 +51,7 @@ public final class JavaSide implements MethodCopies.Host {
     final MathMode math = new MathMode();
     final BranchHistory history = new BranchHistory();
     final TuningPolicy tuning;
+    final ExitMeter meter;
 
     /** Whether compiles go by the history. */
     volatile boolean usesHistory;
@@ -63,6 +65,7 @@ public final class JavaSide implements MethodCopies.Host {
 
     JavaSide(Site site) {
         this.site = site;
+        this.meter = new ExitMeter(site.options.tuning().clock());
         this.tuning = new TuningPolicy(site.options.tuning().hotCalls() / 5);
     }
 
@@ -159,6 +162,11 @@ public final class JavaSide implements MethodCopies.Host {
     @Override
     public boolean choosePortableMath() {
         return math.choosePortable();
+    }
+
+    @Override
+    public boolean keepsCall() {
+        return meter.isThrashing();
     }
 
     @Override

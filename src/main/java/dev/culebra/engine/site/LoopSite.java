@@ -1,6 +1,7 @@
 package dev.culebra.engine.site;
 
 import dev.culebra.binding.Departure;
+import dev.culebra.binding.Exit;
 import dev.culebra.binding.ResumePoint;
 import dev.culebra.resume.Reentry;
 import org.jspecify.annotations.Nullable;
@@ -9,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * The way back into native code at one loop's header. The loop is the root of a site of its own, whose arguments are the
  * live locals. So it is bound afresh each time, and sees whatever Java has changed.
  *
- * <p>Java keeps a loop until it has run for long enough to repay a compile, and for ever longer stretches while native
- * code hands it back at once. Threads share the counts without locks, since they only affect speed.
+ * <p>Java keeps a loop until it has run for long enough to repay a compile, and for ever longer stretches while it is too
+ * short to repay an entry. Threads share the counts without locks, since they only affect speed.
  */
 final class LoopSite implements Reentry {
     /** The JVM's limit on a method's parameters leaves room for so many, of any type. */
@@ -71,7 +72,8 @@ final class LoopSite implements Reentry {
         long start = isTimed ? parent.options.tuning().now() : 0;
         Departure departure = (Departure) own.callFast(arguments);
         if (departure == null) budget = Math.min(2 * Math.max(budget, FIRST_BUDGET), MAX_BUDGET);
-        else if (isTimed) noteStay(parent.options.tuning().now() - start);
+        else if (isTimed && departure.reason() == Exit.Reason.LOOP_END) noteStay(parent.options.tuning().now() - start);
+        if (departure != null && parent.isAdaptive()) parent.java.meter.noteEntry();
         return departure;
     }
 
