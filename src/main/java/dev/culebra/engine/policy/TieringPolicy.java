@@ -11,7 +11,7 @@ import java.util.concurrent.ThreadLocalRandom;
  *   UNTIMED  ---------------------> RESTING ----------> TIMING_CHAMPION --------------> TIMING_CHALLENGER
  *                                      ^                                                        |
  *                                      +------------ the heat is scored ------------------------+
- *   any state --- several cores are in use, or Java would change Math's bits ---> SETTLED
+ *   any state --- Java would change Math's bits ---> SETTLED
  * </pre>
  *
  * <p>One {@link Route} is the <em>champion</em>, and takes the calls. In a <em>heat</em>, a batch of real calls is timed
@@ -149,7 +149,7 @@ public final class TieringPolicy {
         return true;
     }
 
-    /** Ends the heats for good if native code is the champion. A kernel that uses several cores needs none. */
+    /** Ends the heats for good if native code is the champion. */
     public void settle() {
         if (state == State.SETTLED) return;
         synchronized (this) {

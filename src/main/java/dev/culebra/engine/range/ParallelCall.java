@@ -76,7 +76,9 @@ final class ParallelCall {
         if (length * root.nanosPerIndex >= WORTHWHILE_NANOS || (length > 0 && Observation.isOn())) {
             Match match = site.selector.select(arguments);
             Kernel kernel = match.version().kernel;
-            if (match.isHit() && kernel.whyJava().isEmpty() && match.call().obstacle().isEmpty()) {
+            // The race sees only the calls that are too short to share, so it does not speak for this one.
+            boolean isNative = root.hasForked ? match.version().hasCode() : kernel.whyJava().isEmpty();
+            if (match.isHit() && isNative && match.call().obstacle().isEmpty()) {
                 String obstacle = ParallelCheck.obstacle(root.operation, match);
                 kernel.ranInOrder(obstacle.isEmpty() ? "" : "parallel() runs in order: " + obstacle + ".");
                 site.observe(kernel, arguments);
@@ -133,7 +135,7 @@ final class ParallelCall {
     }
 
     private void fork(List<Helper> forked) {
-        site.policy.settle();
+        root.hasForked = true;
         for (int k = Math.min(helpers, outcomes.length - 1); k > 0; k--) {
             Helper helper = new Helper(this);
             forked.add(helper);

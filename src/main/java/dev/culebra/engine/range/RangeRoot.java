@@ -38,6 +38,9 @@ final class RangeRoot extends Root implements LoopRoot {
     /** How long an index took in the last parallel call. */
     volatile double nanosPerIndex = Double.POSITIVE_INFINITY;
 
+    /** Whether a call has been shared between threads. */
+    volatile boolean hasForked;
+
     RangeRoot(RangeOperation operation, Class<?> body) {
         super(EntryPoint.of(operation.method()), body);
         this.operation = operation;

@@ -24,6 +24,8 @@ public final class VersionSelector {
     /** How often a site compiles again for a reason that should have passed. */
     private static final int MAX_RETRIES = 256;
     private static final double LOSS_TO_START_WITH_JAVA_NANOS = 50_000;
+    /** Code that can never change sides is judged by its forecast alone. */
+    private static final double LOSS_WITHOUT_A_RACE_NANOS = 100;
 
     private final Site site;
     private final VersionCache cache = new VersionCache();
@@ -134,7 +136,8 @@ public final class VersionSelector {
 
     private void admit(Version version, Call call) {
         boolean isFirst = compiles == 1 && version.hasCode() && site.isAdaptive();
-        if (isFirst && version.forecast(call).losesBy(LOSS_TO_START_WITH_JAVA_NANOS) && site.policy.startWithJava()) {
+        double tolerated = version.hidesMath() ? LOSS_WITHOUT_A_RACE_NANOS : LOSS_TO_START_WITH_JAVA_NANOS;
+        if (isFirst && version.forecast(call).losesBy(tolerated) && site.policy.startWithJava()) {
             site.announceChampion(version, " would be");
         }
         if (version.usesInexactMath() && !site.java.math.admit(version.hidesMath() && site.isAdaptive())) pin(version);
