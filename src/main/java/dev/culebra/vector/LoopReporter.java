@@ -38,6 +38,7 @@ final class LoopReporter {
                 reports.add(new LoopReport(position, lanes, false, note));
             } else if (lastVectorised != null && lastVectorised.contains(loop.header)) {
                 String note = "runs as part of the vectorised loop around it";
+                if (mostly.containsKey(lastVectorised)) note += ", unless it is on a rare path";
                 if (partly.containsKey(lastVectorised)) {
                     note = "runs in one part of the split loop around it";
                     String reason = choices.missed.get(loop);
