@@ -32,11 +32,12 @@ final class CopyRules {
         return bytes < MAX_BYTES && method.frames().isRegular();
     }
 
-    /** These give or check the rights of the very class that calls them. */
+    /** These give or check the rights of the very class that calls them, or find classes through its loader. */
     private static boolean asksForCaller(Bytecode call) {
         return switch (call.owner) {
             case "java/lang/reflect/Method", "java/lang/reflect/Field", "java/lang/reflect/Constructor" -> true;
             case "java/lang/invoke/MethodHandles" -> call.name.equals("lookup");
+            case "java/io/ObjectInputStream", "java/io/ObjectInput" -> call.result == 'L';
             case "java/lang/Class" -> call.name.equals("newInstance");
             default -> call.owner.startsWith("java/util/concurrent/atomic/") && call.name.equals("newUpdater");
         };

@@ -185,7 +185,7 @@ public final class MethodCopies {
             // A stack trace leaves out the frames of a hidden class, as it does those of a lambda's own.
             Class<?> copy = method.isHidden()
                     ? MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass()
-                    : new CopyLoader().define(bytes);
+                    : new CopyLoader(method.owner.getClassLoader()).define(bytes);
             MethodCopies.class.getModule().addReads(copy.getModule());
             BiFunction<Integer, MethodType, CallSite> linker = new CopyLinker(this, mode, method, writer.links);
             copy.getField(CopyWriter.LINKS).set(null, linker);
@@ -196,10 +196,10 @@ public final class MethodCopies {
         }
     }
 
-    /** Each copy has the name of its original's class, and so needs a loader to itself. It names only the JDK's classes. */
+    /** Each copy has the name of its original's class, and so needs a loader to itself. Code that asks for its caller's loader finds the program's classes through this one. */
     private static final class CopyLoader extends ClassLoader {
-        CopyLoader() {
-            super(null);
+        CopyLoader(@Nullable ClassLoader original) {
+            super(original);
         }
 
         Class<?> define(byte[] bytes) {

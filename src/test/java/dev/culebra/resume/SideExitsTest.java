@@ -10,7 +10,13 @@ import dev.culebra.Jit;
 import dev.culebra.JitException;
 import dev.culebra.Report;
 import dev.culebra.math.PortableMath;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -293,5 +299,33 @@ class SideExitsTest {
         }));
         assertTrue(refusal.getMessage().contains("StringBuilder"), refusal::getMessage);
         assertEquals(List.of(), log);
+    }
+
+    private static int readBack(byte[] stream) {
+        try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(stream))) {
+            int sum = 0;
+            for (int k = 0; k < 2; k++) sum += ((Stored) in.readObject()).value();
+            return sum;
+        } catch (IOException | ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private record Stored(int value) implements Serializable {}
+
+    @Test
+    void deserializationFindsTheProgramsClasses() throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+            out.writeObject(new Stored(3));
+            out.writeObject(new Stored(4));
+        }
+        byte[] stream = bytes.toByteArray();
+        agrees(b -> () -> {
+            for (int i = 0; i < N; i++) {
+                b.out[i] = i;
+                if (b.in[i] == 1) b.total += readBack(stream);
+            }
+        });
     }
 }
