@@ -114,6 +114,11 @@ public final class StagedSet {
     @Nullable
     Column identities;
 
+    /** A source has so many of a call's containers, from this one on. */
+    int firstContainer = -1;
+
+    int containerCount;
+
     /** This is set if Java needs the references themselves after it has read their fields. */
     boolean keepsObjects;
 

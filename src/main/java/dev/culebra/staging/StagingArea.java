@@ -3,6 +3,9 @@ package dev.culebra.staging;
 import dev.culebra.classfile.Handles;
 import dev.culebra.staging.StagedSet.Attribute;
 import dev.culebra.staging.StagedSet.Contents;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
@@ -34,6 +37,13 @@ public final class StagingArea {
     private static final double NANOS_PER_POSITION = 0.6;
     private static final double NANOS_PER_CALL = 5;
 
+    /**
+     * This leads to {@link #tryFill}. It is not final, so that HotSpot cannot inline all that into a binder, which would
+     * leave no room to inline the downcall.
+     */
+    @SuppressWarnings("FieldCanBeFinal")
+    private static MethodHandle outOfLine = findTryFill();
+
     private final StagingPlan plan;
     private final StagingBuffers buffers;
     private final WeakReference<StagingArea> self = new WeakReference<>(this);
@@ -62,7 +72,7 @@ public final class StagingArea {
     private StagingArea(StagingPlan plan) {
         this.plan = plan;
         buffers = new StagingBuffers(plan);
-        containers = new Object[plan.containers.size()];
+        containers = new Object[plan.containers];
         starts = new int[containers.length];
         ends = new int[containers.length];
         isStillStaged = new boolean[containers.length];
@@ -70,6 +80,14 @@ public final class StagingArea {
         outsiders = new Object[plan.outsiders];
         tables = new IdentityTable[plan.checks.size()];
         for (int k = 0; k < tables.length; k++) tables[k] = new IdentityTable();
+    }
+
+    private static MethodHandle findTryFill() {
+        try {
+            return MethodHandles.lookup().findVirtual(StagingArea.class, "tryFill", MethodType.methodType(Misfit.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
     }
 
     /** Gives an area that no other call is using. */
@@ -98,7 +116,7 @@ public final class StagingArea {
     public StagingArea addContainer(Object container, int start, int end) {
         int k = containerCount++;
         isStillStaged[k] = container instanceof String && containers[k] == container && starts[k] == start && ends[k] == end;
-        containers[k] = container;
+        if (containers[k] != container) containers[k] = container;
         starts[k] = start;
         ends[k] = end;
         return this;
@@ -132,16 +150,21 @@ public final class StagingArea {
     /** Copies all that the plan asks for, and tells whether the data allowed that. */
     public boolean fill() {
         try {
-            misfit = tryFill();
+            misfit = (Misfit) outOfLine.invokeExact(this);
         } catch (StagingBuffers.TooLarge | OutOfMemoryError noRoom) {
             misfit = Misfit.TOO_LARGE;
         } catch (IndexOutOfBoundsException | ConcurrentModificationException | NoSuchElementException changedMeanwhile) {
             misfit = Misfit.SHAPE;
+        } catch (RuntimeException | Error fault) {
+            throw fault;
+        } catch (Throwable checked) {
+            throw new IllegalStateException(checked);
         }
         return misfit == null;
     }
 
     /** A set comes after the one from which it is reached, so each is filled by the time that its turn comes. */
+    @SuppressWarnings("UnusedMethod")
     private @Nullable Misfit tryFill() {
         buffers.startCall();
         for (int s = 0; s < plan.sets.size(); s++) {
@@ -159,15 +182,18 @@ public final class StagingArea {
             currentSource = shared.source;
             return Misfit.SHARED;
         }
-        numberObjects();
+        if (plan.comparesObjects) numberObjects();
         return null;
     }
 
     private void fillSource(StagedSet source) {
-        int first = plan.containers.indexOf(source);
-        int count = plan.containers.lastIndexOf(source) + 1 - first;
+        int first = source.firstContainer;
+        int count = source.containerCount;
         buffers.reserve(source, count);
-        System.arraycopy(containers, first, buffers.objectsOf(source), 0, count);
+        for (int k = 0; k < count; k++) {
+            // A store of a reference costs the collector's barrier, and most calls have the containers of the last.
+            if (buffers.objectsOf(source)[k] != containers[first + k]) buffers.objectsOf(source)[k] = containers[first + k];
+        }
         Contents contents = source.contents.getFirst();
         long total = 0;
         for (int k = first; k < first + count; k++) total += ends[k] - starts[k];
@@ -298,7 +324,7 @@ public final class StagingArea {
 
     private void writeBack(Contents contents) {
         @Nullable Object[] owners = buffers.objectsOf(contents.owner);
-        int first = plan.containers.indexOf(contents.owner);
+        int first = contents.owner.firstContainer;
         int width = widthOf(contents);
         int[] offsets = contents.starts == null ? null : (int[]) column(contents.starts.number);
         for (int k = 0, at = 0; k < buffers.countOf(contents.owner); k++) {

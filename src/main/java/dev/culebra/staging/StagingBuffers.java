@@ -1,6 +1,5 @@
 package dev.culebra.staging;
 
-import dev.culebra.classfile.Primitives;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +26,7 @@ final class StagingBuffers {
     /** By the number of a set, this has its references if it keeps them. */
     final @Nullable Object[][] objects;
 
+    private final int[] capacities;
     private final int[] counts;
     private long bytes;
 
@@ -37,6 +37,7 @@ final class StagingBuffers {
         objects = new Object[plan.sets.size()][];
         Arrays.fill(objects, NONE);
         counts = new int[objects.length];
+        capacities = new int[columns.length];
     }
 
     private static Object allocate(Column column, int length) {
@@ -63,13 +64,15 @@ final class StagingBuffers {
 
     /** Makes room for so many values in a column, and gives its array. */
     Object reserve(Column column, long count) {
-        charge(count * Primitives.elementOf(column.type).bytes * (column.isWritten ? 2 : 1));
-        int held = Array.getLength(columns[column.number]);
+        charge(count * column.bytes);
+        int held = capacities[column.number];
         if (held < count) {
             // The old arrays may go before the new ones are made.
             columns[column.number] = originals[column.number] = NONE;
+            capacities[column.number] = -1;
             columns[column.number] = allocate(column, roomFor(count, held));
             if (column.isWritten) originals[column.number] = allocate(column, roomFor(count, held));
+            capacities[column.number] = roomFor(count, held);
         }
         return columns[column.number];
     }

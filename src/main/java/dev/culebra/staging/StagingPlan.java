@@ -7,7 +7,6 @@ import dev.culebra.staging.StagedSet.Variants;
 import java.lang.invoke.MethodHandle;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +39,7 @@ public final class StagingPlan {
     final List<Column> columns = new ArrayList<>();
     final List<AliasCheck> checks = new ArrayList<>();
 
-    /** For each container that a call gives, this has its source. */
-    final List<StagedSet> containers = new ArrayList<>();
+    int containers;
 
     /** These are the contents whose width each call gives, in order. */
     final List<Contents> givenWidths = new ArrayList<>();
@@ -50,6 +48,7 @@ public final class StagingPlan {
     final List<Integer> compared = new ArrayList<>();
 
     int outsiders;
+    boolean comparesObjects;
 
     @Nullable
     Column outsiderIdentities;
@@ -66,7 +65,9 @@ public final class StagingPlan {
     /** Adds a source of so many containers of one class, and gives their contents. */
     public Contents addSource(Class<?> type, int count) {
         StagedSet source = addSet(sets.size(), Variants.ANY, null);
-        containers.addAll(Collections.nCopies(count, source));
+        source.firstContainer = containers;
+        source.containerCount = count;
+        containers += count;
         Contents contents = new Contents(source, type, Contents.RAGGED);
         source.contents.add(contents);
         return contents;
@@ -152,6 +153,7 @@ public final class StagingPlan {
 
     /** Gives the column whose numbers tell which references are one object, in this set and in all others. */
     public Column identitiesOf(StagedSet set) {
+        comparesObjects = true;
         if (set.identities == null) set.identities = addColumn(int.class, false);
         set.keepsObjects = true;
         return set.identities;

@@ -12,13 +12,13 @@ public final class StripSizer {
     private int lastStart = Integer.MAX_VALUE;
     private int length = Integer.MAX_VALUE;
 
-    /** Gives the end of a strip, which is at most {@code limit}. Any other end is a multiple of {@code unit} from the start. */
+    /** Gives the end of a strip, which is at most {@code limit}. Any other end is a multiple of {@code unit}, a power of two, from the start. */
     public int endOf(int start, int limit, int longest, int unit) {
         long chosen = start > lastStart ? 2L * ((long) start - lastStart) : length;
         int bounded = Math.clamp(chosen, SHORTEST, longest);
         // A kernel that always starts at one place writes nothing that threads share.
         if (lastStart != start) lastStart = start;
         if (length != bounded) length = bounded;
-        return (int) Math.min(limit, start + Math.ceilDiv((long) bounded, unit) * unit);
+        return (int) Math.min(limit, start + (long) (bounded + unit - 1 & -unit));
     }
 }

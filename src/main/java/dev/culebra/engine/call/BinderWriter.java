@@ -171,7 +171,7 @@ public final class BinderWriter {
         code.load(status);
         code.push(Frame.RETURNED);
         code.jump(IF_ICMPNE, left);
-        callStagingArea("writeBack");
+        if (plan.writesStaged) callStagingArea("writeBack");
         callStagingArea("close");
         for (WriteBack field : plan.writeBacks) field.emit(this, code);
         code.place(written);

@@ -46,7 +46,7 @@ public final class CallPlan {
     private final @Nullable Executable code;
     private int reads;
     private boolean stores;
-    private boolean writesStaged;
+    boolean writesStaged;
 
     private CallPlan(String name, @Nullable Executable code, Class<?> resultType, List<Exit> exits, int valueCount) {
         this.name = name;
