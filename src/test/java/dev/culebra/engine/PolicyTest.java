@@ -168,7 +168,8 @@ class PolicyTest {
     void aKernelThatCopiesFarMoreThanItReadsIsGivenUp() {
         boolean[] sieve = new boolean[1 << 20];
         sieve[7] = true;
-        IntUnaryOperator f = Jit.wrap(x -> sieve[x * x + 3] ? 1 : 0);
+        int[] places = {0, 0, 7};
+        IntUnaryOperator f = Jit.wrap(x -> sieve[places[x]] ? 1 : 0);
         Report report = Jit.explain(f);
         warnings(() -> until(() -> !report.isNative(), () -> assertEquals(1, f.applyAsInt(2))));
         assertTrue(report.reason().contains("boolean[]"), report::reason);

@@ -44,6 +44,7 @@ public final class StagedSources {
     /** Containers of one class whose elements are staged end to end. There are several if a variable chooses among them. */
     record Source(SourceFacts facts, Contents contents, List<Part> parts, @Nullable Strip strip) {}
 
+    private static final int MAX_SHORT = 1024;
     private static final int MAX_STRIP_BYTES = 4 << 20;
 
     /** A nested array is one of several that some variable may hold. */
@@ -97,6 +98,14 @@ public final class StagedSources {
         return container.sample == AccessPath.UNKNOWN ? 0 : PathStep.size(Objects.requireNonNull(container.sample));
     }
 
+    /** Tells whether a string or a {@code boolean[]} is so short that cutting it would cost more than copying it, and if so assumes that. */
+    private boolean isShort(Bound container) {
+        boolean isNarrow = container.type == boolean[].class || container.type == String.class;
+        if (!isNarrow || container.sample == AccessPath.UNKNOWN || sizeOf(container) > MAX_SHORT) return false;
+        AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(container));
+        return paths.pin(paths.step(PathStep.EXCEEDS, size, paths.constant(MAX_SHORT)), false) == 0;
+    }
+
     private long sampleOf(AccessPath number) {
         return Primitives.bitsOf(paths.sampleOf(number));
     }
@@ -105,7 +114,7 @@ public final class StagedSources {
     private Source sourceOf(Bound container, Value index) {
         SourceFacts facts = factsOf(container);
         boolean isPooled = poolMemberFor(container) != null;
-        Strip strip = isPooled ? null : strips.enter(index, sizeOf(container), facts);
+        Strip strip = isPooled || isShort(container) ? null : strips.enter(index, sizeOf(container), facts);
         facts.isWhole |= strip == null;
         for (Source source : sources) {
             if (source.facts != facts) continue;
