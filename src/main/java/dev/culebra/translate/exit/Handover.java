@@ -138,6 +138,10 @@ final class Handover {
     private RuntimeException avoid(RecipeBuilder recipes, Refusal obstacle, Refusal cause) {
         Virtual culprit = recipes.culprit();
         if (culprit != null && findings.leaveToJava(culprit.site, obstacle)) return new Restart();
+        for (InlinedCall call = here.frame(); call != null; call = call.caller) {
+            boolean wasMisjudged = !call.isPlumbing && access.mayCopy(call.method) && !access.canCopy(call.method);
+            if (wasMisjudged && findings.learn(Findings.UNCOPYABLE, call.method)) return new Restart();
+        }
         InlinedCall opaque = here.frame().outermostOpaque;
         InlinedCall caller = here.isInRecursion() ? here.frameOfEntry() : opaque == null ? null : opaque.caller;
         cause.at(here.frame().position());

@@ -134,6 +134,7 @@ final class MethodWalker implements Recursion.BodyWalker {
 
     /** The partial sums of a {@code sumDouble} inside the kernel are in no array that Java could be given. */
     private Role roleOf(MethodBody method) {
+        if (findings.holds(Findings.UNCOPYABLE, method)) return Role.OPAQUE;
         if (method.owner != RangeLoops.class) return memberAccess.mayCopy(method) ? Role.RESUMABLE : Role.OPAQUE;
         InlinedCall caller = here.frame();
         if (caller.isPlumbing && caller.method.owner == RangeLoops.class) return Role.PLUMBING;

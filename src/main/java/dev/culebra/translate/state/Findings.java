@@ -1,5 +1,6 @@
 package dev.culebra.translate.state;
 
+import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Refusal;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -24,6 +25,8 @@ public final class Findings {
     /** The kernel calls {@code Jit.constant}. */
     public static final Fact<Void> USES_HINTS = new Fact<>();
 
+    /** The code of a method has turned out to allow no copy, so Java can only make a call of it from its start. */
+    public static final Fact<MethodBody> UNCOPYABLE = new Fact<>();
     /** The kernel inlines some large method more than once. */
     public static final Fact<Void> REPEATS_LARGE_CALL = new Fact<>();
     /** The kernel is too long with every call inlined, so a large method that it calls again becomes a function. */
