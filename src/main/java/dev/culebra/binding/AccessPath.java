@@ -17,11 +17,13 @@ import org.jspecify.annotations.Nullable;
 public final class AccessPath {
     /** Where a path's value comes from. */
     public enum Source {
-        /** Argument {@link AccessPath#argument} of the root method; a receiver is the first. */
+        /** The value is argument {@link AccessPath#argument} of the root method, where a receiver is the first. */
         ARGUMENT,
-        /** {@link AccessPath#constant()}. */
+        /** The value is {@link AccessPath#constant()}. */
         CONSTANT,
-        /** {@link AccessPath#reader()} of the {@link AccessPath#operands}: a capture, field, element, accessor or arithmetic. */
+        /**
+         * The value is what {@link AccessPath#reader()} makes of the operands: a capture, field, element or sum, say.
+         */
         STEP
     }
 
@@ -30,11 +32,11 @@ public final class AccessPath {
 
     private static final AccessPath[] NONE = {};
 
-    /** Its index in {@link Translation#paths}; above those of its operands. */
+    /** This is the path's index in {@link Translation#paths}. It is above those of its operands. */
     public final int id;
 
     public final Source source;
-    /** A primitive type, or {@code Object}. */
+    /** This is a primitive type, or {@code Object} for any reference. */
     public final Class<?> type;
 
     public final int argument;
@@ -80,17 +82,20 @@ public final class AccessPath {
         return new AccessPath(id, Source.STEP, reader.type().returnType(), -1, operands, cost, name, reader);
     }
 
-    /** Boxed if primitive. Users' objects are held weakly: null means that this translation is of no more use. */
+    /**
+     * Gives a constant path's value, boxed. Users' objects are held weakly, so null means that this translation is of
+     * no more use.
+     */
     public @Nullable Object constant() {
         return detail instanceof WeakReference<?> weak ? weak.get() : detail;
     }
 
-    /** From the operands' types to this path's, exactly. */
+    /** Gives a step's handle, which takes exactly the operands' types and gives this path's. */
     public MethodHandle reader() {
         return (MethodHandle) Objects.requireNonNull(detail);
     }
 
-    /** Whether reading it takes time in proportion to some array. */
+    /** Tells whether reading it takes time in proportion to some array. */
     public boolean isCostly() {
         return cost != PathCost.FIXED && !isWindow();
     }
@@ -110,7 +115,7 @@ public final class AccessPath {
         return cost == PathCost.STRIP;
     }
 
-    /** The kind of a primitive path's input word. */
+    /** Gives the kind of a primitive path's input word. */
     public Kind kind() {
         return Primitives.typeOf(type).kind;
     }

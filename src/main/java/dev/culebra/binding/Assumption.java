@@ -31,7 +31,7 @@ public record Assumption(Test test, AccessPath[] paths, @Nullable Object expecte
         CONTENTS
     }
 
-    /** The id of the last path that it needs. It must be checked before any later path is read. */
+    /** Gives the id of the last path that it needs. It must be checked before any later path is read. */
     public int after() {
         int last = 0;
         for (AccessPath path : paths) last = Math.max(last, path.id);

@@ -21,12 +21,12 @@ public final class BindingCost {
         return cost;
     }
 
-    /** Whether {@link #bytes} is always zero. */
+    /** Tells whether {@link #bytes} is always zero. */
     public boolean isFixed() {
         return steps.isEmpty() && arrays.isEmpty();
     }
 
-    /** The bytes that a call copies or looks through, given the values of a binding whose assumptions held. */
+    /** Gives the bytes that a call copies or looks through, given the values of a binding whose assumptions held. */
     public long bytes(@Nullable Object[] values) {
         long bytes = 0;
         for (AccessPath step : steps) bytes += step.cost.bytes(step, values);

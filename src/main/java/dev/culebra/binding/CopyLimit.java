@@ -13,7 +13,7 @@ public final class CopyLimit {
 
     private CopyLimit() {}
 
-    /** Whether native code reads copies of such an array, or of its rows. */
+    /** Tells whether native code reads copies of such an array, or of its rows. */
     public static boolean holdsBooleans(Class<?> type) {
         return type == boolean[].class || (type.isArray() && holdsBooleans(type.getComponentType()));
     }

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** How the work of reading a {@link AccessPath} grows with the data. */
 public enum PathCost {
-    /** It does not grow. */
+    /** The step takes constant time. */
     FIXED,
     /** The step copies the string or list that is its first operand. */
     COPY,
-    /** It does not grow, and the step only says which elements to stage, which holds for any part of the call. */
+    /** The step takes constant time and only says which elements to stage, which holds for any part of the call. */
     WINDOW,
     /** As for a window, but the step gives the end of a strip. */
     STRIP,
@@ -20,7 +20,7 @@ public enum PathCost {
     /** The step may look through all of each operand. */
     SCAN;
 
-    /** The bytes that a step copied or looked through, given the paths' values by id. */
+    /** Gives the bytes that a step copied or looked through, given the paths' values by id. */
     long bytes(AccessPath step, @Nullable Object[] values) {
         return switch (this) {
             case FIXED, WINDOW, STRIP, STAGE -> 0;
@@ -33,7 +33,9 @@ public enum PathCost {
         };
     }
 
-    /** The size of a string, an array or a plain list, where a reference counts as a word. Anything else has none. */
+    /**
+     * Gives the size of a string, an array or a plain list, where a reference counts as a word. Anything else has none.
+     */
     public static long bytesIn(@Nullable Object data) {
         if (data instanceof String text) return (long) text.length() * Character.BYTES;
         if (data instanceof Object[] objects) return (long) objects.length * Long.BYTES;

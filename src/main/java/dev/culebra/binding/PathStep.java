@@ -70,11 +70,11 @@ public enum PathStep {
     MIN(int.class, int.class, int.class),
     MAX(int.class, int.class, int.class);
 
-    /** Among the {@link #traits}: alive, and open to this thread. */
+    /** This bit of a segment's {@link #traits} says that it is alive, and open to this thread. */
     public static final int USABLE = 1;
 
     public static final int WRITABLE = 2;
-    /** Every offset into it is an int. */
+    /** This bit says that every offset into the segment fits an int. */
     public static final int SMALL = 4;
 
     private final Class<?> result;
@@ -238,7 +238,7 @@ public enum PathStep {
         return Locale.getDefault();
     }
 
-    /** All of a buffer, by way of a duplicate: another thread may be moving the position of the buffer itself. */
+    /** Gives all of a buffer as a segment. It uses a duplicate, since another thread may be moving the position. */
     static Object segment(Object buffer) {
         return MemorySegment.ofBuffer(((Buffer) buffer).duplicate().clear());
     }
@@ -259,7 +259,7 @@ public enum PathStep {
         return ((MemorySegment) segment).heapBase().orElse(null);
     }
 
-    /** This and the next two are not steps: they write a buffer's position back, in any order. */
+    /** This and the next two methods are not steps. They write a buffer's position back, in any order. */
     private static void move(Object object, int position) {
         Buffer buffer = (Buffer) object;
         if (position > buffer.limit()) buffer.limit(position);

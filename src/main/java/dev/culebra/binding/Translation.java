@@ -49,8 +49,8 @@ public record Translation(
      *
      * @param path never null at a call; absent where the slot starts as null, for a fetch to fill
      * @param type {@code MemorySegment} (alive and open to this thread), an array of primitives, or {@code Object[]},
-     *     which has a length and rows to fetch but no address. A {@code boolean[]} is never written: pass a copy, as
-     *     bytes.
+     *     which has a length and rows to fetch but no address. A {@code boolean[]} is only ever a fetched row, and is
+     *     never written: pass a copy, as bytes.
      */
     public record Slot(@Nullable AccessPath path, Class<?> type, boolean isWritten) {}
 
@@ -94,17 +94,17 @@ public record Translation(
         }
     }
 
-    /** The word of a boxed primitive. Types narrower than {@code int} are widened to it, and true is 1. */
+    /** Gives the word of a boxed primitive. Types narrower than {@code int} are widened to it, and true is 1. */
     public static long bitsOf(@Nullable Object boxed) {
         return Primitives.bitsOf(boxed);
     }
 
-    /** The boxed value of a word. */
+    /** Gives the boxed value of a word. */
     public static Object box(Class<?> primitive, long bits) {
         return Primitives.box(primitive, bits);
     }
 
-    /** A listing of every method that was translated. */
+    /** Gives a listing of every method that was translated. */
     public List<Span> bytecode() {
         List<Span> listing = new ArrayList<>();
         for (MethodBody method : methods) {

@@ -20,7 +20,7 @@ public final class AgentCheck {
         if (member != null) member.confirm();
     }
 
-    /** Whether this is an enum's {@code values}, and still only copies the array that the Java compiler made. */
+    /** Tells whether this is an enum's {@code values}, and still only copies the array that the Java compiler made. */
     public static boolean isValues(Member method) {
         if (!method.owner().isEnum() || !method.name.equals("values") || !method.descriptor.startsWith("()")) {
             return false;

@@ -31,10 +31,10 @@ public final class Bytecode {
     /** Instructions to jump to; a switch's default is last. */
     public int[] targets = NO_NUMBERS;
 
-    /** Whether some jump leads here. */
+    /** This tells whether some jump leads here. */
     public boolean isTarget;
 
-    /** What its names were found to mean. */
+    /** This caches the class, field, method or lambda that the instruction was resolved to. */
     volatile @Nullable Object resolved;
 
     public Bytecode(int opcode, int offset, int line) {

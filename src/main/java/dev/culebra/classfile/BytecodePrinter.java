@@ -4,7 +4,10 @@ import org.objectweb.asm.Opcodes;
 
 /** Instructions as text. */
 public final class BytecodePrinter {
-    /** By opcode. ASM hands over short forms such as {@code iload_0} as long ones, so those are dashes. */
+    /**
+     * These are the names by opcode. ASM hands over short forms such as {@code iload_0} as long ones, so those are
+     * dashes.
+     */
     private static final String[] NAMES = """
             nop aconst_null iconst_m1 iconst_0 iconst_1 iconst_2 iconst_3 iconst_4 iconst_5 lconst_0 lconst_1 fconst_0
             fconst_1 fconst_2 dconst_0 dconst_1 bipush sipush ldc - - iload lload fload dload aload

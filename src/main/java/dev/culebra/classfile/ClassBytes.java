@@ -53,7 +53,7 @@ final class ClassBytes extends ClassReader {
         return at;
     }
 
-    /** Where the attribute has its contents in the table that starts here, or -1. */
+    /** Gives where the attribute has its contents in the table that starts here, or -1. */
     private int find(String attribute, int table) {
         int at = table + 2;
         for (int left = readUnsignedShort(table); left > 0; left--, at += 6 + readInt(at + 2)) {
@@ -62,7 +62,7 @@ final class ClassBytes extends ClassReader {
         return -1;
     }
 
-    /** The method's instructions as they are encoded; null if it has none here. */
+    /** Gives the method's instructions as they are encoded; null if it has none here. */
     byte @Nullable [] codeOf(String name, String descriptor) {
         Integer at = codeOffsets.get(name + descriptor);
         // The sizes of the stack and the locals come before the length.

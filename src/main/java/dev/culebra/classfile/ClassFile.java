@@ -23,9 +23,11 @@ public final class ClassFile {
         public final int access;
         public final String name;
         final String descriptor;
-        /** It carries {@code dev.culebra.math.Rare}. */
+        /** This is set if the method is marked {@code dev.culebra.math.Rare}, and so is called rather than inlined. */
         public boolean isRare;
-        /** It carries that or {@code dev.culebra.math.Unusual}, so a branch to it is cold. */
+        /**
+         * This is set if the method is marked rare or {@code dev.culebra.math.Unusual}, so that a branch to it is cold.
+         */
         public boolean isUnusual;
 
         /** This is null once the JVM has confirmed the method's code, and where it is not asked. */
@@ -135,7 +137,7 @@ public final class ClassFile {
         return members.get(name + descriptor);
     }
 
-    /** Of a class that has just one with this name. */
+    /** Gives the method with this name, in a class that has only one. */
     public Member memberNamed(String name) {
         for (Member member : members.values()) if (member.name.equals(name)) return member;
         throw Classes.unlinked(type, name);

@@ -17,7 +17,7 @@ public final class Classes {
         return type.getPackageName().equals("dev.culebra.math");
     }
 
-    /** Whether it is plain Java that the library itself has translated. */
+    /** Tells whether it is plain Java that the library itself has translated. */
     public static boolean isOurs(Class<?> type) {
         return type == RangeLoops.class || Snippets.class.isAssignableFrom(type) || isMath(type);
     }
@@ -40,14 +40,14 @@ public final class Classes {
         return false;
     }
 
-    /** In full for the JDK's classes, and without the package for users' own. */
+    /** Gives a class's name for messages: in full for the JDK's classes, and without the package for users' own. */
     public static String nameOf(Class<?> type) {
         if (type.isArray()) return nameOf(type.getComponentType()) + "[]";
         String name = type.getName();
         return isJdk(type) ? name : name.substring(name.lastIndexOf('.') + 1);
     }
 
-    /** By its internal name, as {@code from} would load it. */
+    /** Loads a class by its internal name, as code in {@code from} would. */
     public static Class<?> load(String name, Class<?> from) {
         try {
             return Class.forName(name.replace('/', '.'), false, from.getClassLoader());
@@ -61,7 +61,7 @@ public final class Classes {
         return isPrimitive ? Primitives.named(type.getDescriptor().charAt(0)) : load(type.getInternalName(), from);
     }
 
-    /** The class that an instruction such as {@code new} or {@code checkcast} names. */
+    /** Gives the class that an instruction such as {@code new} or {@code checkcast} names. */
     public static Class<?> named(Bytecode instruction, Class<?> from) {
         if (instruction.resolved instanceof Class<?> known) return known;
         Class<?> type = load(instruction.owner, from);
@@ -87,7 +87,7 @@ public final class Classes {
         return type.isHidden() && type.isSynthetic() && type.getName().contains("$$Lambda");
     }
 
-    /** What an {@code ldc} of a string or a class pushes. */
+    /** Gives what an {@code ldc} of a string or a class pushes. */
     public static Object objectOf(Bytecode ldc, Class<?> from) {
         if (ldc.constant instanceof String text) return text;
         if (ldc.constant instanceof org.objectweb.asm.Type type && type.getSort() != org.objectweb.asm.Type.METHOD) return load(type, from);

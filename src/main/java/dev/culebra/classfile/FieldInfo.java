@@ -45,7 +45,7 @@ public final class FieldInfo {
     }
 
     /**
-     * Whether an instance field keeps its value for life. Reflection may set any other final field, and an enum's
+     * Tells whether an instance field keeps its value for life. Reflection may set any other final field, and an enum's
      * constructor may run a kernel before it has assigned one.
      */
     public boolean isTrusted() {
@@ -75,7 +75,7 @@ public final class FieldInfo {
         return true;
     }
 
-    /** The field that an instruction names. */
+    /** Gives the field that an instruction names. */
     public static FieldInfo resolve(Bytecode access, Class<?> from) {
         if (access.resolved instanceof FieldInfo known) return known;
         Class<?> owner = Classes.load(access.owner, from);

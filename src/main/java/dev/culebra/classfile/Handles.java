@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class Handles {
     private Handles() {}
 
-    /** For a handle that throws nothing checked. */
+    /** Calls a handle that throws no checked exception. */
     public static @Nullable Object call(MethodHandle handle, @Nullable Object... arguments) {
         try {
             return invoke(handle, arguments);

@@ -55,7 +55,7 @@ public final class Lambdas {
             this.instantiated = instantiated;
         }
 
-        /** The instruction that calls its implementation. */
+        /** Gives the instruction that calls its implementation. */
         public Bytecode call() {
             Bytecode call = new Bytecode(opcodeOf(implementation), 0, 0);
             call.owner = implementation.getOwner();
@@ -89,7 +89,7 @@ public final class Lambdas {
             return Modifier.isAbstract(selected.access) ? null : selected;
         }
 
-        /** Where its body starts; for a method reference, only the method's name. */
+        /** Gives the place where the lambda's body starts. For a method reference that is only the method's name. */
         public Position position() {
             String name = implementation.getName();
             if (!name.startsWith("lambda$")) {
@@ -98,7 +98,7 @@ public final class Lambdas {
             return MethodResolver.resolve(home, name, implementation.getDesc()).body().position(0, null);
         }
 
-        /** The interface's method, or a bridge to it, as a static method. */
+        /** Gives the interface's method, or a bridge to it, as a static method. */
         public synchronized MethodBody adapter(String called) {
             StringBuilder whole = new StringBuilder("(");
             for (Type capture : captures) whole.append(capture.getDescriptor());
@@ -118,7 +118,7 @@ public final class Lambdas {
 
     private Lambdas() {}
 
-    /** Of a lambda that was made outside the kernel. */
+    /** Gives the shape of a lambda that was made outside the kernel. */
     public static Shape shapeOf(Object lambda) {
         Class<?> type = lambda.getClass();
         Shape known = SHAPES.get(type).get();
@@ -166,7 +166,7 @@ public final class Lambdas {
         return MemberAccess.writeReplaceOf(lambda.asSubclass(Serializable.class));
     }
 
-    /** Of the lambda that an {@code invokedynamic} in the kernel makes. */
+    /** Gives the shape of the lambda that an {@code invokedynamic} in the kernel makes. */
     public static Shape shapeOf(Bytecode site, Class<?> home) {
         if (site.resolved instanceof Shape known) return known;
         Object[] arguments = site.bootstrapArguments;
@@ -190,7 +190,7 @@ public final class Lambdas {
         return shape;
     }
 
-    /** A method that only calls {@code root}, so that a kernel starts as any call does. */
+    /** Gives a method that only calls {@code root}, so that a kernel starts as any call does. */
     public static MethodBody callerOf(Method root) {
         Class<?> owner = root.getDeclaringClass();
         boolean isStatic = Modifier.isStatic(root.getModifiers());

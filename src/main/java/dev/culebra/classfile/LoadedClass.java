@@ -83,7 +83,7 @@ final class LoadedClass {
         return file;
     }
 
-    /** Whether the JVM runs the method as the file from {@link #read} has it. */
+    /** Tells whether the JVM runs the method as the file from {@link #read} has it. */
     boolean runs(LoadedMethod method, ClassBytes file) {
         return hasFilesConstants
                 && Arrays.equals(file.codeOf(method.name(), method.descriptor()), Jvmti.bytecodesOf(method))

@@ -21,7 +21,7 @@ public final class LoopOrder {
         this.loopEnds = loopEnds;
     }
 
-    /** Null if some loop has two ways in. */
+    /** Orders the nodes of a graph. Gives null if some loop has two ways in. */
     public static @Nullable LoopOrder of(int[][] successors) {
         int count = successors.length;
         int[] firstBelow = new int[count];

@@ -21,7 +21,7 @@ public final class MemberAccess {
         this.given = given;
     }
 
-    /** The most that may be had in this class. */
+    /** Gives the lookup with the most access that the library can get to this class. */
     Lookup in(Class<?> type) {
         MemberAccess.class.getModule().addReads(type.getModule());
         Lookup lookup = isOpen(type, OURS) ? OURS : given != null && isOpen(type, given) ? given : null;
@@ -75,7 +75,7 @@ public final class MemberAccess {
         return type.getModule().isOpen(type.getPackageName(), from.lookupClass().getModule());
     }
 
-    /** With {@code Object} for every reference type; null if the field is out of reach. */
+    /** Gives a field's getter, with {@code Object} for every reference type, or null if the field is out of reach. */
     public @Nullable MethodHandle getterOrNull(FieldInfo variable) {
         try {
             return erase(in(variable.owner).unreflectGetter(variable.field));
@@ -93,7 +93,7 @@ public final class MemberAccess {
         }
     }
 
-    /** What a call or field instruction in {@code from} does. A constructor also makes the object. */
+    /** Gives what a call or field instruction in {@code from} does. A constructor also makes the object. */
     public MethodHandle link(Bytecode instruction, Class<?> from) {
         try {
             return link(instruction, from, in(from));

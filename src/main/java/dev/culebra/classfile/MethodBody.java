@@ -23,7 +23,7 @@ public final class MethodBody {
     public static final class Node {
         public int start;
         public int end;
-        /** Places, in the order of {@link LoopOrder}. */
+        /** These are the places, in the {@link LoopOrder}, of the blocks that may come next. */
         public int[] successors = {};
 
         public int predecessors;
@@ -42,10 +42,10 @@ public final class MethodBody {
     public final String name;
     public final String descriptor;
     public final int access;
-    /** Like {@link Bytecode#parameters}. */
+    /** This has a letter for each parameter, as {@link Bytecode#parameters} does. */
     public final String parameters;
 
-    /** Like {@link Bytecode#result}. */
+    /** This is the letter of the result, as in {@link Bytecode#result}. */
     public final char result;
 
     public final String file;
@@ -55,7 +55,7 @@ public final class MethodBody {
     public final int maxStack;
 
     public final LoopOrder flow;
-    /** By place. */
+    /** These are the blocks, by their place in the {@link #flow}. */
     public final Node[] nodes;
 
     private final String title;
@@ -166,7 +166,7 @@ public final class MethodBody {
         }
     }
 
-    /** The locals that the loop with this header writes. */
+    /** Gives the locals that the loop with this header writes. */
     public BitSet assignedIn(int header) {
         BitSet assigned = new BitSet();
         for (int place = header; place <= flow.loopEnds[header]; place++) {
@@ -177,7 +177,9 @@ public final class MethodBody {
         return assigned;
     }
 
-    /** The locals that the loop with this header passes straight to {@code Jit.constant}, outside its inner loops. */
+    /**
+     * Gives the locals that the loop with this header passes straight to {@code Jit.constant}, outside its inner loops.
+     */
     public BitSet hintedIn(int header) {
         BitSet hinted = new BitSet();
         for (int place = header; place <= flow.loopEnds[header]; place++) {
@@ -192,7 +194,7 @@ public final class MethodBody {
         return hinted;
     }
 
-    /** Whether it is the library's plumbing, which users' messages and reports leave out. */
+    /** Tells whether it is the library's plumbing, which users' messages and reports leave out. */
     public boolean isHidden() {
         return access == MethodBody.GENERATED || (Classes.isOurs(owner) && !Classes.isMath(owner));
     }
@@ -201,12 +203,12 @@ public final class MethodBody {
         return new Position(title, file, code[index].line, code[index].offset, caller);
     }
 
-    /** The same in every run, so that translation is too. */
+    /** Gives a hash that is the same in every run, so that translation is too. */
     public long hash() {
         return (long) title.hashCode() << Integer.SIZE ^ descriptor.hashCode();
     }
 
-    /** The class and the name, as a {@link Position} has them. */
+    /** Gives the class and the name, as a {@link Position} has them. */
     public String title() {
         return title;
     }

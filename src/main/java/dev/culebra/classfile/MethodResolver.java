@@ -11,7 +11,7 @@ import org.objectweb.asm.Opcodes;
 public final class MethodResolver {
     private MethodResolver() {}
 
-    /** The method that a call names. */
+    /** Gives the method that a call names. */
     public static Member resolve(Bytecode call, Class<?> from) {
         if (call.resolved instanceof Member known && known.isCurrent()) return known;
         Member member = resolve(Classes.load(call.owner, from), call.name, call.descriptor);
@@ -41,7 +41,7 @@ public final class MethodResolver {
         return ofObject != null && Modifier.isPublic(ofObject.access) ? ofObject : null;
     }
 
-    /** The method that an {@code invokespecial} in {@code caller} runs, as JVMS 6.5 says. */
+    /** Gives the method that an {@code invokespecial} in {@code caller} runs, as JVMS 6.5 says. */
     public static Member special(Bytecode call, Class<?> caller) {
         Member resolved = resolve(call, caller);
         if (call.name.equals("<init>")) return resolved;
@@ -56,7 +56,7 @@ public final class MethodResolver {
     }
 
     /**
-     * The method that a virtual call of {@code resolved} runs on a receiver of this class, as JVMS 5.4.6 says. An
+     * Gives the method that a virtual call of {@code resolved} runs on a receiver of this class, as JVMS 5.4.6 says. An
      * interface stands for a lambda that implements it.
      */
     public static Member select(Class<?> receiver, Member resolved) {
@@ -100,7 +100,7 @@ public final class MethodResolver {
         return a.getClassLoader() == b.getClassLoader() && a.getPackageName().equals(b.getPackageName());
     }
 
-    /** The one default method among the most specific declarations, or an abstract one if there is none. */
+    /** Gives the one default method among the most specific declarations, or an abstract one if there is none. */
     private static Member defaultMethod(Class<?> owner, Member resolved) {
         List<Member> found = mostSpecific(owner, resolved.name, resolved.descriptor);
         boolean isAmbiguous = found.size() > 1 && found.get(1).hasCode();
@@ -108,7 +108,7 @@ public final class MethodResolver {
         return found.getFirst();
     }
 
-    /** The declarations in the interfaces that no subinterface declares again, with the default methods first. */
+    /** Gives the declarations in the interfaces that no subinterface declares again, with the default methods first. */
     private static List<Member> mostSpecific(Class<?> owner, String name, String descriptor) {
         List<Class<?>> interfaces = new ArrayList<>();
         for (Class<?> type = owner; type != null; type = type.getSuperclass()) Classes.addInterfaces(type, interfaces);

@@ -41,7 +41,7 @@ public final class Primitives {
         return descriptor == 'V' ? void.class : TYPES[DESCRIPTORS.indexOf(descriptor)];
     }
 
-    /** The element type that the operand of {@code newarray} stands for. */
+    /** Gives the element type that the operand of {@code newarray} stands for. */
     public static Class<?> ofNewArray(int operand) {
         return named("ZCFDBSIJ".charAt(operand - org.objectweb.asm.Opcodes.T_BOOLEAN));
     }
@@ -50,18 +50,18 @@ public final class Primitives {
         return BOXES[indexOf(primitive, TYPES)];
     }
 
-    /** Null unless the class is a box. */
+    /** Gives the primitive type that a box holds, or null for any other class. */
     public static @Nullable Class<?> unboxed(Class<?> box) {
         int index = indexOf(box, BOXES);
         return index < 0 ? null : TYPES[index];
     }
 
-    /** As on the JVM's stack: an I32 for all that are no wider. */
+    /** Gives the IR's type for a primitive. As on the JVM's stack, all that are no wider than an int are an I32. */
     public static Type typeOf(Class<?> primitive) {
         return primitive == void.class ? Type.VOID : Type.of(elementOf(primitive).kind, 1);
     }
 
-    /** The widest Java type that a value of this type stands for. */
+    /** Gives the widest Java type that a value of this type stands for. */
     public static Class<?> classOf(Type type) {
         return switch (type.kind) {
             case VOID -> void.class;
@@ -77,7 +77,7 @@ public final class Primitives {
         return ELEMENTS[indexOf(primitive, TYPES)];
     }
 
-    /** How an element of a Java array is reached. */
+    /** Gives how an element of a Java array is reached. */
     public static Access accessOf(Class<?> primitive) {
         return Access.indexed(elementOf(primitive), REGIONS[indexOf(primitive, TYPES)]);
     }

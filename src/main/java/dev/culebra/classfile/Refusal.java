@@ -29,7 +29,7 @@ public class Refusal extends RuntimeException {
     private final String advice;
     private transient Position position = Position.NONE;
 
-    /** Something that only Java can do. The walker adds the position. */
+    /** Refuses a path that does something only Java can do. The walker adds the position. */
     public Refusal(String construct, String advice) {
         super(null, null, false, false);
         this.construct = construct;
@@ -126,7 +126,7 @@ public class Refusal extends RuntimeException {
         return awaited;
     }
 
-    /** The message's first line: the place in the user's code, and the construct. */
+    /** Gives the message's first line: the place in the user's code, and the construct. */
     public String summary() {
         Position place = position;
         String through = "";

@@ -42,7 +42,9 @@ public final class JdkClasses {
         return classes;
     }
 
-    /** Whether {@code List.of} or its kin gives such a collection. A lazy one runs the user's code, and is not. */
+    /**
+     * Tells whether {@code List.of} or its kin gives such a collection. A lazy one runs the user's code, and is not.
+     */
     public static boolean isImmutable(Class<?> collection) {
         return IMMUTABLE.contains(collection);
     }

@@ -22,7 +22,10 @@ public final class ListViews {
             Collections.unmodifiableList(new ArrayList<>()).getClass();
 
     private static final String FIELD = "list";
-    /** It lets serialization libraries see an object's fields, and warns of their using {@code Unsafe} for that. */
+    /**
+     * From this release on, the JDK shows serialization libraries an object's fields, and warns of their using {@code
+     * Unsafe}.
+     */
     private static final int FIRST_JDK_WITH_FIELD_WRITERS = 24;
 
     /** A view never changes its list, so the last one that passed need not be looked into again. */
@@ -40,7 +43,7 @@ public final class ListViews {
         return isPlain;
     }
 
-    /** Null if this JVM will not tell. */
+    /** Gives the list that a view shows, or null if this JVM will not tell. */
     private static @Nullable Object shownBy(Object view) {
         try {
             return Runtime.version().feature() >= FIRST_JDK_WITH_FIELD_WRITERS

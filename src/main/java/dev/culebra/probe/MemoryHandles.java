@@ -24,12 +24,12 @@ public final class MemoryHandles {
             ValueLayout.JAVA_FLOAT,
             ValueLayout.JAVA_DOUBLE);
 
-    /** That of a cache line. */
+    /** Layouts are tried up to the alignment of a cache line. */
     private static final int MAX_ALIGNMENT = 64;
 
     private MemoryHandles() {}
 
-    /** Whether it views a {@code byte[]} or a {@code ByteBuffer} as wider values. */
+    /** Tells whether it views a {@code byte[]} or a {@code ByteBuffer} as wider values. */
     public static boolean isView(VarHandle handle) {
         Class<?> type = handle.varType();
         if (!type.isPrimitive() || type == byte.class || type == boolean.class) return false;
@@ -52,7 +52,7 @@ public final class MemoryHandles {
         return handle.coordinateTypes().equals(List.of(memory, place));
     }
 
-    /** Null unless it is known to be a layout's own handle. */
+    /** Gives where a handle reads and writes, or null unless it is known to be a layout's own handle. */
     public static @Nullable HandleLayout layoutOf(VarHandle handle) {
         for (ValueLayout natural : LAYOUTS) {
             if (natural.carrier() != handle.varType()) continue;

@@ -98,7 +98,10 @@ public final class RangeLoops {
         return total;
     }
 
-    /** The sum of the block from {@code start} to {@code end}, given the partial sums of its terms before {@code from}. */
+    /**
+     * Gives the sum of the block from {@code start} to {@code end}, given the partial sums of its terms before {@code
+     * from}.
+     */
     public static double finishBlock(int start, int from, int end, double[] sums, IntToDoubleFunction term) {
         for (int i = from; i < end; i++) addTerm(sums, i - start, term.applyAsDouble(i));
         return endSum(sums);

@@ -54,7 +54,7 @@ public enum RangeOperation {
         return identity != null;
     }
 
-    /** The state that a loop starts with, which is also the result of an empty range. */
+    /** Gives the state that a loop starts with, which is also the result of an empty range. */
     public Number identity() {
         return Objects.requireNonNull(identity);
     }
@@ -69,7 +69,7 @@ public enum RangeOperation {
         return this == FILTER ? "a filter's place in its output depends on every earlier index" : "";
     }
 
-    /** The result of two adjacent parts, of which the later began with the identity. */
+    /** Gives the result of two adjacent parts, of which the later began with the identity. */
     public @Nullable Object combine(@Nullable Object earlier, @Nullable Object later) {
         if (!(earlier instanceof Number a && later instanceof Number b)) return null;
         return switch (this) {

@@ -202,7 +202,7 @@ public final class Version implements BinderWriter.Owner {
         if (other != null) return other.whyJava();
         if (redo != null) return "it too often reaches what only Java can do.\n" + redo.getMessage();
         if (copies()) {
-            return "each call must copy a boolean[], a string, a list or a nested array\n"
+            return "each call must copy objects' fields, rows, a boolean[] or a string\n"
                     + "  A flat array of numbers needs no copy.";
         }
         if (kernel.compilation != null && kernel.compilation.fetchesInLoop()) {

@@ -55,7 +55,7 @@ final class Branches {
         return arms;
     }
 
-    /** The edge where it holds and the edge where it does not; null for one that cannot be taken. */
+    /** Gives the edge where it holds and the edge where it does not; null for one that cannot be taken. */
     Edge[] fork(Value condition, boolean isFirstCold, boolean isSecondCold) {
         Builder b = here.b();
         Block[] targets = {isFirstCold ? b.coldBlock() : b.block(), isSecondCold ? b.coldBlock() : b.block()};

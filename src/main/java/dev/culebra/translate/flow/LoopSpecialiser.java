@@ -162,7 +162,7 @@ final class LoopSpecialiser {
             this.graph = graph;
         }
 
-        /** False if the graph has grown. */
+        /** Walks all the copies, and gives false if that found a new edge. */
         private boolean walkAll() {
             send(0, here.leave());
             walk(0, flow.nodes.length - 1);
@@ -184,7 +184,10 @@ final class LoopSpecialiser {
             return !hasGrown;
         }
 
-        /** If so, goes on from the merged state: a branch that a constant had decided may now go both ways. */
+        /**
+         * Tells whether a merge with an earlier state loses a constant. If so it goes on from the merged state, where a
+         * branch may now go both ways.
+         */
         private boolean losesConstants(AbstractState before) {
             StateMerge merge = branches.merge(List.of(before, here.state()), loop.live, loop.frame.firstObject, null);
             boolean loses = false;

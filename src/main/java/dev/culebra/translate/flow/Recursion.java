@@ -60,7 +60,7 @@ final class Recursion {
     /** A method changes the primitive with this ordinal among those inside its arguments. */
     private static final Fact<Long> CHANGED_ARGUMENT = new Fact<>();
 
-    /** In bytecode instructions. */
+    /** These two sizes are in bytecode instructions. */
     private static final int LARGE_CALLEE = 1000;
 
     private static final int LARGE_KERNEL = 20_000;
@@ -156,7 +156,7 @@ final class Recursion {
         return false;
     }
 
-    /** Whether the call has moved on to other objects, of which there can only be so many. */
+    /** Tells whether the call has moved on to other objects, of which there can only be so many. */
     private static boolean differ(Object[] before, Object[] now, int firstNewObject) {
         for (int k = 0; k < now.length; k++) {
             if (before[k] == now[k]) continue;
@@ -170,7 +170,7 @@ final class Recursion {
         return false;
     }
 
-    /** Gives the result, as {@link Intrinsics#VOID} says. */
+    /** Emits a call of the method's function, and gives its result or {@link Intrinsics#VOID}. */
     Object call(MethodBody method, Object[] arguments, char result, BodyWalker walker) {
         // The JDK recurses on the way to a log, which may be rare. A user's own recursion is the work itself.
         if (Classes.isJdk(method.owner) && result == 'L')

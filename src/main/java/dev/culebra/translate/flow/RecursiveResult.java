@@ -51,7 +51,7 @@ final class RecursiveResult {
         type = Classes.load(org.objectweb.asm.Type.getReturnType(method.descriptor), method.owner);
     }
 
-    /** The types of its primitives, in order. */
+    /** Gives the types of its primitives, in order. */
     List<Class<?>> parts() {
         List<Class<?>> parts = new ArrayList<>();
         addParts(type, 0, parts);

@@ -77,7 +77,7 @@ final class StateMerge {
     private static final Object AGREED = new Object();
 
     final List<Hole> holes = new ArrayList<>();
-    /** Equal for two merges whose holes mean the same. */
+    /** This is equal for two merges whose holes mean the same. */
     final List<Object> shape = new ArrayList<>();
     /** The age of the youngest local array that is reached. */
     int youngestLocal = Local.TABLE;
@@ -121,7 +121,7 @@ final class StateMerge {
         }
     }
 
-    /** What state k passes to the holes; emitted into the open block, which is that state's. */
+    /** Gives what state k passes to the holes; emitted into the open block, which is that state's. */
     Value[] arguments(int k) {
         Value[] arguments = new Value[holes.size()];
         for (int h = 0; h < arguments.length; h++) arguments[h] = argument(holes.get(h).column[k], holes.get(h).type);
@@ -142,13 +142,13 @@ final class StateMerge {
         return number;
     }
 
-    /** The merged state, with these values in its holes. */
+    /** Gives the merged state, with these values in its holes. */
     AbstractState open(Value[] values) {
         parameters = values;
         return traverse();
     }
 
-    /** What filled hole k when the state was opened. */
+    /** Gives what filled hole k when the state was opened. */
     Value parameter(int k) {
         return Objects.requireNonNull(parameters)[k];
     }
@@ -228,7 +228,7 @@ final class StateMerge {
         return primitive(new Hole(first.type, location, owner, index, column), isAssigned || mayVary);
     }
 
-    /** A selector, slot, address or length. */
+    /** Merges a number that is part of a reference: a selector, slot, position, address or length. */
     private Value partOfReference(Type type, @Nullable Object[] column, long location) {
         boolean isCall = forcing != null && forcing.isCall;
         boolean isPassed = isCall && !(column[0] instanceof Value value && value.isConstant());
@@ -374,7 +374,10 @@ final class StateMerge {
         return isFinishedValue(object) || (object.id >= firstObject && !kept.contains(object));
     }
 
-    /** So that a sum which starts as {@code Vec.ZERO} is a few numbers, not a choice. */
+    /**
+     * Tells whether a bound object may be copied into a virtual one, so that a sum which starts as {@code Vec.ZERO} is
+     * a few numbers.
+     */
     private boolean canCopyBound(Virtual like) {
         if (virtuals.isNumbered(like)) return false;
         return isFinishedValue(like) && like.shape == like.type && fieldAccess.canReadAll(like.type);

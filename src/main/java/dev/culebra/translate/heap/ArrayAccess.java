@@ -138,7 +138,7 @@ public final class ArrayAccess {
         }
     }
 
-    /** The array, decided, where it is not null and has this index. */
+    /** Checks that an array is not null and has this index, and gives it decided. */
     public Ref checked(Ref array, Value index) {
         Ref known = exits.nonNull(array);
         Value length = arrayMemory.lengthOf(known);
@@ -179,7 +179,7 @@ public final class ArrayAccess {
         }
     }
 
-    /** Of an array in memory. */
+    /** Records a store into an array that is in memory. */
     public void noteWrite(Ref array, Class<?> type) {
         if (array instanceof Chars) throw arrayMemory.restartWithoutViewingChars();
         boolean isOwn = array instanceof Local || array instanceof Grid || (array instanceof Row row && row.isFresh);

@@ -71,7 +71,7 @@ public final class ConstantHints {
         this.specialisations = specialisations;
     }
 
-    /** What {@code Jit.constant} gives. */
+    /** Gives what {@code Jit.constant} gives. */
     public Object apply(Object argument) {
         findings.learn(Findings.USES_HINTS);
         if (argument instanceof Bound bound && bound.sample != AccessPath.UNKNOWN) {
@@ -131,7 +131,7 @@ public final class ConstantHints {
         return pin(value, true, new HashMap<>());
     }
 
-    /** Null if there are too many operations. */
+    /** Gives the values that an expression is computed from, or null if it has too many operations. */
     private @Nullable List<Value> leavesOf(Value value) {
         List<Value> seen = new ArrayList<>(List.of(value));
         List<Value> leaves = new ArrayList<>();
@@ -162,7 +162,10 @@ public final class ConstantHints {
         return paths.step(PathStep.SIZE, Objects.requireNonNull(frameLayout.pathInSlot(leaf.args[0])));
     }
 
-    /** Null only for a division by zero, which a check before here has left by. */
+    /**
+     * Gives an expression as a constant, by assuming its inputs. Gives null only for a division by zero, at which an
+     * earlier check leaves.
+     */
     private @Nullable Value pin(Value value, boolean isHint, Map<Value, Value> done) {
         if (value.isConstant() || done.containsKey(value)) return done.getOrDefault(value, value);
         if (!value.op.isLanewise()) return here.b().constant(value.type, paths.pin(pathOfLeaf(value), isHint));
@@ -189,7 +192,7 @@ public final class ConstantHints {
         return Objects.requireNonNullElse(pin(condition, false, new HashMap<>()), condition);
     }
 
-    /** A path by which Java can compute this int before the call, if there is one. */
+    /** Gives a path by which Java can compute this int before the call, if there is one. */
     public @Nullable AccessPath pathOf(Value value) {
         List<Value> leaves = leavesOf(value);
         if (leaves == null) return null;
@@ -243,8 +246,8 @@ public final class ConstantHints {
     }
 
     /**
-     * The edges that may be joined. Joining would lose the constant in {@code pc = taken ? target : pc + 1}, so inside
-     * an interpreter's loop edges stay apart if their int constants differ, and after it if their keys do.
+     * Gives the edges that may be joined. Joining would lose the constant in {@code pc = taken ? target : pc + 1}, so
+     * inside an interpreter's loop edges stay apart if their int constants differ, and after it if their keys do.
      */
     public List<List<Edge>> groupsOf(List<Edge> edges, @Nullable BitSet live) {
         boolean isInside = loopNest.isCopying();

@@ -35,8 +35,8 @@ public final class ConstantTables {
     private ConstantTables() {}
 
     /**
-     * Whether it is javac's table for a switch, and its class would initialise no enum. That initialiser then only
-     * fills such tables, which are as well read from its code.
+     * Tells whether it is javac's table for a switch, and its class would initialise no enum. That initialiser then
+     * only fills such tables, which are as well read from its code.
      */
     static boolean needsNoInitialiser(FieldInfo field) {
         return isSwitchMap(field) && Initialisers.areDone(enumsListedBy(initialiserOf(field)));
@@ -46,7 +46,7 @@ public final class ConstantTables {
         return field.owner.isSynthetic() && field.field.getName().startsWith("$SwitchMap$");
     }
 
-    /** The enums whose {@code values()} the code that fills a switch's table calls. */
+    /** Gives the enums whose {@code values()} the code that fills a switch's table calls. */
     public static List<Class<?>> enumsListedBy(MethodBody method) {
         List<Class<?>> enums = new ArrayList<>();
         for (Bytecode instruction : method.code) {
@@ -55,7 +55,7 @@ public final class ConstantTables {
         return enums;
     }
 
-    /** Null for any other field. */
+    /** Gives the table that a field is known to hold, or null for any other field. */
     static @Nullable Table of(FieldInfo field, MemberAccess access, Library library) {
         if (!field.isFinal
                 || !field.type.isArray()

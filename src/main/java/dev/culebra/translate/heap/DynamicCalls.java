@@ -85,7 +85,7 @@ public final class DynamicCalls {
         }
     }
 
-    /** The number of the first label from {@code restart} on that matches; -1 for null. */
+    /** Gives the number of the first label from {@code restart} on that matches; -1 for null. */
     private Value firstCase(Bytecode site, Ref target, Value restart) {
         Object[] labels = site.bootstrapArguments;
         if (target == Ref.NULL) return here.b().i32(-1);

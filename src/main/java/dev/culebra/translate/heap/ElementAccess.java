@@ -239,7 +239,10 @@ public final class ElementAccess {
         sources.store(flags, index, value);
     }
 
-    /** A list's elements as a nested array that Java makes before each call; null unless they are rows of one type. */
+    /**
+     * Gives a list's elements as a nested array that Java makes before each call, or null unless they are rows of one
+     * type.
+     */
     private @Nullable Bound rowsOf(Bound list, List<?> sample) {
         Object first = PathStep.element(sample, 0);
         if (first == null || !Primitives.isArrayAtAnyDepth(first.getClass())) return null;

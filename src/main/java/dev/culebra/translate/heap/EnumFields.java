@@ -92,7 +92,7 @@ public final class EnumFields {
                 "a write to the field " + field + ", which may be null", "Give it a constant for that.");
     }
 
-    /** Null unless it is sure to be a constant of an enum. */
+    /** Gives the ordinal of a reference, or null unless it is sure to be a constant of an enum. */
     public @Nullable Value ordinalOf(Ref ref) {
         Ref[] options = ref instanceof Choice choice ? choice.options : new Ref[] {ref};
         Value[] ordinals = new Value[options.length];

@@ -96,7 +96,7 @@ public final class FieldAccess {
         else writeBound((Bound) owner, field, value);
     }
 
-    /** The owner is decided and not null. */
+    /** Reads a field of an object that is decided and not null. */
     public Object read(Ref owner, FieldInfo field) {
         if (owner instanceof Virtual object) return here.state().heap.get(object)[field.index];
         if (owner instanceof Staged object) return staged.read(object, plain(field), getterOf(field), memberAccess);

@@ -32,13 +32,13 @@ public final class FieldVariables {
         this.outside = outside;
     }
 
-    /** The current value of what {@code key} names, given the path of its value before the call. */
+    /** Gives the current value of what {@code key} names, given the path of its value before the call. */
     public Object read(@Nullable Bound owner, Object key, AccessPath initial, Class<?> type) {
         int number = writtenFields.numberOf(key, owner, paths);
         return number >= 0 && number < here.state().fields.length ? here.state().fields[number] : outside.valueOf(initial, type);
     }
 
-    /** False if this walk does not know that it is written. */
+    /** Sets the variable of a field, or gives false if no earlier walk has found that the field is written. */
     public boolean write(@Nullable Bound owner, Object key, Value value) {
         int number = writtenFields.numberOf(key, owner, paths);
         if (number >= 0 && number < here.state().fields.length) here.state().fields[number] = value;

@@ -50,8 +50,10 @@ public final class FreshArrays {
         this.hints = hints;
     }
 
-    /** Null if the array is better on the native stack, or must be there. Its length is not negative. One whose length is
-     * computed goes on the stack, unless it {@code mayBeLarge}. */
+    /**
+     * Has Java make an array, or gives null if it is better on the native stack or must be there. The length is not
+     * negative. An array whose length is computed goes on the stack, unless it {@code mayBeLarge}.
+     */
     @Nullable
     Row allocate(Class<?> type, Value length, boolean mayBeLarge) {
         if (loopNest.isInside() || here.isInRecursion()) return null;

@@ -73,7 +73,7 @@ public final class ObjectOps {
         }
     }
 
-    /** With every field zero. */
+    /** Makes a virtual object with every field zero. */
     public Virtual allocate(Class<?> type) {
         if (Throwable.class.isAssignableFrom(type)) {
             throw new Refusal("an exception that is not thrown at once", "Make it in the throw statement.");
@@ -115,7 +115,7 @@ public final class ObjectOps {
         return true;
     }
 
-    /** Of a reference that is decided and not null. */
+    /** Tells whether a reference that is decided and not null is an instance of a type. */
     static boolean isInstance(Ref ref, Class<?> type) {
         if (Ref.isListIterator(ref) && !type.isAssignableFrom(Iterator.class)) throw classOfCursor();
         if (ref instanceof Virtual virtual && virtual.shape instanceof Lambdas.Shape lambda) {
@@ -124,7 +124,7 @@ public final class ObjectOps {
         return type.isAssignableFrom(Ref.classOf(ref));
     }
 
-    /** What {@code getClass} gives, of a reference that is decided and not null. */
+    /** Gives what {@code getClass} gives, of a reference that is decided and not null. */
     public Ref classOf(Ref ref) {
         if (Ref.isListIterator(ref)) throw classOfCursor();
         return paths.constant(Ref.classOf(ref), false);
@@ -148,7 +148,7 @@ public final class ObjectOps {
         return areSame(ref, Ref.NULL);
     }
 
-    /** As {@link Arithmetic#fallsThrough}. */
+    /** Pops the references that a branch tests, and gives the condition under which it is not taken. */
     public Value fallsThrough(int opcode) {
         LocalsAndStack operands = here.state().operands;
         Ref right = opcode == Opcodes.IFNULL || opcode == Opcodes.IFNONNULL ? Ref.NULL : operands.popRef();

@@ -27,7 +27,7 @@ public final class RefChooser {
         this.arrayMemory = arrayMemory;
     }
 
-    /** Option k where the index is k; the index has been checked. */
+    /** Gives option k where the index is k. The index has been checked. */
     Ref choose(Value index, Ref[] options) {
         if (options.length <= 1) return options.length == 0 ? Ref.NULL : options[0];
         Value[] places = new Value[options.length];

@@ -35,7 +35,7 @@ public final class RowFetches {
 
     Row fetch(Class<?> outerType, Value outer, Value index) {
         if (here.isInRecursion()) {
-            throw Refusal.ofKernel(
+            throw new Refusal(
                     "a row of a nested array at a computed index, in a recursive method",
                     "Keep the rows in one flat array.");
         }

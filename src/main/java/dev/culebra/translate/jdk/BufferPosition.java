@@ -33,12 +33,12 @@ final class BufferPosition {
         return read(PathStep.MOVE, "position");
     }
 
-    /** Leaves the mark alone. */
+    /** Sets the position after a relative access, which leaves the mark alone. */
     void setPosition(Value position) {
         write(PathStep.MOVE, "position", position);
     }
 
-    /** This and the next two give the buffer, as its own methods do. */
+    /** Sets the position. This and the next two methods give the buffer, as its own methods do. */
     Bound moveTo(Value position) {
         setPosition(position);
         write(PathStep.UNMARK, "capacity", walk.here().b().op(Op.MIN, read(PathStep.UNMARK, "capacity"), position));

@@ -47,7 +47,7 @@ public final class Jdk implements Library, Intrinsics {
                 "Call it outside the kernel. If its arguments vary, fill an array with its results first.");
     }
 
-    /** Whether its methods need no field that {@link #getterOf} lacks. */
+    /** Tells whether its methods need no field that {@link #getterOf} lacks. */
     private static boolean canBeWalked(Class<?> type) {
         return type == Object.class
                 || isOptional(type)

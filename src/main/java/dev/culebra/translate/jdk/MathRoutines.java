@@ -29,7 +29,7 @@ public final class MathRoutines {
 
     private MathRoutines() {}
 
-    /** The routine on doubles that has this name in {@link PortableMath}. */
+    /** Gives the routine on doubles that has this name in {@link PortableMath}. */
     public static Function get(String name) {
         Member unary = ClassFile.of(PortableMath.class).member(name, "(D)D");
         return unary != null ? get(unary) : get(name, "(DD)D");

@@ -162,7 +162,7 @@ enum PureCall implements Intrinsic {
         return walk.staged().call((Staged) arguments[place], call.name + call.descriptor + place, method, operands);
     }
 
-    /** An argument whose {@code equals} and {@code hashCode} are pure. */
+    /** Gives the argument as a bound object if its {@code equals} and {@code hashCode} are pure, and otherwise null. */
     private static @Nullable Bound keyOf(IntrinsicContext walk, Ref ref) {
         if (ref instanceof Bound bound) return isKey(bound.sample) ? bound : null;
         Class<?> content = ref instanceof Ref.Virtual box ? Primitives.unboxed(box.type) : null;
@@ -177,7 +177,7 @@ enum PureCall implements Intrinsic {
         return sample != null && (isValue(sample) || sample instanceof Enum || sample instanceof Class);
     }
 
-    /** An immutable object of the JDK that holds none of a user's. */
+    /** Tells whether this is an immutable object of the JDK that holds none of a user's. */
     private static boolean isValue(Object object) {
         Class<?> type = object.getClass();
         return type == String.class
@@ -188,7 +188,7 @@ enum PureCall implements Intrinsic {
                 || type == BigInteger.class;
     }
 
-    /** Whether it is a list whose {@code size} and {@code get} are pure. */
+    /** Tells whether it is a list whose {@code size} and {@code get} are pure. */
     static boolean isPlainList(IntrinsicContext walk, Bound object) {
         if (!List.class.isAssignableFrom(object.type)) return false;
         return JdkClasses.isPlainList(object.type) || (ListViews.isView(object.type) && showsPlainList(walk, object));

@@ -7,7 +7,7 @@ import org.objectweb.asm.Opcodes;
 
 /** The methods of the JDK that a record's constructor may call twice, since nobody could tell. */
 final class RepeatableCalls {
-    /** Their static methods on primitives are functions of their arguments. */
+    /** The static methods on primitives of these classes are functions of their arguments. */
     private static final Set<String> NUMERIC =
             Set.of("Math", "StrictMath", "Integer", "Long", "Float", "Double", "Short", "Byte", "Character", "Boolean");
 

@@ -53,7 +53,7 @@ final class SegmentAccess {
     /** The class of a segment or buffer settles this, and that class is assumed. */
     private boolean isOnHeap;
 
-    /** Null for a read. */
+    /** This is the value to store, or null if the call reads. */
     private @Nullable Value written;
 
     SegmentAccess(IntrinsicContext walk, Bytecode call, Object[] arguments) {
@@ -157,7 +157,10 @@ final class SegmentAccess {
         require(b.op(Op.EQ, b.op(Op.AND, address, alignment - 1), 0));
     }
 
-    /** The int that the offset is this multiple of, if it is plainly so; the vectoriser does best with int indices. */
+    /**
+     * Gives the int that the offset is this multiple of, if it is plainly so; the vectoriser does best with int
+     * indices.
+     */
     private static @Nullable Value intTimes(Value offset, int factor) {
         if (factor == 1) return offset.op == Op.CONVERT && offset.args[0].type == Type.I32 ? offset.args[0] : null;
         boolean isScaled = offset.op == Op.MUL
@@ -215,7 +218,9 @@ final class SegmentAccess {
 
     // Handles
 
-    /** A plain {@code get} or {@code set}, whose primitives may be widened on the way as Java's are. */
+    /**
+     * Translates a handle's plain {@code get} or {@code set}, whose primitives may be widened on the way as Java's are.
+     */
     @Nullable Object onHandle(Bound receiver, VarHandle handle) {
         if (!MemoryHandles.isView(handle) && !MemoryHandles.takesSegment(handle)) return null;
         boolean isWrite = call.name.equals("set");

@@ -17,7 +17,7 @@ final class Substitutes implements Snippets {
 
     // The translator does these itself.
 
-    /** Of an array or a list. */
+    /** Gives the length of an array or a list. */
     private static native int length(Object sequence);
 
     private static native Object element(Object list, int index);
@@ -27,14 +27,14 @@ final class Substitutes implements Snippets {
     /** Does the whole copy if that takes no loop. */
     private static native boolean movedAtOnce(Object from, int fromIndex, Object to, int toIndex, int count);
 
-    /** Both are arrays, and the second can hold every element of the first. */
+    /** Tells whether both are arrays, and the second can hold every element of the first. */
     private static native boolean areAlike(Object from, Object to);
 
     private static native boolean mayBeSame(Object from, Object to);
 
     private static native Object newArrayLike(Object array, int length);
 
-    /** The same number, as a constant if it is small and fixed for the call. That keeps a copy in registers. */
+    /** Gives the same number, as a constant if it is small and fixed for the call. That keeps a copy in registers. */
     private static native int settled(int count);
 
     private static native boolean isBelowUnsigned(int a, int b);
@@ -45,7 +45,7 @@ final class Substitutes implements Snippets {
 
     // Objects
 
-    /** Whether two boxes are one object is unknown, and does not matter here. */
+    /** Tells whether two boxes are one object is unknown, and does not matter here. */
     static boolean equals(Object a, Object b) {
         return a == null ? b == null : (!isBox(a) && a == b) || a.equals(b);
     }
@@ -131,7 +131,7 @@ final class Substitutes implements Snippets {
         return ~first;
     }
 
-    /** Its place in the order of {@link Double#compare}. */
+    /** Gives a number's place in the order of {@link Double#compare}. */
     private static long rank(double x) {
         long bits = Double.doubleToLongBits(x);
         return bits ^ (bits >> 63 >>> 1);
@@ -163,7 +163,7 @@ final class Substitutes implements Snippets {
 
     // Maps and lists, with the receiver first
 
-    /** For a default that the kernel computes. */
+    /** This is used where the kernel computes the default, so that Java cannot make the call beforehand. */
     static Object getOrDefault(Map<?, ?> map, Object key, Object fallback) {
         return map.containsKey(key) ? map.get(key) : fallback;
     }

@@ -24,13 +24,13 @@ public final class AbstractState {
     public static final long FIELDS = 1;
     private static final int INDEX_BITS = 16;
 
-    /** Of the innermost method. Its callers' cannot change while it runs. */
+    /** These belong to the innermost method. Its callers' cannot change while it runs. */
     public LocalsAndStack operands;
 
     public final VirtualHeap heap;
     /** The written fields of bound objects. Java learns of them only at an exit, so writing one is no store. */
     public final Value[] fields;
-    /** Whether memory may have changed since the point from which Java can redo. */
+    /** This tells whether memory may have changed since the point from which Java can redo. */
     public boolean hasStored;
     /** Of the calls that {@link InlinedCall#opaqueDepth} counts, so many from the outermost on may have changed memory. */
     public int changedCalls;
@@ -52,13 +52,13 @@ public final class AbstractState {
         return owner << INDEX_BITS | index;
     }
 
-    /** A hash that is fit to be the owner of locations. A collision only costs precision. */
+    /** Gives a hash that is fit to be the owner of locations. A collision only costs precision. */
     public static long site(long context, long step) {
         long mixed = (context + step + 1) * 0x9e3779b97f4a7c15L;
         return ((mixed ^ mixed >>> 29) * 0xbf58476d1ce4e5b9L) >>> (INDEX_BITS + 1) | 2;
     }
 
-    /** What is at the locations, leaving out locals that are not {@code live}. */
+    /** Gives what is at the locations, leaving out locals that are not {@code live}. */
     public List<Object> at(List<Long> locations, BitSet live) {
         List<Object> found = new ArrayList<>();
         for (long location : locations) {
@@ -75,7 +75,7 @@ public final class AbstractState {
         return found;
     }
 
-    /** The choices in the live locals, on the stack and in the heap. */
+    /** Gives the choices in the live locals, on the stack and in the heap. */
     public Set<Choice> choices(BitSet live) {
         Set<Choice> found = new LinkedHashSet<>();
         for (int place = 0; place < operands.top; place++) {

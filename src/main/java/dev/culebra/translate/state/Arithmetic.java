@@ -30,7 +30,7 @@ public final class Arithmetic {
         return opcode == Opcodes.IDIV || opcode == Opcodes.LDIV || opcode == Opcodes.IREM || opcode == Opcodes.LREM;
     }
 
-    /** False if the instruction is not one of these. The caller has checked a divisor. */
+    /** Translates an instruction, or gives false if it is not one of these. The caller has checked any divisor. */
     public static boolean execute(Builder b, LocalsAndStack operands, Bytecode[] code, int index) {
         Bytecode instruction = code[index];
         int opcode = instruction.opcode;
@@ -79,7 +79,7 @@ public final class Arithmetic {
         return narrow(b, last, opcode == Opcodes.I2B ? byte.class : opcode == Opcodes.I2C ? char.class : short.class);
     }
 
-    /** What is read back from a variable of this type. */
+    /** Gives what is read back from a variable of this type. */
     public static Value narrow(Builder b, Value value, Class<?> type) {
         if (type == byte.class) return b.op(Op.SIGN_EXTEND_8, value);
         if (type == short.class) return b.op(Op.SIGN_EXTEND_16, value);

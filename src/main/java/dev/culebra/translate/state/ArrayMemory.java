@@ -52,7 +52,10 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
         this.staged = staged;
     }
 
-    /** Of an array or a list that is decided and not null; as are the arrays below, whose indices are checked. */
+    /**
+     * Gives the length of an array, a list or a string. Here and below, that is decided and not null, and any index has
+     * been checked.
+     */
     public Value lengthOf(Ref array) {
         if (array instanceof Virtual virtual) return here.b().i32(here.state().heap.get(virtual).length);
         if (array instanceof Local local) return local.length;
@@ -96,7 +99,7 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
         return new Local(type, here.b().emit(Op.TABLE, Type.I64, 0, table), here.b().i32(table.length()), Local.TABLE);
     }
 
-    /** Value k where the index is k. */
+    /** Gives value k where the index is k. */
     public Value select(Value index, Object[] values) {
         Value chosen = (Value) values[0];
         for (int k = 1; k < values.length; k++) chosen = where(index, k, (Value) values[k], chosen);

@@ -34,7 +34,7 @@ public abstract class BlockWorklist {
         edges.add(edge);
     }
 
-    /** Both places are included. */
+    /** Walks the nodes from one place to another, both included. */
     protected final void walk(int first, int last) {
         for (int place = first; place <= last; place = Math.max(place, flow.loopEnds[place]) + 1) {
             if (waiting.get(place) == null) continue;

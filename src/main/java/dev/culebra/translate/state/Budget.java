@@ -8,11 +8,11 @@ import dev.culebra.classfile.Refusal;
  */
 public final class Budget {
     static final int INSTRUCTION = 4;
-    /** A value of the IR. */
+    /** Each value of the IR costs so many steps. */
     static final int VALUE = 2;
-    /** A virtual object in one state of a merge. */
+    /** Each virtual object in each state of a merge costs so many steps. */
     public static final int OBJECT = 4;
-    /** A path or an assumption. A path is also read by reflection. */
+    /** Each path or assumption costs so many steps, since a path is also read by reflection. */
     static final int PATH = 32;
 
     private long spent;

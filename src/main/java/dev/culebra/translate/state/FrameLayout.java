@@ -58,7 +58,7 @@ public final class FrameLayout implements CurrentPoint.Rewindable {
         return newSlot(path, type);
     }
 
-    /** One that never holds an array. */
+    /** Gives a slot that never holds an array. */
     public int emptySlot() {
         if (emptySlot < 0) emptySlot = newSlot(null, Object[].class);
         return emptySlot;

@@ -25,7 +25,7 @@ public final class LocalsAndStack {
         this.top = top;
     }
 
-    /** With the arguments in its first locals. */
+    /** Gives a method's locals and stack on entry, with the arguments in the first locals. */
     public static LocalsAndStack entering(MethodBody method, Object[] arguments) {
         LocalsAndStack operands = new LocalsAndStack(method.maxLocals, method.maxStack);
         int local = 0;

@@ -51,7 +51,7 @@ public final class OutsideValues {
         return loopNest.isInside() ? paths.firstNameOf(object) : object;
     }
 
-    /** A value that Java has at hand, boxed if its type is primitive. */
+    /** Gives a constant for a value that Java has at hand, which is boxed if its type is primitive. */
     public Object constant(Class<?> type, @Nullable Object value, boolean isHinted) {
         if (!type.isPrimitive()) return paths.constant(value, isHinted);
         return here.b().constant(Primitives.typeOf(type), Primitives.bitsOf(value));
@@ -71,7 +71,10 @@ public final class OutsideValues {
         return found;
     }
 
-    /** Never a choice. A bound object that it gives is not null, and has its class assumed. */
+    /**
+     * Gives the reference as one that is not a choice, or throws {@link Undecided}. A bound object that it gives is not
+     * null, and has its class assumed.
+     */
     public Ref decided(Ref ref) {
         if (ref instanceof Choice choice) throw new Undecided(choice);
         here.spend(1);

@@ -102,12 +102,14 @@ public final class PathTable {
         return path;
     }
 
-    /** The step that was taken before with this key and these operands, if there was one. */
+    /** Gives the step that was taken before with this key and these operands, if there was one. */
     public @Nullable AccessPath known(Object key, AccessPath... operands) {
         return steps.get(List.of(key, Arrays.asList(operands)));
     }
 
-    /** The key stands for the reader. What keeps the reader from throwing must be assumed already. */
+    /**
+     * Gives the path for a step, which the key names. Whatever keeps the reader from throwing must be assumed already.
+     */
     public AccessPath step(Object key, String name, MethodHandle reader, AccessPath... operands) {
         return step(key, name, key instanceof PathStep accessor ? accessor.cost() : PathCost.FIXED, reader, operands);
     }
@@ -134,14 +136,14 @@ public final class PathTable {
         return path;
     }
 
-    /** A call of one of the JDK's accessors. */
+    /** Gives the path for a call of one of the JDK's getters. */
     public AccessPath query(Bound receiver, Class<?> owner, String name, Class<?> result) {
         AccessPath path = pathOf(receiver);
         AccessPath known = known(name, path);
         return known != null ? known : step(name, name, MemberAccess.publicMethod(owner, name, result), path);
     }
 
-    /** Whether it counts the objects in an array or list. */
+    /** Tells whether it counts the objects in an array or list. */
     public boolean isSize(AccessPath path) {
         return sizes.contains(path);
     }
@@ -159,8 +161,8 @@ public final class PathTable {
     }
 
     /**
-     * The first name under which a node of a linked structure was met, with the assumption that both stay one object.
-     * A loop that goes round a ring would otherwise meet ever longer paths.
+     * Gives the first name under which a node of a linked structure was met, with the assumption that both stay one
+     * object. A loop that goes round a ring would otherwise meet ever longer paths.
      */
     Bound firstNameOf(Bound object) {
         if (object.sample == null || object.sample == AccessPath.UNKNOWN || object.type.isArray()) return object;
@@ -168,7 +170,7 @@ public final class PathTable {
         return first != object && isLinked(object) && areSame(object, first) ? first : object;
     }
 
-    /** Whether the way to it leads through another object of its class. */
+    /** Tells whether the way to it leads through another object of its class. */
     private boolean isLinked(Bound object) {
         for (AccessPath path = pathOf(object); path.operands.length > 0; path = path.operands[0]) {
             budget.spend(1);
@@ -178,7 +180,7 @@ public final class PathTable {
         return false;
     }
 
-    /** An object that cannot be another at a later call. */
+    /** Gives the reference for an object that is the same in every call. */
     public Ref constant(@Nullable Object value, boolean isHinted) {
         if (value == null) return Ref.NULL;
         IdentityHashMap<Object, Bound> known = isHinted ? hintedConstants : constants;
@@ -190,7 +192,7 @@ public final class PathTable {
         return bound;
     }
 
-    /** The result of a pure call on constants, which nothing else may hold. */
+    /** Gives the reference for a constant that the translator has made, and so must hold strongly. */
     public Ref computed(Object value, boolean isHinted) {
         constantPath(value, true);
         return constant(value, isHinted);
@@ -289,7 +291,7 @@ public final class PathTable {
         if (loader != null) anchor = type;
     }
 
-    /** These and the assumptions so far, in the order in which Java must check them. */
+    /** Gives the assumptions so far and some more, in the order in which Java must check them. */
     public List<Assumption> ordered(List<Assumption> more) {
         List<@Nullable List<Assumption>> byPath = new ArrayList<>(Collections.nCopies(all.size(), null));
         List<Assumption> unordered = new ArrayList<>(assumptions);

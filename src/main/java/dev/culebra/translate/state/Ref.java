@@ -18,18 +18,18 @@ public sealed interface Ref {
 
     /** An object from outside, which Java finds by a path before each call. */
     public final class Bound implements Ref {
-        /** A constant has none until Java needs to read it: see {@link PathTable#pathOf}. */
+        /** A constant has no path until Java needs to read it: see {@link PathTable#pathOf}. */
         @Nullable
         AccessPath path;
 
         /** What the path gives in the call being translated, or {@link AccessPath#UNKNOWN}. */
         public final @Nullable Object sample;
-        /** It is a constant that {@code Jit.constant} reaches, so its elements count as constants too. */
+        /** This is set for a constant that {@code Jit.constant} reaches, whose elements count as constants too. */
         public final boolean isHinted;
 
         /** The sample's class, or without a sample the declared one. */
         public Class<?> type;
-        /** What it became when it was first looked at, with the assumption that this took. */
+        /** This is what the object became when its class, or its being null, was first assumed. */
         public @Nullable Ref examined;
 
         Bound(@Nullable AccessPath path, @Nullable Object sample, Class<?> declared, boolean isHinted) {
@@ -57,8 +57,10 @@ public sealed interface Ref {
         public final int id;
 
         public final Class<?> type;
-        /** The type again, or for a lambda its {@link Lambdas.Shape}, for a string the concatenation, and for a
-         * slice the bound segment that it is part of. */
+        /**
+         * Only objects of one shape can be merged. It is the type, or a lambda's {@link Lambdas.Shape}, a string's
+         * concatenation, or the segment of a slice.
+         */
         public final Object shape;
         /** Where it was made: see {@link InlinedCall#site}. */
         public final long site;
@@ -81,7 +83,7 @@ public sealed interface Ref {
         public final Class<?> type;
         public final Value slot;
         public final boolean mayBeNull;
-        /** It is sure to be an array that Java made for the kernel. */
+        /** This is set if the array is sure to be one that Java made for the kernel. */
         public final boolean isFresh;
 
         public Row(Class<?> type, Value slot, boolean mayBeNull) {
@@ -162,13 +164,15 @@ public sealed interface Ref {
 
     /** A primitive array on the native stack, or a constant table. */
     public final class Local implements Ref {
-        /** The age of a table. */
+        /** A constant table has this age. */
         public static final int TABLE = -1;
 
         public final Class<?> type;
         public final Value address;
         public final Value length;
-        /** Counts like {@link Virtual#id}; the highest, if it stands for several arrays. */
+        /**
+         * This counts as {@link Virtual#id} does. For a reference that stands for several arrays, it is the highest.
+         */
         public final int age;
 
         public Local(Class<?> type, Value address, Value length, int age) {
@@ -190,7 +194,7 @@ public sealed interface Ref {
         }
     }
 
-    /** The class of anything but null or a choice. */
+    /** Gives the class of anything but null or a choice. */
     static Class<?> classOf(Ref ref) {
         if (ref instanceof Bound bound) return bound.type;
         if (ref instanceof Virtual virtual) return virtual.type;

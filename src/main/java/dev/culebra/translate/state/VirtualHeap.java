@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The contents of the virtual objects at one point. An array of contents never changes, so copies share them. */
 public final class VirtualHeap {
-    /** Ascending by id. */
+    /** These are in ascending order of id. */
     private Virtual[] objects;
 
     private Object[][] contents;

@@ -33,12 +33,12 @@ public final class WrittenFields {
     }
 
     public final List<WrittenField> all = new ArrayList<>();
-    /** By {@link FieldInfo}, or by whatever else names a field. */
+    /** This has the owners of each field, by its {@link FieldInfo} or by whatever else names it. */
     private final Map<Object, List<Owner>> owners = new LinkedHashMap<>();
 
     private final Map<List<@Nullable Object>, Owner> found = new HashMap<>();
 
-    /** The number of this object's field, or -1 if no write to it has been seen. */
+    /** Gives the number of this object's field, or -1 if no write to it has been seen. */
     public int numberOf(Object field, @Nullable Bound object, PathTable paths) {
         return owners.containsKey(field) ? ownerOf(field, object, paths).number : -1;
     }
