@@ -74,7 +74,8 @@ public final class Lambdas {
                 zeros[k] = type.isPrimitive() ? Primitives.box(type, 0) : null;
             }
             SHAPES.get(Objects.requireNonNull(Handles.invoke(known, zeros)).getClass()).set(this);
-            return factory = known;
+            factory = known;
+            return known;
         }
 
         /** Gives the default method, or the method of {@code Object}, that a call runs. Gives null for the lambda's own. */

@@ -275,7 +275,9 @@ public final class MethodBody {
             if (flow.loopEnds[place] >= 0 && frames().depthAt(start) == 0 && !mayHoldLock(start)) headers[count++] = start;
         }
         Arrays.sort(headers, 0, count);
-        return resumableHeaders = Arrays.copyOf(headers, count);
+        known = Arrays.copyOf(headers, count);
+        resumableHeaders = known;
+        return known;
     }
 
     /** Compilers cover a synchronized block with a handler that gives the lock back. */

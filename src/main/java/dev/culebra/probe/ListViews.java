@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * does serializing it, so the field that its serialized form documents is read instead.
  */
 public final class ListViews {
+    @SuppressWarnings("JdkObsolete") // A list without random access gets a view of another class.
     private static final Class<?> VIEW =
             Collections.unmodifiableList(new LinkedList<>()).getClass();
     private static final Class<?> RANDOM_ACCESS_VIEW =

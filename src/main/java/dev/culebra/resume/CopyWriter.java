@@ -396,8 +396,7 @@ final class CopyWriter {
             case CHECKCAST -> writeCast(instruction);
             case LDC -> {
                 if (instruction.constant instanceof Number || instruction.constant instanceof String) return false;
-                boolean isDynamic = instruction.constant instanceof ConstantDynamic;
-                String descriptor = isDynamic ? ((ConstantDynamic) instruction.constant).getDescriptor() : "L";
+                String descriptor = instruction.constant instanceof ConstantDynamic dynamic ? dynamic.getDescriptor() : "L";
                 invoke(instruction, "", Bytecode.letterAt(descriptor, 0));
             }
             default -> {

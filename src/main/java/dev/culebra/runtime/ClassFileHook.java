@@ -134,7 +134,8 @@ public final class ClassFileHook {
     /** Hashes as the handler does, which sees the name in the JVM's form of UTF-8. */
     private static int hashOf(String name) {
         int hash = 0;
-        for (char c : name.toCharArray()) {
+        for (int k = 0; k < name.length(); k++) {
+            char c = name.charAt(k);
             if (c > 0 && c < 0x80) {
                 hash = 31 * hash + c;
                 continue;

@@ -83,15 +83,15 @@ public final class KernelReport {
         return String.join("\n", remarks(false));
     }
 
-    private Set<String> remarks(boolean onEveryLoop) {
+    private List<String> remarks(boolean onEveryLoop) {
         Kernel kernel = kernel();
-        if (!kernel.whyJava().isEmpty()) return Set.of(kernel.whyJava());
+        if (!kernel.whyJava().isEmpty()) return List.of(kernel.whyJava());
         Compilation running = running();
         ExitCounts exits = ExitCounts.of(parts());
         Set<String> remarks = new LinkedHashSet<>();
         if (running == null) {
             Refusal cause = exits.commonestCause();
-            return Set.of("Java does nearly all of its work" + (cause == null ? "." : ": " + cause.getMessage()));
+            return List.of("Java does nearly all of its work" + (cause == null ? "." : ": " + cause.getMessage()));
         }
         if (running.passes.isa == InstructionSet.INTERPRETER) remarks.add("The reference interpreter was asked for.");
         if (kernel.translation != null) remarks.addAll(kernel.translation.notes());
@@ -102,7 +102,7 @@ public final class KernelReport {
         }
         remarks.addAll(exits.describe(onEveryLoop));
         if (!kernel.whyInOrder().isEmpty()) remarks.add(kernel.whyInOrder());
-        return remarks;
+        return List.copyOf(remarks);
     }
 
     public String bytecode() {

@@ -148,8 +148,8 @@ public final class JavaSide implements MethodCopies.Host {
         List<Site> sites = new ArrayList<>();
         for (WeakReference<LoopSite> reference : loops) {
             LoopSite loop = reference.get();
-            if (loop == null) loops.remove(reference);
-            else if (loop.site() != null) sites.add(loop.site());
+            Site own = loop == null ? null : loop.site();
+            if (own != null) sites.add(own);
         }
         return sites;
     }
@@ -183,6 +183,7 @@ public final class JavaSide implements MethodCopies.Host {
     @Override
     public Reentry entryOf(ResumePoint header) {
         LoopSite loop = new LoopSite(site, header);
+        loops.removeIf(reference -> reference.refersTo(null));
         loops.add(new WeakReference<>(loop));
         return loop;
     }

@@ -219,6 +219,7 @@ public final class VersionSelector {
         }
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
     private Version compile(@Nullable Object[] samples) {
         site.waitlist.refund(cache.dropOutdated());
         for (Version older : cache.list()) older.age();
@@ -227,7 +228,7 @@ public final class VersionSelector {
         discarded.clear();
         Refusal refusal = kernel.refusal();
         site.waitlist.noteCompile(kernel.compileNanos(), refusal != null && refusal.isLimit());
-        compiles = compiles + 1;
+        compiles++;
         return new Version(site, kernel);
     }
 

@@ -112,7 +112,7 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
             Value[] parts = read(strips, address, b.i32(0), strips.yes).parts.clone();
             for (int s = 0; s < 2 * parts.length; s++) b.store(SUM, twice, b.i32(s * strips.width), parts[s % parts.length]);
             for (int s = 0; s < parts.length; s++) {
-                parts[s] = b.emit(Op.LOAD, strips.type(Kind.F64), 0, SUM, twice, b.op(Op.ADD, first, s * strips.width));
+                parts[s] = b.emit(Op.LOAD, strips.type(Kind.F64), 0, SUM, twice, b.op(Op.ADD, first, (long) s * strips.width));
             }
             write(strips, address, b.i32(0), Lanes.vectors(parts), strips.yes);
             isNeedless.give();
