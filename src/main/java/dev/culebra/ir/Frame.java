@@ -34,15 +34,6 @@ public final class Frame {
      */
     public static final int SUMS = 8;
 
-    /**
-     * A slot that holds a nested array has no address, or that of a table with a word for each row. A word that is not
-     * 0 is the address of the row's elements, and a fetch may take it without leaving. The row's length lies this many
-     * words from that address.
-     */
-    public static final int MIRRORED_LENGTH = -2;
-    /** A mirrored row's size lies this many words from its elements; see {@link #MIRRORED_LENGTH}. */
-    public static final int MIRRORED_SIZE = -1;
-
     private static final int OUTPUTS = SUMS + PARTIAL_SUMS;
     private static final int SLOTS = OUTPUTS + MAX_OUTPUTS;
     /** This is the distance between two slots' entries, in words. */

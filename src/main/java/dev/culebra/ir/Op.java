@@ -131,7 +131,7 @@ public enum Op {
     CHECK(Category.EFFECT),
     /**
      * {@code slot, matrix, index}, all handed out by exit {@code imm}: Java puts that row of the nested array in slot
-     * {@code matrix} into the first slot, and resumes. Gives that slot. See {@link Frame#MIRRORED_LENGTH} for a short cut.
+     * {@code matrix} into the first slot, and resumes. Gives that slot.
      */
     FETCH(Category.EFFECT),
     /** Uses up {@code imm} units of fuel (about a cycle each), or its I64 operand's; true when none is left. */

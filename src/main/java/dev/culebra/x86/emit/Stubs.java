@@ -37,7 +37,6 @@ public final class Stubs {
     private final Label leave = new Label("leave");
     private final Label suspend = new Label("suspend");
     private final Label poll = new Label("poll");
-    private final Label fetch = new Label("fetch");
     private final Label overflow = new Label("overflow");
 
     private final Assembler asm;
@@ -99,7 +98,7 @@ public final class Stubs {
         fetches |= !isPoll;
         if (!isPoll) asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(status));
         asm.emit(LEA, 8, RCX, Memory.at(after, 0));
-        asm.jump(null, isPoll ? poll : fetch);
+        asm.jump(null, isPoll ? poll : suspend);
         asm.bind(after);
     }
 
@@ -124,7 +123,6 @@ public final class Stubs {
             arrive();
             asm.emit(MOV, 8, RSP, frameWord(SUSPENDED_STACK));
             asm.emit(JMP, 8, frameWord(SUSPENDED_AT));
-            if (fetches) emitFetch();
             if (polls) emitPoll();
             asm.bind(suspend);
             asm.emit(MOV, 8, frameWord(SUSPENDED_STACK), RSP);
@@ -135,40 +133,6 @@ public final class Stubs {
         asm.emit(MOV, 8, RSP, frameWord(JAVA_STACK));
         for (Register register : saved.reversed()) asm.emit(POP, 8, register);
         asm.emit(RET, 0);
-    }
-
-    /** Fills the slot from the nested array's table, if it has one with that row in it. The operands are the outputs. */
-    private void emitFetch() {
-        asm.bind(fetch);
-        loadSlotOffset(Frame.output(1));
-        asm.emit(MOV, 8, RSI, slotWord(Frame.base(0)));
-        leaveIfNull(RSI);
-        asm.emit(MOV, 4, RDI, frameWord(Frame.output(2)));
-        asm.emit(CMP, 4, RDI, slotWord(Frame.length(0)));
-        asm.jump(Condition.AE, suspend);
-        asm.emit(MOV, 8, RSI, Memory.at(RSI, RDI, Long.BYTES, 0));
-        leaveIfNull(RSI);
-        loadSlotOffset(Frame.output(0));
-        asm.emit(MOV, 8, slotWord(Frame.base(0)), RSI);
-        asm.emit(MOV, 8, RDI, Memory.at(RSI, Frame.MIRRORED_LENGTH * Long.BYTES));
-        asm.emit(MOV, 8, slotWord(Frame.length(0)), RDI);
-        asm.emit(MOV, 8, RDI, Memory.at(RSI, Frame.MIRRORED_SIZE * Long.BYTES));
-        asm.emit(MOV, 8, slotWord(Frame.size(0)), RDI);
-        asm.emit(JMP, 8, RCX);
-    }
-
-    /** Points {@link #slotWord} at the slot whose number is in a word of the frame. */
-    private void loadSlotOffset(int word) {
-        asm.emit(IMUL, 4, RDX, frameWord(word), new Immediate(Frame.SLOT_WORDS * Long.BYTES));
-    }
-
-    private static Memory slotWord(int wordOfFirst) {
-        return Memory.at(FRAME, RDX, 1, wordOfFirst * Long.BYTES);
-    }
-
-    private void leaveIfNull(Register address) {
-        asm.emit(TEST, 8, address, address);
-        asm.jump(Condition.E, suspend);
     }
 
     /**
