@@ -3,56 +3,31 @@ package dev.culebra.resume;
 import static org.objectweb.asm.Opcodes.AALOAD;
 import static org.objectweb.asm.Opcodes.AASTORE;
 import static org.objectweb.asm.Opcodes.ACC_FINAL;
-import static org.objectweb.asm.Opcodes.ACC_PRIVATE;
 import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ACC_SYNTHETIC;
 import static org.objectweb.asm.Opcodes.ACONST_NULL;
 import static org.objectweb.asm.Opcodes.ALOAD;
-import static org.objectweb.asm.Opcodes.ANEWARRAY;
-import static org.objectweb.asm.Opcodes.ARETURN;
-import static org.objectweb.asm.Opcodes.ARRAYLENGTH;
 import static org.objectweb.asm.Opcodes.ASTORE;
 import static org.objectweb.asm.Opcodes.ATHROW;
-import static org.objectweb.asm.Opcodes.CHECKCAST;
 import static org.objectweb.asm.Opcodes.DUP;
 import static org.objectweb.asm.Opcodes.DUP2;
-import static org.objectweb.asm.Opcodes.DUP_X1;
-import static org.objectweb.asm.Opcodes.GETFIELD;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
 import static org.objectweb.asm.Opcodes.GOTO;
-import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.IADD;
 import static org.objectweb.asm.Opcodes.IALOAD;
 import static org.objectweb.asm.Opcodes.IASTORE;
 import static org.objectweb.asm.Opcodes.ICONST_0;
 import static org.objectweb.asm.Opcodes.ICONST_1;
 import static org.objectweb.asm.Opcodes.ICONST_M1;
-import static org.objectweb.asm.Opcodes.IFEQ;
 import static org.objectweb.asm.Opcodes.IFLT;
 import static org.objectweb.asm.Opcodes.IFNE;
-import static org.objectweb.asm.Opcodes.IFNULL;
-import static org.objectweb.asm.Opcodes.IINC;
 import static org.objectweb.asm.Opcodes.ILOAD;
-import static org.objectweb.asm.Opcodes.INSTANCEOF;
-import static org.objectweb.asm.Opcodes.INVOKEDYNAMIC;
 import static org.objectweb.asm.Opcodes.INVOKEINTERFACE;
-import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
-import static org.objectweb.asm.Opcodes.INVOKESTATIC;
-import static org.objectweb.asm.Opcodes.INVOKEVIRTUAL;
 import static org.objectweb.asm.Opcodes.IRETURN;
 import static org.objectweb.asm.Opcodes.ISTORE;
-import static org.objectweb.asm.Opcodes.LDC;
-import static org.objectweb.asm.Opcodes.MULTIANEWARRAY;
-import static org.objectweb.asm.Opcodes.NEW;
-import static org.objectweb.asm.Opcodes.NEWARRAY;
 import static org.objectweb.asm.Opcodes.POP;
-import static org.objectweb.asm.Opcodes.PUTFIELD;
-import static org.objectweb.asm.Opcodes.PUTSTATIC;
 import static org.objectweb.asm.Opcodes.RETURN;
-import static org.objectweb.asm.Opcodes.SALOAD;
-import static org.objectweb.asm.Opcodes.SASTORE;
-import static org.objectweb.asm.Opcodes.SWAP;
 import static org.objectweb.asm.Opcodes.V22;
 
 import dev.culebra.binding.ResumePoint;
@@ -60,7 +35,6 @@ import dev.culebra.classfile.BranchHistory;
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.MethodFrames;
-import dev.culebra.classfile.Primitives;
 import java.lang.invoke.MethodType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -70,12 +44,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.ConstantDynamic;
-import org.objectweb.asm.Handle;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Type;
@@ -83,10 +54,8 @@ import org.objectweb.asm.Type;
 /**
  * Writes a class with a copy of one method, which HotSpot runs and compiles like any other.
  *
- * <p>The copy is <em>erased</em>: every reference is an {@code Object}, and whatever names a class, a field or a method
- * becomes an {@code invokedynamic} that {@link CopyLinker} links with the original's rights. So it verifies without loading
- * anything, and needs no access of its own. It has the original's class name, method name, file and lines, so a stack
- * trace shows the program's own frames.
+ * <p>It has the original's class name, method name, file and lines, so a stack trace shows the program's own frames. This
+ * class writes its control flow, and {@link ErasedCode} the rest.
  *
  * <p>A copy either starts where the method does and has its type, or is a <em>continuation</em>, which starts at a
  * {@link ResumePoint}:
@@ -97,25 +66,16 @@ import org.objectweb.asm.Type;
  *
  * <p>It takes its locals and stack from {@code places}. When it returns, the result is in {@code places[0]} and it gives
  * -1. At a loop's header it may instead put its locals back and give the header's index, so that native code can take
- * over. It always does so at a loop that it started inside of, which keeps its own loops reducible, and if it offers loops, at any other once
- * it has passed {@code budget} headers.
+ * over. It always does so at a loop that it started inside of, which keeps its own loops reducible. If it offers loops, it
+ * does so at any other once it has passed {@code budget} headers.
  */
 final class CopyWriter {
     static final MethodType CONTINUATION = MethodType.methodType(int.class, Object[].class, Supplier.class, int.class);
-    /** The copy's static field that links its call sites, which are numbered. */
-    static final String LINKS = "links";
     /** The copy's static field with the counts of its branches. */
     static final String COUNTS = "counts";
 
-    private static final String OBJECT = "java/lang/Object";
-    private static final String THROWABLE = "java/lang/Throwable";
-    private static final String LINK_TYPE = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;"
-            + "Ljava/lang/invoke/MethodType;I)Ljava/lang/invoke/CallSite;";
-    private static final String[] BOXES = {"java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double"};
 
-    /** What each {@code invokedynamic} of the copy stands for. */
-    final List<CopyLinker.Link> links = new ArrayList<>();
-
+    final ErasedCode erased;
     final String className;
     final String methodName;
     final MethodType type;
@@ -128,7 +88,7 @@ final class CopyWriter {
     private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES) {
         @Override
         protected String getCommonSuperClass(String first, String second) {
-            return OBJECT;
+            return ErasedCode.OBJECT;
         }
     };
     private final MethodVisitor code;
@@ -155,25 +115,16 @@ final class CopyWriter {
         this.offersLoops = offersLoops;
         className = method.isHidden() ? "dev/culebra/resume/Copy" : Type.getInternalName(method.owner);
         methodName = method.name;
-        type = point != null ? CONTINUATION : erasedType(method.parameters, method.result);
+        type = point != null ? CONTINUATION : ErasedCode.erasedType(method.parameters, method.result);
         places = Math.max(method.maxLocals, CONTINUATION.parameterCount());
         budget = places + 1;
         scratch = places + 2;
         labels = new Label[method.code.length];
         for (int i = 0; i < labels.length; i++) labels[i] = new Label();
-        writer.visit(V22, ACC_PUBLIC | ACC_FINAL | ACC_SYNTHETIC, className, null, OBJECT, null);
+        writer.visit(V22, ACC_PUBLIC | ACC_FINAL | ACC_SYNTHETIC, className, null, ErasedCode.OBJECT, null);
         writer.visitSource(method.file, null);
         code = writer.visitMethod(ACC_PUBLIC | ACC_STATIC, methodName, type.descriptorString(), null, null);
-    }
-
-    static MethodType erasedType(String parameters, char result) {
-        Class<?>[] types = new Class<?>[parameters.length()];
-        for (int k = 0; k < types.length; k++) types[k] = erased(parameters.charAt(k));
-        return MethodType.methodType(erased(result), types);
-    }
-
-    private static Class<?> erased(char letter) {
-        return letter == 'L' ? Object.class : Primitives.named(letter);
+        erased = new ErasedCode(code, method, className, point == null, scratch);
     }
 
     byte[] write() {
@@ -183,7 +134,8 @@ final class CopyWriter {
         for (int i = stops.nextSetBit(0); i >= 0; i = stops.nextSetBit(i + 1)) writeStop(i);
         for (var dispatcher : dispatchers.entrySet()) writeDispatcher(dispatcher.getKey(), dispatcher.getValue());
         code.visitMaxs(0, 0);
-        writeBootstrap();
+        writer.visitField(ACC_PUBLIC | ACC_STATIC, COUNTS, "[I", null, null);
+        erased.writeBootstrap(writer);
         return writer.toByteArray();
     }
 
@@ -208,7 +160,7 @@ final class CopyWriter {
             code.visitVarInsn(ALOAD, places);
             code.visitLdcInsn(place);
             code.visitInsn(AALOAD);
-            unbox(kind);
+            erased.unbox(kind);
             if (place < method.maxLocals) code.visitVarInsn(ISTORE + MethodFrames.KINDS.indexOf(kind), place);
         }
         if (entry.mustThrow()) writeThrowingCall(entry);
@@ -222,7 +174,7 @@ final class CopyWriter {
         cover(index, start);
         char result = method.code[index].result;
         if (result == 'V') code.visitInsn(POP);
-        else unbox(kindOf(result));
+        else erased.unbox(ErasedCode.kindOf(result));
         for (MethodBody.Handler handler : handlersAt(index)) reach(handler.target());
         goTo(index + 1);
     }
@@ -236,9 +188,9 @@ final class CopyWriter {
     private void writeThrowingCall(ResumePoint entry) {
         begin(entry.index());
         if (entry.awaitsCallee()) callCallee();
-        else invokeCall(method.code[entry.index()]);
+        else erased.invokeCall(method.code[entry.index()]);
         code.visitLdcInsn("another thread changed what the kernel was using");
-        throwWithMessage("java/util/ConcurrentModificationException");
+        erased.throwWithMessage("java/util/ConcurrentModificationException");
     }
 
     private void goTo(int index) {
@@ -266,7 +218,7 @@ final class CopyWriter {
             code.visitVarInsn(ALOAD, places);
             code.visitLdcInsn(local);
             code.visitVarInsn(ILOAD + MethodFrames.KINDS.indexOf(kind), local);
-            box(kind);
+            erased.box(kind);
             code.visitInsn(AASTORE);
         }
         code.visitLdcInsn(header);
@@ -279,7 +231,7 @@ final class CopyWriter {
             return;
         }
         if (opcode == RETURN) code.visitInsn(ACONST_NULL);
-        else box(MethodFrames.KINDS.charAt(opcode - IRETURN));
+        else erased.box(MethodFrames.KINDS.charAt(opcode - IRETURN));
         code.visitVarInsn(ASTORE, scratch);
         code.visitVarInsn(ALOAD, places);
         code.visitInsn(ICONST_0);
@@ -287,24 +239,6 @@ final class CopyWriter {
         code.visitInsn(AASTORE);
         code.visitInsn(ICONST_M1);
         code.visitInsn(IRETURN);
-    }
-
-    /** The kind that a value has in a frame, where those narrower than an int are ints. */
-    private static char kindOf(char letter) {
-        return MethodFrames.KINDS.indexOf(letter) < 0 ? 'I' : letter;
-    }
-
-    private void box(char kind) {
-        if (kind == 'L') return;
-        String box = BOXES[MethodFrames.KINDS.indexOf(kind)];
-        code.visitMethodInsn(INVOKESTATIC, box, "valueOf", "(" + kind + ")L" + box + ";", false);
-    }
-
-    private void unbox(char kind) {
-        if (kind == 'L') return;
-        String box = BOXES[MethodFrames.KINDS.indexOf(kind)];
-        code.visitTypeInsn(CHECKCAST, box);
-        code.visitMethodInsn(INVOKEVIRTUAL, box, Primitives.named(kind).getName() + "Value", "()" + kind, false);
     }
 
     // Instructions
@@ -333,18 +267,8 @@ final class CopyWriter {
         Bytecode instruction = method.code[index];
         if (instruction.targets.length > 0) writeJump(index, instruction);
         else if (instruction.isReturn()) writeReturn(instruction.opcode);
-        else if (!writeLinked(index, instruction) && !writeArrayAccess(instruction.opcode)) writePlain(instruction);
+        else erased.write(index);
         cover(index, start);
-    }
-
-    private void writePlain(Bytecode instruction) {
-        int opcode = instruction.opcode;
-        if (opcode == ATHROW) code.visitTypeInsn(CHECKCAST, THROWABLE);
-        if (instruction.isLoad() || instruction.isStore()) code.visitVarInsn(opcode, instruction.operand);
-        else if (opcode == IINC) code.visitIincInsn(instruction.operand, (int) Objects.requireNonNull(instruction.constant));
-        else if (opcode == NEWARRAY) code.visitIntInsn(opcode, instruction.operand);
-        else if (instruction.constant != null) code.visitLdcInsn(instruction.constant);
-        else code.visitInsn(opcode);
     }
 
     private void writeJump(int index, Bytecode jump) {
@@ -376,133 +300,6 @@ final class CopyWriter {
         code.visitJumpInsn(GOTO, labels[target]);
     }
 
-    /** Writes an instruction that names something, and gives false for any other. */
-    private boolean writeLinked(int index, Bytecode instruction) {
-        String value = String.valueOf(instruction.result);
-        switch (instruction.opcode) {
-            case GETSTATIC -> invoke(instruction, "", instruction.result);
-            case PUTSTATIC -> invoke(instruction, value, 'V');
-            case GETFIELD -> invoke(instruction, "L", instruction.result);
-            case PUTFIELD -> invoke(instruction, "L" + value, 'V');
-            case INVOKEVIRTUAL, INVOKESPECIAL, INVOKESTATIC, INVOKEINTERFACE, INVOKEDYNAMIC -> writeCall(index);
-            case NEW -> {
-                // The class is initialised here, but the object is made by its constructor's handle.
-                invoke(instruction, "", 'V');
-                code.visitInsn(ACONST_NULL);
-            }
-            case ANEWARRAY -> invoke(instruction, "I", 'L');
-            case MULTIANEWARRAY -> invoke(instruction, "I".repeat(instruction.operand), 'L');
-            case INSTANCEOF -> invoke(new CopyLinker.Link(CopyLinker.Kind.TEST, instruction), "L", 'Z');
-            case CHECKCAST -> writeCast(instruction);
-            case LDC -> {
-                if (instruction.constant instanceof Number || instruction.constant instanceof String) return false;
-                String descriptor = instruction.constant instanceof ConstantDynamic dynamic ? dynamic.getDescriptor() : "L";
-                invoke(instruction, "", Bytecode.letterAt(descriptor, 0));
-            }
-            default -> {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private void invokeCall(Bytecode call) {
-        if (call.name.equals("<init>")) invoke(call, call.parameters.substring(1), 'L');
-        else if (isOwnRecursion(call)) code.visitMethodInsn(INVOKESTATIC, className, methodName, type.descriptorString(), false);
-        else if (isArrayCopy(call)) code.visitMethodInsn(INVOKESTATIC, call.owner, call.name, call.descriptor, false);
-        else invoke(call, call.parameters, call.result);
-    }
-
-    /** Once C1 has inlined it through a method handle, a copy that is out of bounds throws the wrong exception. */
-    private static boolean isArrayCopy(Bytecode call) {
-        return call.owner.equals("java/lang/System") && call.name.equals("arraycopy");
-    }
-
-    /** A linked call would take several frames for each level, and overflow the stack sooner than the original. */
-    private boolean isOwnRecursion(Bytecode call) {
-        return point == null
-                && call.opcode == INVOKESTATIC
-                && call.owner.equals(className)
-                && call.name.equals(method.name)
-                && call.descriptor.equals(method.descriptor);
-    }
-
-    /** A new object takes the place of the nulls that stood for it. */
-    private void writeCall(int index) {
-        invokeCall(method.code[index]);
-        if (!method.code[index].name.equals("<init>")) return;
-        code.visitInsn(SWAP);
-        code.visitInsn(POP);
-        if (frames.keepsObject(index)) code.visitInsn(SWAP);
-        code.visitInsn(POP);
-    }
-
-    private void writeCast(Bytecode cast) {
-        Label passed = new Label();
-        code.visitInsn(DUP);
-        code.visitJumpInsn(IFNULL, passed);
-        code.visitInsn(DUP);
-        invoke(new CopyLinker.Link(CopyLinker.Kind.TEST, cast), "L", 'Z');
-        code.visitJumpInsn(IFNE, passed);
-        invoke(new CopyLinker.Link(CopyLinker.Kind.CAST_MESSAGE, cast), "L", 'L');
-        code.visitTypeInsn(CHECKCAST, "java/lang/String");
-        throwWithMessage("java/lang/ClassCastException");
-        code.visitLabel(passed);
-    }
-
-    /** The message is on the stack. */
-    private void throwWithMessage(String exception) {
-        code.visitTypeInsn(NEW, exception);
-        code.visitInsn(DUP_X1);
-        code.visitInsn(SWAP);
-        code.visitMethodInsn(INVOKESPECIAL, exception, "<init>", "(Ljava/lang/String;)V", false);
-        code.visitInsn(ATHROW);
-    }
-
-    private void invoke(Bytecode instruction, String parameters, char result) {
-        invoke(new CopyLinker.Link(CopyLinker.Kind.ITSELF, instruction), parameters, result);
-    }
-
-    private void invoke(CopyLinker.Link link, String parameters, char result) {
-        Handle bootstrap = new Handle(H_INVOKESTATIC, className, "link", LINK_TYPE, false);
-        code.visitInvokeDynamicInsn("_", erasedType(parameters, result).descriptorString(), bootstrap, links.size());
-        links.add(link);
-    }
-
-    /** The array is cast to what the opcode needs, under the index and any value. */
-    private boolean writeArrayAccess(int opcode) {
-        if (opcode == ARRAYLENGTH) {
-            code.visitMethodInsn(INVOKESTATIC, "java/lang/reflect/Array", "getLength", "(Ljava/lang/Object;)I", false);
-            return true;
-        }
-        boolean isStore = opcode >= IASTORE && opcode <= SASTORE;
-        if (!isStore && !(opcode >= IALOAD && opcode <= SALOAD)) return false;
-        char element = "IJFDLBCS".charAt(opcode - (isStore ? IASTORE : IALOAD));
-        int kind = MethodFrames.KINDS.indexOf(kindOf(element));
-        if (isStore) code.visitVarInsn(ISTORE + kind, scratch + 1);
-        code.visitVarInsn(ISTORE, scratch);
-        Label done = new Label();
-        if (element == 'B') {
-            Label holdsBytes = new Label();
-            code.visitInsn(DUP);
-            code.visitTypeInsn(INSTANCEOF, "[Z");
-            code.visitJumpInsn(IFEQ, holdsBytes);
-            accessElement("[Z", opcode, isStore ? kind : -1);
-            code.visitJumpInsn(GOTO, done);
-            code.visitLabel(holdsBytes);
-        }
-        accessElement(element == 'L' ? "[Ljava/lang/Object;" : "[" + element, opcode, isStore ? kind : -1);
-        code.visitLabel(done);
-        return true;
-    }
-
-    private void accessElement(String arrayType, int opcode, int kindStored) {
-        code.visitTypeInsn(CHECKCAST, arrayType);
-        code.visitVarInsn(ILOAD, scratch);
-        if (kindStored >= 0) code.visitVarInsn(ILOAD + kindStored, scratch + 1);
-        code.visitInsn(opcode);
-    }
-
     // Exceptions
 
     private List<MethodBody.Handler> handlersAt(int index) {
@@ -524,31 +321,15 @@ final class CopyWriter {
     private void writeDispatcher(List<MethodBody.Handler> handlers, Label dispatcher) {
         code.visitLabel(dispatcher);
         for (MethodBody.Handler handler : handlers) {
-            if (handler.type().equals(THROWABLE)) {
+            if (handler.type().equals(ErasedCode.THROWABLE)) {
                 code.visitJumpInsn(GOTO, labels[handler.target()]);
                 return;
             }
-            Bytecode test = new Bytecode(INSTANCEOF, 0, 0);
-            test.owner = handler.type();
             code.visitInsn(DUP);
-            invoke(new CopyLinker.Link(CopyLinker.Kind.TEST, test), "L", 'Z');
+            erased.test(handler.type());
             code.visitJumpInsn(IFNE, labels[handler.target()]);
         }
         code.visitInsn(ATHROW);
     }
 
-    private void writeBootstrap() {
-        String function = "java/util/function/BiFunction";
-        writer.visitField(ACC_PUBLIC | ACC_STATIC, LINKS, "L" + function + ";", null, null);
-        writer.visitField(ACC_PUBLIC | ACC_STATIC, COUNTS, "[I", null, null);
-        MethodVisitor link = writer.visitMethod(ACC_PRIVATE | ACC_STATIC, "link", LINK_TYPE, null, null);
-        link.visitFieldInsn(GETSTATIC, className, LINKS, "L" + function + ";");
-        link.visitVarInsn(ILOAD, 3);
-        link.visitMethodInsn(INVOKESTATIC, BOXES[0], "valueOf", "(I)Ljava/lang/Integer;", false);
-        link.visitVarInsn(ALOAD, 2);
-        link.visitMethodInsn(INVOKEINTERFACE, function, "apply", "(L" + OBJECT + ";L" + OBJECT + ";)L" + OBJECT + ";", true);
-        link.visitTypeInsn(CHECKCAST, "java/lang/invoke/CallSite");
-        link.visitInsn(ARETURN);
-        link.visitMaxs(0, 0);
-    }
 }

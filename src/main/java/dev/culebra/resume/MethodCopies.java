@@ -187,8 +187,8 @@ public final class MethodCopies {
                     ? MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass()
                     : new CopyLoader(method.owner.getClassLoader()).define(bytes);
             MethodCopies.class.getModule().addReads(copy.getModule());
-            BiFunction<Integer, MethodType, CallSite> linker = new CopyLinker(this, mode, method, writer.links);
-            copy.getField(CopyWriter.LINKS).set(null, linker);
+            BiFunction<Integer, MethodType, CallSite> linker = new CopyLinker(this, mode, method, writer.erased.links);
+            copy.getField(ErasedCode.LINKS).set(null, linker);
             if (counts) copy.getField(CopyWriter.COUNTS).set(null, history.countsOf(method));
             return MethodHandles.lookup().unreflect(copy.getMethod(writer.methodName, writer.type.parameterArray()));
         } catch (ReflectiveOperationException e) {

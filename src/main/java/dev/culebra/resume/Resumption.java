@@ -47,7 +47,7 @@ public final class Resumption {
         int last = asInts.length() - 1;
         MethodHandle widened = MethodHandles.insertArguments(CALL, 0, copies, mode, ResumePoint.before(method, 0))
                 .asCollector(Object[].class, last)
-                .asType(CopyWriter.erasedType(asInts.substring(0, last), asInts.charAt(last)));
-        return MethodHandles.explicitCastArguments(widened, CopyWriter.erasedType(method.parameters, method.result));
+                .asType(ErasedCode.erasedType(asInts.substring(0, last), asInts.charAt(last)));
+        return MethodHandles.explicitCastArguments(widened, ErasedCode.erasedType(method.parameters, method.result));
     }
 }

@@ -9,7 +9,6 @@ import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Refusal;
-import dev.culebra.engine.compile.Stage;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;

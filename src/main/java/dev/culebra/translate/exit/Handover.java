@@ -5,6 +5,7 @@ import dev.culebra.binding.Exit.Reason;
 import dev.culebra.binding.FrameRecipe;
 import dev.culebra.binding.Recipe;
 import dev.culebra.classfile.BranchHistory;
+import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Position;
@@ -146,6 +147,11 @@ final class Handover {
         InlinedCall caller = here.isInRecursion() ? here.frameOfEntry() : opaque == null ? null : opaque.caller;
         cause.at(here.frame().position());
         if (caller != null && findings.leaveToJava(caller.site(), cause)) return new Restart();
+        for (InlinedCall call = here.frame(); call != null; call = call.caller) {
+            Class<?> owner = call.method.owner;
+            if (call.isPlumbing || Classes.isJdk(owner) || access.isOpen(owner)) continue;
+            return MemberAccess.closed(owner, "code that needs Java after a store").at(here.frame().position());
+        }
         return cause.forKernel(cause == obstacle ? "" : ", where Java cannot take over");
     }
 }
