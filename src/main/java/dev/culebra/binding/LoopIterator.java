@@ -4,6 +4,7 @@ import java.util.ConcurrentModificationException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.ListIterator;
+import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,12 @@ public final class LoopIterator implements Iterator<@Nullable Object> {
 
     @Override
     public @Nullable Object next() {
-        return real.next();
+        try {
+            return real.next();
+        } catch (NoSuchElementException ended) {
+            // A list's plain iterator gives no message, where its list iterator may.
+            throw new NoSuchElementException();
+        }
     }
 
     int nextIndex() {

@@ -314,4 +314,22 @@ class StagingTest {
             return seen;
         });
     }
+
+    /** No strict engine is used here: Java may take what cannot be staged, and the result must be the same. */
+    @Test
+    void anObjectThatComesTwiceIsUpdatedTwice() {
+        Kernel step = w -> {
+            for (Body p : w.bodies) p.x = p.x * p.x + w.chosen.x;
+            return null;
+        };
+        Kernel compiled = Jit.engine().wrap(step);
+        for (Twist twist : List.of(Twist.NONE, Twist.REPEATS, Twist.SHARED, Twist.NONE)) {
+            World plain = new World(1, twist);
+            World ours = new World(1, twist);
+            step.run(plain);
+            boolean isNative = Jit.observe(() -> compiled.run(ours)).getFirst().isNative();
+            assertEquals(plain.toString(), ours.toString(), twist.name());
+            assertEquals(twist == Twist.NONE, isNative, twist.name());
+        }
+    }
 }

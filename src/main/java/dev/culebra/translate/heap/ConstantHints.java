@@ -71,7 +71,7 @@ public final class ConstantHints {
         this.specialisations = specialisations;
     }
 
-    /** Gives what {@code Jit.constant} gives. */
+    /** Translates a call of {@code Jit.constant}, and gives its result. */
     public Object apply(Object argument) {
         findings.learn(Findings.USES_HINTS);
         if (argument instanceof Bound bound && bound.sample != AccessPath.UNKNOWN) {

@@ -124,7 +124,7 @@ public final class ObjectOps {
         return type.isAssignableFrom(Ref.classOf(ref));
     }
 
-    /** Gives what {@code getClass} gives, of a reference that is decided and not null. */
+    /** Gives the result of {@code getClass} on a reference that is decided and not null. */
     public Ref classOf(Ref ref) {
         if (Ref.isListIterator(ref)) throw classOfCursor();
         return paths.constant(Ref.classOf(ref), false);

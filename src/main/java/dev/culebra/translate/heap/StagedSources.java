@@ -74,8 +74,7 @@ public final class StagedSources {
 
     /** Gives what the walks have found out about staging this container. */
     public SourceFacts factsOf(Bound container) {
-        Bound member = poolMemberFor(container);
-        if (member != null) return findings.factsOfSource(container.type);
+        if (poolMemberFor(container) != null) return findings.factsOfSource(container.type);
         return findings.factsOfSource(container.sample == AccessPath.UNKNOWN ? container : Objects.requireNonNull(container.sample));
     }
 

@@ -117,6 +117,7 @@ public final class Strips {
     /** Gives how many of a container's elements a use at this index would stage at once. */
     int extentOf(Value index, int size, SourceFacts facts) {
         if (facts.isWhole) return size;
+        // Strips shrink if they prove too large, so it is a short one that has to fit.
         return counterOf(index) == rangeIndex || limitOf(counterOf(index), size, facts) != null ? Math.min(size, longest() >> 6) : size;
     }
 
