@@ -253,6 +253,12 @@ public final class MethodBody {
         return placeOf(header) <= placeOf(index) && placeOf(index) <= flow.loopEnds[placeOf(header)];
     }
 
+    /** Tells whether the loop with this header has no other inside it. */
+    public boolean isInnermost(int header) {
+        for (int place = header + 1; place <= flow.loopEnds[header]; place++) if (flow.loopEnds[place] >= 0) return false;
+        return true;
+    }
+
     /** Tells whether the loop with this header starts by reading a local that it steps. */
     public boolean isCounted(int header) {
         Bytecode first = code[nodes[header].start];

@@ -25,7 +25,7 @@ public final class Invocation {
     /** A range that waits for a version is cut into parts of this length, so that it can pay for a compile on the way. */
     private static final long WAITING_PART = 4096;
     /** Leaving an iteration costs about what native code gains in this many. */
-    private static final long CLOSE_ITERATIONS = 64;
+    static final long CLOSE_ITERATIONS = 64;
     /** After so many close exits in a row, Java runs ever longer stretches. */
     private static final int CLOSE_EXITS = 16;
 

@@ -3,6 +3,7 @@ package dev.culebra.engine.site;
 import dev.culebra.binding.Departure;
 import dev.culebra.binding.Exit;
 import dev.culebra.binding.ResumePoint;
+import dev.culebra.classfile.MethodBody;
 import dev.culebra.resume.Reentry;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +29,14 @@ final class LoopSite implements Reentry {
     private final ResumePoint header;
     /** The locals that are live, in order. */
     private final int[] locals;
+    /** The local that counts the iterations of an innermost loop, or -1. */
+    private final int counter;
 
     private volatile @Nullable Site site;
     private int budget = FIRST_BUDGET;
     private long passes;
     private int entries;
+    private int lastCount;
     /** How many headers Java passes before each entry. */
     private int stretch;
 
@@ -42,6 +46,9 @@ final class LoopSite implements Reentry {
         this.parent = parent;
         this.header = header;
         this.locals = header.liveLocals();
+        MethodBody method = header.method();
+        int place = method.placeOf(header.index());
+        this.counter = method.isCounted(place) && method.isInnermost(place) ? method.code[header.index()].operand : -1;
     }
 
     /** Gives null until the loop has been warm enough to compile. */
@@ -72,13 +79,22 @@ final class LoopSite implements Reentry {
         long start = isTimed ? parent.options.tuning().now() : 0;
         Departure departure = (Departure) own.callFast(arguments);
         if (departure == null) budget = Math.min(2 * Math.max(budget, FIRST_BUDGET), MAX_BUDGET);
-        else if (isTimed && departure.reason() == Exit.Reason.LOOP_END) noteStay(parent.options.tuning().now() - start);
-        if (departure != null && parent.isAdaptive()) parent.java.meter.noteEntry();
+        else if (isTimed) noteStay(departure, parent.options.tuning().now() - start);
+        if (departure != null && parent.isAdaptive()) parent.java.meter.noteEntry(isClose(places));
         return departure;
     }
 
-    private void noteStay(long nanos) {
-        stretch = nanos < SHORT_STAY_NANOS ? Math.min(2 * stretch + 1, MAX_BUDGET) : stretch / 2;
+    private boolean isClose(@Nullable Object[] places) {
+        if (counter < 0 || !(places[counter] instanceof Integer now)) return false;
+        long distance = Math.abs((long) now - lastCount);
+        lastCount = now;
+        return distance > 0 && distance < Invocation.CLOSE_ITERATIONS;
+    }
+
+    private void noteStay(Departure departure, long nanos) {
+        boolean isShortLoop = nanos < SHORT_STAY_NANOS && departure.reason() == Exit.Reason.LOOP_END;
+        stretch = isShortLoop ? Math.min(2 * stretch + 1, MAX_BUDGET) : stretch / 2;
+        if (departure.reason() == Exit.Reason.LOOP_END) parent.java.meter.noteLoop(nanos);
     }
 
     private synchronized @Nullable Site siteOnceWarm() {

@@ -1,6 +1,5 @@
 package dev.culebra.translate.flow;
 
-import dev.culebra.classfile.LoopOrder;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Value;
@@ -169,12 +168,7 @@ final class CarriedLoops {
     }
 
     private static Block.Role roleOf(OpenLoop loop) {
-        LoopOrder flow = loop.frame.method.flow;
-        if (!loop.frame.isRootRange()) return Block.Role.PLAIN;
-        for (int place = loop.header + 1; place <= flow.loopEnds[loop.header]; place++) {
-            if (flow.loopEnds[place] >= 0) return Block.Role.PLAIN;
-        }
-        return Block.Role.RANGE;
+        return loop.frame.isRootRange() && loop.frame.method.isInnermost(loop.header) ? Block.Role.RANGE : Block.Role.PLAIN;
     }
 
     private static Refusal outlivesIteration(String what, OpenLoop loop) {
