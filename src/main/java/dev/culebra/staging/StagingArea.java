@@ -32,6 +32,8 @@ public final class StagingArea {
     /** HotSpot compiles a method that is called often sooner than one that loops for long. */
     private static final int POSITIONS_PER_CALL = 256;
 
+    private static final int MIN_TIMED_BYTES = 8 << 10;
+
     // These costs were measured on a Zen 3, with the data in the cache.
     private static final double NANOS_PER_BYTE = 0.05;
     private static final double NANOS_PER_POSITION = 0.6;
@@ -68,6 +70,9 @@ public final class StagingArea {
 
     private @Nullable Misfit misfit;
     private int currentSource;
+
+    /** This is cleared after a small copy, since reading the clock would add much to the next one. */
+    private boolean isTimed = true;
 
     private StagingArea(StagingPlan plan) {
         this.plan = plan;
@@ -149,6 +154,7 @@ public final class StagingArea {
 
     /** Copies all that the plan asks for, and tells whether the data allowed that. */
     public boolean fill() {
+        long start = isTimed ? System.nanoTime() : 0;
         try {
             misfit = (Misfit) outOfLine.invokeExact(this);
         } catch (StagingBuffers.TooLarge | OutOfMemoryError noRoom) {
@@ -160,6 +166,8 @@ public final class StagingArea {
         } catch (Throwable checked) {
             throw new IllegalStateException(checked);
         }
+        if (isTimed) StagingMeter.addSince(start);
+        isTimed = buffers.bytes() >= MIN_TIMED_BYTES;
         return misfit == null;
     }
 
@@ -309,6 +317,12 @@ public final class StagingArea {
 
     /** Stores the fields and elements that native code has changed. It must be called at most once for each fill. */
     public void writeBack() {
+        long start = isTimed ? System.nanoTime() : 0;
+        writeBackSets();
+        if (isTimed) StagingMeter.addSince(start);
+    }
+
+    private void writeBackSets() {
         for (int s = 0; s < plan.sets.size(); s++) {
             StagedSet set = plan.sets.get(s);
             FieldCopier copier = plan.copiers[s];

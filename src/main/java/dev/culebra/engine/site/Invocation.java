@@ -11,6 +11,7 @@ import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TuningPolicy;
 import dev.culebra.engine.policy.Waitlist.Candidate;
 import dev.culebra.resume.MethodCopies.Mode;
+import dev.culebra.staging.StagingMeter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,8 @@ public final class Invocation {
     private boolean hasBegun;
 
     private int closeExits;
+    private long markTime;
+    private long markStaged = -1;
     private long nextPart = 1;
 
     public Invocation(Site site, @Nullable Object[] arguments) {
@@ -264,9 +267,23 @@ public final class Invocation {
         if (root.work(arguments) == 0) return loop.result(arguments);
 
         boolean isClose = done < CLOSE_ITERATIONS && site.isAdaptive() && !version.hidesMath() && !version.hasInnerLoop();
-        closeExits = isClose ? closeExits + 1 : 0;
+        boolean mostlyStages = site.isAdaptive() && !version.hidesMath() && version.copies() && hasMostlyStaged();
+        // Such a stay costs far more than a close exit, so the stretches start sooner and grow faster.
+        closeExits = mostlyStages ? Math.max(CLOSE_EXITS, closeExits) + 3 : isClose ? closeExits + 1 : 0;
         if (closeExits < CLOSE_EXITS) return MORE;
-        return runPart(Math.min(MAX_STRETCH, CLOSE_ITERATIONS << Math.min(closeExits - CLOSE_EXITS, 16)), null, cause);
+        Object result = runPart(Math.min(MAX_STRETCH, CLOSE_ITERATIONS << Math.min(closeExits - CLOSE_EXITS, 16)), null, cause);
+        if (mostlyStages) markTime = System.nanoTime();
+        return result;
+    }
+
+    /** Tells whether staging has taken most of the time since this was last asked. */
+    private boolean hasMostlyStaged() {
+        long now = System.nanoTime();
+        long staged = StagingMeter.nanos();
+        boolean isMost = markStaged >= 0 && StagingMeter.dominates(staged - markStaged, now - markTime);
+        markTime = now;
+        markStaged = staged;
+        return isMost;
     }
 }
 

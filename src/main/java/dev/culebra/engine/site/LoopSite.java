@@ -5,6 +5,7 @@ import dev.culebra.binding.Exit;
 import dev.culebra.binding.ResumePoint;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.resume.Reentry;
+import dev.culebra.staging.StagingMeter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,9 @@ final class LoopSite implements Reentry {
     /** One entry in so many is timed. */
     private static final int TIMED_ENTRIES = 4;
 
+    /** After a stay that was mostly staging, Java runs for so many times as long as that took. */
+    private static final int REST_PER_STAGING = 16;
+
     private final Site parent;
     private final ResumePoint header;
     /** The locals that are live, in order. */
@@ -41,6 +45,11 @@ final class LoopSite implements Reentry {
     private int stretch;
 
     private boolean hasRunStretch;
+
+    /** While this is set, Java keeps the loop until a time by {@link System#nanoTime}. */
+    private boolean isResting;
+
+    private long restEnd;
 
     LoopSite(Site parent, ResumePoint header) {
         this.parent = parent;
@@ -67,6 +76,11 @@ final class LoopSite implements Reentry {
         Site own = site;
         if (own == null) own = siteOnceWarm();
         if (own == null) return null;
+        if (isResting) {
+            isResting = System.nanoTime() - restEnd < 0;
+            budget = isResting ? Math.min(2 * budget, MAX_BUDGET) : FIRST_BUDGET;
+            if (isResting) return null;
+        }
         hasRunStretch = stretch > 0 && !hasRunStretch;
         if (hasRunStretch) {
             budget = stretch;
@@ -77,10 +91,22 @@ final class LoopSite implements Reentry {
 
         boolean isTimed = ++entries % TIMED_ENTRIES == 0 && parent.isAdaptive() && own.selector.isHot();
         long start = isTimed ? parent.options.tuning().now() : 0;
-        Departure departure = (Departure) own.callFast(arguments);
+        Departure departure = parent.isAdaptive() && own.selector.copies() ? callStaging(own, arguments) : (Departure) own.callFast(arguments);
         if (departure == null) budget = Math.min(2 * Math.max(budget, FIRST_BUDGET), MAX_BUDGET);
         else if (isTimed) noteStay(departure, parent.options.tuning().now() - start);
         if (departure != null && parent.isAdaptive()) parent.java.meter.noteEntry(isClose(places));
+        return departure;
+    }
+
+    /** Enters a loop that copies its data, and has Java keep it for a while if the copy took most of the stay. */
+    private @Nullable Departure callStaging(Site own, @Nullable Object[] arguments) throws Throwable {
+        long stagedBefore = StagingMeter.nanos();
+        long start = System.nanoTime();
+        Departure departure = (Departure) own.callFast(arguments);
+        long end = System.nanoTime();
+        long staging = StagingMeter.nanos() - stagedBefore;
+        isResting = StagingMeter.dominates(staging, end - start);
+        restEnd = end + REST_PER_STAGING * staging;
         return departure;
     }
 

@@ -53,6 +53,9 @@ public final class ArrayAccess {
     /** The kernel replaces rows of the nested array that is made at a site, so they cannot be parts of one flat array. */
     private static final Fact<Long> NEEDS_OWN_ROWS = new Fact<>();
 
+    /** A flat array and the rows that Java makes of it are in the heap together, where Java alone needs only the rows. */
+    private static final int MAX_GRID_BYTES = Math.clamp(Runtime.getRuntime().maxMemory() / 32, 1 << 20, StagingPlan.MAX_BYTES);
+
     private final List<Long> lastStored = new ArrayList<>();
 
     private final CurrentPoint here;
@@ -273,7 +276,7 @@ public final class ArrayAccess {
     private Grid allocateGrid(Class<?> type, List<Value> lengths) {
         Class<?> row = type;
         while (!Primitives.isArray(row)) row = row.getComponentType();
-        limitProduct(lengths, StagingPlan.MAX_BYTES / Primitives.elementOf(row.getComponentType()).bytes, type);
+        limitProduct(lengths, MAX_GRID_BYTES / Primitives.elementOf(row.getComponentType()).bytes, type);
         Value total = here.b().i32(1);
         for (Value length : lengths) total = here.b().op(Op.MUL, total, length);
         Ref flat = freshArrays.allocate(row, total, hints.pathOf(total) == null);
@@ -283,7 +286,7 @@ public final class ArrayAccess {
     /** Lengths that are fixed for the call are checked by Java, and any others by the kernel. */
     private void limitProduct(List<Value> lengths, int limit, Class<?> type) {
         Refusal tooLarge = new Refusal(
-                "a new " + Classes.nameOf(type) + " of more than " + (StagingPlan.MAX_BYTES >> 20) + " MB", "Make it before the kernel.");
+                "a new " + Classes.nameOf(type) + " of more than " + (MAX_GRID_BYTES >> 20) + " MB", "Make it before the kernel.");
         Builder b = here.b();
         AccessPath fixed = paths.constant(1);
         Value product = b.i64(1);

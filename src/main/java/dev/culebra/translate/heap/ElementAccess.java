@@ -161,24 +161,10 @@ public final class ElementAccess {
         return container.sample == AccessPath.UNKNOWN ? Integer.MAX_VALUE : PathStep.size(Objects.requireNonNull(container.sample));
     }
 
-    /** Tells whether the elements can be reached without staging: they are rows, or few enough to unroll over. */
-    static boolean hasOtherWay(Bound container) {
-        if (Primitives.isArrayAtAnyDepth(container.type)) return !Primitives.isArray(container.type);
-        if (container.type == String.class) return false;
-        return sizeOf(container) <= Limits.OBJECTS || rowIn(container.sample) != null;
-    }
-
-    /** Gives the middle element if it is a row. */
-    private static @Nullable Object rowIn(@Nullable Object container) {
-        if (!(container instanceof Object[] || container instanceof List)) return null;
-        Object element = PathStep.element(container, container instanceof Object[] rows ? rows.length / 2 : 0);
-        return element != null && Primitives.isArrayAtAnyDepth(element.getClass()) ? element : null;
-    }
-
     private boolean mayStage(Bound container) {
         if (container.sample == AccessPath.UNKNOWN) return false;
         SourceFacts facts = sources.factsOf(container);
-        return facts.misfit == null && !(facts.isAwkward && hasOtherWay(container));
+        return facts.misfit == null && !(facts.isAwkward && StagedSources.hasOtherWay(container));
     }
 
     private boolean isRepeated() {
@@ -188,17 +174,17 @@ public final class ElementAccess {
     private boolean paysToStage(Bound container, Value index) {
         SourceFacts facts = sources.factsOf(container);
         if (facts.isStaged) return true;
-        if (!isRepeated()) return false;
+        if (!isRepeated() || sources.isMostlyUnused(container, index)) return false;
         // Each row is taken to be as large as the one in the middle.
         double bytes = sources.extentOf(container, index);
         long rowBytes = Long.BYTES;
-        for (Object row = rowIn(container.sample); row != null; row = rowIn(row)) {
+        for (Object row = StagedSources.rowIn(container.sample); row != null; row = StagedSources.rowIn(row)) {
             if (row instanceof Object[] rows) bytes *= rows.length;
             else rowBytes = PathCost.bytesIn(row);
         }
         if (bytes * rowBytes > StagingPlan.MAX_BYTES) {
             // Rows are better fetched than copied again at each pass.
-            if (hasOtherWay(container)) return false;
+            if (StagedSources.hasOtherWay(container)) return false;
             facts.needsStrips = true;
             if (sources.extentOf(container, index) * rowBytes > StagingPlan.MAX_BYTES) facts.misfit = Misfit.TOO_LARGE;
         }
@@ -224,7 +210,12 @@ public final class ElementAccess {
     private Refusal differentObjects(Bound container, SourceFacts facts) {
         String elements = "a different object for each element of a " + Classes.nameOf(container.type);
         if (facts.misfit != null) return sources.misfitOf(container, elements);
-        return new Refusal(elements, "Pick the object before the kernel, or keep the objects' fields in primitive arrays.");
+        // A shorter container may well be staged.
+        if (container.sample != AccessPath.UNKNOWN) {
+            AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(container));
+            paths.pin(paths.step(PathStep.EXCEEDS, size, paths.constant(sizeOf(container) / 2)), false);
+        }
+        return new Refusal(elements + ", of which the kernel uses few", "Pick the objects before the kernel, or keep the objects' fields in primitive arrays.");
     }
 
     /** Loads a character of a string or an element of a {@code boolean[]}. At a fixed index, Java reads just that one. */

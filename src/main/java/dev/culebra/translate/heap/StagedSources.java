@@ -18,6 +18,7 @@ import dev.culebra.translate.heap.Strips.Strip;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.Findings.Fact;
+import dev.culebra.translate.state.Limits;
 import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
@@ -44,6 +45,8 @@ public final class StagedSources {
     /** Containers of one class whose elements are staged end to end. There are several if a variable chooses among them. */
     record Source(SourceFacts facts, Contents contents, List<Part> parts, @Nullable Strip strip) {}
 
+    private static final int MIN_UNUSED = 1 << 14;
+    private static final int UNUSED_RATIO = 32;
     private static final int MAX_SHORT = 1024;
     private static final int MAX_STRIP_BYTES = 4 << 20;
 
@@ -86,6 +89,12 @@ public final class StagedSources {
     private @Nullable Bound poolMemberFor(Bound container) {
         for (Bound member : poolOf(container.type)) if (member.sample == container.sample) return member;
         return null;
+    }
+
+    /** Tells whether a use at this index would stage far more elements than its loops can touch. */
+    boolean isMostlyUnused(Bound container, Value index) {
+        int extent = extentOf(container, index);
+        return extent > MIN_UNUSED && extent > UNUSED_RATIO * strips.expectedRuns();
     }
 
     /** Gives how many elements of the sample a use at this index would stage. */
@@ -248,5 +257,19 @@ public final class StagedSources {
         Column order = Objects.requireNonNull(source.contents.order);
         staged.store(order, placeOf(source, array, index), Objects.requireNonNull(position));
         return true;
+    }
+
+    /** Tells whether the elements can be reached without staging: they are rows, or few enough to unroll over. */
+    static boolean hasOtherWay(Bound container) {
+        if (Primitives.isArrayAtAnyDepth(container.type)) return !Primitives.isArray(container.type);
+        if (container.type == String.class) return false;
+        return (container.sample != AccessPath.UNKNOWN && sizeOf(container) <= Limits.OBJECTS) || rowIn(container.sample) != null;
+    }
+
+    /** Gives the middle element if it is a row. */
+    static @Nullable Object rowIn(@Nullable Object container) {
+        if (!(container instanceof Object[] || container instanceof List)) return null;
+        Object element = PathStep.element(container, container instanceof Object[] rows ? rows.length / 2 : 0);
+        return element != null && Primitives.isArrayAtAnyDepth(element.getClass()) ? element : null;
     }
 }

@@ -65,7 +65,7 @@ public final class StagingPaths {
     public boolean findsOtherWay() {
         boolean hasFound = false;
         for (Source source : sources.all()) {
-            if (source.facts().isAwkward || !ElementAccess.hasOtherWay(source.parts().getFirst().container())) continue;
+            if (source.facts().isAwkward || !StagedSources.hasOtherWay(source.parts().getFirst().container())) continue;
             source.facts().isAwkward = true;
             hasFound = true;
         }

@@ -3,6 +3,7 @@ package dev.culebra.translate.heap;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.PathStep;
 import dev.culebra.classfile.Primitives;
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
@@ -119,6 +120,30 @@ public final class Strips {
         if (facts.isWhole) return size;
         // Strips shrink if they prove too large, so it is a short one that has to fit.
         return counterOf(index) == rangeIndex || limitOf(counterOf(index), size, facts) != null ? Math.min(size, longest() >> 6) : size;
+    }
+
+    /** Estimates how often the current point is reached in the sample call. It is infinite if some loop does not say. */
+    double expectedRuns() {
+        if (here.isInRecursion()) return Double.POSITIVE_INFINITY;
+        double runs = range == null ? 1 : distance((Value) range.arguments[0], (Value) range.arguments[1]);
+        int unseen = loopNest.depthOutsideRange();
+        for (Block block = here.b().current(); unseen > 0 && block.dominator() != block; ) {
+            block = block.dominator();
+            Value end = block.terminator();
+            Value counter = end.op == Op.BRANCH && end.args[0].op == Op.LT ? end.args[0].args[0] : null;
+            Origin origin = counter == null || counter.block != block ? null : loopNest.originOf(counter);
+            if (origin == null || origin.initial() == null) continue;
+            runs *= distance(origin.initial(), end.args[0].args[1]);
+            unseen--;
+        }
+        return unseen > 0 ? Double.POSITIVE_INFINITY : runs;
+    }
+
+    private double distance(Value from, Value to) {
+        AccessPath first = hints.pathOf(from);
+        AccessPath limit = hints.pathOf(to);
+        if (first == null || limit == null || !paths.hasSample(first) || !paths.hasSample(limit)) return Double.POSITIVE_INFINITY;
+        return Math.max(1, Primitives.bitsOf(paths.sampleOf(limit)) - Primitives.bitsOf(paths.sampleOf(first)));
     }
 
     /** Gives the strip that covers an index into a container of this size, or null if all of it must be staged. */

@@ -75,4 +75,11 @@ public final class LoopNest {
         }
         return false;
     }
+
+    /** Gives how many loops are around the current point, not counting those of the kernel's own range. */
+    public int depthOutsideRange() {
+        int depth = 0;
+        for (OpenLoop loop = innermost; loop != null; loop = loop.parent) if (!loop.frame.isRootRange()) depth++;
+        return depth;
+    }
 }
