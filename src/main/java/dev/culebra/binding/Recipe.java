@@ -189,7 +189,7 @@ public interface Recipe {
         }
     }
 
-    record Call(MethodHandle target, Recipe[] arguments) implements Recipe {
+    record Factory(MethodHandle target, Recipe[] arguments) implements Recipe {
         @Override
         public @Nullable Object make(Maker maker) throws Throwable {
             return Handles.invoke(target, maker.makeAll(arguments));
@@ -197,7 +197,7 @@ public interface Recipe {
     }
 
     /** A lambda, which its own {@code invokedynamic} makes. */
-    record Lambda(Lambdas.Shape shape, MemberAccess access, Recipe[] captures) implements Recipe {
+    record Lambda(Lambdas.LambdaShape shape, MemberAccess access, Recipe[] captures) implements Recipe {
         @Override
         public @Nullable Object make(Maker maker) throws Throwable {
             return Handles.invoke(shape.factory(access), maker.makeAll(captures));
@@ -220,9 +220,9 @@ public interface Recipe {
     }
 
     /** Makes the exception that the JVM itself would throw. The numbers for its message start at {@code word}. */
-    public record Implicit(Kind kind, int word, String message) implements Recipe {
+    public record Implicit(FailedCheck kind, int word, String message) implements Recipe {
         @SuppressWarnings("ImmutableEnumChecker")
-        public enum Kind {
+        public enum FailedCheck {
             NULL(NullPointerException.class),
             DIVISION(ArithmeticException.class),
             INDEX(ArrayIndexOutOfBoundsException.class),
@@ -232,7 +232,7 @@ public interface Recipe {
 
             public final Class<?> type;
 
-            Kind(Class<?> type) {
+            FailedCheck(Class<?> type) {
                 this.type = type;
             }
         }

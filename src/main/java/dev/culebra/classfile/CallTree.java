@@ -63,7 +63,7 @@ public final class CallTree {
 
     private void visit(MethodBody method) {
         hasLoop |= method.hasLoop();
-        for (MethodBody.Node node : method.nodes) {
+        for (MethodBody.BasicBlock node : method.nodes) {
             for (int i = node.start; i < node.end && !node.isDoomed; i++) {
                 Bytecode call = method.code[i];
                 callsMath |= isInexactMath(call);

@@ -22,7 +22,7 @@ import org.objectweb.asm.Type;
  */
 public final class Lambdas {
     /** All lambdas from one expression. */
-    public static final class Shape {
+    public static final class LambdaShape {
         public final List<Class<?>> interfaces;
         public final String method;
         public final String descriptor;
@@ -38,7 +38,7 @@ public final class Lambdas {
         private final List<MethodBody> adapters = new ArrayList<>(1);
         private volatile @Nullable MethodHandle factory;
 
-        private Shape(
+        private LambdaShape(
                 List<Class<?>> interfaces,
                 String method,
                 String descriptor,
@@ -110,9 +110,9 @@ public final class Lambdas {
         }
     }
 
-    private static final ClassValue<AtomicReference<@Nullable Shape>> SHAPES = new ClassCache<>() {
+    private static final ClassValue<AtomicReference<@Nullable LambdaShape>> SHAPES = new ClassCache<>() {
         @Override
-        protected AtomicReference<@Nullable Shape> computeValue(Class<?> type) {
+        protected AtomicReference<@Nullable LambdaShape> computeValue(Class<?> type) {
             return new AtomicReference<>();
         }
     };
@@ -120,9 +120,9 @@ public final class Lambdas {
     private Lambdas() {}
 
     /** Gives the shape of a lambda that was made outside the kernel. */
-    public static Shape shapeOf(Object lambda) {
+    public static LambdaShape shapeOf(Object lambda) {
         Class<?> type = lambda.getClass();
-        Shape known = SHAPES.get(type).get();
+        LambdaShape known = SHAPES.get(type).get();
         if (known != null) return known;
         SerializedLambda form = crack(lambda);
         Type[] captures = new Type[form.getCapturedArgCount()];
@@ -130,7 +130,7 @@ public final class Lambdas {
         int kind = form.getImplMethodKind();
         Handle implementation =
                 new Handle(kind, form.getImplClass(), form.getImplMethodName(), form.getImplMethodSignature(), false);
-        Shape shape = new Shape(
+        LambdaShape shape = new LambdaShape(
                 List.of(type.getInterfaces()),
                 form.getFunctionalInterfaceMethodName(),
                 form.getFunctionalInterfaceMethodSignature(),
@@ -168,8 +168,8 @@ public final class Lambdas {
     }
 
     /** Gives the shape of the lambda that an {@code invokedynamic} in the kernel makes. */
-    public static Shape shapeOf(Bytecode site, Class<?> home) {
-        if (site.resolved instanceof Shape known) return known;
+    public static LambdaShape shapeOf(Bytecode site, Class<?> home) {
+        if (site.resolved instanceof LambdaShape known) return known;
         Object[] arguments = site.bootstrapArguments;
         List<Class<?>> interfaces = new ArrayList<>();
         interfaces.add(Classes.load(Type.getReturnType(site.descriptor), home));
@@ -178,7 +178,7 @@ public final class Lambdas {
         int markers = (flags & LambdaMetafactory.FLAG_MARKERS) != 0 ? (Integer) arguments[4] : 0;
         for (int k = 0; k < markers; k++) interfaces.add(Classes.load((Type) arguments[5 + k], home));
         Type[] captures = Type.getArgumentTypes(site.descriptor);
-        Shape shape = new Shape(
+        LambdaShape shape = new LambdaShape(
                 interfaces,
                 site.name,
                 ((Type) arguments[0]).getDescriptor(),
@@ -201,11 +201,11 @@ public final class Lambdas {
         String descriptor = Type.getMethodDescriptor(root);
         Handle target = new Handle(tag, Type.getInternalName(owner), root.getName(), descriptor, owner.isInterface());
         Type[] receiver = isStatic ? new Type[0] : new Type[] {Type.getType(owner)};
-        return new Shape(List.of(), root.getName(), descriptor, owner, receiver, target, descriptor)
+        return new LambdaShape(List.of(), root.getName(), descriptor, owner, receiver, target, descriptor)
                 .adapter(descriptor);
     }
 
-    private static CodeReader writeAdapter(Shape shape, String descriptor) {
+    private static CodeReader writeAdapter(LambdaShape shape, String descriptor) {
         Handle target = shape.implementation;
         boolean constructs = target.getTag() == Opcodes.H_NEWINVOKESPECIAL;
         Type owner = Type.getObjectType(target.getOwner());

@@ -20,7 +20,7 @@ public final class MethodBody {
     }
 
     /** A basic block: the instructions {@code start <= i < end}. */
-    public static final class Node {
+    public static final class BasicBlock {
         public int start;
         public int end;
         /** These are the places, in the {@link LoopOrder}, of the blocks that may come next. */
@@ -56,7 +56,7 @@ public final class MethodBody {
 
     public final LoopOrder flow;
     /** These are the blocks, by their place in the {@link #flow}. */
-    public final Node[] nodes;
+    public final BasicBlock[] nodes;
 
     private final String title;
     private final int[] nodeOf;
@@ -80,7 +80,7 @@ public final class MethodBody {
         maxStack = read.maxStack;
         nodeOf = new int[code.length + 1];
 
-        List<Node> cut = cutIntoBlocks();
+        List<BasicBlock> cut = cutIntoBlocks();
         int[][] successors = new int[cut.size()][];
         for (int k = 0; k < successors.length; k++) successors[k] = successorsOf(cut.get(k));
         LoopOrder order = LoopOrder.of(successors);
@@ -88,12 +88,12 @@ public final class MethodBody {
             throw new Refusal("a loop with two entries in " + title, "Write the loop in Java, whose loops have one.");
         }
         flow = order;
-        nodes = new Node[flow.nodes.length];
+        nodes = new BasicBlock[flow.nodes.length];
         for (int place = 0; place < nodes.length; place++) {
             nodes[place] = cut.get(flow.nodes[place]);
             nodes[place].successors = successors[flow.nodes[place]];
         }
-        for (Node node : nodes) {
+        for (BasicBlock node : nodes) {
             for (int k = 0; k < node.successors.length; k++) {
                 node.successors[k] = flow.places[node.successors[k]];
                 nodes[node.successors[k]].predecessors++;
@@ -102,15 +102,15 @@ public final class MethodBody {
         findDoomed();
         findLive();
         // Java may go on in a handler, so what that reads must be kept too.
-        if (!handlers.isEmpty()) for (Node node : nodes) node.live.or(frames().liveAt(node.start));
+        if (!handlers.isEmpty()) for (BasicBlock node : nodes) node.live.or(frames().liveAt(node.start));
     }
 
-    private List<Node> cutIntoBlocks() {
+    private List<BasicBlock> cutIntoBlocks() {
         for (Bytecode instruction : code) for (int target : instruction.targets) code[target].isTarget = true;
-        List<Node> cut = new ArrayList<>();
+        List<BasicBlock> cut = new ArrayList<>();
         for (int i = 0; i < code.length; i++) {
             if (i == 0 || code[i].isTarget || code[i - 1].endsBlock()) {
-                cut.add(new Node());
+                cut.add(new BasicBlock());
                 cut.getLast().start = i;
             }
             nodeOf[i] = cut.size() - 1;
@@ -120,7 +120,7 @@ public final class MethodBody {
     }
 
     /** The next block comes first, which keeps the order close to the source's. */
-    private int[] successorsOf(Node node) {
+    private int[] successorsOf(BasicBlock node) {
         Bytecode last = code[node.end - 1];
         int first = last.fallsThrough() ? 1 : 0;
         int[] successors = new int[first + last.targets.length];
@@ -134,7 +134,7 @@ public final class MethodBody {
         for (boolean changed = true; changed; ) {
             changed = false;
             for (int place = nodes.length - 1; place >= 0; place--) {
-                Node node = nodes[place];
+                BasicBlock node = nodes[place];
                 if (node.mayReturn) continue;
                 node.mayReturn = code[node.end - 1].isReturn();
                 for (int next : node.successors) node.mayReturn |= nodes[next].mayReturn;
@@ -142,7 +142,7 @@ public final class MethodBody {
             }
         }
         for (int place = nodes.length - 1; place >= 0; place--) {
-            Node node = nodes[place];
+            BasicBlock node = nodes[place];
             node.isDoomed = !node.mayReturn;
             for (int next : node.successors) node.isDoomed &= next > place && nodes[next].isDoomed;
         }
@@ -153,7 +153,7 @@ public final class MethodBody {
         for (boolean changed = true; changed; ) {
             changed = false;
             for (int place = nodes.length - 1; place >= 0; place--) {
-                Node node = nodes[place];
+                BasicBlock node = nodes[place];
                 live.clear();
                 for (int next : node.successors) live.or(nodes[next].live);
                 for (int i = node.end - 1; i >= node.start; i--) {
@@ -230,7 +230,7 @@ public final class MethodBody {
         BitSet instructions = new BitSet();
         List<Integer> places = new ArrayList<>(List.of(first));
         while (!places.isEmpty()) {
-            Node node = nodes[places.removeLast()];
+            BasicBlock node = nodes[places.removeLast()];
             if (instructions.get(node.start)) continue;
             instructions.set(node.start, node.end);
             for (int next : node.successors) places.add(next);

@@ -13,10 +13,10 @@ import org.objectweb.asm.Type;
 /** Writes a method of a {@link HiddenClass} in terms of classes rather than descriptors. */
 public final class MethodWriter {
     /** A local variable. */
-    public record Local(int index, Class<?> type) {}
+    public record Variable(int index, Class<?> type) {}
 
     /** Without the receiver. */
-    public final List<Local> parameters = new ArrayList<>();
+    public final List<Variable> parameters = new ArrayList<>();
 
     private final HiddenClass owner;
     private final MethodVisitor code;
@@ -29,8 +29,8 @@ public final class MethodWriter {
         for (Class<?> parameter : type.parameterArray()) parameters.add(newLocal(parameter));
     }
 
-    private Local newLocal(Class<?> type) {
-        Local local = new Local(nextLocal, type);
+    private Variable newLocal(Class<?> type) {
+        Variable local = new Variable(nextLocal, type);
         nextLocal += Type.getType(type).getSize();
         return local;
     }
@@ -50,18 +50,18 @@ public final class MethodWriter {
         code.visitInsn(opcode);
     }
 
-    public void load(Local local) {
+    public void load(Variable local) {
         code.visitVarInsn(Type.getType(local.type).getOpcode(Opcodes.ILOAD), local.index);
     }
 
     /** Pops a value into a new variable. */
-    public Local store(Class<?> type) {
-        Local local = newLocal(type);
+    public Variable store(Class<?> type) {
+        Variable local = newLocal(type);
         code.visitVarInsn(Type.getType(type).getOpcode(Opcodes.ISTORE), local.index);
         return local;
     }
 
-    public void increment(Local counter) {
+    public void increment(Variable counter) {
         code.visitIincInsn(counter.index, 1);
     }
 
@@ -178,7 +178,7 @@ public final class MethodWriter {
     }
 
     /** Pushes a new {@code Object[]} of some variables. */
-    public void boxedArray(List<Local> elements) {
+    public void boxedArray(List<Variable> elements) {
         push(elements.size());
         code.visitTypeInsn(Opcodes.ANEWARRAY, Type.getInternalName(Object.class));
         for (int k = 0; k < elements.size(); k++) {

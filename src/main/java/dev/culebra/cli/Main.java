@@ -22,7 +22,7 @@ import picocli.CommandLine.ScopeType;
             CommandLine.HelpCommand.class
         },
         mixinStandardHelpOptions = true,
-        versionProvider = Main.Version.class,
+        versionProvider = Main.VersionText.class,
         scope = ScopeType.INHERIT)
 public final class Main {
     private Main() {}
@@ -57,7 +57,7 @@ public final class Main {
         return ExitCode.SOFTWARE;
     }
 
-    static final class Version implements IVersionProvider {
+    static final class VersionText implements IVersionProvider {
         @Override
         public String[] getVersion() {
             String version = Main.class.getPackage().getImplementationVersion();

@@ -1,7 +1,7 @@
 package dev.culebra.formula;
 
-import dev.culebra.formula.Syntax.Call;
-import dev.culebra.formula.Syntax.Literal;
+import dev.culebra.formula.Syntax.Application;
+import dev.culebra.formula.Syntax.Numeral;
 import dev.culebra.formula.Token.Kind;
 import java.util.List;
 import java.util.Locale;
@@ -103,9 +103,9 @@ final class Ambiguities {
     }
 
     /** Refuses a {@code min} or {@code max} that may be meant to run over the rows, or to have a comma in a number. */
-    static void checkArguments(Operation operation, Call call) {
+    static void checkArguments(Operation operation, Application call) {
         if (operation != Operation.MIN && operation != Operation.MAX) return;
-        if (call.arguments().size() == 1 && !(call.arguments().get(0) instanceof Literal)) {
+        if (call.arguments().size() == 1 && !(call.arguments().get(0) instanceof Numeral)) {
             throw new Mistake(
                     call.token().start(),
                     call.token().describe() + " of one argument would be that argument, not the "

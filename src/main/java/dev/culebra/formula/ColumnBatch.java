@@ -16,7 +16,7 @@ public final class ColumnBatch {
     private static final int DOUBLES_PER_CACHE_LINE = 8;
 
     /** Calls the row loop. */
-    public interface Loop {
+    public interface RowLoop {
         void call(long[] inputs, Object[] slots);
     }
 
@@ -54,7 +54,7 @@ public final class ColumnBatch {
     }
 
     /** Fills {@code out}, a batch at a time. */
-    public void run(Loop loop, Columns columns, double[] out) {
+    public void run(RowLoop loop, Columns columns, double[] out) {
         double[] copies = new double[used * stride()];
         double[] results = new double[rows];
         for (int from = 0; from < out.length; ) {

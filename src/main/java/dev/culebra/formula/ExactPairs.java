@@ -45,7 +45,7 @@ final class ExactPairs {
     record Pair(int nearest, int error, double bound, boolean mayRound, boolean mayBeDouble) {}
 
     /** The quotient of a division is the sum of the two steps, and the remainder has the divisor's sign. */
-    private record Division(int estimate, int correction, Pair remainder) {}
+    private record Quotient(int estimate, int correction, Pair remainder) {}
 
     private final TapeBuilder tape;
     final int zero;
@@ -168,7 +168,7 @@ final class ExactPairs {
     }
 
     Pair floorDiv(Pair x, Pair y) {
-        Division division = divide(x, y);
+        Quotient division = divide(x, y);
         int nearest = op(ADD, division.estimate, division.correction);
         int error = op(SUBTRACT, division.correction, op(SUBTRACT, nearest, division.estimate));
         boolean isKnown = isNonzeroConstant(y);
@@ -184,7 +184,7 @@ final class ExactPairs {
      * Divides in two rounds. The quotient of the two doubles is an estimate, and FMA gives what it leaves over exactly.
      * That is less than the divisor, or else so small that a second division of doubles is exact.
      */
-    private Division divide(Pair x, Pair y) {
+    private Quotient divide(Pair x, Pair y) {
         int estimate = op(RINT, op(DIVIDE, x.nearest, y.nearest));
         int negated = op(NEGATE, estimate);
         int left = op(FMA, negated, y.nearest, x.nearest);
@@ -200,7 +200,7 @@ final class ExactPairs {
         int excess = op(LESS, op(MULTIPLY, nearest, y.nearest), zero);
         Pair back = of(op(MULTIPLY, excess, y.nearest), times(excess, y.error), y.bound, y.mayRound, y.mayBeDouble);
         Pair modulus = sum(ADD, rest, back, Math.min(y.bound, Math.nextDown(SAFE)));
-        return new Division(
+        return new Quotient(
                 estimate,
                 op(ADD, op(SUBTRACT, zero, excess), more),
                 of(modulus.nearest, modulus.error, y.bound, modulus.mayRound, mayBeDouble));

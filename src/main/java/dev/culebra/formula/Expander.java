@@ -1,12 +1,12 @@
 package dev.culebra.formula;
 
 import dev.culebra.formula.Syntax.Apply;
-import dev.culebra.formula.Syntax.Call;
+import dev.culebra.formula.Syntax.Application;
 import dev.culebra.formula.Syntax.Chain;
 import dev.culebra.formula.Syntax.Definition;
 import dev.culebra.formula.Syntax.Expression;
 import dev.culebra.formula.Syntax.Link;
-import dev.culebra.formula.Syntax.Literal;
+import dev.culebra.formula.Syntax.Numeral;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -96,9 +96,9 @@ final class Expander {
 
     private int expand(Expression expression) {
         int offset = expression.token().start();
-        if (expression instanceof Literal literal) return add(Step.number(literal.value(), literal.error(), offset));
+        if (expression instanceof Numeral literal) return add(Step.number(literal.value(), literal.error(), offset));
         if (expression instanceof Apply apply) return add(Step.of(apply.operation(), offset, expand(apply.operands())));
-        if (expression instanceof Call call) return call(call);
+        if (expression instanceof Application call) return call(call);
         if (!(expression instanceof Chain chain)) return resolve(expression.token());
         int left = expand(chain.first());
         for (Link link : chain.links()) {
@@ -144,7 +144,7 @@ final class Expander {
         return variables.size() - 1;
     }
 
-    private int call(Call call) {
+    private int call(Application call) {
         Token name = call.token();
         int count = call.arguments().size();
         Template template = functions.get(name.text());
@@ -247,7 +247,7 @@ final class Expander {
         return false;
     }
 
-    private static Mistake wrongCount(Call call, int arity) {
+    private static Mistake wrongCount(Application call, int arity) {
         int count = call.arguments().size();
         String problem = call.token().describe() + " takes " + arity + (arity == 1 ? " argument" : " arguments")
                 + ", not " + count;

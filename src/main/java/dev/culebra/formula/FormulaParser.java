@@ -1,12 +1,12 @@
 package dev.culebra.formula;
 
 import dev.culebra.formula.Syntax.Apply;
-import dev.culebra.formula.Syntax.Call;
+import dev.culebra.formula.Syntax.Application;
 import dev.culebra.formula.Syntax.Chain;
 import dev.culebra.formula.Syntax.Definition;
 import dev.culebra.formula.Syntax.Expression;
 import dev.culebra.formula.Syntax.Link;
-import dev.culebra.formula.Syntax.Literal;
+import dev.culebra.formula.Syntax.Numeral;
 import dev.culebra.formula.Syntax.Name;
 import dev.culebra.formula.Token.Kind;
 import java.math.BigDecimal;
@@ -201,7 +201,7 @@ final class FormulaParser {
     private Expression literal(Token token) {
         double value = Double.parseDouble(token.text());
         if (Double.isInfinite(value)) throw new Mistake(token.start(), token.describe() + " is too large for a double");
-        return new Literal(token, value, roundingError(token.text(), value));
+        return new Numeral(token, value, roundingError(token.text(), value));
     }
 
     /**
@@ -228,7 +228,7 @@ final class FormulaParser {
             }
             close(open, "an operator, ',' or ')'");
         }
-        return new Call(name, arguments, commaInNumber, hasSpacedComma);
+        return new Application(name, arguments, commaInNumber, hasSpacedComma);
     }
 
     /** Parses an expression that a later token must close, so that line breaks in it mean nothing. */

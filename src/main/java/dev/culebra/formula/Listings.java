@@ -1,7 +1,7 @@
 package dev.culebra.formula;
 
 import dev.culebra.formula.Syntax.Apply;
-import dev.culebra.formula.Syntax.Call;
+import dev.culebra.formula.Syntax.Application;
 import dev.culebra.formula.Syntax.Chain;
 import dev.culebra.formula.Syntax.Definition;
 import dev.culebra.formula.Syntax.Expression;
@@ -70,8 +70,8 @@ public final class Listings {
     private void subtree(int depth, Expression expression) {
         Token token = expression.token();
         switch (expression) {
-            case Syntax.Literal _, Syntax.Name _ -> node(depth, token.text(), token);
-            case Call call -> branch(depth, "call " + token.text(), token, call.arguments());
+            case Syntax.Numeral _, Syntax.Name _ -> node(depth, token.text(), token);
+            case Application call -> branch(depth, "call " + token.text(), token, call.arguments());
             case Apply apply -> branch(depth, lowerCase(apply.operation()), token, apply.operands());
             case Chain chain -> {
                 // A chain is shown as the binary operators that it stands for, the last outermost.

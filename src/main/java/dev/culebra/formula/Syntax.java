@@ -14,7 +14,7 @@ record Syntax(List<Definition> definitions, Expression result) {
     }
 
     /** The error is what the value lacks of the whole number that was written, or NaN if it is no 64-bit one. */
-    record Literal(Token token, double value, double error) implements Expression {}
+    record Numeral(Token token, double value, double error) implements Expression {}
 
     record Name(Token token) implements Expression {}
 
@@ -24,7 +24,7 @@ record Syntax(List<Definition> definitions, Expression result) {
      * @param commaInNumber a comma with digits on both sides, which its writer may have meant as part of a number
      * @param hasSpacedComma whether a space follows some other comma between the arguments
      */
-    record Call(Token token, List<Expression> arguments, @Nullable Token commaInNumber, boolean hasSpacedComma)
+    record Application(Token token, List<Expression> arguments, @Nullable Token commaInNumber, boolean hasSpacedComma)
             implements Expression {}
 
     /** This node is a prefix operator, a power, or {@code ?:}. */

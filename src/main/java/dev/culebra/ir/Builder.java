@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Builder {
     /** A condition has this truth in every block that {@code from} dominates. */
-    private record Fact(Block from, boolean truth, @Nullable Fact next) {}
+    private record KnownTest(Block from, boolean truth, @Nullable KnownTest next) {}
 
     private static final int MAX_FACTS_TRIED = 16;
 
@@ -29,7 +29,7 @@ public final class Builder {
     private final List<Block> entered = new ArrayList<>();
     private final ValueNumbers numbers = new ValueNumbers();
     private final Folder folder = new Folder(this);
-    private @Nullable Fact[] facts = new Fact[0];
+    private @Nullable KnownTest[] facts = new KnownTest[0];
     private @Nullable Block current;
     private Position position = Position.NONE;
     private int blockCount;
@@ -171,7 +171,7 @@ public final class Builder {
     public Value settled(Value condition) {
         boolean negated = condition.op == Op.NOT;
         int id = negated ? condition.args[0].id : condition.id;
-        Fact fact = id < facts.length ? facts[id] : null;
+        KnownTest fact = id < facts.length ? facts[id] : null;
         for (int tried = 0; fact != null && tried < MAX_FACTS_TRIED; tried++, fact = fact.next) {
             if (fact.from.dominates(current())) return bool(fact.truth != negated);
         }
@@ -182,7 +182,7 @@ public final class Builder {
         boolean negated = condition.op == Op.NOT;
         int id = negated ? condition.args[0].id : condition.id;
         if (id >= facts.length) facts = Arrays.copyOf(facts, 2 * valueCount);
-        facts[id] = new Fact(current(), truth != negated, facts[id]);
+        facts[id] = new KnownTest(current(), truth != negated, facts[id]);
     }
 
     /** Leaves by {@code exit} unless the condition holds. If it never can, this ends the block: see {@link #isOpen}. */

@@ -27,12 +27,12 @@ final class RecursionUnfolder extends InliningCopier {
     private static final int BUDGET = 2000;
 
     /** What all the copiers of one run of the pass share. */
-    private static final class Run {
+    private static final class Unfolding {
         final Program program;
         final Map<String, RecursionDepth> depths = new HashMap<>();
         int budget = BUDGET;
 
-        Run(Program program) {
+        Unfolding(Program program) {
             this.program = program;
         }
 
@@ -47,7 +47,7 @@ final class RecursionUnfolder extends InliningCopier {
         }
     }
 
-    private final Run run;
+    private final Unfolding run;
     private final BlockFrequencies frequencies;
     /** These are the calls that were inlined on the way here, outermost first. */
     private final List<Value> chain;
@@ -55,7 +55,7 @@ final class RecursionUnfolder extends InliningCopier {
     private final double reach;
 
     private RecursionUnfolder(
-            Function source, Builder into, Run run, BlockFrequencies frequencies, List<Value> chain, double reach) {
+            Function source, Builder into, Unfolding run, BlockFrequencies frequencies, List<Value> chain, double reach) {
         super(source, into);
         this.run = run;
         this.frequencies = frequencies;
@@ -65,7 +65,7 @@ final class RecursionUnfolder extends InliningCopier {
 
     static Function run(Function function, Program program) {
         if (program.isCalled(function)) return function;
-        Run run = new Run(program);
+        Unfolding run = new Unfolding(program);
         for (Block block : function.blocks()) {
             if (block.loop() == null || block.isCold()) continue;
             for (Value value : block.body()) {

@@ -48,7 +48,7 @@ public final class ListViews {
     private static @Nullable Object shownBy(Object view) {
         try {
             return Runtime.version().feature() >= FIRST_JDK_WITH_FIELD_WRITERS
-                    ? Fields.read(view)
+                    ? FieldReader.read(view)
                     : Offsets.read(view);
         } catch (VirtualMachineError unrelated) {
             throw unrelated;
@@ -58,15 +58,15 @@ public final class ListViews {
     }
 
     /** A stream that is handed an object's fields, and enters none of them. */
-    private static final class Fields extends ObjectOutputStream {
+    private static final class FieldReader extends ObjectOutputStream {
         private static final @Nullable MethodHandle WRITER = SerializationAccess.fieldWriterOf(VIEW);
 
         private @Nullable Object shown;
 
-        private Fields() throws IOException {}
+        private FieldReader() throws IOException {}
 
         static @Nullable Object read(Object view) throws Throwable {
-            Fields fields = new Fields();
+            FieldReader fields = new FieldReader();
             if (WRITER != null) WRITER.invoke(view, fields);
             return fields.shown;
         }

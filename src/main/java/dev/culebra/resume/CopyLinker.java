@@ -35,7 +35,7 @@ import org.objectweb.asm.Type;
  * classes are loaded and initialised, and fail to link, just when they would in the original.
  */
 final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
-    enum Kind {
+    enum Meaning {
         /** What the instruction does. */
         ITSELF,
         /** Whether an object is of the class that the instruction names. */
@@ -45,14 +45,14 @@ final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
     }
 
     /** What one call site stands for. */
-    record Link(Kind kind, Bytecode instruction) {}
+    record LinkRequest(Meaning kind, Bytecode instruction) {}
 
     private final MethodCopies copies;
     private final Mode mode;
     private final Class<?> home;
-    private final List<Link> links;
+    private final List<LinkRequest> links;
 
-    CopyLinker(MethodCopies copies, Mode mode, MethodBody original, List<Link> links) {
+    CopyLinker(MethodCopies copies, Mode mode, MethodBody original, List<LinkRequest> links) {
         this.copies = copies;
         this.mode = mode;
         this.home = original.owner;
@@ -61,7 +61,7 @@ final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
 
     @Override
     public CallSite apply(Integer number, MethodType type) {
-        Link link = links.get(number);
+        LinkRequest link = links.get(number);
         try {
             if (link.instruction.isCall()) return linkCall(link.instruction, type);
             return new ConstantCallSite(targetOf(link, type).asType(type));
@@ -88,11 +88,11 @@ final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
         return (LinkageError) new IncompatibleClassChangeError(failure.getMessage()).initCause(failure);
     }
 
-    private MethodHandle targetOf(Link link, MethodType type) throws Throwable {
+    private MethodHandle targetOf(LinkRequest link, MethodType type) throws Throwable {
         Bytecode instruction = link.instruction;
         Lookup ours = MethodHandles.lookup();
-        if (link.kind == Kind.TEST) return ours.bind(named(instruction), "isInstance", type);
-        if (link.kind == Kind.CAST_MESSAGE) {
+        if (link.kind == Meaning.TEST) return ours.bind(named(instruction), "isInstance", type);
+        if (link.kind == Meaning.CAST_MESSAGE) {
             MethodType ofBoth = methodType(String.class, Class.class, Object.class);
             return ours.findStatic(CopyLinker.class, "castMessage", ofBoth).bindTo(named(instruction));
         }

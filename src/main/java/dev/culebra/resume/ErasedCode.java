@@ -73,7 +73,7 @@ final class ErasedCode {
     private static final String[] BOXES = {"java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double"};
 
     /** What each {@code invokedynamic} of the copy stands for. */
-    final List<CopyLinker.Link> links = new ArrayList<>();
+    final List<CopyLinker.LinkRequest> links = new ArrayList<>();
 
     private final MethodVisitor code;
     private final MethodBody method;
@@ -131,7 +131,7 @@ final class ErasedCode {
     void test(String type) {
         Bytecode test = new Bytecode(INSTANCEOF, 0, 0);
         test.owner = type;
-        invoke(new CopyLinker.Link(CopyLinker.Kind.TEST, test), "L", 'Z');
+        invoke(new CopyLinker.LinkRequest(CopyLinker.Meaning.TEST, test), "L", 'Z');
     }
 
     private void writePlain(Bytecode instruction) {
@@ -160,7 +160,7 @@ final class ErasedCode {
             }
             case ANEWARRAY -> invoke(instruction, "I", 'L');
             case MULTIANEWARRAY -> invoke(instruction, "I".repeat(instruction.operand), 'L');
-            case INSTANCEOF -> invoke(new CopyLinker.Link(CopyLinker.Kind.TEST, instruction), "L", 'Z');
+            case INSTANCEOF -> invoke(new CopyLinker.LinkRequest(CopyLinker.Meaning.TEST, instruction), "L", 'Z');
             case CHECKCAST -> writeCast(instruction);
             case LDC -> {
                 if (instruction.constant instanceof Number || instruction.constant instanceof String) return false;
@@ -210,9 +210,9 @@ final class ErasedCode {
         code.visitInsn(DUP);
         code.visitJumpInsn(IFNULL, passed);
         code.visitInsn(DUP);
-        invoke(new CopyLinker.Link(CopyLinker.Kind.TEST, cast), "L", 'Z');
+        invoke(new CopyLinker.LinkRequest(CopyLinker.Meaning.TEST, cast), "L", 'Z');
         code.visitJumpInsn(IFNE, passed);
-        invoke(new CopyLinker.Link(CopyLinker.Kind.CAST_MESSAGE, cast), "L", 'L');
+        invoke(new CopyLinker.LinkRequest(CopyLinker.Meaning.CAST_MESSAGE, cast), "L", 'L');
         code.visitTypeInsn(CHECKCAST, "java/lang/String");
         throwWithMessage("java/lang/ClassCastException");
         code.visitLabel(passed);
@@ -228,10 +228,10 @@ final class ErasedCode {
     }
 
     private void invoke(Bytecode instruction, String parameters, char result) {
-        invoke(new CopyLinker.Link(CopyLinker.Kind.ITSELF, instruction), parameters, result);
+        invoke(new CopyLinker.LinkRequest(CopyLinker.Meaning.ITSELF, instruction), parameters, result);
     }
 
-    private void invoke(CopyLinker.Link link, String parameters, char result) {
+    private void invoke(CopyLinker.LinkRequest link, String parameters, char result) {
         Handle bootstrap = new Handle(H_INVOKESTATIC, className, "link", LINK_TYPE, false);
         code.visitInvokeDynamicInsn("_", erasedType(parameters, result).descriptorString(), bootstrap, links.size());
         links.add(link);

@@ -88,12 +88,12 @@ final class InlineCache {
     /** A kernel inlines the lambda inside a wrapped function, and so does not go by that function's own site. */
     private MethodHandle unwrapping() throws ReflectiveOperationException {
         MethodHandle unwrap = MethodHandles.lookup()
-                .findVirtual(MethodCopies.Host.class, "unwrap", methodType(Object.class, Object.class));
+                .findVirtual(MethodCopies.Client.class, "unwrap", methodType(Object.class, Object.class));
         return MethodHandles.filterArguments(site.dynamicInvoker(), 0, unwrap.bindTo(copies.host));
     }
 
     /** The lambda's adapter takes its captures in place of itself. */
-    private @Nullable MethodHandle copyForLambda(Class<?> type, Lambdas.Shape lambda) {
+    private @Nullable MethodHandle copyForLambda(Class<?> type, Lambdas.LambdaShape lambda) {
         ClassFile.Member inherited = lambda.inheritedMethod(call, resolved);
         if (inherited != null) return CopyLinker.copyOf(copies, mode, inherited);
         MethodBody adapter = lambda.adapter(call.descriptor);

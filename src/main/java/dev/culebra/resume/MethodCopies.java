@@ -49,7 +49,7 @@ public final class MethodCopies {
     }
 
     /** The site that the copies work for. */
-    public interface Host {
+    public interface Client {
         /** Whether a call of inexact Math could still get native code's bits. */
         boolean mayChoosePortableMath();
 
@@ -89,7 +89,7 @@ public final class MethodCopies {
         }
     };
 
-    final Host host;
+    final Client host;
     final MemberAccess access;
 
     private final Class<?> owner;
@@ -97,7 +97,7 @@ public final class MethodCopies {
     private final Map<MethodBody, OfMethod> residents = new ConcurrentHashMap<>();
 
     /** The owner is the class that the site lives as long as. */
-    public MethodCopies(Host host, Class<?> owner, MemberAccess access, BranchHistory history) {
+    public MethodCopies(Client host, Class<?> owner, MemberAccess access, BranchHistory history) {
         this.host = host;
         this.owner = owner;
         this.access = access;

@@ -2,7 +2,7 @@ package dev.culebra.staging;
 
 import dev.culebra.classgen.HiddenClass;
 import dev.culebra.classgen.MethodWriter;
-import dev.culebra.classgen.MethodWriter.Local;
+import dev.culebra.classgen.MethodWriter.Variable;
 import dev.culebra.staging.StagedSet.Attribute;
 import dev.culebra.staging.StagedSet.Variants;
 import java.lang.invoke.MethodHandle;
@@ -33,11 +33,11 @@ final class FieldCopierWriter {
     private static final MethodType WRITE = MethodType.methodType(void.class, Object[][].class, Object[].class, Object[].class, int.class, int.class);
 
     private final MethodWriter code;
-    private final Local position;
-    private final Local end;
+    private final Variable position;
+    private final Variable end;
 
     /** These variables hold the arrays of the sets and columns. */
-    private final Map<Object, Local> arrays = new HashMap<>();
+    private final Map<Object, Variable> arrays = new HashMap<>();
 
     private final Label misfit = new Label();
     private final Label top = new Label();
@@ -89,7 +89,7 @@ final class FieldCopierWriter {
     }
 
     /** Puts an element of one of the method's parameters into a variable. */
-    private Local take(int parameter, int index, Class<?> type) {
+    private Variable take(int parameter, int index, Class<?> type) {
         code.load(code.parameters.get(parameter));
         code.push(index);
         code.loadElement(Object.class);
@@ -98,7 +98,7 @@ final class FieldCopierWriter {
     }
 
     /** Gives the variable that holds the set's reference at the current position. */
-    private Local startLoop(StagedSet set) {
+    private Variable startLoop(StagedSet set) {
         code.place(top);
         code.load(position);
         code.load(end);
@@ -119,7 +119,7 @@ final class FieldCopierWriter {
         code.load(position);
     }
 
-    private void read(StagedSet set, Local object) {
+    private void read(StagedSet set, Variable object) {
         Variants variants = set.variants;
         Label isNull = new Label();
         Label next = new Label();
@@ -150,7 +150,7 @@ final class FieldCopierWriter {
         code.place(next);
     }
 
-    private void readOrdinal(StagedSet set, Class<?> enumType, Local object) {
+    private void readOrdinal(StagedSet set, Class<?> enumType, Variable object) {
         code.push(Class.class, enumType);
         code.load(object);
         code.callVirtual(Class.class, "isInstance", boolean.class, Object.class);
@@ -163,7 +163,7 @@ final class FieldCopierWriter {
         code.storeElement(int.class);
     }
 
-    private void jumpUnlessClass(Local object, Class<?> type, Label other) {
+    private void jumpUnlessClass(Variable object, Class<?> type, Label other) {
         code.load(object);
         code.callVirtual(Object.class, "getClass", Class.class);
         code.push(Class.class, type);
@@ -177,7 +177,7 @@ final class FieldCopierWriter {
         code.storeElement(int.class);
     }
 
-    private void read(Attribute attribute, Local object) {
+    private void read(Attribute attribute, Variable object) {
         if (attribute.column != null) pushPlace(attribute.column);
         code.push(MethodHandle.class, attribute.getter);
         code.load(object);
@@ -199,7 +199,7 @@ final class FieldCopierWriter {
             arrays.put(column, take(1, column.number, column.storage()));
             arrays.put(attribute, take(2, column.number, column.storage()));
         }
-        Local object = startLoop(set);
+        Variable object = startLoop(set);
         for (Attribute attribute : set.attributes) {
             if (attribute.column != null && attribute.setter != null) write(attribute, attribute.column, attribute.setter, object);
         }
@@ -209,11 +209,11 @@ final class FieldCopierWriter {
     }
 
     /** Native code stores only where the object has the field, so a value that has changed needs no test of the class. */
-    private void write(Attribute attribute, Column column, MethodHandle setter, Local object) {
+    private void write(Attribute attribute, Column column, MethodHandle setter, Variable object) {
         Label unchanged = new Label();
         pushPlace(column);
         code.loadElement(column.type);
-        Local value = code.store(column.type);
+        Variable value = code.store(column.type);
         code.load(value);
         code.toBits(column.type);
         pushPlace(attribute);

@@ -12,7 +12,7 @@ import dev.culebra.binding.Assumption;
 import dev.culebra.binding.Translation;
 import dev.culebra.classfile.Edition;
 import dev.culebra.classgen.MethodWriter;
-import dev.culebra.classgen.MethodWriter.Local;
+import dev.culebra.classgen.MethodWriter.Variable;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +75,7 @@ sealed interface BindStep {
         @Override
         public void emit(BinderWriter binder, MethodWriter code) {
             if (path.source == AccessPath.Source.STEP) {
-                List<Local> operands = new ArrayList<>();
+                List<Variable> operands = new ArrayList<>();
                 for (AccessPath operand : path.operands) operands.add(binder.variableOf(operand.id));
                 binder.invoke(path.reader(), operands);
             } else if (path.type.isPrimitive()) {

@@ -9,7 +9,7 @@ import static org.objectweb.asm.Opcodes.POP;
 
 import dev.culebra.classgen.HiddenClass;
 import dev.culebra.classgen.MethodWriter;
-import dev.culebra.classgen.MethodWriter.Local;
+import dev.culebra.classgen.MethodWriter.Variable;
 import dev.culebra.engine.code.Leaf;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.ir.Frame;
@@ -77,9 +77,9 @@ public final class BinderWriter {
     private final HiddenClass home = new HiddenClass(MethodHandles.lookup(), "Binder", Object.class);
     private final MethodWriter code;
     private final GuardedCalls calls;
-    private final @Nullable Local[] values;
-    private final List<Local> passed = new ArrayList<>();
-    private @Nullable Local frame;
+    private final @Nullable Variable[] values;
+    private final List<Variable> passed = new ArrayList<>();
+    private @Nullable Variable frame;
 
     private BinderWriter(CallPlan plan, Owner owner, MethodType rootType) {
         this.plan = plan;
@@ -88,7 +88,7 @@ public final class BinderWriter {
         this.type = rootType.insertParameterTypes(0, MethodHandle.class);
         this.code = new MethodWriter(home, ACC_STATIC, "call", type);
         this.calls = new GuardedCalls(home, code);
-        this.values = new Local[plan.valueCount];
+        this.values = new Variable[plan.valueCount];
     }
 
     /**
@@ -124,7 +124,7 @@ public final class BinderWriter {
 
     /** Returns what the handle on the stack makes of the arguments. */
     private void passOn() {
-        for (Local argument : arguments()) code.load(argument);
+        for (Variable argument : arguments()) code.load(argument);
         code.invokeExact(rootType);
         code.returns(rootType.returnType());
     }
@@ -154,7 +154,7 @@ public final class BinderWriter {
     }
 
     private void callFramed(NativeCode target) {
-        Local stack = borrowStack(target);
+        Variable stack = borrowStack(target);
         for (FrameStep step : plan.filling) step.emit(this, code);
 
         Label start = new Label();
@@ -166,7 +166,7 @@ public final class BinderWriter {
         code.handle(start, called, closed, IllegalStateException.class);
         code.handle(start, written, thrown, Throwable.class);
         code.place(start);
-        Local status = downcall(target);
+        Variable status = downcall(target);
         code.place(called);
         code.load(status);
         code.push(Frame.RETURNED);
@@ -205,10 +205,10 @@ public final class BinderWriter {
         code.callVirtual(StagingArea.class, method, void.class);
     }
 
-    private Local borrowStack(NativeCode target) {
+    private Variable borrowStack(NativeCode target) {
         code.push(target.bytesPerRecursion);
         code.callStatic(Stack.class, "borrow", Stack.class, int.class);
-        Local stack = code.store(Stack.class);
+        Variable stack = code.store(Stack.class);
         code.load(stack);
         code.jump(IFNULL, miss);
         code.load(stack);
@@ -221,20 +221,20 @@ public final class BinderWriter {
         return stack;
     }
 
-    private Local downcall(NativeCode target) {
+    private Variable downcall(NativeCode target) {
         MethodHandle downcall = Downcalls.framed(passed.size());
         code.push(MethodHandle.class, downcall);
         code.push(MemorySegment.class, target.start);
         code.load(Objects.requireNonNull(frame));
-        for (Local segment : passed) code.load(segment);
+        for (Variable segment : passed) code.load(segment);
         code.invokeExact(downcall.type());
         code.fromBits(int.class);
         return code.store(int.class);
     }
 
-    private void handOver(Local stack, Local status) {
-        List<Local> all = new ArrayList<>();
-        for (Local value : values) all.add(Objects.requireNonNull(value));
+    private void handOver(Variable stack, Variable status) {
+        List<Variable> all = new ArrayList<>();
+        for (Variable value : values) all.add(Objects.requireNonNull(value));
         code.push(Owner.class, owner);
         code.push(CallPlan.class, plan);
         code.load(stack);
@@ -248,7 +248,7 @@ public final class BinderWriter {
         code.returns(rootType.returnType());
     }
 
-    private void giveBack(Local stack) {
+    private void giveBack(Variable stack) {
         code.load(stack);
         code.callVirtual(Stack.class, "giveBack", void.class);
     }
@@ -264,7 +264,7 @@ public final class BinderWriter {
         code.returns(rootType.returnType());
     }
 
-    private List<Local> arguments() {
+    private List<Variable> arguments() {
         return code.parameters.subList(1, code.parameters.size());
     }
 
@@ -274,11 +274,11 @@ public final class BinderWriter {
         return code.size() > MAX_BYTES;
     }
 
-    Local argument(int position) {
+    Variable argument(int position) {
         return arguments().get(position);
     }
 
-    void define(int value, Local variable) {
+    void define(int value, Variable variable) {
         values[value] = variable;
     }
 
@@ -303,16 +303,16 @@ public final class BinderWriter {
         code.box(variableOf(value).type());
     }
 
-    Local variableOf(int value) {
+    Variable variableOf(int value) {
         return Objects.requireNonNull(values[value]);
     }
 
-    void invoke(MethodHandle handle, List<Local> operands) {
+    void invoke(MethodHandle handle, List<Variable> operands) {
         calls.invoke(handle, operands);
     }
 
     /** Adds a segment to the downcall's arguments, as the next slot's memory. */
-    void pass(Local segment) {
+    void pass(Variable segment) {
         passed.add(segment);
     }
 

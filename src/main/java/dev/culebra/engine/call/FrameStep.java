@@ -4,7 +4,7 @@ import static org.objectweb.asm.Opcodes.ARRAYLENGTH;
 
 import dev.culebra.binding.Translation;
 import dev.culebra.classgen.MethodWriter;
-import dev.culebra.classgen.MethodWriter.Local;
+import dev.culebra.classgen.MethodWriter.Variable;
 import dev.culebra.engine.code.Run;
 import dev.culebra.engine.code.SlotContents;
 import dev.culebra.ir.Frame;
@@ -76,7 +76,7 @@ sealed interface FrameStep {
             if (type.isArray() && type != Object[].class) {
                 code.callStatic(MemorySegment.class, "ofArray", MemorySegment.class, type);
             }
-            Local segment = code.store(MemorySegment.class);
+            Variable segment = code.store(MemorySegment.class);
             code.load(segment);
             code.callVirtual(MemorySegment.class, "byteSize", long.class);
             binder.storeWord(Frame.size(slot));

@@ -6,7 +6,7 @@ import static org.objectweb.asm.Opcodes.NOP;
 
 import dev.culebra.classgen.HiddenClass;
 import dev.culebra.classgen.MethodWriter;
-import dev.culebra.classgen.MethodWriter.Local;
+import dev.culebra.classgen.MethodWriter.Variable;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.util.HashSet;
@@ -34,7 +34,7 @@ final class GuardedCalls {
         this.code = code;
     }
 
-    void invoke(MethodHandle handle, List<Local> operands) {
+    void invoke(MethodHandle handle, List<Variable> operands) {
         if (++count <= MAX_INLINE) {
             invokeIn(code, handle, operands);
             return;
@@ -43,13 +43,13 @@ final class GuardedCalls {
         MethodWriter own = outline(name, handle.type());
         invokeIn(own, handle, own.parameters);
         end(own, handle.type());
-        for (Local operand : operands) code.load(operand);
+        for (Variable operand : operands) code.load(operand);
         code.callOwn(name, handle.type());
     }
 
-    private static void invokeIn(MethodWriter method, MethodHandle handle, List<Local> operands) {
+    private static void invokeIn(MethodWriter method, MethodHandle handle, List<Variable> operands) {
         method.push(MethodHandle.class, handle);
-        for (Local operand : operands) method.load(operand);
+        for (Variable operand : operands) method.load(operand);
         method.invokeExact(handle.type());
     }
 
@@ -61,7 +61,7 @@ final class GuardedCalls {
         }
         if (outlined.add(name)) {
             MethodWriter own = outline(name, type);
-            for (Local parameter : own.parameters) own.load(parameter);
+            for (Variable parameter : own.parameters) own.load(parameter);
             own.call(INVOKESTATIC, owner, name, type);
             end(own, type);
         }

@@ -6,7 +6,7 @@ import static org.objectweb.asm.Opcodes.LCMP;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.Translation;
 import dev.culebra.classgen.MethodWriter;
-import dev.culebra.classgen.MethodWriter.Local;
+import dev.culebra.classgen.MethodWriter.Variable;
 import dev.culebra.ir.Frame;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ record WriteBack(int output, Translation.WrittenField field) {
         Class<?> type = field.initial().type;
         binder.loadWord(Frame.output(output));
         code.fromBits(type);
-        Local value = code.store(type);
+        Variable value = code.store(type);
         Label unchanged = new Label();
         code.load(value);
         code.toBits(type);

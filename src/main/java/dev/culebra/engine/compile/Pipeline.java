@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pipeline {
     /** A row of the table. */
-    private interface Step {
+    private interface PipelineStep {
         Program run(Program program, Pipeline pipeline);
     }
 
-    private record Optimize(Pass pass) implements Step {
+    private record Optimize(Pass pass) implements PipelineStep {
         @Override
         public Program run(Program program, Pipeline pipeline) {
             return pass.run(program);
@@ -35,7 +35,7 @@ final class Pipeline {
         }
     }
 
-    private static final class Vectorize implements Step {
+    private static final class Vectorize implements PipelineStep {
         @Override
         public Program run(Program program, Pipeline pipeline) {
             List<Function> bodies = new ArrayList<>(program.functions);
@@ -55,15 +55,15 @@ final class Pipeline {
         }
     }
 
-    private static final List<Step> TUNED_STEPS = tunedSteps();
+    private static final List<PipelineStep> TUNED_STEPS = tunedSteps();
 
-    private static final List<Step> DRAFT_STEPS = List.of(
+    private static final List<PipelineStep> DRAFT_STEPS = List.of(
             new Optimize(Pass.INLINE_MATH), // A call would run lane by lane.
             new Vectorize(),
             new Optimize(Pass.CLEAN)); // The caller keeps a draft's loop short, so it needs no safepoints.
 
-    private static List<Step> tunedSteps() {
-        List<Step> steps = new ArrayList<>();
+    private static List<PipelineStep> tunedSteps() {
+        List<PipelineStep> steps = new ArrayList<>();
         for (Pass pass : Pass.BEFORE_VECTORIZING) steps.add(new Optimize(pass));
         steps.add(new Vectorize());
         for (Pass pass : Pass.AFTER_VECTORIZING) steps.add(new Optimize(pass));
@@ -79,7 +79,7 @@ final class Pipeline {
     final Program result;
 
     private final Tier tier;
-    private final List<Step> steps;
+    private final List<PipelineStep> steps;
     private final long[] nanos;
 
     Pipeline(String name, Program source, InstructionSet isa, Tier tier) {
@@ -98,7 +98,7 @@ final class Pipeline {
         Program beforeVectorizing = source;
         assert verify(program, "the front end");
         for (int k = 0; k < nanos.length; k++) {
-            Step step = steps.get(k);
+            PipelineStep step = steps.get(k);
             Program before = program;
             if (step instanceof Vectorize) beforeVectorizing = before;
             long start = System.nanoTime();

@@ -79,7 +79,7 @@ final class RangeRoot extends Root implements LoopRoot {
     }
 
     @Override
-    protected void loadWork(MethodWriter code, List<MethodWriter.Local> arguments) {
+    protected void loadWork(MethodWriter code, List<MethodWriter.Variable> arguments) {
         for (int bound : new int[] {TO, FROM}) {
             code.load(arguments.get(bound));
             code.toBits(int.class);

@@ -137,7 +137,7 @@ final class HotChain {
         return adapter.defineAndFind("call", site.root.type);
     }
 
-    private void returnBoxedCall(MethodWriter code, String method, List<MethodWriter.Local> arguments) {
+    private void returnBoxedCall(MethodWriter code, String method, List<MethodWriter.Variable> arguments) {
         code.push(Site.class, site);
         code.boxedArray(arguments);
         code.callVirtual(Site.class, method, Object.class, Object[].class);
@@ -159,7 +159,7 @@ final class HotChain {
         MethodType type = site.root.type.insertParameterTypes(0, MethodHandle.class);
         HiddenClass home = new HiddenClass(MethodHandles.lookup(), "Gate", Object.class);
         MethodWriter code = new MethodWriter(home, Opcodes.ACC_STATIC, "call", type);
-        List<MethodWriter.Local> arguments = code.parameters.subList(1, type.parameterCount());
+        List<MethodWriter.Variable> arguments = code.parameters.subList(1, type.parameterCount());
         Label look = new Label();
         code.callStatic(Observation.class, "isOn", boolean.class);
         code.jump(Opcodes.IFNE, look);
@@ -171,7 +171,7 @@ final class HotChain {
         }
         code.load(code.parameters.get(0));
         code.push(0L);
-        for (MethodWriter.Local argument : arguments) code.load(argument);
+        for (MethodWriter.Variable argument : arguments) code.load(argument);
         code.invokeExact(site.root.type.insertParameterTypes(0, long.class));
         code.returns(type.returnType());
         code.place(look);

@@ -49,7 +49,7 @@ public abstract class HotEntry {
 
         MethodWriter code = new MethodWriter(subclass, Opcodes.ACC_PUBLIC, "call", target.type());
         code.pushTarget(target);
-        for (MethodWriter.Local parameter : code.parameters) code.load(parameter);
+        for (MethodWriter.Variable parameter : code.parameters) code.load(parameter);
         code.invokeExact(target.type());
         code.returns(target.type().returnType());
         code.end();

@@ -8,7 +8,7 @@ import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.policy.Route;
-import dev.culebra.engine.policy.TuningPolicy;
+import dev.culebra.engine.policy.HistoryPolicy;
 import dev.culebra.engine.policy.Waitlist.Candidate;
 import dev.culebra.resume.MethodCopies.Mode;
 import dev.culebra.staging.StagingMeter;
@@ -173,7 +173,7 @@ public final class Invocation {
         Object result = MORE;
         java.gatheringSince = site.options.tuning().now();
         try {
-            for (long part = 1; result == MORE && !TuningPolicy.isEnough(java.history.total()); part *= 2) {
+            for (long part = 1; result == MORE && !HistoryPolicy.isEnough(java.history.total()); part *= 2) {
                 result = runPart(part, mode, null);
             }
             return result;

@@ -9,7 +9,7 @@ import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.compile.WrappedLambdas;
 import dev.culebra.engine.policy.ExitMeter;
 import dev.culebra.engine.policy.MathMode;
-import dev.culebra.engine.policy.TuningPolicy;
+import dev.culebra.engine.policy.HistoryPolicy;
 import dev.culebra.resume.MethodCopies;
 import dev.culebra.resume.MethodCopies.Mode;
 import dev.culebra.resume.Reentry;
@@ -32,15 +32,15 @@ import org.jspecify.annotations.Nullable;
  * code where it can, and {@link MethodCopies} where Java must go on from the middle of a method, give native code's bits
  * for inexact Math, or count branches. The sites of the loops that it re-enters share it.
  */
-public final class JavaSide implements MethodCopies.Host {
+public final class JavaSide implements MethodCopies.Client {
     /** The copies of one edition of the classes, and the root's handles in each mode. */
-    private static final class Copies {
+    private static final class CopySet {
         final Edition edition = Edition.current();
         final MethodCopies methods;
         final Map<Mode, MethodHandle> typed = new ConcurrentHashMap<>();
         final Map<Mode, MethodHandle> spread = new ConcurrentHashMap<>();
 
-        Copies(MethodCopies methods) {
+        CopySet(MethodCopies methods) {
             this.methods = methods;
         }
     }
@@ -50,7 +50,7 @@ public final class JavaSide implements MethodCopies.Host {
 
     final MathMode math = new MathMode();
     final BranchHistory history = new BranchHistory();
-    final TuningPolicy tuning;
+    final HistoryPolicy tuning;
     final ExitMeter meter;
 
     /** Whether compiles go by the history. */
@@ -61,12 +61,12 @@ public final class JavaSide implements MethodCopies.Host {
 
     private final Site site;
     private final List<WeakReference<LoopSite>> loops = new CopyOnWriteArrayList<>();
-    private volatile @Nullable Copies copies;
+    private volatile @Nullable CopySet copies;
 
     JavaSide(Site site) {
         this.site = site;
         this.meter = new ExitMeter(site.options.tuning().clock());
-        this.tuning = new TuningPolicy(site.options.tuning().hotCalls() / 5);
+        this.tuning = new HistoryPolicy(site.options.tuning().hotCalls() / 5);
     }
 
     /** Tells whether the site is compiled with a history of its branches. */
@@ -74,11 +74,11 @@ public final class JavaSide implements MethodCopies.Host {
         return usesHistory;
     }
 
-    private Copies copies() {
-        Copies known = copies;
+    private CopySet copies() {
+        CopySet known = copies;
         if (known == null || known.edition.isOutdated()) {
             MemberAccess access = new MemberAccess(site.options.lookup());
-            copies = known = new Copies(new MethodCopies(this, site.root.owner, access, history));
+            copies = known = new CopySet(new MethodCopies(this, site.root.owner, access, history));
         }
         return known;
     }
@@ -104,7 +104,7 @@ public final class JavaSide implements MethodCopies.Host {
 
     @Nullable
     Object runInCopies(Mode mode, @Nullable Object[] arguments) throws Throwable {
-        Copies own = copies();
+        CopySet own = copies();
         MethodHandle spread = own.spread.get(mode);
         if (spread == null) {
             spread = site.root.spread(typed(own, mode));
@@ -113,7 +113,7 @@ public final class JavaSide implements MethodCopies.Host {
         return spread.invokeExact(arguments);
     }
 
-    private MethodHandle typed(Copies own, Mode mode) {
+    private MethodHandle typed(CopySet own, Mode mode) {
         if (!own.typed.containsKey(mode)) own.typed.putIfAbsent(mode, site.root.copyIn(own.methods, mode));
         return Objects.requireNonNull(own.typed.get(mode));
     }
@@ -121,7 +121,7 @@ public final class JavaSide implements MethodCopies.Host {
     /** A handle of the root's type that does what {@link #run} does. It calls {@code outdated} after a redefinition. */
     MethodHandle handle(MethodHandle outdated) {
         if (!math.isPortable()) return site.root.java();
-        Copies own = copies();
+        CopySet own = copies();
         try {
             MethodHandle test =
                     MethodHandles.lookup().bind(own.edition, "isOutdated", MethodType.methodType(boolean.class));
@@ -133,7 +133,7 @@ public final class JavaSide implements MethodCopies.Host {
 
     /** Whether a {@link #handle} that was made before now has become useless. */
     boolean isOutdated() {
-        Copies known = copies;
+        CopySet known = copies;
         return known != null && known.edition.isOutdated();
     }
 
@@ -172,7 +172,7 @@ public final class JavaSide implements MethodCopies.Host {
     @Override
     public boolean wantsHistory() {
         if (!tuning.isGathering()) return false;
-        if (!TuningPolicy.isEnough(history.total())) return true;
+        if (!HistoryPolicy.isEnough(history.total())) return true;
         // The loops of a large kernel are slow to compile, and the next call will not need them.
         if (tuning.isDemanded() && site.options.tuning().now() - gatheringSince < PATIENCE_NANOS) return true;
         // The loop that is about to be entered should be compiled with it.

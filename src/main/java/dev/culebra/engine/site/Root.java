@@ -62,7 +62,7 @@ public abstract class Root {
     }
 
     /** Writes code that pushes what {@link #work} gives. */
-    protected void loadWork(MethodWriter code, List<MethodWriter.Local> arguments) {
+    protected void loadWork(MethodWriter code, List<MethodWriter.Variable> arguments) {
         code.push(1L);
     }
 

@@ -3,7 +3,7 @@ package dev.culebra.engine.site;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TieringPolicy;
-import dev.culebra.engine.policy.TuningPolicy;
+import dev.culebra.engine.policy.HistoryPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,7 +90,7 @@ final class RouteTimer {
         if (route == Route.NATIVE && policy.champion() == Route.NATIVE) {
             boolean wasGathering = site.java.tuning.isGathering();
             long represented = (long) (nanos * policy.callsPerSample(work));
-            if (site.java.tuning.record(work, nanos, represented) == TuningPolicy.Action.DROP_HISTORY) {
+            if (site.java.tuning.record(work, nanos, represented) == HistoryPolicy.Action.DROP_HISTORY) {
                 site.useHistory(false);
             }
             if (!wasGathering && site.java.tuning.isGathering()) site.java.history.clear();

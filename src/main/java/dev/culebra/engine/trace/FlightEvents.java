@@ -66,7 +66,7 @@ final class FlightEvents {
 
     @Name("dev.culebra.Exit")
     @Label("Exit to Java")
-    private static final class Exit extends Explained {}
+    private static final class ExitEvent extends Explained {}
 
     @Name("dev.culebra.Fallback")
     @Label("Fallback to Java")
@@ -81,7 +81,7 @@ final class FlightEvents {
     }
 
     static void exited(String kernel, String reason) {
-        new Exit().commit(kernel, reason);
+        new ExitEvent().commit(kernel, reason);
     }
 
     static void fellBack(String kernel, String reason) {

@@ -101,7 +101,7 @@ final class WrapperClass implements WrappedLambdas.Wrapper, UnaryOperator<Object
         code.pushTarget(site.selector.link());
         code.loadThis();
         code.field(GETFIELD, "lambda");
-        for (MethodWriter.Local parameter : code.parameters) code.load(parameter);
+        for (MethodWriter.Variable parameter : code.parameters) code.load(parameter);
         code.invokeExact(site.root.type);
         if (!type.returnType().isPrimitive()) code.cast(type.returnType());
         code.returns(type.returnType());

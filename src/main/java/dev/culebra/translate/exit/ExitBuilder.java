@@ -311,7 +311,7 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         return isHandled(condition, thrown, here.frame().index, new BitSet());
     }
 
-    private void checkImplicit(Value condition, Recipe.Implicit.Kind kind, String message, Value... details) {
+    private void checkImplicit(Value condition, Recipe.Implicit.FailedCheck kind, String message, Value... details) {
         if (isHandled(condition, kind.type)) return;
         List<Value> words = new ArrayList<>(List.of(here.state().fields));
         words.addAll(List.of(details));
@@ -333,29 +333,29 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     }
 
     public void checkNonNull(Value condition) {
-        checkImplicit(condition, Recipe.Implicit.Kind.NULL, "");
+        checkImplicit(condition, Recipe.Implicit.FailedCheck.NULL, "");
     }
 
     public void checkDivisor(Value divisor) {
-        checkImplicit(here.b().op(Op.NE, divisor, 0), Recipe.Implicit.Kind.DIVISION, "");
+        checkImplicit(here.b().op(Op.NE, divisor, 0), Recipe.Implicit.FailedCheck.DIVISION, "");
     }
 
     public void checkIndex(Value index, Value length) {
         Value isInside = length.isConstant(0) ? here.b().bool(false) : here.b().op(Op.BELOW, index, length);
         boolean isNegative = index.isConstant() && index.imm < 0;
-        checkImplicit(isNegative ? here.b().bool(false) : isInside, Recipe.Implicit.Kind.INDEX, "", index, length);
+        checkImplicit(isNegative ? here.b().bool(false) : isInside, Recipe.Implicit.FailedCheck.INDEX, "", index, length);
     }
 
     public void checkLength(Value length) {
-        checkImplicit(here.b().op(Op.LE, here.b().i32(0), length), Recipe.Implicit.Kind.LENGTH, "", length);
+        checkImplicit(here.b().op(Op.LE, here.b().i32(0), length), Recipe.Implicit.FailedCheck.LENGTH, "", length);
     }
 
     public void checkAllocated(Value condition) {
-        checkImplicit(condition, Recipe.Implicit.Kind.MEMORY, "");
+        checkImplicit(condition, Recipe.Implicit.FailedCheck.MEMORY, "");
     }
 
     public void checkCast(Value condition, Class<?> actual, Class<?> wanted) {
-        checkImplicit(condition, Recipe.Implicit.Kind.CAST, CastMessage.of(actual, wanted));
+        checkImplicit(condition, Recipe.Implicit.FailedCheck.CAST, CastMessage.of(actual, wanted));
     }
 
     /** Ends the path. A redo would not do: Java has lost the initialiser's own error. */

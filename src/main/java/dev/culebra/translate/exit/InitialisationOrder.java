@@ -47,7 +47,7 @@ public final class InitialisationOrder {
     }
 
     /** Making a lambda initialises those of its interfaces that have a default method. */
-    public void requireInterfaces(Lambdas.Shape lambda) {
+    public void requireInterfaces(Lambdas.LambdaShape lambda) {
         List<Class<?>> interfaces = new ArrayList<>(lambda.interfaces);
         for (Class<?> type : lambda.interfaces) Classes.addInterfaces(type, interfaces);
         for (Class<?> type : interfaces) if (!Classes.isJdk(type) && ClassStatus.hasInstanceCode(type)) require(type);

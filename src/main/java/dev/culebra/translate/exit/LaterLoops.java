@@ -74,7 +74,7 @@ final class LaterLoops {
         return false;
     }
 
-    private boolean needsJava(MethodBody method, MethodBody.Node node) {
+    private boolean needsJava(MethodBody method, MethodBody.BasicBlock node) {
         for (int i = node.start; i < node.end; i++) {
             Bytecode instruction = method.code[i];
             if (instruction.opcode == Opcodes.MONITORENTER) return true;

@@ -191,7 +191,7 @@ final class RecipeBuilder {
             throw arrayMemory.restartWithoutViewingChars();
         }
         MethodHandle copier = MemberAccess.publicMethod(String.class, "toCharArray", char[].class);
-        objects.putIfAbsent(chars, new Recipe.Call(copier, new Recipe[] {of(chars.string, Object.class)}));
+        objects.putIfAbsent(chars, new Recipe.Factory(copier, new Recipe[] {of(chars.string, Object.class)}));
         return Objects.requireNonNull(objects.get(chars));
     }
 
@@ -302,11 +302,11 @@ final class RecipeBuilder {
         Class<?> primitive = Primitives.unboxed(type);
         if (primitive != null) return of(contents[0], primitive);
         if (object.shape instanceof Bytecode text) return new Recipe.Text(text, arguments(text, contents));
-        if (object.shape instanceof Lambdas.Shape lambda) return lambda(lambda, contents);
+        if (object.shape instanceof Lambdas.LambdaShape lambda) return lambda(lambda, contents);
         if (object.shape instanceof Bound whole) {
             MethodHandle slicer =
                     MemberAccess.publicMethod(MemorySegment.class, "asSlice", MemorySegment.class, long.class, long.class);
-            return new Recipe.Call(
+            return new Recipe.Factory(
                     slicer, new Recipe[] {atPath(whole), of(contents[0], long.class), of(contents[1], long.class)});
         }
         if (Ref.isListIterator(object)) {
@@ -324,7 +324,7 @@ final class RecipeBuilder {
         Recipe[] fields = new Recipe[contents.length];
         for (int k = 0; k < fields.length; k++) fields[k] = of(contents[k], layout.get(k).type);
         if (OPTIONALS.contains(type)) return optional(type, layout, fields);
-        if (type.isRecord()) return new Recipe.Call(constructorOf(object), fields);
+        if (type.isRecord()) return new Recipe.Factory(constructorOf(object), fields);
         MethodHandle[] setters = new MethodHandle[fields.length];
         for (int k = 0; k < setters.length; k++) setters[k] = memberAccess.setter(layout.get(k));
         return new Recipe.NewObject(MemberAccess.allocatorOf(type), setters, fields);
@@ -333,9 +333,9 @@ final class RecipeBuilder {
     /** Their fields are out of reach: {@code value}, and before it for a primitive, {@code isPresent}. */
     private static Recipe optional(Class<?> type, List<FieldInfo> layout, Recipe[] fields) {
         Recipe[] value = {fields[fields.length - 1]};
-        if (type == Optional.class) return new Recipe.Call(factory(type, "ofNullable", Object.class), value);
-        Recipe empty = new Recipe.Call(factory(type, "empty"), NONE);
-        Recipe present = new Recipe.Call(factory(type, "of", layout.getLast().type), value);
+        if (type == Optional.class) return new Recipe.Factory(factory(type, "ofNullable", Object.class), value);
+        Recipe empty = new Recipe.Factory(factory(type, "empty"), NONE);
+        Recipe present = new Recipe.Factory(factory(type, "of", layout.getLast().type), value);
         return new Recipe.OneOf(fields[0], new Recipe[] {empty, present});
     }
 
@@ -348,7 +348,7 @@ final class RecipeBuilder {
         }
     }
 
-    private Recipe lambda(Lambdas.Shape lambda, Object[] captures) {
+    private Recipe lambda(Lambdas.LambdaShape lambda, Object[] captures) {
         if (!memberAccess.isOpen(lambda.home)) throw escapes("a lambda");
         paths.hold(lambda.home);
         return new Recipe.Lambda(lambda, memberAccess, arguments(Objects.requireNonNull(lambda.site), captures));

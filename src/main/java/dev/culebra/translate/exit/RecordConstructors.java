@@ -47,7 +47,7 @@ final class RecordConstructors {
             parameters.put(field, local);
             local += field.type == long.class || field.type == double.class ? 2 : 1;
         }
-        for (MethodBody.Node node : constructor.nodes) {
+        for (MethodBody.BasicBlock node : constructor.nodes) {
             for (int i = node.start; i < node.end && node.mayReturn; i++) {
                 Bytecode instruction = constructor.code[i];
                 boolean writesLocal = instruction.isStore() || instruction.opcode == Opcodes.IINC;
@@ -62,7 +62,7 @@ final class RecordConstructors {
     }
 
     private static boolean isRepeatable(MethodBody method, int depth, Library library) {
-        for (MethodBody.Node node : method.nodes) {
+        for (MethodBody.BasicBlock node : method.nodes) {
             for (int i = node.start; i < node.end && node.mayReturn; i++) {
                 if (!isRepeatable(method.code[i], method, depth, library)) return false;
             }

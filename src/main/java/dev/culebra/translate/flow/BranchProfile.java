@@ -69,7 +69,7 @@ final class BranchProfile {
         arrivals[first] = 1;
         int size = 0;
         for (int place = first; place < arrivals.length; place++) {
-            MethodBody.Node node = method.nodes[place];
+            MethodBody.BasicBlock node = method.nodes[place];
             if (arrivals[place] == 0) continue;
             if (place > first && method.flow.loopEnds[place] >= 0 && arrivals[place] == node.predecessors - 1) return false;
             if (arrivals[place] < node.predecessors || node.isDoomed) continue;

@@ -9,7 +9,7 @@ import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.Handles;
 import dev.culebra.classfile.Initialisers;
 import dev.culebra.classfile.Lambdas;
-import dev.culebra.classfile.Lambdas.Shape;
+import dev.culebra.classfile.Lambdas.LambdaShape;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodResolver;
 import dev.culebra.classfile.RecordMethods;
@@ -17,7 +17,7 @@ import dev.culebra.ir.Block;
 import dev.culebra.ir.Value;
 import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.exit.InitialisationOrder;
-import dev.culebra.translate.flow.Intrinsics.Target;
+import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.heap.ConstantTables;
 import dev.culebra.translate.heap.EnumFields;
 import dev.culebra.translate.heap.FieldAccess;
@@ -82,11 +82,11 @@ final class CallResolver {
         this.context = context;
     }
 
-    /** Gives the call's result, {@link Intrinsics#VOID}, or the {@link Target} to walk. */
+    /** Gives the call's result, {@link Intrinsics#VOID}, or the {@link Callee} to walk. */
     Object resolve(Bytecode call, Object[] arguments) {
         return switch (call.opcode) {
             case Opcodes.INVOKESTATIC -> callStatic(call, arguments);
-            case Opcodes.INVOKEDYNAMIC -> new Target(RecordMethods.equalsOf(call, here.frame().method.owner), arguments);
+            case Opcodes.INVOKEDYNAMIC -> new Callee(RecordMethods.equalsOf(call, here.frame().method.owner), arguments);
             default -> callOnReceiver(call, arguments);
         };
     }
@@ -105,7 +105,7 @@ final class CallResolver {
             for (Class<?> type : ConstantTables.enumsListedBy(member.body())) initialisation.require(type);
             if (Initialisers.areDone(ConstantTables.enumsListedBy(member.body()))) return switchTable(call, member);
         }
-        return new Target(member.body(), arguments);
+        return new Callee(member.body(), arguments);
     }
 
     private Value callRare(Member routine, Object[] arguments) {
@@ -144,31 +144,31 @@ final class CallResolver {
         arguments[0] = receiver;
         Class<?> type = Ref.classOf(receiver);
         if (call.opcode == Opcodes.INVOKESPECIAL) {
-            return new Target(MethodResolver.special(call, here.frame().method.owner).body(), arguments);
+            return new Callee(MethodResolver.special(call, here.frame().method.owner).body(), arguments);
         }
-        Shape lambda = lambdaOf(receiver);
+        LambdaShape lambda = lambdaOf(receiver);
         if (lambda != null) return onLambda(lambda, call, arguments);
         AgentCheck.confirm(type, call);
         Object known = intrinsics.callOn(context, type, call, arguments);
         if (known != null) return known;
         Member resolved = MethodResolver.resolve(call, here.frame().method.owner);
-        return new Target(MethodResolver.select(type, resolved).body(), arguments);
+        return new Callee(MethodResolver.select(type, resolved).body(), arguments);
     }
 
     private boolean isWrapper(Bound object) {
         return object.sample != AccessPath.UNKNOWN && unwrap.apply(object.sample) != null;
     }
 
-    private @Nullable Shape lambdaOf(Ref receiver) {
-        if (receiver instanceof Virtual virtual) return virtual.shape instanceof Shape shape ? shape : null;
+    private @Nullable LambdaShape lambdaOf(Ref receiver) {
+        if (receiver instanceof Virtual virtual) return virtual.shape instanceof LambdaShape shape ? shape : null;
         if (receiver instanceof Staged staged && Classes.isLambda(staged.type)) return Lambdas.shapeOf(staged.sample);
         if (!(receiver instanceof Bound bound && Classes.isLambda(bound.type))) return null;
         return Lambdas.shapeOf(Objects.requireNonNull(bound.sample));
     }
 
-    private Target onLambda(Shape lambda, Bytecode call, Object[] arguments) {
+    private Callee onLambda(LambdaShape lambda, Bytecode call, Object[] arguments) {
         Member inherited = lambda.inheritedMethod(call, MethodResolver.resolve(call, here.frame().method.owner));
-        if (inherited != null) return new Target(inherited.body(), arguments);
+        if (inherited != null) return new Callee(inherited.body(), arguments);
         Object[] all = new Object[lambda.captures.length + arguments.length - 1];
         Ref receiver = (Ref) arguments[0];
         for (int k = 0; k < lambda.captures.length; k++) {
@@ -177,6 +177,6 @@ final class CallResolver {
                     : fieldAccess.read(receiver, Lambdas.captureOf(Ref.classOf(receiver), k));
         }
         System.arraycopy(arguments, 1, all, lambda.captures.length, arguments.length - 1);
-        return new Target(lambda.adapter(call.descriptor), all);
+        return new Callee(lambda.adapter(call.descriptor), all);
     }
 }

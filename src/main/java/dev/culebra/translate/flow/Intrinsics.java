@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The methods that are translated by name, not from their bytecode. Each method here gives the call's result,
- * {@link #VOID}, or a {@link Target} to walk in its place. It gives null if the call is to be walked as any other.
+ * {@link #VOID}, or a {@link Callee} to walk in its place. It gives null if the call is to be walked as any other.
  */
 public interface Intrinsics {
     /** Stands for the result of a method that has none. */
@@ -14,7 +14,7 @@ public interface Intrinsics {
 
     /** A method to walk, and its arguments. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Target(MethodBody method, Object[] arguments) {}
+    record Callee(MethodBody method, Object[] arguments) {}
 
     /** Translates a call of a static method or a constructor. */
     @Nullable

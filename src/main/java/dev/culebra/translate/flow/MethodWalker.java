@@ -5,7 +5,7 @@ import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
-import dev.culebra.classfile.MethodBody.Node;
+import dev.culebra.classfile.MethodBody.BasicBlock;
 import dev.culebra.classfile.MethodResolver;
 import dev.culebra.classfile.RecordMethods;
 import dev.culebra.classfile.Refusal;
@@ -15,14 +15,14 @@ import dev.culebra.range.RangeLoops;
 import dev.culebra.range.RangeOperation;
 import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.exit.MathReach;
-import dev.culebra.translate.flow.Intrinsics.Target;
+import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.heap.ConstantHints;
 import dev.culebra.translate.state.AbstractState.Edge;
 import dev.culebra.translate.state.BlockWorklist;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.InlinedCall;
-import dev.culebra.translate.state.InlinedCall.Role;
+import dev.culebra.translate.state.InlinedCall.Resumability;
 import dev.culebra.translate.state.Limits;
 import dev.culebra.translate.state.LocalsAndStack;
 import dev.culebra.translate.state.PathEnded;
@@ -102,7 +102,7 @@ final class MethodWalker implements Recursion.BodyWalker {
 
     /** Walks the method that only calls the kernel's root. */
     List<Edge> walkRoot(MethodBody caller, Object[] arguments) {
-        return walk(caller, arguments, Role.PLUMBING, LocalsAndStack.entering(caller, arguments), -1);
+        return walk(caller, arguments, Resumability.PLUMBING, LocalsAndStack.entering(caller, arguments), -1);
     }
 
     /** Walks one loop from its header, given the values of the live locals. It ends only by exits. */
@@ -114,10 +114,10 @@ final class MethodWalker implements Recursion.BodyWalker {
         Object[] unknown = new Object[method.parameters.length()];
         Arrays.fill(unknown, Ref.NULL);
         paths.hold(method.owner);
-        walk(method, unknown, Role.RESUMABLE, operands, method.placeOf(header.index()));
+        walk(method, unknown, Resumability.RESUMABLE, operands, method.placeOf(header.index()));
     }
 
-    private List<Edge> walk(MethodBody method, Object[] arguments, Role role, LocalsAndStack operands, int entryPlace) {
+    private List<Edge> walk(MethodBody method, Object[] arguments, Resumability role, LocalsAndStack operands, int entryPlace) {
         InlinedCall frame = here.enterCall(method, arguments, virtuals.nextId(), role);
         frame.entryPlace = entryPlace;
         if (!method.isHidden()) walked.add(method);
@@ -133,19 +133,19 @@ final class MethodWalker implements Recursion.BodyWalker {
     }
 
     /** The partial sums of a {@code sumDouble} inside the kernel are in no array that Java could be given. */
-    private Role roleOf(MethodBody method) {
-        if (findings.holds(Findings.UNCOPYABLE, method)) return Role.OPAQUE;
-        if (method.owner != RangeLoops.class) return memberAccess.mayCopy(method) ? Role.RESUMABLE : Role.OPAQUE;
+    private Resumability roleOf(MethodBody method) {
+        if (findings.holds(Findings.UNCOPYABLE, method)) return Resumability.OPAQUE;
+        if (method.owner != RangeLoops.class) return memberAccess.mayCopy(method) ? Resumability.RESUMABLE : Resumability.OPAQUE;
         InlinedCall caller = here.frame();
-        if (caller.isPlumbing && caller.method.owner == RangeLoops.class) return Role.PLUMBING;
+        if (caller.isPlumbing && caller.method.owner == RangeLoops.class) return Resumability.PLUMBING;
         RangeOperation operation = RangeOperation.named(method.name);
-        return operation != null && operation.block() == 1 ? Role.RESUMABLE : Role.OPAQUE;
+        return operation != null && operation.block() == 1 ? Resumability.RESUMABLE : Resumability.OPAQUE;
     }
 
     /** Walks a call. Gives null if the current point is now after it, or else the edges that are. */
     private @Nullable List<Edge> invoke(Bytecode call) {
         Object outcome = calls.resolve(call, here.state().operands.pop(call.parameters.length()));
-        if (outcome instanceof Target target) {
+        if (outcome instanceof Callee target) {
             MethodBody method = target.method();
             if (Modifier.isSynchronized(method.access)) {
                 throw new Refusal("a call of the synchronized method " + method.title(), "Take the lock around the whole call.");
@@ -198,7 +198,7 @@ final class MethodWalker implements Recursion.BodyWalker {
 
         @Override
         protected void enter(int place, List<Edge> edges) {
-            Node node = method.nodes[place];
+            BasicBlock node = method.nodes[place];
             boolean isLoop = flow.loopEnds[place] >= 0;
             boolean leavesCopies = edges.size() > 1 && !isLoop && isPrivateExit(place);
             for (List<Edge> group : leavesCopies ? apart(edges) : hints.groupsOf(edges, node.live)) {
@@ -214,7 +214,7 @@ final class MethodWalker implements Recursion.BodyWalker {
 
         /** Only copies of a loop's body lead here, and the block ends the method, so it is as well copied with them. */
         private boolean isPrivateExit(int place) {
-            Node node = method.nodes[place];
+            BasicBlock node = method.nodes[place];
             if (node.predecessors > 1 || node.successors.length > 0) return false;
             for (int i = node.start; i < node.end; i++) if (method.code[i].isCall()) return false;
             return true;
@@ -232,7 +232,7 @@ final class MethodWalker implements Recursion.BodyWalker {
             walkFrom(method.nodes[place], method.nodes[place].start);
         }
 
-        private void walkFrom(Node node, int first) {
+        private void walkFrom(BasicBlock node, int first) {
             for (int i = first; i < node.end; i++) {
                 List<Edge> outcomes = attempt(node, i);
                 if (outcomes == null) continue;
@@ -255,7 +255,7 @@ final class MethodWalker implements Recursion.BodyWalker {
         }
 
         /** Walks one instruction. Gives null if the current point is now after it, or else the edges that are. */
-        private @Nullable List<Edge> attempt(Node node, int i) {
+        private @Nullable List<Edge> attempt(BasicBlock node, int i) {
             frame.index = i;
             here.b().at(frame.position());
             int top = here.state().operands.top;
@@ -278,7 +278,7 @@ final class MethodWalker implements Recursion.BodyWalker {
             }
         }
 
-        private @Nullable List<Edge> execute(Node node, Bytecode instruction) {
+        private @Nullable List<Edge> execute(BasicBlock node, Bytecode instruction) {
             if (instruction.endsBlock()) {
                 endBlock(node, instruction);
                 return List.of();
@@ -299,7 +299,7 @@ final class MethodWalker implements Recursion.BodyWalker {
         }
 
         /** Walks an instruction once for each option of one of its operands. */
-        private List<Edge> split(Choice choice, Node node, int i) {
+        private List<Edge> split(Choice choice, BasicBlock node, int i) {
             List<Edge> outcomes = new ArrayList<>();
             Edge[] arms = branches.fork(choice);
             for (int k = 0; k < arms.length; k++) {
@@ -316,7 +316,7 @@ final class MethodWalker implements Recursion.BodyWalker {
             return outcomes;
         }
 
-        private void endBlock(Node node, Bytecode last) {
+        private void endBlock(BasicBlock node, Bytecode last) {
             LocalsAndStack operands = here.state().operands;
             int opcode = last.opcode;
             if (opcode == Opcodes.GOTO) {

@@ -100,7 +100,7 @@ public final class ObjectOps {
         if (ref instanceof Choice choice && areAllInstances(choice, type)) return;
         Ref known = outside.decided(ref);
         if (known == Ref.NULL || isInstance(known, type)) return;
-        if (known instanceof Virtual object && object.shape instanceof Lambdas.Shape) {
+        if (known instanceof Virtual object && object.shape instanceof Lambdas.LambdaShape) {
             // The message names the lambda's class, which only Java has.
             throw new Refusal("a cast of a lambda that fails", "Test with instanceof first.");
         }
@@ -118,7 +118,7 @@ public final class ObjectOps {
     /** Tells whether a reference that is decided and not null is an instance of a type. */
     static boolean isInstance(Ref ref, Class<?> type) {
         if (Ref.isListIterator(ref) && !type.isAssignableFrom(Iterator.class)) throw classOfCursor();
-        if (ref instanceof Virtual virtual && virtual.shape instanceof Lambdas.Shape lambda) {
+        if (ref instanceof Virtual virtual && virtual.shape instanceof Lambdas.LambdaShape lambda) {
             for (Class<?> implemented : lambda.interfaces) if (type.isAssignableFrom(implemented)) return true;
         }
         return type.isAssignableFrom(Ref.classOf(ref));
@@ -202,7 +202,7 @@ public final class ObjectOps {
     }
 
     private void requireIdentity(Virtual object) {
-        if (object.shape instanceof Lambdas.Shape || Primitives.unboxed(object.type) != null) {
+        if (object.shape instanceof Lambdas.LambdaShape || Primitives.unboxed(object.type) != null) {
             throw new Refusal("== on a box or a lambda, which the JVM may or may not share", "Compare the values.");
         }
         if (object.identity != Virtual.Identity.EXACT) throw virtuals.restartKeepingIdentity(object.type);

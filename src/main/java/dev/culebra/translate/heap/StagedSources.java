@@ -43,7 +43,7 @@ public final class StagedSources {
     record Part(Bound container, AccessPath start, AccessPath end) {}
 
     /** Containers of one class whose elements are staged end to end. There are several if a variable chooses among them. */
-    record Source(SourceFacts facts, Contents contents, List<Part> parts, @Nullable Strip strip) {}
+    record Container(SourceFacts facts, Contents contents, List<Part> parts, @Nullable Strip strip) {}
 
     private static final int MIN_UNUSED = 1 << 14;
     private static final int UNUSED_RATIO = 32;
@@ -53,7 +53,7 @@ public final class StagedSources {
     /** A nested array is one of several that some variable may hold. */
     private static final Fact<Bound> POOLED = new Fact<>();
 
-    private final List<Source> sources = new ArrayList<>();
+    private final List<Container> sources = new ArrayList<>();
 
     private final CurrentPoint here;
     private final Findings findings;
@@ -71,7 +71,7 @@ public final class StagedSources {
         this.strips = strips;
     }
 
-    List<Source> all() {
+    List<Container> all() {
         return sources;
     }
 
@@ -119,12 +119,12 @@ public final class StagedSources {
     }
 
     /** Gives the source of a container, which covers this index unless the walk is stale. */
-    private Source sourceOf(Bound container, Value index) {
+    private Container sourceOf(Bound container, Value index) {
         SourceFacts facts = factsOf(container);
         boolean isPooled = poolMemberFor(container) != null;
         Strip strip = isPooled || isShort(container) ? null : strips.enter(index, sizeOf(container), facts);
         facts.isWhole |= strip == null;
-        for (Source source : sources) {
+        for (Container source : sources) {
             if (source.facts != facts) continue;
             if (source.strip != null && !source.strip.isSameAs(strip)) {
                 facts.isWhole = true;
@@ -141,12 +141,12 @@ public final class StagedSources {
             parts.add(new Part(member, start, end));
         }
         facts.isStaged = true;
-        sources.add(new Source(facts, staged.plan().addSource(container.type, parts.size()), parts, strip));
+        sources.add(new Container(facts, staged.plan().addSource(container.type, parts.size()), parts, strip));
         return sources.getLast();
     }
 
     /** Gives what is added to an index into the container to make a position. */
-    private Value baseOf(Source source, Bound container) {
+    private Value baseOf(Container source, Bound container) {
         Builder b = here.b();
         Value base = b.i32(0);
         for (Part part : source.parts) {
@@ -160,7 +160,7 @@ public final class StagedSources {
     }
 
     /** Gives the place of an element among those of a source. The container is bound, or is one of a pool. */
-    private Value placeOf(Source source, Ref container, Value index) {
+    private Value placeOf(Container source, Ref container, Value index) {
         Builder b = here.b();
         if (container instanceof Bound bound) return b.op(Op.ADD, index, baseOf(source, bound));
         Value base = b.i32(0);
@@ -171,11 +171,11 @@ public final class StagedSources {
         return b.op(Op.ADD, index, base);
     }
 
-    private Source sourceOf(Ref container, Value index) {
+    private Container sourceOf(Ref container, Value index) {
         return sourceOf(container instanceof Bound bound ? bound : poolOf(Ref.classOf(container)).iterator().next(), index);
     }
 
-    private StagedSet elementsOf(Source source) {
+    private StagedSet elementsOf(Container source) {
         if (source.contents.references == null) {
             List<Object> containers = new ArrayList<>();
             for (Part part : source.parts) containers.add(Objects.requireNonNull(part.container.sample));
@@ -189,7 +189,7 @@ public final class StagedSources {
 
     /** Gives an element that is a reference. The index has been checked. */
     Ref elementOf(Ref container, Value index) {
-        Source source = sourceOf(container, index);
+        Container source = sourceOf(container, index);
         StagedSet elements = elementsOf(source);
         Value place = placeOf(source, container, index);
         return staged.at(elements, source.contents.order == null ? place : staged.load(source.contents.order, place));
@@ -197,19 +197,19 @@ public final class StagedSources {
 
     /** Loads a character of a string or an element of a {@code boolean[]}. Native code cannot be given either in place. */
     Value load(Bound container, Value index) {
-        Source source = sourceOfPrimitives(container, index);
+        Container source = sourceOfPrimitives(container, index);
         return staged.load(Objects.requireNonNull(source.contents.primitives), placeOf(source, container, index));
     }
 
     void store(Bound flags, Value index, Value value) {
         staged.noteWrite(factsOf(flags), flags.type);
-        Source source = sourceOfPrimitives(flags, index);
+        Container source = sourceOfPrimitives(flags, index);
         staged.store(Objects.requireNonNull(source.contents.primitives), placeOf(source, flags, index), value);
     }
 
-    private Source sourceOfPrimitives(Bound container, Value index) {
+    private Container sourceOfPrimitives(Bound container, Value index) {
         if (factsOf(container).misfit != null) throw misfitOf(container, "a " + Classes.nameOf(container.type));
-        Source source = sourceOf(container, index);
+        Container source = sourceOf(container, index);
         if (source.contents.primitives == null) staged.plan().addPrimitives(source.contents, source.facts.written.contains(container.type));
         return source;
     }
@@ -226,7 +226,7 @@ public final class StagedSources {
 
     /** Has the next walk take shorter strips if these are long enough to crowd the cache, and tells whether it will. */
     boolean shrinksStrips(StagingArea filled) {
-        for (Source source : sources) if (source.strip == null) return false;
+        for (Container source : sources) if (source.strip == null) return false;
         return filled.bytes() > MAX_STRIP_BYTES && strips.shrink();
     }
 
@@ -245,7 +245,7 @@ public final class StagedSources {
 
     /** Puts one of an array's own elements into another place of it. Gives false if the value may be anything else. */
     boolean rearrange(Ref array, Value index, Ref value) {
-        Source source = sourceOf(array, index);
+        Container source = sourceOf(array, index);
         StagedSet elements = elementsOf(source);
         Ref[] options = value instanceof Choice choice ? choice.options : new Ref[] {value};
         Value position = null;

@@ -9,7 +9,7 @@ import dev.culebra.staging.StagingArea;
 import dev.culebra.staging.StagingArea.Misfit;
 import dev.culebra.staging.StagingPlan;
 import dev.culebra.translate.heap.StagedSources.Part;
-import dev.culebra.translate.heap.StagedSources.Source;
+import dev.culebra.translate.heap.StagedSources.Container;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.FrameLayout;
 import dev.culebra.translate.state.OutsideValues;
@@ -64,7 +64,7 @@ public final class StagingPaths {
     /** After a refusal, has the next walk do without staging wherever there is another way. Tells whether there is. */
     public boolean findsOtherWay() {
         boolean hasFound = false;
-        for (Source source : sources.all()) {
+        for (Container source : sources.all()) {
             if (source.facts().isAwkward || !StagedSources.hasOtherWay(source.parts().getFirst().container())) continue;
             source.facts().isAwkward = true;
             hasFound = true;
@@ -75,7 +75,7 @@ public final class StagingPaths {
     /** Adds the paths, and tries them on the sample call. Gives a restart if that must be translated another way. */
     public @Nullable Restart finish() {
         if (sources.all().isEmpty() || findings.isStale()) return null;
-        for (Source source : sources.all()) {
+        for (Container source : sources.all()) {
             Class<?> type = source.contents().type;
             if (!sources.poolOf(type).isEmpty() && sources.poolOf(type).addAll(outside.nestedArraysOf(type))) return new Restart();
         }
@@ -85,7 +85,7 @@ public final class StagingPaths {
         plan.seal();
 
         AccessPath area = paths.step(PathStep.OPEN, paths.pathOf((Bound) paths.computed(plan, false)));
-        for (Source source : sources.all()) {
+        for (Container source : sources.all()) {
             for (Part part : source.parts()) {
                 area = paths.step(PathStep.CONTAINER, area, paths.pathOf(part.container()), part.start(), part.end());
             }
@@ -107,7 +107,7 @@ public final class StagingPaths {
 
     /** Has the next walk do without the source that has this number, or without all if the number is negative. */
     private Restart restartWithout(int number, Misfit misfit) {
-        for (Source source : sources.all()) {
+        for (Container source : sources.all()) {
             if (number >= 0 && source.contents().source() != number) continue;
             if (misfit == Misfit.TOO_LARGE) sources.noteTooLarge(source.facts(), source.strip() != null);
             else source.facts().misfit = misfit;

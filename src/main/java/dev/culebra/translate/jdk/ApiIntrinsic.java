@@ -16,7 +16,7 @@ import dev.culebra.range.RangeLoops;
 import dev.culebra.range.RangeOperation;
 import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics;
-import dev.culebra.translate.flow.Intrinsics.Target;
+import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Virtual;
@@ -73,7 +73,7 @@ enum ApiIntrinsic implements Intrinsic {
         return range;
     }
 
-    private static Target loopOf(IntrinsicContext walk, Bytecode call, Object[] arguments) {
+    private static Callee loopOf(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         RangeOperation operation = RangeOperation.named(call.name);
         if (operation == null || call.result == 'L') {
             throw new Refusal("this call of Range." + call.name + " inside a kernel", "Pass it an array to fill.");
@@ -85,7 +85,7 @@ enum ApiIntrinsic implements Intrinsic {
         all.add(walk.fieldAccess().read(range, FieldInfo.named(Ref.classOf(range), "to")));
         if (operation.hasState()) all.add(walk.outside().constant(Primitives.named(call.result), operation.identity(), false));
         all.addAll(Arrays.asList(arguments).subList(1, arguments.length));
-        return new Target(ClassFile.of(RangeLoops.class).memberNamed(call.name).body(), all.toArray());
+        return new Callee(ClassFile.of(RangeLoops.class).memberNamed(call.name).body(), all.toArray());
     }
 
     /** The partial sums of the kernel's own range are in the frame, where Java can finish a block that native code left. */

@@ -5,7 +5,7 @@ import dev.culebra.classfile.ClassFile;
 import dev.culebra.classfile.ClassFile.Member;
 import dev.culebra.probe.JdkClasses;
 import dev.culebra.translate.flow.IntrinsicContext;
-import dev.culebra.translate.flow.Intrinsics.Target;
+import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Staged;
@@ -27,7 +27,7 @@ enum Substitution implements Intrinsic {
     public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         String descriptor = descriptorFor(walk, call, arguments[0]);
         Member member = descriptor == null ? null : ClassFile.of(Substitutes.class).member(call.name, descriptor);
-        return member == null ? null : new Target(member.body(), arguments);
+        return member == null ? null : new Callee(member.body(), arguments);
     }
 
     private @Nullable String descriptorFor(IntrinsicContext walk, Bytecode call, Object first) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One method on the stack of calls that are being inlined, and how far the walk has come in it. */
 public final class InlinedCall {
     /** What Java can do with the call at an exit. */
-    public enum Role {
+    public enum Resumability {
         /** It only leads to the user's code: the caller of the kernel's root, or the loop of the kernel's range. */
         PLUMBING,
         /** Java can go on from the middle of it. */
@@ -70,7 +70,7 @@ public final class InlinedCall {
     private final Position rootPosition;
     private final @Nullable CallChain callers;
 
-    InlinedCall(MethodBody method, Object[] arguments, @Nullable InlinedCall caller, AbstractState state, int firstObject, Position rootPosition, Role role, boolean isInFunction) {
+    InlinedCall(MethodBody method, Object[] arguments, @Nullable InlinedCall caller, AbstractState state, int firstObject, Position rootPosition, Resumability role, boolean isInFunction) {
         this.method = method;
         this.arguments = arguments;
         this.caller = caller;
@@ -82,11 +82,11 @@ public final class InlinedCall {
         depth = caller == null ? 0 : caller.depth + (method.isHidden() ? 0 : 1);
         context = AbstractState.site(caller == null ? 0 : caller.site(), method.hash());
         callers = caller == null ? null : caller.chain();
-        isPlumbing = role == Role.PLUMBING;
+        isPlumbing = role == Resumability.PLUMBING;
         boolean isUnderOpaque = caller != null && caller.outermostOpaque != null;
-        outermostOpaque = caller != null && isUnderOpaque ? caller.outermostOpaque : role == Role.OPAQUE ? this : null;
+        outermostOpaque = caller != null && isUnderOpaque ? caller.outermostOpaque : role == Resumability.OPAQUE ? this : null;
         boolean isFromProgram = caller != null && !Classes.isJdk(caller.method.owner) && (!Classes.isOurs(caller.method.owner) || caller.method.owner == RangeLoops.class);
-        stateBefore = role == Role.OPAQUE && isFromProgram ? state.copy() : null;
+        stateBefore = role == Resumability.OPAQUE && isFromProgram ? state.copy() : null;
         opaqueDepth = (caller != null ? caller.opaqueDepth : isInFunction ? 1 : 0) + (stateBefore == null ? 0 : 1);
         firstObjectOfOpaque = caller == null || stateBefore != null ? firstObject : caller.firstObjectOfOpaque;
     }

@@ -58,7 +58,7 @@ public sealed interface Ref {
 
         public final Class<?> type;
         /**
-         * Only objects of one shape can be merged. It is the type, or a lambda's {@link Lambdas.Shape}, a string's
+         * Only objects of one shape can be merged. It is the type, or a lambda's {@link Lambdas.LambdaShape}, a string's
          * concatenation, or the segment of a slice.
          */
         public final Object shape;

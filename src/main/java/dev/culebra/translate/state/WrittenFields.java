@@ -23,20 +23,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WrittenFields {
     /** An object through which a written field is used; null for a static field. */
-    private static final class Owner {
+    private static final class FieldOwner {
         final @Nullable Bound object;
         int number = -1;
 
-        Owner(@Nullable Bound object) {
+        FieldOwner(@Nullable Bound object) {
             this.object = object;
         }
     }
 
     public final List<WrittenField> all = new ArrayList<>();
     /** This has the owners of each field, by its {@link FieldInfo} or by whatever else names it. */
-    private final Map<Object, List<Owner>> owners = new LinkedHashMap<>();
+    private final Map<Object, List<FieldOwner>> owners = new LinkedHashMap<>();
 
-    private final Map<List<@Nullable Object>, Owner> found = new HashMap<>();
+    private final Map<List<@Nullable Object>, FieldOwner> found = new HashMap<>();
 
     /** Gives the number of this object's field, or -1 if no write to it has been seen. */
     public int numberOf(Object field, @Nullable Bound object, PathTable paths) {
@@ -53,17 +53,17 @@ public final class WrittenFields {
         all.add(new WrittenField(object == null ? null : paths.pathOf(object), initial, writer));
     }
 
-    private Owner ownerOf(Object field, @Nullable Bound object, PathTable paths) {
+    private FieldOwner ownerOf(Object field, @Nullable Bound object, PathTable paths) {
         List<@Nullable Object> key = Arrays.asList(field, object);
-        Owner owner = found.get(key);
+        FieldOwner owner = found.get(key);
         if (owner != null) return owner;
-        List<Owner> known = Objects.requireNonNull(owners.get(field));
-        for (Owner other : known) {
+        List<FieldOwner> known = Objects.requireNonNull(owners.get(field));
+        for (FieldOwner other : known) {
             if (object == null || other.object == null || object.sample != other.object.sample) continue;
             if (object.sample != AccessPath.UNKNOWN && paths.areSame(object, other.object)) owner = other;
         }
         if (owner == null) {
-            owner = new Owner(object);
+            owner = new FieldOwner(object);
             known.add(owner);
         }
         found.put(key, owner);
@@ -73,10 +73,10 @@ public final class WrittenFields {
     /** Adds that the objects which were taken to be different are so. */
     public void assumeDistinct(PathTable paths, List<Assumption> assumptions) {
         Set<List<AccessPath>> assumed = new HashSet<>();
-        for (List<Owner> some : owners.values()) {
+        for (List<FieldOwner> some : owners.values()) {
             if (some.size() < 2) continue;
             List<AccessPath> objects = new ArrayList<>();
-            for (Owner owner : some) if (owner.object != null) objects.add(paths.pathOf(owner.object));
+            for (FieldOwner owner : some) if (owner.object != null) objects.add(paths.pathOf(owner.object));
             if (assumed.add(objects)) {
                 assumptions.add(new Assumption(Assumption.Test.DISTINCT, objects.toArray(new AccessPath[0]), null, false));
             }

@@ -21,7 +21,7 @@ import dev.culebra.x86.mir.NodeInput;
 import dev.culebra.x86.mir.Procedure;
 import dev.culebra.x86.mir.RegisterRoles;
 import dev.culebra.x86.mir.VirtualRegister;
-import dev.culebra.x86.mir.VirtualRegister.Origin;
+import dev.culebra.x86.mir.VirtualRegister.Derivation;
 import org.jspecify.annotations.Nullable;
 
 /** Knows where allocation put each variable of a procedure, and moves them about. */
@@ -67,9 +67,9 @@ final class Locations {
     }
 
     private Memory inMemory(VirtualRegister variable, Node reader) {
-        if (variable.origin == Origin.COMPUTED) return slot(variable);
-        if (variable.origin == Origin.STORED) return resolve(variable.place());
-        if (variable.origin == Origin.REPEATED) return resolve(variable.place()).broadcast();
+        if (variable.origin == Derivation.COMPUTED) return slot(variable);
+        if (variable.origin == Derivation.STORED) return resolve(variable.place());
+        if (variable.origin == Derivation.REPEATED) return resolve(variable.place()).broadcast();
         int element = variable.elementBytes;
         boolean broadcasts = hasEvex && reader.mnemonic().broadcastBytes() == element;
         Memory constant = Memory.at(
@@ -116,7 +116,7 @@ final class Locations {
     /** Reloads a variable that is in no register, or makes it afresh. */
     void load(Register to, LiveRange variable, boolean keepsFlags) {
         int bytes = variable.bytes;
-        if (!(variable instanceof VirtualRegister virtual) || virtual.origin == Origin.COMPUTED) {
+        if (!(variable instanceof VirtualRegister virtual) || virtual.origin == Derivation.COMPUTED) {
             asm.emit(Moves.of(to.bank, bytes), bytes, to, slot(variable));
             return;
         }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A virtual register. One that holds 32 bits of a general register has zeros above them. */
 public final class VirtualRegister extends LiveRange implements NodeInput {
     /** An origin says where a value comes from. All but the first can be rematerialised. */
-    public enum Origin {
+    public enum Derivation {
         COMPUTED,
         /** The value has {@code bits} in every element. */
         CONSTANT,
@@ -21,7 +21,7 @@ public final class VirtualRegister extends LiveRange implements NodeInput {
     }
 
     public final Bank registerBank;
-    public final Origin origin;
+    public final Derivation origin;
     public final int elementBytes;
     public final long bits;
     private final @Nullable Address place;
@@ -32,11 +32,11 @@ public final class VirtualRegister extends LiveRange implements NodeInput {
     public int usesAhead;
 
     public VirtualRegister(Bank bank, int bytes) {
-        this(bank, bytes, Origin.COMPUTED, bytes, 0, null);
+        this(bank, bytes, Derivation.COMPUTED, bytes, 0, null);
     }
 
-    public VirtualRegister(Bank bank, int bytes, Origin origin, int elementBytes, long bits, @Nullable Address place) {
-        super(bank.ordinal(), bytes, origin != Origin.COMPUTED);
+    public VirtualRegister(Bank bank, int bytes, Derivation origin, int elementBytes, long bits, @Nullable Address place) {
+        super(bank.ordinal(), bytes, origin != Derivation.COMPUTED);
         this.registerBank = bank;
         this.origin = origin;
         this.elementBytes = elementBytes;
@@ -49,6 +49,6 @@ public final class VirtualRegister extends LiveRange implements NodeInput {
     }
 
     public boolean isZero() {
-        return origin == Origin.CONSTANT && bits == 0;
+        return origin == Derivation.CONSTANT && bits == 0;
     }
 }

@@ -13,7 +13,7 @@ import dev.culebra.x86.mir.Node.Form;
 import dev.culebra.x86.mir.NodeInput;
 import dev.culebra.x86.mir.Procedure;
 import dev.culebra.x86.mir.VirtualRegister;
-import dev.culebra.x86.mir.VirtualRegister.Origin;
+import dev.culebra.x86.mir.VirtualRegister.Derivation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -161,7 +161,7 @@ public final class NodeBuilder {
         return share(
                 bank,
                 bytes,
-                Origin.CONSTANT,
+                Derivation.CONSTANT,
                 bits == 0 ? 4 : elementBytes,
                 elementBytes == 4 ? (int) bits : bits,
                 null);
@@ -185,18 +185,18 @@ public final class NodeBuilder {
 
     /** Gives what is at a place that changes only where every register is clobbered. */
     VirtualRegister stored(Bank bank, int bytes, Address place) {
-        return share(bank, bytes, Origin.STORED, bytes, 0, place);
+        return share(bank, bytes, Derivation.STORED, bytes, 0, place);
     }
 
     VirtualRegister repeated(Type type, Address place) {
-        return share(Bank.VECTOR, size(type), Origin.REPEATED, elementBytes(type), 0, place);
+        return share(Bank.VECTOR, size(type), Derivation.REPEATED, elementBytes(type), 0, place);
     }
 
     VirtualRegister addressOf(Address place) {
-        return share(Bank.GENERAL, Long.BYTES, Origin.ADDRESS, Long.BYTES, 0, place);
+        return share(Bank.GENERAL, Long.BYTES, Derivation.ADDRESS, Long.BYTES, 0, place);
     }
 
-    private VirtualRegister share(Bank bank, int bytes, Origin origin, int elementBytes, long bits, @Nullable Address place) {
+    private VirtualRegister share(Bank bank, int bytes, Derivation origin, int elementBytes, long bits, @Nullable Address place) {
         int shape = bank.ordinal() << 24 | origin.ordinal() << 16 | bytes << 8 | elementBytes;
         Key key = place == null
                 ? new Key(shape, bits, null)

@@ -7,14 +7,14 @@ import java.util.Arrays;
  * for long enough to repay it, and again, a few times at most, if its calls then become much slower, as when the data has
  * changed. A history that makes the site slower at once is dropped. Like {@link TieringPolicy}, this is only told times.
  */
-public final class TuningPolicy {
+public final class HistoryPolicy {
     /** What the site should do after a sample. */
     public enum Action {
         NONE,
         DROP_HISTORY
     }
 
-    private enum State {
+    private enum Phase {
         OFF,
         WARMING,
         GATHERING,
@@ -39,7 +39,7 @@ public final class TuningPolicy {
     private static final int WORSE_WINDOWS = 8;
 
     private final int enoughCalls;
-    private volatile State state = State.OFF;
+    private volatile Phase state = Phase.OFF;
     private volatile boolean isStopped;
     private volatile boolean isDemanded;
     private final double[] window = new double[WINDOW_SAMPLES];
@@ -54,20 +54,20 @@ public final class TuningPolicy {
     private int gatheringCalls;
 
     /** A history is complete after so many calls, however few branches they run. */
-    public TuningPolicy(int enoughCalls) {
+    public HistoryPolicy(int enoughCalls) {
         this.enoughCalls = enoughCalls;
     }
 
     /** Starts to watch a site whose code has branches that a history would say something about. */
     public synchronized void start() {
-        if (state == State.OFF) state = State.WARMING;
+        if (state == Phase.OFF) state = Phase.WARMING;
     }
 
     /** Gathers at once, because the code is too large to compile without a history. */
     public synchronized void demandHistory() {
         isDemanded = true;
-        if (state == State.GATHERING) return;
-        state = State.GATHERING;
+        if (state == Phase.GATHERING) return;
+        state = Phase.GATHERING;
         gatheringCalls = 0;
         rate = Double.POSITIVE_INFINITY;
     }
@@ -77,7 +77,7 @@ public final class TuningPolicy {
         if (isStopped) return false;
         synchronized (this) {
             isStopped = true;
-            if (!isDemanded) state = State.DONE;
+            if (!isDemanded) state = Phase.DONE;
             return !isDemanded;
         }
     }
@@ -88,7 +88,7 @@ public final class TuningPolicy {
     }
 
     public boolean isGathering() {
-        return state == State.GATHERING;
+        return state == Phase.GATHERING;
     }
 
     public static boolean isEnough(long branches) {
@@ -97,8 +97,8 @@ public final class TuningPolicy {
 
     /** Records a call that counted branches, of which so many have now run. Gives whether to compile with them. */
     public synchronized boolean gathered(long branches) {
-        if (state != State.GATHERING || (!isEnough(branches) && ++gatheringCalls < enoughCalls)) return false;
-        state = State.CHECKING;
+        if (state != Phase.GATHERING || (!isEnough(branches) && ++gatheringCalls < enoughCalls)) return false;
+        state = Phase.CHECKING;
         histories++;
         samples = 0;
         windowNanos = 0;
@@ -107,7 +107,7 @@ public final class TuningPolicy {
 
     /** Records a sample of the native route, which stands for so much running time. */
     public Action record(long work, long nanos, long represented) {
-        return state == State.OFF || state == State.DONE ? Action.NONE : add(work, nanos, represented);
+        return state == Phase.OFF || state == Phase.DONE ? Action.NONE : add(work, nanos, represented);
     }
 
     private synchronized Action add(long work, long nanos, long represented) {
@@ -123,9 +123,9 @@ public final class TuningPolicy {
     }
 
     private Action endWindow(double median) {
-        if (state == State.WARMING && ranNanos >= WARM_NANOS) gather(median);
-        else if (state == State.CHECKING) return check(median);
-        else if (state == State.TUNED) {
+        if (state == Phase.WARMING && ranNanos >= WARM_NANOS) gather(median);
+        else if (state == Phase.CHECKING) return check(median);
+        else if (state == Phase.TUNED) {
             worseWindows = median > WORSE_LATER * rate ? worseWindows + 1 : 0;
             if (worseWindows == WORSE_WINDOWS) gather(median);
         }
@@ -136,17 +136,17 @@ public final class TuningPolicy {
     private Action check(double median) {
         if (median > WORSE_AT_ONCE * rate) {
             if (++worseWindows < WORSE_WINDOWS * WORSE_WINDOWS) return Action.NONE;
-            state = State.DONE;
+            state = Phase.DONE;
             return isDemanded ? Action.NONE : Action.DROP_HISTORY;
         }
         rate = median;
         worseWindows = 0;
-        state = histories < MAX_HISTORIES ? State.TUNED : State.DONE;
+        state = histories < MAX_HISTORIES ? Phase.TUNED : Phase.DONE;
         return Action.NONE;
     }
 
     private void gather(double median) {
-        state = State.GATHERING;
+        state = Phase.GATHERING;
         rate = median;
         worseWindows = 0;
         gatheringCalls = 0;

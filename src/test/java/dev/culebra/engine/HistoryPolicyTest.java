@@ -2,15 +2,15 @@ package dev.culebra.engine;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.culebra.engine.policy.TuningPolicy;
-import dev.culebra.engine.policy.TuningPolicy.Action;
+import dev.culebra.engine.policy.HistoryPolicy;
+import dev.culebra.engine.policy.HistoryPolicy.Action;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class TuningPolicyTest {
+class HistoryPolicyTest {
     private static final long MILLISECOND = 1_000_000;
 
-    private final TuningPolicy policy = new TuningPolicy(1);
+    private final HistoryPolicy policy = new HistoryPolicy(1);
     private int histories;
     private int drops;
 
