@@ -31,6 +31,7 @@ public enum PathStep {
     NARROW(int.class, Object.class, int.class),
     PRODUCT(int.class, int.class, int.class),
 
+    FLAGS(Object.class, Object.class),
     COPYABLE(boolean.class, Object.class),
     PLAIN(boolean.class, ListViews.class, Object.class),
 
@@ -95,7 +96,7 @@ public enum PathStep {
 
     public PathCost cost() {
         return switch (this) {
-            case ROWS -> PathCost.COPY;
+            case ROWS, FLAGS -> PathCost.COPY;
             case OPEN -> PathCost.STAGE;
             case WINDOW -> PathCost.WINDOW;
             case STRIP -> PathCost.STRIP;
@@ -137,6 +138,14 @@ public enum PathStep {
         if (array instanceof int[] ints) return ints[index];
         if (array instanceof double[] doubles) return Double.doubleToRawLongBits(doubles[index]);
         return Primitives.bitsOf(Array.get(array, index));
+    }
+
+    /** Copies a {@code boolean[]} to bytes, since no segment can be made of it. */
+    public static Object flags(Object array) {
+        boolean[] flags = (boolean[]) array;
+        byte[] bytes = new byte[flags.length];
+        for (int k = 0; k < bytes.length; k++) bytes[k] = flags[k] ? (byte) 1 : 0;
+        return bytes;
     }
 
     /** Gives a character of a string or an element of a {@code boolean[]}, or 0 if there is none. */

@@ -25,7 +25,7 @@ class HistoryPolicyTest {
     @Test
     void aSiteGathersOnceItHasRunForLongEnough() {
         policy.start();
-        run(100, 1000);
+        run(1000, 1000);
         assertEquals(0, histories);
         run(100_000, 1000);
         assertEquals(1, histories);

@@ -332,4 +332,15 @@ class StagingTest {
             assertEquals(twist == Twist.NONE, isNative, twist.name());
         }
     }
+
+    @Test
+    void aShortBooleanArrayThatIsWrittenUnderAnotherNameIsNotReadFromACopy() {
+        boolean[] flags = new boolean[50];
+        boolean[] alias = flags;
+        flags[0] = true;
+        Jit.engine().strict().run(() -> {
+            for (int i = 1; i < 50; i++) alias[i] = !flags[i - 1];
+        });
+        for (int i = 0; i < flags.length; i++) assertEquals(i % 2 == 0, flags[i]);
+    }
 }

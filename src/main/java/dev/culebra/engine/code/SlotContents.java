@@ -1,5 +1,6 @@
 package dev.culebra.engine.code;
 
+import dev.culebra.binding.PathStep;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;
@@ -29,7 +30,7 @@ public final class SlotContents {
         if (contents instanceof byte[] array) return MemorySegment.ofArray(array);
         if (contents instanceof short[] array) return MemorySegment.ofArray(array);
         if (contents instanceof char[] array) return MemorySegment.ofArray(array);
-        if (contents instanceof boolean[] array) return MemorySegment.ofArray(bytesOf(array));
+        if (contents instanceof boolean[] array) return segmentOf(PathStep.flags(array));
         return contents instanceof MemorySegment segment ? segment : MemorySegment.NULL;
     }
 
@@ -42,12 +43,5 @@ public final class SlotContents {
             segmentOf(array).copyFrom(bytes);
         }
         return array;
-    }
-
-    /** No segment can be made of a {@code boolean[]}, so a row that is fetched is a copy. */
-    private static byte[] bytesOf(boolean[] array) {
-        byte[] bytes = new byte[array.length];
-        for (int k = 0; k < bytes.length; k++) bytes[k] = array[k] ? (byte) 1 : 0;
-        return bytes;
     }
 }

@@ -26,6 +26,10 @@ public final class HistoryPolicy {
 
     /** Copying methods and compiling again take some tens of milliseconds. */
     private static final long WARM_NANOS = 150_000_000;
+    /** Short calls are slow until HotSpot has compiled their binder, and are so again after each new version. */
+    private static final long SHORT_CALL_NANOS = 20_000;
+
+    private static final int SHORT_CALL_PATIENCE = 10;
     /** So many runs of branches show a path that is taken once in a thousand iterations. */
     private static final long ENOUGH_BRANCHES = 20_000;
 
@@ -33,7 +37,7 @@ public final class HistoryPolicy {
 
     private static final int WINDOW_SAMPLES = 31;
     private static final long WINDOW_NANOS = 100_000_000;
-    private static final double WORSE_AT_ONCE = 1.15;
+    private static final double WORSE_AT_ONCE = 1.05;
     private static final double WORSE_LATER = 1.6;
     /** A slowdown counts once it has lasted so many windows. */
     private static final int WORSE_WINDOWS = 8;
@@ -111,7 +115,7 @@ public final class HistoryPolicy {
     }
 
     private synchronized Action add(long work, long nanos, long represented) {
-        ranNanos += represented;
+        ranNanos += nanos < SHORT_CALL_NANOS ? represented / SHORT_CALL_PATIENCE : represented;
         windowNanos += represented;
         window[samples++] = (double) nanos / Math.max(work, 1);
         if (samples < WINDOW_SAMPLES && windowNanos < WINDOW_NANOS) return Action.NONE;

@@ -249,9 +249,9 @@ public final class TieringPolicy {
         return false;
     }
 
-    /** Binding is far slower until HotSpot has compiled it, which takes both time and calls. */
+    /** Binding is far slower until HotSpot has compiled it, first with C1 and then with C2, which takes both time and calls. */
     private double allowancePerCall() {
-        double forTime = 20_000 * Math.pow(0.5, nativeNanos / 25_000_000);
+        double forTime = 20_000 * Math.pow(0.5, nativeNanos / 25_000_000) + 800 * Math.pow(0.5, nativeNanos / 200_000_000);
         double forCalls = 500 * Math.max(0, 1 - timedNativeCalls / 10_000.0);
         return ALLOWANCE_NANOS + forTime + forCalls;
     }

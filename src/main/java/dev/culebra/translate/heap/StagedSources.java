@@ -53,6 +53,11 @@ public final class StagedSources {
     /** A nested array is one of several that some variable may hold. */
     private static final Fact<Bound> POOLED = new Fact<>();
 
+    /** The kernel stores into some {@code boolean[]} from outside, which a plain copy of another would not show. */
+    private static final Fact<Void> WRITES_FLAGS = new Fact<>();
+
+    private boolean copiesFlags;
+
     private final List<Container> sources = new ArrayList<>();
 
     private final CurrentPoint here;
@@ -197,8 +202,19 @@ public final class StagedSources {
 
     /** Loads a character of a string or an element of a {@code boolean[]}. Native code cannot be given either in place. */
     Value load(Bound container, Value index) {
+        if (container.type == boolean[].class && !findings.holds(WRITES_FLAGS) && isShort(container)) {
+            // A staging area takes longer to open than so few bytes take to copy.
+            copiesFlags = true;
+            Bound bytes = paths.bound(paths.step(PathStep.FLAGS, paths.pathOf(container)), byte[].class);
+            return here.b().load(Primitives.accessOf(byte.class), outside.slotOf(bytes), index);
+        }
         Container source = sourceOfPrimitives(container, index);
         return staged.load(Objects.requireNonNull(source.contents.primitives), placeOf(source, container, index));
+    }
+
+    /** Tells whether this walk has read a plain copy of a {@code boolean[]} that it may also write. The next will not. */
+    boolean hasStaleCopies() {
+        return copiesFlags && staged.plan().writes(boolean[].class) && findings.learn(WRITES_FLAGS);
     }
 
     void store(Bound flags, Value index, Value value) {

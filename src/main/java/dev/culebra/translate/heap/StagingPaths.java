@@ -79,6 +79,7 @@ public final class StagingPaths {
             Class<?> type = source.contents().type;
             if (!sources.poolOf(type).isEmpty() && sources.poolOf(type).addAll(outside.nestedArraysOf(type))) return new Restart();
         }
+        if (sources.hasStaleCopies()) return Restart.droppingPaths();
         StagingPlan plan = staged.plan();
         List<AccessPath> outsiders = new ArrayList<>(staged.outsiders());
         if (!addOutsiders(plan, outsiders)) return restartWithout(-1, Misfit.SHARED);
