@@ -41,7 +41,8 @@ public final class Engine {
      * @param ceiling the best that may be used
      */
     public Engine isa(Isa ceiling) {
-        return new Engine(options.withCeiling(InstructionSet.valueOf(Objects.requireNonNull(ceiling, "ceiling").name())));
+        return new Engine(options.withCeiling(InstructionSet.valueOf(
+                Objects.requireNonNull(ceiling, "ceiling").name())));
     }
 
     /**

@@ -172,7 +172,8 @@ public final class Formula implements Serializable {
         private Object readResolve() throws ObjectStreamException {
             try {
                 LanguageVersion language = version == 0 ? LanguageVersion.V1 : LanguageVersion.numbered(version);
-                return new Formula(Jit.engine().options(), text, Objects.requireNonNull(variables, "variables"), language);
+                return new Formula(
+                        Jit.engine().options(), text, Objects.requireNonNull(variables, "variables"), language);
             } catch (IllegalArgumentException | NullPointerException e) {
                 throw new InvalidObjectException("not a valid formula: " + e.getMessage(), e);
             }

@@ -14,6 +14,7 @@ final class PublicObjects implements ApiObjects {
 
     @Override
     public Serializable storedForm(Serializable lambda, Options options) {
-        return new StoredFunction(lambda, options.strict(), Isa.valueOf(options.ceiling().name()));
+        return new StoredFunction(
+                lambda, options.strict(), Isa.valueOf(options.ceiling().name()));
     }
 }

@@ -164,4 +164,3 @@ public final class Range {
         return "Range[" + from + ", " + to + (parallel ? "), parallel" : ")");
     }
 }
-

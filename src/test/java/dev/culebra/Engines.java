@@ -56,6 +56,7 @@ public final class Engines {
 
     /** What a ceiling comes to on this machine. */
     public static Isa bestUnder(Isa ceiling) {
-        return Isa.valueOf(Host.bestUnder(InstructionSet.valueOf(ceiling.name())).name());
+        return Isa.valueOf(
+                Host.bestUnder(InstructionSet.valueOf(ceiling.name())).name());
     }
 }

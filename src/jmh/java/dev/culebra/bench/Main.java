@@ -139,4 +139,3 @@ public final class Main {
         System.exit(1);
     }
 }
-

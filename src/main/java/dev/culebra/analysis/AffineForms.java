@@ -70,7 +70,8 @@ public final class AffineForms {
 
     public Value emitSlope(Value value, Copier copier, Builder b) {
         if (!loop.defines(value)) return b.constant(value.type, 0);
-        if (value.op == Op.PARAM) return Objects.requireNonNull(InductionVariable.of(value)).step(b, copier);
+        if (value.op == Op.PARAM)
+            return Objects.requireNonNull(InductionVariable.of(value)).step(b, copier);
         boolean scales = value.op == Op.MUL || value.op == Op.SHL;
         int varying = value.op == Op.MUL && loop.defines(value.args[1]) ? 1 : 0;
         Value[] args = new Value[value.args.length];

@@ -26,7 +26,8 @@ public final class Aliases {
     public static boolean mayShareMemory(Value x, Value y) {
         Region region = x.access().region();
         if (!region.mayOverlap(y.access().region())) return false;
-        boolean areColumns = region == Region.STAGED && x.memory().isConstant() && y.memory().isConstant();
+        boolean areColumns =
+                region == Region.STAGED && x.memory().isConstant() && y.memory().isConstant();
         return areColumns ? x.memory().imm == y.memory().imm : !areNamedApart(x.memory(), y.memory());
     }
 
@@ -72,7 +73,10 @@ public final class Aliases {
     public static boolean areSamePlace(Value x, Value y) {
         Element first = x.access().element();
         Element second = y.access().element();
-        return x.memory() == y.memory() && first.bytes == second.bytes && first.kind == second.kind && liesAfter(x, y, 0);
+        return x.memory() == y.memory()
+                && first.bytes == second.bytes
+                && first.kind == second.kind
+                && liesAfter(x, y, 0);
     }
 
     private static boolean haveSameMemory(Value first, Value second) {

@@ -116,7 +116,8 @@ public final class BlockFrequencies {
         for (Block block : blocks) {
             if (block != first) {
                 double own = Math.max(Math.min(of(block), of(block.dominator())), MIN);
-                frequencies[block.id()] = block.isLoopHeader() ? own * rounds(Objects.requireNonNull(block.loop())) : own;
+                frequencies[block.id()] =
+                        block.isLoopHeader() ? own * rounds(Objects.requireNonNull(block.loop())) : own;
             }
             int ways = 0;
             for (Block next : block.successors()) if (isLikely(block, next)) ways++;

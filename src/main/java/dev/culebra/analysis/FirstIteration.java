@@ -88,7 +88,8 @@ public final class FirstIteration {
         Value reaches = b.bool(true);
         for (Value test : tests) {
             Value condition = copyOf(test.args[0], copies, copier);
-            boolean staysIfTrue = test.op == Op.CHECK || loop.contains(test.block.successors()[0]);
+            boolean staysIfTrue =
+                    test.op == Op.CHECK || loop.contains(test.block.successors()[0]);
             reaches = b.op(Op.AND, reaches, staysIfTrue ? condition : b.op(Op.NOT, condition));
         }
         return reaches;

@@ -115,7 +115,8 @@ public final class Independence {
         return written;
     }
 
-    private static boolean isClear(Value access, Value store, Set<Object> written, IndexBounds spans, BoundValues call) {
+    private static boolean isClear(
+            Value access, Value store, Set<Object> written, IndexBounds spans, BoundValues call) {
         Value mine = store.memory();
         Value other = access.memory();
         if (other.isConstant())

@@ -64,7 +64,8 @@ final class IndexBounds {
         LinearBounds offset = index == null ? null : index.times(form.scale());
         return offset == null
                 ? null
-                : offset.plus(new LinearBounds(0, form.displacement(), form.displacement() + form.element().bytes - 1L));
+                : offset.plus(
+                        new LinearBounds(0, form.displacement(), form.displacement() + form.element().bytes - 1L));
     }
 
     private double lowest(LinearBounds span) {

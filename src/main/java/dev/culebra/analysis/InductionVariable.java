@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * A loop's parameter that each iteration changes by the same amount: {@code stride} plus, if there is one, a value
  * from before the loop.
  */
-public record InductionVariable(Value param, long stride, @Nullable Value addend) {
+public record InductionVariable(
+        Value param, long stride, @Nullable Value addend) {
     /** Gives null unless this parameter of a loop's header is one. */
     public static @Nullable InductionVariable of(Value param) {
         Loop loop = Objects.requireNonNull(param.block.loop());

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param isHint whether only {@code Jit.constant} asked for it
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Assumption(Test test, AccessPath[] paths, @Nullable Object expected, boolean isHint) {
+public record Assumption(
+        Test test, AccessPath[] paths, @Nullable Object expected, boolean isHint) {
     /** The kinds of assumption. */
     public enum Test {
         /** The path is null. */

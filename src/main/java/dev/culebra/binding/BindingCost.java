@@ -16,7 +16,8 @@ public final class BindingCost {
         BindingCost cost = new BindingCost();
         for (AccessPath path : translation.paths()) if (path.isCostly()) cost.steps.add(path);
         for (Assumption assumption : translation.assumptions()) {
-            if (assumption.test() == Assumption.Test.CONTENTS) cost.arrays.add(assumption.paths()[0]);
+            if (assumption.test() == Assumption.Test.CONTENTS)
+                cost.arrays.add(assumption.paths()[0]);
         }
         return cost;
     }

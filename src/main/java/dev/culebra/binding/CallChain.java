@@ -7,7 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An instruction and the calls that lead to it, as a stack trace shows them. */
-public record CallChain(MethodBody method, int index, @Nullable CallChain caller) {
+public record CallChain(
+        MethodBody method, int index, @Nullable CallChain caller) {
     /** Puts the program's frames on top of the stack trace of an exception that the library has made for it. */
     void addTo(Throwable exception) {
         List<StackTraceElement> frames = new ArrayList<>();
@@ -20,6 +21,8 @@ public record CallChain(MethodBody method, int index, @Nullable CallChain caller
 
     @Override
     public String toString() {
-        return method.isHidden() && caller != null ? caller.toString() : method.position(index, null).toString();
+        return method.isHidden() && caller != null
+                ? caller.toString()
+                : method.position(index, null).toString();
     }
 }

@@ -56,7 +56,9 @@ public final class EntryPoint {
     }
 
     public Class<?> owner() {
-        return header != null ? header.method().owner : Objects.requireNonNull(method).getDeclaringClass();
+        return header != null
+                ? header.method().owner
+                : Objects.requireNonNull(method).getDeclaringClass();
     }
 
     public String name() {

@@ -41,6 +41,7 @@ public enum PathCost {
         if (data instanceof Object[] objects) return (long) objects.length * Long.BYTES;
         if (data instanceof List<?> list) return (long) list.size() * Long.BYTES;
         if (data == null || !data.getClass().isArray()) return 0;
-        return (long) Array.getLength(data) * Primitives.elementOf(data.getClass().getComponentType()).bytes;
+        return (long) Array.getLength(data)
+                * Primitives.elementOf(data.getClass().getComponentType()).bytes;
     }
 }

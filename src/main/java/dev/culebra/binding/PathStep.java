@@ -112,7 +112,8 @@ public enum PathStep {
         MethodHandle found = handle;
         if (found != null) return found;
         try {
-            found = MethodHandles.lookup().findStatic(PathStep.class, title(), MethodType.methodType(result, parameters));
+            found = MethodHandles.lookup()
+                    .findStatic(PathStep.class, title(), MethodType.methodType(result, parameters));
         } catch (ReflectiveOperationException missing) {
             throw new IllegalStateException(missing);
         }

@@ -107,7 +107,8 @@ public interface Recipe {
     record StagedAt(StagedSet set, Recipe position) implements Recipe {
         @Override
         public @Nullable Object make(Maker maker) throws Throwable {
-            return Objects.requireNonNull(StagingArea.among(maker.values.paths())).objectAt(set, maker.intOf(position));
+            return Objects.requireNonNull(StagingArea.among(maker.values.paths()))
+                    .objectAt(set, maker.intOf(position));
         }
     }
 

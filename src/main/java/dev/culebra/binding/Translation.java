@@ -66,7 +66,8 @@ public record Translation(
     /** Tells whether native code stores into copies, which Java must write back. */
     public boolean writesStagedData() {
         for (AccessPath path : paths) {
-            if (path.opensStagingArea()) return path.operands[0].constant() instanceof StagingPlan plan && plan.writes();
+            if (path.opensStagingArea())
+                return path.operands[0].constant() instanceof StagingPlan plan && plan.writes();
         }
         return false;
     }

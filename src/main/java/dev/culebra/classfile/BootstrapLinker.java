@@ -34,7 +34,8 @@ public final class BootstrapLinker {
         return ((CallSite) Objects.requireNonNull(linked)).dynamicInvoker();
     }
 
-    private @Nullable Object bootstrap(Lookup lookup, Handle method, String name, Object type, Object[] constants) throws Throwable {
+    private @Nullable Object bootstrap(Lookup lookup, Handle method, String name, Object type, Object[] constants)
+            throws Throwable {
         List<@Nullable Object> arguments = new ArrayList<>(List.of(lookup, name, type));
         for (Object constant : constants) arguments.add(load(constant));
         return handleOf(method, lookup).invokeWithArguments(arguments);
@@ -44,7 +45,9 @@ public final class BootstrapLinker {
     public @Nullable Object load(Object constant) throws Throwable {
         if (constant instanceof Handle handle) return handleOf(handle, access.fullyIn(home));
         if (constant instanceof Type type) {
-            return type.getSort() == Type.METHOD ? MemberAccess.typeOf(type.getDescriptor(), home) : Classes.load(type, home);
+            return type.getSort() == Type.METHOD
+                    ? MemberAccess.typeOf(type.getDescriptor(), home)
+                    : Classes.load(type, home);
         }
         if (!(constant instanceof ConstantDynamic dynamic)) return constant;
         Object[] constants = new Object[dynamic.getBootstrapMethodArgumentCount()];

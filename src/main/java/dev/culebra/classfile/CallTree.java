@@ -77,7 +77,8 @@ public final class CallTree {
         boolean mayRecurse = call.name.equals(root.name) && call.descriptor.equals(root.descriptor) && !root.isHidden();
         boolean isDirect = caller == root && call.opcode == Opcodes.INVOKESTATIC;
         if (call.owner.startsWith("java/")) {
-            boolean isCollection = call.owner.startsWith("java/util/") && call.owner.lastIndexOf('/') == "java/util".length();
+            boolean isCollection =
+                    call.owner.startsWith("java/util/") && call.owner.lastIndexOf('/') == "java/util".length();
             hasOpenCall |= call.opcode == Opcodes.INVOKEINTERFACE && !isCollection;
             return;
         }

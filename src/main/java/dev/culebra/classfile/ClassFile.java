@@ -52,7 +52,8 @@ public final class ClassFile {
 
         /** Tells whether a virtual call of it can select no other method. */
         public boolean isExact() {
-            return (access & (Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL)) != 0 || Modifier.isFinal(type.getModifiers());
+            return (access & (Modifier.STATIC | Modifier.PRIVATE | Modifier.FINAL)) != 0
+                    || Modifier.isFinal(type.getModifiers());
         }
 
         public boolean hasCode() {

@@ -107,7 +107,8 @@ public final class ClassStatus {
         List<Class<?>> running = runningHere();
         boolean areAllHere = !running.isEmpty();
         for (Class<?> c : lineage()) areAllHere &= running.contains(c) || hasFinished(c);
-        if (areAllHere || running.contains(type)) runner = Thread.currentThread().threadId();
+        if (areAllHere || running.contains(type))
+            runner = Thread.currentThread().threadId();
     }
 
     /** Runs the initialisers that are still due, or waits for the thread that is running them. */

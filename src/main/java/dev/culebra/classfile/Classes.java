@@ -90,7 +90,8 @@ public final class Classes {
     /** Gives what an {@code ldc} of a string or a class pushes. */
     public static Object objectOf(Bytecode ldc, Class<?> from) {
         if (ldc.constant instanceof String text) return text;
-        if (ldc.constant instanceof org.objectweb.asm.Type type && type.getSort() != org.objectweb.asm.Type.METHOD) return load(type, from);
+        if (ldc.constant instanceof org.objectweb.asm.Type type && type.getSort() != org.objectweb.asm.Type.METHOD)
+            return load(type, from);
         throw new Refusal("a method handle or a dynamic constant", "Call the method directly.");
     }
 }

@@ -190,7 +190,8 @@ final class CodeReader extends MethodVisitor {
             for (int k = 0; k < jump.to.length; k++) jump.from.targets[k] = placeOf(jump.to[k]);
         }
         for (Try range : tries)
-            handlers.add(new MethodBody.Handler(placeOf(range.start), placeOf(range.end), placeOf(range.handler), range.type));
+            handlers.add(new MethodBody.Handler(
+                    placeOf(range.start), placeOf(range.end), placeOf(range.handler), range.type));
     }
 
     private int placeOf(Label label) {

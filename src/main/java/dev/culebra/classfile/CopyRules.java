@@ -17,7 +17,8 @@ final class CopyRules {
     /** Looks at all but the code. A constructor's object cannot be passed on half made, nor a method's lock. */
     static boolean allowKindOf(MethodBody method) {
         Class<?> owner = method.owner;
-        boolean isLibrary = Classes.isJdk(owner) || Classes.isApi(owner) || (Classes.isOurs(owner) && owner != RangeLoops.class);
+        boolean isLibrary =
+                Classes.isJdk(owner) || Classes.isApi(owner) || (Classes.isOurs(owner) && owner != RangeLoops.class);
         return !isLibrary && !method.name.startsWith("<") && !Modifier.isSynchronized(method.access);
     }
 

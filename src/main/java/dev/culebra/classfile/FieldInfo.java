@@ -97,7 +97,8 @@ public final class FieldInfo {
     }
 
     private static @Nullable FieldInfo find(Class<?> owner, String name) {
-        for (FieldInfo variable : declaredBy(owner)) if (variable.field.getName().equals(name)) return variable;
+        for (FieldInfo variable : declaredBy(owner))
+            if (variable.field.getName().equals(name)) return variable;
         for (Class<?> parent : owner.getInterfaces()) {
             FieldInfo variable = find(parent, name);
             if (variable != null) return variable;

@@ -31,7 +31,9 @@ public final class Initialisers {
 
     /** Whether the class needs no initialiser to run, now or on any other thread. */
     public static boolean isDone(Class<?> type) {
-        return Classes.isJdk(type) || Classes.isOurs(type) || ClassStatus.of(type).isDone();
+        return Classes.isJdk(type)
+                || Classes.isOurs(type)
+                || ClassStatus.of(type).isDone();
     }
 
     public static boolean areDone(List<Class<?>> types) {

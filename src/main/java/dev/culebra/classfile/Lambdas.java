@@ -73,14 +73,17 @@ public final class Lambdas {
                 Class<?> type = known.type().parameterType(k);
                 zeros[k] = type.isPrimitive() ? Primitives.box(type, 0) : null;
             }
-            SHAPES.get(Objects.requireNonNull(Handles.invoke(known, zeros)).getClass()).set(this);
+            SHAPES.get(Objects.requireNonNull(Handles.invoke(known, zeros)).getClass())
+                    .set(this);
             factory = known;
             return known;
         }
 
         /** Gives the default method, or the method of {@code Object}, that a call runs. Gives null for the lambda's own. */
         public ClassFile.@Nullable Member inheritedMethod(Bytecode call, ClassFile.Member resolved) {
-            if (call.name.equals(method) && call.descriptor.equals(descriptor) && !Modifier.isPrivate(resolved.access)) {
+            if (call.name.equals(method)
+                    && call.descriptor.equals(descriptor)
+                    && !Modifier.isPrivate(resolved.access)) {
                 return null;
             }
             ClassFile.Member selected = resolved;
@@ -96,7 +99,9 @@ public final class Lambdas {
             if (!name.startsWith("lambda$")) {
                 return new Position(implementation.getOwner().replace('/', '.') + "." + name, "", 0, null);
             }
-            return MethodResolver.resolve(home, name, implementation.getDesc()).body().position(0, null);
+            return MethodResolver.resolve(home, name, implementation.getDesc())
+                    .body()
+                    .position(0, null);
         }
 
         /** Gives the interface's method, or a bridge to it, as a static method. */

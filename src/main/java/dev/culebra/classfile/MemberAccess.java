@@ -40,7 +40,9 @@ public final class MemberAccess {
     /** Gives the rights of the class's own code, which bootstrap methods ask for. */
     Lookup fullyIn(Class<?> type) throws IllegalAccessException {
         Lookup inside = in(type);
-        return inside.hasFullPrivilegeAccess() ? inside : MethodHandles.privateLookupIn(type, Residents.lookupBeside(inside));
+        return inside.hasFullPrivilegeAccess()
+                ? inside
+                : MethodHandles.privateLookupIn(type, Residents.lookupBeside(inside));
     }
 
     /** Tells whether a copy of a method could do all that it does. */
@@ -98,7 +100,8 @@ public final class MemberAccess {
         try {
             return link(instruction, from, in(from));
         } catch (ReflectiveOperationException closed) {
-            throw closed(from, "a use of " + Classes.nameOf(Classes.load(instruction.owner, from)) + "." + instruction.name);
+            throw closed(
+                    from, "a use of " + Classes.nameOf(Classes.load(instruction.owner, from)) + "." + instruction.name);
         }
     }
 
@@ -107,33 +110,35 @@ public final class MemberAccess {
         try {
             return link(instruction, from, in(from));
         } catch (IllegalAccessException denied) {
-            if (!instruction.isCall() || !isOpen(from) || !Classes.isJdk(Classes.load(instruction.owner, from))) throw denied;
+            if (!instruction.isCall() || !isOpen(from) || !Classes.isJdk(Classes.load(instruction.owner, from)))
+                throw denied;
             return link(instruction, from, Residents.lookupBeside(in(from)));
         }
     }
 
-    private static MethodHandle link(Bytecode instruction, Class<?> from, Lookup lookup) throws ReflectiveOperationException {
+    private static MethodHandle link(Bytecode instruction, Class<?> from, Lookup lookup)
+            throws ReflectiveOperationException {
         Class<?> owner = Classes.load(instruction.owner, from);
         String name = instruction.name;
-            if (!instruction.isCall()) {
-                Class<?> type = Classes.load(org.objectweb.asm.Type.getType(instruction.descriptor), from);
-                return switch (instruction.opcode) {
-                    case Opcodes.GETSTATIC -> lookup.findStaticGetter(owner, name, type);
-                    case Opcodes.PUTSTATIC -> lookup.findStaticSetter(owner, name, type);
-                    case Opcodes.GETFIELD -> lookup.findGetter(owner, name, type);
-                    default -> lookup.findSetter(owner, name, type);
-                };
-            }
-            MethodType type = typeOf(instruction.descriptor, from);
-            MethodHandle handle = switch (instruction.opcode) {
-                case Opcodes.INVOKESTATIC -> lookup.findStatic(owner, name, type);
-                case Opcodes.INVOKESPECIAL ->
-                    name.equals("<init>")
-                            ? lookup.findConstructor(owner, type)
-                            : lookup.findSpecial(owner, name, type, from);
-                default -> lookup.findVirtual(owner, name, type);
+        if (!instruction.isCall()) {
+            Class<?> type = Classes.load(org.objectweb.asm.Type.getType(instruction.descriptor), from);
+            return switch (instruction.opcode) {
+                case Opcodes.GETSTATIC -> lookup.findStaticGetter(owner, name, type);
+                case Opcodes.PUTSTATIC -> lookup.findStaticSetter(owner, name, type);
+                case Opcodes.GETFIELD -> lookup.findGetter(owner, name, type);
+                default -> lookup.findSetter(owner, name, type);
             };
-            return handle.asFixedArity();
+        }
+        MethodType type = typeOf(instruction.descriptor, from);
+        MethodHandle handle = switch (instruction.opcode) {
+            case Opcodes.INVOKESTATIC -> lookup.findStatic(owner, name, type);
+            case Opcodes.INVOKESPECIAL ->
+                name.equals("<init>")
+                        ? lookup.findConstructor(owner, type)
+                        : lookup.findSpecial(owner, name, type, from);
+            default -> lookup.findVirtual(owner, name, type);
+        };
+        return handle.asFixedArity();
     }
 
     public static MethodType typeOf(String descriptor, Class<?> from) {

@@ -255,7 +255,8 @@ public final class MethodBody {
 
     /** Tells whether the loop with this header has no other inside it. */
     public boolean isInnermost(int header) {
-        for (int place = header + 1; place <= flow.loopEnds[header]; place++) if (flow.loopEnds[place] >= 0) return false;
+        for (int place = header + 1; place <= flow.loopEnds[header]; place++)
+            if (flow.loopEnds[place] >= 0) return false;
         return true;
     }
 
@@ -278,7 +279,8 @@ public final class MethodBody {
         int count = 0;
         for (int place = 0; place < nodes.length; place++) {
             int start = nodes[place].start;
-            if (flow.loopEnds[place] >= 0 && frames().depthAt(start) == 0 && !mayHoldLock(start)) headers[count++] = start;
+            if (flow.loopEnds[place] >= 0 && frames().depthAt(start) == 0 && !mayHoldLock(start))
+                headers[count++] = start;
         }
         Arrays.sort(headers, 0, count);
         known = Arrays.copyOf(headers, count);

@@ -57,7 +57,8 @@ public final class RecordMethods {
         for (Handle component : components) types.add(Classes.load(Type.getType(component.getDesc()), record));
         List<Integer> order = RecordEqualsOrder.of(types);
         if (order == null) {
-            throw new Refusal("a record's generated equals on this JDK", "Write the method out, or use the components.");
+            throw new Refusal(
+                    "a record's generated equals on this JDK", "Write the method out, or use the components.");
         }
         List<Handle> ordered = new ArrayList<>();
         for (int index : order) ordered.add(components.get(index));

@@ -39,7 +39,8 @@ final class InfoCommand implements Runnable {
         row("Native access", hasNativeAccess ? "enabled" : "not enabled; pass --enable-native-access=ALL-UNNAMED");
         row(
                 "Instruction set",
-                isa.name().toLowerCase(Locale.ROOT) + (isa == InstructionSet.JAVA ? ": " + Host.obstacleUnder(ceiling) : ""));
+                isa.name().toLowerCase(Locale.ROOT)
+                        + (isa == InstructionSet.JAVA ? ": " + Host.obstacleUnder(ceiling) : ""));
     }
 
     private void row(String label, String value) {

@@ -148,7 +148,11 @@ public final class Columns {
         if (columns[variable] instanceof long[] array) {
             for (int i = 0; i < count; i++) into[at + i] = ExactPairs.roundingError(array[from + i]);
         } else {
-            Arrays.fill(into, at, at + count, ExactPairs.roundingError(scalar(variable).longValue()));
+            Arrays.fill(
+                    into,
+                    at,
+                    at + count,
+                    ExactPairs.roundingError(scalar(variable).longValue()));
         }
     }
 }

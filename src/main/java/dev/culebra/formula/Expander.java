@@ -1,7 +1,7 @@
 package dev.culebra.formula;
 
-import dev.culebra.formula.Syntax.Apply;
 import dev.culebra.formula.Syntax.Application;
+import dev.culebra.formula.Syntax.Apply;
 import dev.culebra.formula.Syntax.Chain;
 import dev.culebra.formula.Syntax.Definition;
 import dev.culebra.formula.Syntax.Expression;

@@ -1,13 +1,13 @@
 package dev.culebra.formula;
 
-import dev.culebra.formula.Syntax.Apply;
 import dev.culebra.formula.Syntax.Application;
+import dev.culebra.formula.Syntax.Apply;
 import dev.culebra.formula.Syntax.Chain;
 import dev.culebra.formula.Syntax.Definition;
 import dev.culebra.formula.Syntax.Expression;
 import dev.culebra.formula.Syntax.Link;
-import dev.culebra.formula.Syntax.Numeral;
 import dev.culebra.formula.Syntax.Name;
+import dev.culebra.formula.Syntax.Numeral;
 import dev.culebra.formula.Token.Kind;
 import java.math.BigDecimal;
 import java.util.ArrayList;

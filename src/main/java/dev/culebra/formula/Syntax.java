@@ -24,8 +24,11 @@ record Syntax(List<Definition> definitions, Expression result) {
      * @param commaInNumber a comma with digits on both sides, which its writer may have meant as part of a number
      * @param hasSpacedComma whether a space follows some other comma between the arguments
      */
-    record Application(Token token, List<Expression> arguments, @Nullable Token commaInNumber, boolean hasSpacedComma)
-            implements Expression {}
+    record Application(
+            Token token,
+            List<Expression> arguments,
+            @Nullable Token commaInNumber,
+            boolean hasSpacedComma) implements Expression {}
 
     /** This node is a prefix operator, a power, or {@code ?:}. */
     record Apply(Token token, Operation operation, List<Expression> operands) implements Expression {}

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Builder {
     /** A condition has this truth in every block that {@code from} dominates. */
-    private record KnownTest(Block from, boolean truth, @Nullable KnownTest next) {}
+    private record KnownTest(
+            Block from, boolean truth, @Nullable KnownTest next) {}
 
     private static final int MAX_FACTS_TRIED = 16;
 

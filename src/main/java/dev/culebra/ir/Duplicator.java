@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Duplicator extends Copier {
     /** The copy of a value, in the blocks that {@code from} dominates. */
-    private record ScopedCopy(Block from, Value copy, @Nullable ScopedCopy earlier) {}
+    private record ScopedCopy(
+            Block from, Value copy, @Nullable ScopedCopy earlier) {}
 
     /**
      * This holds, by block id, 0 outside every region, and else one more than the region's index in {@link #escaping}.

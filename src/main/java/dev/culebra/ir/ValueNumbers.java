@@ -8,7 +8,8 @@ final class ValueNumbers {
     /** Copies in sibling blocks pile up in one chain; giving up early keeps the search constant in time. */
     private static final int MAX_PROBES = 24;
 
-    private record ChainLink(Value value, int hash, @Nullable ChainLink next) {}
+    private record ChainLink(
+            Value value, int hash, @Nullable ChainLink next) {}
 
     private @Nullable ChainLink[] chains = new ChainLink[128];
     private int size;

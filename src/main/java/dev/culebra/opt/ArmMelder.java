@@ -160,7 +160,8 @@ final class ArmMelder extends Copier {
             boolean keepsConstants = weight(x) == 1 || (x.op == Op.DIV && x.type.isInteger());
             for (int k = 0; k < x.args.length; k++) {
                 boolean hasConstant = x.args[k].isConstant() || y.args[k].isConstant();
-                if (x.args[k].type != y.args[k].type || (keepsConstants && hasConstant && x.args[k] != y.args[k])) return false;
+                if (x.args[k].type != y.args[k].type || (keepsConstants && hasConstant && x.args[k] != y.args[k]))
+                    return false;
             }
             return true;
         }
@@ -180,7 +181,8 @@ final class ArmMelder extends Copier {
             int saved = 0;
             for (Value value : partners.keySet()) saved += weight(value);
             int added = selects.size() - 2 * saved;
-            for (List<Value> arm : List.of(left, right)) for (Value value : arm) if (moved.contains(value)) added += weight(value);
+            for (List<Value> arm : List.of(left, right))
+                for (Value value : arm) if (moved.contains(value)) added += weight(value);
             return saved - 2 * added;
         }
     }

@@ -60,7 +60,8 @@ final class ByteMerger extends Copier {
     private static boolean isByte(Value value) {
         if (value.op != Op.LOAD || value.type != Type.I32 || value.mask() != null) return false;
         Access access = value.access();
-        return access.element().bytes == 1 && (access.region() == Region.BYTES || access.region().isUntyped());
+        return access.element().bytes == 1
+                && (access.region() == Region.BYTES || access.region().isUntyped());
     }
 
     /**

@@ -150,7 +150,8 @@ final class Hoister {
         protected void enterLoop(Block header) {
             for (Value value : arrivals.get(header.id())) {
                 b.at(value.position);
-                if (value.op == Op.LOAD) bind(value, GuardedLoads.emit(b, this, value, guards.get(value), mapAll(value.args)));
+                if (value.op == Op.LOAD)
+                    bind(value, GuardedLoads.emit(b, this, value, guards.get(value), mapAll(value.args)));
                 else if (value.isPure() && !value.isSpeculatable()) bind(value, divideSafely(value));
                 else super.copyValue(value);
             }

@@ -155,7 +155,8 @@ final class LocalPromoter extends Copier {
         List<Value> handedOut = Arrays.asList(exit.args);
         for (int k = 0; k < contents.length; k++) {
             Value cell = cells.get(k);
-            if (handedOut.contains(cell.memory())) b.store(cell.access(), map(cell.memory()), map(cell.index()), contents[k]);
+            if (handedOut.contains(cell.memory()))
+                b.store(cell.access(), map(cell.memory()), map(cell.index()), contents[k]);
         }
     }
 

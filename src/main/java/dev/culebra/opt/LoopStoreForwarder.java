@@ -98,7 +98,13 @@ final class LoopStoreForwarder extends Copier {
         for (int k = 0; k < initial.length; k++) {
             Value load = chosen.get(k).load;
             initial[k] = usage.isLive(load)
-                    ? GuardedLoads.emit(b, this, load, chosen.get(k).guard, map(load.memory()), induction.emitFirst(load.index(), this, b))
+                    ? GuardedLoads.emit(
+                            b,
+                            this,
+                            load,
+                            chosen.get(k).guard,
+                            map(load.memory()),
+                            induction.emitFirst(load.index(), this, b))
                     : b.constant(load.type, 0);
         }
         Value[] params = openLoop(header, header.role(), initial);

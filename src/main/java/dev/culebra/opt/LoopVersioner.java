@@ -160,7 +160,8 @@ final class LoopVersioner extends Duplicator {
     private Value[] nextState(Loop loop, Value[] carried, Value[] params) {
         Value[] next = mapAll(carried);
         for (int k = 0; k < next.length; k++) {
-            if (ChainRegrouper.isOnlyChained(carried[k], loop, isLeftOut)) next[k] = ChainRegrouper.regroup(b, next[k], params[k]);
+            if (ChainRegrouper.isOnlyChained(carried[k], loop, isLeftOut))
+                next[k] = ChainRegrouper.regroup(b, next[k], params[k]);
         }
         return next;
     }

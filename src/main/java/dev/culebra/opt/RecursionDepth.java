@@ -90,7 +90,8 @@ final class RecursionDepth {
         boolean[] followsCall = new boolean[blocks.size()];
         for (Block block : blocks) {
             for (Value value : block.body()) leadsToCall[block.id()] |= value.mayRecurse();
-            followsCall[block.id()] = leadsToCall[block.id()] || followsCall[block.dominator().id()];
+            followsCall[block.id()] =
+                    leadsToCall[block.id()] || followsCall[block.dominator().id()];
         }
         int balance = 0;
         for (Block block : blocks.reversed()) {
@@ -98,7 +99,8 @@ final class RecursionDepth {
             if (block.isCold()) continue;
             int size = block.body().size();
             for (Value value : block.body()) {
-                if (value.op == Op.CALL && value.isPure()) size += program.resolve(value.callee()).size();
+                if (value.op == Op.CALL && value.isPure())
+                    size += program.resolve(value.callee()).size();
             }
             // A loop's latch leads to whatever its header does, so the blocks of a loop count for neither side.
             if (block.loop() == null) balance += leadsToCall[block.id()] || followsCall[block.id()] ? -size : size;

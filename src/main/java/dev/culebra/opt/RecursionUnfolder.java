@@ -55,7 +55,12 @@ final class RecursionUnfolder extends InliningCopier {
     private final double reach;
 
     private RecursionUnfolder(
-            Function source, Builder into, Unfolding run, BlockFrequencies frequencies, List<Value> chain, double reach) {
+            Function source,
+            Builder into,
+            Unfolding run,
+            BlockFrequencies frequencies,
+            List<Value> chain,
+            double reach) {
         super(source, into);
         this.run = run;
         this.frequencies = frequencies;
@@ -71,7 +76,8 @@ final class RecursionUnfolder extends InliningCopier {
             for (Value value : block.body()) {
                 if (!value.mayRecurse() || !run.calleeOf(value).isShallow) continue;
                 BlockFrequencies frequencies = BlockFrequencies.forCosts(function);
-                return new RecursionUnfolder(function, new Builder(function.blank()), run, frequencies, List.of(), 1).run();
+                return new RecursionUnfolder(function, new Builder(function.blank()), run, frequencies, List.of(), 1)
+                        .run();
             }
         }
         return function;
@@ -87,7 +93,8 @@ final class RecursionUnfolder extends InliningCopier {
         run.budget -= callee.function.size();
         List<Value> longer = new ArrayList<>(chain);
         longer.add(old);
-        RecursionUnfolder inner = new RecursionUnfolder(callee.function, b, run, callee.frequencies, longer, frequencyOf(old));
+        RecursionUnfolder inner =
+                new RecursionUnfolder(callee.function, b, run, callee.frequencies, longer, frequencyOf(old));
         for (Map.Entry<Value, Integer> each : callee.repeats.entrySet()) {
             Block arm = Objects.requireNonNull(RecursionDepth.armOf(each.getKey()));
             if (inner.timesMade(each.getKey()) >= each.getValue()) inner.retarget(arm, b.coldBlock());

@@ -19,8 +19,8 @@ import java.util.Set;
  * is treated as any user's class is.
  */
 public final class JdkClasses {
-    private static final List<Class<?>> IMMUTABLE = classesOf(
-            List.of(), List.of(0), List.of(0, 1).subList(0, 1), Set.of(), Set.of(0), Map.of(), Map.of(0, 0));
+    private static final List<Class<?>> IMMUTABLE =
+            classesOf(List.of(), List.of(0), List.of(0, 1).subList(0, 1), Set.of(), Set.of(0), Map.of(), Map.of(0, 0));
 
     @SuppressWarnings("JdkObsolete")
     private static final List<Class<?>> OTHER_LISTS = classesOf(

@@ -19,6 +19,7 @@ public final class ListViews {
     @SuppressWarnings("JdkObsolete") // A list without random access gets a view of another class.
     private static final Class<?> VIEW =
             Collections.unmodifiableList(new LinkedList<>()).getClass();
+
     private static final Class<?> RANDOM_ACCESS_VIEW =
             Collections.unmodifiableList(new ArrayList<>()).getClass();
 
@@ -120,7 +121,8 @@ public final class ListViews {
             Field instance = type.getDeclaredField("theUnsafe");
             instance.setAccessible(true);
             Object unsafe = instance.get(null);
-            Object offset = type.getMethod("objectFieldOffset", Field.class).invoke(unsafe, VIEW.getDeclaredField(FIELD));
+            Object offset =
+                    type.getMethod("objectFieldOffset", Field.class).invoke(unsafe, VIEW.getDeclaredField(FIELD));
             return type.getMethod("getObject", Object.class, long.class).invoke(unsafe, view, offset);
         }
     }

@@ -28,7 +28,8 @@ public final class RecordEqualsOrder {
             MethodHandle[] getters = new MethodHandle[types.size()];
             for (int k = 0; k < getters.length; k++) {
                 getters[k] = MethodHandles.filterReturnValue(
-                        MethodHandles.dropReturn(MethodHandles.insertArguments(note, 1, k)), MethodHandles.zero(types.get(k)));
+                        MethodHandles.dropReturn(MethodHandles.insertArguments(note, 1, k)),
+                        MethodHandles.zero(types.get(k)));
             }
             MethodType type = MethodType.methodType(boolean.class, Spy.class, Object.class);
             CallSite equals = (CallSite) ObjectMethods.bootstrap(lookup, "equals", type, Spy.class, "", getters);

@@ -16,7 +16,8 @@ public final class SerializationAccess {
     /** Gives a constructor that makes an object of the class without running any of its code. */
     public static @Nullable Constructor<?> allocatorOf(Class<?> type) {
         Class<?>[] parameters = {Class.class, Constructor.class};
-        return (Constructor<?>) fromFactory("newConstructorForSerialization", parameters, type, Object.class.getConstructors()[0]);
+        return (Constructor<?>) fromFactory(
+                "newConstructorForSerialization", parameters, type, Object.class.getConstructors()[0]);
     }
 
     /** Gives a handle that passes each field of an object to an {@code ObjectOutputStream}. */
@@ -28,7 +29,8 @@ public final class SerializationAccess {
     private static @Nullable Object fromFactory(String method, Class<?>[] parameters, Object... arguments) {
         try {
             Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-            return factory.getMethod(method, parameters).invoke(factory.getMethod("getReflectionFactory").invoke(null), arguments);
+            return factory.getMethod(method, parameters)
+                    .invoke(factory.getMethod("getReflectionFactory").invoke(null), arguments);
         } catch (ReflectiveOperationException absent) {
             return null;
         }

@@ -85,7 +85,8 @@ public enum RangeOperation {
     }
 
     /** Gives the state after an index whose body gave a value, with an int for a boolean. A filter fills {@code out}. */
-    public @Nullable Object accumulate(@Nullable Object state, int index, @Nullable Object value, @Nullable Object out) {
+    public @Nullable Object accumulate(
+            @Nullable Object state, int index, @Nullable Object value, @Nullable Object out) {
         if (this != FILTER) return combine(state, value);
         int count = (int) Objects.requireNonNull(state);
         if ((int) Objects.requireNonNull(value) != 0) ((int[]) Objects.requireNonNull(out))[count++] = index;

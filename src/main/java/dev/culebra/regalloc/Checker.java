@@ -34,7 +34,8 @@ final class Checker {
     }
 
     private void check() {
-        for (LiveRange variable : block.liveIn) if (isClaimedInSlot(block, variable)) slots.put(variable.slot, variable);
+        for (LiveRange variable : block.liveIn)
+            if (isClaimedInSlot(block, variable)) slots.put(variable.slot, variable);
         for (LiveRange param : block.params) if (!block.entry.holds(param)) slots.put(param.slot, param);
         for (MachineInstruction instruction : block.instructions) {
             if (instruction instanceof Move move) run(move);

@@ -26,6 +26,7 @@ final class HotPath {
 
     /** Says how often a block runs, in words that need no escaping. */
     String describe(Block block) {
-        return String.format(Locale.ROOT, "runs %.1f%% as often as the hottest block", 100 * frequencies.of(block) / highest);
+        return String.format(
+                Locale.ROOT, "runs %.1f%% as often as the hottest block", 100 * frequencies.of(block) / highest);
     }
 }

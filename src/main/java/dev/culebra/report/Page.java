@@ -82,7 +82,8 @@ public final class Page {
         for (Block block : function.blocks()) {
             if (linesLeft-- <= 0) break;
             columns.append(hot.contains(block) ? "<div class=\"hot\">" : "<div>");
-            String attributes = " class=\"label\" data-block=\"" + block.id() + "\" title=\"" + hot.describe(block) + "\"";
+            String attributes =
+                    " class=\"label\" data-block=\"" + block.id() + "\" title=\"" + hot.describe(block) + "\"";
             appendLine(attributes, block.position(), Printer.label(block));
             for (Value value : block.body()) {
                 if (linesLeft-- > 0) appendLine("", value.position, "  " + Printer.instruction(value));

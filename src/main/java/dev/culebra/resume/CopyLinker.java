@@ -98,7 +98,8 @@ final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
         }
         return switch (instruction.opcode) {
             case Opcodes.NEW -> initialiserOf(named(instruction));
-            case Opcodes.ANEWARRAY -> MethodHandles.arrayConstructor(named(instruction).arrayType());
+            case Opcodes.ANEWARRAY ->
+                MethodHandles.arrayConstructor(named(instruction).arrayType());
             case Opcodes.MULTIANEWARRAY -> nestedArrayConstructor(named(instruction), instruction.operand);
             case Opcodes.INVOKEDYNAMIC ->
                 instruction.makesLambda()
@@ -132,7 +133,8 @@ final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
         return MethodHandles.lookup().bind(ClassStatus.of(type), "initialise", methodType(void.class));
     }
 
-    private static MethodHandle nestedArrayConstructor(Class<?> type, int dimensions) throws ReflectiveOperationException {
+    private static MethodHandle nestedArrayConstructor(Class<?> type, int dimensions)
+            throws ReflectiveOperationException {
         Class<?> element = type;
         for (int k = 0; k < dimensions; k++) element = element.getComponentType();
         return MethodHandles.lookup()
@@ -151,12 +153,14 @@ final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
         boolean isVirtual = call.opcode == Opcodes.INVOKEVIRTUAL || call.opcode == Opcodes.INVOKEINTERFACE;
         if (isVirtual && !resolved.isExact()) return new InlineCache(copies, mode, call, resolved, real).site;
 
-        MethodHandle copy = copyOf(copies, mode, call.opcode == Opcodes.INVOKESPECIAL ? MethodResolver.special(call, home) : resolved);
+        MethodHandle copy = copyOf(
+                copies, mode, call.opcode == Opcodes.INVOKESPECIAL ? MethodResolver.special(call, home) : resolved);
         if (copy == null) return new ConstantCallSite(real);
         if (call.opcode == Opcodes.INVOKESTATIC) {
             return new ConstantCallSite(MethodHandles.foldArguments(copy, initialiserOf(resolved.owner())));
         }
-        MethodHandle isNull = MethodHandles.lookup().findStatic(Objects.class, "isNull", methodType(boolean.class, Object.class));
+        MethodHandle isNull =
+                MethodHandles.lookup().findStatic(Objects.class, "isNull", methodType(boolean.class, Object.class));
         return new ConstantCallSite(MethodHandles.guardWithTest(isNull, real, copy));
     }
 

@@ -74,7 +74,6 @@ final class CopyWriter {
     /** The copy's static field with the counts of its branches. */
     static final String COUNTS = "counts";
 
-
     final ErasedCode erased;
     final String className;
     final String methodName;
@@ -331,5 +330,4 @@ final class CopyWriter {
         }
         code.visitInsn(ATHROW);
     }
-
 }

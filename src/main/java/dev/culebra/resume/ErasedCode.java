@@ -70,7 +70,8 @@ final class ErasedCode {
 
     private static final String LINK_TYPE = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;"
             + "Ljava/lang/invoke/MethodType;I)Ljava/lang/invoke/CallSite;";
-    private static final String[] BOXES = {"java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double"};
+    private static final String[] BOXES = {"java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double"
+    };
 
     /** What each {@code invokedynamic} of the copy stands for. */
     final List<CopyLinker.LinkRequest> links = new ArrayList<>();
@@ -138,7 +139,8 @@ final class ErasedCode {
         int opcode = instruction.opcode;
         if (opcode == ATHROW) code.visitTypeInsn(CHECKCAST, THROWABLE);
         if (instruction.isLoad() || instruction.isStore()) code.visitVarInsn(opcode, instruction.operand);
-        else if (opcode == IINC) code.visitIincInsn(instruction.operand, (int) Objects.requireNonNull(instruction.constant));
+        else if (opcode == IINC)
+            code.visitIincInsn(instruction.operand, (int) Objects.requireNonNull(instruction.constant));
         else if (opcode == NEWARRAY) code.visitIntInsn(opcode, instruction.operand);
         else if (instruction.constant != null) code.visitLdcInsn(instruction.constant);
         else code.visitInsn(opcode);
@@ -164,7 +166,8 @@ final class ErasedCode {
             case CHECKCAST -> writeCast(instruction);
             case LDC -> {
                 if (instruction.constant instanceof Number || instruction.constant instanceof String) return false;
-                String descriptor = instruction.constant instanceof ConstantDynamic dynamic ? dynamic.getDescriptor() : "L";
+                String descriptor =
+                        instruction.constant instanceof ConstantDynamic dynamic ? dynamic.getDescriptor() : "L";
                 invoke(instruction, "", Bytecode.letterAt(descriptor, 0));
             }
             default -> {
@@ -176,7 +179,13 @@ final class ErasedCode {
 
     void invokeCall(Bytecode call) {
         if (call.name.equals("<init>")) invoke(call, call.parameters.substring(1), 'L');
-        else if (isOwnRecursion(call)) code.visitMethodInsn(INVOKESTATIC, className, method.name, erasedType(method.parameters, method.result).descriptorString(), false);
+        else if (isOwnRecursion(call))
+            code.visitMethodInsn(
+                    INVOKESTATIC,
+                    className,
+                    method.name,
+                    erasedType(method.parameters, method.result).descriptorString(),
+                    false);
         else if (isArrayCopy(call)) code.visitMethodInsn(INVOKESTATIC, call.owner, call.name, call.descriptor, false);
         else invoke(call, call.parameters, call.result);
     }
@@ -292,7 +301,8 @@ final class ErasedCode {
         link.visitVarInsn(ILOAD, 3);
         link.visitMethodInsn(INVOKESTATIC, BOXES[0], "valueOf", "(I)Ljava/lang/Integer;", false);
         link.visitVarInsn(ALOAD, 2);
-        link.visitMethodInsn(INVOKEINTERFACE, function, "apply", "(L" + OBJECT + ";L" + OBJECT + ";)L" + OBJECT + ";", true);
+        link.visitMethodInsn(
+                INVOKEINTERFACE, function, "apply", "(L" + OBJECT + ";L" + OBJECT + ";)L" + OBJECT + ";", true);
         link.visitTypeInsn(CHECKCAST, "java/lang/invoke/CallSite");
         link.visitInsn(ARETURN);
         link.visitMaxs(0, 0);

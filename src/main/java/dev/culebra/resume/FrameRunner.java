@@ -73,12 +73,14 @@ final class FrameRunner implements Supplier<@Nullable Object> {
             if (k + 1 < from.frames().length) callee = new FrameRunner(copies, now, from, k + 1);
             Continuation continuation = copies.continuationAt(frame.point(), now);
             // An exit at the first instruction of a loop must not go straight back into it.
-            boolean mustPassHeader = from.reason() != Exit.Reason.LOOP_END && frame.point().isAtHeader();
+            boolean mustPassHeader =
+                    from.reason() != Exit.Reason.LOOP_END && frame.point().isAtHeader();
             int budget = mustPassHeader ? 1 : 0;
             do {
                 int header = (int) continuation.code().invokeExact(places, callee, budget);
                 if (header < 0) return places[0];
-                MethodCopies.LoopHeader loop = copies.loopAt(continuation, frame.point().method(), header);
+                MethodCopies.LoopHeader loop =
+                        copies.loopAt(continuation, frame.point().method(), header);
                 if (copies.host.keepsCall()) now = Mode.WHOLE;
                 boolean stays = !now.reenters || (now.counts && copies.host.wantsHistory());
                 from = stays ? null : loop.reentry().enter(places);

@@ -45,7 +45,8 @@ final class InlineCache {
         this.call = call;
         this.resolved = resolved;
         this.real = real;
-        MethodHandle find = MethodHandles.lookup().bind(this, "targetFor", methodType(MethodHandle.class, Object.class));
+        MethodHandle find =
+                MethodHandles.lookup().bind(this, "targetFor", methodType(MethodHandle.class, Object.class));
         site = new MutableCallSite(MethodHandles.foldArguments(MethodHandles.exactInvoker(real.type()), find));
     }
 
@@ -77,7 +78,8 @@ final class InlineCache {
         Class<?> type = receiver.getClass();
         if (Classes.isJdk(type)) return null;
         try {
-            if (copies.host.unwrap(receiver) != null) return call.opcode == Opcodes.INVOKEINTERFACE ? unwrapping() : null;
+            if (copies.host.unwrap(receiver) != null)
+                return call.opcode == Opcodes.INVOKEINTERFACE ? unwrapping() : null;
             if (Classes.isLambda(type)) return copyForLambda(type, Lambdas.shapeOf(receiver));
             return CopyLinker.copyOf(copies, mode, MethodResolver.select(type, resolved));
         } catch (Refusal unreadable) {

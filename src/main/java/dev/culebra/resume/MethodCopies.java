@@ -135,7 +135,9 @@ public final class MethodCopies {
         Map<String, MethodHandle> code = of(method).code;
         MethodHandle known = code.get(mode.name());
         if (known != null) return known;
-        boolean reenters = mode.reenters && method.resumableHeaders().length > 0 && method.callTree().mayLoop();
+        boolean reenters = mode.reenters
+                && method.resumableHeaders().length > 0
+                && method.callTree().mayLoop();
         code.putIfAbsent(mode.name(), reenters ? Resumption.entryOf(this, mode, method) : define(method, null, mode));
         return Objects.requireNonNull(code.get(mode.name()));
     }

@@ -22,11 +22,14 @@ public final class Resumption {
 
     static {
         try (InputStream file = Resumption.class.getResourceAsStream("FrameRunner.class")) {
-            Lookup runner = MethodHandles.lookup().defineHiddenClass(Objects.requireNonNull(file).readAllBytes(), true);
+            Lookup runner = MethodHandles.lookup()
+                    .defineHiddenClass(Objects.requireNonNull(file).readAllBytes(), true);
             Class<?> type = runner.lookupClass();
             FINISH = runner.findStatic(type, "finish", methodType(Object.class, MethodCopies.class, Departure.class));
             CALL = runner.findStatic(
-                    type, "call", methodType(Object.class, MethodCopies.class, Mode.class, ResumePoint.class, Object[].class));
+                    type,
+                    "call",
+                    methodType(Object.class, MethodCopies.class, Mode.class, ResumePoint.class, Object[].class));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (ReflectiveOperationException e) {

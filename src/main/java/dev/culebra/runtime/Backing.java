@@ -106,7 +106,8 @@ final class Backing extends WeakReference<Object> {
     private static void notePinnedHeap(long address, Mapping mapping) {
         int place = (int) (address >>> HEAP_SHIFT) & MASK;
         Mapping heap = HEAPS[place] == null ? OperatingSystem.HOST.pinHeap(mapping) : null;
-        if (heap != null) HEAPS[place] = new Backing(HEAPS, heap.start(), heap.end() - heap.start(), Verdict.MEMORY, null);
+        if (heap != null)
+            HEAPS[place] = new Backing(HEAPS, heap.start(), heap.end() - heap.start(), Verdict.MEMORY, null);
     }
 
     private static Backing judge(Object owner, long address, long size, List<Mapping> mappings) {
@@ -122,6 +123,7 @@ final class Backing extends WeakReference<Object> {
             hasOneFile &= file == null || (file.hasSameFile(mapping) && file.origin() == mapping.origin());
             file = mapping;
         }
-        return new Backing(owner, address, size, file == null ? Verdict.MEMORY : Verdict.FILE, hasOneFile ? file : null);
+        return new Backing(
+                owner, address, size, file == null ? Verdict.MEMORY : Verdict.FILE, hasOneFile ? file : null);
     }
 }

@@ -141,8 +141,8 @@ final class JvmtiConnection extends Thread {
                 .orElseThrow();
         check("JNI_GetCreatedJavaVMs", Downcalls.call(findVms, out.address(), 1, out.address() + Long.BYTES));
         vm = out.get(JAVA_LONG, 0);
-        MemorySegment getEnv = MemorySegment.ofAddress(
-                memory.get(JAVA_LONG, memory.get(JAVA_LONG, vm) + (GET_ENV - 1) * Long.BYTES));
+        MemorySegment getEnv =
+                MemorySegment.ofAddress(memory.get(JAVA_LONG, memory.get(JAVA_LONG, vm) + (GET_ENV - 1) * Long.BYTES));
         check("GetEnv for JNI", Downcalls.call(getEnv, vm, out.address(), JNI_VERSION));
         check("GetEnv for JVMTI", Downcalls.call(getEnv, vm, out.address() + Long.BYTES, JVMTI_VERSION));
         jvmti = out.getAtIndex(JAVA_LONG, 1);
@@ -205,7 +205,8 @@ final class JvmtiConnection extends Thread {
                 "SetEventCallbacks",
                 call(SET_EVENT_CALLBACKS, environment, callbacks.address(), callbacks.byteSize(), 0, 0));
         check(
-                "SetEventNotificationMode", call(SET_EVENT_NOTIFICATION_MODE, environment, 1, CLASS_FILE_LOAD_HOOK, 0, 0));
+                "SetEventNotificationMode",
+                call(SET_EVENT_NOTIFICATION_MODE, environment, 1, CLASS_FILE_LOAD_HOOK, 0, 0));
     }
 
     static void dispose(long environment) {

@@ -54,7 +54,8 @@ final class Linux implements OperatingSystem {
     @Override
     public long threadStackBytes() {
         try (Arena arena = Arena.ofConfined()) {
-            long attributes = arena.allocate(THREAD_ATTRIBUTES_BYTES, Long.BYTES).address();
+            long attributes =
+                    arena.allocate(THREAD_ATTRIBUTES_BYTES, Long.BYTES).address();
             MemorySegment size = arena.allocate(JAVA_LONG);
             long thread = Downcalls.call(function("pthread_self"));
             if ((int) Downcalls.call(function("pthread_getattr_np"), thread, attributes) != 0) return 0;

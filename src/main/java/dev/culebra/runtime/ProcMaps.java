@@ -50,7 +50,8 @@ final class ProcMaps {
 
     private static int open() {
         try (Arena arena = Arena.ofConfined()) {
-            return (int) Downcalls.call(function("open"), arena.allocateFrom(PATH).address(), O_CLOEXEC);
+            return (int)
+                    Downcalls.call(function("open"), arena.allocateFrom(PATH).address(), O_CLOEXEC);
         }
     }
 

@@ -27,6 +27,7 @@ public final class Stack {
 
     /** What a stack has room for at first. It grows for a recursion that could go deeper in Java. */
     private static final int STACK_BYTES = 8 << 20;
+
     private static final int SPARE_BYTES = 128 << 10;
     private static final OperatingSystem OS = OperatingSystem.HOST;
     private static final long MAX_HEAP = Math.min(Runtime.getRuntime().maxMemory(), 1L << 40);

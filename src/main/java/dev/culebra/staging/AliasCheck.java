@@ -40,7 +40,10 @@ final class AliasCheck {
     }
 
     boolean isSameAs(AliasCheck other) {
-        return type == other.type && written.equals(other.written) && read.equals(other.read) && outsiders.equals(other.outsiders);
+        return type == other.type
+                && written.equals(other.written)
+                && read.equals(other.read)
+                && outsiders.equals(other.outsiders);
     }
 
     void keepObjects() {
@@ -54,14 +57,16 @@ final class AliasCheck {
      * @param staged holds what it did after this check's last run on these copies
      */
     @Nullable
-    StagedSet findShared(StagingBuffers buffers, @Nullable Object[] given, IdentityTable staged, IdentityTable scratch) {
+    StagedSet findShared(
+            StagingBuffers buffers, @Nullable Object[] given, IdentityTable staged, IdentityTable scratch) {
         StagedSet repeated = enterWritten(buffers, staged);
         if (repeated != null) return repeated;
         for (int k = 0; k < outsiders.size() && writesStaged(); k++) {
             if (reaches(given[outsiders.get(k)], staged, false)) return written.getFirst();
         }
         scratch.clear();
-        for (int k = 0; k < writtenOutsiders.size() && !read.isEmpty(); k++) reaches(given[writtenOutsiders.get(k)], scratch, true);
+        for (int k = 0; k < writtenOutsiders.size() && !read.isEmpty(); k++)
+            reaches(given[writtenOutsiders.get(k)], scratch, true);
         for (int k = 0; k < read.size(); k++) {
             if (meets(buffers, read.get(k), staged) || meets(buffers, read.get(k), scratch)) return read.get(k);
         }
@@ -71,7 +76,8 @@ final class AliasCheck {
     /** Fills the table with the objects whose copies are written. Gives the set in which one comes again, if any. */
     private @Nullable StagedSet enterWritten(StagingBuffers buffers, IdentityTable table) {
         // Most calls have the objects of the call before.
-        if (written.size() == 1 && table.holdsExactly(buffers.objectsOf(written.get(0)), buffers.countOf(written.get(0)))) return null;
+        if (written.size() == 1
+                && table.holdsExactly(buffers.objectsOf(written.get(0)), buffers.countOf(written.get(0)))) return null;
         table.clear();
         for (int s = 0; s < written.size(); s++) {
             @Nullable Object[] objects = buffers.objectsOf(written.get(s));
@@ -99,7 +105,8 @@ final class AliasCheck {
             if (adds) table.add(outsider);
             else if (table.contains(outsider)) return true;
         }
-        if (outsider instanceof Object[] rows && rows.getClass().getComponentType().isArray()) {
+        if (outsider instanceof Object[] rows
+                && rows.getClass().getComponentType().isArray()) {
             for (Object row : rows) if (reaches(row, table, adds)) return true;
         }
         return false;

@@ -66,7 +66,8 @@ final class ElementCopier {
 
     private static void storeChanged(double[] now, double[] before, int at, double[] array, int from, int count) {
         for (int k = 0; k < count; k++) {
-            if (Double.doubleToRawLongBits(now[at + k]) != Double.doubleToRawLongBits(before[at + k])) array[from + k] = now[at + k];
+            if (Double.doubleToRawLongBits(now[at + k]) != Double.doubleToRawLongBits(before[at + k]))
+                array[from + k] = now[at + k];
         }
     }
 
@@ -78,7 +79,8 @@ final class ElementCopier {
 
     private static void storeChanged(float[] now, float[] before, int at, float[] array, int from, int count) {
         for (int k = 0; k < count; k++) {
-            if (Float.floatToRawIntBits(now[at + k]) != Float.floatToRawIntBits(before[at + k])) array[from + k] = now[at + k];
+            if (Float.floatToRawIntBits(now[at + k]) != Float.floatToRawIntBits(before[at + k]))
+                array[from + k] = now[at + k];
         }
     }
 

@@ -29,8 +29,10 @@ import org.objectweb.asm.Opcodes;
  * }</pre>
  */
 final class FieldCopierWriter {
-    private static final MethodType READ = MethodType.methodType(boolean.class, Object[][].class, Object[].class, Object[].class, int.class, int.class);
-    private static final MethodType WRITE = MethodType.methodType(void.class, Object[][].class, Object[].class, Object[].class, int.class, int.class);
+    private static final MethodType READ = MethodType.methodType(
+            boolean.class, Object[][].class, Object[].class, Object[].class, int.class, int.class);
+    private static final MethodType WRITE =
+            MethodType.methodType(void.class, Object[][].class, Object[].class, Object[].class, int.class, int.class);
 
     private final MethodWriter code;
     private final Variable position;
@@ -60,7 +62,8 @@ final class FieldCopierWriter {
         if (set.parent == null) new FieldCopierWriter(home, "read", READ).writeRead(set);
         if (set.writesFields()) new FieldCopierWriter(home, "write", WRITE).writeWrite(set);
         try {
-            return (FieldCopier) home.define().lookupClass().getDeclaredConstructor().newInstance();
+            return (FieldCopier)
+                    home.define().lookupClass().getDeclaredConstructor().newInstance();
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("a copier has no constructor", e);
         }
@@ -201,7 +204,8 @@ final class FieldCopierWriter {
         }
         Variable object = startLoop(set);
         for (Attribute attribute : set.attributes) {
-            if (attribute.column != null && attribute.setter != null) write(attribute, attribute.column, attribute.setter, object);
+            if (attribute.column != null && attribute.setter != null)
+                write(attribute, attribute.column, attribute.setter, object);
         }
         endLoop();
         code.returns(void.class);

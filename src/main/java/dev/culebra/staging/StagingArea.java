@@ -89,7 +89,8 @@ public final class StagingArea {
 
     private static MethodHandle findTryFill() {
         try {
-            return MethodHandles.lookup().findVirtual(StagingArea.class, "tryFill", MethodType.methodType(Misfit.class));
+            return MethodHandles.lookup()
+                    .findVirtual(StagingArea.class, "tryFill", MethodType.methodType(Misfit.class));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(e.getMessage(), e);
         }
@@ -120,7 +121,8 @@ public final class StagingArea {
 
     public StagingArea addContainer(Object container, int start, int end) {
         int k = containerCount++;
-        isStillStaged[k] = container instanceof String && containers[k] == container && starts[k] == start && ends[k] == end;
+        isStillStaged[k] =
+                container instanceof String && containers[k] == container && starts[k] == start && ends[k] == end;
         if (containers[k] != container) containers[k] = container;
         starts[k] = start;
         ends[k] = end;
@@ -159,7 +161,9 @@ public final class StagingArea {
             misfit = (Misfit) outOfLine.invokeExact(this);
         } catch (StagingBuffers.TooLarge | OutOfMemoryError noRoom) {
             misfit = Misfit.TOO_LARGE;
-        } catch (IndexOutOfBoundsException | ConcurrentModificationException | NoSuchElementException changedMeanwhile) {
+        } catch (IndexOutOfBoundsException
+                | ConcurrentModificationException
+                | NoSuchElementException changedMeanwhile) {
             misfit = Misfit.SHAPE;
         } catch (RuntimeException | Error fault) {
             throw fault;
@@ -200,14 +204,16 @@ public final class StagingArea {
         buffers.reserve(source, count);
         for (int k = 0; k < count; k++) {
             // A store of a reference costs the collector's barrier, and most calls have the containers of the last.
-            if (buffers.objectsOf(source)[k] != containers[first + k]) buffers.objectsOf(source)[k] = containers[first + k];
+            if (buffers.objectsOf(source)[k] != containers[first + k])
+                buffers.objectsOf(source)[k] = containers[first + k];
         }
         Contents contents = source.contents.getFirst();
         long total = 0;
         for (int k = first; k < first + count; k++) total += ends[k] - starts[k];
         reserve(contents, total);
         for (int k = first, at = 0; k < first + count; at += ends[k] - starts[k], k++) {
-            if (!isStillStaged[k]) read(contents, Objects.requireNonNull(containers[k]), starts[k], at, ends[k] - starts[k]);
+            if (!isStillStaged[k])
+                read(contents, Objects.requireNonNull(containers[k]), starts[k], at, ends[k] - starts[k]);
         }
         keepOriginal(contents, (int) total);
     }
@@ -217,7 +223,9 @@ public final class StagingArea {
         reserveFields(set, count);
         FieldCopier copier = Objects.requireNonNull(plan.copiers[set.number]);
         for (int from = 0; from < count; from += POSITIONS_PER_CALL) {
-            if (!copier.read(buffers.objects, buffers.columns, outsiders, from, Math.min(from + POSITIONS_PER_CALL, count))) return false;
+            if (!copier.read(
+                    buffers.objects, buffers.columns, outsiders, from, Math.min(from + POSITIONS_PER_CALL, count)))
+                return false;
         }
         keepOriginals(set, count);
         return true;
@@ -283,8 +291,10 @@ public final class StagingArea {
     }
 
     private void read(Contents contents, Object container, int from, int at, int count) {
-        if (contents.primitives != null) ElementCopier.readPrimitives(container, from, column(contents.primitives.number), at, count);
-        if (contents.references != null) ElementCopier.readReferences(container, from, buffers.objectsOf(contents.references), at, count);
+        if (contents.primitives != null)
+            ElementCopier.readPrimitives(container, from, column(contents.primitives.number), at, count);
+        if (contents.references != null)
+            ElementCopier.readReferences(container, from, buffers.objectsOf(contents.references), at, count);
     }
 
     private void keepOriginal(Contents contents, int total) {
@@ -328,7 +338,12 @@ public final class StagingArea {
             FieldCopier copier = plan.copiers[s];
             int count = copier != null && set.writesFields() ? buffers.countOf(set) : 0;
             for (int from = 0; copier != null && from < count; from += POSITIONS_PER_CALL) {
-                copier.write(buffers.objects, buffers.columns, buffers.originals, from, Math.min(from + POSITIONS_PER_CALL, count));
+                copier.write(
+                        buffers.objects,
+                        buffers.columns,
+                        buffers.originals,
+                        from,
+                        Math.min(from + POSITIONS_PER_CALL, count));
             }
             for (int k = 0; k < set.contents.size(); k++) {
                 if (set.contents.get(k).isWritten()) writeBack(set.contents.get(k));
@@ -352,7 +367,8 @@ public final class StagingArea {
     private void write(Contents contents, int at, Object array, int from, int count) {
         Column values = contents.primitives;
         if (values != null) {
-            ElementCopier.writePrimitives(column(values.number), buffers.originals[values.number], at, array, from, count);
+            ElementCopier.writePrimitives(
+                    column(values.number), buffers.originals[values.number], at, array, from, count);
             return;
         }
         int[] order = (int[]) column(Objects.requireNonNull(contents.order).number);

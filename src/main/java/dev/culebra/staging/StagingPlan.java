@@ -91,7 +91,8 @@ public final class StagingPlan {
      * @param key a {@link FieldInfo}, or whatever else names a value that never changes
      * @param setter null unless the kernel writes the field
      */
-    public Column addPrimitive(StagedSet owner, int tag, Object key, MethodHandle getter, @Nullable MethodHandle setter) {
+    public Column addPrimitive(
+            StagedSet owner, int tag, Object key, MethodHandle getter, @Nullable MethodHandle setter) {
         Attribute attribute = new Attribute(owner, tag, key, getter);
         owner.attributes.add(attribute);
         attribute.setter = setter;
@@ -226,7 +227,8 @@ public final class StagingPlan {
         }
         copiers = new FieldCopier[sets.size()];
         for (StagedSet set : sets) {
-            if (!set.isSource() && (set.parent == null || set.writesFields())) copiers[set.number] = FieldCopierWriter.write(set);
+            if (!set.isSource() && (set.parent == null || set.writesFields()))
+                copiers[set.number] = FieldCopierWriter.write(set);
         }
     }
 }

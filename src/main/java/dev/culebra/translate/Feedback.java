@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param sharesWorkWithJava whether Java runs some of the same calls, so that both must give {@code Math} the same bits
  * @param forcedExits for tests, picks instructions by a hash of their place, at which to leave for no reason
  */
-public record Feedback(@Nullable BranchHistory history, boolean isAdaptive, boolean sharesWorkWithJava, @Nullable LongPredicate forcedExits) {
+public record Feedback(
+        @Nullable BranchHistory history,
+        boolean isAdaptive,
+        boolean sharesWorkWithJava,
+        @Nullable LongPredicate forcedExits) {
     public static final Feedback NONE = new Feedback(null, false, false, null);
 
     boolean awaitsHistory() {

@@ -51,7 +51,8 @@ final class TranslationDriver {
         this.root = root;
         this.findings = findings;
         this.samples = samples;
-        if (root.header() != null || translator.feedback.sharesWorkWithJava()) findings.learn(Findings.SHARES_WORK_WITH_JAVA);
+        if (root.header() != null || translator.feedback.sharesWorkWithJava())
+            findings.learn(Findings.SHARES_WORK_WITH_JAVA);
         arguments = new AccessPath[samples.length];
         startPaths();
     }
@@ -76,7 +77,8 @@ final class TranslationDriver {
             findings.startWalk();
             try {
                 Translation translation = walk();
-                if (translator.feedback.isAdaptive() && wouldMixMath(translation)) findings.learn(Findings.SHARES_WORK_WITH_JAVA);
+                if (translator.feedback.isAdaptive() && wouldMixMath(translation))
+                    findings.learn(Findings.SHARES_WORK_WITH_JAVA);
                 else if (!findings.isStale()) return translation;
             } catch (Restart restart) {
                 if (restart.dropsPaths()) startPaths();
@@ -123,14 +125,23 @@ final class TranslationDriver {
         CurrentPoint start = new CurrentPoint(new Function(ENTRY, List.of(), type, false), budget, rootPosition());
         Jdk jdk = Jdk.INSTANCE;
         Knowledge known = new Knowledge(
-                translator.access, translator.unwrap, jdk, jdk, findings, paths, writtenFields, translator.feedback.history(), translator.feedback.forcedExits());
+                translator.access,
+                translator.unwrap,
+                jdk,
+                jdk,
+                findings,
+                paths,
+                writtenFields,
+                translator.feedback.history(),
+                translator.feedback.forcedExits());
         return new Walker(known, start).translate(root, arguments);
     }
 
     /** The first line of the lambda that the root is given, if that can be found. */
     private Position rootPosition() {
         ResumePoint header = root.header();
-        if (header != null && !header.method().isHidden()) return header.method().position(header.index(), null);
+        if (header != null && !header.method().isHidden())
+            return header.method().position(header.index(), null);
         for (AccessPath argument : arguments) {
             Object sample = paths.sampleOf(argument);
             if (sample instanceof Serializable && Classes.isLambda(sample.getClass())) {

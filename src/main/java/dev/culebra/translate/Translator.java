@@ -6,7 +6,6 @@ import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.translate.state.Findings;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandles.Lookup;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,8 @@ public final class Translator {
      * @param lookup the user's access to a module that is not open
      * @param unwrap gives the lambda inside a wrapped function, and null for any other object
      */
-    public Translator(MethodHandles.@Nullable Lookup lookup, UnaryOperator<@Nullable Object> unwrap, Feedback feedback) {
+    public Translator(
+            MethodHandles.@Nullable Lookup lookup, UnaryOperator<@Nullable Object> unwrap, Feedback feedback) {
         this.feedback = feedback;
         this.access = new MemberAccess(lookup);
         this.unwrap = unwrap;
@@ -55,6 +55,8 @@ public final class Translator {
             return second;
         }
         second.learn(Findings.OUTLINES);
-        return refusal.isTooLong() && !feedback.awaitsHistory() && first.holds(Findings.REPEATS_LARGE_CALL) ? second : null;
+        return refusal.isTooLong() && !feedback.awaitsHistory() && first.holds(Findings.REPEATS_LARGE_CALL)
+                ? second
+                : null;
     }
 }

@@ -27,14 +27,16 @@ final class LoopReporter {
             Integer usualLanes = mostly.get(loop);
             if (plan != null || lanes != null || usualLanes != null) lastVectorised = loop;
             if (usualLanes != null) {
-                String note = "runs in " + usualLanes + " lanes, and in order around an iteration that takes a rare path";
+                String note =
+                        "runs in " + usualLanes + " lanes, and in order around an iteration that takes a rare path";
                 reports.add(new LoopReport(position, usualLanes, false, note));
             } else if (plan != null) {
                 String note = "runs in " + plan.lanes + " lanes";
                 if (!plan.facts.dependences.hazards.isEmpty()) note += ", or scalar in a call where its arrays overlap";
                 reports.add(new LoopReport(position, plan.lanes, false, note));
             } else if (lanes != null) {
-                String note = "runs partly in " + lanes + " lanes, and the rest in order because " + choices.missed.get(loop);
+                String note =
+                        "runs partly in " + lanes + " lanes, and the rest in order because " + choices.missed.get(loop);
                 reports.add(new LoopReport(position, lanes, false, note));
             } else if (lastVectorised != null && lastVectorised.contains(loop.header)) {
                 String note = "runs as part of the vectorised loop around it";

@@ -56,7 +56,8 @@ public final class X86Backend implements Backend {
         CompilationUnit unit = new CompilationUnit(program, target, convention);
         Stubs stubs = assemble(unit, program.slots, asm);
         byte[] bytes = asm.finish();
-        return new Assembled(program, bytes, stubs.canResume() ? asm.offsetOf(stubs.resume) : 0, unit.bytesPerRecursion());
+        return new Assembled(
+                program, bytes, stubs.canResume() ? asm.offsetOf(stubs.resume) : 0, unit.bytesPerRecursion());
     }
 
     private Stubs assemble(CompilationUnit unit, int slots, Assembler asm) {
@@ -128,7 +129,8 @@ public final class X86Backend implements Backend {
             assemble(new CompilationUnit(program, target, convention), program.slots, asm);
             List<Span> lines = new ArrayList<>();
             for (ListedLine line : asm.listing(asm.finish(), address)) {
-                lines.add(new Span(line.text() + "\n", line.note() instanceof Position origin ? origin : Position.NONE));
+                lines.add(
+                        new Span(line.text() + "\n", line.note() instanceof Position origin ? origin : Position.NONE));
             }
             return lines;
         }

@@ -70,12 +70,20 @@ class BlockFrequenciesTest {
 
     @Test
     void probabilitiesSurviveTheTextForm() {
-        assertEquals(0.02, Parser.parse(NEST.toString()).entry().blocks().get(block(1).id()).probability(), 1e-6);
+        assertEquals(
+                0.02,
+                Parser.parse(NEST.toString())
+                        .entry()
+                        .blocks()
+                        .get(block(1).id())
+                        .probability(),
+                1e-6);
     }
 
     private static Block block(int number) {
         for (Block block : NEST.blocks()) {
-            for (Value value : block.body()) if (value.op == Op.STORE && value.index().isConstant(number)) return block;
+            for (Value value : block.body())
+                if (value.op == Op.STORE && value.index().isConstant(number)) return block;
         }
         throw new AssertionError(number);
     }

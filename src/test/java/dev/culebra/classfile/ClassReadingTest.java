@@ -69,8 +69,9 @@ class ClassReadingTest {
     }
 
     private static long run(Method method) {
-        return new Interpreter(
-                        new Translator(null, object -> null, Feedback.NONE).translate(EntryPoint.of(method)).program())
+        return new Interpreter(new Translator(null, object -> null, Feedback.NONE)
+                        .translate(EntryPoint.of(method))
+                        .program())
                 .call();
     }
 
@@ -111,7 +112,8 @@ class ClassReadingTest {
     @Test
     void handlersAreThoseThatWereLoaded() throws Exception {
         Class<?> type = inMemory(catchingFrom(0), catchingFrom(1)).getDeclaringClass();
-        MethodBody.Handler handler = MethodResolver.resolve(type, "f", "()I").body().handlers.getFirst();
+        MethodBody.Handler handler =
+                MethodResolver.resolve(type, "f", "()I").body().handlers.getFirst();
         assertEquals(0, handler.start());
     }
 
@@ -263,4 +265,3 @@ class ClassReadingTest {
         assertRefused("more than 200000 bytecode instructions", chain(60, 2));
     }
 }
-

@@ -144,7 +144,8 @@ class LinkingTest {
                     }
                 }""");
         try (URLClassLoader loader = Compiled.loader(folder)) {
-            var term = (Range.LongTerm) loader.loadClass("q.B").getMethod("term").invoke(null);
+            var term =
+                    (Range.LongTerm) loader.loadClass("q.B").getMethod("term").invoke(null);
             assertEquals(1415, term.applyAsLong(0));
             assertEquals(1415, Jit.engine().strict().range(1).sumLong(term));
         }

@@ -66,7 +66,8 @@ class ReadmeTest {
     void theManualsPropertyIsOneThatRuns() throws IOException {
         Matcher block = BLOCK.matcher(Files.readString(Path.of("docs/testing.md")));
         String test = Files.readString(Path.of("src/test/java/dev/culebra/examples/OwnKernelTest.java"));
-        assertTrue(block.find() && test.replaceAll("\\s", "").contains(block.group(1).replaceAll("\\s", "")));
+        assertTrue(block.find()
+                && test.replaceAll("\\s", "").contains(block.group(1).replaceAll("\\s", "")));
     }
 
     private String run(Path file) throws Exception {

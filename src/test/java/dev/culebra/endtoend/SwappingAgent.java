@@ -238,7 +238,8 @@ public final class SwappingAgent {
         Edition edition = Edition.current();
         URL[] path = {home(Jit.class), home(ClassReader.class), home(SwappingAgent.class)};
         try (URLClassLoader copy = new URLClassLoader(path, ClassLoader.getPlatformClassLoader())) {
-            Object tenant = copy.loadClass(Tenant.class.getName()).getConstructor().newInstance();
+            Object tenant =
+                    copy.loadClass(Tenant.class.getName()).getConstructor().newInstance();
             return own + " " + ((IntSupplier) tenant).getAsInt() + " " + edition.isOutdated();
         }
     }
@@ -247,4 +248,3 @@ public final class SwappingAgent {
         return type.getProtectionDomain().getCodeSource().getLocation();
     }
 }
-

@@ -60,8 +60,8 @@ class DenialTest {
             // A function without a body is nothing that a front end may give.
             Function empty = new Function("empty", List.of(), Type.VOID, false);
             var program = new dev.culebra.ir.Program(List.of(empty), 0);
-            System.out.println(
-                    Compiler.compile("empty", () -> program, Tier.TUNED, Engines.optionsOf(Jit.engine())).whyJava());
+            System.out.println(Compiler.compile("empty", () -> program, Tier.TUNED, Engines.optionsOf(Jit.engine()))
+                    .whyJava());
         }
     }
 

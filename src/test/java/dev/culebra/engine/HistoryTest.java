@@ -62,7 +62,9 @@ class HistoryTest {
 
         in[17] = -50;
         Report left = only(() -> runAndCheck(task));
-        assertTrue(left.toString().matches("(?s).*HistoryTest.java:\\d+: takes a path .*\\(taken once\\).*"), left::toString);
+        assertTrue(
+                left.toString().matches("(?s).*HistoryTest.java:\\d+: takes a path .*\\(taken once\\).*"),
+                left::toString);
         int compiles = siteOf(task).selector.compiles();
         for (int call = 0; call < 300; call++) runAndCheck(task);
         Report again = only(() -> runAndCheck(task));
@@ -85,7 +87,12 @@ class HistoryTest {
 
     private static double mostlySmall(double x) {
         if (x >= 0) return x * x;
-        return fourTimes(x) + fourTimes(2 * x) + fourTimes(3 * x) + fourTimes(4 * x) + fourTimes(5 * x) + fourTimes(6 * x);
+        return fourTimes(x)
+                + fourTimes(2 * x)
+                + fourTimes(3 * x)
+                + fourTimes(4 * x)
+                + fourTimes(5 * x)
+                + fourTimes(6 * x);
     }
 
     @Test
@@ -100,7 +107,8 @@ class HistoryTest {
         assertTrue(report.isNative() && report.lanes() > 1, report::toString);
         in[5] = -1;
         engine.run(task);
-        assertArrayEquals(Arrays.stream(in).mapToDouble(HistoryTest::mostlySmall).toArray(), y);
+        assertArrayEquals(
+                Arrays.stream(in).mapToDouble(HistoryTest::mostlySmall).toArray(), y);
     }
 
     @Test

@@ -55,8 +55,10 @@ class MathBitsTest {
     void aKernelThatCopiesFarMoreThanItUsesIsLeftToJavaFromTheStart() {
         boolean[] on = new boolean[2_000_000];
         Arrays.fill(on, true);
-        Consumer<double[]> kernel = out -> engine.range(out.length).forEach(i -> out[i] = on[i * 7] ? Math.exp(X[i]) : 0);
-        warnings(() -> assertTrue(only(() -> kernel.accept(new double[1])).reason().contains("boolean[]")));
+        Consumer<double[]> kernel =
+                out -> engine.range(out.length).forEach(i -> out[i] = on[i * 7] ? Math.exp(X[i]) : 0);
+        warnings(() ->
+                assertTrue(only(() -> kernel.accept(new double[1])).reason().contains("boolean[]")));
         assertEquals(Math.exp(X[0]), steady(kernel)[0]);
     }
 

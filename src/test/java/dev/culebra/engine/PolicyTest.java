@@ -196,7 +196,9 @@ class PolicyTest {
         Report report = Jit.explain(f);
         assertTrue(!report.isNative() && report.reason().contains("Java does nearly all"), report::toString);
         assertEquals(0, f.applyAsInt(0));
-        assertTrue(report.isNative() && report.reason().contains("ArrayList (taken " + Kernels.CALLS + " times)"), report::toString);
+        assertTrue(
+                report.isNative() && report.reason().contains("ArrayList (taken " + Kernels.CALLS + " times)"),
+                report::toString);
         assertTrue(report.compileTime().isPositive());
     }
 }

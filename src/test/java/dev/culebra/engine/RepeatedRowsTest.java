@@ -27,7 +27,8 @@ class RepeatedRowsTest {
     /** A job makes its own data, and gives all of it back. */
     private static void check(Function<Engine, Object[]> job) {
         Object[] expected = job.apply(Jit.engine().isa(Isa.JAVA));
-        Kernels.assertNative(() -> assertArrayEquals(expected, job.apply(Jit.engine().strict())));
+        Kernels.assertNative(
+                () -> assertArrayEquals(expected, job.apply(Jit.engine().strict())));
     }
 
     private static void smooth(int[][] from, int[][] to) {

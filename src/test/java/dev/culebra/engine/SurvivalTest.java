@@ -119,7 +119,8 @@ class SurvivalTest {
                 for (int k = 0; k < 1500; k++) if (sum.applyAsInt(root) != size) throw new AssertionError();
             }
             long[][] rows = new long[36][1];
-            MemorySegment[] segments = Stream.of(rows).map(MemorySegment::ofArray).toArray(MemorySegment[]::new);
+            MemorySegment[] segments =
+                    Stream.of(rows).map(MemorySegment::ofArray).toArray(MemorySegment[]::new);
             Engine strict = Jit.engine().strict();
             for (int k = 0; k < 1500; k++) {
                 strict.run(() -> {

@@ -100,7 +100,8 @@ class MistakesTest {
 
     @Test
     void refusesWhatPassesALimit() {
-        assertTrue(mistake(" ".repeat(FormulaLimits.LENGTH) + "1").getMessage().contains("limit of 1000000 characters"));
+        assertTrue(
+                mistake(" ".repeat(FormulaLimits.LENGTH) + "1").getMessage().contains("limit of 1000000 characters"));
         for (String opener : new String[] {"(", "-", "not ", "2^", "sin(", "1?1:", "1?"}) {
             assertTrue(mistake(opener.repeat(100_000) + "1").getMessage().contains("limit of 500 levels"), opener);
         }

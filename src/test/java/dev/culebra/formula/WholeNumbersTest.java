@@ -47,7 +47,8 @@ class WholeNumbersTest {
     private static final int ROWS = Integer.getInteger("rows", 3000);
     private static final long[] A = longs(1, 1);
     private static final long[] B = longs(2, EDGES.length);
-    private static final int[] K = Arrays.stream(longs(3, 7)).mapToInt(x -> (int) x).toArray();
+    private static final int[] K =
+            Arrays.stream(longs(3, 7)).mapToInt(x -> (int) x).toArray();
     private static final double[] X = new double[ROWS];
     private static final long SCALAR = (1L << 60) + 1;
     private static final Map<String, Object> COLUMNS = Map.of("a", A, "b", B, "k", K, "x", X, "s", SCALAR);
@@ -172,7 +173,10 @@ class WholeNumbersTest {
             case ADD -> x.add(y);
             case SUBTRACT -> x.subtract(y);
             case MULTIPLY -> x.multiply(y);
-            case FMA -> z == null || x.multiply(y).bitLength() >= Long.SIZE ? null : x.multiply(y).add(z);
+            case FMA ->
+                z == null || x.multiply(y).bitLength() >= Long.SIZE
+                        ? null
+                        : x.multiply(y).add(z);
             case REMAINDER -> y.signum() == 0 ? null : x.remainder(y);
             case FLOOR_MOD -> y.signum() == 0 ? null : BigInteger.valueOf(Math.floorMod(x.longValue(), y.longValue()));
             case FLOOR_DIV ->
@@ -205,7 +209,8 @@ class WholeNumbersTest {
     @Provide
     Arbitrary<Term> terms() {
         Term scalar = new Term("s", _ -> Value.of(SCALAR));
-        Arbitrary<Term> literals = Arbitraries.of(Arrays.stream(EDGES).mapToObj(Term::literal).toList());
+        Arbitrary<Term> literals =
+                Arbitraries.of(Arrays.stream(EDGES).mapToObj(Term::literal).toList());
         Arbitrary<Term> wholes = Arbitraries.of(TERM_A, TERM_B, TERM_K, scalar);
         Arbitrary<Term> terms = Arbitraries.of(TERM_A, TERM_B, TERM_K, scalar, TERM_X);
         for (int depth = 0; depth < 2; depth++) {
@@ -325,7 +330,8 @@ class WholeNumbersTest {
         }
         double[] out = new double[ROWS];
         Modes.BEST.formula(text.toString()).evaluate(columns, out);
-        assertArrayEquals(Arrays.stream(A).mapToDouble(a -> a % 10 + SCALAR % 10).toArray(), out);
+        assertArrayEquals(
+                Arrays.stream(A).mapToDouble(a -> a % 10 + SCALAR % 10).toArray(), out);
     }
 
     @ParameterizedTest
@@ -348,8 +354,8 @@ class WholeNumbersTest {
             })
     void addsNoOperationWhereDoublesAreEnough(String text) {
         Tape written = Tape.of(new FormulaText(text, LanguageVersion.CURRENT), List.of("x", "y", "k", "a"));
-        Tape run = written.specialisedFor(
-                List.of(NumberType.DOUBLE, NumberType.DOUBLE, NumberType.INT, NumberType.LONG));
+        Tape run =
+                written.specialisedFor(List.of(NumberType.DOUBLE, NumberType.DOUBLE, NumberType.INT, NumberType.LONG));
         assertEquals(operations(written), operations(run));
     }
 

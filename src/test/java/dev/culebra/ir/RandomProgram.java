@@ -33,11 +33,7 @@ public final class RandomProgram {
     private @Nullable Value seen;
 
     private RandomProgram(
-            Choices random,
-            List<List<Kind>> exits,
-            List<Function> callees,
-            Function function,
-            int vectorBits) {
+            Choices random, List<List<Kind>> exits, List<Function> callees, Function function, int vectorBits) {
         this.random = random;
         this.exits = exits;
         this.callees = callees;
@@ -203,9 +199,12 @@ public final class RandomProgram {
     private void check(Value condition) {
         List<Value> handedOut = new ArrayList<>();
         for (int k = random.nextInt(3); k > 0; k--) handedOut.add(values.next(values.types.get(random.nextInt(5)), 1));
-        if (random.nextInt(4) == 3) for (Value variable : variables) if (!variable.type.isVector()) handedOut.add(variable);
+        if (random.nextInt(4) == 3)
+            for (Value variable : variables) if (!variable.type.isVector()) handedOut.add(variable);
         if (seen != null) handedOut.add(seen);
-        exits.add(handedOut.stream().map(value -> value == seen ? Kind.VOID : value.type.kind).toList());
+        exits.add(handedOut.stream()
+                .map(value -> value == seen ? Kind.VOID : value.type.kind)
+                .toList());
         b.check(condition, exits.size() - 1, handedOut.toArray(Value[]::new));
     }
 

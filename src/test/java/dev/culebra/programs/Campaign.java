@@ -68,7 +68,8 @@ final class Campaign {
         Failure failure = comparison.failure();
         if (failure == null) return;
         System.out.println("Program " + program.number() + " failed: " + failure.kind());
-        if (kindsOfFailure.add(failure.kind()) && kindsOfFailure.size() <= MAX_REPRODUCERS) report(compiled, failure.kind());
+        if (kindsOfFailure.add(failure.kind()) && kindsOfFailure.size() <= MAX_REPRODUCERS)
+            report(compiled, failure.kind());
     }
 
     private void report(CompiledProgram compiled, String kind) throws IOException {
@@ -84,7 +85,8 @@ final class Campaign {
     }
 
     private void summarise() {
-        long millis = ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
+        long millis =
+                ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
         System.out.println(checked + " programs in " + millis / 1000 + " s of CPU time: " + events);
     }
 }

@@ -92,7 +92,8 @@ public final class Comparison {
             boolean isObserved = step == 0 || (!setup.isStrict() && step == Inputs.TRIALS - 1);
             Outcome actual =
                     isObserved ? observe(tested, engine, trial, reports) : Outcome.of(tested, engine, number, trial);
-            if (site == null) site = Engines.siteOf(Objects.requireNonNull(actual.runner().function()), engine);
+            if (site == null)
+                site = Engines.siteOf(Objects.requireNonNull(actual.runner().function()), engine);
             if (wasHot && !isObserved && !reports.isEmpty()) events.add(Event.HOT);
             if (site != null && !setup.isStrict()) notePolicy(site.policy, clock, readings, actual);
             if (site != null && site.java.isTuned()) events.add(Event.TUNED);

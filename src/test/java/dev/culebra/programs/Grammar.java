@@ -56,7 +56,8 @@ final class Grammar {
         for (Feature feature : FEATURES) {
             boolean possible = feature.requires.isEmpty() || has(feature.requires);
             // Each feature has its own draw, so that a new one changes only the programs that have it.
-            boolean drawn = new SplittableRandom(seed + feature.name.hashCode()).nextInt(100) < feature.percent && possible;
+            boolean drawn =
+                    new SplittableRandom(seed + feature.name.hashCode()).nextInt(100) < feature.percent && possible;
             if (drawn || FORCED.contains(feature.name)) features.add(feature.name);
         }
         if (has("escapes")) features.addAll(List.of("cells", "new-arrays", "array-variables"));
@@ -91,8 +92,7 @@ final class Grammar {
         try (InputStream file = Grammar.class.getResourceAsStream("grammar.txt")) {
             for (String line : new String(file.readAllBytes(), UTF_8).lines().toList()) {
                 if (line.isBlank() || line.startsWith("//")) continue;
-                if (line.startsWith("["))
-                    features.add(feature(line.substring(1, line.length() - 1)));
+                if (line.startsWith("[")) features.add(feature(line.substring(1, line.length() - 1)));
                 else addRules(line.split(":? ", 4), features.getLast());
             }
         } catch (IOException e) {

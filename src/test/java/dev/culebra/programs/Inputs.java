@@ -174,10 +174,20 @@ public final class Inputs implements AutoCloseable {
             case "crowd" -> listOf(items(steady, random, aliased ? get("items") : null), steady);
             case "favourite" -> aliased ? pick(this.<Item[]>get("items"), random) : Item.random(false, 4, values);
             case "mesh" -> mesh(steady, random, null);
-            case "weave" -> aliased && random.nextInt(4) == 0 ? get("mesh") : mesh(steady, random, aliased ? get("mesh") : null);
+            case "weave" ->
+                aliased && random.nextInt(4) == 0 ? get("mesh") : mesh(steady, random, aliased ? get("mesh") : null);
             case "strands" -> listOf(mesh(steady, random, aliased ? get("mesh") : null), steady);
-            case "marks" -> spoil(Stream.generate(() -> array(boolean.class, 4, values)).limit(length(random)).toArray(boolean[][]::new), null, random);
-            case "flags" -> aliased && random.nextBoolean() ? pick(this.<boolean[][]>get("marks"), random) : array(boolean.class, length(random), values);
+            case "marks" ->
+                spoil(
+                        Stream.generate(() -> array(boolean.class, 4, values))
+                                .limit(length(random))
+                                .toArray(boolean[][]::new),
+                        null,
+                        random);
+            case "flags" ->
+                aliased && random.nextBoolean()
+                        ? pick(this.<boolean[][]>get("marks"), random)
+                        : array(boolean.class, length(random), values);
             case "prose" -> new String((char[]) array(char.class, length(random), values));
             case "numbers" -> Lists.random(steady, values);
             default ->
@@ -228,14 +238,17 @@ public final class Inputs implements AutoCloseable {
         return rows;
     }
 
-    private @Nullable Item[] items(SplittableRandom steady, SplittableRandom random, @Nullable Item @Nullable [] others) {
+    private @Nullable Item[] items(
+            SplittableRandom steady, SplittableRandom random, @Nullable Item @Nullable [] others) {
         boolean isMixed = steady.nextBoolean();
         boolean isRagged = steady.nextBoolean();
         Values values = new Values(random);
         Item[] items = new Item[length(random)];
         Arrays.setAll(items, k -> Item.random(isMixed && k % 3 == 1, isRagged ? 4 + k % 2 : 4, values));
-        for (Item item : items) item.peer = aliased && random.nextInt(50) == 0 ? items[0] : Item.random(false, 4, values);
-        if (aliased && items.length > 0 && random.nextInt(3) == 0) items[random.nextInt(items.length)].parts = get("ia");
+        for (Item item : items)
+            item.peer = aliased && random.nextInt(50) == 0 ? items[0] : Item.random(false, 4, values);
+        if (aliased && items.length > 0 && random.nextInt(3) == 0)
+            items[random.nextInt(items.length)].parts = get("ia");
         return spoil(items, others, random);
     }
 
@@ -345,8 +358,10 @@ public final class Inputs implements AutoCloseable {
         StringBuilder text = new StringBuilder("trial %d, range %d..%d".formatted(trial, from, to));
         made.forEach((name, input) -> {
             text.append(", ").append(name);
-            if (input instanceof List<?>) text.append(" is a ").append(input.getClass().getName());
-            else if (input == null || !input.getClass().isArray()) text.append(" = ").append(input);
+            if (input instanceof List<?>)
+                text.append(" is a ").append(input.getClass().getName());
+            else if (input == null || !input.getClass().isArray())
+                text.append(" = ").append(input);
             else if (name.equals("code")) text.append(" = ").append(Arrays.toString((int[]) input));
             else if (name.matches(".[bc]") && input == made.get(name.charAt(0) + "a")) text.append(" aliased");
             else text.append('[').append(Array.getLength(input)).append(']');

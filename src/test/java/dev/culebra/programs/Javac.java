@@ -60,8 +60,9 @@ final class Javac {
         for (int k = 0; k < programs.size(); k++)
             source.append(programs.get(k).source("P" + k)).append('\n');
         Map<String, ByteArrayOutputStream> classes = compile(source);
-        Function<String, @Nullable InputStream> files = name ->
-                classes.containsKey(name) ? new ByteArrayInputStream(classes.get(name).toByteArray()) : null;
+        Function<String, @Nullable InputStream> files = name -> classes.containsKey(name)
+                ? new ByteArrayInputStream(classes.get(name).toByteArray())
+                : null;
         return IntStream.range(0, programs.size())
                 .mapToObj(k -> new CompiledProgram(programs.get(k), () -> Copy.of("P" + k, files)))
                 .toList();

@@ -74,11 +74,15 @@ public final class Runner {
     }
 
     public Object count(Range.Condition condition) {
-        return engine == null ? indices().filter(condition).toArray().length : range(condition).count(condition);
+        return engine == null
+                ? indices().filter(condition).toArray().length
+                : range(condition).count(condition);
     }
 
     public Object filter(Range.Condition condition) {
-        return engine == null ? indices().filter(condition).toArray() : range(condition).filter(condition);
+        return engine == null
+                ? indices().filter(condition).toArray()
+                : range(condition).filter(condition);
     }
 
     public Object filterInto(Range.Condition condition) {
@@ -95,11 +99,15 @@ public final class Runner {
     }
 
     public Object minLong(Range.LongTerm term) {
-        return engine == null ? indices().mapToLong(term).reduce(Long.MAX_VALUE, Math::min) : range(term).minLong(term);
+        return engine == null
+                ? indices().mapToLong(term).reduce(Long.MAX_VALUE, Math::min)
+                : range(term).minLong(term);
     }
 
     public Object maxLong(Range.LongTerm term) {
-        return engine == null ? indices().mapToLong(term).reduce(Long.MIN_VALUE, Math::max) : range(term).maxLong(term);
+        return engine == null
+                ? indices().mapToLong(term).reduce(Long.MIN_VALUE, Math::max)
+                : range(term).maxLong(term);
     }
 
     public Object minDouble(Range.DoubleTerm term) {

@@ -23,7 +23,8 @@ record Setup(Isa isa, boolean isStrict, int hotCalls, int exitEvery) {
     static List<Setup> all(long number, Set<Trait> traits) {
         SplittableRandom random = new SplittableRandom(~number);
         int hotCalls = List.of(1, 1, 3, NEVER).get(random.nextInt(4));
-        int exitEvery = Integer.getInteger("programs.exits", List.of(0, 0, 0, 0, 0, 11, 47, 199).get(random.nextInt(8)));
+        int exitEvery = Integer.getInteger(
+                "programs.exits", List.of(0, 0, 0, 0, 0, 11, 47, 199).get(random.nextInt(8)));
         Setup lenient = new Setup(NATIVE.get(random.nextInt(NATIVE.size())), false, hotCalls, exitEvery);
         if (traits.contains(Trait.LAZY)) return List.of(lenient);
         List<Setup> all = new ArrayList<>(List.of(new Setup(Isa.INTERPRETER, true, NEVER, exitEvery)));
@@ -54,7 +55,9 @@ record Setup(Isa isa, boolean isStrict, int hotCalls, int exitEvery) {
 
     @Override
     public String toString() {
-        return isa + (isStrict ? ", strict" : "") + (hotCalls == NEVER ? ", cold" : ", hot after call " + hotCalls)
+        return isa
+                + (isStrict ? ", strict" : "")
+                + (hotCalls == NEVER ? ", cold" : ", hot after call " + hotCalls)
                 + (exitEvery == 0 ? "" : ", an exit every " + exitEvery);
     }
 }

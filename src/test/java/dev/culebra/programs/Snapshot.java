@@ -56,8 +56,7 @@ final class Snapshot {
         switch (object) {
             // The memory behind a C pointer is an input of its own.
             case MemorySegment pointer when pointer.byteSize() == Long.MAX_VALUE -> {}
-            case MemorySegment doubles
-            when path.equals("column") -> values.put(path, doubles.toArray(JAVA_DOUBLE));
+            case MemorySegment doubles when path.equals("column") -> values.put(path, doubles.toArray(JAVA_DOUBLE));
             case MemorySegment segment -> values.put(path, segment.toArray(JAVA_BYTE));
             case ByteBuffer buffer ->
                 values.put(path, MemorySegment.ofBuffer(buffer).toArray(JAVA_BYTE));
@@ -65,7 +64,8 @@ final class Snapshot {
                 for (int k = 0; k < array.length; k++) add(path + "[" + k + "]", array[k]);
             }
             case List<?> list -> add(path + ".toArray()", list.toArray());
-            case Iterator<?> rest when rest.getClass().getModule() == List.class.getModule() -> {
+            case Iterator<?> rest
+            when rest.getClass().getModule() == List.class.getModule() -> {
                 for (int k = 0; rest.hasNext(); k++) add(path + ".next(" + k + ")", rest.next());
             }
             default -> {
@@ -94,7 +94,10 @@ final class Snapshot {
     }
 
     private static String contrast(@Nullable Object expected, @Nullable Object actual) {
-        if (expected != null && actual != null && expected.getClass().isArray() && expected.getClass().isInstance(actual)) {
+        if (expected != null
+                && actual != null
+                && expected.getClass().isArray()
+                && expected.getClass().isInstance(actual)) {
             for (int k = 0; k < Math.min(Array.getLength(expected), Array.getLength(actual)); k++) {
                 Object wanted = Array.get(expected, k);
                 if (!wanted.equals(Array.get(actual, k))) return "[" + k + "]" + contrast(wanted, Array.get(actual, k));

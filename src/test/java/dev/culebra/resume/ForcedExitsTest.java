@@ -96,11 +96,14 @@ class ForcedExitsTest {
     void javaCanTakeOverAtEveryInstruction(Samples kind) {
         String expected = outcome(kind.sample);
         Set<Long> places = new LinkedHashSet<>();
-        assertEquals(expected, outcome(leavingAt(Isa.INTERPRETER, place -> !places.add(place) && places.isEmpty(), kind.sample)));
+        assertEquals(
+                expected,
+                outcome(leavingAt(Isa.INTERPRETER, place -> !places.add(place) && places.isEmpty(), kind.sample)));
 
         int taken = 0;
         for (long chosen : places) {
-            Sample compiled = leavingAt(chosen % 8 < 4 ? Isa.INTERPRETER : Isa.AVX2, place -> place == chosen, kind.sample);
+            Sample compiled =
+                    leavingAt(chosen % 8 < 4 ? Isa.INTERPRETER : Isa.AVX2, place -> place == chosen, kind.sample);
             assertEquals(expected, outcome(compiled), Jit.explain(compiled)::toString);
             if (Jit.explain(compiled).toString().contains("leaves for a test")) taken++;
         }

@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -62,7 +61,9 @@ class SideExitsTest {
         Report report = Jit.observe(() -> strict.run(kernel.apply(actual))).getLast();
         assertEquals(expected.toString(), actual.toString());
         assertTrue(report.isNative(), report::toString);
-        assertTrue(report.reason().matches("(?s).*SideExitsTest.java:\\d+: .*\\(taken [1-9]\\d+ times\\).*"), report::toString);
+        assertTrue(
+                report.reason().matches("(?s).*SideExitsTest.java:\\d+: .*\\(taken [1-9]\\d+ times\\).*"),
+                report::toString);
         return report;
     }
 
@@ -190,12 +191,15 @@ class SideExitsTest {
         int[] values = IntStream.range(0, N).map(i -> in[i] == 7 ? -i : in[i]).toArray();
         List<Report> reports = Jit.observe(() -> {
             assertEquals(Arrays.stream(values).sum(), strict.range(N).sumLong(i -> body.applyAsInt(i)));
-            assertEquals(Arrays.stream(values).min().orElseThrow(), strict.range(N).minDouble(i -> body.applyAsInt(i)));
+            assertEquals(
+                    Arrays.stream(values).min().orElseThrow(), strict.range(N).minDouble(i -> body.applyAsInt(i)));
             assertEquals(N / RARE, strict.range(N).parallel().count(i -> body.applyAsInt(i) < 0));
             assertArrayEquals(
                     IntStream.range(0, N).filter(i -> values[i] < 2).toArray(),
                     strict.range(N).filter(i -> body.applyAsInt(i) < 2));
-            assertEquals(strict.range(N).sumDouble(i -> values[i] / 7.0), strict.range(N).sumDouble(i -> body.applyAsInt(i) / 7.0));
+            assertEquals(
+                    strict.range(N).sumDouble(i -> values[i] / 7.0),
+                    strict.range(N).sumDouble(i -> body.applyAsInt(i) / 7.0));
         });
         assertTrue(reports.stream().allMatch(Report::isNative), reports::toString);
         assertArrayEquals(Arrays.stream(in).map(value -> 5 * value).toArray(), out);
@@ -213,9 +217,11 @@ class SideExitsTest {
     }
 
     private static List<String> topFrames(Runnable action) {
-        StackTraceElement[] trace = assertThrows(RuntimeException.class, action::run).getStackTrace();
+        StackTraceElement[] trace =
+                assertThrows(RuntimeException.class, action::run).getStackTrace();
         return Arrays.stream(trace, 0, 2)
-                .map(frame -> frame.getClassName() + "." + frame.getMethodName() + " " + frame.getFileName() + frame.getLineNumber())
+                .map(frame -> frame.getClassName() + "." + frame.getMethodName() + " " + frame.getFileName()
+                        + frame.getLineNumber())
                 .toList();
     }
 
@@ -276,7 +282,11 @@ class SideExitsTest {
 
     @Test
     void javaGivesMathNativeCodesBits() {
-        double[] x = new Random(1).doubles(-5, 5).filter(v -> PortableMath.exp(v) != Math.exp(v)).limit(50).toArray();
+        double[] x = new Random(1)
+                .doubles(-5, 5)
+                .filter(v -> PortableMath.exp(v) != Math.exp(v))
+                .limit(50)
+                .toArray();
         double[] y = new double[x.length];
         List<Integer> log = new ArrayList<>();
         strict.run(() -> {
@@ -292,11 +302,13 @@ class SideExitsTest {
     void aStrictEngineRefusesAKernelThatAlwaysNeedsJava() {
         List<Integer> log = new ArrayList<>();
         assertThrows(JitException.class, () -> strict.range(N).forEach(i -> log.add(i)));
-        JitException refusal = assertThrows(JitException.class, () -> strict.run(() -> {
-            StringBuilder text = new StringBuilder();
-            for (int i = 0; i < N; i++) text.append(i);
-            log.add(text.length());
-        }));
+        JitException refusal = assertThrows(
+                JitException.class,
+                () -> strict.run(() -> {
+                    StringBuilder text = new StringBuilder();
+                    for (int i = 0; i < N; i++) text.append(i);
+                    log.add(text.length());
+                }));
         assertTrue(refusal.getMessage().contains("StringBuilder"), refusal::getMessage);
         assertEquals(List.of(), log);
     }

@@ -140,7 +140,8 @@ class NativeMemoryTest {
         inLanes(() -> {
             for (int bytes = 100; bytes < 108; bytes++) {
                 MemorySegment bits = lastBytes(bytes);
-                assertEquals(2L * bytes, STRICT.range(8 * bytes).sumLong(i -> bits.get(JAVA_BYTE, i >>> 3) >> (i & 7) & 1));
+                assertEquals(
+                        2L * bytes, STRICT.range(8 * bytes).sumLong(i -> bits.get(JAVA_BYTE, i >>> 3) >> (i & 7) & 1));
             }
         });
     }

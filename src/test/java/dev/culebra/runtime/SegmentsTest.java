@@ -49,8 +49,10 @@ class SegmentsTest {
     private static void mapOver(long address, Path file) throws IOException {
         Files.write(file, new byte[PAGE]);
         try (Arena arena = Arena.ofConfined()) {
-            int descriptor = (int) callC("open", arena.allocateFrom(file.toString()).address(), 0);
-            assertEquals(address, callC("mmap", address, PAGE, /* PROT_READ */ 1, /* SHARED | FIXED */ 0x11, descriptor));
+            int descriptor =
+                    (int) callC("open", arena.allocateFrom(file.toString()).address(), 0);
+            assertEquals(
+                    address, callC("mmap", address, PAGE, /* PROT_READ */ 1, /* SHARED | FIXED */ 0x11, descriptor));
             callC("close", descriptor);
         }
     }
@@ -134,8 +136,10 @@ class SegmentsTest {
     void forgetfulViewsOfOneFileStillAlias(@TempDir Path folder) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment first = map(folder.resolve("a"), arena).reinterpret(Long.MAX_VALUE);
-            assertTrue(Segments.aliasUnseen(first, map(folder.resolve("a"), arena).reinterpret(Long.MAX_VALUE)));
-            assertFalse(Segments.aliasUnseen(first, map(folder.resolve("b"), arena).reinterpret(Long.MAX_VALUE)));
+            assertTrue(
+                    Segments.aliasUnseen(first, map(folder.resolve("a"), arena).reinterpret(Long.MAX_VALUE)));
+            assertFalse(
+                    Segments.aliasUnseen(first, map(folder.resolve("b"), arena).reinterpret(Long.MAX_VALUE)));
         }
     }
 
@@ -172,8 +176,11 @@ class SegmentsTest {
         mapOver(address, folder.resolve("a"));
         mapOver(address + 2 * PAGE, folder.resolve("b"));
         List<Mapping> read = ProcMaps.read(address + 1, address + 3 * PAGE);
-        assertEquals(List.of(true, false, true), read.stream().map(Mapping::isFile).toList());
-        assertEquals(List.of(true, false, true), read.stream().map(Mapping::isAccessible).toList());
+        assertEquals(
+                List.of(true, false, true), read.stream().map(Mapping::isFile).toList());
+        assertEquals(
+                List.of(true, false, true),
+                read.stream().map(Mapping::isAccessible).toList());
         assertEquals(read, OperatingSystem.HOST.mappings(address + 1, address + 3 * PAGE));
         assertEquals(List.of(), ProcMaps.read(1, 2));
         OperatingSystem.HOST.unmap(address, 4 * PAGE);

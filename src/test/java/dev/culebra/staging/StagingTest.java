@@ -69,7 +69,9 @@ class StagingTest {
             double total = 0;
             for (Option o : w.options) {
                 if (o.market() == null) continue;
-                double sign = o.side() == Side.BUY ? 1 : o.side() == null ? 2 : -o.side().ordinal();
+                double sign = o.side() == Side.BUY
+                        ? 1
+                        : o.side() == null ? 2 : -o.side().ordinal();
                 total += sign * o.market().spot() * o.market().rate() - o.strike();
                 for (int day : o.days()) total += day;
             }
@@ -83,7 +85,8 @@ class StagingTest {
             double total = 0;
             for (Shape shape : w.shapes) total += shape instanceof Box box ? box.height() : 0;
             for (Double score : w.scores) total += score == null ? 1 : score;
-            for (int k = 0; k < w.shapes.size() && k < w.out.length; k++) w.out[k] = w.shapes.get(k).area() + w.bodies[k].pull();
+            for (int k = 0; k < w.shapes.size() && k < w.out.length; k++)
+                w.out[k] = w.shapes.get(k).area() + w.bodies[k].pull();
             return total;
         });
     }
@@ -139,7 +142,8 @@ class StagingTest {
     void multipliesAndTransposesMatrices() {
         agrees(ALL, w -> {
             for (int i = 0; i < w.a.length; i++) {
-                for (int j = 0; j < w.a.length; j++) w.b[j][i] += w.a[i][j] * w.points.get(j)[i];
+                for (int j = 0; j < w.a.length; j++)
+                    w.b[j][i] += w.a[i][j] * w.points.get(j)[i];
             }
             return w.a.length == 0 ? null : w.a[(int) Math.abs(w.b[0][0]) % w.a.length];
         });
@@ -195,16 +199,19 @@ class StagingTest {
         agrees(ALL, w -> {
             int total = 0;
             for (int round = 0; round < 2; round++) {
-                for (int[][] plane : w.cube) for (int[] row : plane) for (int k = 0; k < row.length; k++) row[k] += total++;
+                for (int[][] plane : w.cube)
+                    for (int[] row : plane) for (int k = 0; k < row.length; k++) row[k] += total++;
             }
-            for (List<Integer> edges : w.graph) for (int next : edges) total += w.graph.get(next).size();
+            for (List<Integer> edges : w.graph)
+                for (int next : edges) total += w.graph.get(next).size();
             return total;
         });
     }
 
     private static int reach(List<List<Integer>> graph, int node, int depth) {
         int count = node;
-        for (int k = 0; depth > 0 && k < graph.get(node).size(); k++) count += reach(graph, graph.get(node).get(k), depth - 1);
+        for (int k = 0; depth > 0 && k < graph.get(node).size(); k++)
+            count += reach(graph, graph.get(node).get(k), depth - 1);
         return count;
     }
 
@@ -219,9 +226,12 @@ class StagingTest {
         Arrays.setAll(bodies, k -> k < 100 ? null : new Body());
         bodies[200] = bodies[201];
         for (int round = 1; round <= 3; round++) {
-            List<Report> reports = Jit.observe(() -> Jit.engine().strict().range(300, bodies.length).parallel().forEach(i -> bodies[i].x += i));
+            List<Report> reports = Jit.observe(() ->
+                    Jit.engine().strict().range(300, bodies.length).parallel().forEach(i -> bodies[i].x += i));
             assertTrue(reports.getFirst().isNative());
-            assertFalse(reports.getFirst().toString().contains("in order"), reports.getFirst().toString());
+            assertFalse(
+                    reports.getFirst().toString().contains("in order"),
+                    reports.getFirst().toString());
             for (int k = 100; k < bodies.length; k++) assertEquals(k < 300 ? 0 : round * k, bodies[k].x);
         }
     }
@@ -281,7 +291,9 @@ class StagingTest {
             double total = w.text.charAt(0);
             for (Option o : w.options) {
                 for (char c : o.name().toCharArray()) total += c * w.text.charAt(c % w.text.length());
-                if (o.name().equals("n3") || w.text.endsWith(o.name()) || o.name().startsWith(w.text)) total++;
+                if (o.name().equals("n3")
+                        || w.text.endsWith(o.name())
+                        || o.name().startsWith(w.text)) total++;
                 Double rate = rates.get(o.name());
                 if (rate != null) total += rate;
                 switch (o.name()) {

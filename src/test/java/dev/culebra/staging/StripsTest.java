@@ -83,7 +83,8 @@ class StripsTest {
         StripSizer sizer = new StripSizer();
         assertEquals(1 << 16, sizer.endOf(0, 1 << 30, 1 << 16, 1));
         long staged = 0;
-        for (int start = 1000; start < 1_000_000; start += 1000) staged += sizer.endOf(start, 1 << 30, 1 << 16, 1) - start;
+        for (int start = 1000; start < 1_000_000; start += 1000)
+            staged += sizer.endOf(start, 1 << 30, 1 << 16, 1) - start;
         assertTrue(staged < 2_000_000);
         int strips = 0;
         for (int start = 0; start < 1_000_000; start = sizer.endOf(start, 1_000_000, 1 << 16, 4096)) {
@@ -97,12 +98,14 @@ class StripsTest {
     void aListThatTheLoopChangesFailsFast() {
         List<Cell> cells = cells();
         List<Cell> log = new ArrayList<>();
-        assertThrows(ConcurrentModificationException.class, () -> JIT.run(() -> {
-            for (Cell cell : cells) {
-                if (++cell.value % 5000 == 0) log.add(cell);
-                if (cell.value == 90_001) cells.add(cells.remove(3));
-            }
-        }));
+        assertThrows(
+                ConcurrentModificationException.class,
+                () -> JIT.run(() -> {
+                    for (Cell cell : cells) {
+                        if (++cell.value % 5000 == 0) log.add(cell);
+                        if (cell.value == 90_001) cells.add(cells.remove(3));
+                    }
+                }));
         assertEquals(90_001, cells.get(89_999).value);
         assertEquals(90_001, cells.get(90_000).value);
     }
@@ -113,7 +116,8 @@ class StripsTest {
         Arrays.setAll(terms, k -> 1.0 / (k + 1));
         double expected = Jit.engine().isa(Isa.JAVA).range(7, SIZE).sumDouble(i -> terms[i] - terms[i - 1] / 3);
         for (Range range : List.of(JIT.range(7, SIZE), JIT.range(7, SIZE).parallel())) {
-            for (int round = 0; round < 3; round++) assertEquals(expected, range.sumDouble(i -> terms[i] - terms[i - 1] / 3));
+            for (int round = 0; round < 3; round++)
+                assertEquals(expected, range.sumDouble(i -> terms[i] - terms[i - 1] / 3));
         }
     }
 

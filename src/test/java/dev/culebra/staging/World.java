@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.Random;
 
 /** Objects and rows for a kernel to work on. Two worlds with one seed are alike, down to which objects are the same. */
-@SuppressWarnings({"ArrayRecordComponent", "JdkObsolete"}) // No option is compared, and a linked list is one of the cases.
+@SuppressWarnings({"ArrayRecordComponent", "JdkObsolete"
+}) // No option is compared, and a linked list is one of the cases.
 final class World {
     enum Side {
         BUY,
@@ -103,12 +104,14 @@ final class World {
         for (int k = 0; k < n; k++) {
             bodies[k] = k > 0 && sometimes(Twist.REPEATS) ? bodies[random.nextInt(k)] : orNull(body());
             crowd.add(sometimes(Twist.SHARED) ? bodies[k] : body());
-            int[] days = random.ints(twist == Twist.RAGGED ? random.nextInt(4) : 2, 0, 9).toArray();
+            int[] days = random.ints(twist == Twist.RAGGED ? random.nextInt(4) : 2, 0, 9)
+                    .toArray();
             Side side = orNull(Side.values()[random.nextInt(3)]);
             made[k] = new Option(orNull(markets[random.nextInt(3)]), side, number(), days, "n" + random.nextInt(30));
             shapes.add(orNull(random.nextBoolean() ? new Circle(number()) : new Box(k, random.nextInt(9))));
             scores.add(orNull(number()));
-            graph.add(new ArrayList<>(random.ints(random.nextInt(4), 0, n).boxed().toList()));
+            graph.add(
+                    new ArrayList<>(random.ints(random.nextInt(4), 0, n).boxed().toList()));
         }
         for (Body body : crowd) if (body != null && sometimes(Twist.SHARED)) body.partner = bodies[0];
         options = List.of(made);
@@ -152,7 +155,9 @@ final class World {
         for (int k = 0; k < size; k++) {
             double[] row = new double[size + (twist == Twist.RAGGED ? random.nextInt(3) : 0)];
             Arrays.setAll(row, unused -> number());
-            rows[k] = k == size - 2 && twist == Twist.REPEATS ? rows[5] : k == size - 3 && twist == Twist.NULLS ? null : row;
+            rows[k] = k == size - 2 && twist == Twist.REPEATS
+                    ? rows[5]
+                    : k == size - 3 && twist == Twist.NULLS ? null : row;
         }
         return rows;
     }
@@ -161,12 +166,14 @@ final class World {
     String describe(Object result) {
         int place = Arrays.asList(bodies).indexOf(result);
         if (result instanceof Body) return "body " + place + " or " + crowd.indexOf(result);
-        if (result instanceof double[] && Arrays.asList(a).contains(result)) return "row " + Arrays.asList(a).indexOf(result);
+        if (result instanceof double[] && Arrays.asList(a).contains(result))
+            return "row " + Arrays.asList(a).indexOf(result);
         return Arrays.deepToString(new Object[] {result instanceof Option ? (Object) options.indexOf(result) : result});
     }
 
     @Override
     public String toString() {
-        return Arrays.deepToString(new Object[] {bodies, crowd, a, b, points.toArray(), cube, grid, flags, out, chosen});
+        return Arrays.deepToString(
+                new Object[] {bodies, crowd, a, b, points.toArray(), cube, grid, flags, out, chosen});
     }
 }

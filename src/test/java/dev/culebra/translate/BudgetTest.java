@@ -86,7 +86,8 @@ class BudgetTest {
 
     @Test
     void anArgMaxIsOneLoopAndKeepsItsFirstValuesIdentity() {
-        Function<int[], Hit> compiled = Jit.engine().strict().isa(Isa.INTERPRETER).wrap(values -> best(values));
+        Function<int[], Hit> compiled =
+                Jit.engine().strict().isa(Isa.INTERPRETER).wrap(values -> best(values));
         assertEquals(new Hit(8, 3), compiled.apply(VALUES));
         assertSame(NONE, compiled.apply(new int[] {-1, -2}));
         assertEquals(1, Oracle.loops(Oracle.agrees((n, d) -> best(VALUES))));
@@ -120,7 +121,8 @@ class BudgetTest {
 
     @Test
     void aLoopGoesRoundARingOfAnyShape() {
-        ToIntFunction<Node> compiled = Jit.engine().strict().isa(Isa.INTERPRETER).wrap(first -> play(first));
+        ToIntFunction<Node> compiled =
+                Jit.engine().strict().isa(Isa.INTERPRETER).wrap(first -> play(first));
         for (int length : new int[] {2, 1, 3, 2, 12}) {
             assertEquals(play(ring(length)), compiled.applyAsInt(ring(length)), "length " + length);
         }
@@ -145,7 +147,7 @@ class BudgetTest {
                     return sum;
                 },
                 d -> {});
-        assertTrue(translation.notes().getFirst().endsWith("so Jit.constant is ignored"), translation.notes()::toString);
+        assertTrue(
+                translation.notes().getFirst().endsWith("so Jit.constant is ignored"), translation.notes()::toString);
     }
 }
-

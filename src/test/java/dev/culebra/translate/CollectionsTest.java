@@ -196,4 +196,3 @@ class CollectionsTest {
         assertFalse(wasAsked[0]);
     }
 }
-

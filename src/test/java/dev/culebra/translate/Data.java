@@ -23,4 +23,3 @@ final class Data {
         return Arrays.deepToString(all) + (extra instanceof Object[] array ? Arrays.deepToString(array) : "");
     }
 }
-

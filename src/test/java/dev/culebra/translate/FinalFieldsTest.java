@@ -65,7 +65,7 @@ class FinalFieldsTest {
     @Test
     void aRecordsFieldAndAHintedOneAreConstants() {
         Translation translation = Oracle.agrees((n, d) -> POINT.x() + Jit.constant(HINTED).rate);
-        for (AccessPath input : translation.inputs()) assertEquals(List.of(), List.of(input.operands), input.toString());
+        for (AccessPath input : translation.inputs())
+            assertEquals(List.of(), List.of(input.operands), input.toString());
     }
 }
-

@@ -299,4 +299,3 @@ class IdentityTest {
         refuses("a Range", (n, d) -> Jit.range(n).parallel());
     }
 }
-

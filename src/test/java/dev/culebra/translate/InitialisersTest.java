@@ -186,7 +186,8 @@ class InitialisersTest {
     private static List<Class<?>> awaitedBy(Oracle.Code code) {
         List<Class<?>> awaited = new ArrayList<>();
         for (Exit exit : Oracle.translate(code, d -> {}).exits()) {
-            if (exit instanceof Exit.Redo redo && redo.cause() != null) awaited.add(redo.cause().awaited());
+            if (exit instanceof Exit.Redo redo && redo.cause() != null)
+                awaited.add(redo.cause().awaited());
         }
         return awaited;
     }
@@ -309,4 +310,3 @@ class InitialisersTest {
         assertEquals(41, SelfUsing.KERNEL.applyAsInt(1));
     }
 }
-

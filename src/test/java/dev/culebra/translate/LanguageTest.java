@@ -202,8 +202,8 @@ class LanguageTest {
             return null;
         };
         assertEquals(
-                    0,
-                    count(
+                0,
+                count(
                         agrees(
                                 d -> {
                                     dropNullRow(d);
@@ -350,4 +350,3 @@ class LanguageTest {
         assertTrue(listing.contains("if_icmpge 10"), listing);
     }
 }
-

@@ -255,4 +255,3 @@ class OffHeapTest {
         return state.toString();
     }
 }
-

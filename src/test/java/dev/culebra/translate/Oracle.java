@@ -72,8 +72,8 @@ final class Oracle {
     static Translation translate(Code code, Consumer<Data> setUp) {
         Data data = new Data();
         setUp.accept(data);
-        Translation translation =
-                new Translator(null, object -> null, Feedback.NONE).translate(EntryPoint.of(Code.class.getMethods()[0]), code, 2, data);
+        Translation translation = new Translator(null, object -> null, Feedback.NONE)
+                .translate(EntryPoint.of(Code.class.getMethods()[0]), code, 2, data);
         Verifier.verify(translation.program());
         return translation;
     }
@@ -105,4 +105,3 @@ final class Oracle {
         return type + Arrays.deepToString(new Object[] {result}) + data;
     }
 }
-

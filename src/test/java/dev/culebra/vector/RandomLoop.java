@@ -166,7 +166,8 @@ final class RandomLoop {
             return load(slot, b.op(Op.ADD, variables[INDEX], random.nextInt(3)));
         }
         Value x = narrowExpression(slot, depth - 1);
-        if (random.nextInt(3) == 0) return b.op(random.oneOf(Op.SHL, Op.SHR, Op.USHR, Op.AND), x, random.oneOf(1, 3, 7, 12, 255));
+        if (random.nextInt(3) == 0)
+            return b.op(random.oneOf(Op.SHL, Op.SHR, Op.USHR, Op.AND), x, random.oneOf(1, 3, 7, 12, 255));
         return b.op(random.oneOf(Op.ADD, Op.SUB, Op.MUL, Op.XOR, Op.OR), x, narrowExpression(slot, depth - 1));
     }
 
@@ -286,7 +287,8 @@ final class RandomLoop {
     /** An arm that is said to be rare, whether or not it is, and that holds what lanes cannot do. */
     private void rarePath(int depth) {
         Value subject = random.nextBoolean() ? variables[INDEX] : expression(Kind.I32, 1);
-        if (random.nextBoolean()) subject = b.op(Op.AND, b.op(Op.XOR, subject, variables[STATE]), random.oneOf(1, 15, 63));
+        if (random.nextBoolean())
+            subject = b.op(Op.AND, b.op(Op.XOR, subject, variables[STATE]), random.oneOf(1, 15, 63));
         Block rare = random.nextBoolean() ? b.coldBlock() : b.block(0.001);
         Block usual = b.block();
         Block join = b.block();
@@ -387,7 +389,11 @@ final class RandomLoop {
             case 4 -> b.op(Op.AND, input(Kind.I32), 63);
             case 5 -> b.op(Op.ADD, i, b.op(Op.AND, input(Kind.I32), 15));
             case 6 -> variables[STEPPED];
-            case 9 -> random.oneOf(b.op(Op.AND, b.op(Op.ADD, i, 20), 63), b.op(Op.MIN, i, 50), b.op(Op.SHR, i, random.oneOf(3, 5)));
+            case 9 ->
+                random.oneOf(
+                        b.op(Op.AND, b.op(Op.ADD, i, 20), 63),
+                        b.op(Op.MIN, i, 50),
+                        b.op(Op.SHR, i, random.oneOf(3, 5)));
             case 7, 8 ->
                 counters.isEmpty()
                         ? i
@@ -436,7 +442,8 @@ final class RandomLoop {
         return switch (random.nextInt(9)) {
             case 0 -> variables[INDEX];
             case 1 -> counters.isEmpty() ? input(kind()) : counters.getLast();
-            case 2, 3, 4 -> variables[CARRIED + (isNarrow ? random.oneOf(0, 1, 3) : random.nextInt(TEMPORARIES.length))];
+            case 2, 3, 4 ->
+                variables[CARRIED + (isNarrow ? random.oneOf(0, 1, 3) : random.nextInt(TEMPORARIES.length))];
             default -> load(slot, index(false));
         };
     }
@@ -453,7 +460,9 @@ final class RandomLoop {
     }
 
     private Kind kind() {
-        return isNarrow ? random.oneOf(Kind.I32, Kind.F32) : random.oneOf(Kind.I32, Kind.I32, Kind.I64, Kind.F32, Kind.F64);
+        return isNarrow
+                ? random.oneOf(Kind.I32, Kind.F32)
+                : random.oneOf(Kind.I32, Kind.I32, Kind.I64, Kind.F32, Kind.F64);
     }
 
     private int slot() {

@@ -38,7 +38,8 @@ class RandomLoopTest {
         Verifier.verify(vector);
         assertEquals(sample.interpret(sample.program()), sample.interpret(vector));
         Statistics.label("pruned")
-                .collect(result.loops().stream().anyMatch(loop -> loop.toString().contains("rare path")))
+                .collect(
+                        result.loops().stream().anyMatch(loop -> loop.toString().contains("rare path")))
                 .coverage(loops -> loops.check(true).percentage(share -> share > 3));
         Statistics.label("vectorised")
                 .collect(result.loops().stream().anyMatch(loop -> loop.lanes() > 1))

@@ -109,7 +109,8 @@ class RarePathsTest {
 
     @Test
     void aPathThatWasMeasuredToBeCommonIsNotReplayed() {
-        Vectorized result = Vectorizer.run(Parser.parse(LOOP.formatted("p=0.3", RECURSION)).entry(), Target.NARROW);
+        Vectorized result =
+                Vectorizer.run(Parser.parse(LOOP.formatted("p=0.3", RECURSION)).entry(), Target.NARROW);
         assertEquals(1, result.loops().getFirst().lanes());
     }
 

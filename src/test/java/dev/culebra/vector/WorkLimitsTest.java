@@ -80,7 +80,11 @@ class WorkLimitsTest {
     @Test
     void onlySoManyLoadsAreHoisted() {
         b.ret(sum(b.i32(0), 3000, false));
-        int blocks = Pass.HOIST.run(new Program(List.of(b.finish()), 2)).entry().blocks().size();
+        int blocks = Pass.HOIST
+                .run(new Program(List.of(b.finish()), 2))
+                .entry()
+                .blocks()
+                .size();
         assertTrue(blocks > 1000 && blocks < 4000, blocks + " blocks");
     }
 }

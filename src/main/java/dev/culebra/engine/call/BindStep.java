@@ -145,7 +145,8 @@ sealed interface BindStep {
     record Require(SegmentRule rule, int segment, int source, int other, int otherSource) implements BindStep {
         @Override
         public boolean run(@Nullable Object[] arguments, @Nullable Object[] values) {
-            return rule.holds(segmentAt(segment, values), values[source], segmentAt(other, values), values[otherSource]);
+            return rule.holds(
+                    segmentAt(segment, values), values[source], segmentAt(other, values), values[otherSource]);
         }
 
         private static MemorySegment segmentAt(int id, @Nullable Object[] values) {
@@ -178,4 +179,3 @@ sealed interface BindStep {
         return false;
     }
 }
-

@@ -97,7 +97,8 @@ public final class BinderWriter {
      * @param java for a plan of guards alone, the root as plain Java, which gets the calls that pass them
      * @return null if the plan is too large, or its code is not native
      */
-    public static @Nullable MethodHandle write(CallPlan plan, Owner owner, MethodType rootType, @Nullable MethodHandle java) {
+    public static @Nullable MethodHandle write(
+            CallPlan plan, Owner owner, MethodType rootType, @Nullable MethodHandle java) {
         if (!plan.fitsBinder() || (java == null && !(plan.code() instanceof NativeCode))) return null;
         BinderWriter binder = new BinderWriter(plan, owner, rootType);
         binder.writeAll(java);

@@ -59,7 +59,8 @@ public final class Call {
         this.arguments = arguments;
         this.values = values;
         this.failed = failed;
-        if (failed == null && plan.stagingArea >= 0 && values[plan.stagingArea] instanceof StagingArea filled) area = filled;
+        if (failed == null && plan.stagingArea >= 0 && values[plan.stagingArea] instanceof StagingArea filled)
+            area = filled;
     }
 
     /** Whether the call is the plan's own. If it is not and no assumption failed, a class has been redefined. */
@@ -300,4 +301,3 @@ public final class Call {
         return plan.resultType == void.class ? null : Translation.box(plan.resultType, bits);
     }
 }
-

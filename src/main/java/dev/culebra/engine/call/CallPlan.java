@@ -151,8 +151,10 @@ public final class CallPlan {
         }
     }
 
-    private void requireSafe(Translation.Slot segment, List<Translation.Slot> all, boolean trustsMappedFiles, boolean isStrict) {
-        if (!trustsMappedFiles) require(isStrict ? SegmentRule.NOT_SEEN_MAPPED : SegmentRule.NOT_MAPPED, segment, segment);
+    private void requireSafe(
+            Translation.Slot segment, List<Translation.Slot> all, boolean trustsMappedFiles, boolean isStrict) {
+        if (!trustsMappedFiles)
+            require(isStrict ? SegmentRule.NOT_SEEN_MAPPED : SegmentRule.NOT_MAPPED, segment, segment);
         if ((writesFields() || writesStaged) && code().mayPause()) require(SegmentRule.NOT_SHARED, segment, segment);
         if (!trustsMappedFiles || !segment.isWritten()) return;
         for (Translation.Slot other : all) {
@@ -220,4 +222,3 @@ public final class CallPlan {
         return reads + writeBacks.size() <= MAX_READS_IN_BINDER;
     }
 }
-

@@ -89,4 +89,3 @@ sealed interface FrameStep {
         }
     }
 }
-

@@ -26,8 +26,8 @@ enum SegmentRule {
     },
 
     /** Compiled code tests for overlap by address, and so cannot see that two mappings are the same bytes. */
-    NOT_MAPPED_TWICE("writes a mapped file that it also reaches through another mapping\n"
-            + "  Use slices of one mapping.") {
+    NOT_MAPPED_TWICE(
+            "writes a mapped file that it also reaches through another mapping\n" + "  Use slices of one mapping.") {
         @Override
         boolean holds(MemorySegment segment, @Nullable Object source, MemorySegment other, @Nullable Object its) {
             return !(Segments.isSeenMapped(segment, source)
@@ -58,4 +58,3 @@ enum SegmentRule {
     /** A rule about one segment ignores the other. */
     abstract boolean holds(MemorySegment segment, @Nullable Object source, MemorySegment other, @Nullable Object its);
 }
-

@@ -41,4 +41,3 @@ record WriteBack(int output, Translation.WrittenField field) {
         code.place(unchanged);
     }
 }
-

@@ -31,8 +31,7 @@ public final class Compilation {
         } else {
             Leaf leaf = Leaf.of(passes.result);
             this.program = leaf == null ? passes.result : leaf.program();
-            this.executable =
-                    new NativeCode(Host.backendFor(passes.isa).compile(program), leaf, program);
+            this.executable = new NativeCode(Host.backendFor(passes.isa).compile(program), leaf, program);
         }
         this.backEndNanos = System.nanoTime() - start;
     }

@@ -32,7 +32,8 @@ public final class Compiler {
     }
 
     /** Compiles a method for the kind of arguments that one call has. */
-    public static Kernel compile(String name, EntryPoint root, @Nullable Object[] samples, Options options, Feedback feedback) {
+    public static Kernel compile(
+            String name, EntryPoint root, @Nullable Object[] samples, Options options, Feedback feedback) {
         InstructionSet ceiling = options.ceiling();
         Kernel kernel = Host.isRuledOut(ceiling) ? null : translateAndFinish(name, root, samples, options, feedback);
         if (kernel == null || Host.bestUnder(ceiling) == InstructionSet.JAVA) {
@@ -40,7 +41,8 @@ public final class Compiler {
         }
         // Class files need not be what the JVM runs, so only the interpreter makes do with them.
         String unseen = ceiling.isNative() ? Edition.obstacle() : "";
-        return traced(unseen.isEmpty() ? kernel : Kernel.inJava(name, "cannot compile " + name + ": " + unseen), options);
+        return traced(
+                unseen.isEmpty() ? kernel : Kernel.inJava(name, "cannot compile " + name + ": " + unseen), options);
     }
 
     /** Compiles a program that another front end makes, and is asked for only if there may be a back end. */
@@ -56,11 +58,13 @@ public final class Compiler {
         }
     }
 
-    private static Kernel translateAndFinish(String name, EntryPoint root, @Nullable Object[] samples, Options options, Feedback feedback) {
+    private static Kernel translateAndFinish(
+            String name, EntryPoint root, @Nullable Object[] samples, Options options, Feedback feedback) {
         Edition edition = Edition.current();
         long start = System.nanoTime();
         try {
-            Translation translation = new Translator(options.lookup(), WrappedLambdas.UNWRAP, feedback).translate(root, samples);
+            Translation translation =
+                    new Translator(options.lookup(), WrappedLambdas.UNWRAP, feedback).translate(root, samples);
             Program program = translation.program();
             Position place = placeOf(program);
             String fullName = place == null ? name : root.name() + " at " + place;
@@ -73,10 +77,17 @@ public final class Compiler {
     }
 
     private static Kernel finish(
-            String name, @Nullable Edition edition, Program program, Tier tier, @Nullable Translation translation, long nanos, Options options) {
+            String name,
+            @Nullable Edition edition,
+            Program program,
+            Tier tier,
+            @Nullable Translation translation,
+            long nanos,
+            Options options) {
         InstructionSet isa = Host.bestUnder(options.ceiling());
         if (isa == InstructionSet.JAVA) return withoutBackEnd(name, options);
-        return new Kernel(name, edition, translation, nanos, new Compilation(new Pipeline(name, program, isa, tier)), "", null);
+        return new Kernel(
+                name, edition, translation, nanos, new Compilation(new Pipeline(name, program, isa, tier)), "", null);
     }
 
     private static Kernel withoutBackEnd(String name, Options options) {
@@ -126,4 +137,3 @@ public final class Compiler {
         return null;
     }
 }
-

@@ -136,4 +136,3 @@ public final class Kernel {
         return options.api().refusal(whyJava(), failure());
     }
 }
-

@@ -52,7 +52,8 @@ public final class KernelReport {
     /** The kernel, and then those of its loops that have code. */
     private List<Kernel> parts() {
         List<Kernel> parts = new ArrayList<>(List.of(kernel()));
-        for (Kernel loop : loops == null ? List.<Kernel>of() : loops.get()) if (loop.whyJava().isEmpty()) parts.add(loop);
+        for (Kernel loop : loops == null ? List.<Kernel>of() : loops.get())
+            if (loop.whyJava().isEmpty()) parts.add(loop);
         return parts;
     }
 
@@ -63,7 +64,9 @@ public final class KernelReport {
     /** The code that does the kernel's work; null if Java does it. */
     private @Nullable Compilation running() {
         Kernel kernel = kernel();
-        return kernel.whyJava().isEmpty() && !(kernel.isAlwaysRedone() && parts().size() == 1) ? kernel.compilation : null;
+        return kernel.whyJava().isEmpty() && !(kernel.isAlwaysRedone() && parts().size() == 1)
+                ? kernel.compilation
+                : null;
     }
 
     public boolean isNative() {
@@ -159,4 +162,3 @@ public final class KernelReport {
         return text.toString();
     }
 }
-

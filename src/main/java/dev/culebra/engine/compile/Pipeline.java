@@ -42,7 +42,8 @@ final class Pipeline {
             for (int k = 0; k < bodies.size(); k++) {
                 Function function = bodies.get(k);
                 if (k > 0 && function.isPure) continue;
-                Vectorized vectorized = Vectorizer.run(function, Host.backendFor(pipeline.isa).target());
+                Vectorized vectorized =
+                        Vectorizer.run(function, Host.backendFor(pipeline.isa).target());
                 bodies.set(k, vectorized.function());
                 pipeline.loops.addAll(vectorized.loops());
             }

@@ -40,4 +40,3 @@ public final class WrappedLambdas {
         return BY_CLASS.get(type).get();
     }
 }
-

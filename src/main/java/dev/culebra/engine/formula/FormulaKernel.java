@@ -71,7 +71,8 @@ public final class FormulaKernel {
 
         synchronized Routine batchLoop() {
             Routine loop = batchLoop;
-            if (loop == null) loop = compile(tape, Tier.TUNED, () -> Lowering.overBatch(tape, new ColumnBatch(tape), MATH));
+            if (loop == null)
+                loop = compile(tape, Tier.TUNED, () -> Lowering.overBatch(tape, new ColumnBatch(tape), MATH));
             batchLoop = loop;
             return loop;
         }
@@ -205,9 +206,11 @@ public final class FormulaKernel {
 
     private Routine compile(Tape tape, Tier tier, Supplier<Program> program) {
         String name = tape.source.title() + (tier == Tier.DRAFT ? " (draft)" : "");
-        if (tape.weight <= FormulaLimits.COMPILED_WEIGHT) return Routine.compile(name, program, tier, this::earlierStages, options);
-        String why = "cannot compile " + tape.source.title() + ": it takes about " + tape.weight + " instructions, and the"
-                + " limit is " + FormulaLimits.COMPILED_WEIGHT + ". Split it into several formulas.";
+        if (tape.weight <= FormulaLimits.COMPILED_WEIGHT)
+            return Routine.compile(name, program, tier, this::earlierStages, options);
+        String why =
+                "cannot compile " + tape.source.title() + ": it takes about " + tape.weight + " instructions, and the"
+                        + " limit is " + FormulaLimits.COMPILED_WEIGHT + ". Split it into several formulas.";
         return Routine.refuse(name, why, this::earlierStages, options);
     }
 
@@ -218,4 +221,3 @@ public final class FormulaKernel {
                 Stage.of("ast", Listings.tree(written.source)));
     }
 }
-

@@ -6,8 +6,9 @@ import java.util.Locale;
 /** The library's system properties. Each can also be set in the environment: {@code culebra.isa} as CULEBRA_ISA. */
 public final class Settings {
     public static final boolean STRICT = flag("culebra.strict");
-    public static final InstructionSet CEILING = InstructionSet.valueOf(
-            choice("culebra.isa", "avx512", "avx512", "avx2", "interpreter", "java").toUpperCase(Locale.ROOT));
+    public static final InstructionSet CEILING =
+            InstructionSet.valueOf(choice("culebra.isa", "avx512", "avx512", "avx2", "interpreter", "java")
+                    .toUpperCase(Locale.ROOT));
     public static final String LOG = choice("culebra.log", "off", "off", "events", "ir", "asm");
     public static final boolean PERF_MAP = flag("culebra.perfmap");
 

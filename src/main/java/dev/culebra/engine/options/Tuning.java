@@ -11,13 +11,17 @@ import org.jspecify.annotations.Nullable;
  * @param clock in nanoseconds
  * @param forcedExits picks instructions, by a hash of their place, at which native code must leave for no reason
  */
-public record Tuning(int hotCalls, LongSupplier clock, @Nullable LongPredicate forcedExits) {
-    public static final Tuning DEFAULT = new Tuning(500, new LongSupplier() {
-        @Override
-        public long getAsLong() {
-            return System.nanoTime();
-        }
-    }, null);
+public record Tuning(
+        int hotCalls, LongSupplier clock, @Nullable LongPredicate forcedExits) {
+    public static final Tuning DEFAULT = new Tuning(
+            500,
+            new LongSupplier() {
+                @Override
+                public long getAsLong() {
+                    return System.nanoTime();
+                }
+            },
+            null);
 
     public long now() {
         return clock.getAsLong();

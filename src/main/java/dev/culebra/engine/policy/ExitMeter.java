@@ -45,7 +45,8 @@ public final class ExitMeter {
 
     /** Records how long a sample of the entries took to finish its loop. One long loop makes up for many short ones. */
     public void noteLoop(long nanos) {
-        shortLoops = nanos < SHORT_LOOP_NANOS ? shortLoops + 1 : (int) Math.max(0, shortLoops - nanos / MIN_NANOS_PER_ENTRY);
+        shortLoops =
+                nanos < SHORT_LOOP_NANOS ? shortLoops + 1 : (int) Math.max(0, shortLoops - nanos / MIN_NANOS_PER_ENTRY);
     }
 
     /** Tells whether Java should finish the call by itself. */

@@ -67,8 +67,10 @@ public final class Forecast {
     private void count(Block block, double runs) {
         javaNanos += runs * block.body().size() * INSTRUCTION_NANOS;
         for (Value value : block.body()) {
-            if (value.mayRecurse()) javaNanos += runs * UNKNOWN_TRIPS * value.callee().size() * INSTRUCTION_NANOS;
-            if (value.op == Op.FETCH && block.loop() != null && block.loop().alwaysRuns(block)) fetchNanos += runs * FETCH_NANOS;
+            if (value.mayRecurse())
+                javaNanos += runs * UNKNOWN_TRIPS * value.callee().size() * INSTRUCTION_NANOS;
+            if (value.op == Op.FETCH && block.loop() != null && block.loop().alwaysRuns(block))
+                fetchNanos += runs * FETCH_NANOS;
         }
     }
 

@@ -197,7 +197,8 @@ public final class TieringPolicy {
             state = State.TIMING_CHAMPION;
             workPerSample = 1;
         } else if (state == State.RESTING || keepsSampling) {
-            workPerSample = Math.clamp(SAMPLE_NANOS * units / time, 1, Math.min(MAX_CALLS_PER_SAMPLE * units, 1L << 38));
+            workPerSample =
+                    Math.clamp(SAMPLE_NANOS * units / time, 1, Math.min(MAX_CALLS_PER_SAMPLE * units, 1L << 38));
         }
         return false;
     }
@@ -251,7 +252,8 @@ public final class TieringPolicy {
 
     /** Binding is far slower until HotSpot has compiled it, first with C1 and then with C2, which takes both time and calls. */
     private double allowancePerCall() {
-        double forTime = 20_000 * Math.pow(0.5, nativeNanos / 25_000_000) + 800 * Math.pow(0.5, nativeNanos / 200_000_000);
+        double forTime =
+                20_000 * Math.pow(0.5, nativeNanos / 25_000_000) + 800 * Math.pow(0.5, nativeNanos / 200_000_000);
         double forCalls = 500 * Math.max(0, 1 - timedNativeCalls / 10_000.0);
         return ALLOWANCE_NANOS + forTime + forCalls;
     }

@@ -114,4 +114,3 @@ public final class Waitlist {
         return Arrays.deepHashCode(new Object[] {found});
     }
 }
-

@@ -77,7 +77,9 @@ final class ParallelCall {
             Match match = site.selector.select(arguments);
             Kernel kernel = match.version().kernel;
             // The race sees only the calls that are too short to share, so it does not speak for this one.
-            boolean isNative = root.hasForked ? match.version().hasCode() : kernel.whyJava().isEmpty();
+            boolean isNative = root.hasForked
+                    ? match.version().hasCode()
+                    : kernel.whyJava().isEmpty();
             if (match.isHit() && isNative && match.call().obstacle().isEmpty()) {
                 String obstacle = ParallelCheck.obstacle(root.operation, match);
                 kernel.ranInOrder(obstacle.isEmpty() ? "" : "parallel() runs in order: " + obstacle + ".");
@@ -103,7 +105,9 @@ final class ParallelCall {
             if (end == to) return total;
             @Nullable Object[] rest = RangeRoot.part(arguments, end, to);
             match = site.selector.select(rest);
-            boolean isShared = match.isHit() && match.version().kernel.whyJava().isEmpty() && match.call().obstacle().isEmpty();
+            boolean isShared = match.isHit()
+                    && match.version().kernel.whyJava().isEmpty()
+                    && match.call().obstacle().isEmpty();
             if (isShared && ParallelCheck.obstacle(root.operation, match).isEmpty()) continue;
             root.skip(rest, RangeRoot.part(arguments, end, end), total);
             return new Invocation(site, rest).resume();
@@ -164,8 +168,8 @@ final class ParallelCall {
 
     private @Nullable Object[] argumentsOf(int piece) {
         long from = RangeRoot.from(whole.arguments) + piece * pieceLength;
-        return RangeRoot.part(
-                whole.arguments, (int) from, (int) Math.min(from + pieceLength, RangeRoot.from(whole.arguments) + length));
+        return RangeRoot.part(whole.arguments, (int) from, (int)
+                Math.min(from + pieceLength, RangeRoot.from(whole.arguments) + length));
     }
 
     private @Nullable Object merge(@Nullable Object before) throws Throwable {

@@ -48,7 +48,9 @@ final class ParallelCheck implements BoundValues {
             if (cause != null) return "an iteration may have to run as Java (" + cause.summary() + ")";
         }
         if (dependsOnBounds()) return "the code is specialised on the range's bounds";
-        return version.independence().obstacle(this, RangeRoot.from(call.arguments), Math.min(RangeRoot.to(call.arguments), call.stripEnd()));
+        return version.independence()
+                .obstacle(
+                        this, RangeRoot.from(call.arguments), Math.min(RangeRoot.to(call.arguments), call.stripEnd()));
     }
 
     private boolean dependsOnBounds() {
@@ -72,7 +74,9 @@ final class ParallelCheck implements BoundValues {
     public long word(int index) {
         if (index >= Frame.input(0)) return call.input(index - Frame.input(0));
         int slot = (index - Frame.base(0)) / Frame.SLOT_WORDS;
-        return index == Frame.length(slot) ? SlotContents.lengthOf(call.slot(slot)) : SlotContents.sizeOf(call.slot(slot));
+        return index == Frame.length(slot)
+                ? SlotContents.lengthOf(call.slot(slot))
+                : SlotContents.sizeOf(call.slot(slot));
     }
 
     @Override
@@ -89,4 +93,3 @@ final class ParallelCheck implements BoundValues {
         return Segments.overlap(SlotContents.segmentOf(first), SlotContents.segmentOf(second));
     }
 }
-

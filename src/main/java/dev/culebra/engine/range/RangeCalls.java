@@ -93,4 +93,3 @@ public final class RangeCalls implements SiteTable.Use {
         }
     }
 }
-

@@ -178,4 +178,3 @@ final class RangeRoot extends Root implements LoopRoot {
         moveTo(arguments, end, operation.combine(stateOf(left), block));
     }
 }
-

@@ -7,8 +7,8 @@ import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.Observation;
-import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.HistoryPolicy;
+import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.Waitlist.Candidate;
 import dev.culebra.resume.MethodCopies.Mode;
 import dev.culebra.staging.StagingMeter;
@@ -266,12 +266,14 @@ public final class Invocation {
         version.dropIfOutgrown(left.exitNumber(), Objects.requireNonNull(left.exit()));
         if (root.work(arguments) == 0) return loop.result(arguments);
 
-        boolean isClose = done < CLOSE_ITERATIONS && site.isAdaptive() && !version.hidesMath() && !version.hasInnerLoop();
+        boolean isClose =
+                done < CLOSE_ITERATIONS && site.isAdaptive() && !version.hidesMath() && !version.hasInnerLoop();
         boolean mostlyStages = site.isAdaptive() && !version.hidesMath() && version.copies() && hasMostlyStaged();
         // Such a stay costs far more than a close exit, so the stretches start sooner and grow faster.
         closeExits = mostlyStages ? Math.max(CLOSE_EXITS, closeExits) + 3 : isClose ? closeExits + 1 : 0;
         if (closeExits < CLOSE_EXITS) return MORE;
-        Object result = runPart(Math.min(MAX_STRETCH, CLOSE_ITERATIONS << Math.min(closeExits - CLOSE_EXITS, 16)), null, cause);
+        Object result =
+                runPart(Math.min(MAX_STRETCH, CLOSE_ITERATIONS << Math.min(closeExits - CLOSE_EXITS, 16)), null, cause);
         if (mostlyStages) markTime = System.nanoTime();
         return result;
     }
@@ -286,4 +288,3 @@ public final class Invocation {
         return isMost;
     }
 }
-

@@ -91,7 +91,9 @@ final class LoopSite implements Reentry {
 
         boolean isTimed = ++entries % TIMED_ENTRIES == 0 && parent.isAdaptive() && own.selector.isHot();
         long start = isTimed ? parent.options.tuning().now() : 0;
-        Departure departure = parent.isAdaptive() && own.selector.copies() ? callStaging(own, arguments) : (Departure) own.callFast(arguments);
+        Departure departure = parent.isAdaptive() && own.selector.copies()
+                ? callStaging(own, arguments)
+                : (Departure) own.callFast(arguments);
         if (departure == null) budget = Math.min(2 * Math.max(budget, FIRST_BUDGET), MAX_BUDGET);
         else if (isTimed) noteStay(departure, parent.options.tuning().now() - start);
         if (departure != null && parent.isAdaptive()) parent.java.meter.noteEntry(isClose(places));

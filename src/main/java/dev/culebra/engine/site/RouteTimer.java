@@ -1,9 +1,9 @@
 package dev.culebra.engine.site;
 
 import dev.culebra.engine.compile.Observation;
+import dev.culebra.engine.policy.HistoryPolicy;
 import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TieringPolicy;
-import dev.culebra.engine.policy.HistoryPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +51,9 @@ final class RouteTimer {
     private @Nullable Object observed(@Nullable Object[] arguments) throws Throwable {
         Invocation invocation = new Invocation(site, arguments);
         Match match = selector.select(arguments);
-        if (policy.champion() == Route.NATIVE || !match.isHit() || !match.version().hasCode()) {
+        if (policy.champion() == Route.NATIVE
+                || !match.isHit()
+                || !match.version().hasCode()) {
             return invocation.proceedFrom(match);
         }
         site.observe(match.version().kernel, arguments);

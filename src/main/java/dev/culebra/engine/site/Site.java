@@ -83,7 +83,11 @@ public final class Site {
     Feedback feedback() {
         boolean isTuned = java.usesHistory;
         boolean sharesWork = isTuned || (isAdaptive() && java.math.hasRunUnseen());
-        return new Feedback(isTuned ? java.history : null, isAdaptive(), sharesWork, options.tuning().forcedExits());
+        return new Feedback(
+                isTuned ? java.history : null,
+                isAdaptive(),
+                sharesWork,
+                options.tuning().forcedExits());
     }
 
     /** Has the site's code compiled again, with its history or without. */

@@ -72,7 +72,13 @@ public final class Version implements BinderWriter.Owner {
         this.bindingCost = translation == null ? null : BindingCost.of(translation);
         if (translation != null && kernel.compilation != null) {
             Executable code = kernel.compilation.executable;
-            plan = CallPlan.of(kernel.name, kernel.edition, translation, code, site.options.trustsMappedFiles(), site.options.strict());
+            plan = CallPlan.of(
+                    kernel.name,
+                    kernel.edition,
+                    translation,
+                    code,
+                    site.options.trustsMappedFiles(),
+                    site.options.strict());
         }
     }
 
@@ -122,15 +128,19 @@ public final class Version implements BinderWriter.Owner {
 
     /** Whether a history could improve its code. One that is specialised on constants has mostly known branches. */
     boolean gainsFromHistory() {
-        if (!hasCode() || hidesMath() || !Objects.requireNonNull(kernel.compilation).branchesInLoop()) return false;
-        for (Assumption assumption : Objects.requireNonNull(assumed).assumptions()) if (assumption.isHint()) return false;
+        if (!hasCode()
+                || hidesMath()
+                || !Objects.requireNonNull(kernel.compilation).branchesInLoop()) return false;
+        for (Assumption assumption : Objects.requireNonNull(assumed).assumptions())
+            if (assumption.isHint()) return false;
         return true;
     }
 
     /** Counts and traces an exit that its code has taken. */
     void noteExit(int number, Exit exit) {
         kernel.noteExit(number);
-        if (exit instanceof Exit.Resume resume && resume.branch() != null) resume.branch().count();
+        if (exit instanceof Exit.Resume resume && resume.branch() != null)
+            resume.branch().count();
         if (Trace.isOn() && !exit.description().isEmpty()) {
             Trace.exited(kernel.name, exit.description() + " (" + kernel.timesTaken(number) + " so far)");
         }
@@ -172,7 +182,8 @@ public final class Version implements BinderWriter.Owner {
     public Independence independence() {
         Independence known = independence;
         if (known == null) {
-            independence = known = Independence.of(Objects.requireNonNull(kernel.compilation).scalarProgram());
+            independence = known =
+                    Independence.of(Objects.requireNonNull(kernel.compilation).scalarProgram());
         }
         return known;
     }
@@ -184,9 +195,7 @@ public final class Version implements BinderWriter.Owner {
 
     /** Whether its calls could take noticeably longer than plain Java's. */
     boolean mayLose() {
-        return plan().reads() > FEW_READS
-                || copies()
-                || (hasCode() && repeats() && !isSureToWin());
+        return plan().reads() > FEW_READS || copies() || (hasCode() && repeats() && !isSureToWin());
     }
 
     /** Timing a kernel with inexact Math takes copies of its methods, which one that runs in lanes need not pay for. */
@@ -229,7 +238,9 @@ public final class Version implements BinderWriter.Owner {
                 binder = BinderWriter.write(plan(), this, site.root.type, hasCode() ? null : java());
             }
         } catch (RuntimeException | LinkageError e) {
-            Trace.fellBack(kernel.name, Compiler.failure("the binder of " + kernel.name, e).whyJava());
+            Trace.fellBack(
+                    kernel.name,
+                    Compiler.failure("the binder of " + kernel.name, e).whyJava());
         }
         staysCold = binder == null;
     }
@@ -275,4 +286,3 @@ public final class Version implements BinderWriter.Owner {
         return new Invocation(site, call.arguments).finish(this, call);
     }
 }
-

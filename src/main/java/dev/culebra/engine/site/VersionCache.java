@@ -133,4 +133,3 @@ public final class VersionCache {
         return version.assumed != null && !Classes.outlives(version.assumed.anchor(), version.site.root.owner);
     }
 }
-

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class VersionSelector {
     /** How often a site compiles again for a reason that should have passed. */
     private static final int MAX_RETRIES = 256;
+
     private static final double LOSS_TO_START_WITH_JAVA_NANOS = 50_000;
     /** Code that can never change sides is judged by its forecast alone. */
     private static final double LOSS_WITHOUT_A_RACE_NANOS = 100;
@@ -59,7 +60,8 @@ public final class VersionSelector {
             if (match != null && match.isHit()) return admitted(match);
             if (match == null || match.call().failedAssumption() == null) return admitted(bindOrCompile(arguments));
 
-            if (Trace.isOn()) Trace.missed(match.version().kernel.name, "" + match.call().failedAssumption());
+            if (Trace.isOn())
+                Trace.missed(match.version().kernel.name, "" + match.call().failedAssumption());
             if (compilesAtOnce()) return admitted(bindOrCompile(arguments));
             Candidate candidate = candidateFor(match);
             if (site.waitlist.hasPaid(candidate, cache.isFull()) && cache.hasRoom()) {
@@ -295,4 +297,3 @@ public final class VersionSelector {
         }
     }
 }
-

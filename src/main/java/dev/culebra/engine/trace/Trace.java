@@ -26,7 +26,8 @@ public final class Trace {
     }
 
     public static void compiled(String kernel, String isa, int lanes, long nanos) {
-        if (LOGS) log(String.format(Locale.ROOT, "compiled %s: %s, %d lanes, %.1f ms", kernel, isa, lanes, nanos / 1e6));
+        if (LOGS)
+            log(String.format(Locale.ROOT, "compiled %s: %s, %d lanes, %.1f ms", kernel, isa, lanes, nanos / 1e6));
         if (isRecording()) FlightEvents.compiled(kernel, isa, lanes, nanos);
     }
 

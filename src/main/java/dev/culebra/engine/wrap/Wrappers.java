@@ -118,4 +118,3 @@ public final class Wrappers {
         return site.report(site.selector.compileAhead(arguments).kernel, arguments);
     }
 }
-

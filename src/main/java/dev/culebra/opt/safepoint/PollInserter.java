@@ -68,7 +68,8 @@ public final class PollInserter extends Duplicator {
         for (Function function : program.functions) {
             bodies.add(
                     mayRunLong(function)
-                            ? new PollInserter(function, program, new PollPlan(function, program), activationCosts).run()
+                            ? new PollInserter(function, program, new PollPlan(function, program), activationCosts)
+                                    .run()
                             : function);
         }
         return bodies.equals(program.functions) ? program : new Program(bodies, program.slots);

@@ -103,7 +103,8 @@ final class PollPlan {
 
     /** Tells whether a loop has a rare, slow call, so that no iteration's cost is known in advance. */
     private static boolean hasSlowCase(Loop loop) {
-        for (Block block : loop.blocks()) for (Value value : block.body()) if (FuelCosts.paysOnTheSpot(value)) return true;
+        for (Block block : loop.blocks())
+            for (Value value : block.body()) if (FuelCosts.paysOnTheSpot(value)) return true;
         return false;
     }
 

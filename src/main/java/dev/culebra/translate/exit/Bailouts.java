@@ -46,7 +46,8 @@ final class Bailouts {
     int codeOf(@Nullable Refusal cause) {
         for (Map.Entry<Integer, @Nullable Refusal> entry : known().entrySet()) {
             Refusal other = entry.getValue();
-            if (other == null ? cause == null : cause != null && cause.awaited() == other.awaited()) return entry.getKey();
+            if (other == null ? cause == null : cause != null && cause.awaited() == other.awaited())
+                return entry.getKey();
         }
         int code = cause == null ? UNEXPLORED : UNEXPLORED + 1 + known().size();
         known().put(code, cause);

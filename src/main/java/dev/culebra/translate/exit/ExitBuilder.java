@@ -243,7 +243,8 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         storeOutput(Bailouts.WORD, here.b().i32(0));
         Value result = here.b().call(function, arguments);
         Value code = loadOutput(Bailouts.WORD, Type.I32);
-        for (Map.Entry<Integer, @Nullable Refusal> reason : new ArrayList<>(bailouts.known().entrySet())) {
+        for (Map.Entry<Integer, @Nullable Refusal> reason :
+                new ArrayList<>(bailouts.known().entrySet())) {
             Value isOther = here.b().op(Op.NE, code, reason.getKey());
             Refusal cause = reason.getValue();
             if (cause != null) leaveUnless(isOther, here.frame().index, cause.copy());
@@ -255,7 +256,10 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
 
     /** Starts the range again from this iteration, with a new binding, unless the condition holds. */
     public void restartRangeUnless(Value condition) {
-        check(condition, shared(Exit.NextStrip.class, new Exit.NextStrip()), handover.redo(null).words());
+        check(
+                condition,
+                shared(Exit.NextStrip.class, new Exit.NextStrip()),
+                handover.redo(null).words());
     }
 
     /** Has Java finish this iteration and bind the loop afresh, unless the condition holds. Gives false if it cannot. */
@@ -343,7 +347,8 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     public void checkIndex(Value index, Value length) {
         Value isInside = length.isConstant(0) ? here.b().bool(false) : here.b().op(Op.BELOW, index, length);
         boolean isNegative = index.isConstant() && index.imm < 0;
-        checkImplicit(isNegative ? here.b().bool(false) : isInside, Recipe.Implicit.FailedCheck.INDEX, "", index, length);
+        checkImplicit(
+                isNegative ? here.b().bool(false) : isInside, Recipe.Implicit.FailedCheck.INDEX, "", index, length);
     }
 
     public void checkLength(Value length) {
@@ -364,7 +369,10 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
             throw new Refusal("a use of " + Classes.nameOf(type) + ", whose static initialiser fails", "Mend it.");
         }
         paths.hold(type);
-        check(here.b().bool(false), add(new Exit.Throw(failure, here.frame().chain())), here.state().fields.clone());
+        check(
+                here.b().bool(false),
+                add(new Exit.Throw(failure, here.frame().chain())),
+                here.state().fields.clone());
     }
 
     /** Unless the condition holds, the current call of a JDK method throws. Java makes it to get the exception. */
@@ -398,11 +406,20 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     }
 
     public void storeOutput(int word, Value value) {
-        here.b().store(accessOf(value.type), here.b().emit(Op.FRAME, Type.I64), here.b().i32(Frame.output(word)), value);
+        here.b()
+                .store(
+                        accessOf(value.type),
+                        here.b().emit(Op.FRAME, Type.I64),
+                        here.b().i32(Frame.output(word)),
+                        value);
     }
 
     public Value loadOutput(int word, Type type) {
-        return here.b().load(accessOf(type), here.b().emit(Op.FRAME, Type.I64), here.b().i32(Frame.output(word)));
+        return here.b()
+                .load(
+                        accessOf(type),
+                        here.b().emit(Op.FRAME, Type.I64),
+                        here.b().i32(Frame.output(word)));
     }
 
     public void storeFields() {

@@ -51,7 +51,11 @@ final class FrameSnapshot {
         if (top.isPlumbing) throw cannotResume();
 
         recipes.describe(opaque == null ? here.state() : Objects.requireNonNull(opaque.stateBefore));
-        add(top, opaque == null ? index : top.index, opaque == null ? here.state().operands : opaque.outer, Start.INSTRUCTION);
+        add(
+                top,
+                opaque == null ? index : top.index,
+                opaque == null ? here.state().operands : opaque.outer,
+                Start.INSTRUCTION);
         for (InlinedCall callee = top; callee.caller != null; callee = callee.caller) {
             InlinedCall caller = callee.caller;
             boolean passesResultOn = caller.method.isHidden() && caller.method.code[caller.index + 1].isReturn();
@@ -85,7 +89,8 @@ final class FrameSnapshot {
         for (InlinedCall call = innermost; call.caller != null; call = call.caller) {
             if (!canGoBackTo(call) || !canMakeCall(call.caller)) continue;
             recipes.describe(Objects.requireNonNull(call.stateBefore));
-            return withCall(call.caller, call.outer, call == innermost && Snippets.class.isAssignableFrom(call.method.owner));
+            return withCall(
+                    call.caller, call.outer, call == innermost && Snippets.class.isAssignableFrom(call.method.owner));
         }
         throw cannotResume();
     }
@@ -140,7 +145,8 @@ final class FrameSnapshot {
         @Nullable Recipe[] places = new Recipe[end];
         for (int local = 0; local < operands.locals; local++) {
             if (layout.kindAt(index, local) == MethodFrames.DEAD) continue;
-            if (isListIterator(operands.places[local]) && layout.isOnlyIterated(index, local)) describeIterator(operands, local, kinds, places);
+            if (isListIterator(operands.places[local]) && layout.isOnlyIterated(index, local))
+                describeIterator(operands, local, kinds, places);
             else describe(operands.places[local], local, kinds, places);
             if (kinds[local] != layout.kindAt(index, local)) throw cannotResume();
         }
@@ -149,7 +155,12 @@ final class FrameSnapshot {
         for (int place = operands.locals; place < end; place++) {
             boolean isReceiver = place == end - 1 && start == Start.INSTRUCTION && method.code[index].iterates();
             if (isReceiver && isListIterator(operands.places[place])) describeIterator(operands, place, kinds, places);
-            else describe(unconstructed.get(place - operands.locals) ? Ref.NULL : operands.places[place], place, kinds, places);
+            else
+                describe(
+                        unconstructed.get(place - operands.locals) ? Ref.NULL : operands.places[place],
+                        place,
+                        kinds,
+                        places);
         }
         return new FrameRecipe(new ResumePoint(method, index, new String(kinds), start), places);
     }
@@ -173,7 +184,8 @@ final class FrameSnapshot {
 
     private Refusal cannotResume() {
         return new Refusal(
-                "code that Java cannot take over in the middle of " + here.frame().method.title(),
+                "code that Java cannot take over in the middle of "
+                        + here.frame().method.title(),
                 "Move it to a small method of your own.");
     }
 }

@@ -92,7 +92,12 @@ final class Handover {
         RecipeBuilder recipes = newRecipes(true, false);
         FrameSnapshot snapshot = new FrameSnapshot(here, access, recipes);
         try {
-            return plan(place < 0 ? snapshot.throwingCall() : snapshot.throwingFrom(place), recipes, Reason.THROWS, null, null);
+            return plan(
+                    place < 0 ? snapshot.throwingCall() : snapshot.throwingFrom(place),
+                    recipes,
+                    Reason.THROWS,
+                    null,
+                    null);
         } catch (Refusal obstacle) {
             throw obstacle.isLimit() ? obstacle : avoid(recipes, obstacle, obstacle);
         }
@@ -113,7 +118,8 @@ final class Handover {
 
     private RecipeBuilder newRecipes(boolean mayRestart, boolean handsOutIteration) {
         int first = handsOutIteration && isInIteration() ? here.state().fields.length : restart.length;
-        return new RecipeBuilder(parts, mayRestart, Arrays.copyOfRange(restart, Math.min(first, restart.length), restart.length));
+        return new RecipeBuilder(
+                parts, mayRestart, Arrays.copyOfRange(restart, Math.min(first, restart.length), restart.length));
     }
 
     private PlannedExit plan(
@@ -131,7 +137,14 @@ final class Handover {
         boolean isInIteration = isInIteration() && reason != Reason.THROWS;
         return new PlannedExit(
                 new Exit.Resume(
-                        List.copyOf(frames), reason, cause, position, isInIteration, recipes.ownWords(), recipes.stackArrays(), branch),
+                        List.copyOf(frames),
+                        reason,
+                        cause,
+                        position,
+                        isInIteration,
+                        recipes.ownWords(),
+                        recipes.stackArrays(),
+                        branch),
                 recipes.words());
     }
 
@@ -150,7 +163,8 @@ final class Handover {
         for (InlinedCall call = here.frame(); call != null; call = call.caller) {
             Class<?> owner = call.method.owner;
             if (call.isPlumbing || Classes.isJdk(owner) || access.isOpen(owner)) continue;
-            return MemberAccess.closed(owner, "code that needs Java after a store").at(here.frame().position());
+            return MemberAccess.closed(owner, "code that needs Java after a store")
+                    .at(here.frame().position());
         }
         return cause.forKernel(cause == obstacle ? "" : ", where Java cannot take over");
     }

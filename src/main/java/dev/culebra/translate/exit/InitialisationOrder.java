@@ -83,9 +83,11 @@ public final class InitialisationOrder {
 
     /** Tells whether every call comes here, having done and read nothing that an initialiser could see or change. */
     private boolean isFirstAction() {
-        if (here.isInRecursion() || !paths.readsOnlyCaptures() || here.frame().isCaught(null, new BitSet())) return false;
+        if (here.isInRecursion() || !paths.readsOnlyCaptures() || here.frame().isCaught(null, new BitSet()))
+            return false;
         for (Block block = here.b().current(); ; block = block.dominator()) {
-            for (Value value : block.body()) if (!value.op.isLanewise() && value.op != Op.INPUT && !value.isConstant()) return false;
+            for (Value value : block.body())
+                if (!value.op.isLanewise() && value.op != Op.INPUT && !value.isConstant()) return false;
             if (block.dominator() == block) return true;
             if (block.dominator().terminator().op != Op.JUMP) return false;
         }

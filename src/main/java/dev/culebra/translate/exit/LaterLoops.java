@@ -31,11 +31,14 @@ final class LaterLoops {
             if (call.isPlumbing || call.outermostOpaque != null) continue;
             MethodBody method = call.method;
             BitSet rest = method.reachableFrom(method.placeOf(call.index));
-            for (int i = rest.nextSetBit(call == innermost ? call.index : call.index + 1); i >= 0; i = rest.nextSetBit(i + 1)) {
+            for (int i = rest.nextSetBit(call == innermost ? call.index : call.index + 1);
+                    i >= 0;
+                    i = rest.nextSetBit(i + 1)) {
                 if (method.code[i].isCall() && leadsToLoop(method.code[i], method.owner)) return true;
             }
             for (int header : method.resumableHeaders()) {
-                if (rest.get(header) && !method.loopContains(header, call.index) && isPromising(method, header)) return true;
+                if (rest.get(header) && !method.loopContains(header, call.index) && isPromising(method, header))
+                    return true;
             }
         }
         return false;
@@ -64,7 +67,9 @@ final class LaterLoops {
         int first = method.placeOf(header);
         BitSet reached = new BitSet();
         reached.set(first);
-        for (int place = first; place >= 0 && place <= method.flow.loopEnds[first]; place = reached.nextSetBit(place + 1)) {
+        for (int place = first;
+                place >= 0 && place <= method.flow.loopEnds[first];
+                place = reached.nextSetBit(place + 1)) {
             if (needsJava(method, method.nodes[place])) continue;
             for (int next : method.nodes[place].successors) {
                 if (next == first) return true;

@@ -19,7 +19,8 @@ public final class MathReach {
             if (call.isPlumbing || (call.mayUseInexactMath() && access.canCopy(call.method))) continue;
             if (findings.holds(Findings.SHARES_WORK_WITH_JAVA)) {
                 throw new Refusal(
-                        "Math.exp or its kin under " + call.method.title() + ", where Java could not give it the same last place",
+                        "Math.exp or its kin under " + call.method.title()
+                                + ", where Java could not give it the same last place",
                         "Call it from a plain method of your own, or use StrictMath.");
             }
             findings.learn(Findings.HIDES_INEXACT_MATH);

@@ -146,8 +146,10 @@ final class RecipeBuilder {
         if (value instanceof Choice choice) {
             return new Recipe.OneOf(word(choice.selector, int.class), all(choice.options, Object.class));
         }
-        if (value instanceof Chars chars) return areArraysBlank ? blank(char[].class, arrayMemory.lengthOf(chars)) : chars(chars);
-        if (value instanceof Grid grid) return areArraysBlank ? blank(grid.type, arrayMemory.lengthOf(grid)) : grid(grid);
+        if (value instanceof Chars chars)
+            return areArraysBlank ? blank(char[].class, arrayMemory.lengthOf(chars)) : chars(chars);
+        if (value instanceof Grid grid)
+            return areArraysBlank ? blank(grid.type, arrayMemory.lengthOf(grid)) : grid(grid);
         if (value instanceof Local local) return areArraysBlank ? blank(local.type, local.length) : inMemory(local);
         if (!(value instanceof Virtual object)) return new Recipe.Constant(null);
         Recipe recipe = once(object);
@@ -304,8 +306,8 @@ final class RecipeBuilder {
         if (object.shape instanceof Bytecode text) return new Recipe.Text(text, arguments(text, contents));
         if (object.shape instanceof Lambdas.LambdaShape lambda) return lambda(lambda, contents);
         if (object.shape instanceof Bound whole) {
-            MethodHandle slicer =
-                    MemberAccess.publicMethod(MemorySegment.class, "asSlice", MemorySegment.class, long.class, long.class);
+            MethodHandle slicer = MemberAccess.publicMethod(
+                    MemorySegment.class, "asSlice", MemorySegment.class, long.class, long.class);
             return new Recipe.Factory(
                     slicer, new Recipe[] {atPath(whole), of(contents[0], long.class), of(contents[1], long.class)});
         }

@@ -35,8 +35,10 @@ final class RecordConstructors {
 
     static boolean isRepeatable(Class<?> record, Library library) {
         Bytecode call = callOf(record);
-        MethodBody constructor = MethodResolver.resolve(record, call.name, call.descriptor).body();
-        return assignsArguments(constructor, FieldInfo.layoutOf(record)) && isRepeatable(constructor, MAX_CALL_DEPTH, library);
+        MethodBody constructor =
+                MethodResolver.resolve(record, call.name, call.descriptor).body();
+        return assignsArguments(constructor, FieldInfo.layoutOf(record))
+                && isRepeatable(constructor, MAX_CALL_DEPTH, library);
     }
 
     /** Whether the only fields that it writes are the record's, each with its own argument. */
@@ -81,9 +83,7 @@ final class RecordConstructors {
             case Opcodes.PUTSTATIC -> false;
             // The kernel concatenates only strings and numbers, which runs no code of the user's.
             case Opcodes.INVOKEDYNAMIC ->
-                instruction.concatenates()
-                        || instruction.makesLambda()
-                        || instruction.switches();
+                instruction.concatenates() || instruction.makesLambda() || instruction.switches();
             default ->
                 !(opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD)
                         && !(opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE);
@@ -96,6 +96,9 @@ final class RecordConstructors {
         Member callee = MethodResolver.resolve(call, from);
         if (callee.owner() == Enum.class) return call.name.equals("ordinal");
         boolean isPlain = (callee.access & (Modifier.NATIVE | Modifier.SYNCHRONIZED)) == 0;
-        return callee.isExact() && isPlain && !Classes.isJdk(callee.owner()) && isRepeatable(callee.body(), depth - 1, library);
+        return callee.isExact()
+                && isPlain
+                && !Classes.isJdk(callee.owner())
+                && isRepeatable(callee.body(), depth - 1, library);
     }
 }

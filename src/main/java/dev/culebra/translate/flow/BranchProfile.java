@@ -71,7 +71,8 @@ final class BranchProfile {
         for (int place = first; place < arrivals.length; place++) {
             MethodBody.BasicBlock node = method.nodes[place];
             if (arrivals[place] == 0) continue;
-            if (place > first && method.flow.loopEnds[place] >= 0 && arrivals[place] == node.predecessors - 1) return false;
+            if (place > first && method.flow.loopEnds[place] >= 0 && arrivals[place] == node.predecessors - 1)
+                return false;
             if (arrivals[place] < node.predecessors || node.isDoomed) continue;
             for (int i = node.start; i < node.end; i++) {
                 int opcode = method.code[i].opcode;

@@ -25,11 +25,7 @@ final class Branches {
     private final OutsideValues outside;
     private final FieldAccess fieldAccess;
 
-    Branches(
-            CurrentPoint here,
-            VirtualObjects virtuals,
-            OutsideValues outside,
-            FieldAccess fieldAccess) {
+    Branches(CurrentPoint here, VirtualObjects virtuals, OutsideValues outside, FieldAccess fieldAccess) {
         this.here = here;
         this.virtuals = virtuals;
         this.outside = outside;
@@ -73,7 +69,8 @@ final class Branches {
     /** An edge for each number, and last one for any other. */
     Edge[] fork(Value value, int[] numbers, double @Nullable [] probabilities) {
         Block[] targets = new Block[numbers.length + 1];
-        for (int k = 0; k < targets.length; k++) targets[k] = here.b().block(probabilities == null ? Double.NaN : probabilities[k]);
+        for (int k = 0; k < targets.length; k++)
+            targets[k] = here.b().block(probabilities == null ? Double.NaN : probabilities[k]);
         here.b().switchOn(value, numbers, targets);
         return edgesInto(targets);
     }
@@ -114,7 +111,8 @@ final class Branches {
     }
 
     /** Works out the one state that stands for these. The parameters are those of {@link StateMerge}. */
-    StateMerge merge(List<AbstractState> states, @Nullable BitSet live, int firstObject, StateMerge.@Nullable Forcing forcing) {
+    StateMerge merge(
+            List<AbstractState> states, @Nullable BitSet live, int firstObject, StateMerge.@Nullable Forcing forcing) {
         return new StateMerge(here, outside, virtuals, fieldAccess, states, live, firstObject, forcing);
     }
 }

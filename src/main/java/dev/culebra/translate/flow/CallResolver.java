@@ -86,7 +86,8 @@ final class CallResolver {
     Object resolve(Bytecode call, Object[] arguments) {
         return switch (call.opcode) {
             case Opcodes.INVOKESTATIC -> callStatic(call, arguments);
-            case Opcodes.INVOKEDYNAMIC -> new Callee(RecordMethods.equalsOf(call, here.frame().method.owner), arguments);
+            case Opcodes.INVOKEDYNAMIC ->
+                new Callee(RecordMethods.equalsOf(call, here.frame().method.owner), arguments);
             default -> callOnReceiver(call, arguments);
         };
     }
@@ -138,13 +139,14 @@ final class CallResolver {
         Ref receiver = exits.nonNull((Ref) arguments[0]);
         while (call.opcode == Opcodes.INVOKEINTERFACE && receiver instanceof Bound bound && isWrapper(bound)) {
             MethodHandle reader = PathStep.UNWRAP.handle().bindTo(unwrap);
-            receiver = exits.nonNull(paths.bound(
-                    paths.step(PathStep.UNWRAP, "unwrap", reader, paths.pathOf(bound)), Object.class));
+            receiver = exits.nonNull(
+                    paths.bound(paths.step(PathStep.UNWRAP, "unwrap", reader, paths.pathOf(bound)), Object.class));
         }
         arguments[0] = receiver;
         Class<?> type = Ref.classOf(receiver);
         if (call.opcode == Opcodes.INVOKESPECIAL) {
-            return new Callee(MethodResolver.special(call, here.frame().method.owner).body(), arguments);
+            return new Callee(
+                    MethodResolver.special(call, here.frame().method.owner).body(), arguments);
         }
         LambdaShape lambda = lambdaOf(receiver);
         if (lambda != null) return onLambda(lambda, call, arguments);

@@ -41,12 +41,7 @@ final class CarriedLoops {
     private final ExitBuilder exits;
     private final Branches branches;
 
-    CarriedLoops(
-            CurrentPoint here,
-            LoopNest loopNest,
-            VirtualObjects virtuals,
-            ExitBuilder exits,
-            Branches branches) {
+    CarriedLoops(CurrentPoint here, LoopNest loopNest, VirtualObjects virtuals, ExitBuilder exits, Branches branches) {
         this.here = here;
         this.loopNest = loopNest;
         this.virtuals = virtuals;
@@ -74,7 +69,8 @@ final class CarriedLoops {
             Value[] parameters = attempt.header().params();
             here.setState(assumed.open(parameters));
             for (int k = 0; k < parameters.length; k++) {
-                loopNest.noteOrigin(parameters[k], new Origin(loop, assumed.holes.get(k).location(), initial[k]));
+                loopNest.noteOrigin(
+                        parameters[k], new Origin(loop, assumed.holes.get(k).location(), initial[k]));
             }
 
             List<Edge> back = walkBody(schedule, header, loop);
@@ -168,7 +164,9 @@ final class CarriedLoops {
     }
 
     private static Block.Role roleOf(OpenLoop loop) {
-        return loop.frame.isRootRange() && loop.frame.method.isInnermost(loop.header) ? Block.Role.RANGE : Block.Role.PLAIN;
+        return loop.frame.isRootRange() && loop.frame.method.isInnermost(loop.header)
+                ? Block.Role.RANGE
+                : Block.Role.PLAIN;
     }
 
     private static Refusal outlivesIteration(String what, OpenLoop loop) {

@@ -61,11 +61,13 @@ final class InstructionWalker {
             case Opcodes.ACONST_NULL -> operands.push(Ref.NULL);
             case Opcodes.LDC -> operands.push(paths.constant(Classes.objectOf(instruction, frame.method.owner), false));
             case Opcodes.FREM, Opcodes.DREM -> {
-                Member routine = MethodResolver.resolve(PortableMath.class, "remainder", opcode == Opcodes.FREM ? "(FF)F" : "(DD)D");
+                Member routine = MethodResolver.resolve(
+                        PortableMath.class, "remainder", opcode == Opcodes.FREM ? "(FF)F" : "(DD)D");
                 Value divisor = operands.popValue();
                 operands.push(here.b().call(library.routine(routine), operands.popValue(), divisor));
             }
-            case Opcodes.GETSTATIC, Opcodes.PUTSTATIC, Opcodes.GETFIELD, Opcodes.PUTFIELD -> fieldAccess.execute(instruction);
+            case Opcodes.GETSTATIC, Opcodes.PUTSTATIC, Opcodes.GETFIELD, Opcodes.PUTFIELD ->
+                fieldAccess.execute(instruction);
             case Opcodes.NEW, Opcodes.CHECKCAST, Opcodes.INSTANCEOF -> objectOps.execute(instruction);
             case Opcodes.INVOKEDYNAMIC -> operands.push(dynamicCalls.invoke(instruction));
             case Opcodes.MONITORENTER, Opcodes.MONITOREXIT ->

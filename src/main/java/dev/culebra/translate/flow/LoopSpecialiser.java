@@ -191,10 +191,12 @@ final class LoopSpecialiser {
         private boolean losesConstants(AbstractState before) {
             StateMerge merge = branches.merge(List.of(before, here.state()), loop.live, loop.frame.firstObject, null);
             boolean loses = false;
-            for (StateMerge.Hole hole : merge.holes) loses |= hole.column()[0] instanceof Value value && value.isConstant();
+            for (StateMerge.Hole hole : merge.holes)
+                loses |= hole.column()[0] instanceof Value value && value.isConstant();
             if (!loses) return false;
             int firstNew = here.b().valueCount();
-            here.setState(merge.open(here.b().loop(Block.Role.PLAIN, merge.arguments(1)).params()));
+            here.setState(merge.open(
+                    here.b().loop(Block.Role.PLAIN, merge.arguments(1)).params()));
             noteOrigins(merge, firstNew);
             return true;
         }

@@ -88,8 +88,8 @@ final class LoopWalker {
         Attempt attempt = here.attempt(Block.Role.PLAIN);
         here.setState(entry.copy());
         try {
-            if (!plan.keys.isEmpty() && !plan.isHintDropped) loopSpecialiser.walk( loop);
-            else if (!plan.counters.isEmpty()) pcSwitch.walk( loop, assigned);
+            if (!plan.keys.isEmpty() && !plan.isHintDropped) loopSpecialiser.walk(loop);
+            else if (!plan.counters.isEmpty()) pcSwitch.walk(loop, assigned);
             else if (plan.unrollLimit > 0 && !plan.cannotUnroll) unroll(loop);
             else carriedLoops.walk(loop.body, loop.header, loop, plan, assigned);
             return true;

@@ -45,7 +45,6 @@ import org.objectweb.asm.Opcodes;
 final class MethodWalker implements Recursion.BodyWalker {
     private static final int MIN_HEAP_TO_PRUNE = 16;
 
-
     private final Set<MethodBody> walked = new LinkedHashSet<>();
 
     private final CurrentPoint here;
@@ -117,7 +116,8 @@ final class MethodWalker implements Recursion.BodyWalker {
         walk(method, unknown, Resumability.RESUMABLE, operands, method.placeOf(header.index()));
     }
 
-    private List<Edge> walk(MethodBody method, Object[] arguments, Resumability role, LocalsAndStack operands, int entryPlace) {
+    private List<Edge> walk(
+            MethodBody method, Object[] arguments, Resumability role, LocalsAndStack operands, int entryPlace) {
         InlinedCall frame = here.enterCall(method, arguments, virtuals.nextId(), role);
         frame.entryPlace = entryPlace;
         if (!method.isHidden()) walked.add(method);
@@ -135,7 +135,8 @@ final class MethodWalker implements Recursion.BodyWalker {
     /** The partial sums of a {@code sumDouble} inside the kernel are in no array that Java could be given. */
     private Resumability roleOf(MethodBody method) {
         if (findings.holds(Findings.UNCOPYABLE, method)) return Resumability.OPAQUE;
-        if (method.owner != RangeLoops.class) return memberAccess.mayCopy(method) ? Resumability.RESUMABLE : Resumability.OPAQUE;
+        if (method.owner != RangeLoops.class)
+            return memberAccess.mayCopy(method) ? Resumability.RESUMABLE : Resumability.OPAQUE;
         InlinedCall caller = here.frame();
         if (caller.isPlumbing && caller.method.owner == RangeLoops.class) return Resumability.PLUMBING;
         RangeOperation operation = RangeOperation.named(method.name);
@@ -148,7 +149,8 @@ final class MethodWalker implements Recursion.BodyWalker {
         if (outcome instanceof Callee target) {
             MethodBody method = target.method();
             if (Modifier.isSynchronized(method.access)) {
-                throw new Refusal("a call of the synchronized method " + method.title(), "Take the lock around the whole call.");
+                throw new Refusal(
+                        "a call of the synchronized method " + method.title(), "Take the lock around the whole call.");
             }
             recursion.closeCycles(method, target.arguments());
             if (!recursion.isRecursive(method, target.arguments())) return inline(method, target.arguments());
@@ -294,7 +296,8 @@ final class MethodWalker implements Recursion.BodyWalker {
         /** Keeps long straight code linear: every join in a callee looks at all its caller's objects. */
         private void pruneHeap() {
             if (here.state().heap.size() < heapToPrune) return;
-            here.setState(branches.merge(List.of(here.state()), null, frame.firstObject, null).open(new Value[0]));
+            here.setState(branches.merge(List.of(here.state()), null, frame.firstObject, null)
+                    .open(new Value[0]));
             heapToPrune = 2 * here.state().heap.size() + MIN_HEAP_TO_PRUNE;
         }
 

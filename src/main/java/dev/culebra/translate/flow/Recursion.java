@@ -136,7 +136,9 @@ final class Recursion {
     }
 
     private boolean canOutline(MethodBody method) {
-        return method.result != 'L' && !method.name.equals("<init>") && !here.frame().isCaught(null, new BitSet());
+        return method.result != 'L'
+                && !method.name.equals("<init>")
+                && !here.frame().isCaught(null, new BitSet());
     }
 
     /** Notes how many instructions an inlined call took. */
@@ -160,7 +162,8 @@ final class Recursion {
     private static boolean differ(Object[] before, Object[] now, int firstNewObject) {
         for (int k = 0; k < now.length; k++) {
             if (before[k] == now[k]) continue;
-            if (now[k] instanceof Bound bound && (bound.isHinted || !Primitives.isArrayAtAnyDepth(bound.type))) return true;
+            if (now[k] instanceof Bound bound && (bound.isHinted || !Primitives.isArrayAtAnyDepth(bound.type)))
+                return true;
             if (now[k] == Ref.NULL && before[k] instanceof Bound) return true;
             if (now[k] instanceof Virtual object && !object.type.isArray()) {
                 if (object.id < firstNewObject || !(before[k] instanceof Virtual other && other.shape == object.shape))
@@ -175,7 +178,8 @@ final class Recursion {
         // The JDK recurses on the way to a log, which may be rare. A user's own recursion is the work itself.
         if (Classes.isJdk(method.owner) && result == 'L')
             throw new Refusal("recursion of " + method.title(), "Do this before the kernel.");
-        RecursiveResult object = result == 'L' ? new RecursiveResult(here, outside, virtuals, fieldAccess, findings, method) : null;
+        RecursiveResult object =
+                result == 'L' ? new RecursiveResult(here, outside, virtuals, fieldAccess, findings, method) : null;
         List<Class<?>> parts = object == null ? List.of() : object.parts();
         if (here.frame().isCaught(null, new BitSet())) {
             throw new Refusal("a recursive call inside a try", "Put the try around the whole call.");
@@ -202,7 +206,8 @@ final class Recursion {
     private StateMerge entryOf(MethodBody method, Object[] arguments) {
         // The state of a range's iteration is not passed down, so a callee cannot ask for it to be redone.
         boolean hasStored = here.state().hasStored || exits.redoesIterations();
-        AbstractState state = new AbstractState(LocalsAndStack.entering(method, arguments), here.state().heap.copy(), new Value[0], hasStored);
+        AbstractState state = new AbstractState(
+                LocalsAndStack.entering(method, arguments), here.state().heap.copy(), new Value[0], hasStored);
         StateMerge.Forcing forcing = new StateMerge.Forcing(specialisations.constantsOf(method), new BitSet(), true);
         StateMerge general = branches.merge(List.of(state), null, 0, forcing);
         if (movesLargeArraysToMemory(general)) throw new Restart();
@@ -233,7 +238,8 @@ final class Recursion {
             Object[] arguments,
             StateMerge entry,
             Type result,
-            @Nullable RecursiveResult object, BodyWalker walker) {
+            @Nullable RecursiveResult object,
+            BodyWalker walker) {
         if (functions.size() == Limits.RECURSIVE_FUNCTIONS) {
             throw Refusal.ofLimit(
                     "recursion on more than " + Limits.RECURSIVE_FUNCTIONS + " kinds of arguments",
@@ -263,7 +269,13 @@ final class Recursion {
         return function;
     }
 
-    private void walkBody(MethodBody method, StateMerge entry, Value[] outerFields, Type result, @Nullable RecursiveResult object, BodyWalker walker) {
+    private void walkBody(
+            MethodBody method,
+            StateMerge entry,
+            Value[] outerFields,
+            Type result,
+            @Nullable RecursiveResult object,
+            BodyWalker walker) {
         AbstractState given = entry.open(here.b().parameters());
         for (int k = 0; k < entry.holes.size(); k++) {
             long ordinal = entry.holes.get(k).location();
@@ -283,7 +295,11 @@ final class Recursion {
                 for (Value part : object.takeApart(here.state().operands.pop()))
                     exits.storeOutput(checked(word++, method), part);
             }
-            here.b().ret(result == Type.VOID ? new Value[0] : new Value[] {here.state().operands.popValue()});
+            here.b()
+                    .ret(
+                            result == Type.VOID
+                                    ? new Value[0]
+                                    : new Value[] {here.state().operands.popValue()});
         }
     }
 

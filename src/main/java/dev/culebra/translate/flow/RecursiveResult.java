@@ -40,7 +40,13 @@ final class RecursiveResult {
     /** Objects from this one on are made by the function. */
     private final int firstObject;
 
-    RecursiveResult(CurrentPoint here, OutsideValues outside, VirtualObjects virtuals, FieldAccess fieldAccess, Findings findings, MethodBody method) {
+    RecursiveResult(
+            CurrentPoint here,
+            OutsideValues outside,
+            VirtualObjects virtuals,
+            FieldAccess fieldAccess,
+            Findings findings,
+            MethodBody method) {
         this.here = here;
         this.outside = outside;
         this.virtuals = virtuals;
@@ -118,7 +124,10 @@ final class RecursiveResult {
         }
         // The copy of an object from outside never reaches Java, so any number will do for it.
         if (virtuals.isNumbered(actual)) {
-            values.add(object instanceof Virtual made ? virtuals.numberOf(made) : here.b().i64(0));
+            values.add(
+                    object instanceof Virtual made
+                            ? virtuals.numberOf(made)
+                            : here.b().i64(0));
         }
         return values;
     }

@@ -98,6 +98,7 @@ final class StateMerge {
     private final List<Map<Virtual, Virtual>> claims = new ArrayList<>();
     /** For the members of a group of virtual objects, the place in {@link #objects} of what they became. */
     private final Map<List<@Nullable Ref>, Integer> merged = new HashMap<>();
+
     private VirtualHeap heap = new VirtualHeap();
     private Value @Nullable [] parameters;
     private int primitivesSeen;
@@ -106,7 +107,15 @@ final class StateMerge {
      * @param live the locals that matter; null for all
      * @param firstObject older objects may be known to callers, so they stay themselves and are never dropped
      */
-    StateMerge(CurrentPoint here, OutsideValues outside, VirtualObjects virtuals, FieldAccess fieldAccess, List<AbstractState> states, @Nullable BitSet live, int firstObject, @Nullable Forcing forcing) {
+    StateMerge(
+            CurrentPoint here,
+            OutsideValues outside,
+            VirtualObjects virtuals,
+            FieldAccess fieldAccess,
+            List<AbstractState> states,
+            @Nullable BitSet live,
+            int firstObject,
+            @Nullable Forcing forcing) {
         this.here = here;
         this.outside = outside;
         this.virtuals = virtuals;
@@ -137,7 +146,12 @@ final class StateMerge {
         Selection selection = (Selection) given;
         Value number = here.b().i32(selection.numbers[0]);
         for (int k = 1; k < selection.numbers.length; k++) {
-            number = here.b().op(Op.SELECT, here.b().op(Op.EQ, selection.selector, k), here.b().i32(selection.numbers[k]), number);
+            number = here.b()
+                    .op(
+                            Op.SELECT,
+                            here.b().op(Op.EQ, selection.selector, k),
+                            here.b().i32(selection.numbers[k]),
+                            number);
         }
         return number;
     }
@@ -183,7 +197,8 @@ final class StateMerge {
             for (int k = 0; k < column.length; k++) column[k] = states.get(k).operands.places[place];
             if (!isDefined(column)) continue;
             boolean isAssigned = forcing != null && forcing.locals.get(place);
-            operands.places[place] = any(column, AbstractState.location(AbstractState.LOCALS, place), null, place, isAssigned);
+            operands.places[place] =
+                    any(column, AbstractState.location(AbstractState.LOCALS, place), null, place, isAssigned);
         }
         Value[] fields = new Value[first.fields.length];
         for (int f = 0; f < fields.length; f++) {
@@ -342,7 +357,9 @@ final class StateMerge {
             return ref instanceof Staged a && other instanceof Staged b && a.set == b.set;
         }
         if (ref instanceof Chars || other instanceof Chars) {
-            return ref instanceof Chars a && other instanceof Chars b && (a.string == b.string || (a.string instanceof Staged && canJoin(a.string, b.string)));
+            return ref instanceof Chars a
+                    && other instanceof Chars b
+                    && (a.string == b.string || (a.string instanceof Staged && canJoin(a.string, b.string)));
         }
         if (ref instanceof Grid || other instanceof Grid) {
             return ref instanceof Grid a && other instanceof Grid b && a.depth == b.depth && canJoin(a.flat, b.flat);
@@ -429,7 +446,8 @@ final class StateMerge {
 
     private Ref staged(@Nullable Ref[] members, Staged first, long location) {
         @Nullable Object[] positions = new Object[members.length];
-        for (int k = 0; k < members.length; k++) if (members[k] instanceof Staged object) positions[k] = object.position;
+        for (int k = 0; k < members.length; k++)
+            if (members[k] instanceof Staged object) positions[k] = object.position;
         shape.add(List.of(first.set, first.tag));
         Value position = partOfReference(Type.I32, positions, location);
         return position == first.position ? first : new Staged(first.set, first.tag, position, first.sample);

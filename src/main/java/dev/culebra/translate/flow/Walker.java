@@ -109,25 +109,112 @@ public final class Walker {
         stagingPaths = new StagingPaths(findings, paths, frameLayout, outside, staged, sources, frozenArrays);
         var chooser = new RefChooser(here, outside, arrayMemory);
         var fieldVariables = new FieldVariables(here, findings, paths, writtenFields, outside);
-        var enumFields = new EnumFields(here, memberAccess, findings, paths, outside, arrayMemory, chooser, fieldVariables);
-        var fieldAccess = new FieldAccess(here, memberAccess, library, paths, outside, arrayMemory, exits, initialisation, fieldVariables, enumFields, staged, stagingPaths);
+        var enumFields =
+                new EnumFields(here, memberAccess, findings, paths, outside, arrayMemory, chooser, fieldVariables);
+        var fieldAccess = new FieldAccess(
+                here,
+                memberAccess,
+                library,
+                paths,
+                outside,
+                arrayMemory,
+                exits,
+                initialisation,
+                fieldVariables,
+                enumFields,
+                staged,
+                stagingPaths);
         var objectOps = new ObjectOps(here, library, paths, virtuals, outside, exits, initialisation, staged);
         var rowFetches = new RowFetches(here, frameLayout, exits);
-        var elementAccess = new ElementAccess(here, findings, paths, frameLayout, loopNest, specialisations, outside, staged, arrayMemory, hints, chooser, rowFetches, sources, stagingPaths);
+        var elementAccess = new ElementAccess(
+                here,
+                findings,
+                paths,
+                frameLayout,
+                loopNest,
+                specialisations,
+                outside,
+                staged,
+                arrayMemory,
+                hints,
+                chooser,
+                rowFetches,
+                sources,
+                stagingPaths);
         var freshArrays = new FreshArrays(here, paths, frameLayout, loopNest, arrayMemory, exits, hints);
-        var arrayAccess = new ArrayAccess(here, paths, frameLayout, loopNest, virtuals, outside, arrayMemory, exits, hints, chooser, elementAccess, frozenArrays, freshArrays, staged, findings);
-        var dynamicCalls = new DynamicCalls(here, paths, virtuals, outside, initialisation, hints, fieldAccess, objectOps);
+        var arrayAccess = new ArrayAccess(
+                here,
+                paths,
+                frameLayout,
+                loopNest,
+                virtuals,
+                outside,
+                arrayMemory,
+                exits,
+                hints,
+                chooser,
+                elementAccess,
+                frozenArrays,
+                freshArrays,
+                staged,
+                findings);
+        var dynamicCalls =
+                new DynamicCalls(here, paths, virtuals, outside, initialisation, hints, fieldAccess, objectOps);
 
-        var context = new IntrinsicContext(here, memberAccess, findings, paths, frameLayout, virtuals, outside, arrayMemory, exits, initialisation, hints, fieldVariables, fieldAccess, objectOps, staged, strips, elementAccess, arrayAccess);
-        var calls = new CallResolver(here, memberAccess, unwrap, library, intrinsics, paths, virtuals, arrayMemory, exits, initialisation, enumFields, fieldAccess, context);
-        var instructions = new InstructionWalker(here, library, paths, exits, dynamicCalls, fieldAccess, objectOps, arrayAccess);
+        var context = new IntrinsicContext(
+                here,
+                memberAccess,
+                findings,
+                paths,
+                frameLayout,
+                virtuals,
+                outside,
+                arrayMemory,
+                exits,
+                initialisation,
+                hints,
+                fieldVariables,
+                fieldAccess,
+                objectOps,
+                staged,
+                strips,
+                elementAccess,
+                arrayAccess);
+        var calls = new CallResolver(
+                here,
+                memberAccess,
+                unwrap,
+                library,
+                intrinsics,
+                paths,
+                virtuals,
+                arrayMemory,
+                exits,
+                initialisation,
+                enumFields,
+                fieldAccess,
+                context);
+        var instructions =
+                new InstructionWalker(here, library, paths, exits, dynamicCalls, fieldAccess, objectOps, arrayAccess);
         var branches = new Branches(here, virtuals, outside, fieldAccess);
         var carriedLoops = new CarriedLoops(here, loopNest, virtuals, exits, branches);
         var loopSpecialiser = new LoopSpecialiser(here, findings, loopNest, hints, branches, carriedLoops);
         var pcSwitch = new PcSwitch(here, findings, frozenArrays, arrayAccess, branches, carriedLoops);
         var loopWalker = new LoopWalker(here, findings, loopNest, branches, carriedLoops, loopSpecialiser, pcSwitch);
-        var recursion = new Recursion(here, findings, paths, virtuals, specialisations, outside, arrayMemory, exits, hints, fieldAccess, branches);
-        methods = new MethodWalker(here, known, virtuals, exits, hints, calls, instructions, branches, loopWalker, recursion);
+        var recursion = new Recursion(
+                here,
+                findings,
+                paths,
+                virtuals,
+                specialisations,
+                outside,
+                arrayMemory,
+                exits,
+                hints,
+                fieldAccess,
+                branches);
+        methods = new MethodWalker(
+                here, known, virtuals, exits, hints, calls, instructions, branches, loopWalker, recursion);
 
         here.register(frameLayout);
         here.register(arrayMemory);
@@ -158,7 +245,9 @@ public final class Walker {
         }
         Function entry = here.b().finish();
         if (Primitives.typeOf(result) != entry.result) {
-            entry = new Copier(entry, new Builder(new Function(entry.name, List.of(), Primitives.typeOf(result), false))).run();
+            entry = new Copier(
+                            entry, new Builder(new Function(entry.name, List.of(), Primitives.typeOf(result), false)))
+                    .run();
         }
 
         List<Assumption> last = new ArrayList<>();
@@ -198,16 +287,19 @@ public final class Walker {
 
     private List<Edge> walkRoot(EntryPoint root, AccessPath[] arguments) {
         Value[] fields = new Value[writtenFields.all.size()];
-        for (int k = 0; k < fields.length; k++) fields[k] = outside.input(writtenFields.all.get(k).initial());
+        for (int k = 0; k < fields.length; k++)
+            fields[k] = outside.input(writtenFields.all.get(k).initial());
         // A loop is never redone. Java would soon enter it again, and so run its start over and over.
         ResumePoint header = root.header();
         here.setState(new AbstractState(new LocalsAndStack(0, 2), new VirtualHeap(), fields, header != null));
         virtuals.start();
         Object[] values = new Object[arguments.length];
-        for (int k = 0; k < values.length; k++) values[k] = outside.valueOf(arguments[k], root.type().parameterType(k));
+        for (int k = 0; k < values.length; k++)
+            values[k] = outside.valueOf(arguments[k], root.type().parameterType(k));
         if (header == null) return methods.walkRoot(root.body(), values);
         for (int k = 0; k < values.length; k++) {
-            if (values[k] instanceof Bound bound && bound.sample instanceof LoopIterator) values[k] = takeBack(bound, k);
+            if (values[k] instanceof Bound bound && bound.sample instanceof LoopIterator)
+                values[k] = takeBack(bound, k);
         }
         methods.walkLoop(header, values);
         return List.of();
@@ -218,8 +310,12 @@ public final class Walker {
         AccessPath path = paths.pathOf((Bound) paths.examine(iterator));
         if (paths.pin(paths.step(PathStep.INTACT, path), false) == 0) return iterator;
         Class<?> type = library.listIterator();
-        Virtual cursor = new Virtual(virtuals.takeId(), type, type, AbstractState.site(0, -3L - number), false, Virtual.Identity.EXACT);
-        Object[] fields = {paths.bound(paths.step(PathStep.ITERATED, path), List.class), outside.input(paths.step(PathStep.CURSOR, path))};
+        Virtual cursor = new Virtual(
+                virtuals.takeId(), type, type, AbstractState.site(0, -3L - number), false, Virtual.Identity.EXACT);
+        Object[] fields = {
+            paths.bound(paths.step(PathStep.ITERATED, path), List.class),
+            outside.input(paths.step(PathStep.CURSOR, path))
+        };
         here.state().heap.put(cursor, fields);
         return cursor;
     }
@@ -227,7 +323,8 @@ public final class Walker {
     /** Gives the primitive type that the first box returned holds, or void. */
     private static Class<?> boxedResult(List<Edge> returns) {
         for (Edge edge : returns) {
-            Class<?> content = edge.state().operands.peek() instanceof Virtual box ? Primitives.unboxed(box.type) : null;
+            Class<?> content =
+                    edge.state().operands.peek() instanceof Virtual box ? Primitives.unboxed(box.type) : null;
             if (content != null) return content;
         }
         return void.class;
@@ -236,7 +333,9 @@ public final class Walker {
     private void emitReturn(Edge edge, boolean isVoid, Class<?> type) {
         here.resume(edge);
         Object result = isVoid ? null : here.state().operands.pop();
-        if (result instanceof Virtual box && box.identity != Virtual.Identity.MAY_BE_BOUND && Objects.equals(Primitives.unboxed(box.type), type)) {
+        if (result instanceof Virtual box
+                && box.identity != Virtual.Identity.MAY_BE_BOUND
+                && Objects.equals(Primitives.unboxed(box.type), type)) {
             result = here.state().heap.get(box)[0];
         }
         if (result instanceof Ref object) {

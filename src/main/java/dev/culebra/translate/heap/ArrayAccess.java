@@ -54,7 +54,8 @@ public final class ArrayAccess {
     private static final Fact<Long> NEEDS_OWN_ROWS = new Fact<>();
 
     /** A flat array and the rows that Java makes of it are in the heap together, where Java alone needs only the rows. */
-    private static final int MAX_GRID_BYTES = Math.clamp(Runtime.getRuntime().maxMemory() / 32, 1 << 20, StagingPlan.MAX_BYTES);
+    private static final int MAX_GRID_BYTES =
+            Math.clamp(Runtime.getRuntime().maxMemory() / 32, 1 << 20, StagingPlan.MAX_BYTES);
 
     private final List<Long> lastStored = new ArrayList<>();
 
@@ -126,7 +127,8 @@ public final class ArrayAccess {
             Object value = operands.pop();
             Value index = operands.popValue();
             store(checked(operands.popRef(), index), index, value);
-            if (loopNest.isCopying() && value instanceof Value number && number.isConstant()) lastStored.add(number.imm);
+            if (loopNest.isCopying() && value instanceof Value number && number.isConstant())
+                lastStored.add(number.imm);
         } else if (opcode == Opcodes.NEWARRAY) {
             operands.push(allocate(Primitives.ofNewArray(instruction.operand).arrayType(), operands.popValue()));
         } else if (opcode == Opcodes.ANEWARRAY) {
@@ -153,7 +155,9 @@ public final class ArrayAccess {
     public Object load(Ref array, Value index) {
         if (array instanceof Virtual virtual) return loadVirtual(virtual, index);
         if (array instanceof Chars chars) {
-            return chars.string instanceof Bound string ? elementAccess.loadNarrow(string, index) : staged.loadElement((Staged) chars.string, index);
+            return chars.string instanceof Bound string
+                    ? elementAccess.loadNarrow(string, index)
+                    : staged.loadElement((Staged) chars.string, index);
         }
         if (!Primitives.isArray(Ref.classOf(array))) return elementAccess.elementOf(array, index);
         Class<?> element = Ref.classOf(array).getComponentType();
@@ -178,7 +182,12 @@ public final class ArrayAccess {
             elementAccess.storeFlag(flags, index, primitive);
         } else {
             noteWrite(array, type);
-            here.b().store(arrayMemory.accessOf(array), arrayMemory.memoryOf(array), arrayMemory.placeIn(array, index), primitive);
+            here.b()
+                    .store(
+                            arrayMemory.accessOf(array),
+                            arrayMemory.memoryOf(array),
+                            arrayMemory.placeIn(array, index),
+                            primitive);
         }
     }
 
@@ -187,11 +196,14 @@ public final class ArrayAccess {
         if (array instanceof Chars) throw arrayMemory.restartWithoutViewingChars();
         boolean isOwn = array instanceof Local || array instanceof Grid || (array instanceof Row row && row.isFresh);
         if (type == boolean[].class && !isOwn) {
-            throw new Refusal("a store into a row of a boolean[][] that is too large to copy, or that repeats a row", "Use a byte[][].");
+            throw new Refusal(
+                    "a store into a row of a boolean[][] that is too large to copy, or that repeats a row",
+                    "Use a byte[][].");
         }
         here.noteChange(array instanceof Local local && local.address.op == Op.LOCAL ? local.age : -1);
         if (isOwn) return;
-        if (array instanceof Bound bound && bound.sample != AccessPath.UNKNOWN && frozenArrays.thaw(bound)) throw new Restart();
+        if (array instanceof Bound bound && bound.sample != AccessPath.UNKNOWN && frozenArrays.thaw(bound))
+            throw new Restart();
         frameLayout.markWritten(arrayMemory.memoryOf(array), type);
         here.noteStore();
     }
@@ -235,7 +247,8 @@ public final class ArrayAccess {
             arrayMemory.moveToMemory(array);
             return;
         }
-        for (int k = 0; k < elements.length; k++) elements[k] = arrayMemory.where(index, k, primitive, (Value) elements[k]);
+        for (int k = 0; k < elements.length; k++)
+            elements[k] = arrayMemory.where(index, k, primitive, (Value) elements[k]);
         here.state().heap.put(array, elements);
     }
 
@@ -261,7 +274,9 @@ public final class ArrayAccess {
         Value count = (Value) lengths[level];
         int dimensions = type.getName().lastIndexOf('[') + 1;
         boolean isFull = dimensions > 1 && dimensions == lengths.length - level && Primitives.isArrayAtAnyDepth(type);
-        if (isFull && !(count.isConstant() && count.imm <= Limits.CHOICES) && !findings.holds(NEEDS_OWN_ROWS, here.frame().site())) {
+        if (isFull
+                && !(count.isConstant() && count.imm <= Limits.CHOICES)
+                && !findings.holds(NEEDS_OWN_ROWS, here.frame().site())) {
             return allocateGrid(type, Arrays.asList(Arrays.copyOfRange(lengths, level, lengths.length, Value[].class)));
         }
         Ref array = allocate(type, count);
@@ -280,19 +295,28 @@ public final class ArrayAccess {
         Value total = here.b().i32(1);
         for (Value length : lengths) total = here.b().op(Op.MUL, total, length);
         Ref flat = freshArrays.allocate(row, total, hints.pathOf(total) == null);
-        return new Grid(type, flat != null ? flat : allocateInMemory(row, total), lengths, 0, here.b().i32(0), here.frame().site());
+        return new Grid(
+                type,
+                flat != null ? flat : allocateInMemory(row, total),
+                lengths,
+                0,
+                here.b().i32(0),
+                here.frame().site());
     }
 
     /** Lengths that are fixed for the call are checked by Java, and any others by the kernel. */
     private void limitProduct(List<Value> lengths, int limit, Class<?> type) {
         Refusal tooLarge = new Refusal(
-                "a new " + Classes.nameOf(type) + " of more than " + (MAX_GRID_BYTES >> 20) + " MB", "Make it before the kernel.");
+                "a new " + Classes.nameOf(type) + " of more than " + (MAX_GRID_BYTES >> 20) + " MB",
+                "Make it before the kernel.");
         Builder b = here.b();
         AccessPath fixed = paths.constant(1);
         Value product = b.i64(1);
         for (Value length : lengths) {
             AccessPath path = hints.pathOf(length);
-            fixed = fixed == null || path == null || !paths.hasSample(path) ? null : paths.step(PathStep.PRODUCT, fixed, path);
+            fixed = fixed == null || path == null || !paths.hasSample(path)
+                    ? null
+                    : paths.step(PathStep.PRODUCT, fixed, path);
             Value factor = b.convert(Op.CONVERT, Kind.I64, b.op(Op.MAX, length, 1));
             product = b.op(Op.MIN, b.op(Op.MUL, product, factor), Integer.MAX_VALUE);
         }
@@ -304,7 +328,8 @@ public final class ArrayAccess {
         exits.checkLength(length);
         Class<?> element = type.getComponentType();
         boolean isSmall = length.isConstant() && length.imm <= Limits.SEPARATE_ELEMENTS;
-        if (element.isPrimitive() && (!isSmall || arrayMemory.mustBeInMemory(here.frame().site()))) {
+        if (element.isPrimitive()
+                && (!isSmall || arrayMemory.mustBeInMemory(here.frame().site()))) {
             Ref fresh = freshArrays.allocate(type, length, false);
             return fresh != null ? fresh : allocateInMemory(type, length);
         }
@@ -322,7 +347,8 @@ public final class ArrayAccess {
         Builder b = here.b();
         int capacity = length.isConstant() ? (int) length.imm : capacityFor(length);
         long bytes = (long) capacity * Primitives.elementOf(type.getComponentType()).bytes;
-        if (arrayMemory.stackBytes() + bytes > Limits.LOCAL_BYTES) throw tooLarge(Limits.LOCAL_BYTES / 1024 + " KB in all");
+        if (arrayMemory.stackBytes() + bytes > Limits.LOCAL_BYTES)
+            throw tooLarge(Limits.LOCAL_BYTES / 1024 + " KB in all");
         Value address = arrayMemory.reserve((int) bytes);
         Local array = new Local(type, address, length, virtuals.takeId());
 

@@ -125,9 +125,10 @@ public final class DynamicCalls {
         } else if (label instanceof ConstantDynamic description
                 && description.getDescriptor().endsWith("$EnumDesc;")) {
             Object owner = ((ConstantDynamic) description.getBootstrapMethodArgument(1)).getBootstrapMethodArgument(1);
-            return here.b().bool(constant != null
-                    && constant.getDeclaringClass().getName().equals(owner)
-                    && constant.name().equals(description.getBootstrapMethodArgument(2)));
+            return here.b()
+                    .bool(constant != null
+                            && constant.getDeclaringClass().getName().equals(owner)
+                            && constant.name().equals(description.getBootstrapMethodArgument(2)));
         }
         throw new Refusal("a switch of a " + Classes.nameOf(type) + " with the label " + label, "Use if and else.");
     }

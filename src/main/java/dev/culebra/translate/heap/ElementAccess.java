@@ -109,7 +109,13 @@ public final class ElementAccess {
     public Ref elementOf(Ref outer, Value index) {
         if (outer instanceof Staged container) return staged.elementOf(container, index);
         if (outer instanceof Grid grid) {
-            return new Grid(grid.type.getComponentType(), grid.flat, grid.lengths, grid.depth + 1, arrayMemory.placeIn(grid, index), grid.site);
+            return new Grid(
+                    grid.type.getComponentType(),
+                    grid.flat,
+                    grid.lengths,
+                    grid.depth + 1,
+                    arrayMemory.placeIn(grid, index),
+                    grid.site);
         }
         if (outer instanceof Row row) {
             if (!joinsPool(row)) return rowFetches.fetch(row.type, row.slot, index);
@@ -127,7 +133,8 @@ public final class ElementAccess {
         int size = sizeOf(bound);
         int few = bound.isHinted || !mayStage(bound) ? Limits.OBJECTS : Limits.CHOICES;
         boolean isFew = size <= (!holdsRows ? few : bound.isHinted ? Limits.CHOICES : MAX_BOUND_ROWS);
-        if (isFew && bound.isHinted && specialisations.canSpecialise(index)) throw specialisations.restartWithConstant(index);
+        if (isFew && bound.isHinted && specialisations.canSpecialise(index))
+            throw specialisations.restartWithConstant(index);
         LoopRetry unrolled = isFew ? hints.planUnrolling(index, size, true) : null;
         if (unrolled != null) throw unrolled;
 
@@ -147,7 +154,9 @@ public final class ElementAccess {
     void store(Ref array, Value index, Ref value) {
         SourceFacts facts = null;
         if (array instanceof Bound bound && mayStage(bound) && isRepeated()) facts = sources.factsOf(bound);
-        if (array instanceof Row row && joinsPool(row) && !sources.poolOf(row.type).isEmpty()) facts = findings.factsOfSource(row.type);
+        if (array instanceof Row row
+                && joinsPool(row)
+                && !sources.poolOf(row.type).isEmpty()) facts = findings.factsOfSource(row.type);
         if (facts != null && !(value instanceof Virtual) && value != Ref.NULL) {
             if (facts.written.add(Object[].class)) throw new Restart();
             if (sources.rearrange(array, index, value)) return;
@@ -158,7 +167,9 @@ public final class ElementAccess {
     }
 
     private static int sizeOf(Bound container) {
-        return container.sample == AccessPath.UNKNOWN ? Integer.MAX_VALUE : PathStep.size(Objects.requireNonNull(container.sample));
+        return container.sample == AccessPath.UNKNOWN
+                ? Integer.MAX_VALUE
+                : PathStep.size(Objects.requireNonNull(container.sample));
     }
 
     private boolean mayStage(Bound container) {
@@ -201,9 +212,11 @@ public final class ElementAccess {
     }
 
     private Ref chooseAmongAll(Bound container, int size, Value index) {
-        if (!arrayMemory.lengthOf(container).isConstant()) paths.pin(paths.step(PathStep.SIZE, paths.pathOf(container)), false);
+        if (!arrayMemory.lengthOf(container).isConstant())
+            paths.pin(paths.step(PathStep.SIZE, paths.pathOf(container)), false);
         Ref[] options = new Ref[size];
-        for (int k = 0; k < size; k++) options[k] = Objects.requireNonNull(fixedElement(container, here.b().i32(k)));
+        for (int k = 0; k < size; k++)
+            options[k] = Objects.requireNonNull(fixedElement(container, here.b().i32(k)));
         return chooser.choose(index, options);
     }
 
@@ -215,7 +228,9 @@ public final class ElementAccess {
             AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(container));
             paths.pin(paths.step(PathStep.EXCEEDS, size, paths.constant(sizeOf(container) / 2)), false);
         }
-        return new Refusal(elements + ", of which the kernel uses few", "Pick the objects before the kernel, or keep the objects' fields in primitive arrays.");
+        return new Refusal(
+                elements + ", of which the kernel uses few",
+                "Pick the objects before the kernel, or keep the objects' fields in primitive arrays.");
     }
 
     /** Loads a character of a string or an element of a {@code boolean[]}. At a fixed index, Java reads just that one. */

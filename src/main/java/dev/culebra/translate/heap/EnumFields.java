@@ -77,7 +77,8 @@ public final class EnumFields {
         if (fieldVariables.write(owner, field, ordinal)) return;
         MethodHandle constantAt =
                 MethodHandles.insertArguments(PathStep.ELEMENT.handle(), 0, (Object) field.type.getEnumConstants());
-        MethodHandle writer = MethodHandles.filterArguments(memberAccess.setter(field), owner == null ? 0 : 1, constantAt);
+        MethodHandle writer =
+                MethodHandles.filterArguments(memberAccess.setter(field), owner == null ? 0 : 1, constantAt);
         fieldVariables.addWritten(owner, field, ordinalBefore(field, path), writer);
     }
 

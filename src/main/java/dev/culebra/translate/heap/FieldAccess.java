@@ -109,8 +109,7 @@ public final class FieldAccess {
 
     private Object readBound(@Nullable Bound owner, FieldInfo field) {
         AccessPath path = pathOf(owner, field);
-        if (owner != null && owner.isHinted && holdsNode(field))
-            return paths.pin(paths.bound(path, field.type), true);
+        if (owner != null && owner.isHinted && holdsNode(field)) return paths.pin(paths.bound(path, field.type), true);
         return enumFields.isWritten(field)
                 ? enumFields.read(owner, field, path)
                 : fieldVariables.read(owner, field, path, field.type);
@@ -215,7 +214,8 @@ public final class FieldAccess {
         if (!field.type.isPrimitive()) throw storesReference(field);
         AccessPath initial = pathOf(owner, field);
         if (owner != null) stagingPaths.noteInPlace(field, owner, true);
-        if (!fieldVariables.write(owner, field, (Value) value)) fieldVariables.addWritten(owner, field, initial, memberAccess.setter(field));
+        if (!fieldVariables.write(owner, field, (Value) value))
+            fieldVariables.addWritten(owner, field, initial, memberAccess.setter(field));
     }
 
     private static Enum<?> enumConstant(Class<?> type, String name) {
@@ -231,6 +231,7 @@ public final class FieldAccess {
     }
 
     private static Refusal storesReference(FieldInfo field) {
-        return new Refusal("a store of a reference into the field " + field, "Return an index, and store the object in Java.");
+        return new Refusal(
+                "a store of a reference into the field " + field, "Return an index, and store the object in Java.");
     }
 }

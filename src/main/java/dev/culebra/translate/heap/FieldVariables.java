@@ -20,11 +20,7 @@ public final class FieldVariables {
     private final OutsideValues outside;
 
     public FieldVariables(
-            CurrentPoint here,
-            Findings findings,
-            PathTable paths,
-            WrittenFields writtenFields,
-            OutsideValues outside) {
+            CurrentPoint here, Findings findings, PathTable paths, WrittenFields writtenFields, OutsideValues outside) {
         this.here = here;
         this.findings = findings;
         this.paths = paths;
@@ -35,7 +31,9 @@ public final class FieldVariables {
     /** Gives the current value of what {@code key} names, given the path of its value before the call. */
     public Object read(@Nullable Bound owner, Object key, AccessPath initial, Class<?> type) {
         int number = writtenFields.numberOf(key, owner, paths);
-        return number >= 0 && number < here.state().fields.length ? here.state().fields[number] : outside.valueOf(initial, type);
+        return number >= 0 && number < here.state().fields.length
+                ? here.state().fields[number]
+                : outside.valueOf(initial, type);
     }
 
     /** Sets the variable of a field, or gives false if no earlier walk has found that the field is written. */

@@ -65,7 +65,8 @@ public final class FreshArrays {
         Class<?> storage = storageOf(type);
         int exit = exits.allocation(storage.getComponentType());
         Value free = here.b().i32(frameLayout.slotOfFresh(storage));
-        Value slot = here.b().emit(Op.FETCH, Type.I32, exit, null, free, here.b().i32(frameLayout.emptySlot()), length);
+        Value slot =
+                here.b().emit(Op.FETCH, Type.I32, exit, null, free, here.b().i32(frameLayout.emptySlot()), length);
         exits.checkAllocated(here.b().op(Op.LE, here.b().i64(0), here.b().emit(Op.SIZE, Type.I64, slot)));
         return new Row(type, slot, false, true);
     }

@@ -136,7 +136,9 @@ public final class ObjectOps {
 
     private Value instanceOf(Ref ref, Class<?> type) {
         Ref known = outside.decided(ref);
-        return known != Ref.NULL && isInstance(known, type) ? here.b().op(Op.NOT, isNull(known)) : here.b().bool(false);
+        return known != Ref.NULL && isInstance(known, type)
+                ? here.b().op(Op.NOT, isNull(known))
+                : here.b().bool(false);
     }
 
     private Value or(Value others, Choice choice, int option, Value holds) {
@@ -153,7 +155,9 @@ public final class ObjectOps {
         LocalsAndStack operands = here.state().operands;
         Ref right = opcode == Opcodes.IFNULL || opcode == Opcodes.IFNONNULL ? Ref.NULL : operands.popRef();
         Value same = areSame(operands.popRef(), right);
-        return opcode == Opcodes.IFNONNULL || opcode == Opcodes.IF_ACMPNE ? same : here.b().op(Op.NOT, same);
+        return opcode == Opcodes.IFNONNULL || opcode == Opcodes.IF_ACMPNE
+                ? same
+                : here.b().op(Op.NOT, same);
     }
 
     private Value areSame(Ref left, Ref right) {
@@ -167,23 +171,29 @@ public final class ObjectOps {
         Ref a = outside.decided(left);
         Ref b = outside.decided(right);
         if (a == Ref.NULL || b == Ref.NULL) {
-            if (!((a == Ref.NULL ? b : a) instanceof Row row && row.mayBeNull)) return here.b().bool(a == b);
+            if (!((a == Ref.NULL ? b : a) instanceof Row row && row.mayBeNull))
+                return here.b().bool(a == b);
             return here.b().op(Op.LT, here.b().emit(Op.SIZE, Type.I64, row.slot), 0);
         }
         if (a instanceof Bound x && b instanceof Bound y) return here.b().bool(paths.areSame(x, y));
-        if (a instanceof Chars || b instanceof Chars) throw new Refusal("== on the result of toCharArray", "Compare the strings.");
+        if (a instanceof Chars || b instanceof Chars)
+            throw new Refusal("== on the result of toCharArray", "Compare the strings.");
         if (a instanceof Grid || b instanceof Grid) {
-            if (!(a instanceof Grid x && b instanceof Grid y && x.type == y.type && x.depth == y.depth)) return here.b().bool(false);
+            if (!(a instanceof Grid x && b instanceof Grid y && x.type == y.type && x.depth == y.depth))
+                return here.b().bool(false);
             return here.b().op(Op.AND, areSame(x.flat, y.flat), here.b().op(Op.EQ, x.position, y.position));
         }
         if (a instanceof Staged || b instanceof Staged) {
             Ref other = a instanceof Staged ? b : a;
-            if (Ref.classOf(a) != Ref.classOf(b) || other instanceof Local) return here.b().bool(false);
-            if (other instanceof Staged || other instanceof Bound) return staged.areSame((Staged) (a instanceof Staged ? a : b), other);
+            if (Ref.classOf(a) != Ref.classOf(b) || other instanceof Local)
+                return here.b().bool(false);
+            if (other instanceof Staged || other instanceof Bound)
+                return staged.areSame((Staged) (a instanceof Staged ? a : b), other);
         }
         if (a instanceof Local x && b instanceof Local y) return here.b().op(Op.EQ, x.address, y.address);
         if (isFresh(a) && isFresh(b)) return here.b().op(Op.EQ, ((Row) a).slot, ((Row) b).slot);
-        if ((isFresh(a) && !(b instanceof Row)) || (isFresh(b) && !(a instanceof Row))) return here.b().bool(false);
+        if ((isFresh(a) && !(b instanceof Row)) || (isFresh(b) && !(a instanceof Row)))
+            return here.b().bool(false);
         if (a instanceof Row || b instanceof Row) {
             throw new Refusal("a test of whether two rows are the same array", "Compare their indices.");
         }

@@ -41,7 +41,8 @@ public final class RefChooser {
         }
         if (options[0] instanceof Grid first && areRowsOf(first, options)) {
             for (int k = 0; k < places.length; k++) places[k] = ((Grid) options[k]).position;
-            return new Grid(first.type, first.flat, first.lengths, first.depth, arrayMemory.select(index, places), first.site);
+            return new Grid(
+                    first.type, first.flat, first.lengths, first.depth, arrayMemory.select(index, places), first.site);
         }
         if (options[0] instanceof Local first && areLike(first, options)) {
             int age = first.age;
@@ -64,7 +65,8 @@ public final class RefChooser {
     }
 
     private static boolean areRowsOf(Grid first, Ref[] options) {
-        for (Ref option : options) if (!(option instanceof Grid grid && grid.flat == first.flat && grid.depth == first.depth)) return false;
+        for (Ref option : options)
+            if (!(option instanceof Grid grid && grid.flat == first.flat && grid.depth == first.depth)) return false;
         return true;
     }
 

@@ -58,13 +58,15 @@ public final class RowFetches {
         addCarried(here.state().operands, type, carried);
         for (InlinedCall a = here.frame(); a != null; a = a.caller) addCarried(a.outer, type, carried);
         for (int place = 0; place < here.state().heap.size(); place++) {
-            for (Object value : here.state().heap.get(here.state().heap.objectAt(place))) addCarried(value, type, carried);
+            for (Object value : here.state().heap.get(here.state().heap.objectAt(place)))
+                addCarried(value, type, carried);
         }
         Value free = here.b().i32(frameLayout.slotToFetchInto(type));
         for (int k = 0; k < carried.size(); k++) {
             Value candidate = here.b().i32(frameLayout.slotToFetchInto(type));
             Value isFree = here.b().bool(true);
-            for (Value used : carried) isFree = here.b().op(Op.AND, isFree, here.b().op(Op.NE, used, candidate));
+            for (Value used : carried)
+                isFree = here.b().op(Op.AND, isFree, here.b().op(Op.NE, used, candidate));
             free = here.b().op(Op.SELECT, isFree, candidate, free);
         }
         return free;

@@ -43,7 +43,11 @@ public final class StagedSources {
     record Part(Bound container, AccessPath start, AccessPath end) {}
 
     /** Containers of one class whose elements are staged end to end. There are several if a variable chooses among them. */
-    record Container(SourceFacts facts, Contents contents, List<Part> parts, @Nullable Strip strip) {}
+    record Container(
+            SourceFacts facts,
+            Contents contents,
+            List<Part> parts,
+            @Nullable Strip strip) {}
 
     private static final int MIN_UNUSED = 1 << 14;
     private static final int UNUSED_RATIO = 32;
@@ -67,7 +71,13 @@ public final class StagedSources {
     private final StagedValues staged;
     private final Strips strips;
 
-    public StagedSources(CurrentPoint here, Findings findings, PathTable paths, OutsideValues outside, StagedValues staged, Strips strips) {
+    public StagedSources(
+            CurrentPoint here,
+            Findings findings,
+            PathTable paths,
+            OutsideValues outside,
+            StagedValues staged,
+            Strips strips) {
         this.here = here;
         this.findings = findings;
         this.paths = paths;
@@ -83,7 +93,8 @@ public final class StagedSources {
     /** Gives what the walks have found out about staging this container. */
     public SourceFacts factsOf(Bound container) {
         if (poolMemberFor(container) != null) return findings.factsOfSource(container.type);
-        return findings.factsOfSource(container.sample == AccessPath.UNKNOWN ? container : Objects.requireNonNull(container.sample));
+        return findings.factsOfSource(
+                container.sample == AccessPath.UNKNOWN ? container : Objects.requireNonNull(container.sample));
     }
 
     /** Gives the nested arrays of a class that are staged as one source. Bound objects last only as long as their paths. */
@@ -104,7 +115,9 @@ public final class StagedSources {
 
     /** Gives how many elements of the sample a use at this index would stage. */
     int extentOf(Bound container, Value index) {
-        return poolMemberFor(container) != null ? sizeOf(container) : strips.extentOf(index, sizeOf(container), factsOf(container));
+        return poolMemberFor(container) != null
+                ? sizeOf(container)
+                : strips.extentOf(index, sizeOf(container), factsOf(container));
     }
 
     private static int sizeOf(Bound container) {
@@ -141,8 +154,12 @@ public final class StagedSources {
         for (Bound member : isPooled ? poolOf(container.type) : List.of(container)) {
             if (isPooled && poolMemberFor(member) != member) continue;
             AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(member));
-            AccessPath start = strip == null ? paths.constant(0) : paths.step(PathStep.WINDOW, strip.start(), paths.constant(-Strips.MARGIN), size);
-            AccessPath end = strip == null ? size : paths.step(PathStep.WINDOW, strip.end(), paths.constant(Strips.MARGIN + 1), size);
+            AccessPath start = strip == null
+                    ? paths.constant(0)
+                    : paths.step(PathStep.WINDOW, strip.start(), paths.constant(-Strips.MARGIN), size);
+            AccessPath end = strip == null
+                    ? size
+                    : paths.step(PathStep.WINDOW, strip.end(), paths.constant(Strips.MARGIN + 1), size);
             parts.add(new Part(member, start, end));
         }
         facts.isStaged = true;
@@ -177,7 +194,11 @@ public final class StagedSources {
     }
 
     private Container sourceOf(Ref container, Value index) {
-        return sourceOf(container instanceof Bound bound ? bound : poolOf(Ref.classOf(container)).iterator().next(), index);
+        return sourceOf(
+                container instanceof Bound bound
+                        ? bound
+                        : poolOf(Ref.classOf(container)).iterator().next(),
+                index);
     }
 
     private StagedSet elementsOf(Container source) {
@@ -187,7 +208,8 @@ public final class StagedSources {
             Part first = source.parts.getFirst();
             int end = source.strip != null ? (int) sampleOf(first.end) : Integer.MAX_VALUE;
             AccessPath firstElement = paths.step(PathStep.ELEMENT, paths.pathOf(first.container), first.start);
-            staged.addElements(source.contents, source.facts, containers, (int) sampleOf(first.start), end, firstElement);
+            staged.addElements(
+                    source.contents, source.facts, containers, (int) sampleOf(first.start), end, firstElement);
         }
         return Objects.requireNonNull(source.contents.references);
     }
@@ -226,7 +248,8 @@ public final class StagedSources {
     private Container sourceOfPrimitives(Bound container, Value index) {
         if (factsOf(container).misfit != null) throw misfitOf(container, "a " + Classes.nameOf(container.type));
         Container source = sourceOf(container, index);
-        if (source.contents.primitives == null) staged.plan().addPrimitives(source.contents, source.facts.written.contains(container.type));
+        if (source.contents.primitives == null)
+            staged.plan().addPrimitives(source.contents, source.facts.written.contains(container.type));
         return source;
     }
 
@@ -256,7 +279,9 @@ public final class StagedSources {
                     "Work on a part of it at a time, or keep the data in arrays of numbers, which need no copy.");
         }
         paths.pin(container, false);
-        return new Refusal(construct + " that is written, and reached in two ways", "Hold each object once, and use it only as an element.");
+        return new Refusal(
+                construct + " that is written, and reached in two ways",
+                "Hold each object once, and use it only as an element.");
     }
 
     /** Puts one of an array's own elements into another place of it. Gives false if the value may be anything else. */
@@ -268,7 +293,9 @@ public final class StagedSources {
         for (int k = 0; k < options.length; k++) {
             if (!(options[k] instanceof Staged option && option.set == elements)) return false;
             Value isThis = value instanceof Choice choice ? here.b().op(Op.EQ, choice.selector, k) : null;
-            position = position == null || isThis == null ? option.position : here.b().op(Op.SELECT, isThis, option.position, position);
+            position = position == null || isThis == null
+                    ? option.position
+                    : here.b().op(Op.SELECT, isThis, option.position, position);
         }
         Column order = Objects.requireNonNull(source.contents.order);
         staged.store(order, placeOf(source, array, index), Objects.requireNonNull(position));
@@ -279,7 +306,8 @@ public final class StagedSources {
     static boolean hasOtherWay(Bound container) {
         if (Primitives.isArrayAtAnyDepth(container.type)) return !Primitives.isArray(container.type);
         if (container.type == String.class) return false;
-        return (container.sample != AccessPath.UNKNOWN && sizeOf(container) <= Limits.OBJECTS) || rowIn(container.sample) != null;
+        return (container.sample != AccessPath.UNKNOWN && sizeOf(container) <= Limits.OBJECTS)
+                || rowIn(container.sample) != null;
     }
 
     /** Gives the middle element if it is a row. */

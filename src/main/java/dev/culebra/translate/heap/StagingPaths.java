@@ -8,8 +8,8 @@ import dev.culebra.staging.Column;
 import dev.culebra.staging.StagingArea;
 import dev.culebra.staging.StagingArea.Misfit;
 import dev.culebra.staging.StagingPlan;
-import dev.culebra.translate.heap.StagedSources.Part;
 import dev.culebra.translate.heap.StagedSources.Container;
+import dev.culebra.translate.heap.StagedSources.Part;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.FrameLayout;
 import dev.culebra.translate.state.OutsideValues;
@@ -41,7 +41,14 @@ public final class StagingPaths {
     private final StagedSources sources;
     private final FrozenArrays frozenArrays;
 
-    public StagingPaths(Findings findings, PathTable paths, FrameLayout frameLayout, OutsideValues outside, StagedValues staged, StagedSources sources, FrozenArrays frozenArrays) {
+    public StagingPaths(
+            Findings findings,
+            PathTable paths,
+            FrameLayout frameLayout,
+            OutsideValues outside,
+            StagedValues staged,
+            StagedSources sources,
+            FrozenArrays frozenArrays) {
         this.findings = findings;
         this.paths = paths;
         this.frameLayout = frameLayout;
@@ -65,7 +72,8 @@ public final class StagingPaths {
     public boolean findsOtherWay() {
         boolean hasFound = false;
         for (Container source : sources.all()) {
-            if (source.facts().isAwkward || !StagedSources.hasOtherWay(source.parts().getFirst().container())) continue;
+            if (source.facts().isAwkward
+                    || !StagedSources.hasOtherWay(source.parts().getFirst().container())) continue;
             source.facts().isAwkward = true;
             hasFound = true;
         }
@@ -77,7 +85,8 @@ public final class StagingPaths {
         if (sources.all().isEmpty() || findings.isStale()) return null;
         for (Container source : sources.all()) {
             Class<?> type = source.contents().type;
-            if (!sources.poolOf(type).isEmpty() && sources.poolOf(type).addAll(outside.nestedArraysOf(type))) return new Restart();
+            if (!sources.poolOf(type).isEmpty() && sources.poolOf(type).addAll(outside.nestedArraysOf(type)))
+                return new Restart();
         }
         if (sources.hasStaleCopies()) return Restart.droppingPaths();
         StagingPlan plan = staged.plan();
@@ -98,10 +107,12 @@ public final class StagingPaths {
             StagingArea failed = (StagingArea) Objects.requireNonNull(paths.sampleOf(area));
             return restartWithout(failed.misfitSource(), Objects.requireNonNull(failed.misfit()));
         }
-        if (paths.sampleOf(area) instanceof StagingArea filled && sources.shrinksStrips(filled)) return Restart.droppingPaths();
+        if (paths.sampleOf(area) instanceof StagingArea filled && sources.shrinksStrips(filled))
+            return Restart.droppingPaths();
         for (Column column : plan.columns()) {
             Integer slot = staged.slotIfUsed(column);
-            if (slot != null) frameLayout.setPath(slot, paths.step(PathStep.COLUMN, area, paths.constant(column.number)));
+            if (slot != null)
+                frameLayout.setPath(slot, paths.step(PathStep.COLUMN, area, paths.constant(column.number)));
         }
         return null;
     }
@@ -119,14 +130,16 @@ public final class StagingPaths {
     /** Adds all that the kernel uses in place and that may be staged too. Gives false if some of it cannot be named. */
     private boolean addOutsiders(StagingPlan plan, List<AccessPath> outsiders) {
         for (Map.Entry<List<Object>, Boolean> use : inPlace.entrySet()) {
-            if (plan.addOutsider(use.getKey().get(0), use.getValue())) outsiders.add((AccessPath) use.getKey().get(1));
+            if (plan.addOutsider(use.getKey().get(0), use.getValue()))
+                outsiders.add((AccessPath) use.getKey().get(1));
         }
         // A list may be a view of an array that is rearranged.
         for (AccessPath path : plan.writes(Object[].class) ? paths.all() : List.<AccessPath>of()) {
             if (paths.sampleOf(path) instanceof List) return false;
         }
         if (plan.writes(Object[].class) && plan.hasLists()) return false;
-        for (Bound frozen : frozenArrays.all()) if (plan.addOutsider(frozen.type, false)) outsiders.add(paths.pathOf(frozen));
+        for (Bound frozen : frozenArrays.all())
+            if (plan.addOutsider(frozen.type, false)) outsiders.add(paths.pathOf(frozen));
         List<Slot> slots = frameLayout.slots();
         for (int k = 0; k < slots.size(); k++) {
             AccessPath path = slots.get(k).path();
@@ -155,7 +168,8 @@ public final class StagingPaths {
     }
 
     /** Any row of a nested array in a slot is taken to be used as the fetched rows of its class are. */
-    private void addFetchedRows(StagingPlan plan, AccessPath path, Class<?> nested, List<Slot> slots, List<AccessPath> outsiders) {
+    private void addFetchedRows(
+            StagingPlan plan, AccessPath path, Class<?> nested, List<Slot> slots, List<AccessPath> outsiders) {
         Class<?> row = nested;
         while (!Primitives.isArray(row)) row = row.getComponentType();
         boolean isFetched = false;

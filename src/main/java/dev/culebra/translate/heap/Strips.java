@@ -68,7 +68,14 @@ public final class Strips {
     private final ExitBuilder exits;
     private final ConstantHints hints;
 
-    public Strips(CurrentPoint here, Findings findings, PathTable paths, LoopNest loopNest, OutsideValues outside, ExitBuilder exits, ConstantHints hints) {
+    public Strips(
+            CurrentPoint here,
+            Findings findings,
+            PathTable paths,
+            LoopNest loopNest,
+            OutsideValues outside,
+            ExitBuilder exits,
+            ConstantHints hints) {
         this.here = here;
         this.findings = findings;
         this.paths = paths;
@@ -90,14 +97,19 @@ public final class Strips {
         AccessPath from = hints.pathOf((Value) loop.arguments[0]);
         AccessPath to = hints.pathOf((Value) loop.arguments[1]);
         if (from == null || to == null) return null;
-        return strip(from, to, Objects.requireNonNull(RangeOperation.named(loop.method.name)).block());
+        return strip(
+                from,
+                to,
+                Objects.requireNonNull(RangeOperation.named(loop.method.name)).block());
     }
 
     private Strip strip(AccessPath start, AccessPath limit, int unit) {
         Set<StripSizer> sizers = findings.subjectsIn(paths, SIZER);
         if (sizers.isEmpty()) sizers.add(new StripSizer());
         AccessPath sizer = paths.pathOf((Bound) paths.computed(sizers.iterator().next(), false));
-        return new Strip(start, paths.step(PathStep.STRIP, sizer, start, limit, paths.constant(longest()), paths.constant(unit)));
+        return new Strip(
+                start,
+                paths.step(PathStep.STRIP, sizer, start, limit, paths.constant(longest()), paths.constant(unit)));
     }
 
     private int longest() {
@@ -119,7 +131,9 @@ public final class Strips {
     int extentOf(Value index, int size, SourceFacts facts) {
         if (facts.isWhole) return size;
         // Strips shrink if they prove too large, so it is a short one that has to fit.
-        return counterOf(index) == rangeIndex || limitOf(counterOf(index), size, facts) != null ? Math.min(size, longest() >> 6) : size;
+        return counterOf(index) == rangeIndex || limitOf(counterOf(index), size, facts) != null
+                ? Math.min(size, longest() >> 6)
+                : size;
     }
 
     /** Estimates how often the current point is reached in the sample call. It is infinite if some loop does not say. */
@@ -142,7 +156,8 @@ public final class Strips {
     private double distance(Value from, Value to) {
         AccessPath first = hints.pathOf(from);
         AccessPath limit = hints.pathOf(to);
-        if (first == null || limit == null || !paths.hasSample(first) || !paths.hasSample(limit)) return Double.POSITIVE_INFINITY;
+        if (first == null || limit == null || !paths.hasSample(first) || !paths.hasSample(limit))
+            return Double.POSITIVE_INFINITY;
         return Math.max(1, Primitives.bitsOf(paths.sampleOf(limit)) - Primitives.bitsOf(paths.sampleOf(first)));
     }
 
@@ -169,14 +184,17 @@ public final class Strips {
         Origin origin = loopNest.originOf(counter);
         if (origin == null || origin.initial() == null || range != null || here.isInRecursion()) return null;
         OpenLoop loop = origin.loop();
-        Value test = counter.block != here.b().current() && counter.block.terminator().op == Op.BRANCH ? counter.block.terminator().args[0] : null;
+        Value test = counter.block != here.b().current() && counter.block.terminator().op == Op.BRANCH
+                ? counter.block.terminator().args[0]
+                : null;
         if (test == null || (test.op != Op.LT && test.op != Op.LE) || test.args[0] != counter) return null;
         if (loop.parent != null && !facts.needsStrips) return null;
         AccessPath first = hints.pathOf(counter.initial());
         AccessPath limit = hints.pathOf(test.args[1]);
         if (first == null || limit == null || !paths.hasSample(first) || !paths.hasSample(limit)) return null;
         long count = Primitives.bitsOf(paths.sampleOf(limit)) - Primitives.bitsOf(paths.sampleOf(first));
-        boolean isWorthIt = facts.needsStrips || size > MAX_WHOLE || count < size / 4 || loop.frame.isEnteredAt(loop.header);
+        boolean isWorthIt =
+                facts.needsStrips || size > MAX_WHOLE || count < size / 4 || loop.frame.isEnteredAt(loop.header);
         return isWorthIt ? limit : null;
     }
 }

@@ -55,7 +55,8 @@ enum ApiIntrinsic implements Intrinsic {
             }
             case BEGIN_SUM -> beginSum(walk, b);
             case ADD_TERM -> {
-                b.emit(Op.SUM_ADD, Type.VOID, ((Local) arguments[0]).address, (Value) arguments[1], (Value) arguments[2]);
+                b.emit(Op.SUM_ADD, Type.VOID, ((Local) arguments[0]).address, (Value) arguments[1], (Value)
+                        arguments[2]);
                 yield Intrinsics.VOID;
             }
             case END_SUM -> b.emit(Op.SUM_END, Type.F64, ((Local) arguments[0]).address);
@@ -83,7 +84,8 @@ enum ApiIntrinsic implements Intrinsic {
         List<Object> all = new ArrayList<>();
         all.add(walk.fieldAccess().read(range, FieldInfo.named(Ref.classOf(range), "from")));
         all.add(walk.fieldAccess().read(range, FieldInfo.named(Ref.classOf(range), "to")));
-        if (operation.hasState()) all.add(walk.outside().constant(Primitives.named(call.result), operation.identity(), false));
+        if (operation.hasState())
+            all.add(walk.outside().constant(Primitives.named(call.result), operation.identity(), false));
         all.addAll(Arrays.asList(arguments).subList(1, arguments.length));
         return new Callee(ClassFile.of(RangeLoops.class).memberNamed(call.name).body(), all.toArray());
     }
@@ -94,6 +96,7 @@ enum ApiIntrinsic implements Intrinsic {
                 ? b.op(Op.ADD, b.emit(Op.FRAME, Type.I64), (long) Frame.SUMS * Long.BYTES)
                 : b.emit(Op.LOCAL, Type.I64, (long) Frame.PARTIAL_SUMS * Double.BYTES, null);
         b.emit(Op.SUM_BEGIN, Type.VOID, sums);
-        return new Local(double[].class, sums, b.i32(Frame.PARTIAL_SUMS), walk.virtuals().takeId());
+        return new Local(
+                double[].class, sums, b.i32(Frame.PARTIAL_SUMS), walk.virtuals().takeId());
     }
 }

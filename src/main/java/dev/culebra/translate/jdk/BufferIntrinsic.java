@@ -35,7 +35,8 @@ enum BufferIntrinsic implements Intrinsic {
             case GET, PUT -> access.onBuffer(buffer, this == PUT);
             case CAPACITY -> cursor.capacity();
             case LIMIT -> arguments.length == 1 ? cursor.limit() : access.move(cursor, (Value) arguments[1], true);
-            case POSITION -> arguments.length == 1 ? cursor.position() : access.move(cursor, (Value) arguments[1], false);
+            case POSITION ->
+                arguments.length == 1 ? cursor.position() : access.move(cursor, (Value) arguments[1], false);
             case REMAINING -> b.op(Op.SUB, cursor.limit(), cursor.position());
             case HAS_REMAINING -> walk.here().intOf(b.op(Op.LT, cursor.position(), cursor.limit()));
             case ORDER -> access.orderOf(buffer);

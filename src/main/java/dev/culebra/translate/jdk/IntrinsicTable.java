@@ -26,7 +26,8 @@ final class IntrinsicTable {
             int end = method.indexOf('(');
             String name = end < 0 ? method : method.substring(0, end);
             byName.putIfAbsent(name, new ArrayList<>());
-            Objects.requireNonNull(byName.get(name)).add(new Entry(owner, end < 0 ? "" : method.substring(end), intrinsic));
+            Objects.requireNonNull(byName.get(name))
+                    .add(new Entry(owner, end < 0 ? "" : method.substring(end), intrinsic));
         }
     }
 
@@ -64,7 +65,8 @@ final class IntrinsicTable {
         if (receiver == null) return entry.owner.equals(call.owner);
         if (entry.owner.equals("java/lang/Object")) return true;
         // A user's class may implement an interface of the JDK in any way.
-        return (Classes.isJdk(receiver) || !entry.owner.startsWith("java/")) && isSubtype(receiver, entry.owner.replace('/', '.'));
+        return (Classes.isJdk(receiver) || !entry.owner.startsWith("java/"))
+                && isSubtype(receiver, entry.owner.replace('/', '.'));
     }
 
     private static boolean isSubtype(@Nullable Class<?> type, String name) {

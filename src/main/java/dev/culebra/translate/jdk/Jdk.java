@@ -40,7 +40,8 @@ public final class Jdk implements Library, Intrinsics {
     public @Nullable Object callOn(IntrinsicContext walk, Class<?> receiver, Bytecode call, Object[] arguments) {
         Object known = KnownMethods.TABLE.apply(walk, receiver, call, arguments);
         if (known != null || !Classes.isJdk(receiver)) return known;
-        boolean isMade = arguments[0] instanceof Virtual object && receiver != String.class && !Ref.isSegmentSlice(object);
+        boolean isMade =
+                arguments[0] instanceof Virtual object && receiver != String.class && !Ref.isSegmentSlice(object);
         if (isMade || canBeWalked(receiver)) return null;
         throw new Refusal(
                 "a call of " + call.owner.replace('/', '.') + "." + call.name + " on a " + Classes.nameOf(receiver),
@@ -69,7 +70,8 @@ public final class Jdk implements Library, Intrinsics {
     public @Nullable MethodHandle getterOf(FieldInfo field) {
         if (field.isStatic) return null;
         String name = field.field.getName();
-        if (field.owner == Enum.class && !name.equals("hash")) return MemberAccess.publicMethod(Enum.class, name, field.type);
+        if (field.owner == Enum.class && !name.equals("hash"))
+            return MemberAccess.publicMethod(Enum.class, name, field.type);
         if (Primitives.unboxed(field.owner) != null)
             return MemberAccess.publicMethod(field.owner, field.type.getName() + "Value", field.type);
         if (!isOptional(field.owner)) return null;
@@ -104,7 +106,8 @@ public final class Jdk implements Library, Intrinsics {
     @Override
     public boolean mayBeNative(Bytecode call) {
         if (!call.owner.startsWith("java/") || call.owner.startsWith("java/util/function/")) return true;
-        if (call.opcode == Opcodes.INVOKESTATIC && call.result != 'L' && !call.owner.equals("java/lang/Thread")) return true;
+        if (call.opcode == Opcodes.INVOKESTATIC && call.result != 'L' && !call.owner.equals("java/lang/Thread"))
+            return true;
         return call.owner.equals("java/util/Iterator") || KnownMethods.TABLE.hasName(call);
     }
 

@@ -60,7 +60,16 @@ final class KnownMethods {
     private static void inexactMath(IntrinsicTable table) {
         table.addEach(MATH, NumberIntrinsic.COPY_SIGN, "copySign(##)#", "FD");
         table.add(MATH, RoutineCall.INEXACT, "exp(D)D", "expm1(D)D", "log(D)D", "log10(D)D", "log1p(D)D", "pow(DD)D");
-        table.add(MATH, RoutineCall.INEXACT, "sin(D)D", "cos(D)D", "tan(D)D", "asin(D)D", "acos(D)D", "atan(D)D", "atan2(DD)D");
+        table.add(
+                MATH,
+                RoutineCall.INEXACT,
+                "sin(D)D",
+                "cos(D)D",
+                "tan(D)D",
+                "asin(D)D",
+                "acos(D)D",
+                "atan(D)D",
+                "atan2(DD)D");
         table.add(MATH, RoutineCall.INEXACT, "sinh(D)D", "cosh(D)D", "tanh(D)D", "cbrt(D)D", "hypot(DD)D");
     }
 
@@ -108,22 +117,86 @@ final class KnownMethods {
             table.add(box, ObjectIntrinsic.BOX, "valueOf(" + letter + ")L" + box + ";");
             table.add(box, ObjectIntrinsic.UNBOX, primitive.getName() + "Value()" + letter);
         }
-        table.add("java/lang/Number", PureCall.FOLD_ON_VALUE, "byteValue", "shortValue", "intValue", "longValue", "floatValue", "doubleValue");
-        table.add("java/lang/Enum", PureCall.ENUM_CONSTANT, "valueOf(Ljava/lang/Class;Ljava/lang/String;)Ljava/lang/Enum;");
-        table.add("java/lang/Class", PureCall.FOLD, "isArray", "isPrimitive", "isInterface", "isEnum", "isAssignableFrom");
-        table.add("java/lang/Class", PureCall.FOLD, "getComponentType", "getSuperclass", "getName", "getSimpleName", "desiredAssertionStatus");
-        table.add("java/util/Objects", Substitution.STATIC, "equals", "checkIndex", "checkFromToIndex", "checkFromIndexSize");
+        table.add(
+                "java/lang/Number",
+                PureCall.FOLD_ON_VALUE,
+                "byteValue",
+                "shortValue",
+                "intValue",
+                "longValue",
+                "floatValue",
+                "doubleValue");
+        table.add(
+                "java/lang/Enum",
+                PureCall.ENUM_CONSTANT,
+                "valueOf(Ljava/lang/Class;Ljava/lang/String;)Ljava/lang/Enum;");
+        table.add(
+                "java/lang/Class",
+                PureCall.FOLD,
+                "isArray",
+                "isPrimitive",
+                "isInterface",
+                "isEnum",
+                "isAssignableFrom");
+        table.add(
+                "java/lang/Class",
+                PureCall.FOLD,
+                "getComponentType",
+                "getSuperclass",
+                "getName",
+                "getSimpleName",
+                "desiredAssertionStatus");
+        table.add(
+                "java/util/Objects",
+                Substitution.STATIC,
+                "equals",
+                "checkIndex",
+                "checkFromToIndex",
+                "checkFromIndexSize");
     }
 
     private static void text(IntrinsicTable table) {
         table.add(STRING, StringIntrinsic.LENGTH, "length()I");
-        table.add(STRING, PureCall.TOTAL,  "isEmpty", "isBlank", "hashCode", "equals", "equalsIgnoreCase");
+        table.add(STRING, PureCall.TOTAL, "isEmpty", "isBlank", "hashCode", "equals", "equalsIgnoreCase");
         table.add(STRING, PureCall.TOTAL, "startsWith", "endsWith", "contains", "indexOf");
         table.add(STRING, PureCall.CHANGE_CASE, "toLowerCase", "toUpperCase");
-        table.add(STRING, PureCall.FOLD, "charAt", "codePointAt", "codePointBefore", "codePointCount", "offsetByCodePoints");
-        table.add(STRING, PureCall.FOLD, "compareTo", "compareToIgnoreCase", "contentEquals", "lastIndexOf", "matches", "regionMatches");
-        table.add(STRING, PureCall.FOLD, "concat", "replace", "replaceAll", "replaceFirst", "substring", "subSequence", "intern", "toString");
-        table.add(STRING, PureCall.FOLD, "trim", "strip", "stripLeading", "stripTrailing", "stripIndent", "translateEscapes");
+        table.add(
+                STRING,
+                PureCall.FOLD,
+                "charAt",
+                "codePointAt",
+                "codePointBefore",
+                "codePointCount",
+                "offsetByCodePoints");
+        table.add(
+                STRING,
+                PureCall.FOLD,
+                "compareTo",
+                "compareToIgnoreCase",
+                "contentEquals",
+                "lastIndexOf",
+                "matches",
+                "regionMatches");
+        table.add(
+                STRING,
+                PureCall.FOLD,
+                "concat",
+                "replace",
+                "replaceAll",
+                "replaceFirst",
+                "substring",
+                "subSequence",
+                "intern",
+                "toString");
+        table.add(
+                STRING,
+                PureCall.FOLD,
+                "trim",
+                "strip",
+                "stripLeading",
+                "stripTrailing",
+                "stripIndent",
+                "translateEscapes");
         table.add(STRING, StringIntrinsic.CHAR_AT, "charAt(I)C");
         table.add(STRING, StringIntrinsic.TO_CHAR_ARRAY, "toCharArray()[C");
         table.add(CHARACTER, PureCall.ON_CHARACTERS, "*");
@@ -151,18 +224,54 @@ final class KnownMethods {
     private static void memory(IntrinsicTable table) {
         table.add("java/nio/ByteOrder", PureCall.FOLD, "nativeOrder");
         String layout = "java/lang/foreign/MemoryLayout";
-        table.add(layout, PureCall.FOLD_ON_VALUE, "byteSize", "byteAlignment", "order", "varHandle()Ljava/lang/invoke/VarHandle;");
-        table.add(layout, PureCall.FOLD_ON_VALUE, "withName", "withoutName", "withOrder", "withByteAlignment", "withTargetLayout", "withoutTargetLayout");
+        table.add(
+                layout,
+                PureCall.FOLD_ON_VALUE,
+                "byteSize",
+                "byteAlignment",
+                "order",
+                "varHandle()Ljava/lang/invoke/VarHandle;");
+        table.add(
+                layout,
+                PureCall.FOLD_ON_VALUE,
+                "withName",
+                "withoutName",
+                "withOrder",
+                "withByteAlignment",
+                "withTargetLayout",
+                "withoutTargetLayout");
         table.add(SEGMENT, MemoryIntrinsic.OF_ARRAY, "ofArray");
         table.add(SEGMENT, MemoryIntrinsic.SEGMENT_SIZE, "byteSize");
-        table.add(SEGMENT, MemoryIntrinsic.SLICE, "asSlice(J)Ljava/lang/foreign/MemorySegment;", "asSlice(JJ)Ljava/lang/foreign/MemorySegment;");
+        table.add(
+                SEGMENT,
+                MemoryIntrinsic.SLICE,
+                "asSlice(J)Ljava/lang/foreign/MemorySegment;",
+                "asSlice(JJ)Ljava/lang/foreign/MemorySegment;");
         table.add(SEGMENT, MemoryIntrinsic.AT_OFFSET, "get", "set");
         table.add(SEGMENT, MemoryIntrinsic.AT_INDEX, "getAtIndex", "setAtIndex");
         table.add("java/lang/invoke/VarHandle", MemoryIntrinsic.THROUGH_HANDLE, "get", "set");
 
         String buffer = "java/nio/Buffer";
-        table.add(buffer, BufferIntrinsic.GET, "get", "getChar", "getShort", "getInt", "getLong", "getFloat", "getDouble");
-        table.add(buffer, BufferIntrinsic.PUT, "put", "putChar", "putShort", "putInt", "putLong", "putFloat", "putDouble");
+        table.add(
+                buffer,
+                BufferIntrinsic.GET,
+                "get",
+                "getChar",
+                "getShort",
+                "getInt",
+                "getLong",
+                "getFloat",
+                "getDouble");
+        table.add(
+                buffer,
+                BufferIntrinsic.PUT,
+                "put",
+                "putChar",
+                "putShort",
+                "putInt",
+                "putLong",
+                "putFloat",
+                "putDouble");
         table.add(buffer, BufferIntrinsic.CAPACITY, "capacity");
         table.add(buffer, BufferIntrinsic.LIMIT, "limit");
         table.add(buffer, BufferIntrinsic.POSITION, "position");
@@ -189,6 +298,7 @@ final class KnownMethods {
         table.add(loops, ApiIntrinsic.BEGIN_SUM, "beginSum");
         table.add(loops, ApiIntrinsic.ADD_TERM, "addTerm");
         table.add(loops, ApiIntrinsic.END_SUM, "endSum");
-        for (SubstituteHook hook : SubstituteHook.values()) table.add("dev/culebra/translate/jdk/Substitutes", hook, hook.method);
+        for (SubstituteHook hook : SubstituteHook.values())
+            table.add("dev/culebra/translate/jdk/Substitutes", hook, hook.method);
     }
 }

@@ -58,7 +58,15 @@ public final class MathRoutines {
 
         Budget budget = new Budget();
         Knowledge nothing = new Knowledge(
-                new MemberAccess(null), UnaryOperator.identity(), Jdk.INSTANCE, Jdk.INSTANCE, new Findings(false), new PathTable(method.owner, budget), new WrittenFields(), null, null);
+                new MemberAccess(null),
+                UnaryOperator.identity(),
+                Jdk.INSTANCE,
+                Jdk.INSTANCE,
+                new Findings(false),
+                new PathTable(method.owner, budget),
+                new WrittenFields(),
+                null,
+                null);
         return new Walker(nothing, new CurrentPoint(function, budget, Position.NONE)).translatePure(method);
     }
 }

@@ -28,7 +28,9 @@ enum MemoryIntrinsic implements Intrinsic {
         }
         if (!(arguments[0] instanceof Bound receiver)) return null;
         if (receiver.sample instanceof VarHandle handle) return access.onHandle(receiver, handle);
-        return receiver.sample instanceof MemorySegment ? onPart(access, receiver, walk.here().b().i64(0), null) : null;
+        return receiver.sample instanceof MemorySegment
+                ? onPart(access, receiver, walk.here().b().i64(0), null)
+                : null;
     }
 
     /** Works on the part of a segment that has this start and size, or on all of it if there is no size. */

@@ -26,7 +26,8 @@ enum NumberIntrinsic implements Intrinsic {
             case COPY_SIGN -> copySign(b, first, last);
             case IS_NAN -> walk.here().intOf(b.op(Op.NE, first, first));
             case ROTATE_LEFT -> b.op(Op.ROTATE_LEFT, first, b.convert(Op.CONVERT, first.type.kind, last));
-            case ROTATE_RIGHT -> b.op(Op.ROTATE_LEFT, first, b.convert(Op.CONVERT, first.type.kind, b.op(Op.NEG, last)));
+            case ROTATE_RIGHT ->
+                b.op(Op.ROTATE_LEFT, first, b.convert(Op.CONVERT, first.type.kind, b.op(Op.NEG, last)));
         };
     }
 

@@ -20,8 +20,11 @@ enum ObjectIntrinsic implements Intrinsic {
         return switch (this) {
             case NOTHING -> Intrinsics.VOID;
             case GET_CLASS -> walk.objectOps().classOf((Ref) arguments[0]);
-            case BOX -> walk.objectOps().box(Primitives.boxed(Primitives.named(call.parameters.charAt(0))), (Value) arguments[0]);
-            case UNBOX -> walk.fieldAccess().read((Ref) arguments[0], FieldInfo.named(Ref.classOf((Ref) arguments[0]), "value"));
+            case BOX ->
+                walk.objectOps()
+                        .box(Primitives.boxed(Primitives.named(call.parameters.charAt(0))), (Value) arguments[0]);
+            case UNBOX ->
+                walk.fieldAccess().read((Ref) arguments[0], FieldInfo.named(Ref.classOf((Ref) arguments[0]), "value"));
         };
     }
 }

@@ -60,7 +60,8 @@ enum PureCall implements Intrinsic {
             case FOLD -> fold(walk, call, arguments);
             case FOLD_ON_VALUE -> isValue(Objects.requireNonNull(receiver.sample)) ? fold(walk, call, arguments) : null;
             case CHANGE_CASE -> {
-                if (receiver.isConstant() && arguments.length == 1) walk.paths().pin(walk.paths().bound(walk.paths().step(PathStep.LOCALE), Locale.class), false);
+                if (receiver.isConstant() && arguments.length == 1)
+                    walk.paths().pin(walk.paths().bound(walk.paths().step(PathStep.LOCALE), Locale.class), false);
                 yield fold(walk, call, arguments);
             }
             case TOTAL -> foldOrStep(walk, receiver, call, arguments);
@@ -73,7 +74,8 @@ enum PureCall implements Intrinsic {
     private @Nullable Object callStatic(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         // Folding must not initialise the class sooner than Java would.
         if (this == ENUM_CONSTANT && walk.outside().decided((Ref) arguments[0]) instanceof Bound given) {
-            if (given.sample instanceof Class<?> type && type.isEnum()) walk.initialisation().require(type);
+            if (given.sample instanceof Class<?> type && type.isEnum())
+                walk.initialisation().require(type);
         }
         if (this != ON_CHARACTERS) return fold(walk, call, arguments);
         if (call.result == 'L' || call.parameters.contains("L")) return null;
@@ -86,7 +88,8 @@ enum PureCall implements Intrinsic {
         if (folded != null) return folded;
         Object staged = callForEach(walk, call, arguments);
         if (staged != null) return staged;
-        boolean scans = this == SEARCH || (this == TOTAL && (call.name.equals("contains") || call.name.equals("indexOf")));
+        boolean scans =
+                this == SEARCH || (this == TOTAL && (call.name.equals("contains") || call.name.equals("indexOf")));
         return step(walk, scans ? PathCost.SCAN : PathCost.FIXED, receiver, call, arguments);
     }
 
@@ -115,14 +118,18 @@ enum PureCall implements Intrinsic {
         }
         if (call.result != 'L') return walk.outside().constant(Primitives.named(call.result), result, false);
         boolean isHinted = call.opcode != Opcodes.INVOKESTATIC && ((Bound) arguments[0]).isHinted;
-        return result != null && isValue(result) ? walk.paths().computed(result, isHinted) : walk.paths().constant(result, isHinted);
+        return result != null && isValue(result)
+                ? walk.paths().computed(result, isHinted)
+                : walk.paths().constant(result, isHinted);
     }
 
-    private static @Nullable Object step(IntrinsicContext walk, PathCost cost, Bound receiver, Bytecode call, Object[] arguments) {
+    private static @Nullable Object step(
+            IntrinsicContext walk, PathCost cost, Bound receiver, Bytecode call, Object[] arguments) {
         AccessPath[] operands = new AccessPath[arguments.length];
         operands[0] = walk.paths().pathOf(receiver);
         for (int k = 1; k < operands.length; k++) {
-            Bound key = arguments[k] instanceof Ref ref ? keyOf(walk, walk.outside().decided(ref)) : null;
+            Bound key =
+                    arguments[k] instanceof Ref ref ? keyOf(walk, walk.outside().decided(ref)) : null;
             if (key == null) return null;
             operands[k] = walk.paths().pathOf(key);
         }
@@ -134,7 +141,12 @@ enum PureCall implements Intrinsic {
             return isHinted ? walk.paths().pin(result, true) : result;
         }
         // A switch on a string is specialised, as one on an enum is.
-        boolean steers = call.name.equals("equals") || walk.here().frame().method.code[walk.here().frame().index + 1].isSwitch();
+        boolean steers = call.name.equals("equals")
+                || walk.here()
+                        .frame()
+                        .method
+                        .code[walk.here().frame().index + 1]
+                        .isSwitch();
         if (isHinted || (steers && walk.paths().hasSample(path))) walk.paths().pin(path, isHinted);
         return walk.outside().input(path);
     }
@@ -166,7 +178,8 @@ enum PureCall implements Intrinsic {
     private static @Nullable Bound keyOf(IntrinsicContext walk, Ref ref) {
         if (ref instanceof Bound bound) return isKey(bound.sample) ? bound : null;
         Class<?> content = ref instanceof Ref.Virtual box ? Primitives.unboxed(box.type) : null;
-        if (content == null || !(walk.here().state().heap.get((Ref.Virtual) ref)[0] instanceof Value value && value.isConstant()))
+        if (content == null
+                || !(walk.here().state().heap.get((Ref.Virtual) ref)[0] instanceof Value value && value.isConstant()))
             return null;
         return (Bound) walk.paths().computed(Primitives.box(content, value.imm), false);
     }
@@ -196,7 +209,15 @@ enum PureCall implements Intrinsic {
 
     private static boolean showsPlainList(IntrinsicContext walk, Bound view) {
         MethodHandle test = PathStep.PLAIN.handle().bindTo(new ListViews());
-        return walk.paths().pin(walk.paths().step(PathStep.PLAIN, PathStep.PLAIN.title(), test, walk.paths().pathOf(view)), false)
+        return walk.paths()
+                        .pin(
+                                walk.paths()
+                                        .step(
+                                                PathStep.PLAIN,
+                                                PathStep.PLAIN.title(),
+                                                test,
+                                                walk.paths().pathOf(view)),
+                                false)
                 != 0;
     }
 }

@@ -18,7 +18,8 @@ final class RepeatableCalls {
     private RepeatableCalls() {}
 
     static boolean include(Bytecode call) {
-        if (call.owner.equals("java/util/Objects")) return NULL_TESTS.contains(call.name) || call.name.startsWith("check");
+        if (call.owner.equals("java/util/Objects"))
+            return NULL_TESTS.contains(call.name) || call.name.startsWith("check");
         if (!call.owner.startsWith("java/lang/")) return false;
         String owner = call.owner.substring("java/lang/".length());
         if (owner.equals("Record")) return call.name.equals("<init>");

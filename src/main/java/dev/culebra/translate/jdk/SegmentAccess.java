@@ -87,12 +87,21 @@ final class SegmentAccess {
             throw new Refusal("a segment of a local array or of a row", "Make the segment before the kernel.");
         }
         MethodHandle maker = MemberAccess.erase(walk.memberAccess().link(call, Object.class));
-        return walk.paths().bound(
-                walk.paths().step(walk.here().frame().site(), call.name, maker, walk.paths().pathOf(array)), MemorySegment.class);
+        return walk.paths()
+                .bound(
+                        walk.paths()
+                                .step(
+                                        walk.here().frame().site(),
+                                        call.name,
+                                        maker,
+                                        walk.paths().pathOf(array)),
+                        MemorySegment.class);
     }
 
     Value sizeOf(Bound segment, @Nullable Value size) {
-        return size != null ? size : walk.outside().input(walk.paths().query(segment, MemorySegment.class, "byteSize", long.class));
+        return size != null
+                ? size
+                : walk.outside().input(walk.paths().query(segment, MemorySegment.class, "byteSize", long.class));
     }
 
     Virtual slice(Bound segment, Value start, Value available) {
@@ -104,9 +113,10 @@ final class SegmentAccess {
         return walk.virtuals().create(segment.type, segment, true, new Object[] {b.op(Op.ADD, start, offset), size});
     }
 
-    @Nullable Object byLayout(Bound segment, Value start, @Nullable Value size, boolean isIndexed) {
-        if (!(walk.exits().nonNull((Ref) arguments[1]) instanceof Bound given && given.sample instanceof ValueLayout layout))
-            return null;
+    @Nullable
+    Object byLayout(Bound segment, Value start, @Nullable Value size, boolean isIndexed) {
+        if (!(walk.exits().nonNull((Ref) arguments[1]) instanceof Bound given
+                && given.sample instanceof ValueLayout layout)) return null;
         if (!layout.carrier().isPrimitive()) return null;
         walk.paths().pin(given, false);
         written = call.result == 'V' ? (Value) arguments[3] : null;
@@ -130,7 +140,14 @@ final class SegmentAccess {
         require(b.bool(alignment <= limit));
         long misalignment = alignment == 1
                 ? 0
-                : walk.paths().pin(walk.paths().step(PathStep.MISALIGNMENT, path, walk.paths().constant((int) alignment)), false);
+                : walk.paths()
+                        .pin(
+                                walk.paths()
+                                        .step(
+                                                PathStep.MISALIGNMENT,
+                                                path,
+                                                walk.paths().constant((int) alignment)),
+                                false);
         Value slot = b.i32(walk.frameLayout().slotOf(path, MemorySegment.class));
         Value size = extent != null ? extent : b.emit(Op.SIZE, Type.I64, slot);
         int stride = placement.size();
@@ -204,8 +221,10 @@ final class SegmentAccess {
     Bound orderOf(Bound buffer) {
         Class<?> kind = buffer.type;
         while (kind.getSuperclass() != Buffer.class) kind = kind.getSuperclass();
-        return (Bound) walk.paths().pin(
-                walk.paths().bound(walk.paths().query(buffer, kind, "order", ByteOrder.class), ByteOrder.class), false);
+        return (Bound) walk.paths()
+                .pin(
+                        walk.paths().bound(walk.paths().query(buffer, kind, "order", ByteOrder.class), ByteOrder.class),
+                        false);
     }
 
     private Object inBuffer(Bound buffer, Value index, int unit) {
@@ -221,10 +240,11 @@ final class SegmentAccess {
     /**
      * Translates a handle's plain {@code get} or {@code set}, whose primitives may be widened on the way as Java's are.
      */
-    @Nullable Object onHandle(Bound receiver, VarHandle handle) {
+    @Nullable
+    Object onHandle(Bound receiver, VarHandle handle) {
         if (!MemoryHandles.isView(handle) && !MemoryHandles.takesSegment(handle)) return null;
         boolean isWrite = call.name.equals("set");
-        if ( arguments.length != (isWrite ? 4 : 3)) return null;
+        if (arguments.length != (isWrite ? 4 : 3)) return null;
         char value = isWrite ? call.parameters.charAt(3) : call.result;
         char place = call.parameters.charAt(2);
         String coordinates = "(" + handle.coordinateTypes().get(0).descriptorString() + place;
@@ -259,7 +279,8 @@ final class SegmentAccess {
     }
 
     private static Refusal differentMemory() {
-        return new Refusal("a different segment or buffer for each element", "Use one, with an offset for each element.");
+        return new Refusal(
+                "a different segment or buffer for each element", "Use one, with an offset for each element.");
     }
 
     private static boolean passes(VarHandle handle, Class<?> from, Class<?> to) {
@@ -281,10 +302,17 @@ final class SegmentAccess {
         }
         require(fits(index, walk.arrayMemory().lengthOf(bytes), bytes()));
         if (written != null && bytes instanceof Staged row) {
-            throw walk.staged().unsupported(row, new Refusal("a store through a handle into a staged array", "Store the bytes one by one."));
+            throw walk.staged()
+                    .unsupported(
+                            row,
+                            new Refusal("a store through a handle into a staged array", "Store the bytes one by one."));
         }
         if (written != null) walk.arrayAccess().noteWrite(bytes, byte[].class);
-        return access(walk.arrayMemory().memoryOf(bytes), walk.arrayMemory().accessOf(bytes).region(), walk.arrayMemory().placeIn(bytes, index), 1);
+        return access(
+                walk.arrayMemory().memoryOf(bytes),
+                walk.arrayMemory().accessOf(bytes).region(),
+                walk.arrayMemory().placeIn(bytes, index),
+                1);
     }
 
     // The access itself

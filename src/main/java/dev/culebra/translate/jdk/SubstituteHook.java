@@ -38,7 +38,8 @@ enum SubstituteHook implements Intrinsic {
     @Override
     public Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         Object[] x = arguments.clone();
-        for (int k = 0; k < x.length; k++) if (x[k] instanceof Ref ref) x[k] = walk.exits().nonNull(ref);
+        for (int k = 0; k < x.length; k++)
+            if (x[k] instanceof Ref ref) x[k] = walk.exits().nonNull(ref);
         ArrayAccess arrays = walk.arrayAccess();
         return switch (this) {
             case LENGTH -> walk.arrayMemory().lengthOf((Ref) x[0]);
@@ -49,7 +50,8 @@ enum SubstituteHook implements Intrinsic {
                 arrays.store(inRange(walk, (Ref) x[2], to), to, arrays.load(inRange(walk, (Ref) x[0], from), from));
                 yield Intrinsics.VOID;
             }
-            case MOVED_AT_ONCE -> flag(walk, movedAtOnce(walk, (Ref) x[0], (Value) x[1], (Ref) x[2], (Value) x[3], (Value) x[4]));
+            case MOVED_AT_ONCE ->
+                flag(walk, movedAtOnce(walk, (Ref) x[0], (Value) x[1], (Ref) x[2], (Value) x[3], (Value) x[4]));
             case ARE_ALIKE -> flag(walk, areAlike(Ref.classOf((Ref) x[0]), Ref.classOf((Ref) x[1])));
             case MAY_BE_SAME -> flag(walk, mayBeSame((Ref) x[0], (Ref) x[1]));
             case NEW_ARRAY_LIKE -> arrays.allocate(Ref.classOf((Ref) x[0]), (Value) x[1]);
@@ -73,7 +75,9 @@ enum SubstituteHook implements Intrinsic {
         AccessPath path = count.isConstant() ? null : walk.hints().pathOf(count);
         if (path == null || !walk.paths().hasSample(path)) return count;
         long sample = Primitives.bitsOf(walk.paths().sampleOf(path));
-        return sample <= Limits.UNROLLED_ELEMENTS ? walk.here().b().i32((int) walk.paths().pin(path, false)) : count;
+        return sample <= Limits.UNROLLED_ELEMENTS
+                ? walk.here().b().i32((int) walk.paths().pin(path, false))
+                : count;
     }
 
     private static boolean areAlike(Class<?> from, Class<?> to) {
@@ -88,7 +92,8 @@ enum SubstituteHook implements Intrinsic {
     }
 
     /** Constant indices keep a virtual array so, and a few elements need no loop. */
-    private static boolean movedAtOnce(IntrinsicContext walk, Ref from, Value fromIndex, Ref to, Value toIndex, Value count) {
+    private static boolean movedAtOnce(
+            IntrinsicContext walk, Ref from, Value fromIndex, Ref to, Value toIndex, Value count) {
         boolean areVirtual = from instanceof Virtual && to instanceof Virtual;
         boolean isFrozen = from instanceof Bound bound && bound.isHinted && to instanceof Virtual;
         int limit = areVirtual || isFrozen ? Limits.SEPARATE_ELEMENTS : Limits.UNROLLED_ELEMENTS;

@@ -26,7 +26,8 @@ enum Substitution implements Intrinsic {
     @Override
     public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         String descriptor = descriptorFor(walk, call, arguments[0]);
-        Member member = descriptor == null ? null : ClassFile.of(Substitutes.class).member(call.name, descriptor);
+        Member member =
+                descriptor == null ? null : ClassFile.of(Substitutes.class).member(call.name, descriptor);
         return member == null ? null : new Callee(member.body(), arguments);
     }
 
@@ -38,7 +39,8 @@ enum Substitution implements Intrinsic {
             case CLONE -> Ref.classOf((Ref) first).isArray() ? "(Ljava/lang/Object;" + rest : null;
             case RUN -> "(Ljava/lang/Runnable;)V";
             case ON_LIST -> isPlainList(walk, first) ? "(Ljava/util/List;" + rest : null;
-            case ON_MAP -> first instanceof Bound map && JdkClasses.isPlainTable(map.type) ? "(Ljava/util/Map;" + rest : null;
+            case ON_MAP ->
+                first instanceof Bound map && JdkClasses.isPlainTable(map.type) ? "(Ljava/util/Map;" + rest : null;
         };
     }
 

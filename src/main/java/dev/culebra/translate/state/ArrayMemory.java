@@ -40,11 +40,7 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     private final StagedValues staged;
 
     public ArrayMemory(
-            CurrentPoint here,
-            Findings findings,
-            PathTable paths,
-            OutsideValues outside,
-            StagedValues staged) {
+            CurrentPoint here, Findings findings, PathTable paths, OutsideValues outside, StagedValues staged) {
         this.here = here;
         this.findings = findings;
         this.paths = paths;
@@ -57,20 +53,25 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
      * been checked.
      */
     public Value lengthOf(Ref array) {
-        if (array instanceof Virtual virtual) return here.b().i32(here.state().heap.get(virtual).length);
+        if (array instanceof Virtual virtual)
+            return here.b().i32(here.state().heap.get(virtual).length);
         if (array instanceof Local local) return local.length;
         if (array instanceof Chars chars) return lengthOf(chars.string);
         if (array instanceof Grid grid) return grid.lengths.get(grid.depth);
         if (array instanceof Staged container) return staged.lengthOf(container);
         if (array instanceof Row row) {
             // The length that it was made with says more than its slot does: it may be constant, or fixed for the call.
-            return row.isFresh && row.slot.op == Op.FETCH ? row.slot.args[2] : here.b().emit(Op.LENGTH, Type.I32, row.slot);
+            return row.isFresh && row.slot.op == Op.FETCH
+                    ? row.slot.args[2]
+                    : here.b().emit(Op.LENGTH, Type.I32, row.slot);
         }
         Bound bound = (Bound) array;
-        if (bound.isConstant() && (bound.type.isArray() || bound.type == String.class || JdkClasses.isImmutable(bound.type))) {
+        if (bound.isConstant()
+                && (bound.type.isArray() || bound.type == String.class || JdkClasses.isImmutable(bound.type))) {
             return here.b().i32(PathStep.size(Objects.requireNonNull(bound.sample)));
         }
-        if (Primitives.isArray(bound.type) && bound.type != boolean[].class) return here.b().emit(Op.LENGTH, Type.I32, outside.slotOf(bound));
+        if (Primitives.isArray(bound.type) && bound.type != boolean[].class)
+            return here.b().emit(Op.LENGTH, Type.I32, outside.slotOf(bound));
         AccessPath size = paths.step(PathStep.SIZE, paths.pathOf(bound));
         return bound.isHinted ? here.b().i32((int) paths.pin(size, true)) : outside.input(size);
     }
@@ -84,7 +85,9 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
 
     public Value placeIn(Ref array, Value index) {
         if (array instanceof Staged row) return staged.positionIn(row, index);
-        return array instanceof Grid grid ? here.b().op(Op.ADD, here.b().op(Op.MUL, grid.position, lengthOf(grid)), index) : index;
+        return array instanceof Grid grid
+                ? here.b().op(Op.ADD, here.b().op(Op.MUL, grid.position, lengthOf(grid)), index)
+                : index;
     }
 
     public Access accessOf(Ref array) {
@@ -96,7 +99,8 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     }
 
     public Local table(Class<?> type, Table table) {
-        return new Local(type, here.b().emit(Op.TABLE, Type.I64, 0, table), here.b().i32(table.length()), Local.TABLE);
+        return new Local(
+                type, here.b().emit(Op.TABLE, Type.I64, 0, table), here.b().i32(table.length()), Local.TABLE);
     }
 
     /** Gives value k where the index is k. */

@@ -103,8 +103,10 @@ public final class CurrentPoint {
     // Calls and functions
 
     /** Starts to inline a method, whose arguments have been popped. */
-    public InlinedCall enterCall(MethodBody method, Object[] arguments, int firstObject, InlinedCall.Resumability role) {
-        current.frame = new InlinedCall(method, arguments, current.frame, state(), firstObject, rootPosition, role, isInRecursion());
+    public InlinedCall enterCall(
+            MethodBody method, Object[] arguments, int firstObject, InlinedCall.Resumability role) {
+        current.frame = new InlinedCall(
+                method, arguments, current.frame, state(), firstObject, rootPosition, role, isInRecursion());
         return frame();
     }
 

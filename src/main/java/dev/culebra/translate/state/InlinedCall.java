@@ -70,7 +70,15 @@ public final class InlinedCall {
     private final Position rootPosition;
     private final @Nullable CallChain callers;
 
-    InlinedCall(MethodBody method, Object[] arguments, @Nullable InlinedCall caller, AbstractState state, int firstObject, Position rootPosition, Resumability role, boolean isInFunction) {
+    InlinedCall(
+            MethodBody method,
+            Object[] arguments,
+            @Nullable InlinedCall caller,
+            AbstractState state,
+            int firstObject,
+            Position rootPosition,
+            Resumability role,
+            boolean isInFunction) {
         this.method = method;
         this.arguments = arguments;
         this.caller = caller;
@@ -84,8 +92,11 @@ public final class InlinedCall {
         callers = caller == null ? null : caller.chain();
         isPlumbing = role == Resumability.PLUMBING;
         boolean isUnderOpaque = caller != null && caller.outermostOpaque != null;
-        outermostOpaque = caller != null && isUnderOpaque ? caller.outermostOpaque : role == Resumability.OPAQUE ? this : null;
-        boolean isFromProgram = caller != null && !Classes.isJdk(caller.method.owner) && (!Classes.isOurs(caller.method.owner) || caller.method.owner == RangeLoops.class);
+        outermostOpaque =
+                caller != null && isUnderOpaque ? caller.outermostOpaque : role == Resumability.OPAQUE ? this : null;
+        boolean isFromProgram = caller != null
+                && !Classes.isJdk(caller.method.owner)
+                && (!Classes.isOurs(caller.method.owner) || caller.method.owner == RangeLoops.class);
         stateBefore = role == Resumability.OPAQUE && isFromProgram ? state.copy() : null;
         opaqueDepth = (caller != null ? caller.opaqueDepth : isInFunction ? 1 : 0) + (stateBefore == null ? 0 : 1);
         firstObjectOfOpaque = caller == null || stateBefore != null ? firstObject : caller.firstObjectOfOpaque;
@@ -118,7 +129,9 @@ public final class InlinedCall {
 
     /** Tells whether the method may come to {@code Math.exp} or its kin. A method of the library is not searched. */
     public boolean mayUseInexactMath() {
-        return !Classes.isJdk(method.owner) && !Classes.isOurs(method.owner) && method.callTree().mayUseInexactMath();
+        return !Classes.isJdk(method.owner)
+                && !Classes.isOurs(method.owner)
+                && method.callTree().mayUseInexactMath();
     }
 
     /**

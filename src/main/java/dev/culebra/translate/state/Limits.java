@@ -7,7 +7,6 @@ public final class Limits {
     /** A translation may take so many steps of the {@link Budget}. */
     static final int WORK = 4_000_000;
 
-
     public static final int INLINING_DEPTH = 256;
     static final int LOOP_DEPTH = 64;
     /** Java reads at most so many values before each call. */

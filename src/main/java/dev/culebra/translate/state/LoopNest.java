@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The loops around the current point, and what the parameters of their headers stand for. */
 public final class LoopNest {
     /** A block parameter stands for a location at the top of a loop, and may have a known value in the first iteration. */
-    public record Origin(OpenLoop loop, long location, @Nullable Value initial) {}
+    public record Origin(
+            OpenLoop loop, long location, @Nullable Value initial) {}
 
     private final Map<Value, Origin> origins = new HashMap<>();
     private @Nullable OpenLoop innermost;
@@ -27,7 +28,8 @@ public final class LoopNest {
         if (innermost != null && innermost.depth + 1 == Limits.LOOP_DEPTH) {
             throw Refusal.ofLimit("loops nested more than " + Limits.LOOP_DEPTH + " deep", "Split the kernel.");
         }
-        innermost = new OpenLoop(innermost, here, body, header, findings.planFor(here.frame().site()));
+        innermost = new OpenLoop(
+                innermost, here, body, header, findings.planFor(here.frame().site()));
         return innermost;
     }
 

@@ -23,11 +23,7 @@ public final class OutsideValues {
     private final FrameLayout frameLayout;
     private final LoopNest loopNest;
 
-    public OutsideValues(
-            CurrentPoint here,
-            PathTable paths,
-            FrameLayout frameLayout,
-            LoopNest loopNest) {
+    public OutsideValues(CurrentPoint here, PathTable paths, FrameLayout frameLayout, LoopNest loopNest) {
         this.here = here;
         this.paths = paths;
         this.frameLayout = frameLayout;

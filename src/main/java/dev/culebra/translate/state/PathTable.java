@@ -257,7 +257,8 @@ public final class PathTable {
             throw Refusal.ofKernel(
                     "a use of " + path + " before any call has shown it", "Call the function once first.");
         }
-        if (path.source != AccessPath.Source.CONSTANT && pinned.add(path)) assume(Test.BITS, sampleOf(path), isHint, path);
+        if (path.source != AccessPath.Source.CONSTANT && pinned.add(path))
+            assume(Test.BITS, sampleOf(path), isHint, path);
         return Primitives.bitsOf(sampleOf(path));
     }
 

@@ -30,7 +30,9 @@ public final class Specialisations {
     /** Tells whether the value is a parameter of a recursive function that could be made a constant. */
     public boolean canSpecialise(Value value) {
         Parameter parameter = parameters.get(value);
-        return parameter != null && findings.honoursHints() && !constantsOf(parameter.method).contains(parameter.ordinal);
+        return parameter != null
+                && findings.honoursHints()
+                && !constantsOf(parameter.method).contains(parameter.ordinal);
     }
 
     /** Has the next walk make this parameter a constant. */

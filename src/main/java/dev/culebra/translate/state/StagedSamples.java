@@ -24,7 +24,11 @@ import org.jspecify.annotations.Nullable;
  * @param isComplete whether none was left out for that reason
  * @param first a path to the first of them, if they are reached through elements alone
  */
-record StagedSamples(List<@Nullable Object> objects, boolean isComplete, @Nullable AccessPath first, SourceFacts facts) {
+record StagedSamples(
+        List<@Nullable Object> objects,
+        boolean isComplete,
+        @Nullable AccessPath first,
+        SourceFacts facts) {
     /** Rows up to this wide have code of their own, so that the loops along them can be unrolled. */
     private static final int MAX_CONSTANT_WIDTH = 16;
 
@@ -43,7 +47,9 @@ record StagedSamples(List<@Nullable Object> objects, boolean isComplete, @Nullab
             if (classes.size() > Limits.STAGED_CLASSES) return null;
         }
         if (enumType == null) return new Variants(List.copyOf(classes), null, hasNull);
-        boolean isPlain = classes.size() == 1 && Initialisers.isDone(enumType) && enumType.getEnumConstants().length < Limits.OBJECTS;
+        boolean isPlain = classes.size() == 1
+                && Initialisers.isDone(enumType)
+                && enumType.getEnumConstants().length < Limits.OBJECTS;
         return isPlain ? new Variants(List.of(), enumType, hasNull) : null;
     }
 
@@ -78,10 +84,14 @@ record StagedSamples(List<@Nullable Object> objects, boolean isComplete, @Nullab
         List<?> all = container instanceof List<?> list ? list : Arrays.asList((Object[]) container);
         int room = StagingPlan.MAX_BYTES / Integer.BYTES / 4 - elements.size();
         try {
-            for (Iterator<?> each = all.listIterator(start); start < end && room > 0 && each.hasNext(); start++, room--) {
+            for (Iterator<?> each = all.listIterator(start);
+                    start < end && room > 0 && each.hasNext();
+                    start++, room--) {
                 elements.add(each.next());
             }
-        } catch (IndexOutOfBoundsException | ConcurrentModificationException | NoSuchElementException changedMeanwhile) {
+        } catch (IndexOutOfBoundsException
+                | ConcurrentModificationException
+                | NoSuchElementException changedMeanwhile) {
             // Staging the sample will fail too, or else show that these are enough.
         }
     }

@@ -58,7 +58,8 @@ public final class StagedValues {
     private final FrameLayout frameLayout;
     private final OutsideValues outside;
 
-    public StagedValues(CurrentPoint here, Findings findings, PathTable paths, FrameLayout frameLayout, OutsideValues outside) {
+    public StagedValues(
+            CurrentPoint here, Findings findings, PathTable paths, FrameLayout frameLayout, OutsideValues outside) {
         this.here = here;
         this.findings = findings;
         this.paths = paths;
@@ -114,7 +115,8 @@ public final class StagedValues {
     // References
 
     /** Adds the set of a source's elements, given a part of each container as the sample call has it. */
-    public void addElements(Contents contents, SourceFacts facts, List<Object> containers, int start, int end, AccessPath first) {
+    public void addElements(
+            Contents contents, SourceFacts facts, List<Object> containers, int start, int end, AccessPath first) {
         List<@Nullable Object> elements = new ArrayList<>();
         for (Object container : containers) StagedSamples.addElements(container, start, end, elements);
         StagedSamples found = new StagedSamples(elements, true, first, facts);
@@ -129,7 +131,8 @@ public final class StagedValues {
                     found.facts(),
                     new Refusal(
                             samples.size() < Limits.STAGED_SETS
-                                    ? "elements of more than " + Limits.STAGED_CLASSES + " classes, or enum constants among other objects"
+                                    ? "elements of more than " + Limits.STAGED_CLASSES
+                                            + " classes, or enum constants among other objects"
                                     : "a chain of objects that is different for each element",
                             "Keep the objects' fields in primitive arrays."));
         }
@@ -144,7 +147,10 @@ public final class StagedValues {
     /** The methods of such an object, a map or a segment say, are only known where it is fixed for the call. */
     private static boolean isOpaque(Class<?> type) {
         if (type.isHidden()) return !Classes.isLambda(type);
-        return Classes.isJdk(type) && !type.isArray() && Primitives.unboxed(type) == null && !JdkClasses.isPlainList(type);
+        return Classes.isJdk(type)
+                && !type.isArray()
+                && Primitives.unboxed(type) == null
+                && !JdkClasses.isPlainList(type);
     }
 
     private static Restart restartAsAwkward(SourceFacts source) {
@@ -173,25 +179,33 @@ public final class StagedValues {
     public Ref at(StagedSet set, Value position) {
         Variants variants = set.variants;
         List<Ref> options = new ArrayList<>();
-        for (Class<?> type : variants.classes()) options.add(new Staged(set, options.size(), position, samplesOf(set).sampleOf(type)));
+        for (Class<?> type : variants.classes())
+            options.add(new Staged(set, options.size(), position, samplesOf(set).sampleOf(type)));
         if (variants.enumType() != null) {
             for (Object constant : variants.enumType().getEnumConstants()) options.add(paths.constant(constant, false));
         }
         if (variants.hasNull()) options.add(Ref.NULL);
         here.spend(options.size());
-        return set.tags == null ? options.getFirst() : new Choice(load(set.tags, position), options.toArray(new Ref[0]));
+        return set.tags == null
+                ? options.getFirst()
+                : new Choice(load(set.tags, position), options.toArray(new Ref[0]));
     }
 
     /** Gives the condition that two objects of one class are the same. The second is staged or bound. */
     public Value areSame(Staged object, Ref other) {
         Value identity = load(plan.identitiesOf(object.set), object.position);
-        if (other instanceof Staged staged) return here.b().op(Op.EQ, identity, load(plan.identitiesOf(staged.set), staged.position));
+        if (other instanceof Staged staged)
+            return here.b().op(Op.EQ, identity, load(plan.identitiesOf(staged.set), staged.position));
         AccessPath path = paths.pathOf((Bound) other);
         if (!compared.containsKey(path)) {
             compared.put(path, plan.addComparedOutsider());
             outsiders.add(path);
         }
-        return here.b().op(Op.EQ, identity, load(plan.outsiderIdentities(), here.b().i32(Objects.requireNonNull(compared.get(path)))));
+        return here.b()
+                .op(
+                        Op.EQ,
+                        identity,
+                        load(plan.outsiderIdentities(), here.b().i32(Objects.requireNonNull(compared.get(path)))));
     }
 
     // Fields
@@ -209,7 +223,8 @@ public final class StagedValues {
      */
     public Object call(Staged object, String name, MethodHandle method, List<AccessPath> operands) {
         Object key = List.of(name, operands);
-        if (!method.type().returnType().isPrimitive()) return at(valuesOf(object, key, method, operands), object.position);
+        if (!method.type().returnType().isPrimitive())
+            return at(valuesOf(object, key, method, operands), object.position);
         Column column = object.set.columnOf(object.tag, key);
         if (column == null) {
             column = plan.addPrimitive(object.set, object.tag, key, method, null);
@@ -259,7 +274,8 @@ public final class StagedValues {
         if (contents != null) return contents;
         StagedSamples found = samplesOf(container.set);
         contents = plan.addContents(container.set, container.type, found.widthOf(container.type));
-        if (contents.width == Contents.GIVEN) widths.put(contents, paths.step(PathStep.WIDTH, Objects.requireNonNull(found.first())));
+        if (contents.width == Contents.GIVEN)
+            widths.put(contents, paths.step(PathStep.WIDTH, Objects.requireNonNull(found.first())));
         return contents;
     }
 
@@ -274,7 +290,9 @@ public final class StagedValues {
     /** Gives the position of an element among those of all the containers in the set. The index has been checked. */
     public Value positionIn(Staged container, Value index) {
         Column starts = contentsOf(container).starts;
-        Value start = starts != null ? load(starts, container.position) : here.b().op(Op.MUL, container.position, lengthOf(container));
+        Value start = starts != null
+                ? load(starts, container.position)
+                : here.b().op(Op.MUL, container.position, lengthOf(container));
         return here.b().op(Op.ADD, start, index);
     }
 
@@ -300,8 +318,10 @@ public final class StagedValues {
         Contents contents = contentsOf(row);
         if (column != null || contents.primitives != null || contents.starts != null) return column;
         boolean isInside = index >= 0 && index < Array.getLength(row.sample);
-        if (!isInside || factsOf(row).written.contains(row.type) || row.set.attributeCount() == MAX_COLUMNS_DOWN) return null;
-        MethodHandle getter = MethodHandles.insertArguments(MemberAccess.erase(MethodHandles.arrayElementGetter(row.type)), 1, index);
+        if (!isInside || factsOf(row).written.contains(row.type) || row.set.attributeCount() == MAX_COLUMNS_DOWN)
+            return null;
+        MethodHandle getter =
+                MethodHandles.insertArguments(MemberAccess.erase(MethodHandles.arrayElementGetter(row.type)), 1, index);
         return plan.addElement(row.set, row.tag, index, getter);
     }
 
@@ -316,7 +336,9 @@ public final class StagedValues {
         StagedSet elements = contents.references;
         if (elements == null) {
             StagedSamples owners = samplesOf(container.set);
-            AccessPath first = owners.first() == null || contents.starts != null ? null : paths.step(PathStep.ELEMENT, owners.first(), paths.constant(0));
+            AccessPath first = owners.first() == null || contents.starts != null
+                    ? null
+                    : paths.step(PathStep.ELEMENT, owners.first(), paths.constant(0));
             StagedSamples found = owners.elementsOf(container.type, first);
             elements = plan.addReferences(contents, variantsOf(found), false);
             samples.put(elements, found);

@@ -20,7 +20,8 @@ public final class VirtualObjects {
     private static final Fact<Void> HAS_NUMBERS = new Fact<>();
 
     /** This holds the last serial number. It is the oldest object, so no merge drops it and every recursive call passes it on. */
-    private static final Virtual COUNTER = new Virtual(-1, VirtualObjects.class, VirtualObjects.class, AbstractState.site(0, -2), false, Identity.EXACT);
+    private static final Virtual COUNTER = new Virtual(
+            -1, VirtualObjects.class, VirtualObjects.class, AbstractState.site(0, -2), false, Identity.EXACT);
 
     private int nextId;
 
@@ -34,7 +35,8 @@ public final class VirtualObjects {
 
     /** Prepares the state in which a walk begins. */
     public void start() {
-        if (findings.holds(HAS_NUMBERS)) here.state().heap.put(COUNTER, new Object[] {here.b().i64(0)});
+        if (findings.holds(HAS_NUMBERS))
+            here.state().heap.put(COUNTER, new Object[] {here.b().i64(0)});
     }
 
     /** Gives the id that the next object or local array will have. */

@@ -78,7 +78,8 @@ public final class WrittenFields {
             List<AccessPath> objects = new ArrayList<>();
             for (FieldOwner owner : some) if (owner.object != null) objects.add(paths.pathOf(owner.object));
             if (assumed.add(objects)) {
-                assumptions.add(new Assumption(Assumption.Test.DISTINCT, objects.toArray(new AccessPath[0]), null, false));
+                assumptions.add(
+                        new Assumption(Assumption.Test.DISTINCT, objects.toArray(new AccessPath[0]), null, false));
             }
         }
     }

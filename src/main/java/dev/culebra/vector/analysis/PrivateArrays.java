@@ -45,7 +45,8 @@ public final class PrivateArrays {
         for (Map.Entry<Value, List<Value>> each : uses.entrySet()) {
             Value local = each.getKey();
             Access plain = Access.indexed(each.getValue().get(0).access().element(), Region.PRIVATE);
-            boolean isOwn = usage.count(local) == each.getValue().size() + exitsAfter(each.getValue().get(0), loop, usage);
+            boolean isOwn = usage.count(local)
+                    == each.getValue().size() + exitsAfter(each.getValue().get(0), loop, usage);
             for (Value access : each.getValue())
                 isOwn &= access.access().sameAs(plain) && access.index().type == Type.I32;
             long size = local.imm / plain.scale() * plain.element().kind.bits / Byte.SIZE;

@@ -57,7 +57,8 @@ final class InnerLoop {
         List<Lanes> initial = new ArrayList<>();
         for (Value param : loop.header.params()) {
             if (!facts.needed.isNeeded(param)) continue;
-            initial.add(facts.shapes.of(param).varies() ? strips.spread(trip.values.get(param)) : trip.values.get(param));
+            initial.add(
+                    facts.shapes.of(param).varies() ? strips.spread(trip.values.get(param)) : trip.values.get(param));
         }
         int count = initial.size();
         if (isDivergent) startRetiring(facts);
@@ -100,7 +101,10 @@ final class InnerLoop {
         for (Map.Entry<Object, MaskedEffects.Effect> each : retired.entries.entrySet()) {
             Lanes lanes = state.get(next++);
             boolean isExit = each.getKey() instanceof Block;
-            each.setValue(isExit ? new MaskedEffects.Effect(lanes, List.of()) : new MaskedEffects.Effect(strips.yes, List.of(lanes)));
+            each.setValue(
+                    isExit
+                            ? new MaskedEffects.Effect(lanes, List.of())
+                            : new MaskedEffects.Effect(strips.yes, List.of(lanes)));
         }
     }
 

@@ -51,8 +51,7 @@ final class LaneArrays {
     }
 
     private Value place(Lanes index, int strip) {
-        if (index.isUniform())
-            return b.convert(Op.CONVERT, Kind.I64, b.op(Op.MUL, index.first(), strips.iterations()));
+        if (index.isUniform()) return b.convert(Op.CONVERT, Kind.I64, b.op(Op.MUL, index.first(), strips.iterations()));
         Value rows = b.op(Op.MUL, strips.spread(index).parts[strip], strips.iterations());
         return b.op(Op.ADD, rows, b.emit(Op.IOTA, rows.type));
     }
@@ -62,8 +61,7 @@ final class LaneArrays {
         Value address = addresses.get(local);
         if (address == null) {
             long elements = local.imm / original.access().scale() * strips.iterations();
-            address = b.emit(
-                    Op.LOCAL, Type.I64, elements * access(original, 0).scale(), null);
+            address = b.emit(Op.LOCAL, Type.I64, elements * access(original, 0).scale(), null);
             addresses.put(local, address);
         }
         return address;

@@ -141,7 +141,8 @@ final class Linearizer {
         } else if (end.op == Op.BRANCH && body.mayLeave(end)) {
             widener.test(end, active);
             done.add(successors[body.staysWhen(end) ? 0 : 1], strips.yes, List.of());
-        } else if (trip.values.get(end.args[0]).isUniform() && body.children(block).containsAll(List.of(successors))) {
+        } else if (trip.values.get(end.args[0]).isUniform()
+                && body.children(block).containsAll(List.of(successors))) {
             forkAlike(block, active, done);
         } else {
             Lanes[] conditions = conditions(end);

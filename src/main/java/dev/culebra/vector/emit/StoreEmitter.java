@@ -37,8 +37,7 @@ final class StoreEmitter {
         Set<StoreGroup> done = new HashSet<>();
         for (StoreGroup group : facts.dependences.groups) {
             MaskedEffects.Effect entry = outcome.entries.get(group);
-            if (entry == null || group.indexing == StoreGroup.Indexing.OWNED || done.contains(group))
-                continue;
+            if (entry == null || group.indexing == StoreGroup.Indexing.OWNED || done.contains(group)) continue;
             b.at(group.store.position);
             List<StoreGroup> record = active.isTrue() ? facts.dependences.recordAround(group) : List.of();
             if (!record.isEmpty() && areAlwaysWritten(record, outcome)) {
@@ -57,7 +56,8 @@ final class StoreEmitter {
 
     private static boolean areAlwaysWritten(List<StoreGroup> groups, MaskedEffects outcome) {
         for (StoreGroup group : groups)
-            if (!outcome.entries.containsKey(group) || !outcome.get(group).when().isTrue()) return false;
+            if (!outcome.entries.containsKey(group)
+                    || !outcome.get(group).when().isTrue()) return false;
         return true;
     }
 

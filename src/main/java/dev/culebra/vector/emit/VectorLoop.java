@@ -30,7 +30,7 @@ final class VectorLoop {
     private final ClosedForms invariants;
     private final StripBuilder strips;
     private final Builder b;
-    
+
     /** These hold, for each recurrence, its variables before the loop and its state at the header. */
     private final List<List<Value>> scalars = new ArrayList<>();
 
@@ -68,7 +68,8 @@ final class VectorLoop {
         b.enter(tripStart);
         ClosedForms first = new ClosedForms(facts.body, facts.shapes, outer, b, done());
         LaneValues values = new LaneValues(facts.body, facts.shapes, strips, first);
-        VectorIteration trip = new VectorIteration(strips, isFast, done(), first, values, new VectorIteration.WaysOut(end, retry));
+        VectorIteration trip =
+                new VectorIteration(strips, isFast, done(), first, values, new VectorIteration.WaysOut(end, retry));
         trip.mayStartAskew = canBeCut;
         trip.avoidsMaskedStores = plan.avoidsMaskedStores;
         Value after = b.op(Op.ADD, done(), strips.iterations());
@@ -136,7 +137,8 @@ final class VectorLoop {
             widener.bindParameters(
                     facts.body.header, outcome.get(facts.body.header).values());
         }
-        for (int r = 0; r < states.size(); r++) facts.recurrences.all().get(r).check(trip, states.get(r), outcome, active);
+        for (int r = 0; r < states.size(); r++)
+            facts.recurrences.all().get(r).check(trip, states.get(r), outcome, active);
 
         new StoreEmitter(facts, trip).commit(outcome, active);
         for (int r = 0; r < states.size(); r++) {

@@ -104,7 +104,8 @@ final class Widener {
             return;
         }
         StoreGroup group = facts.dependences.groupOf(store);
-        Lanes stored = values.get(facts.recurrences.ownerOf(store) instanceof MemoryReduction tally ? tally.term() : store.data());
+        Lanes stored = values.get(
+                facts.recurrences.ownerOf(store) instanceof MemoryReduction tally ? tally.term() : store.data());
         boolean needsIndex = group.indexing == StoreGroup.Indexing.SCATTERED;
         done.add(group, strips.yes, needsIndex ? List.of(stored, values.get(store.index())) : List.of(stored));
     }

@@ -91,7 +91,10 @@ final class FissionPlan {
         control = new ControlDependence(body);
         for (Value value : body.values) {
             if (value.op == Op.STORE) stores.add(value);
-            else if (value.hasEffect() && !value.op.isTerminator() && value.op != Op.CHECK && !PartialSums.isTerm(value)) {
+            else if (value.hasEffect()
+                    && !value.op.isTerminator()
+                    && value.op != Op.CHECK
+                    && !PartialSums.isTerm(value)) {
                 throw new Obstacle("it has an effect that cannot wait", value);
             }
         }

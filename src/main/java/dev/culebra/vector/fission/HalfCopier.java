@@ -37,7 +37,8 @@ final class HalfCopier {
     final Block header;
 
     /** Emits the loop, from the values that {@code outer} has for the parameters, for up to {@code limit} iterations. */
-    HalfCopier(FissionPlan split, Copier outer, Builder b, Map<Value, StackBuffer> buffers, boolean isAhead, Value limit) {
+    HalfCopier(
+            FissionPlan split, Copier outer, Builder b, Map<Value, StackBuffer> buffers, boolean isAhead, Value limit) {
         this.split = split;
         this.outer = outer;
         this.b = b;

@@ -43,8 +43,7 @@ public final class LaneValues {
 
     /** Binds a variable to what {@code source} was one iteration earlier, as soon as the source is known. */
     public void bindBehind(Value variable, Value source, Value incoming) {
-        if (shapes.of(source).isClosed() || widened.has(source))
-            bind(variable, strips.shiftIn(get(source), incoming));
+        if (shapes.of(source).isClosed() || widened.has(source)) bind(variable, strips.shiftIn(get(source), incoming));
         else waiting.add(new Waiting(variable, source, incoming));
     }
 }

@@ -51,7 +51,8 @@ public final class VectorIteration {
     private final WaysOut ways;
     private int opaqueTests;
 
-    public VectorIteration(StripBuilder strips, boolean isFast, Value iteration, ClosedForms first, LaneValues values, WaysOut ways) {
+    public VectorIteration(
+            StripBuilder strips, boolean isFast, Value iteration, ClosedForms first, LaneValues values, WaysOut ways) {
         this.strips = strips;
         this.isFast = isFast;
         this.iteration = iteration;
@@ -84,7 +85,12 @@ public final class VectorIteration {
         b.branch(unsettled(strips.any(lanes)), cut, on);
         b.enter(cut);
         if (isFast) b.jump(ways.end, b.bool(false));
-        else b.jump(ways.retry, b.op(Op.TRAILING_ZEROS, b.emit(Op.MASK_BITS, Type.I32, strips.spread(lanes).first())));
+        else
+            b.jump(
+                    ways.retry,
+                    b.op(
+                            Op.TRAILING_ZEROS,
+                            b.emit(Op.MASK_BITS, Type.I32, strips.spread(lanes).first())));
         b.enter(on);
     }
 

@@ -86,8 +86,8 @@ public final class Dependences {
      */
     public List<StoreGroup> recordAround(StoreGroup group) {
         if (group.indexing != StoreGroup.Indexing.STRIDED) return List.of();
-        int size = Math.abs(
-                AccessForms.elementStride(group.store.access(), shapes.of(group.index()).stride()));
+        int size = Math.abs(AccessForms.elementStride(
+                group.store.access(), shapes.of(group.index()).stride()));
         List<StoreGroup> record = new ArrayList<>();
         for (int offset = 1 - size; offset < size; offset++) {
             StoreGroup field = neighbour(group, offset);
@@ -124,7 +124,8 @@ public final class Dependences {
     }
 
     private StoreGroup groupFor(Value store, Recurrences recurrences) throws Obstacle {
-        StoreGroup.Indexing indexing = shapes.of(store.index()).isClosed() ? StoreGroup.Indexing.STRIDED : StoreGroup.Indexing.SCATTERED;
+        StoreGroup.Indexing indexing =
+                shapes.of(store.index()).isClosed() ? StoreGroup.Indexing.STRIDED : StoreGroup.Indexing.SCATTERED;
         Recurrence owner = recurrences.ownerOf(store);
         if (owner != null) indexing = StoreGroup.Indexing.OWNED;
         for (StoreGroup group : groups) {

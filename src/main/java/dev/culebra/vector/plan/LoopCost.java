@@ -28,6 +28,7 @@ public final class LoopCost {
     private static final double NARROW_DISCOUNT = 0.85;
     /** An arm that costs more than this for one strip is skipped when no lane takes it. */
     private static final double WORTH_SKIPPING = 8;
+
     private static final double SKIP_TEST = 3;
     private static final double NEARLY_ALWAYS = 0.95;
     /** Lanes wait for the slowest of them, which takes this much longer for each doubling of their number. */
@@ -69,7 +70,9 @@ public final class LoopCost {
         for (Value value : body.values) subtrees[body.indexOf(value.block)] += price(value);
         for (Recurrence recurrence : facts.recurrences.all()) {
             UpdatePoint site = recurrence.site();
-            if (site != null) subtrees[body.indexOf(site.block)] += recurrence.carriedFromSite().size() * OpCosts.VECTOR_OP;
+            if (site != null)
+                subtrees[body.indexOf(site.block)] +=
+                        recurrence.carriedFromSite().size() * OpCosts.VECTOR_OP;
         }
         double[] prices = subtrees.clone();
         sumSubtrees();
@@ -87,8 +90,10 @@ public final class LoopCost {
             shares[own] = block == body.header ? 1 : shares[body.indexOf(body.parent(block))];
             boolean isTakenAlike = isArm(block) && !facts.shapes.splits(block.dominator());
             if (isArm(block) && block.loop() == block.dominator().loop()) {
-                if (isTakenAlike) shares[own] *= block.isMeasured() ? block.probability() : 1.0 / waysOn(block.dominator());
-                else if (block.isMeasured() && isWorthSkipping(block)) shares[own] = Math.min(shares[own], chanceOfAny(block));
+                if (isTakenAlike)
+                    shares[own] *= block.isMeasured() ? block.probability() : 1.0 / waysOn(block.dominator());
+                else if (block.isMeasured() && isWorthSkipping(block))
+                    shares[own] = Math.min(shares[own], chanceOfAny(block));
             }
             if (block.isCold()) continue;
             code += prices[own];
@@ -140,7 +145,9 @@ public final class LoopCost {
             return selects * OpCosts.VECTOR_OP;
         }
         boolean isTest = value.op == Op.CHECK || value.op.isTerminator();
-        boolean varies = isTest ? !facts.shapes.operand(value, 0).isUniform() : facts.shapes.of(value).varies();
+        boolean varies = isTest
+                ? !facts.shapes.operand(value, 0).isUniform()
+                : facts.shapes.of(value).varies();
         return varies ? OpCosts.vector(value, lanes, target) : OpCosts.scalar(value);
     }
 
@@ -163,7 +170,8 @@ public final class LoopCost {
             return stride != 0 ? 1.5 * Math.abs(stride) : OpCosts.gather(access, lanes, target);
         }
         StoreGroup group = facts.dependences.groupOf(access);
-        if (group.indexing == StoreGroup.Indexing.OWNED) return facts.recurrences.ownerOf(access) instanceof CompressIndex ? 4 : OpCosts.VECTOR_OP;
+        if (group.indexing == StoreGroup.Indexing.OWNED)
+            return facts.recurrences.ownerOf(access) instanceof CompressIndex ? 4 : OpCosts.VECTOR_OP;
         boolean isShuffled = !isMasked && !facts.dependences.recordAround(group).isEmpty();
         return isShuffled ? 3 : OpCosts.scatter(lanes) * (isMasked ? 0.5 : 1);
     }
@@ -184,7 +192,8 @@ public final class LoopCost {
         for (Block sibling : block.dominator().successors()) if (sibling.isCold()) return false;
         if (!block.isMeasured()) return cost > WORTH_SKIPPING;
         double any = chanceOfAny(block);
-        // Lanes that seem always to take an arm may still come in runs that do not, and the test is then well predicted.
+        // Lanes that seem always to take an arm may still come in runs that do not, and the test is then well
+        // predicted.
         if (any > NEARLY_ALWAYS) return cost > WORTH_SKIPPING && block.probability() < NEARLY_ALWAYS;
         return (1 - any) * cost * MAX_STRIPS > SKIP_TEST + OpCosts.MISPREDICTION * Math.min(any, 1 - any);
     }

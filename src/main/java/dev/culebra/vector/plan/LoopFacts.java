@@ -80,7 +80,8 @@ public final class LoopFacts {
     public boolean isAdjacent(Value access) {
         if (body.privateArrays.holds(access)) return false;
         Shape index = shapes.operand(access, 1);
-        boolean isScattered = access.op == Op.STORE && dependences.groupOf(access).indexing == StoreGroup.Indexing.SCATTERED;
+        boolean isScattered =
+                access.op == Op.STORE && dependences.groupOf(access).indexing == StoreGroup.Indexing.SCATTERED;
         return !isScattered && !index.varies() && AccessForms.elementStride(access.access(), index.stride()) == 1;
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Packing {
     private final LoopFacts facts;
-    
+
     /** This is the width of one element. */
     public final int bits;
 

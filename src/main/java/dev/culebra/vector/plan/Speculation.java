@@ -52,7 +52,13 @@ public final class Speculation {
     /** This holds, by block index, the indices of the blocks that lead to it without going round a loop. */
     private final List<BitSet> ancestors = new ArrayList<>();
 
-    Speculation(LoopBody body, ShapeAnalysis shapes, LikelyStrides strides, HoistedTests tests, NeededValues needed, Recurrences recurrences)
+    Speculation(
+            LoopBody body,
+            ShapeAnalysis shapes,
+            LikelyStrides strides,
+            HoistedTests tests,
+            NeededValues needed,
+            Recurrences recurrences)
             throws Obstacle {
         this.body = body;
         // A recurrence makes its tests at the trip's end, so not even the first lane has passed them.

@@ -53,7 +53,8 @@ public final class VectorPlan {
     double cost(double scalarCost) {
         int trip = lanes * strips;
         double replayed = isTentative() ? Math.max(trip, MIN_STINT) : trip / 2.0;
-        double wasted = trip * costs.perIteration() + LoopCost.SETTING_UP + replayed * (scalarCost - costs.perIteration());
+        double wasted =
+                trip * costs.perIteration() + LoopCost.SETTING_UP + replayed * (scalarCost - costs.perIteration());
         return costs.perIteration() + chanceOfLeaving * wasted;
     }
 

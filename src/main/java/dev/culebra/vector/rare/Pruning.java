@@ -48,7 +48,9 @@ public record Pruning(LoopChooser choices, Map<Loop, Integer> mostly, Map<Loop, 
         for (Loop loop : whole.function.loops()) {
             if (settled != null && settled.contains(loop.header)) continue;
             Block.Role role = loop.header.role();
-            if (whole.planFor(loop) != null || loop.header.isCold() || (role != Block.Role.PLAIN && role != Block.Role.RANGE)) {
+            if (whole.planFor(loop) != null
+                    || loop.header.isCold()
+                    || (role != Block.Role.PLAIN && role != Block.Role.RANGE)) {
                 settled = loop;
             } else if (size + loop.size() <= MAX_PRUNED_SIZE) {
                 Map<Block, Double> arms = RareArms.of(loop, whole);

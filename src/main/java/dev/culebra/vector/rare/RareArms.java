@@ -42,7 +42,8 @@ final class RareArms {
         finder.findSerial(choices.usage);
         for (Block block : loop.blocks()) {
             Block arm = armOf.get(block);
-            if (arm != null && finder.mayHinder(block, arm)) found.put(arm, choices.frequencies.perIteration(arm, loop));
+            if (arm != null && finder.mayHinder(block, arm))
+                found.put(arm, choices.frequencies.perIteration(arm, loop));
         }
         return found;
     }

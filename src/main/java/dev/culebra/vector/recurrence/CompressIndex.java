@@ -59,7 +59,8 @@ public final class CompressIndex implements Recurrence {
     @Override
     public void checkEarly(VectorIteration trip, List<Lanes> state) {
         Builder b = trip.strips.b;
-        Value end = b.op(Op.ADD, b.convert(Op.ZERO_EXTEND, Kind.I64, state.get(0).first()), trip.strips.iterations());
+        Value end =
+                b.op(Op.ADD, b.convert(Op.ZERO_EXTEND, Kind.I64, state.get(0).first()), trip.strips.iterations());
         for (Value limit : limits) {
             trip.cutBefore(Lanes.uniform(b.op(Op.LT, b.convert(Op.CONVERT, Kind.I64, trip.first.get(limit)), end)));
         }
@@ -79,12 +80,13 @@ public final class CompressIndex implements Recurrence {
     }
 
     @Override
-    public List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
+    public List<Lanes> advance(
+            VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         StripBuilder strips = trip.strips;
         Value start = state.get(0).first();
         Value[] masks = masks(strips, outcome, active);
-        Diamond wanted = new Diamond(
-                strips.b, trip.avoidsMaskedStores ? strips.any(Lanes.vectors(masks)) : strips.yes.first());
+        Diamond wanted =
+                new Diamond(strips.b, trip.avoidsMaskedStores ? strips.any(Lanes.vectors(masks)) : strips.yes.first());
         if (wanted.enterThen()) wanted.give(append(trip, start, masks, outcome));
         if (wanted.enterElse()) wanted.give(start);
         return List.of(Lanes.uniform(wanted.join()[0]));

@@ -92,7 +92,8 @@ record IndexedExtreme(SelectReduction selection, Value rival, Set<Value> absorbe
     }
 
     @Override
-    public List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
+    public List<Lanes> advance(
+            VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         MaskedEffects.Effect overtaken = outcome.entries.get(site());
         Lanes key = overtaken == null
                 ? state.get(0)

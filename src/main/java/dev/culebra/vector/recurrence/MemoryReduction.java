@@ -82,7 +82,8 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
     public void enter(VectorIteration trip, List<Lanes> state) {}
 
     @Override
-    public List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
+    public List<Lanes> advance(
+            VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         StripBuilder strips = trip.strips;
         for (Object key : outcome.entries.keySet()) {
             if (!(key instanceof StoreGroup group) || group.store != store) continue;

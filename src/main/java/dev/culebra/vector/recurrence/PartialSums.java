@@ -57,7 +57,8 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
         for (Value value : body.values) {
             if (!isTerm(value)) continue;
             Shape number = shapes.of(value.args[1]);
-            boolean isPlain = value.block.loop() == body.loop && shapes.of(value.args[0]).isInvariant();
+            boolean isPlain =
+                    value.block.loop() == body.loop && shapes.of(value.args[0]).isInvariant();
             if (add != null || !isPlain || !number.isClosed() || number.stride() != 1) {
                 throw new Obstacle("it does not add one term of a sum in each iteration", value);
             }
@@ -110,9 +111,11 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
         if (isNeedless.enterElse()) {
             Value twice = b.emit(Op.LOCAL, Type.I64, 2L * Frame.PARTIAL_SUMS * Double.BYTES, null);
             Value[] parts = read(strips, address, b.i32(0), strips.yes).parts.clone();
-            for (int s = 0; s < 2 * parts.length; s++) b.store(SUM, twice, b.i32(s * strips.width), parts[s % parts.length]);
+            for (int s = 0; s < 2 * parts.length; s++)
+                b.store(SUM, twice, b.i32(s * strips.width), parts[s % parts.length]);
             for (int s = 0; s < parts.length; s++) {
-                parts[s] = b.emit(Op.LOAD, strips.type(Kind.F64), 0, SUM, twice, b.op(Op.ADD, first, (long) s * strips.width));
+                parts[s] = b.emit(
+                        Op.LOAD, strips.type(Kind.F64), 0, SUM, twice, b.op(Op.ADD, first, (long) s * strips.width));
             }
             write(strips, address, b.i32(0), Lanes.vectors(parts), strips.yes);
             isNeedless.give();
@@ -131,7 +134,8 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
     public void enter(VectorIteration trip, List<Lanes> state) {}
 
     @Override
-    public List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
+    public List<Lanes> advance(
+            VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         StripBuilder strips = trip.strips;
         Value address = trip.first.get(add.args[0]);
         Value number = strips.b.convert(Op.CONVERT, Kind.I32, trip.iteration);

@@ -28,7 +28,8 @@ record PreviousValue(Value variable, Value source) implements Recurrence {
     }
 
     @Override
-    public List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
+    public List<Lanes> advance(
+            VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         StripBuilder strips = trip.strips;
         Lanes values = strips.spread(next.get(0));
         if (active.isTrue()) {

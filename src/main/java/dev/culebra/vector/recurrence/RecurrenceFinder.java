@@ -64,7 +64,9 @@ public final class RecurrenceFinder {
             found.add(asSelectReduction(together));
         }
         for (Value value : body.values) {
-            MemoryReduction tally = value.op == Op.STORE && !body.privateArrays.holds(value) ? MemoryReduction.of(value, shapes, needed) : null;
+            MemoryReduction tally = value.op == Op.STORE && !body.privateArrays.holds(value)
+                    ? MemoryReduction.of(value, shapes, needed)
+                    : null;
             if (tally != null) found.add(tally);
         }
         PartialSums sums = PartialSums.of(body, shapes);
@@ -202,7 +204,8 @@ public final class RecurrenceFinder {
                 }
             } else if (reader != next) {
                 boolean appends = reader.op == Op.STORE && reader.memory() != variable && reader.data() != variable;
-                if (!appends || body.privateArrays.holds(reader) || AccessForms.elementStride(reader.access(), 1) != 1) return null;
+                if (!appends || body.privateArrays.holds(reader) || AccessForms.elementStride(reader.access(), 1) != 1)
+                    return null;
                 if (!runsJustWith(reader.block, site.block)) return null;
             }
         }

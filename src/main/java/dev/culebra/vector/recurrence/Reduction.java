@@ -77,7 +77,8 @@ public record Reduction(Value variable, Op op) implements Recurrence {
     }
 
     @Override
-    public List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
+    public List<Lanes> advance(
+            VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         return List.of(trip.strips.select(active, next.get(0), state.get(0)));
     }
 

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param best {@code MIN} or {@code MAX} of the key; null if there is none
  * @param firstWins whether of two equal keys the earlier stays
  */
-record SelectReduction(List<Value> variables, UpdatePoint site, @Nullable Op best, boolean firstWins) implements Recurrence {
+record SelectReduction(
+        List<Value> variables, UpdatePoint site, @Nullable Op best, boolean firstWins) implements Recurrence {
     private static final int NEVER = -1;
 
     /** Lanes run the update too often, since a lane's own best key is easier to beat than the best of all. */
@@ -48,7 +49,8 @@ record SelectReduction(List<Value> variables, UpdatePoint site, @Nullable Op bes
     }
 
     @Override
-    public List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
+    public List<Lanes> advance(
+            VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         StripBuilder strips = trip.strips;
         List<Lanes> advanced = new ArrayList<>();
         for (int k = 0; k < variables.size(); k++) advanced.add(strips.select(active, next.get(k), state.get(k)));

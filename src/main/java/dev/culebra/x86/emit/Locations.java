@@ -69,7 +69,8 @@ final class Locations {
     private Memory inMemory(VirtualRegister variable, Node reader) {
         if (variable.origin == Derivation.COMPUTED) return slot(variable);
         if (variable.origin == Derivation.STORED) return resolve(variable.place());
-        if (variable.origin == Derivation.REPEATED) return resolve(variable.place()).broadcast();
+        if (variable.origin == Derivation.REPEATED)
+            return resolve(variable.place()).broadcast();
         int element = variable.elementBytes;
         boolean broadcasts = hasEvex && reader.mnemonic().broadcastBytes() == element;
         Memory constant = Memory.at(

@@ -234,7 +234,8 @@ final class NodeEmitter {
         }
         for (int k = 0; k < check.uses.length; k++) {
             if (check.place(k) != MEMORY) continue;
-            Register carrier = ((VirtualRegister) check.uses[k]).registerBank == Register.Bank.GENERAL ? RAX : Register.V0;
+            Register carrier =
+                    ((VirtualRegister) check.uses[k]).registerBank == Register.Bank.GENERAL ? RAX : Register.V0;
             places.load(carrier, check.uses[k], false);
             output(k, carrier);
         }

@@ -77,7 +77,9 @@ public final class Legalizer extends Copier {
             case LOAD -> unmasking.load(type, old.access(), x, args[1], y);
             case REDUCE -> type.isBool() ? reduceMask(old.reduction(), x) : lanes.reduce(old.reduction(), x);
             case REM ->
-                type.kind == Kind.I64 ? lanes.apply(Op.REM, type, args) : b.op(Op.SUB, x, b.op(Op.MUL, b.op(Op.DIV, x, y), y));
+                type.kind == Kind.I64
+                        ? lanes.apply(Op.REM, type, args)
+                        : b.op(Op.SUB, x, b.op(Op.MUL, b.op(Op.DIV, x, y), y));
             case MUL_HIGH_UNSIGNED -> multiplyHighUnsigned(x, y);
             case MUL_HIGH -> {
                 // A negative factor, read as unsigned, is 2^64 too large.

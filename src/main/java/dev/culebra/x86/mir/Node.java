@@ -80,7 +80,8 @@ public final class Node extends MachineInstruction implements NodeInput {
     private int destroyedOperands;
     private boolean consumesMask;
 
-    public Node(Form form, @Nullable Mnemonic mnemonic, int size, @Nullable VirtualRegister result, NodeInput[] operands) {
+    public Node(
+            Form form, @Nullable Mnemonic mnemonic, int size, @Nullable VirtualRegister result, NodeInput[] operands) {
         this.form = form;
         this.mnemonic = mnemonic;
         this.size = size;
@@ -236,8 +237,9 @@ public final class Node extends MachineInstruction implements NodeInput {
         boolean showsResult = result != null && fixedResult == RegisterFile.MEMORY;
         int hidden = Integer.lowestOneBit(tiedOperands) | (fixed == null ? 0 : 1);
         int place = showsResult ? 1 : 0;
-        Bank first =
-                showsResult ? value().registerBank : operands[0] instanceof VirtualRegister v ? v.registerBank : Bank.GENERAL;
+        Bank first = showsResult
+                ? value().registerBank
+                : operands[0] instanceof VirtualRegister v ? v.registerBank : Bank.GENERAL;
         int places = mnemonic().memoryOperands(place + operands.length - Integer.bitCount(hidden), first, hasEvex);
         int set = 0;
         for (int k = 0; k < operands.length; k++) if ((hidden >> k & 1) == 0) set |= (places >> place++ & 1) << k;

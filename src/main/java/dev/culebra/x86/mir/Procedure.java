@@ -29,7 +29,7 @@ public final class Procedure {
 
     public final Function function;
     public final Linkage linkage;
-    
+
     /** This holds the registers that it must leave as it found them. */
     public final long preserved;
 

@@ -35,7 +35,8 @@ public final class VirtualRegister extends LiveRange implements NodeInput {
         this(bank, bytes, Derivation.COMPUTED, bytes, 0, null);
     }
 
-    public VirtualRegister(Bank bank, int bytes, Derivation origin, int elementBytes, long bits, @Nullable Address place) {
+    public VirtualRegister(
+            Bank bank, int bytes, Derivation origin, int elementBytes, long bits, @Nullable Address place) {
         super(bank.ordinal(), bytes, origin != Derivation.COMPUTED);
         this.registerBank = bank;
         this.origin = origin;

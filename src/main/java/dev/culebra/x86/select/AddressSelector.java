@@ -156,7 +156,8 @@ final class AddressSelector {
     private Address slotEntry(Value slot, int wordOfFirst) {
         Value number = slot.op == Op.FETCH ? slot.args[0] : slot;
         if (number.isConstant()) return Address.frameWord(wordOfFirst + (int) number.imm * Frame.SLOT_WORDS);
-        Node words = code.general(LEA, 4, Address.at((VirtualRegister) null).indexed(in.register(slot), Frame.SLOT_WORDS));
+        Node words =
+                code.general(LEA, 4, Address.at((VirtualRegister) null).indexed(in.register(slot), Frame.SLOT_WORDS));
         return Address.frameWord(wordOfFirst).indexed(words.value(), Long.BYTES);
     }
 

@@ -24,7 +24,13 @@ final class BlendSelector {
     private final FloatSelector floats;
     private final IntegerVectorSelector integers;
 
-    BlendSelector(NodeBuilder code, OperandSelector in, MaskSelector masks, MaskCompareSelector comparisons, FloatSelector floats, IntegerVectorSelector integers) {
+    BlendSelector(
+            NodeBuilder code,
+            OperandSelector in,
+            MaskSelector masks,
+            MaskCompareSelector comparisons,
+            FloatSelector floats,
+            IntegerVectorSelector integers) {
         this.code = code;
         this.in = in;
         this.masks = masks;

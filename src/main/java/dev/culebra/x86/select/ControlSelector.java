@@ -170,7 +170,8 @@ final class ControlSelector {
     }
 
     void call(Value call) {
-        if (!call.hasEffect() && (MaskSelector.isMask(call.type) ? !in.usage.isLive(call) : in.demanded(call) == null)) return;
+        if (!call.hasEffect() && (MaskSelector.isMask(call.type) ? !in.usage.isLive(call) : in.demanded(call) == null))
+            return;
         CallingConvention.Arguments places = unit.convention.arguments();
         List<NodeInput> inRegisters = new ArrayList<>();
         int[] fixed = new int[call.args.length];

@@ -30,7 +30,8 @@ final class ConversionSelector {
     private final MaskCompareSelector comparisons;
     private final ShuffleSelector shuffles;
 
-    ConversionSelector(NodeBuilder code, OperandSelector in, MaskCompareSelector comparisons, ShuffleSelector shuffles) {
+    ConversionSelector(
+            NodeBuilder code, OperandSelector in, MaskCompareSelector comparisons, ShuffleSelector shuffles) {
         this.code = code;
         this.in = in;
         this.comparisons = comparisons;
@@ -135,7 +136,8 @@ final class ConversionSelector {
                     code.vector(VCVTPS2PD, size(to), x).value());
         }
         int size = size(from);
-        VirtualRegister ordered = comparisons.floats(from, x, x, MaskCompareSelector.ORDERED).value();
+        VirtualRegister ordered =
+                comparisons.floats(from, x, x, MaskCompareSelector.ORDERED).value();
         boolean narrows = isWide(from) && !isWide(to);
         Mnemonic convert = narrows ? VCVTTPD2DQ : pick(from, VCVTTPS2DQ, VCVTTPD2QQ);
         // A double holds the largest int exactly, so it can be clamped first.
@@ -145,8 +147,9 @@ final class ConversionSelector {
                 : code.vector(convert, size, code.vector(VANDPS, size, clamped, ordered));
         if (narrows) return converted;
         VirtualRegister limit = number(from, isWide(to) ? 0x1p63 : 0x1p31);
-        VirtualRegister isTooLarge =
-                comparisons.floats(from, x, limit, MaskCompareSelector.GREATER_OR_EQUAL).value();
+        VirtualRegister isTooLarge = comparisons
+                .floats(from, x, limit, MaskCompareSelector.GREATER_OR_EQUAL)
+                .value();
         if (!code.hasEvex) return code.vector(VPXOR, size, converted, isTooLarge);
         VirtualRegister max = code.constant(to, isWide(to) ? Long.MAX_VALUE : Integer.MAX_VALUE);
         return code.vector(pick(to, VPBLENDMD, VPBLENDMQ), size, converted, max).under(isTooLarge);

@@ -139,7 +139,8 @@ final class FloatSelector {
             operands[k] = folds ? in.source(values[k]) : in.register(values[k]);
             hasFolded |= folds;
         }
-        FusedMnemonics orders = negatesProduct ? negatedProduct(type) : subtracts ? productMinus(type) : productPlus(type);
+        FusedMnemonics orders =
+                negatesProduct ? negatedProduct(type) : subtracts ? productMinus(type) : productPlus(type);
         return code.node(Form.FUSED, orders.order213(), size(type), code.variable(Bank.VECTOR, size(type)), operands)
                 .with(orders)
                 .tie(0b111);

@@ -79,7 +79,9 @@ final class GatherSelector {
         int perPart = Math.min(lanes, PART_BYTES / element.bytes);
         Node packed = part(element.bytes, address, indices, 0, perPart);
         if (perPart < lanes) packed = shuffles.join(32, packed, part(element.bytes, address, indices, perPart, lanes));
-        return element.bytes < 4 ? code.vector(AccessSelector.widening(element, load.type), size(load.type), packed) : packed;
+        return element.bytes < 4
+                ? code.vector(AccessSelector.widening(element, load.type), size(load.type), packed)
+                : packed;
     }
 
     /** Loads some lanes, side by side in 16 bytes. */

@@ -119,7 +119,8 @@ final class IntegerSelector {
     }
 
     private @Nullable Address multiple(Value value, long factor) {
-        if (factor == 4 || factor == 8) return Address.at((VirtualRegister) null).indexed(in.register(value), (int) factor);
+        if (factor == 4 || factor == 8)
+            return Address.at((VirtualRegister) null).indexed(in.register(value), (int) factor);
         if (factor != 2 && factor != 3 && factor != 5 && factor != 9) return null;
         return Address.at(in.register(value)).indexed(in.register(value), (int) factor - 1);
     }

@@ -132,7 +132,8 @@ final class IntegerVectorSelector {
         Node other = fitsBits(b, 32)
                 ? null
                 : code.vector(VPMULUDQ, size, x, highHalves(b)).commute();
-        NodeInput high = cross == null ? Objects.requireNonNull(other) : other == null ? cross : add(type, cross, other);
+        NodeInput high =
+                cross == null ? Objects.requireNonNull(other) : other == null ? cross : add(type, cross, other);
         return add(
                 type,
                 shiftLeft(type, high, 32),

@@ -116,7 +116,8 @@ public final class NodeBuilder {
         return node(form, null, 0, null, operands);
     }
 
-    Node node(Form form, @Nullable Mnemonic mnemonic, int size, @Nullable VirtualRegister result, NodeInput... operands) {
+    Node node(
+            Form form, @Nullable Mnemonic mnemonic, int size, @Nullable VirtualRegister result, NodeInput... operands) {
         Node node = new Node(form, mnemonic, size, result, operands);
         procedure.vectorBytes = Math.max(procedure.vectorBytes, size);
         pending.add(node);
@@ -196,7 +197,8 @@ public final class NodeBuilder {
         return share(Bank.GENERAL, Long.BYTES, Derivation.ADDRESS, Long.BYTES, 0, place);
     }
 
-    private VirtualRegister share(Bank bank, int bytes, Derivation origin, int elementBytes, long bits, @Nullable Address place) {
+    private VirtualRegister share(
+            Bank bank, int bytes, Derivation origin, int elementBytes, long bits, @Nullable Address place) {
         int shape = bank.ordinal() << 24 | origin.ordinal() << 16 | bytes << 8 | elementBytes;
         Key key = place == null
                 ? new Key(shape, bits, null)

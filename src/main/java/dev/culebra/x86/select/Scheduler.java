@@ -32,7 +32,8 @@ public final class Scheduler {
         for (MachineBlock block : procedure.blocks) {
             if (block.last().form != Form.JUMP || block.source.successors()[0].id() > block.index) continue;
             LiveRange[] params = procedure.blocks.get(block.source.successors()[0].id()).params;
-            for (int k = 0; k < params.length; k++) ((VirtualRegister) block.last().uses[k]).replaces = (VirtualRegister) params[k];
+            for (int k = 0; k < params.length; k++)
+                ((VirtualRegister) block.last().uses[k]).replaces = (VirtualRegister) params[k];
         }
         Scheduler scheduler = new Scheduler();
         for (MachineBlock block : procedure.blocks) scheduler.schedule(block);

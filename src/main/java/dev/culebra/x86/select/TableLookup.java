@@ -116,7 +116,10 @@ final class TableLookup {
     private Node permute(Type type, NodeInput index, long[] entries, int from, int count) {
         if (code.hasEvex) {
             return code.vector(
-                    pick(type, VPERMD, VPERMQ), 64, index, slice(entries, from, count, 0, NodeBuilder.elementBytes(type)));
+                    pick(type, VPERMD, VPERMQ),
+                    64,
+                    index,
+                    slice(entries, from, count, 0, NodeBuilder.elementBytes(type)));
         }
         Node low = code.vector(VPERMD, 32, index, slice(entries, from, count, 0, 4));
         if (!isWide(type)) return low;

@@ -45,7 +45,12 @@ final class TernaryLogic {
         NodeInput third = inputs.get(2) == inputs.get(1) ? second : in.source(inputs.get(2));
         Literal table = Literal.imm(evaluate(root) & 0xFF);
         return code.vector(
-                        NodeBuilder.pick(root.type, VPTERNLOGD, VPTERNLOGQ), NodeBuilder.size(root.type), first, second, third, table)
+                        NodeBuilder.pick(root.type, VPTERNLOGD, VPTERNLOGQ),
+                        NodeBuilder.size(root.type),
+                        first,
+                        second,
+                        third,
+                        table)
                 .tie();
     }
 
