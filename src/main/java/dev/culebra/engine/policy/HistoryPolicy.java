@@ -50,6 +50,7 @@ public final class HistoryPolicy {
     private int samples;
     private long windowNanos;
     private long ranNanos;
+    private boolean hasShortCalls;
     /** The median time for a unit of work: before the latest history, and then with it. */
     private double rate;
 
@@ -115,7 +116,8 @@ public final class HistoryPolicy {
     }
 
     private synchronized Action add(long work, long nanos, long represented) {
-        ranNanos += nanos < SHORT_CALL_NANOS ? represented / SHORT_CALL_PATIENCE : represented;
+        hasShortCalls |= nanos < SHORT_CALL_NANOS;
+        ranNanos += Math.min(represented, Math.max(nanos, 10 * TieringPolicy.SAMPLE_NANOS));
         windowNanos += represented;
         window[samples++] = (double) nanos / Math.max(work, 1);
         if (samples < WINDOW_SAMPLES && windowNanos < WINDOW_NANOS) return Action.NONE;
@@ -127,7 +129,8 @@ public final class HistoryPolicy {
     }
 
     private Action endWindow(double median) {
-        if (state == Phase.WARMING && ranNanos >= WARM_NANOS) gather(median);
+        if (state == Phase.WARMING && ranNanos >= (hasShortCalls ? SHORT_CALL_PATIENCE : 1) * WARM_NANOS)
+            gather(median);
         else if (state == Phase.CHECKING) return check(median);
         else if (state == Phase.TUNED) {
             worseWindows = median > WORSE_LATER * rate ? worseWindows + 1 : 0;

@@ -172,6 +172,13 @@ public final class TieringPolicy {
         }
     }
 
+    /** Gives native code its time to warm up again, since a version that was hot has been replaced. */
+    public synchronized void restartWarmUp() {
+        nativeNanos = 0;
+        timedNativeCalls = 0;
+        if (champion == Route.NATIVE) points = 0;
+    }
+
     /** Keeps samples coming in any state, for the calls that wait for a version or for a history. */
     public synchronized void keepSampling() {
         keepsSampling = true;

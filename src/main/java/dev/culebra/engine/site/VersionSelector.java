@@ -170,6 +170,7 @@ public final class VersionSelector {
             if (++retries > MAX_RETRIES) return false;
             cache.remove(version);
             discarded.add(version.kernel);
+            if (version.binder() != null) site.policy.restartWarmUp();
             site.waitlist.refund(1);
             if (isHot()) relink();
             return true;
