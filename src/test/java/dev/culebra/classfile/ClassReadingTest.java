@@ -262,6 +262,7 @@ class ClassReadingTest {
     void inliningHasLimits() throws Exception {
         assertEquals(Limits.INLINING_DEPTH, run(chain(Limits.INLINING_DEPTH - 1, 1)));
         assertRefused("nested more than 256 deep", chain(Limits.INLINING_DEPTH, 1));
-        assertRefused("more than 200000 bytecode instructions", chain(60, 2));
+        // Inlined whole, this would pass the limit on instructions, so the calls that repeat become functions.
+        assertEquals((1 << 17) - 1, run(chain(16, 2)));
     }
 }

@@ -117,7 +117,7 @@ public final class HistoryPolicy {
 
     private synchronized Action add(long work, long nanos, long represented) {
         hasShortCalls |= nanos < SHORT_CALL_NANOS;
-        ranNanos += Math.min(represented, Math.max(nanos, 10 * TieringPolicy.SAMPLE_NANOS));
+        ranNanos += Math.min(represented, Math.max(nanos, 5 * TieringPolicy.SAMPLE_NANOS));
         windowNanos += represented;
         window[samples++] = (double) nanos / Math.max(work, 1);
         if (samples < WINDOW_SAMPLES && windowNanos < WINDOW_NANOS) return Action.NONE;

@@ -191,7 +191,8 @@ public final class TieringPolicy {
         long units = Math.max(work, 1);
         long time = Math.max(nanos, 1);
         double represented = time * callsPerSample(units);
-        if (route == Route.NATIVE) nativeNanos += represented;
+        // One slow sample must not use up the time that native code has to warm up.
+        if (route == Route.NATIVE) nativeNanos += Math.min(represented, (double) Math.max(time, SAMPLE_NANOS));
         if (isInHeat()) return addToBatch(route, units, time);
 
         rates[route.ordinal()] = (double) time / units;
