@@ -46,6 +46,7 @@ public final class TieringPolicy {
     private static final int POINTS_PER_LOSS = 2;
 
     private static final double FIRST_REST_NANOS = 15_000_000;
+    private static final double WARM_UP_REST_NANOS = 500_000_000;
     /** A rest is so many times as long as the time that the last heat lost. The factor grows from one to the other. */
     private static final double FIRST_REST_FACTOR = 25;
 
@@ -164,19 +165,24 @@ public final class TieringPolicy {
         if (champion != Route.NATIVE || state == State.UNTIMED || state == State.SETTLED) return;
         synchronized (this) {
             if (champion != Route.NATIVE || state == State.SETTLED) return;
-            state = State.RESTING;
-            batch = new Batch();
-            points = 0;
-            restLeft = Math.max(restLeft, FIRST_REST_NANOS);
+            rest(FIRST_REST_NANOS);
             hasJustWaited = true;
         }
+    }
+
+    private void rest(double atLeastNanos) {
+        state = State.RESTING;
+        batch = new Batch();
+        points = 0;
+        restLeft = Math.max(restLeft, atLeastNanos);
     }
 
     /** Gives native code its time to warm up again, since a version that was hot has been replaced. */
     public synchronized void restartWarmUp() {
         nativeNanos = 0;
         timedNativeCalls = 0;
-        if (champion == Route.NATIVE) points = 0;
+        if (champion != Route.NATIVE || state == State.UNTIMED || state == State.SETTLED) return;
+        rest(WARM_UP_REST_NANOS);
     }
 
     /** Keeps samples coming in any state, for the calls that wait for a version or for a history. */
@@ -198,7 +204,7 @@ public final class TieringPolicy {
         rates[route.ordinal()] = (double) time / units;
         // A champion that has become far slower than the challenger was cannot afford a long rest.
         double challengersRate = rates[route.other().ordinal()];
-        boolean looksBeaten = challengersRate > 0 && rates[route.ordinal()] > 2 * challengersRate;
+        boolean looksBeaten = challengersRate > 0 && time > 2 * challengersRate * units + allowancePerCall();
         if (!hasJustWaited) restLeft -= looksBeaten ? HASTE * represented : represented;
         hasJustWaited = false;
         if (state == State.RESTING && restLeft <= 0 && hasRestedForFirstHeat(time)) {
@@ -262,7 +268,7 @@ public final class TieringPolicy {
     private double allowancePerCall() {
         double forTime =
                 20_000 * Math.pow(0.5, nativeNanos / 25_000_000) + 800 * Math.pow(0.5, nativeNanos / 200_000_000);
-        double forCalls = 500 * Math.max(0, 1 - timedNativeCalls / 10_000.0);
+        double forCalls = 500 * Math.max(0, 1 - timedNativeCalls / 25_000.0);
         return ALLOWANCE_NANOS + forTime + forCalls;
     }
 

@@ -55,7 +55,9 @@ final class CarriedLoops {
         // Each iteration of the kernel's range starts afresh, so this would only cost an attempt.
         boolean isRange = loop.frame.isRootRange();
         boolean hadStored = entry.hasStored;
+        int hadChanged = entry.changedCalls;
         entry.hasStored |= plan.stores || isRange;
+        if (plan.changesMemory) entry.changedCalls = loop.frame.opaqueDepth;
         StateMerge.Forcing forcing = new StateMerge.Forcing(plan.varying, assigned, false);
         int firstObject = loop.frame.firstObject;
         int firstInside = virtuals.nextId();
@@ -80,6 +82,7 @@ final class CarriedLoops {
                 // No iteration can finish natively, so Java may as well run them all.
                 here.abandon(attempt, entry);
                 entry.hasStored = hadStored;
+                entry.changedCalls = hadChanged;
                 loop.frame.place = loop.header;
                 loop.frame.index = loop.frame.method.nodes[loop.header].start;
                 exits.giveUp(cause);
@@ -99,7 +102,10 @@ final class CarriedLoops {
                 return;
             }
             for (StateMerge.Hole hole : found.holes) plan.varying.add(hole.location());
-            for (Edge edge : back) plan.stores |= edge.state().hasStored;
+            for (Edge edge : back) {
+                plan.stores |= edge.state().hasStored;
+                plan.changesMemory |= edge.state().changedCalls > entry.changedCalls;
+            }
             here.abandon(attempt, entry);
         }
         if (plan != loop.plan || plan.cannotUnroll || !plan.counters.isEmpty() || loop.isFixed())

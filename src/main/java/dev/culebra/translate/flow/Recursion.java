@@ -55,8 +55,6 @@ final class Recursion {
     /** Some recursive function stores to memory. */
     private static final Fact<Void> STORES = new Fact<>();
 
-    /** Some function changes memory that it has not made, if only an array of the kernel's own. */
-    private static final Fact<Void> CHANGES_ARRAYS = new Fact<>();
     /** A method changes the primitive with this ordinal among those inside its arguments. */
     private static final Fact<Long> CHANGED_ARGUMENT = new Fact<>();
 
@@ -196,7 +194,7 @@ final class Recursion {
         for (int k = 0; k < fields.length; k++) fields[k] = exits.loadOutput(k, fields[k].type);
         int word = exchangeChanges(method, entry, null);
         if (findings.holds(STORES)) here.noteStore();
-        if (findings.holds(CHANGES_ARRAYS)) here.noteChange(-1);
+        if (entry.reachesOwnArrays) here.noteChange(-1);
         if (object == null) return type == Type.VOID ? Intrinsics.VOID : value;
         List<Value> values = new ArrayList<>();
         for (Class<?> part : parts) values.add(exits.loadOutput(checked(word++, method), Primitives.typeOf(part)));
@@ -288,7 +286,6 @@ final class Recursion {
         here.setState(new AbstractState(new LocalsAndStack(0, 2), given.heap.copy(), fields, given.hasStored));
         for (Edge edge : walker.walk(method, arguments.toArray())) {
             here.resume(edge);
-            if (here.state().changedCalls > 0 && findings.learn(CHANGES_ARRAYS)) findings.markStale();
             exits.storeFields();
             int word = exchangeChanges(method, entry, given.heap);
             if (object != null) {

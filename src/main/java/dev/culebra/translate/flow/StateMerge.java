@@ -82,6 +82,8 @@ final class StateMerge {
     /** The age of the youngest local array that is reached. */
     int youngestLocal = Local.TABLE;
 
+    /** Whether an array in memory is reached that the kernel may have made. */
+    boolean reachesOwnArrays;
     /** The virtual objects of the merged state, in the order of the traversal. */
     final List<Virtual> objects = new ArrayList<>();
 
@@ -415,6 +417,7 @@ final class StateMerge {
         Virtual virtual = null;
         for (Ref member : members) {
             areSame &= member == null || member == first;
+            reachesOwnArrays |= member instanceof Local || member instanceof Row || member instanceof Grid;
             if (virtual == null && member instanceof Virtual found) virtual = found;
         }
         if (virtual != null) return areSame ? itself(virtual) : object(members, virtual, false);

@@ -25,6 +25,8 @@ public final class LoopPlan {
 
     /** This is set if an iteration may store to memory, so that the next one starts after a store. */
     public boolean stores;
+    /** This is set if an iteration may change memory so that the calls around the loop cannot be made again. */
+    public boolean changesMemory;
 
     /** If this is positive, the loop is to be unrolled, for at most so many iterations. */
     public int unrollLimit;
