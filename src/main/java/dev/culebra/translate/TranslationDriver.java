@@ -80,6 +80,8 @@ final class TranslationDriver {
                 if (translator.feedback.isAdaptive() && wouldMixMath(translation))
                     findings.learn(Findings.SHARES_WORK_WITH_JAVA);
                 else if (!findings.isStale()) return translation;
+                // A guest program that has been walked to its end is finite, and far too slow without its hints.
+                if (findings.holds(Findings.USES_HINTS)) budget.renewOnce();
             } catch (Restart restart) {
                 if (restart.dropsPaths()) startPaths();
             } catch (Refusal refusal) {

@@ -16,6 +16,13 @@ public final class Budget {
     static final int PATH = 32;
 
     private long spent;
+    private boolean isRenewed;
+
+    /** Forgets what has been spent, the first time only. */
+    public void renewOnce() {
+        if (!isRenewed) spent = 0;
+        isRenewed = true;
+    }
 
     public boolean isSpent() {
         return spent > Limits.WORK;
