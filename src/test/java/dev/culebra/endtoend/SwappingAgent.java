@@ -92,7 +92,9 @@ public final class SwappingAgent {
     }
 
     private static IntUnaryOperator heated(IntUnaryOperator kernel) {
-        for (int k = 0; k < HOT; k++) kernel.applyAsInt(k);
+        for (int k = 0; k < HOT; k++) {
+            var _ = kernel.applyAsInt(k);
+        }
         return kernel;
     }
 
@@ -220,7 +222,9 @@ public final class SwappingAgent {
         IntUnaryOperator kernel = STRICT.wrap(x -> x * Raced.value());
         AtomicBoolean isOver = new AtomicBoolean();
         Thread caller = Thread.ofVirtual().start(() -> {
-            while (!isOver.get()) kernel.applyAsInt(1);
+            while (!isOver.get()) {
+                var _ = kernel.applyAsInt(1);
+            }
         });
         int stale = 0;
         for (int round = 1; round <= Integer.getInteger("rounds", 10); round++) {

@@ -216,9 +216,9 @@ class SideExitsTest {
         return failing(values, index);
     }
 
-    private static List<String> topFrames(Runnable action) {
+    private static List<String> topFrames(IntSupplier action) {
         StackTraceElement[] trace =
-                assertThrows(RuntimeException.class, action::run).getStackTrace();
+                assertThrows(RuntimeException.class, action::getAsInt).getStackTrace();
         return Arrays.stream(trace, 0, 2)
                 .map(frame -> frame.getClassName() + "." + frame.getMethodName() + " " + frame.getFileName()
                         + frame.getLineNumber())

@@ -26,7 +26,7 @@ import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /** Only the JDK's plain collections are read ahead, and nothing that stands in for them is ever seen. */
-@SuppressWarnings("JdkObsolete")
+@SuppressWarnings({"JdkObsolete", "IdentityBinaryExpression"})
 class CollectionsTest {
     private static List<List<Integer>> plainLists() {
         List<Integer> three = List.of(1, 2, 3);

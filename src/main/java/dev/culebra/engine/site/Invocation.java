@@ -25,6 +25,8 @@ public final class Invocation {
     private static final Object MORE = new Object();
     /** A range that waits for a version is cut into parts of this length, so that it can pay for a compile on the way. */
     private static final long WAITING_PART = 4096;
+    /** Looking for a version is a large part of a shorter call that waits, so that one stays in the race. */
+    private static final long LONG_WAIT_NANOS = 20_000;
     /** Leaving an iteration costs about what native code gains in this many. */
     static final long CLOSE_ITERATIONS = 64;
     /** After so many close exits in a row, Java runs ever longer stretches. */
@@ -135,7 +137,9 @@ public final class Invocation {
         try {
             return runPart(WAITING_PART, null, null);
         } finally {
-            site.waitlist.credit(candidate, site.options.tuning().now() - start, weight);
+            long nanos = site.options.tuning().now() - start;
+            site.waitlist.credit(candidate, nanos, weight);
+            if (nanos >= LONG_WAIT_NANOS) site.policy.postpone();
         }
     }
 

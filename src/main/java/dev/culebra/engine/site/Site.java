@@ -171,7 +171,6 @@ public final class Site {
 
     /** Counts a call that waits as Java, for a version or for a class. */
     void noteWait() {
-        policy.postpone();
         if (!waitsOften() && ++waits == options.tuning().hotCalls()) selector.relink();
     }
 
