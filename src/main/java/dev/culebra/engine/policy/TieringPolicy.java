@@ -260,7 +260,10 @@ public final class TieringPolicy {
         }
         double lost = Math.max(ofChallenger.nanos - expected, 0.05 * ofChallenger.nanos);
         restLeft = restFactor * (lost + TIMING_NANOS * (ofChampion.calls + ofChallenger.calls));
-        restFactor = Math.min(restFactor * REST_GROWTH, LAST_REST_FACTOR);
+        // A heat that only the allowance has won settles nothing.
+        boolean isClear = RATIO_TO_WIN * ofChallenger.nanos >= expected;
+        restFactor =
+                Math.clamp(isClear ? restFactor * REST_GROWTH : restFactor / 2, FIRST_REST_FACTOR, LAST_REST_FACTOR);
         return false;
     }
 
@@ -268,7 +271,7 @@ public final class TieringPolicy {
     private double allowancePerCall() {
         double forTime =
                 20_000 * Math.pow(0.5, nativeNanos / 25_000_000) + 800 * Math.pow(0.5, nativeNanos / 200_000_000);
-        double forCalls = 500 * Math.max(0, 1 - timedNativeCalls / 25_000.0);
+        double forCalls = 500 * Math.max(0, 1 - timedNativeCalls / 16_000.0);
         return ALLOWANCE_NANOS + forTime + forCalls;
     }
 
