@@ -35,6 +35,16 @@ public final class Engine {
     }
 
     /**
+     * {@return an engine that may reorder floating-point sums, and fuse multiplies with adds} A sum in an ordinary loop
+     * can then be vectorised. Results differ from Java's by rounding; NaN and the infinities keep their meaning, and one
+     * kernel on one machine always gives the same bits. The system property {@code culebra.fastmath=true} makes this the
+     * default.
+     */
+    public Engine fastMath() {
+        return new Engine(options.withFastMath(true));
+    }
+
+    /**
      * {@return an engine that uses nothing above an instruction set} The system property {@code culebra.isa} sets the
      * default, which is otherwise the best that the CPU has.
      *

@@ -15,6 +15,6 @@ final class PublicObjects implements ApiObjects {
     @Override
     public Serializable storedForm(Serializable lambda, Options options) {
         return new StoredFunction(
-                lambda, options.strict(), Isa.valueOf(options.ceiling().name()));
+                lambda, options.strict(), Isa.valueOf(options.ceiling().name()), options.fastMath());
     }
 }

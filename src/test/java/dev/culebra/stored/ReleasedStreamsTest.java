@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Opens objects that release 0.1.0 serialized, and expects the values that they gave there. The files must never be
+ * Opens objects that were serialized in earlier versions of their formats, and expects the values that they gave there. The files must never be
  * written again by a later release.
  */
 class ReleasedStreamsTest {
@@ -80,6 +80,7 @@ class ReleasedStreamsTest {
         "lambda, true, AVX",
         "lambda-strict, true, AVX",
         "lambda-avx2, true, AVX2",
+        "lambda-2-avx2, true, AVX2",
         "lambda-interpreter, false, interpreter",
         "lambda-java, false, Java"
     })

@@ -6,6 +6,8 @@ import java.util.Locale;
 /** The library's system properties. Each can also be set in the environment: {@code culebra.isa} as CULEBRA_ISA. */
 public final class Settings {
     public static final boolean STRICT = flag("culebra.strict");
+    public static final boolean FAST_MATH = flag("culebra.fastmath");
+    public static final boolean BACKGROUND = flag("culebra.background");
     public static final InstructionSet CEILING =
             InstructionSet.valueOf(choice("culebra.isa", "avx512", "avx512", "avx2", "interpreter", "java")
                     .toUpperCase(Locale.ROOT));
