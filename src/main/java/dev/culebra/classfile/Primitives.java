@@ -66,10 +66,10 @@ public final class Primitives {
         return switch (type.kind) {
             case VOID -> void.class;
             case BOOL -> boolean.class;
-            case I32 -> int.class;
             case I64 -> long.class;
             case F32 -> float.class;
             case F64 -> double.class;
+            default -> int.class;
         };
     }
 
