@@ -147,10 +147,10 @@ public final class BinderWriter {
     private static Class<?> classOf(Type type) {
         return switch (type.kind) {
             case VOID -> void.class;
-            case BOOL, I32 -> int.class;
             case I64 -> long.class;
             case F32 -> float.class;
             case F64 -> double.class;
+            default -> int.class;
         };
     }
 
