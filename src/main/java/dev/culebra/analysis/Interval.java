@@ -15,7 +15,7 @@ public record Interval(long low, long high) {
         return kind == Kind.I32 ? INTS : LONGS;
     }
 
-    static Interval of(Element element) {
+    public static Interval of(Element element) {
         return switch (element) {
             case I8 -> new Interval(Byte.MIN_VALUE, Byte.MAX_VALUE);
             case I16 -> new Interval(Short.MIN_VALUE, Short.MAX_VALUE);
@@ -28,12 +28,12 @@ public record Interval(long low, long high) {
         return low >= other.low && high <= other.high;
     }
 
-    Interval union(Interval other) {
+    public Interval union(Interval other) {
         return new Interval(Math.min(low, other.low), Math.max(high, other.high));
     }
 
     /** Intersects with a range. Only code that cannot run has an empty intersection, and there any interval will do. */
-    Interval meet(long atLeast, long atMost) {
+    public Interval meet(long atLeast, long atMost) {
         long from = Math.max(low, atLeast);
         long to = Math.min(high, atMost);
         return from > to || (from == low && to == high) ? this : new Interval(from, to);
@@ -51,7 +51,7 @@ public record Interval(long low, long high) {
     }
 
     /** Bounds the result of an op. For a unary op, {@code y} is {@code x}. */
-    static Interval apply(Op op, Kind kind, Interval x, Interval y) {
+    public static Interval apply(Op op, Kind kind, Interval x, Interval y) {
         Interval all = all(kind);
         return switch (op) {
             case ADD -> x.addsExactly(y, kind) ? new Interval(x.low + y.low, x.high + y.high) : all;

@@ -87,7 +87,13 @@ public final class Compiler {
         InstructionSet isa = Host.bestUnder(options.ceiling());
         if (isa == InstructionSet.JAVA) return withoutBackEnd(name, options);
         return new Kernel(
-                name, edition, translation, nanos, new Compilation(new Pipeline(name, program, isa, tier)), "", null);
+                name,
+                edition,
+                translation,
+                nanos,
+                new Compilation(new Pipeline(name, program, isa, tier, options.fastMath())),
+                "",
+                null);
     }
 
     private static Kernel withoutBackEnd(String name, Options options) {

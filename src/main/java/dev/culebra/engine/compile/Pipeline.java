@@ -80,17 +80,25 @@ final class Pipeline {
     final Program result;
 
     private final Tier tier;
+    private final boolean allowsFastMath;
     private final List<PipelineStep> steps;
     private final long[] nanos;
 
-    Pipeline(String name, Program source, InstructionSet isa, Tier tier) {
-        this(name, source, isa, tier, null);
+    Pipeline(String name, Program source, InstructionSet isa, Tier tier, boolean allowsFastMath) {
+        this(name, source, isa, tier, allowsFastMath, null);
     }
 
-    private Pipeline(String name, Program source, InstructionSet isa, Tier tier, @Nullable List<Program> kept) {
+    private Pipeline(
+            String name,
+            Program source,
+            InstructionSet isa,
+            Tier tier,
+            boolean allowsFastMath,
+            @Nullable List<Program> kept) {
         this.source = source;
         this.isa = isa;
         this.tier = tier;
+        this.allowsFastMath = allowsFastMath;
         this.steps = tier == Tier.DRAFT ? DRAFT_STEPS : TUNED_STEPS;
         this.nanos = new long[steps.size()];
         boolean isDumped = Trace.DUMPS_IR && kept == null;
@@ -138,7 +146,7 @@ final class Pipeline {
     /** The program after each pass, with the time that the pass took. They were not kept, so they are made again. */
     List<Stage> stages() {
         List<Program> programs = new ArrayList<>();
-        var _ = new Pipeline("", source, isa, tier, programs);
+        var _ = new Pipeline("", source, isa, tier, allowsFastMath, programs);
         List<Stage> stages = new ArrayList<>();
         for (int k = 0; k < nanos.length; k++) {
             stages.add(Stage.of(steps.get(k).toString(), programs.get(k), nanos[k]));
