@@ -120,7 +120,7 @@ final class Backing extends WeakReference<Object> {
             hasMemory |= mapping.isAccessible();
             // A private file beyond a guard page is a library that a generous size happens to reach.
             if (!mapping.isFile() || (isPastGuard && !mapping.isShared())) continue;
-            hasOneFile &= file == null || (file.hasSameFile(mapping) && file.origin() == mapping.origin());
+            hasOneFile &= file == null || (file.mayHaveSameFile(mapping) && file.origin() == mapping.origin());
             file = mapping;
         }
         return new Backing(

@@ -26,6 +26,11 @@ public record Cpu(int level, String obstacle) {
             + "0f01d0" // xgetbv
             + "c3"; // ret
 
+    /** Gives the shadow stack's pointer. Where there is none, or the CPU is older, the instruction does nothing. */
+    private static final String RDSSP = "31c0" // xor eax, eax
+            + "f3480f1ec8" // rdsspq rax
+            + "c3"; // ret
+
     /** These bits are FMA, MOVBE, POPCNT, OSXSAVE, AVX and F16C, in ecx of leaf 1. */
     private static final long V3_BASIC = (1L << 12 | 1L << 22 | 1L << 23 | 1L << 27 | 1L << 28 | 1L << 29) << 32;
     /** This bit is LZCNT, in ecx of leaf 0x80000001. */
@@ -52,7 +57,12 @@ public record Cpu(int level, String obstacle) {
         try {
             // A restricted method, called here so that a denial does not surface from a class initialiser.
             requireNativeAccess();
-            int level = level(CodeMemory.install(HexFormat.of().parseHex(CPUID + XGETBV)));
+            MemorySegment code = CodeMemory.install(HexFormat.of().parseHex(CPUID + XGETBV + RDSSP));
+            // Code that pauses inside a call returns to Java out of turn, which a shadow stack takes for an attack.
+            if (Downcalls.call(code.asSlice((CPUID + XGETBV).length() / 2)) != 0) {
+                return new Cpu(0, "this process has shadow stacks (hardware-enforced stack protection)");
+            }
+            int level = level(code);
             return new Cpu(level, level == 0 ? "this CPU lacks AVX2, FMA or BMI2 (x86-64-v3)" : "");
         } catch (IllegalCallerException e) {
             Module module = Cpu.class.getModule();

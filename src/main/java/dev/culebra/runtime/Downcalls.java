@@ -20,7 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * The handles that enter native code. Linking one takes milliseconds, so each takes the code's address as its first
  * argument and is shared by all functions of its shape.
  *
- * <p>The {@code call} methods serve code that is not hot yet, with as few shapes as can be: System V lets a function
+ * <p>The {@code call} methods serve code that is not hot yet, with as few shapes as can be, since a function may
  * ignore the arguments that it does not need. Hot code asks for a handle of its exact shape. Those are critical: they
  * cost a few cycles and can pass heap arrays, but no safepoint happens until they return, nor on the way back.
  */
@@ -51,10 +51,18 @@ public final class Downcalls {
         static final MethodHandle HANDLE = linkAllRegisters(JAVA_DOUBLE);
     }
 
+    /**
+     * System V has a row of registers for each class of argument. Windows goes by position, and passes a variadic double
+     * in the registers of both classes, so there the bits of any argument can go as one of those.
+     */
     private static MethodHandle linkAllRegisters(MemoryLayout result) {
         MemoryLayout[] arguments = new MemoryLayout[INTEGER_REGISTERS + FLOAT_REGISTERS];
+        Arrays.fill(arguments, JAVA_DOUBLE);
+        if (Windows.IS_HOST) {
+            return Linker.nativeLinker()
+                    .downcallHandle(FunctionDescriptor.of(result, arguments), Linker.Option.firstVariadicArg(0));
+        }
         Arrays.fill(arguments, 0, INTEGER_REGISTERS, JAVA_LONG);
-        Arrays.fill(arguments, INTEGER_REGISTERS, arguments.length, JAVA_DOUBLE);
         return Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(result, arguments));
     }
 
@@ -66,7 +74,7 @@ public final class Downcalls {
 
     /** Calls a function of integers. */
     static long call(MemorySegment code, long... arguments) {
-        return callWithRegisters(code, Arrays.copyOf(arguments, INTEGER_REGISTERS + FLOAT_REGISTERS), false);
+        return callLeaf(code, arguments, 0, false);
     }
 
     /** Tells whether a function with so many parameters of each class can be called as a leaf. */
@@ -81,6 +89,7 @@ public final class Downcalls {
      * @param floats bit k is set if argument k is a float or a double
      */
     public static long callLeaf(MemorySegment code, long[] arguments, int floats, boolean returnsFloat) {
+        if (Windows.IS_HOST) return callByPosition(code, arguments, returnsFloat);
         long[] registers = new long[INTEGER_REGISTERS + FLOAT_REGISTERS];
         int nextInteger = 0;
         int nextFloat = INTEGER_REGISTERS;
@@ -104,6 +113,21 @@ public final class Downcalls {
             }
             return (long) ToInteger.HANDLE.invokeExact(
                     code, r[0], r[1], r[2], r[3], r[4], r[5], x0, x1, x2, x3, x4, x5, x6, x7);
+        } catch (Throwable e) {
+            throw Unchecked.rethrow(e);
+        }
+    }
+
+    private static long callByPosition(MemorySegment code, long[] arguments, boolean returnsFloat) {
+        double[] x = new double[INTEGER_REGISTERS + FLOAT_REGISTERS];
+        for (int k = 0; k < arguments.length; k++) x[k] = Double.longBitsToDouble(arguments[k]);
+        try {
+            if (returnsFloat) {
+                return Double.doubleToRawLongBits((double) ToFloat.HANDLE.invokeExact(
+                        code, x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9], x[10], x[11], x[12], x[13]));
+            }
+            return (long) ToInteger.HANDLE.invokeExact(
+                    code, x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9], x[10], x[11], x[12], x[13]);
         } catch (Throwable e) {
             throw Unchecked.rethrow(e);
         }

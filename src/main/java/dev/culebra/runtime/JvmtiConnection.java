@@ -3,16 +3,14 @@ package dev.culebra.runtime;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.culebra.runtime.OperatingSystem.Protection;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.util.HexFormat;
 
 /**
  * Obtains JVMTI in a running JVM, with no agent and no library of our own.
  *
- * <p>A downcall cannot pass a class, so this binds its native methods to a few instructions that call on into JVMTI. To
+ * <p>A downcall cannot pass a class, so this binds its native methods to {@link JvmtiStubs} that call on into JVMTI. To
  * bind them it needs a JNI reference to this class, and the one object that JVMTI gives out unasked is the current
  * thread. That is why this is a thread; it also lets the work overlap with loading the compiler.
  */
@@ -36,55 +34,6 @@ final class JvmtiConnection extends Thread {
 
     private static final int FIRST_EVENT = 50;
     private static final int CLASS_FILE_LOAD_HOOK = 54;
-
-    /**
-     * Takes (jni, jvmti, methods, count), and registers the methods in the current thread's class. This is one piece of
-     * code, because any Java in between could free the local references.
-     */
-    private static final String REGISTER = "5752515050" // push rdi, rdx, rcx, rax, rax
-            + "4889f7" // mov rdi, rsi
-            + "4889e6" // mov rsi, rsp
-            + "488b07" // mov rax, [rdi]
-            + "ff9088000000" // call [rax + GetCurrentThread]
-            + "488b3424" // mov rsi, [rsp]
-            + "488b7c2420" // mov rdi, [rsp + 32]
-            + "488b07" // mov rax, [rdi]
-            + "ff90f8000000" // call [rax + GetObjectClass]
-            + "4889c6" // mov rsi, rax
-            + "5858595a5f" // pop rax, rax, rcx, rdx, rdi
-            + "488b07" // mov rax, [rdi]
-            + "ffa0b8060000"; // jmp [rax + RegisterNatives]
-
-    /** Takes (jni, class, number, table's owner, a, b, c, d), and calls that function of the table. */
-    private static final String CALL = "4863d2" // movsxd rdx, edx
-            + "488b01" // mov rax, [rcx]
-            + "488b44d0f8" // mov rax, [rax + 8 * rdx - 8]
-            + "4889cf" // mov rdi, rcx
-            + "4c89c6" // mov rsi, r8
-            + "4c89ca" // mov rdx, r9
-            + "488b4c2408" // mov rcx, [rsp + 8]
-            + "4c8b442410" // mov r8, [rsp + 16]
-            + "ffe0"; // jmp rax
-
-    /** Takes (jni, class, jvmti, class to retransform, where to store jni). */
-    private static final String RETRANSFORM = "498938" // mov [r8], rdi
-            + "51" // push rcx
-            + "4889d7" // mov rdi, rdx
-            + "be01000000" // mov esi, 1
-            + "4889e2" // mov rdx, rsp
-            + "488b07" // mov rax, [rdi]
-            + "ff90b8040000" // call [rax + RetransformClasses]
-            + "59" // pop rcx
-            + "c3"; // ret
-
-    /** Takes (jni, class, address), and gives the eight bytes there. */
-    private static final String LOAD = "488b02" // mov rax, [rdx]
-            + "c3"; // ret
-
-    /** Takes (jni, class, address), and decodes the name there. */
-    private static final String DECODE = "4889d6" // mov rsi, rdx
-            + "488b07" // mov rax, [rdi]
-            + "ffa038050000"; // jmp [rax + NewStringUTF]
 
     /** This is made only to be started, since until it has ended a thread may hold its maker's class loaders. */
     static final JvmtiConnection CONNECTION = new JvmtiConnection();
@@ -136,7 +85,7 @@ final class JvmtiConnection extends Thread {
     private void connect(Arena arena) {
         memory = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
         MemorySegment out = arena.allocate(JAVA_LONG, 2);
-        MemorySegment findVms = SymbolLookup.libraryLookup("libjvm.so", arena)
+        MemorySegment findVms = SymbolLookup.libraryLookup(OperatingSystem.HOST.jvmLibrary(), arena)
                 .find("JNI_GetCreatedJavaVMs")
                 .orElseThrow();
         check("JNI_GetCreatedJavaVMs", Downcalls.call(findVms, out.address(), 1, out.address() + Long.BYTES));
@@ -147,35 +96,21 @@ final class JvmtiConnection extends Thread {
         check("GetEnv for JVMTI", Downcalls.call(getEnv, vm, out.address() + Long.BYTES, JVMTI_VERSION));
         jvmti = out.getAtIndex(JAVA_LONG, 1);
 
-        long register = install();
-        long call = register + REGISTER.length() / 2;
-        long retransform = call + CALL.length() / 2;
-        long load = retransform + RETRANSFORM.length() / 2;
-        long decode = load + LOAD.length() / 2;
-        hook = decode + DECODE.length() / 2;
+        JvmtiStubs stubs = new JvmtiStubs(memory);
+        hook = stubs.entryOf("hook");
         long[] natives = {
-            text(arena, "call"), text(arena, "(IJJJJJ)I"), call,
-            text(arena, "callOn"), text(arena, "(IJLjava/lang/Class;JJJ)I"), call,
-            text(arena, READER), text(arena, "(JLjava/lang/Class;J)I"), retransform,
-            text(arena, "load"), text(arena, "(J)J"), load,
-            text(arena, "decode"), text(arena, "(J)Ljava/lang/String;"), decode
+            text(arena, "call"), text(arena, "(IJJJJJ)I"), stubs.entryOf("call"),
+            text(arena, "callOn"), text(arena, "(IJLjava/lang/Class;JJJ)I"), stubs.entryOf("call"),
+            text(arena, READER), text(arena, "(JLjava/lang/Class;J)I"), stubs.entryOf("retransform"),
+            text(arena, "load"), text(arena, "(J)J"), stubs.entryOf("load"),
+            text(arena, "decode"), text(arena, "(J)Ljava/lang/String;"), stubs.entryOf("decode")
         };
         long table = copy(arena, MemorySegment.ofArray(natives));
         long jni = out.get(JAVA_LONG, 0);
         int count = natives.length / 3;
-        check("RegisterNatives", Downcalls.call(MemorySegment.ofAddress(register), jni, jvmti, table, count));
+        MemorySegment register = MemorySegment.ofAddress(stubs.entryOf("register"));
+        check("RegisterNatives", Downcalls.call(register, jni, jvmti, table, count));
         listen(jvmti, arena);
-    }
-
-    /** The JVM may call the handler after the library has been unloaded, so this page is never freed. */
-    private long install() {
-        byte[] stubs = HexFormat.of().parseHex(REGISTER + CALL + RETRANSFORM + LOAD + DECODE);
-        OperatingSystem system = OperatingSystem.HOST;
-        long page = system.map(system.pageBytes());
-        memory.asSlice(page).copyFrom(MemorySegment.ofArray(stubs));
-        memory.asSlice(page + stubs.length).copyFrom(MemorySegment.ofArray(ClassFileHook.code()));
-        system.protect(page, system.pageBytes(), Protection.READ_EXECUTE);
-        return page;
     }
 
     private static long text(Arena arena, String text) {

@@ -1,6 +1,7 @@
 package dev.culebra.runtime;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
@@ -13,6 +14,7 @@ final class Linux implements OperatingSystem {
     private static final int PROT_READ = 1;
     private static final int PROT_WRITE = 2;
     private static final int PROT_EXEC = 4;
+    private static final int MAP_SHARED = 0x1;
     private static final int MAP_PRIVATE = 0x2;
     private static final int MAP_ANONYMOUS = 0x20;
     private static final int MAP_NORESERVE = 0x4000;
@@ -20,6 +22,12 @@ final class Linux implements OperatingSystem {
     private static final int MAP_STACK = 0x20000;
 
     private static final int MADV_DONTNEED = 4;
+    private static final int PUNCH_HOLE_KEEP_SIZE = 0x3;
+
+    /** This call is made by its number, since C libraries before 2018 have no function for it. */
+    private static final int SYS_MEMFD_CREATE = 319;
+
+    private static final int MFD_CLOEXEC = 1;
 
     /** The GNU C library reserves a thread's heap in one piece of this size and alignment. */
     private static final long HEAP_BYTES = 64 << 20;
@@ -44,6 +52,11 @@ final class Linux implements OperatingSystem {
     @Override
     public boolean isRunning() {
         return "Linux".equals(System.getProperty("os.name"));
+    }
+
+    @Override
+    public String jvmLibrary() {
+        return "libjvm.so";
     }
 
     @Override
@@ -90,6 +103,54 @@ final class Linux implements OperatingSystem {
     @Override
     public void unmap(long address, long bytes) {
         Downcalls.call(LibC.MUNMAP, address, bytes);
+    }
+
+    @Override
+    public CodeArea mapCode(long bytes) {
+        int file;
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment name =
+                    arena.allocate(Long.BYTES).copyFrom(MemorySegment.ofArray("culebra".getBytes(US_ASCII)));
+            file = (int) Downcalls.call(function("syscall"), SYS_MEMFD_CREATE, name.address(), MFD_CLOEXEC);
+        }
+        if (file < 0) throw new NativeFailure("memfd_create failed");
+        if ((int) Downcalls.call(function("ftruncate"), file, bytes) == 0) {
+            long address = Downcalls.call(LibC.MMAP, 0, bytes, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
+            if (address != -1) return new MemoryFile(file, address, bytes);
+        }
+        Downcalls.call(function("close"), file);
+        throw new NativeFailure("mmap failed for " + bytes + " bytes of code");
+    }
+
+    /** A file that lives in memory alone. Code is written through its descriptor. */
+    private record MemoryFile(int file, long address, long size) implements CodeArea {
+        private static final MemorySegment PWRITE = function("pwrite");
+
+        @Override
+        public void write(long offset, byte[] code) {
+            // The handle for kernels passes a long and then pointers, and can pass an array, so it suits pwrite too.
+            MemorySegment[] arguments = Downcalls.emptySlots(3);
+            arguments[0] = MemorySegment.ofArray(code);
+            arguments[1] = MemorySegment.ofAddress(code.length);
+            arguments[2] = MemorySegment.ofAddress(offset);
+            if (Downcalls.callFramed(PWRITE, file, arguments) != code.length) throw new NativeFailure("pwrite failed");
+        }
+
+        @Override
+        public void discard(long offset, long bytes) {
+            Downcalls.call(function("fallocate"), file, PUNCH_HOLE_KEEP_SIZE, offset, bytes);
+        }
+
+        @Override
+        public void unmap() {
+            Downcalls.call(LibC.MUNMAP, address, size);
+            Downcalls.call(function("close"), file);
+        }
+    }
+
+    @Override
+    public boolean tellsFileOffsets() {
+        return true;
     }
 
     @Override

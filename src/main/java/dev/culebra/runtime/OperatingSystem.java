@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** All that the library asks of the operating system. No page is ever both writable and executable. */
 interface OperatingSystem {
     /** This is the implementation for this machine. It may be used only once {@link Cpu#host} has found a back end. */
-    OperatingSystem HOST = new Linux();
+    OperatingSystem HOST = Windows.IS_HOST ? new Windows() : new Linux();
 
     enum Protection {
         NONE,
@@ -20,20 +20,29 @@ interface OperatingSystem {
      * @param isAccessible false for pages that are only reserved
      * @param isShared whether writes reach the file or other processes
      * @param device with {@code inode}, this names the file behind the pages; both are 0 if there is none
-     * @param origin the address at which the file's first byte would lie
+     * @param origin the address at which the file's first byte would lie, or unless the system {@link
+     *     #tellsFileOffsets}, the address at which this view of the file begins
      */
     record Mapping(long start, long end, boolean isAccessible, boolean isShared, long device, long inode, long origin) {
+        /** This stands in place of the inode of a file that the system would not name. */
+        static final long UNKNOWN_FILE = -1;
+
         boolean isFile() {
             return inode != 0;
         }
 
-        boolean hasSameFile(Mapping other) {
-            return device == other.device && inode == other.inode;
+        boolean mayHaveSameFile(Mapping other) {
+            return inode == UNKNOWN_FILE
+                    || other.inode == UNKNOWN_FILE
+                    || (device == other.device && inode == other.inode);
         }
     }
 
     /** Tells whether this JVM runs on the system that this object speaks to. */
     boolean isRunning();
+
+    /** Gives the file name of the JVM's own library. */
+    String jvmLibrary();
 
     int pageBytes();
 
@@ -48,7 +57,7 @@ interface OperatingSystem {
     long map(long bytes);
 
     /**
-     * Changes what may be done with some pages.
+     * Changes what may be done with some pages. Code in them is ready to run once they are executable.
      *
      * @throws NativeFailure if the system refuses
      */
@@ -57,7 +66,15 @@ interface OperatingSystem {
     /** Gives the memory behind some pages back, and keeps their addresses. */
     void discard(long address, long bytes);
 
+    /** Frees the whole of what one call of {@link #map} gave. */
     void unmap(long address, long bytes);
+
+    /**
+     * Maps new pages for many small pieces of code.
+     *
+     * @throws NativeFailure if the system refuses
+     */
+    CodeArea mapCode(long bytes);
 
     /**
      * Lists the mappings that hold the addresses from {@code start} up to {@code end}, in order. The list stops at the
@@ -66,6 +83,9 @@ interface OperatingSystem {
      * @throws NativeFailure if the system will not say
      */
     List<Mapping> mappings(long start, long end);
+
+    /** Tells whether the system says which part of its file a mapping shows. */
+    boolean tellsFileOffsets();
 
     /**
      * Tries to keep the C allocator from ever giving up the heap that starts with a mapping, so that no file can come to

@@ -57,7 +57,8 @@ public final class Segments {
         Mapping first = backingOf(a, null).file;
         Mapping second = backingOf(b, null).file;
         if (first == null || second == null) return true;
-        if (!first.hasSameFile(second) || first.origin() == second.origin()) return false;
+        if (!first.mayHaveSameFile(second) || first.origin() == second.origin()) return false;
+        if (!OperatingSystem.HOST.tellsFileOffsets()) return true;
         return overlap((b.address() - second.origin()) - (a.address() - first.origin()), a.byteSize(), b.byteSize());
     }
 

@@ -12,7 +12,7 @@ import java.lang.foreign.MemorySegment;
 public final class Words {
     private static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-    /** Shows HotSpot that an address lies within {@link #MEMORY}. Linux gives a process none above it unasked. */
+    /** Shows HotSpot that an address lies within {@link #MEMORY}. No system gives a process one above it unasked. */
     private static final long ADDRESS_BITS = (1L << 47) - 1;
 
     private Words() {}

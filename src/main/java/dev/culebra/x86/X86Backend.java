@@ -9,10 +9,12 @@ import dev.culebra.ir.Target;
 import dev.culebra.regalloc.Allocator;
 import dev.culebra.x86.asm.Assembler;
 import dev.culebra.x86.asm.ListedLine;
+import dev.culebra.x86.emit.LeafEntry;
 import dev.culebra.x86.emit.ProcedureEmitter;
 import dev.culebra.x86.emit.Stubs;
 import dev.culebra.x86.mir.CallingConvention;
 import dev.culebra.x86.mir.CompilationUnit;
+import dev.culebra.x86.mir.MicrosoftX64;
 import dev.culebra.x86.mir.Procedure;
 import dev.culebra.x86.mir.RegisterRoles;
 import dev.culebra.x86.mir.SystemV;
@@ -24,15 +26,22 @@ import java.util.List;
 /**
  * Compiles a program for x86-64-v3, or with {@link Target#WIDE}, for x86-64-v4. Each function is legalised, selected
  * and allocated; then all are laid out and assembled, with their stubs and constants behind them.
+ *
+ * <p>The code follows System V on every system. Only the ways in from Java follow the machine's own convention.
  */
 public final class X86Backend implements Backend {
-    /** A leaf runs on a Java thread's stack, beyond the JVM's checks; that has about twice this to spare. */
-    private static final int MAX_LEAF_STACK = 32 << 10;
+    private static final CallingConvention WITHIN = new SystemV();
+    private static final boolean IS_WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
+
+    /** This is how Java calls native code on this machine. */
+    static final CallingConvention HOST_CONVENTION = IS_WINDOWS ? new MicrosoftX64() : WITHIN;
+
+    /** A leaf runs on a Java thread's stack, beyond the JVM's checks. HotSpot keeps 32 KB spare on Windows, else 80. */
+    private static final int MAX_LEAF_STACK = (IS_WINDOWS ? 20 : 32) << 10;
 
     private static final int PROCEDURE_ALIGNMENT = 32;
 
     private final Target target;
-    private final CallingConvention convention = new SystemV();
     private final long registers;
 
     public X86Backend(Target target) {
@@ -53,7 +62,7 @@ public final class X86Backend implements Backend {
     @Override
     public MachineCode compile(Program program) {
         Assembler asm = new Assembler(target.hasMaskRegisters(), false);
-        CompilationUnit unit = new CompilationUnit(program, target, convention);
+        CompilationUnit unit = new CompilationUnit(program, target, WITHIN);
         Stubs stubs = assemble(unit, program.slots, asm);
         byte[] bytes = asm.finish();
         return new Assembled(
@@ -63,6 +72,7 @@ public final class X86Backend implements Backend {
     private Stubs assemble(CompilationUnit unit, int slots, Assembler asm) {
         boolean hasWideVectors = false;
         long stackBytes = 0;
+        long touched = 0;
         for (int k = 0; k < unit.procedures.size(); k++) {
             Procedure procedure = unit.procedures.get(k);
             Selector.select(procedure, unit);
@@ -71,6 +81,7 @@ public final class X86Backend implements Backend {
                     procedure.blocks, RegisterRoles.available(procedure, target, unit.isFramed, registers));
             procedure.spillBytes = needs.spillBytes();
             procedure.saved = needs.touched() & procedure.preserved;
+            touched |= needs.touched();
             hasWideVectors |= procedure.vectorBytes > 16;
             stackBytes += procedure.incomingOffset();
         }
@@ -78,8 +89,9 @@ public final class X86Backend implements Backend {
             throw new UnsupportedOperationException(
                     "it needs " + stackBytes + " bytes of stack; the limit is " + MAX_LEAF_STACK);
         }
-        Stubs stubs = new Stubs(asm, convention, slots, hasWideVectors);
+        Stubs stubs = new Stubs(asm, HOST_CONVENTION, touched, slots, hasWideVectors);
         if (unit.isFramed) stubs.emitStart();
+        else if (IS_WINDOWS) LeafEntry.emit(asm, unit.procedures.getFirst(), touched, (int) stackBytes);
         for (Procedure procedure : unit.procedures) {
             if (procedure != unit.procedures.getFirst()) asm.align(PROCEDURE_ALIGNMENT);
             new ProcedureEmitter(asm, procedure, unit, stubs).emit();
@@ -126,7 +138,7 @@ public final class X86Backend implements Backend {
         @Override
         public List<Span> lines(long address) {
             Assembler asm = new Assembler(target.hasMaskRegisters(), true);
-            assemble(new CompilationUnit(program, target, convention), program.slots, asm);
+            assemble(new CompilationUnit(program, target, WITHIN), program.slots, asm);
             List<Span> lines = new ArrayList<>();
             for (ListedLine line : asm.listing(asm.finish(), address)) {
                 lines.add(

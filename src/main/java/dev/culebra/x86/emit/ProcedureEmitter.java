@@ -38,6 +38,7 @@ public final class ProcedureEmitter {
     private final BlockLayout layout;
     private final Locations places;
     private final NodeEmitter nodes;
+    private final SavedRegisters saved;
 
     /** This is the block that the one being emitted falls into. */
     private @Nullable MachineBlock next;
@@ -50,6 +51,7 @@ public final class ProcedureEmitter {
         this.layout = new BlockLayout(procedure.blocks);
         this.places = new Locations(asm, procedure, unit.pool, unit.hasEvex);
         this.nodes = new NodeEmitter(asm, places, stubs);
+        this.saved = new SavedRegisters(procedure.saved);
     }
 
     public void emit() {
@@ -75,9 +77,7 @@ public final class ProcedureEmitter {
     }
 
     private void prologue() {
-        for (long rest = procedure.saved; rest != 0; rest &= rest - 1) {
-            asm.emit(PUSH, 8, Register.numbered(Long.numberOfTrailingZeros(rest)));
-        }
+        saved.push(asm);
         int bytes = procedure.frameBytes();
         if (procedure.linkage == Linkage.OUTERMOST) asm.emit(LEA, 8, RSP, Memory.at(RegisterRoles.FRAME, -bytes));
         else if (bytes > 0) asm.emit(SUB, 8, RSP, new Immediate(bytes));
@@ -89,9 +89,7 @@ public final class ProcedureEmitter {
 
     private void epilogue() {
         if (procedure.frameBytes() > 0) asm.emit(ADD, 8, RSP, new Immediate(procedure.frameBytes()));
-        for (long rest = procedure.saved; rest != 0; rest &= ~Long.highestOneBit(rest)) {
-            asm.emit(POP, 8, Register.numbered(63 - Long.numberOfLeadingZeros(rest)));
-        }
+        saved.pop(asm);
         if (procedure == unit.procedures.getFirst()) stubs.clearUpperHalves();
         asm.emit(RET, 0);
     }

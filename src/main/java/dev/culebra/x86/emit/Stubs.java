@@ -13,8 +13,8 @@ import dev.culebra.x86.asm.Label;
 import dev.culebra.x86.asm.Memory;
 import dev.culebra.x86.asm.Register;
 import dev.culebra.x86.mir.CallingConvention;
-import java.util.ArrayList;
-import java.util.List;
+import dev.culebra.x86.mir.MicrosoftX64;
+import dev.culebra.x86.mir.RegisterRoles;
 import java.util.Objects;
 
 /**
@@ -31,6 +31,8 @@ public final class Stubs {
     /** This many ticks are about 100 microseconds. */
     private static final int TICKS_BETWEEN_POLLS = 300_000;
 
+    private static final long GENERAL_REGISTERS = V0.bit() - 1;
+
     final Label start = new Label("start");
     public final Label resume = new Label("resume");
 
@@ -41,18 +43,22 @@ public final class Stubs {
 
     private final Assembler asm;
     private final CallingConvention convention;
-    private final List<Register> saved = new ArrayList<>();
+    private final SavedRegisters saved;
     private final int slots;
     private final boolean hasWideVectors;
     private boolean fetches;
     private boolean polls;
     private boolean overflows;
 
+    /** Makes stubs for System V code of which nothing is known. */
     public Stubs(Assembler asm, CallingConvention convention, int slots, boolean hasWideVectors) {
+        this(asm, convention, RegisterRoles.ALL, slots, hasWideVectors);
+    }
+
+    /** Takes the convention by which Java calls, and the registers that the program's variables were given. */
+    public Stubs(Assembler asm, CallingConvention convention, long touched, int slots, boolean hasWideVectors) {
         this.convention = convention;
-        for (long rest = convention.calleeSaved(); rest != 0; rest &= rest - 1) {
-            saved.add(Register.numbered(Long.numberOfTrailingZeros(rest)));
-        }
+        this.saved = new SavedRegisters(convention.calleeSaved() & (GENERAL_REGISTERS | touched));
         this.asm = asm;
         this.slots = slots;
         this.hasWideVectors = hasWideVectors;
@@ -69,23 +75,24 @@ public final class Stubs {
     }
 
     private void arrive() {
-        for (Register register : saved) asm.emit(PUSH, 8, register);
+        saved.push(asm);
         CallingConvention.Arguments arguments = convention.arguments();
         asm.emit(MOV, 8, FRAME, Objects.requireNonNull(arguments.inRegister(Bank.GENERAL)));
         for (int slot = 0; slot < slots; slot++) {
             Register address = arguments.inRegister(Bank.GENERAL);
             if (address == null) {
                 address = RAX;
-                asm.emit(MOV, 8, RAX, Memory.at(RSP, (saved.size() + 1) * Long.BYTES + arguments.onStack(Long.BYTES)));
+                asm.emit(MOV, 8, RAX, Memory.at(RSP, saved.bytes() + Long.BYTES + arguments.onStack(Long.BYTES)));
             }
             asm.emit(MOV, 8, frameWord(Frame.base(slot)), address);
         }
+        if (convention instanceof MicrosoftX64) ThreadBlock.enterBorrowedStack(asm);
         asm.emit(MOV, 8, frameWord(JAVA_STACK), RSP);
         asm.emit(MOV_IMMEDIATE, 4, FUEL, new Immediate(Frame.FUEL));
     }
 
     /** Leaves for good. */
-    void exit(int status) {
+    public void exit(int status) {
         asm.emit(MOV_IMMEDIATE, 8, RAX, new Immediate(status));
         asm.jump(null, leave);
     }
@@ -131,7 +138,8 @@ public final class Stubs {
         asm.bind(leave);
         clearUpperHalves();
         asm.emit(MOV, 8, RSP, frameWord(JAVA_STACK));
-        for (Register register : saved.reversed()) asm.emit(POP, 8, register);
+        if (convention instanceof MicrosoftX64) ThreadBlock.leaveBorrowedStack(asm);
+        saved.pop(asm);
         asm.emit(RET, 0);
     }
 
