@@ -110,6 +110,12 @@ final class InterpretedCall {
                     set(value, lane, get(args[picks[lane] / width], picks[lane] % width));
                 }
             }
+            case PERMUTE -> {
+                for (int lane = 0; lane < lanes; lane++) {
+                    long index = get(args[1], lane);
+                    set(value, lane, index >= 0 && index < lanes ? get(args[0], (int) index) : JUNK);
+                }
+            }
             case COMPRESS -> {
                 int kept = 0;
                 for (int lane = 0; lane < lanes; lane++) {

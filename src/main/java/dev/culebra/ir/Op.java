@@ -95,6 +95,11 @@ public enum Op {
     INSERT(Category.PURE),
     /** {@code a, b}, both numbers: lane k is lane {@code aux[k]} (an {@code int[]}) of a followed by b. */
     SHUFFLE(Category.PURE),
+    /**
+     * {@code vector, indices}: lane k is lane {@code indices[k]} of the vector of numbers. The indices are integers as
+     * wide as its lanes, and a lane whose index names no lane holds anything.
+     */
+    PERMUTE(Category.PURE),
     /** {@code vector, mask}: the chosen lanes moved to the low end in order; the other lanes hold anything. */
     COMPRESS(Category.PURE),
     /** Folds a vector by halves, lane k with lane k + n/2, using the {@link Op} in {@code aux}. */

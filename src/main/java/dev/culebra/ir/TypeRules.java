@@ -54,6 +54,7 @@ final class TypeRules {
             case EXTRACT -> isNumber(type) && isLaneOf(type, args) && value.imm >= 0 && value.imm < first.lanes;
             case INSERT -> isNumbers && takes(args, type, type.scalar()) && value.imm >= 0 && value.imm < type.lanes;
             case SHUFFLE -> isNumbers && isShuffle(value, first);
+            case PERMUTE -> isNumbers && takes(args, type, type.withKind(type.kind.bits == 64 ? Kind.I64 : Kind.I32));
             case COMPRESS -> isNumbers && takes(args, type, mask);
             case REDUCE -> isLaneOf(type, args) && value.aux instanceof Op op && op.isCommutative();
             case ANY -> type == Type.BOOL && isLaneOf(type, args);

@@ -128,7 +128,8 @@ final class RandomValues {
         if (vectors.isEmpty()) return leaf(type);
         Value vector = next(oneOf(vectors), depth);
         if (!type.isVector()) return fromVector(vector, depth);
-        int choice = random.nextInt(type.isBool() ? 1 : 5);
+        int choice = random.nextInt(type.isBool() ? 1 : 6);
+        if (choice == 5) return permuted(next(type, depth), depth);
         if (choice == 1) {
             return b.emit(
                     INSERT, type, random.nextInt(type.lanes), null, next(type, depth), next(type.scalar(), depth));
@@ -158,6 +159,11 @@ final class RandomValues {
         if (random.nextBoolean()) return b.emit(EXTRACT, type, random.nextInt(vector.type.lanes), null, vector);
         Op op = oneOf(type.isFloat() ? List.of(ADD, MIN, MAX) : List.of(ADD, MUL, MIN, MAX, AND, OR, XOR));
         return b.emit(REDUCE, type, 0, op, vector);
+    }
+
+    private Value permuted(Value vector, int depth) {
+        Type indices = vector.type.withKind(vector.type.kind.bits == 64 ? Kind.I64 : Kind.I32);
+        return b.emit(PERMUTE, vector.type, vector, b.op(AND, next(indices, depth), vector.type.lanes - 1));
     }
 
     private Value compressed(Value vector, Value mask) {

@@ -157,7 +157,9 @@ class EveryOpTest {
     }
 
     private static Case shuffle(Choices random, Target target, Type type) {
-        int pattern = random.nextInt(4);
+        int pattern = random.nextInt(9);
+        int block = 128 / type.kind.bits;
+        int zeroed = random.nextInt(6);
         int count = Math.min(4 << random.nextInt(3), target.vectorBits() / type.kind.bits);
         int flip = random.nextInt(2 * type.lanes);
         int[] lanes = new int[count];
@@ -165,13 +167,27 @@ class EveryOpTest {
             case 0 -> random.nextInt(2 * type.lanes);
             case 1 -> random.nextInt(type.lanes);
             case 2 -> (k ^ flip) % (2 * type.lanes);
+            case 3 -> (k + flip) % (2 * type.lanes);
+            case 4 ->
+                (k / block * block + k % block / 2 + flip % 2 * block / 2 + (k + flip / 2) % 2 * type.lanes)
+                        % (2 * type.lanes);
+            case 5 ->
+                (k / block * block + random.nextInt(block) + (2 * k / block + flip) % 2 * type.lanes)
+                        % (2 * type.lanes);
+            case 6 ->
+                (k / block * block + (k + flip) % block + (k % block + flip) / block * type.lanes) % (2 * type.lanes);
+            case 7 -> ((flip + k / block * (1 + zeroed)) * block + k % block) % (2 * type.lanes);
             default -> (k % (count / 2) + k / (count / 2) * type.lanes) % (2 * type.lanes);
         });
         long[][] in = inputs(random, type.kind);
+        if (zeroed < 2) Arrays.fill(in[zeroed], 0);
         return new Case(
                 "shuffle " + Arrays.toString(lanes),
                 in,
-                (b, loaded) -> b.emit(Op.SHUFFLE, type.withLanes(count), 0, lanes, loaded[0], loaded[1]),
+                (b, loaded) -> {
+                    if (zeroed < 2) loaded[zeroed] = b.constant(type, 0);
+                    return b.emit(Op.SHUFFLE, type.withLanes(count), 0, lanes, loaded[0], loaded[1]);
+                },
                 k -> in[lanes[k] / type.lanes][lanes[k] % type.lanes]);
     }
 

@@ -77,6 +77,12 @@ public final class Assembler {
         throw new IllegalArgumentException("no encoding for " + mnemonic + "/" + size + Arrays.toString(operands));
     }
 
+    /** Emits an instruction that the table cannot express, such as one with a segment prefix. */
+    public void emitEncoded(String text, byte[] bytes) {
+        if (listing != null) listing.code(here(), text, null);
+        for (byte value : bytes) out.put(value);
+    }
+
     /** Attaches something to the lines of the listing that follow. */
     public void annotate(@Nullable Object note) {
         if (listing != null) listing.note = note;

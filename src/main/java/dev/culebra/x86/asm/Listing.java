@@ -53,7 +53,7 @@ final class Listing {
         code(place, mnemonic.toLowerCase(Locale.ROOT) + " " + LABEL, target);
     }
 
-    private void code(Label place, String text, @Nullable Label label) {
+    void code(Label place, String text, @Nullable Label label) {
         lines.add(new Line(LineKind.CODE, place, text, label, note));
         if (label != null) mentioned.add(label);
     }

@@ -152,7 +152,7 @@ public final class Selector {
             case MASK_BITS -> masks.bits(value.args[0]);
             case SELECT -> type.isVector() || type.isFloat() ? blends.select(value) : conditions.select(value);
             case CONVERT, ZERO_EXTEND, BITCAST, FROM_FLOAT16, TO_FLOAT16 -> conversions.select(value);
-            case BROADCAST, EXTRACT, INSERT, SHUFFLE, COMPRESS -> shuffles.select(value);
+            case BROADCAST, EXTRACT, INSERT, SHUFFLE, PERMUTE, COMPRESS -> shuffles.select(value);
             default -> {
                 if (type.isFloat()) yield floats.select(value);
                 yield type.isVector() ? integerVectors.select(value) : integers.select(value);

@@ -23,18 +23,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShuffleSelector {
     /** This stands in place of a word's number where any will do. */
-    private static final int ANY = -1;
+    static final int ANY = -1;
 
     private static final int NO_PATTERN = -1;
 
     private final NodeBuilder code;
     private final OperandSelector in;
     private final MaskSelector masks;
+    private final PairShuffles pairs;
 
     ShuffleSelector(NodeBuilder code, OperandSelector in, MaskSelector masks) {
         this.code = code;
         this.in = in;
         this.masks = masks;
+        this.pairs = new PairShuffles(code, in);
     }
 
     NodeInput select(Value value) {
@@ -43,6 +45,7 @@ final class ShuffleSelector {
             case BROADCAST -> broadcast(value.type, a);
             case EXTRACT -> extract(value.type, in.register(a), size(a.type), (int) value.imm);
             case INSERT -> insert(value.type, a, value.args[1], (int) value.imm);
+            case PERMUTE -> permuteBy(value.type, a, in.register(value.args[1]));
             case COMPRESS -> compress(value.type, a, value.args[1]);
             default -> shuffle(value, a, value.args[1]);
         };
@@ -117,6 +120,16 @@ final class ShuffleSelector {
         return code.vector(VPERMD, 32, code.vector(VPSRLVD, 32, order, shifts), in.register(vector));
     }
 
+    /** AVX2 permutes only words by a register, so there a 64-bit index k becomes the words 2k and 2k + 1. */
+    private Node permuteBy(Type type, Value vector, VirtualRegister indices) {
+        int size = Math.max(32, size(type));
+        if (!isWide(type) || code.hasEvex)
+            return code.vector(pick(type, VPERMD, VPERMQ), size, indices, whole(vector, size));
+        Node evens = code.vector(VPSHUFD, size, code.vector(VPADDD, size, indices, indices), imm(0b10_10_00_00));
+        Node words = code.vector(VPOR, size, evens, code.constant(type, 1L << 32));
+        return code.vector(VPERMD, size, words, in.source(vector));
+    }
+
     private NodeInput shuffle(Value value, Value a, Value b) {
         int span = elementBytes(value.type) / 4;
         int size = Math.max(size(value.type), size(a.type));
@@ -135,7 +148,11 @@ final class ShuffleSelector {
         if (takenFromB == 0) return permute(a, fromA, count);
         if (Integer.bitCount(takenFromB) == count) return permute(b, fromB, count);
         if (isRun(fromA, 0, count / 2, 0) && isRun(fromB, count / 2, count, 0) && count >= 8) {
-            return join(4 * count, in.register(a), in.register(b));
+            return join(4 * count, in.register(a), size(b.type) == 2 * count ? in.source(b) : in.register(b));
+        }
+        if (size(value.type) == size(a.type)) {
+            Node direct = pairs.select(a, b, fromA, fromB);
+            if (direct != null) return direct;
         }
         if (!code.hasEvex) {
             NodeInput merged = blendThenPermute(a, b, fromA, fromB, count);
@@ -171,7 +188,7 @@ final class ShuffleSelector {
     /** Reorders a vector's words, of which only the first {@code count} matter. */
     private NodeInput permute(Value vector, int[] words, int count) {
         int size = 4 * words.length;
-        if (isIdentity(words, count)) return in.register(vector);
+        if (isIdentity(words, count) || (vector.isConstant() && size(vector.type) == size)) return in.register(vector);
         if (words[0] % count == 0 && isRun(words, 0, count, words[0]))
             return part(in.register(vector), size, 4 * count, words[0] / count);
         int pattern = size == 64 ? fourWay(words, 4) : NO_PATTERN;

@@ -121,7 +121,7 @@ class MnemonicTest {
         String name = mnemonic.name();
         int least = name.matches("V(EXTRACT|INSERT)F64X4")
                 ? 64
-                : name.matches("V(EXTRACT|INSERT).*|VPERM(D|Q|PD)|VSHUFF.*|VBROADCASTSD") ? 32 : 16;
+                : name.matches("V(EXTRACT|INSERT).*|VPERM(D|Q|PD|2F128)|VSHUFF.*|VBROADCASTSD") ? 32 : 16;
         return Math.max(least, 16 << random.nextInt(evex ? 3 : 2));
     }
 
