@@ -57,8 +57,13 @@ public final class MethodWriter {
     /** Pops a value into a new variable. */
     public Variable store(Class<?> type) {
         Variable local = newLocal(type);
-        code.visitVarInsn(Type.getType(type).getOpcode(Opcodes.ISTORE), local.index);
+        assign(local);
         return local;
+    }
+
+    /** Pops a value into a variable. */
+    public void assign(Variable local) {
+        code.visitVarInsn(Type.getType(local.type).getOpcode(Opcodes.ISTORE), local.index);
     }
 
     public void increment(Variable counter) {

@@ -4,9 +4,12 @@ import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ATHROW;
 import static org.objectweb.asm.Opcodes.GOTO;
 import static org.objectweb.asm.Opcodes.IFNULL;
+import static org.objectweb.asm.Opcodes.IF_ACMPNE;
+import static org.objectweb.asm.Opcodes.IF_ICMPEQ;
 import static org.objectweb.asm.Opcodes.IF_ICMPNE;
 import static org.objectweb.asm.Opcodes.POP;
 
+import dev.culebra.binding.Exit;
 import dev.culebra.classgen.HiddenClass;
 import dev.culebra.classgen.MethodWriter;
 import dev.culebra.classgen.MethodWriter.Variable;
@@ -43,12 +46,14 @@ import org.objectweb.asm.Label;
  *     Words.set(stack.frameAddress(), Frame.input(3), Double.doubleToRawLongBits(k));
  *     ...
  *     long status = DOWNCALL.invokeExact(CODE, stack.frameAddress(), MemorySegment.ofArray((double[]) x));
- *     if (status != Frame.RETURNED) return OWNER.finish(Call.takeOver(PLAN, stack, status, arguments, values));
+ *     if (status != Frame.RETURNED) return OWNER.finish(Call.takeOver(PLAN, stack, status, ...));
  *     long result = Words.get(stack.frameAddress(), Frame.RESULT);
  *     stack.giveBack();
  *     return Double.longBitsToDouble(result);
  * }
  * }</pre>
+ *
+ * <p>If the code may poll or fetch rows, the downcall is in a loop that resumes it.
  */
 public final class BinderWriter {
     /** HotSpot compiles no larger method. */
@@ -70,6 +75,8 @@ public final class BinderWriter {
     /** Where a call goes that is not this plan's. */
     final Label miss = new Label();
 
+    final BinderSlots slots;
+
     private final CallPlan plan;
     private final Owner owner;
     private final MethodType rootType;
@@ -78,7 +85,6 @@ public final class BinderWriter {
     private final MethodWriter code;
     private final GuardedCalls calls;
     private final @Nullable Variable[] values;
-    private final List<Variable> passed = new ArrayList<>();
     private @Nullable Variable frame;
 
     private BinderWriter(CallPlan plan, Owner owner, MethodType rootType) {
@@ -88,6 +94,7 @@ public final class BinderWriter {
         this.type = rootType.insertParameterTypes(0, MethodHandle.class);
         this.code = new MethodWriter(home, ACC_STATIC, "call", type);
         this.calls = new GuardedCalls(home, code);
+        this.slots = new BinderSlots(this, code);
         this.values = new Variable[plan.valueCount];
     }
 
@@ -166,15 +173,17 @@ public final class BinderWriter {
         Label left = new Label();
         code.handle(start, called, closed, IllegalStateException.class);
         code.handle(start, written, thrown, Throwable.class);
+        code.push(MemorySegment.class, target.start);
+        Variable entry = code.store(MemorySegment.class);
         code.place(start);
-        Variable status = downcall(target);
+        Variable status = downcall(entry);
         code.place(called);
         code.load(status);
         code.push(Frame.RETURNED);
         code.jump(IF_ICMPNE, left);
         if (plan.writesStaged) callStagingArea("writeBack");
-        callStagingArea("close");
         for (WriteBack field : plan.writeBacks) field.emit(this, code);
+        callStagingArea("close");
         code.place(written);
         if (plan.resultType != void.class) {
             loadWord(Frame.RESULT);
@@ -184,8 +193,13 @@ public final class BinderWriter {
         code.callStatic(Safepoint.class, "allow", void.class);
         returnResult();
 
-        // Another thread has closed an arena since the checks. Nothing has run, so the call starts again.
+        // Another thread has closed an arena since the checks. Unless it has stored, the call starts again.
         code.place(closed);
+        if (resumes(target) && plan.stores()) {
+            code.load(entry);
+            code.push(MemorySegment.class, target.start);
+            code.jump(IF_ACMPNE, thrown);
+        }
         code.instruction(POP);
         giveBack(stack);
         code.jump(GOTO, miss);
@@ -196,7 +210,37 @@ public final class BinderWriter {
         code.instruction(ATHROW);
 
         code.place(left);
+        if (resumes(target)) resumeIfPaused(target, status, entry, start);
         handOver(stack, status);
+    }
+
+    /** A recursion that pauses may have gone deep, so its stack needs a {@link Call} to trim it. */
+    private static boolean resumes(NativeCode target) {
+        return target.mayPause() && target.bytesPerRecursion == 0;
+    }
+
+    private void resumeIfPaused(NativeCode target, Variable status, Variable entry, Label downcall) {
+        Label served = new Label();
+        Label left = new Label();
+        code.load(status);
+        code.push(Frame.POLLED);
+        code.jump(IF_ICMPEQ, served);
+        for (int number = 0; number < plan.exits.size(); number++) {
+            if (!(plan.exits.get(number) instanceof Exit.Fetch fetch)) continue;
+            Label other = new Label();
+            code.load(status);
+            code.push(number);
+            code.jump(IF_ICMPNE, other);
+            slots.fetch(fetch, served);
+            code.place(other);
+        }
+        code.jump(GOTO, left);
+        code.place(served);
+        code.callStatic(Safepoint.class, "allow", void.class);
+        code.push(MemorySegment.class, target.resume);
+        code.assign(entry);
+        code.jump(GOTO, downcall);
+        code.place(left);
     }
 
     private void callStagingArea(String method) {
@@ -222,12 +266,12 @@ public final class BinderWriter {
         return stack;
     }
 
-    private Variable downcall(NativeCode target) {
-        MethodHandle downcall = Downcalls.framed(passed.size());
+    private Variable downcall(Variable entry) {
+        MethodHandle downcall = Downcalls.framed(plan.slotValues.size());
         code.push(MethodHandle.class, downcall);
-        code.push(MemorySegment.class, target.start);
+        code.load(entry);
         code.load(Objects.requireNonNull(frame));
-        for (Variable segment : passed) code.load(segment);
+        slots.pushSegments();
         code.invokeExact(downcall.type());
         code.fromBits(int.class);
         return code.store(int.class);
@@ -242,8 +286,10 @@ public final class BinderWriter {
         code.load(status);
         code.boxedArray(arguments());
         code.boxedArray(all);
+        code.boxedArray(slots.contents());
         Class<?> array = Object[].class;
-        code.callStatic(Call.class, "takeOver", Call.class, CallPlan.class, Stack.class, int.class, array, array);
+        code.callStatic(
+                Call.class, "takeOver", Call.class, CallPlan.class, Stack.class, int.class, array, array, array);
         code.callVirtual(Owner.class, "finish", Object.class, Call.class);
         code.unbox(rootType.returnType());
         code.returns(rootType.returnType());
@@ -310,11 +356,6 @@ public final class BinderWriter {
 
     void invoke(MethodHandle handle, List<Variable> operands) {
         calls.invoke(handle, operands);
-    }
-
-    /** Adds a segment to the downcall's arguments, as the next slot's memory. */
-    void pass(Variable segment) {
-        passed.add(segment);
     }
 
     void loadWord(int word) {

@@ -134,12 +134,16 @@ public final class Call {
 
     /** Takes over the run that a binder started, and gives its stack back. */
     public static Call takeOver(
-            CallPlan plan, Stack stack, int status, @Nullable Object[] arguments, @Nullable Object[] values) {
+            CallPlan plan,
+            Stack stack,
+            int status,
+            @Nullable Object[] arguments,
+            @Nullable Object[] values,
+            @Nullable Object[] slots) {
         Call call = new Call(plan, arguments, values, null);
+        call.slots = slots;
         try (Run run = ((NativeCode) plan.code()).runOn(stack, status)) {
-            for (FrameStep step : plan.filling) {
-                if (!(step instanceof FrameStep.Input)) step.run(run, values);
-            }
+            for (int k = 0; k < slots.length; k++) run.setSlot(k, slots[k]);
             call.follow(run, status);
         }
         return call;
@@ -177,8 +181,10 @@ public final class Call {
     }
 
     private void resumeUntilDone(Run run) {
-        slots = new Object[plan.slotValues.size()];
-        for (int k = 0; k < slots.length; k++) slots[k] = slot(k);
+        if (slots.length == 0) {
+            slots = new Object[plan.slotValues.size()];
+            for (int k = 0; k < slots.length; k++) slots[k] = slot(k);
+        }
         while (status == Frame.POLLED || exit() instanceof Exit.Fetch) {
             if (exit() instanceof Exit.Fetch fetch) fetch(fetch, run);
             Safepoint.allow();

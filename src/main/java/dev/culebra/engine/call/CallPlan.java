@@ -182,12 +182,8 @@ public final class CallPlan {
     private void addSlot(int value, Class<?> type) {
         int slot = slotValues.size();
         slotValues.add(value);
-        if (value < 0) {
-            filling.add(new FrameStep.EmptySlot(slot));
-        } else {
-            boolean holdsReferences = type.isArray() && !type.componentType().isPrimitive();
-            filling.add(new FrameStep.FilledSlot(slot, value, holdsReferences ? Object[].class : type));
-        }
+        Class<?> held = type.isArray() && !type.componentType().isPrimitive() ? Object[].class : type;
+        filling.add(value < 0 ? new FrameStep.EmptySlot(slot, held) : new FrameStep.FilledSlot(slot, value, held));
     }
 
     /** Reads and checks a call's values. The call says whether it can go on. */

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class NativeCode implements Executable {
     public final MemorySegment memory;
     public final MemorySegment start;
+    public final MemorySegment resume;
     public final @Nullable Leaf leaf;
     /** The most stack that one level of recursion takes; 0 if there is none. */
     public final int bytesPerRecursion;
 
     private final MachineCode code;
-    private final MemorySegment resume;
     private final int slotCount;
     private final boolean mayPause;
 
