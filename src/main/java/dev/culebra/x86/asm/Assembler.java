@@ -47,6 +47,7 @@ public final class Assembler {
     private final Encoder out = new Encoder();
     private final List<Gap> gaps = new ArrayList<>();
     private final List<Reference> references = new ArrayList<>();
+    private final List<Label> displacements = new ArrayList<>();
     /** This holds the total size of the first k gaps. */
     private int[] shifts = new int[1];
 
@@ -68,6 +69,7 @@ public final class Assembler {
             if (!row.matches(operands, needsEvex) || (evex && !hasEvex)) continue;
             if (listing != null) listing.instruction(here(), mnemonic, row, size, mask, zeroing, operands);
             out.encode(row, size, evex, mask, zeroing, operands);
+            if (out.displacementField != Encoding.ABSENT) displacements.add(fieldAt(out.displacementField));
             if (out.labelField != Encoding.ABSENT) {
                 Memory memory = (Memory) operands[row.rm];
                 refer(out.labelField, Objects.requireNonNull(memory.label()), memory.displacement(), here());
@@ -150,9 +152,13 @@ public final class Assembler {
     }
 
     private void refer(int offset, Label target, int addend, Label origin) {
+        references.add(new Reference(fieldAt(offset), target, addend, origin));
+    }
+
+    private Label fieldAt(int offset) {
         Label field = here();
         field.offset = offset;
-        references.add(new Reference(field, target, addend, origin));
+        return field;
     }
 
     private Label here() {
@@ -239,6 +245,20 @@ public final class Assembler {
     public int offsetOf(Label label) {
         if (label.offset < 0) throw new IllegalStateException("a label is not bound");
         return label.offset + shifts[label.gaps];
+    }
+
+    /** Gives where the finished code has four bytes of displacement from a register. */
+    public int[] displacementFields() {
+        int[] offsets = new int[displacements.size()];
+        for (int k = 0; k < offsets.length; k++) offsets[k] = offsetOf(displacements.get(k));
+        return offsets;
+    }
+
+    /** Gives where the finished code has four bytes of distance to a label. */
+    public int[] referenceFields() {
+        int[] offsets = new int[references.size()];
+        for (int k = 0; k < offsets.length; k++) offsets[k] = offsetOf(references.get(k).field);
+        return offsets;
     }
 
     /** Gives the finished code in Intel syntax, with its bytes, as if it were at {@code address}. */

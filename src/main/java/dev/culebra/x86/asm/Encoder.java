@@ -14,6 +14,8 @@ final class Encoder {
     int length;
     /** This is where the last instruction keeps its distance to a label, or {@link Encoding#ABSENT}. */
     int labelField;
+    /** This is where the last instruction keeps a displacement of four bytes, or {@link Encoding#ABSENT}. */
+    int displacementField;
 
     static boolean needsEvex(int size, @Nullable Register mask, Operand[] operands) {
         boolean needs = size == 64 || mask != null;
@@ -26,6 +28,7 @@ final class Encoder {
 
     void encode(Encoding row, int size, boolean evex, @Nullable Register mask, boolean zeroing, Operand[] operands) {
         labelField = ABSENT;
+        displacementField = ABSENT;
         int reg = row.reg == ABSENT ? Math.max(row.extension, 0) : code(operands[row.reg]);
         int vvvv = row.vvvv == ABSENT ? 0 : code(operands[row.vvvv]);
         int rmPlace = row.inOpcode == ABSENT ? row.rm : row.inOpcode;
@@ -108,7 +111,10 @@ final class Encoder {
             put(Integer.numberOfTrailingZeros(memory.scale()) << 6 | (index == null ? 4 : index.code & 7) << 3 | base);
         }
         if (mod == 1) put(displacement / unit);
-        else if (mod == 2 || !hasBase) put(displacement, 4);
+        else if (mod == 2 || !hasBase) {
+            displacementField = length;
+            put(displacement, 4);
+        }
     }
 
     private static int code(@Nullable Operand operand) {
