@@ -54,16 +54,24 @@ public final class Vectorizer extends Duplicator {
      * Vectorises a function's loops. It also lowers the ops on partial sums, whether or not their loop is vectorised.
      */
     public static Vectorized run(Function function, Target target) {
-        return run(function, target, MARGIN);
+        return run(function, target, false);
     }
 
-    static Vectorized run(Function function, Target target, double margin) {
-        if (function.loops().isEmpty() && !hasPartialSums(function)) return new Vectorized(function, List.of());
-        LoopChooser whole = new LoopChooser(function, target, margin);
+    /** With {@code fastMath}, floating-point sums may be reordered. */
+    public static Vectorized run(Function function, Target target, boolean fastMath) {
+        return run(function, target, MARGIN, fastMath);
+    }
+
+    static Vectorized run(Function function, Target target, double margin, boolean fastMath) {
+        if (function.loops().isEmpty() && !hasPartialSums(function)) return new Vectorized(function, List.of(), false);
+        LoopChooser whole = new LoopChooser(function, target, margin, fastMath);
         Pruning best = Pruning.of(whole);
         boolean changes = !best.choices().isEmpty() || !best.mostly().isEmpty() || hasPartialSums(function);
         Function result = changes ? new Vectorizer(best.choices(), target).run() : best.choices().function;
-        return new Vectorized(result, LoopReporter.of(whole, best.mostly(), best.partly()));
+        return new Vectorized(
+                result,
+                LoopReporter.of(whole, best.mostly(), best.partly()),
+                best.choices().reordersSum());
     }
 
     private static boolean hasPartialSums(Function function) {

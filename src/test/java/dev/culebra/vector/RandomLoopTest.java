@@ -31,7 +31,7 @@ class RandomLoopTest {
             @ForAll("loops") Sample sample, @ForAll boolean isOptimised, @ForAll boolean isWide) {
         Program scalar = Pass.CLEAN.run(sample.program());
         if (isOptimised) for (Pass pass : Pass.BEFORE_VECTORIZING) scalar = pass.run(scalar);
-        Vectorized result = Vectorizer.run(scalar.entry(), isWide ? Target.WIDE : Target.NARROW, 1e9);
+        Vectorized result = Vectorizer.run(scalar.entry(), isWide ? Target.WIDE : Target.NARROW, 1e9, false);
         List<Function> bodies = new ArrayList<>(scalar.functions);
         bodies.set(0, result.function());
         Program vector = new Program(bodies, scalar.slots);

@@ -47,7 +47,7 @@ class ReadAheadTest {
         Program plain = inNativeMemory(sample.program());
         Program program = plain;
         for (Pass pass : Pass.BEFORE_VECTORIZING) program = pass.run(program);
-        Vectorized result = Vectorizer.run(program.entry(), isWide ? Target.WIDE : Target.NARROW, 1e9);
+        Vectorized result = Vectorizer.run(program.entry(), isWide ? Target.WIDE : Target.NARROW, 1e9, false);
         List<Function> bodies = new ArrayList<>(program.functions);
         bodies.set(0, result.function());
         program = new Program(bodies, program.slots);

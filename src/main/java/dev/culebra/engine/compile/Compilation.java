@@ -41,6 +41,11 @@ public final class Compilation {
         return passes.lanes();
     }
 
+    /** Whether {@code fastMath} has reordered a sum or fused a product, so that Java and other compilations may give other bits. */
+    public boolean relaxesMath() {
+        return passes.relaxesMath;
+    }
+
     /** The optimised program before any loop was vectorised. */
     public Program scalarProgram() {
         return passes.scalar;

@@ -5,6 +5,7 @@ import dev.culebra.engine.trace.Trace;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Verifier;
+import dev.culebra.opt.MultiplyAddFuser;
 import dev.culebra.opt.Pass;
 import dev.culebra.vector.LoopReport;
 import dev.culebra.vector.Vectorized;
@@ -35,6 +36,20 @@ final class Pipeline {
         }
     }
 
+    private static final class Fuse implements PipelineStep {
+        @Override
+        public Program run(Program program, Pipeline pipeline) {
+            Program fused = pipeline.allowsFastMath ? MultiplyAddFuser.run(program) : program;
+            pipeline.relaxesMath |= fused != program;
+            return fused;
+        }
+
+        @Override
+        public String toString() {
+            return "fuse";
+        }
+    }
+
     private static final class Vectorize implements PipelineStep {
         @Override
         public Program run(Program program, Pipeline pipeline) {
@@ -43,7 +58,8 @@ final class Pipeline {
                 Function function = bodies.get(k);
                 if (k > 0 && function.isPure) continue;
                 Vectorized vectorized =
-                        Vectorizer.run(function, Host.backendFor(pipeline.isa).target());
+                        Vectorizer.run(function, Host.backendFor(pipeline.isa).target(), pipeline.allowsFastMath);
+                pipeline.relaxesMath |= vectorized.reordersSum();
                 bodies.set(k, vectorized.function());
                 pipeline.loops.addAll(vectorized.loops());
             }
@@ -65,7 +81,11 @@ final class Pipeline {
 
     private static List<PipelineStep> tunedSteps() {
         List<PipelineStep> steps = new ArrayList<>();
-        for (Pass pass : Pass.BEFORE_VECTORIZING) steps.add(new Optimize(pass));
+        for (Pass pass : Pass.BEFORE_VECTORIZING) {
+            // The math routines depend on each of their roundings.
+            if (pass == Pass.INLINE_MATH) steps.add(new Fuse());
+            steps.add(new Optimize(pass));
+        }
         steps.add(new Vectorize());
         for (Pass pass : Pass.AFTER_VECTORIZING) steps.add(new Optimize(pass));
         return steps;
@@ -78,6 +98,9 @@ final class Pipeline {
     final Program scalar;
 
     final Program result;
+
+    /** Whether {@code fastMath} has changed any arithmetic. */
+    boolean relaxesMath;
 
     private final Tier tier;
     private final boolean allowsFastMath;

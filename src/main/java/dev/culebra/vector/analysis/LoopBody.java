@@ -58,7 +58,9 @@ public final class LoopBody {
             children.add(new ArrayList<>());
             sequels.add(new ArrayList<>());
             if (block == header) continue;
-            if (block.role() == Block.Role.TENTATIVE) throw new Obstacle("a loop inside it runs in lanes");
+            if (block.role() == Block.Role.TENTATIVE || block.role() == Block.Role.VECTOR) {
+                throw new Obstacle("a loop inside it runs in lanes");
+            }
             if (block.isLoopHeader() && ++innerLoops > MAX_INNER_LOOPS) {
                 throw new Obstacle("it has more than " + MAX_INNER_LOOPS + " loops inside");
             }
@@ -82,6 +84,11 @@ public final class LoopBody {
         Loop left = null;
         for (Loop around = from.loop(); around != null && !around.contains(to); around = around.parent()) left = around;
         return left;
+    }
+
+    /** Tells whether a value is a parameter of the loop's header. */
+    public boolean isVariable(Value value) {
+        return value.op == Op.PARAM && value.block == header;
     }
 
     /** Numbers the loop's blocks from 0. */

@@ -91,7 +91,7 @@ public final class LoopSkeleton {
         } else if (goOnUnless(b.op(Op.LT, most, plan.minIterations), start)) {
             IterationWindow all = new IterationWindow(b);
             IterationWindow fast = new IterationWindow(b);
-            narrow(all, fast);
+            narrow(all, fast, start);
             alternate(start, all.length(), fast);
         }
 
@@ -104,13 +104,16 @@ public final class LoopSkeleton {
         for (int k = 0; k < variables.size(); k++) outer.bind(variables.get(k), reached.variables.get(k));
     }
 
-    private void narrow(IterationWindow all, IterationWindow fast) {
+    private void narrow(IterationWindow all, IterationWindow fast, Progress start) {
         windows.narrow(all, facts.speculation.needsFastWindow ? all : fast);
-        for (Recurrence recurrence : facts.recurrences.all()) recurrence.narrow(all, first, b);
+        List<List<Value>> scalars = facts.recurrences.split(start.variables);
+        for (int r = 0; r < scalars.size(); r++) facts.recurrences.all().get(r).narrow(all, scalars.get(r), first, b);
         OverlapTests overlap = new OverlapTests(plan, first, b);
         overlap.narrow(all, fast);
         if (!fast.isUnbounded() || !guards.isEmpty()) maskedRole = Block.Role.VECTOR;
-        Value access = plan.costs.isLight() && facts.recurrences.period() == 1 ? mostWorthAligning() : null;
+        // The order of a floating-point sum must not depend on where the arrays lie.
+        boolean mayAlign = facts.recurrences.period() == 1 && facts.recurrences.reorderedSum() == null;
+        Value access = plan.costs.isLight() && mayAlign ? mostWorthAligning() : null;
         if (access == null) return;
         int bytes = access.access().element().bytes;
         long vectorBytes = (long) plan.lanes * (plan.packing != null ? Integer.BYTES : bytes);

@@ -39,8 +39,8 @@ final class OverlapTests {
     void narrow(IterationWindow all, IterationWindow fast) {
         for (Dependences.Hazard hazard : facts.dependences.hazards) {
             if (facts.dependences.moveTogether(hazard.access(), hazard.store())) {
-                all.require(isClearFor(plan.lanes, hazard));
-                fast.require(isClearFor(plan.lanes * plan.strips, hazard));
+                all.require(orApart(isClearFor(plan.lanes, hazard), hazard));
+                fast.require(orApart(isClearFor(plan.lanes * plan.strips, hazard), hazard));
             } else {
                 keepUnwrapped(all, hazard.access());
                 keepUnwrapped(all, hazard.store());
@@ -51,8 +51,24 @@ final class OverlapTests {
             if (facts.dependences.moveTogether(hazard.access(), hazard.store())) continue;
             Extent x = extent(hazard.access(), last);
             Extent y = extent(hazard.store(), last);
-            all.require(areApart(b, x.start, x.size, y.start, y.size));
+            all.require(orApart(areApart(b, x.start, x.size, y.start, y.size), hazard));
         }
+    }
+
+    /**
+     * A test may also fail for two short arrays that merely lie side by side. That must not decide the order of a
+     * floating-point sum, so there the test passes for any two that are apart.
+     */
+    private Value orApart(Value isClear, Dependences.Hazard hazard) {
+        if (facts.recurrences.reorderedSum() == null) return isClear;
+        if (!hazard.access().usesSlot() || !hazard.store().usesSlot()) return isClear;
+        Extent x = whole(first.get(hazard.access().memory()));
+        Extent y = whole(first.get(hazard.store().memory()));
+        return b.op(Op.OR, isClear, areApart(b, x.start, x.size, y.start, y.size));
+    }
+
+    private Extent whole(Value slot) {
+        return new Extent(base(slot), b.op(Op.MAX, b.emit(Op.SIZE, Type.I64, slot), 0));
     }
 
     /** Emits whether two ranges of bytes share none. It adds no size to an address, since that may overflow. */
@@ -89,8 +105,7 @@ final class OverlapTests {
     private Extent extent(Value access, Value lastIteration) {
         Value memory = first.get(access.memory());
         if (!facts.tests.isTractable(access.index())) {
-            if (memory.type != Type.I32) return new Extent(b.i64(0), b.i64(-1));
-            return new Extent(base(memory), b.op(Op.MAX, b.emit(Op.SIZE, Type.I64, memory), 0));
+            return memory.type == Type.I32 ? whole(memory) : new Extent(b.i64(0), b.i64(-1));
         }
         long step = facts.dependences.byteStride(access);
         Value travel = b.op(Op.MUL, lastIteration, Math.abs(step));

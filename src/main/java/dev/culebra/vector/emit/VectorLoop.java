@@ -32,7 +32,7 @@ final class VectorLoop {
     private final Builder b;
 
     /** These hold, for each recurrence, its variables before the loop and its state at the header. */
-    private final List<List<Value>> scalars = new ArrayList<>();
+    private final List<List<Value>> scalars;
 
     private final List<List<Lanes>> states = new ArrayList<>();
     /** The header carries the number of the trip's first iteration, and then the recurrences' states. */
@@ -46,11 +46,7 @@ final class VectorLoop {
         this.invariants = invariants;
         this.strips = strips;
         b = strips.b;
-        int next = 0;
-        for (Recurrence recurrence : facts.recurrences.all()) {
-            scalars.add(variables.subList(next, next + recurrence.variables().size()));
-            next += recurrence.variables().size();
-        }
+        scalars = facts.recurrences.split(variables);
     }
 
     /** Leaves the block after the loop open, and gives whether its last trip was abandoned. */

@@ -16,7 +16,6 @@ import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
 import dev.culebra.vector.plan.LoopFacts;
-import dev.culebra.vector.recurrence.MemoryReduction;
 import dev.culebra.vector.recurrence.Recurrence;
 import dev.culebra.vector.recurrence.UpdatePoint;
 import java.util.ArrayList;
@@ -104,8 +103,7 @@ final class Widener {
             return;
         }
         StoreGroup group = facts.dependences.groupOf(store);
-        Lanes stored = values.get(
-                facts.recurrences.ownerOf(store) instanceof MemoryReduction tally ? tally.term() : store.data());
+        Lanes stored = values.get(store.data());
         boolean needsIndex = group.indexing == StoreGroup.Indexing.SCATTERED;
         done.add(group, strips.yes, needsIndex ? List.of(stored, values.get(store.index())) : List.of(stored));
     }
@@ -130,7 +128,10 @@ final class Widener {
         }
         if (value.op == Op.SELECT && facts.shapes.of(value).varies())
             return strips.select(operands[0], operands[1], operands[2]);
-        if (facts.shapes.of(value).varies()) return strips.apply(value.op, kind, operands);
+        // The load of a reduction in memory stands for each lane's share, although its index is uniform.
+        boolean varies = facts.shapes.of(value).varies();
+        for (Lanes operand : operands) varies |= operand.isVector();
+        if (varies) return strips.apply(value.op, kind, operands);
         Value[] firsts = new Value[operands.length];
         for (int k = 0; k < firsts.length; k++) firsts[k] = operands[k].first();
         return Lanes.strided(

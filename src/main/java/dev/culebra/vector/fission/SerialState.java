@@ -6,7 +6,7 @@ import dev.culebra.vector.analysis.ControlDependence;
 import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.analysis.NeededValues;
 import dev.culebra.vector.analysis.ShapeAnalysis;
-import dev.culebra.vector.recurrence.Reduction;
+import dev.culebra.vector.recurrence.Chain;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
@@ -23,7 +23,7 @@ final class SerialState {
         Set<Value> sources = new HashSet<>();
         for (Value variable : body.header.params()) {
             boolean isState = needed.isNeeded(variable) && !shapes.of(variable).isClosed();
-            if (isState && !needed.users(variable).isEmpty() && Reduction.combiningOp(variable, body, needed) == null) {
+            if (isState && !needed.users(variable).isEmpty() && !Chain.onlyAccumulates(variable, body, needed)) {
                 sources.add(variable);
             }
         }

@@ -7,6 +7,7 @@ import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Usage;
+import dev.culebra.ir.Value;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,22 +30,30 @@ public final class LoopChooser {
     public final BlockFrequencies frequencies;
     private final Target target;
     public final double margin;
+    private final boolean fastMath;
     private final Map<Loop, VectorPlan> plans = new HashMap<>();
     private int made;
     private int vectorisedSize;
 
     /** A loop is vectorised if that is expected to cost less than {@code margin} times its scalar form. */
-    public LoopChooser(Function function, Target target, double margin) {
+    public LoopChooser(Function function, Target target, double margin, boolean fastMath) {
         this.function = function;
         this.usage = new Usage(function);
         this.frequencies = BlockFrequencies.forCosts(function);
         this.target = target;
         this.margin = margin;
+        this.fastMath = fastMath;
         for (Loop loop : function.loops()) if (loop.parent() == null) choose(loop);
     }
 
     public @Nullable VectorPlan planFor(@Nullable Loop loop) {
         return plans.get(loop);
+    }
+
+    /** Tells whether some plan changes the order of a floating-point sum. */
+    public boolean reordersSum() {
+        for (VectorPlan plan : plans.values()) if (plan.facts.recurrences.reorderedSum() != null) return true;
+        return false;
     }
 
     public boolean isEmpty() {
@@ -54,7 +63,7 @@ public final class LoopChooser {
     /** Gives the cost of a run of the loop, with the best choice for it and the loops inside. */
     private double choose(Loop loop) {
         if (loop.header.isCold()) return 0;
-        if (loop.header.role() == Block.Role.REPLAY) {
+        if (loop.header.role() == Block.Role.REPLAY || loop.header.role() == Block.Role.VECTOR) {
             for (Loop inner : loop.children()) choose(inner);
             return 0;
         }
@@ -72,6 +81,13 @@ public final class LoopChooser {
             VectorPlan plan = new VectorPlan(new LoopFacts(loop, usage), frequencies, target, ownCost);
             double vector = plan.cost(scalar);
             if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
+            // This comes last, so that the report names the option only where nothing else is in the way.
+            Value sum = plan.facts.recurrences.reorderedSum();
+            if (sum != null && !fastMath) {
+                throw new Obstacle(
+                        "a floating-point sum must keep its order, except with Engine.fastMath() or Range.sumDouble",
+                        sum);
+            }
             forgetInside(loop);
             plans.put(loop, plan);
             made++;
@@ -93,6 +109,6 @@ public final class LoopChooser {
 
     /** Gives the choices for another function, on the same terms. */
     public LoopChooser of(Function other) {
-        return new LoopChooser(other, target, margin);
+        return new LoopChooser(other, target, margin, fastMath);
     }
 }

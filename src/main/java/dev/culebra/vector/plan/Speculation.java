@@ -81,7 +81,9 @@ public final class Speculation {
                 if (isAheadInFastLoop) break;
             }
             if (!isAhead) continue;
-            if (guarded.size() < MAX_GUARDS && staysNearby(load, shapes, strides)) {
+            // A guard cuts trips where pages end, which would make the order of a sum depend on addresses.
+            boolean mayGuard = guarded.size() < MAX_GUARDS && recurrences.reorderedSum() == null;
+            if (mayGuard && staysNearby(load, shapes, strides)) {
                 guarded.add(load);
                 if (isAheadInFastLoop) guardedInFastLoop.add(load);
                 else needsEarlyChecks |= isAheadOfRecurrence;

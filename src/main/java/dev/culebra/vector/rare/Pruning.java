@@ -67,6 +67,7 @@ public record Pruning(LoopChooser choices, Map<Loop, Integer> mostly, Map<Loop, 
         for (Loop inner : loop.children()) {
             boolean isRare = false;
             for (Block arm : arms) isRare |= arm.dominates(inner.header);
+            if (inner.header.role() == Block.Role.VECTOR) return true;
             if (!isRare && (whole.planFor(inner) != null || hasUsualVectorLoop(inner, arms, whole))) return true;
         }
         return false;

@@ -1,10 +1,9 @@
 package dev.culebra.vector.recurrence;
 
 import dev.culebra.analysis.Aliases;
+import dev.culebra.analysis.FastMath;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Diamond;
-import dev.culebra.ir.Evaluator;
-import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.NeededValues;
@@ -30,24 +29,46 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
         Value update = store.data();
         if (!shapes.of(store.memory()).isInvariant()
                 || !shapes.of(store.index()).isInvariant()) return null;
-        if (update.block != store.block
-                || !Reduction.isOrderFree(update.op, update.type)
-                || needed.users(update).size() > 1) return null;
-        for (int k = 0; k < (update.op == Op.SUB ? 1 : 2); k++) {
+        if (update.block != store.block || needed.users(update).size() > 1) return null;
+        for (int k = 0; k < update.args.length; k++) {
             Value load = update.args[k];
-            if (load.op != Op.LOAD
-                    || load.block != store.block
-                    || needed.users(load).size() > 1) continue;
-            if (load.access().element().bytes >= Integer.BYTES && Aliases.areSamePlace(load, store)) {
+            if (!foldsInto(update, k) || load.op != Op.LOAD || load.block != store.block) continue;
+            boolean isWhole = load.access().element().bytes >= Integer.BYTES;
+            if (isWhole && needed.users(load).size() == 1 && Aliases.areSamePlace(load, store)) {
                 return new MemoryReduction(load, update, store);
             }
         }
         return null;
     }
 
-    /** Gives what an iteration contributes. */
-    public Value term() {
-        return update.args[update.args[0] == load ? 1 : 0];
+    /** Tells whether an instruction folds its other operands into the one at some place. */
+    private static boolean foldsInto(Value update, int place) {
+        return switch (update.op) {
+            case MIN, MAX -> true;
+            case MUL, AND, OR, XOR -> update.type.isInteger();
+            case ADD, SUB, FMA ->
+                (update.op == Op.ADD || place == (update.op == Op.SUB ? 0 : 2))
+                        && (update.type.isInteger() || FastMath.mayRelax(update));
+            default -> false;
+        };
+    }
+
+    private Op op() {
+        return update.op == Op.SUB || update.op == Op.FMA ? Op.ADD : update.op;
+    }
+
+    private Lanes neutral(StripBuilder strips) {
+        return strips.constant(load.type.kind, StepAlgebra.neutral(op(), load.type.kind));
+    }
+
+    @Override
+    public @Nullable Value reorderedSum() {
+        return op() == Op.ADD && update.type.isFloat() ? update : null;
+    }
+
+    @Override
+    public boolean takesLanesInAnyOrder() {
+        return true;
     }
 
     @Override
@@ -57,29 +78,22 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
 
     @Override
     public boolean absorbs(Value value) {
-        return value == load || value == update || value == store;
+        return value == load || value == store;
     }
 
     /**
      * Gives each lane's share, and whether any lane has made an update; until one does, the element may not even exist.
      */
     @Override
-    public List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms invariants) {
-        Kind kind = load.type.kind;
-        long highest = kind.isFloat() ? Evaluator.fromDouble(kind, Double.POSITIVE_INFINITY) : kind.max();
-        long lowest = kind.isFloat() ? Evaluator.fromDouble(kind, Double.NEGATIVE_INFINITY) : kind.min();
-        long neutral = switch (update.op) {
-            case MIN -> highest;
-            case MAX -> lowest;
-            case MUL -> 1;
-            case AND -> -1;
-            default -> 0;
-        };
-        return List.of(strips.spread(strips.constant(kind, neutral)), strips.no);
+    public List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms first) {
+        return List.of(strips.spread(neutral(strips)), strips.no);
     }
 
+    /** The load gives each lane its own share, so what the store is given is the new share. */
     @Override
-    public void enter(VectorIteration trip, List<Lanes> state) {}
+    public void enter(VectorIteration trip, List<Lanes> state) {
+        trip.values.bind(load, state.get(0));
+    }
 
     @Override
     public List<Lanes> advance(
@@ -88,11 +102,7 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
         for (Object key : outcome.entries.keySet()) {
             if (!(key instanceof StoreGroup group) || group.store != store) continue;
             Lanes when = strips.and(active, outcome.get(group).when());
-            Lanes shares = strips.apply(
-                    update.op,
-                    load.type.kind,
-                    state.get(0),
-                    outcome.get(group).values().get(0));
+            Lanes shares = outcome.get(group).values().get(0);
             return List.of(
                     strips.select(when, shares, state.get(0)),
                     strips.or(state.get(1), Lanes.uniform(strips.any(when))));
@@ -105,7 +115,7 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
         Builder b = strips.b;
         Diamond updated = new Diamond(b, state.get(1).first());
         if (updated.enterThen()) {
-            Op op = update.op == Op.SUB ? Op.ADD : update.op;
+            Op op = op();
             Value memory = invariants.get(store.memory());
             Value index = invariants.get(store.index());
             b.store(

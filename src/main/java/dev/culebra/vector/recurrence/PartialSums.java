@@ -89,7 +89,7 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
 
     /** Iterations are not numbered as ints here, so a sum may have any number of terms. */
     @Override
-    public void narrow(IterationWindow window, ClosedForms invariants, Builder b) {}
+    public void narrow(IterationWindow window, List<Value> scalars, ClosedForms invariants, Builder b) {}
 
     /** A loop may start at any term, so the sums are rotated until the one that its first iteration adds to is first. */
     @Override

@@ -26,8 +26,8 @@ public interface Recurrence {
     /** Undoes {@link #prepare}, before the scalar loop. */
     default void restore(StripBuilder strips, ClosedForms invariants) {}
 
-    /** Emits the state before the first trip. */
-    List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms invariants);
+    /** Emits the state before the first trip, whose closed values {@code first} has. */
+    List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms first);
 
     /** Binds the variables for a trip. */
     void enter(VectorIteration trip, List<Lanes> state);
@@ -58,13 +58,23 @@ public interface Recurrence {
         return false;
     }
 
+    /** Gives an addition of the floating-point sum whose order it changes, if any. Only {@code fastMath} allows that. */
+    default @Nullable Value reorderedSum() {
+        return null;
+    }
+
+    /** Tells whether it does not care which lane has which of a trip's iterations. */
+    default boolean takesLanesInAnyOrder() {
+        return false;
+    }
+
     /** Tells whether it makes lanes run a block in iterations where Java does not. */
     default boolean overruns(Block block) {
         return false;
     }
 
     /** Narrows the iterations that vector code may run. Lanes that note their iteration's number keep it as an int. */
-    default void narrow(IterationWindow window, ClosedForms invariants, Builder b) {
+    default void narrow(IterationWindow window, List<Value> scalars, ClosedForms invariants, Builder b) {
         if (site() != null) window.endAt(b.i64(Integer.MAX_VALUE));
     }
 

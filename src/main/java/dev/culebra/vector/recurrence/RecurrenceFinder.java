@@ -46,7 +46,7 @@ public final class RecurrenceFinder {
         List<Assignment> assignments = new ArrayList<>();
         for (Value variable : body.header.params()) {
             if (!needed.isNeeded(variable) || InductionVariable.of(variable) != null) continue;
-            Recurrence recurrence = Reduction.of(variable, body, needed);
+            Recurrence recurrence = Reduction.of(new Chain(Carried.variable(variable, body), body, needed));
             if (recurrence == null) recurrence = asPreviousValue(variable);
             Assignment assignment = recurrence == null ? asAssignment(variable) : null;
             if (assignment != null) recurrence = asCompressIndex(assignment);
@@ -79,9 +79,7 @@ public final class RecurrenceFinder {
                 ? variable
                 : needed.users(variable).get(0);
         for (Value other : needed.users(variable)) if (other.op != Op.PARAM) user = other;
-        return variable.type.isFloat() && Reduction.combiningOp(variable, body, needed) == Op.ADD
-                ? new Obstacle("a floating-point sum must keep its order; Range.sumDouble need not", user)
-                : new Obstacle("an iteration needs a value from the one before", user);
+        return new Obstacle("an iteration needs a value from the one before", user);
     }
 
     /**

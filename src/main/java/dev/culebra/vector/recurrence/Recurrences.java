@@ -20,6 +20,23 @@ public record Recurrences(List<Recurrence> all) {
         return variables;
     }
 
+    /** Gives an addition of the first floating-point sum whose order they change, if any. */
+    public @Nullable Value reorderedSum() {
+        for (Recurrence recurrence : all) if (recurrence.reorderedSum() != null) return recurrence.reorderedSum();
+        return null;
+    }
+
+    /** Divides the values of all {@link #variables} among the recurrences. */
+    public List<List<Value>> split(List<Value> values) {
+        List<List<Value>> parts = new ArrayList<>();
+        int next = 0;
+        for (Recurrence recurrence : all) {
+            parts.add(values.subList(next, next + recurrence.variables().size()));
+            next += recurrence.variables().size();
+        }
+        return parts;
+    }
+
     /** Gives the longest {@link Recurrence#period}, which is a multiple of the others. */
     public int period() {
         int period = 1;
