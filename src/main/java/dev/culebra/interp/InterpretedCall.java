@@ -95,6 +95,14 @@ final class InterpretedCall {
             case IOTA -> {
                 for (int lane = 0; lane < lanes; lane++) set(value, lane, lane);
             }
+            case VECTOR -> {
+                for (int lane = 0; lane < lanes; lane++) set(value, lane, value.numbers()[lane]);
+            }
+            case REINTERPRET, ZIP, PACK, PACK_UNSIGNED, LOOK_UP, DOT_PAIRS, SUM_DISTANCES, SIGN_BITS -> {
+                long[] first = lanesOf(args[0]);
+                long[] last = lanesOf(args[args.length - 1]);
+                for (int lane = 0; lane < lanes; lane++) set(value, lane, Reslicing.lane(value, lane, first, last));
+            }
             case BROADCAST -> {
                 for (int lane = 0; lane < lanes; lane++) set(value, lane, get(args[0]));
             }

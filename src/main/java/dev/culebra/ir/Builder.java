@@ -127,6 +127,7 @@ public final class Builder {
 
     /** Emits what a load of an element would give after a value was stored there. */
     public Value asLoaded(Element element, Value stored) {
+        if (stored.type.isNarrow()) return stored;
         return switch (element) {
             case I8 -> op(Op.SIGN_EXTEND_8, stored);
             case I16 -> op(Op.SIGN_EXTEND_16, stored);

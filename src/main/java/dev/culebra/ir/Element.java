@@ -1,6 +1,9 @@
 package dev.culebra.ir;
 
-/** How a lane lies in memory, little-endian. A narrow one is widened to an I32 when loaded, and cut when stored. */
+/**
+ * How a lane lies in memory, little-endian. A narrow one is widened to an I32 when loaded, and cut when stored, unless
+ * the vector's own lanes are that narrow.
+ */
 public enum Element {
     I8(Kind.I32, 1),
     U8(Kind.I32, 1),
@@ -33,6 +36,8 @@ public enum Element {
     /** Gives the element that holds all of a numeric kind. */
     public static Element of(Kind kind) {
         return switch (kind) {
+            case I8 -> I8;
+            case I16 -> I16;
             case I32 -> I32;
             case I64 -> I64;
             case F32 -> F32;

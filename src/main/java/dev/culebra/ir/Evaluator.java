@@ -14,26 +14,35 @@ public final class Evaluator {
                     case SELECT -> a != 0 ? b : c;
                     case BITCAST -> a;
                     case CONVERT -> from.isFloat() ? fromDouble(to, toDouble(from, a)) : fromLong(to, a);
-                    default -> from.isFloat() ? floating(op, from, a, b, c) : integral(op, from == Kind.I64, a, b);
+                    default -> from.isFloat() ? floating(op, from, a, b, c) : integral(op, from, a, b);
                 });
     }
 
-    private static long integral(Op op, boolean wide, long a, long b) {
-        long unsignedA = wide ? a : a & 0xffffffffL;
-        long unsignedB = wide ? b : b & 0xffffffffL;
-        int count = (int) b & (wide ? 63 : 31);
+    private static long integral(Op op, Kind kind, long a, long b) {
+        boolean wide = kind == Kind.I64;
+        long ones = -1L >>> -kind.bits;
+        long unsignedA = a & ones;
+        long unsignedB = b & ones;
+        int count = (int) b & (kind.bits - 1);
         return switch (op) {
             case ADD -> a + b;
             case SUB -> a - b;
             case MUL -> a * b;
             case DIV -> a / b;
             case REM -> a % b;
-            case MUL_HIGH -> wide ? Math.multiplyHigh(a, b) : (a * b) >> 32;
-            case MUL_HIGH_UNSIGNED -> wide ? Math.unsignedMultiplyHigh(a, b) : (unsignedA * unsignedB) >>> 32;
+            case MUL_HIGH -> wide ? Math.multiplyHigh(a, b) : (a * b) >> kind.bits;
+            case MUL_HIGH_UNSIGNED -> wide ? Math.unsignedMultiplyHigh(a, b) : (unsignedA * unsignedB) >>> kind.bits;
             case NEG -> -a;
             case ABS -> Math.abs(a);
             case MIN -> Math.min(a, b);
             case MAX -> Math.max(a, b);
+            case MIN_UNSIGNED -> Math.min(unsignedA, unsignedB);
+            case MAX_UNSIGNED -> Math.max(unsignedA, unsignedB);
+            case ADD_SATURATED -> Math.clamp(a + b, kind.min(), kind.max());
+            case ADD_SATURATED_UNSIGNED -> Math.min(unsignedA + unsignedB, ones);
+            case SUB_SATURATED -> Math.clamp(a - b, kind.min(), kind.max());
+            case SUB_SATURATED_UNSIGNED -> Math.max(unsignedA - unsignedB, 0);
+            case AVERAGE_UNSIGNED -> (unsignedA + unsignedB + 1) >> 1;
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;

@@ -40,7 +40,8 @@ final class Folder {
         }
         if (op.isCommutative() && x.isConstant()) return b.emit(op, type, y, x);
         if (op == Op.SELECT && x.isConstant()) return x.imm != 0 ? y : last;
-        if (type.isVector() && isUniform(x) && isUniform(y) && isUniform(last)) return onceForAllLanes(op, type, args);
+        boolean hasScalars = type.isVector() && !last.type.isNarrow();
+        if (hasScalars && isUniform(x) && isUniform(y) && isUniform(last)) return onceForAllLanes(op, type, args);
         if (op == Op.SELECT) return logic.select(x, y, last);
         if (x.type.isBool()) return logic.combine(op, x, y);
         Value chosen = args.length < 3 ? logic.throughChoice(op, type, args) : null;
@@ -85,10 +86,19 @@ final class Folder {
             case ANY -> isUniform(args[0]) ? laneOf(args[0]) : null;
             case MASK_BITS ->
                 args[0].isConstant() ? b.constant(type, (args[0].imm << args[0].type.lanes) - args[0].imm) : null;
+            case REINTERPRET -> reinterpret(type, args[0]);
             case EXTRACT -> extract(type, args[0], imm);
             case COMPRESS -> args[1].isConstant() || isUniform(args[0]) ? args[0] : null;
             default -> null;
         };
+    }
+
+    private @Nullable Value reinterpret(Type type, Value vector) {
+        if (vector.type == type) return vector;
+        if (vector.op == Op.REINTERPRET) return b.emit(Op.REINTERPRET, type, vector.args[0]);
+        if (!vector.isConstant()) return null;
+        long word = vector.type.kind.repeat(vector.imm);
+        return type.kind.repeat(word) == word ? b.constant(type, word) : null;
     }
 
     private @Nullable Value extract(Type type, Value vector, long lane) {

@@ -133,6 +133,7 @@ final class IntegerRules {
         Value left = one.op == Op.SHL ? one : other;
         Value right = one.op == Op.SHL ? other : one;
         if (left.op != Op.SHL || right.op != Op.USHR || left.args[0] != right.args[0]) return null;
+        if (left.type.isNarrow()) return null;
         int bits = left.type.kind.bits;
         boolean isWhole =
                 areOpposite(left.args[1], right.args[1], bits) || areOpposite(right.args[1], left.args[1], bits);

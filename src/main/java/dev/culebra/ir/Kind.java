@@ -1,8 +1,8 @@
 package dev.culebra.ir;
 
 /**
- * What one lane holds. A lane's <em>bits</em> are a {@code long}: 0 or 1 for a boolean, and sign-extended for both
- * 32-bit kinds.
+ * What one lane holds. A lane's <em>bits</em> are a {@code long}: 0 or 1 for a boolean, and sign-extended for every
+ * number of under 64 bits.
  */
 public enum Kind {
     VOID(0),
@@ -10,7 +10,10 @@ public enum Kind {
     I32(32),
     I64(64),
     F32(32),
-    F64(64);
+    F64(64),
+    /** The <em>narrow</em> kinds exist only in vectors. */
+    I8(8),
+    I16(16);
 
     public final int bits;
 
@@ -18,8 +21,18 @@ public enum Kind {
         this.bits = bits;
     }
 
+    /** Tells whether it is one of the integers that Java computes with. A narrow kind is not. */
     public boolean isInteger() {
         return this == I32 || this == I64;
+    }
+
+    public boolean isNarrow() {
+        return this == I8 || this == I16;
+    }
+
+    /** Gives the integers of 8, 16, 32 or 64 bits. */
+    public static Kind integers(int bits) {
+        return bits == 8 ? I8 : bits == 16 ? I16 : bits == 32 ? I32 : I64;
     }
 
     public boolean isFloat() {
@@ -36,8 +49,14 @@ public enum Kind {
         return ~min();
     }
 
+    /** Fills 64 bits with copies of a lane. */
+    public long repeat(long lane) {
+        long ones = -1L >>> -bits;
+        return (lane & ones) * Long.divideUnsigned(-1, ones);
+    }
+
     /** Cuts {@code raw} down to a lane's bits. */
     public long normalize(long raw) {
-        return bits == 64 ? raw : bits == 32 ? (int) raw : raw & 1;
+        return bits <= 1 ? raw & 1 : raw << -bits >> -bits;
     }
 }

@@ -21,6 +21,8 @@ public enum Op {
     LOCAL(Category.SOURCE),
     /** The vector 0, 1, 2... of integers. */
     IOTA(Category.SOURCE),
+    /** The vector of integers whose lanes are in {@code aux}, an {@code int[]}. */
+    VECTOR(Category.SOURCE),
 
     ADD(Category.COMMUTATIVE),
     SUB(Category.LANEWISE),
@@ -37,12 +39,21 @@ public enum Op {
     MIN(Category.COMMUTATIVE),
     MAX(Category.COMMUTATIVE),
 
+    /** These take narrow lanes alone. A saturated result is the nearest number that a lane can hold. */
+    MIN_UNSIGNED(Category.COMMUTATIVE),
+    MAX_UNSIGNED(Category.COMMUTATIVE),
+    ADD_SATURATED(Category.COMMUTATIVE),
+    ADD_SATURATED_UNSIGNED(Category.COMMUTATIVE),
+    SUB_SATURATED(Category.LANEWISE),
+    SUB_SATURATED_UNSIGNED(Category.LANEWISE),
+    /** The mean, rounded up. */
+    AVERAGE_UNSIGNED(Category.COMMUTATIVE),
     /** The logical ops take integers or booleans. */
     AND(Category.COMMUTATIVE),
     OR(Category.COMMUTATIVE),
     XOR(Category.COMMUTATIVE),
     NOT(Category.LANEWISE),
-    /** A shift's count has the type of its value, and is taken modulo the width. */
+    /** A shift's count has the type of its value, and is taken modulo the width. For narrow lanes it is constant. */
     SHL(Category.LANEWISE),
     SHR(Category.LANEWISE),
     USHR(Category.LANEWISE),
@@ -87,7 +98,7 @@ public enum Op {
     /** From an F32 to a sign-extended I32. */
     TO_FLOAT16(Category.LANEWISE),
 
-    /** A scalar in every lane. */
+    /** A scalar in every lane. Narrow lanes take the low bits of an I32. */
     BROADCAST(Category.PURE),
     /** Lane {@code imm} of a vector of numbers. */
     EXTRACT(Category.PURE),
@@ -102,11 +113,29 @@ public enum Op {
     PERMUTE(Category.PURE),
     /** {@code vector, mask}: the chosen lanes moved to the low end in order; the other lanes hold anything. */
     COMPRESS(Category.PURE),
+    /** The same bits as a vector of other integers, little-endian. */
+    REINTERPRET(Category.PURE),
+    /**
+     * {@code a, b}: the lanes of both in turn, from their low halves or, if {@code imm} is 1, their high halves. Like
+     * the next three, it works on each <em>block</em> of {@link Type#BLOCK_BITS} bits by itself.
+     */
+    ZIP(Category.PURE),
+    /** {@code a, b}: the lanes of a and then those of b, taken as signed and saturated to half their width. */
+    PACK(Category.PURE),
+    PACK_UNSIGNED(Category.PURE),
+    /** {@code table, indices}, both bytes: the entry that an index's low four bits name, or 0 if it is negative. */
+    LOOK_UP(Category.PURE),
+    /** {@code a, b}, both I16: each I32 lane is the sum of the products of the two pairs of lanes in its place. */
+    DOT_PAIRS(Category.PURE),
+    /** {@code a, b}, both unsigned bytes: each I64 lane is the sum of the eight absolute differences in its place. */
+    SUM_DISTANCES(Category.PURE),
+    /** The top bits of a vector of bytes as an I64, lane 0 in bit 0. */
+    SIGN_BITS(Category.PURE),
     /** Folds a vector by halves, lane k with lane k + n/2, using the {@link Op} in {@code aux}. */
     REDUCE(Category.PURE),
     /** Whether any lane of a mask is set. */
     ANY(Category.PURE),
-    /** A mask as an I32, lane 0 in bit 0. */
+    /** A mask of up to 16 lanes as an I32, lane 0 in bit 0. */
     MASK_BITS(Category.PURE),
 
     /** How many elements the array in a slot has, as an I32; 0 for null. */
@@ -118,7 +147,8 @@ public enum Op {
     /**
      * {@code memory, index[, mask]}, with an {@link Access} in {@code aux}; never checked. The memory is a slot (I32)
      * or an address (I64). A vector load with a scalar index reads adjacent elements, and with a vector index gathers.
-     * An I32 index is never negative where it is used. Lanes outside the mask give 0 and do not fault.
+     * An I32 index is never negative where it is used. Lanes outside the mask give 0 and do not fault. Narrow
+     * lanes are always adjacent, and only their stores may have a mask.
      */
     LOAD(Category.READS),
     /** {@code memory, index, value[, mask]}, as {@link #LOAD}. A scatter stores its lanes in ascending order. */

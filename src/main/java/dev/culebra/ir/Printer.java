@@ -82,7 +82,7 @@ public final class Printer {
 
     private static boolean showsZero(Op op) {
         return switch (op) {
-            case INPUT, EXTRACT, INSERT, CHECK, FETCH, EXIT -> true;
+            case INPUT, EXTRACT, INSERT, ZIP, CHECK, FETCH, EXIT -> true;
             default -> false;
         };
     }
@@ -119,6 +119,8 @@ public final class Printer {
         return switch (kind) {
             case VOID, BOOL -> String.valueOf(bits != 0);
             case I32 -> String.valueOf(bits);
+            case I8 -> bits + "b";
+            case I16 -> bits + "s";
             case I64 -> bits + "L";
             case F32 -> (isNaN ? "NaN/" + bits : String.valueOf(Float.intBitsToFloat((int) bits))) + "f";
             case F64 -> isNaN ? "NaN/" + bits : String.valueOf(Double.longBitsToDouble(bits));

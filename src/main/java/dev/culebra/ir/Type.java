@@ -6,7 +6,11 @@ import java.util.Locale;
  * A kind and a number of lanes. A vector fits one register; a vector of booleans is a mask. Compare with {@code ==}.
  */
 public final class Type {
-    public static final int MAX_LANES = 16;
+    public static final int MAX_LANES = 64;
+
+    /** Some ops treat a vector as blocks of this many bits, between which nothing moves: see {@link Op#ZIP}. */
+    public static final int BLOCK_BITS = 128;
+
     private static final Type[][] ALL = all();
 
     public static final Type VOID = of(Kind.VOID, 1);
@@ -24,7 +28,7 @@ public final class Type {
         this.lanes = lanes;
     }
 
-    /** Gives the type with 1, 4, 8 or 16 lanes of a kind. */
+    /** Gives the type with one lane of a kind, or a power of two from 4 to 64. */
     public static Type of(Kind kind, int lanes) {
         return ALL[kind.ordinal()][Integer.numberOfTrailingZeros(lanes)];
     }
@@ -60,6 +64,20 @@ public final class Type {
 
     public boolean isInteger() {
         return kind.isInteger();
+    }
+
+    public boolean isNarrow() {
+        return kind.isNarrow();
+    }
+
+    /** Gives how many bits all its lanes have together. */
+    public int bits() {
+        return lanes * kind.bits;
+    }
+
+    /** Gives the vector of another kind that has as many bits in all. */
+    public Type resliced(Kind other) {
+        return of(other, bits() / other.bits);
     }
 
     public boolean isFloat() {

@@ -94,7 +94,7 @@ public final class Value {
         return (Table) Objects.requireNonNull(aux);
     }
 
-    /** Gives a switch's keys or a shuffle's lanes. */
+    /** Gives a switch's keys, or the lanes of a shuffle or a constant vector. */
     public int[] numbers() {
         return (int[]) Objects.requireNonNull(aux);
     }

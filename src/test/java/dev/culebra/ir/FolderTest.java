@@ -31,7 +31,7 @@ class FolderTest {
         return Choices.arbitrary(Round::new);
     }
 
-    @Property(tries = 2000, seed = "1")
+    @Property(tries = 2500, seed = "1")
     void foldingChangesNoResult(@ForAll("rounds") Round round) {
         round.check();
     }
@@ -71,6 +71,11 @@ class FolderTest {
         Round(Choices random) {
             this.random = random;
             for (int k = random.nextInt(1, 3); k > 0; k--) types.add(Type.of(Sample.KINDS.get(random.nextInt(4)), 1));
+            if (random.nextInt(4) == 3) {
+                Type narrow = random.oneOf(Type.of(Kind.I8, 32), Type.of(Kind.I16, 16));
+                types.clear();
+                types.addAll(List.of(narrow.withKind(Kind.BOOL), narrow, narrow));
+            }
             types.addAll(List.copyOf(types));
             b = new Builder(new Function("f", types, Type.VOID, true));
             for (Value param : b.parameters()) {
@@ -120,10 +125,10 @@ class FolderTest {
         }
 
         private void grow(Op op, Type from) {
-            Type type = op.isComparison() ? Type.BOOL : oneOf(List.of(from, oneOf(types)));
+            Type type = op.isComparison() ? from.withKind(Kind.BOOL) : oneOf(List.of(from, oneOf(types)));
             for (int arity = 1; arity <= 3; arity++) {
                 Node[] args = new Node[arity];
-                Arrays.setAll(args, k -> operand(op == SELECT && k == 0 ? Type.BOOL : from));
+                Arrays.setAll(args, k -> operand(op == SELECT && k == 0 ? from.withKind(Kind.BOOL) : from));
                 Value[] values = Arrays.stream(args).map(Node::value).toArray(Value[]::new);
                 Value unfolded = new Value(0, op, type, values, 0, null, b.current(), Position.NONE);
                 if (TypeRules.holdFor(unfolded) && isDefined(op, args)) add(op, type, args, b.emit(op, type, values));

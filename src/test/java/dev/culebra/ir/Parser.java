@@ -140,7 +140,7 @@ public final class Parser {
             default -> {
                 Object aux = switch (op) {
                     case LOAD, STORE -> access(inBrackets);
-                    case SHUFFLE -> numbers(inBrackets);
+                    case SHUFFLE, VECTOR -> numbers(inBrackets);
                     case REDUCE -> constant(Op.class, inBrackets.get(0));
                     case CALL -> named(functions, aroundCallee[1]);
                     case TABLE -> named(tables, name);
@@ -170,16 +170,18 @@ public final class Parser {
     private static Kind kindOf(String literal) {
         if (literal.equals("true") || literal.equals("false")) return Kind.BOOL;
         if (literal.endsWith("f")) return Kind.F32;
+        if (literal.endsWith("b")) return Kind.I8;
+        if (literal.endsWith("s")) return Kind.I16;
         if (literal.endsWith("L")) return Kind.I64;
         return literal.matches("-?\\d+") ? Kind.I32 : Kind.F64;
     }
 
     private static long bits(Kind kind, String literal) {
-        String digits = literal.replaceFirst("[fL]$", "");
+        String digits = literal.replaceFirst("[fLbs]$", "");
         if (digits.startsWith("NaN/")) return Long.parseLong(digits.substring("NaN/".length()));
         return switch (kind) {
             case VOID, BOOL -> literal.equals("true") ? 1 : 0;
-            case I32, I64 -> Long.parseLong(digits);
+            case I8, I16, I32, I64 -> Long.parseLong(digits);
             case F32 -> Float.floatToRawIntBits(Float.parseFloat(digits));
             case F64 -> Double.doubleToRawLongBits(Double.parseDouble(digits));
         };

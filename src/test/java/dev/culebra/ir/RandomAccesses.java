@@ -65,6 +65,7 @@ final class RandomAccesses {
         else if (choice == 1) useLocal();
         else if (choice == 2 && random.nextInt(4) == 0) useFetchedRow();
         else if (choice == 3 && random.nextBoolean()) readWord();
+        else if (choice == 4) useNarrowLanes();
         else useSlot(values.oneOf(List.of(0, 1, 2, 3, 3, 3, 4, 5, 6, 7, 7, Sample.RAW_SLOT)));
     }
 
@@ -94,6 +95,15 @@ final class RandomAccesses {
             word = b.op(values.oneOf(List.of(OR, XOR, ADD)), word, b.op(SHL, piece, (long) Byte.SIZE * place));
         }
         b.store(Access.indexed(Element.of(kind), Region.RAW), slot, start, word);
+    }
+
+    private void useNarrowLanes() {
+        List<Type> narrow = values.types.stream().filter(Type::isNarrow).toList();
+        if (narrow.isEmpty()) return;
+        Type type = values.oneOf(narrow);
+        int slot = type.kind == Kind.I8 ? 0 : random.nextInt(1, 3);
+        Access access = Access.indexed(Element.of(type.kind), Sample.REGIONS.get(slot));
+        transfer(access, b.i32(slot), b.op(AND, values.next(Type.I32, 1), INDEX_MASK / 2), type, false);
     }
 
     private void useLocal() {
@@ -183,7 +193,8 @@ final class RandomAccesses {
             List<Value> args = new ArrayList<>(List.of(memory, index));
             boolean isStore = random.nextInt(5) < 2;
             if (isStore) args.add(showsBits ? values.withoutNaN(values.next(type, 2)) : values.next(type, 2));
-            if (type.isVector() && random.nextBoolean()) args.add(values.next(type.withKind(Kind.BOOL), 2));
+            if (type.isVector() && (isStore || !type.isNarrow()) && random.nextBoolean())
+                args.add(values.next(type.withKind(Kind.BOOL), 2));
             Value result =
                     b.emit(isStore ? STORE : LOAD, isStore ? Type.VOID : type, 0, access, args.toArray(Value[]::new));
             if (!isStore) values.scope.add(result);

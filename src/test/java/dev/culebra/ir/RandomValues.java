@@ -19,6 +19,7 @@ final class RandomValues {
 
     private final Choices random;
     private final Builder b;
+    private final RandomNarrowValues narrow;
     /** Every type in use; each scalar type is there. */
     final List<Type> types = new ArrayList<>();
     /** The values that dominate the open block. */
@@ -27,10 +28,19 @@ final class RandomValues {
     RandomValues(Choices random, Builder b, int vectorBits) {
         this.random = random;
         this.b = b;
+        narrow = new RandomNarrowValues(random, b, this);
         for (Kind kind : Sample.KINDS) types.add(Type.of(kind, 1));
         for (int lanes = 4; lanes * 32 <= vectorBits; lanes *= 2) {
             if (random.nextInt(3) == 0) continue;
             for (Kind kind : Sample.KINDS) if (lanes * kind.bits <= vectorBits) types.add(Type.of(kind, lanes));
+            if (lanes < 8 || random.nextBoolean()) continue;
+            Type ints = Type.of(Kind.I32, lanes);
+            for (Type type : List.of(ints.resliced(Kind.I8), ints.resliced(Kind.I16), ints.resliced(Kind.I64))) {
+                for (Type each : List.of(type, type.withKind(Kind.BOOL))) if (!types.contains(each)) types.add(each);
+                for (Kind kind : type.isNarrow() ? List.<Kind>of() : Sample.KINDS) {
+                    if (!types.contains(type.withKind(kind))) types.add(type.withKind(kind));
+                }
+            }
         }
     }
 
@@ -64,6 +74,9 @@ final class RandomValues {
 
     private Value expression(Type type, int depth) {
         if (depth == 0 || random.nextInt(8) == 0) return leaf(type);
+        if (type.isNarrow()) return narrow.number(type, depth - 1);
+        boolean hasNarrowForm = type.isInteger() && type.bits() >= 256 && types.contains(type.resliced(Kind.I8));
+        if (hasNarrowForm && random.nextInt(3) == 0) return narrow.resliced(type, depth - 1);
         Supplier<Value> same = () -> next(type, depth - 1);
         Supplier<Value> right = () -> random.nextInt(3) == 0 ? constant(type) : same.get();
         int choice = random.nextInt(20);
@@ -99,7 +112,8 @@ final class RandomValues {
     }
 
     private Value conversion(Type type, int depth) {
-        Value from = next(number(type.lanes), depth);
+        Type source = number(type.lanes);
+        Value from = next(source.isNarrow() ? type : source, depth);
         Kind kind = from.type.kind;
         Op op = CONVERT;
         if (random.nextBoolean()) {
@@ -174,6 +188,8 @@ final class RandomValues {
 
     /** Mixes every lane of a value into a 64-bit hash. */
     Value mix(Value hash, Value value) {
+        if (value.type.isNarrow()) return mix(hash, b.emit(REINTERPRET, value.type.resliced(Kind.I64), value));
+        if (value.type.lanes > 16) return mix(hash, narrow.bitsOf(value, number(value.type.lanes)));
         if (value.type.isVector() && value.type.isBool()) return mix(hash, b.emit(MASK_BITS, Type.I32, value));
         if (value.type.isVector()) {
             Value mixed = hash;

@@ -1,7 +1,6 @@
 package dev.culebra.x86;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.fail;
 
@@ -42,6 +41,8 @@ class EveryOpTest {
     private static final int LANES = Type.MAX_LANES;
     private static final List<Kind> NUMBERS = List.of(Kind.I32, Kind.I64, Kind.F32, Kind.F64);
 
+    private static final List<Kind> KINDS = List.of(Kind.I8, Kind.I16, Kind.I32, Kind.I64, Kind.F32, Kind.F64);
+
     private final SplittableRandom random = new SplittableRandom(64);
 
     /** What to compute from three operands, and what each lane should then hold. */
@@ -60,12 +61,15 @@ class EveryOpTest {
     void laneWiseOps() {
         for (Op op : Op.values()) {
             if (!op.isLanewise() || op == Op.SELECT) continue;
-            for (Kind from : NUMBERS) for (Kind to : NUMBERS) if (applies(op, from, to)) checkLaneWise(op, from, to);
+            for (Kind from : KINDS) for (Kind to : KINDS) if (applies(op, from, to)) checkLaneWise(op, from, to);
         }
     }
 
     private static boolean applies(Op op, Kind from, Kind to) {
+        if (from.isNarrow() || to.isNarrow()) return from == to && appliesToNarrow(op, from);
         return switch (op) {
+            case MIN_UNSIGNED, MAX_UNSIGNED, AVERAGE_UNSIGNED -> false;
+            case ADD_SATURATED, ADD_SATURATED_UNSIGNED, SUB_SATURATED, SUB_SATURATED_UNSIGNED -> false;
             case CONVERT -> from != to;
             case BITCAST -> from != to && from.bits == to.bits;
             case ZERO_EXTEND -> from == Kind.I32 && to == Kind.I64;
@@ -78,9 +82,19 @@ class EveryOpTest {
         };
     }
 
+    private static boolean appliesToNarrow(Op op, Kind kind) {
+        return switch (op) {
+            case SUB, NEG, ABS, NOT, SHL, SHR, USHR, BIT_COUNT, LT, LE, BELOW, SUB_SATURATED, SUB_SATURATED_UNSIGNED ->
+                true;
+            case MUL_HIGH, MUL_HIGH_UNSIGNED -> kind == Kind.I16;
+            default -> op.isCommutative();
+        };
+    }
+
     private static int arity(Op op) {
         return switch (op) {
             case FMA -> 3;
+            case SUB_SATURATED, SUB_SATURATED_UNSIGNED -> 2;
             case SUB, DIV, REM, SHL, SHR, USHR, ROTATE_LEFT, COMPRESS_BITS, EXPAND_BITS, LT, LE, BELOW -> 2;
             default -> op.isCommutative() ? 2 : 1;
         };
@@ -89,7 +103,9 @@ class EveryOpTest {
     private void checkLaneWise(Op op, Kind from, Kind to) {
         forEachType(from, to, (target, type) -> {
             List<Case> cases = new ArrayList<>();
-            for (int round = 0; round < ROUNDS; round++) cases.add(laneWise(op, type, to, round % (arity(op) + 1)));
+            boolean hasConstantCount = from.isNarrow() && (op == Op.SHL || op == Op.SHR || op == Op.USHR);
+            for (int round = 0; round < ROUNDS; round++)
+                cases.add(laneWise(op, type, to, hasConstantCount ? 1 : round % (arity(op) + 1)));
             return cases;
         });
     }
@@ -236,7 +252,8 @@ class EveryOpTest {
 
     private static void forEachType(Kind from, Kind to, BiFunction<Target, Type, List<Case>> cases) {
         for (Target target : Native.targets()) {
-            for (int lanes : new int[] {1, 4, 8, 16}) {
+            for (int lanes : new int[] {1, 4, 8, 16, 32, 64}) {
+                if (from.isNarrow() && lanes * from.bits < Target.NARROW.vectorBits()) continue;
                 if (lanes * Math.max(from.bits, to.bits) > target.vectorBits()) continue;
                 Type type = Type.of(from, lanes);
                 run(target, type, cases.apply(target, type));
@@ -255,8 +272,7 @@ class EveryOpTest {
             for (int n = 0; n < loaded.length; n++) {
                 for (int k = 0; k < LANES; k++) {
                     long offset = rowOffset(row + n) + k * type.kind.bits / 8;
-                    if (type.kind.bits == 64) memory.set(JAVA_LONG, offset, each.inputs[n][k]);
-                    else memory.set(JAVA_INT, offset, (int) each.inputs[n][k]);
+                    memory.set(JAVA_LONG_UNALIGNED, offset, each.inputs[n][k]);
                 }
                 loaded[n] = b.emit(Op.LOAD, type, 0, rowAccess(type, row + n), b.i32(0), b.i32(0));
             }
@@ -272,7 +288,7 @@ class EveryOpTest {
             Kind kind = results.get(n).kind;
             for (int k = 0; k < results.get(n).lanes; k++) {
                 long offset = rowOffset(4 * n + 3) + k * kind.bits / 8;
-                long actual = kind.bits == 64 ? memory.get(JAVA_LONG, offset) : memory.get(JAVA_INT, offset);
+                long actual = memory.get(JAVA_LONG_UNALIGNED, offset);
                 Case each = cases.get(n);
                 long expected = each.lane.applyAsLong(k);
                 if (RandomBits.canonical(kind, expected) == RandomBits.canonical(kind, actual)) continue;

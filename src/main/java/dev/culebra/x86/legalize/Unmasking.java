@@ -1,6 +1,7 @@
 package dev.culebra.x86.legalize;
 
 import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
@@ -75,9 +76,30 @@ final class Unmasking {
             whole.give();
         }
         if (whole.enterElse()) {
-            lanes.store(access, memory, index, data, mask);
+            if (data.type.isNarrow()) storeEachChosen(access, memory, index, data, mask);
+            else lanes.store(access, memory, index, data, mask);
             whole.give();
         }
         whole.join();
+    }
+
+    /** Stores narrow lanes in a loop over the mask's bits. They are too many to give each its own code. */
+    private void storeEachChosen(Access access, Value memory, Value index, Value data, Value mask) {
+        Value ones = b.op(Op.SELECT, mask, b.constant(data.type, -1), b.constant(data.type, 0));
+        Value bytes = b.emit(Op.SIGN_BITS, Type.I64, b.emit(Op.REINTERPRET, data.type.resliced(Kind.I8), ones));
+        Value starts = data.type.kind == Kind.I8 ? bytes : b.op(Op.AND, bytes, 0x5555_5555);
+        Access aside = new Access(access.element(), Region.PRIVATE, 1, 0);
+        b.store(aside, lanes.harmlessPlace(), b.i32(0), data);
+        Value address = lanes.address(access, memory, index);
+        Block header = b.loop(Block.Role.BRIEF, starts);
+        Value left = header.params()[0];
+        Block more = b.block();
+        Block done = b.block();
+        b.branch(b.op(Op.NE, left, 0), more, done);
+        b.enter(more);
+        Value offset = b.op(Op.TRAILING_ZEROS, left);
+        b.store(LaneByLane.direct(access), address, offset, b.load(aside, lanes.harmlessPlace(), offset));
+        b.jump(header, b.op(Op.AND, left, b.op(Op.ADD, left, -1)));
+        b.enter(done);
     }
 }

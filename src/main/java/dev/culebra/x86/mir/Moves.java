@@ -9,7 +9,8 @@ public final class Moves {
 
     /** Gives the instruction that moves so many bytes of a register to or from memory. */
     public static Mnemonic of(Bank bank, int bytes) {
-        if (bank != Bank.VECTOR) return bank == Bank.GENERAL ? Mnemonic.MOV : Mnemonic.KMOVW;
+        if (bank == Bank.GENERAL) return Mnemonic.MOV;
+        if (bank == Bank.MASK) return bytes == Long.BYTES ? Mnemonic.KMOVQ : Mnemonic.KMOVW;
         return bytes == 4 ? Mnemonic.VMOVSS : bytes == 8 ? Mnemonic.VMOVSD : Mnemonic.VMOVUPS;
     }
 }

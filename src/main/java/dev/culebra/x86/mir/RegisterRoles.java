@@ -22,7 +22,7 @@ public final class RegisterRoles {
         long general = range(RAX, R15) & ~RSP.bit() & ~(isFramed ? FRAME.bit() | FUEL.bit() : 0);
         long vector = range(V0, target.vectorRegisters() > 16 ? V31 : V15);
         long[] banks = {general & allowed, vector & allowed, range(K1, K7) & allowed};
-        int[] widths = {Long.BYTES, procedure.vectorBytes, Short.BYTES};
+        int[] widths = {Long.BYTES, procedure.vectorBytes, Long.BYTES};
         return new RegisterFile(banks, widths, procedure.preserved);
     }
 

@@ -47,6 +47,7 @@ final class AccessSelector {
     }
 
     static Mnemonic widening(Element element, Type type) {
+        if (type.isNarrow()) return VMOVUPS;
         return switch (element) {
             case I8 -> VPMOVSXBD;
             case U8 -> VPMOVZXBD;
@@ -83,6 +84,10 @@ final class AccessSelector {
         }
         int size = size(type);
         VirtualRegister mask = mask(store, type);
+        if (mask == null
+                && !store.index().type.isVector()
+                && bytes * type.lanes == size
+                && shuffles.storePart(address, value)) return;
         Type index = store.index().type;
         VirtualRegister data = in.register(value);
         if (index.isVector()) {
@@ -90,6 +95,9 @@ final class AccessSelector {
                     isWide(index) ? pick(type, VPSCATTERQD, VPSCATTERQQ) : pick(type, VPSCATTERDD, VPSCATTERDQ);
             code.effect(scatter, Math.max(size, size(index)), address, data)
                     .consuming(mask == null ? code.maskConstant(0xFFFF) : mask);
+        } else if (type.isNarrow()) {
+            code.effect(mask == null ? VMOVUPS : bytes == 1 ? VMOVDQU8 : VMOVDQU16, size, address, data)
+                    .under(mask);
         } else if (bytes < 4 && code.hasEvex) {
             code.effect(bytes == 1 ? VPMOVDB : VPMOVDW, size, address, data).under(mask);
         } else if (bytes < 4) {

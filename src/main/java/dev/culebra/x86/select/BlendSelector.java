@@ -1,7 +1,7 @@
 package dev.culebra.x86.select;
 
 import static dev.culebra.x86.asm.Mnemonic.*;
-import static dev.culebra.x86.select.NodeBuilder.isWide;
+import static dev.culebra.x86.select.NodeBuilder.byLane;
 import static dev.culebra.x86.select.NodeBuilder.packedSize;
 import static dev.culebra.x86.select.NodeBuilder.pick;
 import static dev.culebra.x86.select.NodeBuilder.size;
@@ -39,7 +39,7 @@ final class BlendSelector {
         this.integers = integers;
     }
 
-    Node select(Value value) {
+    NodeInput select(Value value) {
         Type type = value.type;
         Value condition = value.args[0];
         Value then = value.args[1];
@@ -49,6 +49,8 @@ final class BlendSelector {
                 : extreme(condition, then, otherwise);
         if (extreme != null) return extreme;
         if (!type.isVector()) return blend(type, scalarMask(type, condition), then, otherwise);
+        boolean isMaskItself = !type.isFloat() && then.isConstant(-1) && otherwise.isConstant(0);
+        if (isMaskItself && !code.hasEvex && masks.isFree(condition, false)) return masks.of(condition, type, false);
         Node fused = fuse(type, condition, false, then, otherwise);
         if (fused == null) fused = fuse(type, condition, true, otherwise, then);
         if (fused != null) return fused;
@@ -91,17 +93,25 @@ final class BlendSelector {
         int size = packedSize(type);
         boolean isFloat = type.isFloat();
         if (code.hasEvex && otherwise.isConstant(0)) {
-            Mnemonic move = isFloat ? pick(type, VMOVUPS, VMOVUPD) : pick(type, VMOVDQU32, VMOVDQU64);
+            Mnemonic move =
+                    isFloat ? pick(type, VMOVUPS, VMOVUPD) : byLane(type, VMOVDQU8, VMOVDQU16, VMOVDQU32, VMOVDQU64);
             return code.vector(move, size, packed(then)).zeroing(mask);
         }
         if (code.hasEvex) {
-            Mnemonic blend = isFloat ? pick(type, VBLENDMPS, VBLENDMPD) : pick(type, VPBLENDMD, VPBLENDMQ);
+            Mnemonic blend = isFloat
+                    ? pick(type, VBLENDMPS, VBLENDMPD)
+                    : byLane(type, VPBLENDMB, VPBLENDMW, VPBLENDMD, VPBLENDMQ);
             return code.vector(blend, size, in.register(otherwise), packed(then))
                     .under(mask);
         }
         if (otherwise.isConstant(0)) return code.vector(isFloat ? VANDPS : VPAND, size, mask, packed(then));
         if (then.isConstant(0)) return code.vector(isFloat ? VANDNPS : VPANDN, size, mask, packed(otherwise));
-        return code.vector(isWide(type) ? VBLENDVPD : VBLENDVPS, size, in.register(otherwise), packed(then), mask);
+        return code.vector(
+                byLane(type, VPBLENDVB, VPBLENDVB, VBLENDVPS, VBLENDVPD),
+                size,
+                in.register(otherwise),
+                packed(then),
+                mask);
     }
 
     /**
@@ -128,6 +138,7 @@ final class BlendSelector {
      * Tells whether its last instruction has lanes as wide as its own, and is too quick to mind waiting for the mask.
      */
     private static boolean isMaskable(Value value) {
+        if (value.type.isNarrow()) return false;
         return switch (value.op) {
             case ADD, SUB, NEG, ABS, AND, OR, XOR, SHL, SHR, USHR, ROTATE_LEFT -> true;
             case MUL -> value.type.isFloat();
@@ -141,7 +152,7 @@ final class BlendSelector {
      * mask}.
      */
     private @Nullable Node addWhere(Type type, Value condition, boolean isInverted, Value sum, Value others) {
-        if (sum.op != Op.ADD || !sum.type.isInteger() || (sum.args[0] != others && sum.args[1] != others)) return null;
+        if (sum.op != Op.ADD || sum.type.isFloat() || (sum.args[0] != others && sum.args[1] != others)) return null;
         Value step = sum.args[sum.args[0] == others ? 1 : 0];
         boolean isFree = masks.isFree(condition, isInverted);
         VirtualRegister mask = masks.of(condition, type, isInverted == isFree);

@@ -2,11 +2,13 @@ package dev.culebra.x86.select;
 
 import static dev.culebra.x86.asm.Mnemonic.*;
 import static dev.culebra.x86.mir.Literal.imm;
+import static dev.culebra.x86.select.NodeBuilder.byLane;
 import static dev.culebra.x86.select.NodeBuilder.isWide;
 import static dev.culebra.x86.select.NodeBuilder.pick;
 import static dev.culebra.x86.select.NodeBuilder.size;
 
 import dev.culebra.ir.Element;
+import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
@@ -37,7 +39,7 @@ final class IntegerVectorSelector {
         Value b = value.args[value.args.length - 1];
         boolean isNative = code.hasEvex || !isWide(type);
         return switch (value.op) {
-            case ADD -> commutative(pick(type, VPADDD, VPADDQ), a, b);
+            case ADD -> commutative(byLane(type, VPADDB, VPADDW, VPADDD, VPADDQ), a, b);
             case SUB -> subtract(type, in.register(a), in.source(b));
             case NEG -> subtract(type, code.constant(type, 0), in.source(a));
             case MUL -> multiply(type, a, b);
@@ -75,19 +77,20 @@ final class IntegerVectorSelector {
         };
     }
 
-    private Node commutative(Mnemonic mnemonic, Value a, Value b) {
+    Node commutative(Mnemonic mnemonic, Value a, Value b) {
         return code.vector(mnemonic, size(a.type), in.commuted(a, b)).commute();
     }
 
     Node add(Type type, NodeInput a, NodeInput b) {
-        return code.vector(pick(type, VPADDD, VPADDQ), size(type), a, b).commute();
+        return code.vector(byLane(type, VPADDB, VPADDW, VPADDD, VPADDQ), size(type), a, b)
+                .commute();
     }
 
     Node subtract(Type type, NodeInput a, NodeInput b) {
-        return code.vector(pick(type, VPSUBD, VPSUBQ), size(type), a, b);
+        return code.vector(byLane(type, VPSUBB, VPSUBW, VPSUBD, VPSUBQ), size(type), a, b);
     }
 
-    private Node and(Type type, NodeInput a, NodeInput b) {
+    Node and(Type type, NodeInput a, NodeInput b) {
         return code.vector(code.pick(type, VPAND, VPANDD, VPANDQ), size(type), a, b)
                 .commute();
     }
@@ -283,8 +286,10 @@ final class IntegerVectorSelector {
         Node low = code.vector(VPSHUFB, size, counts, and(type, x, nibble));
         Node high = code.vector(VPSHUFB, size, counts, and(type, code.vector(VPSRLD, size, x, imm(4)), nibble));
         Node bytes = code.vector(VPADDB, size, low, high);
+        if (type.kind == Kind.I8) return bytes;
         if (isWide(type)) return code.vector(VPSADBW, size, bytes, code.constant(type, 0));
         Node words = code.vector(VPMADDUBSW, size, bytes, code.constant(Bank.VECTOR, size, 4, 0x01010101));
+        if (type.kind == Kind.I16) return words;
         return code.vector(VPMADDWD, size, words, code.constant(Bank.VECTOR, size, 4, 0x00010001));
     }
 }

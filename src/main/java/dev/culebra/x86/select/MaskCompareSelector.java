@@ -2,6 +2,7 @@ package dev.culebra.x86.select;
 
 import static dev.culebra.x86.asm.Mnemonic.*;
 import static dev.culebra.x86.mir.Literal.imm;
+import static dev.culebra.x86.select.NodeBuilder.byLane;
 import static dev.culebra.x86.select.NodeBuilder.isWide;
 import static dev.culebra.x86.select.NodeBuilder.pick;
 import static dev.culebra.x86.select.NodeBuilder.size;
@@ -70,15 +71,17 @@ final class MaskCompareSelector {
         if (!canInvert(comparison)) return compareIntegers(comparison, type, a, b);
         boolean isEquality = op == Op.EQ || op == Op.NE;
         int opposite = isInverted != (op == Op.NE) ? OPPOSITE : 0;
-        if (type.isInteger() && isEquality && b.isConstant(0)) return testBits(a, opposite != 0);
+        if (!type.isFloat() && isEquality && b.isConstant(0)) return testBits(a, opposite != 0);
         int predicate = isEquality ? EQUAL : op == Op.LE ? LESS_OR_EQUAL : LESS;
         boolean swaps = (a.isConstant() || in.canFold(a)) && !in.canFold(b);
         if (swaps && !isEquality) predicate = mirrored(predicate, type);
         VirtualRegister left = in.register(swaps ? b : a);
         NodeInput right = in.source(swaps ? a : b);
         if (type.isFloat()) return floats(type, left, right, predicate ^ opposite);
-        Mnemonic mnemonic = op == Op.BELOW ? pick(type, VPCMPUD, VPCMPUQ) : pick(type, VPCMPD, VPCMPQ);
-        return code.mask(mnemonic, size(type), left, right, imm(predicate ^ opposite));
+        Mnemonic mnemonic = op == Op.BELOW
+                ? byLane(type, VPCMPUB, VPCMPUW, VPCMPUD, VPCMPUQ)
+                : byLane(type, VPCMPB, VPCMPW, VPCMPD, VPCMPQ);
+        return code.mask(type, mnemonic, size(type), left, right, imm(predicate ^ opposite));
     }
 
     private static int mirrored(int predicate, Type type) {
@@ -95,20 +98,21 @@ final class MaskCompareSelector {
 
     private Node testBits(Value value, boolean findsSet) {
         Type type = value.type;
-        Mnemonic mnemonic = findsSet ? pick(type, VPTESTMD, VPTESTMQ) : pick(type, VPTESTNMD, VPTESTNMQ);
+        Mnemonic mnemonic = findsSet
+                ? byLane(type, VPTESTMB, VPTESTMW, VPTESTMD, VPTESTMQ)
+                : byLane(type, VPTESTNMB, VPTESTNMW, VPTESTNMD, VPTESTNMQ);
         if (!in.isPrivate(value, Op.AND))
-            return code.mask(mnemonic, size(type), in.register(value), in.register(value));
-        return code.mask(mnemonic, size(type), in.commuted(value.args[0], value.args[1]))
+            return code.mask(type, mnemonic, size(type), in.register(value), in.register(value));
+        return code.mask(type, mnemonic, size(type), in.commuted(value.args[0], value.args[1]))
                 .commute();
     }
 
     private Node compareIntegers(Value comparison, Type type, Value a, Value b) {
         int size = size(type);
-        Mnemonic greater = pick(type, VPCMPGTD, VPCMPGTQ);
+        Mnemonic greater = byLane(type, VPCMPGTB, VPCMPGTW, VPCMPGTD, VPCMPGTQ);
+        Mnemonic equal = byLane(type, VPCMPEQB, VPCMPEQW, VPCMPEQD, VPCMPEQQ);
         return switch (comparison.op) {
-            case EQ, NE ->
-                code.vector(pick(type, VPCMPEQD, VPCMPEQQ), size, in.commuted(a, b))
-                        .commute();
+            case EQ, NE -> code.vector(equal, size, in.commuted(a, b)).commute();
             case LT -> code.vector(greater, size, in.register(b), in.source(a));
             case LE -> {
                 if (!hasStrictForm(comparison)) yield code.vector(greater, size, in.register(a), in.source(b));
@@ -118,9 +122,10 @@ final class MaskCompareSelector {
             }
             default -> {
                 if (isWide(type)) yield code.vector(greater, size, biased(b), biased(a));
-                Node larger =
-                        code.vector(VPMAXUD, size, in.register(a), in.source(b)).commute();
-                yield code.vector(VPCMPEQD, size, larger, in.register(a)).commute();
+                Node larger = code.vector(
+                                byLane(type, VPMAXUB, VPMAXUW, VPMAXUD, VPMAXUD), size, in.register(a), in.source(b))
+                        .commute();
+                yield code.vector(equal, size, larger, in.register(a)).commute();
             }
         };
     }

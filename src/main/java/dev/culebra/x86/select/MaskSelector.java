@@ -3,6 +3,7 @@ package dev.culebra.x86.select;
 import static dev.culebra.x86.asm.Mnemonic.*;
 import static dev.culebra.x86.mir.Literal.imm;
 import static dev.culebra.x86.select.NodeBuilder.isWide;
+import static dev.culebra.x86.select.NodeBuilder.maskBytes;
 
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Function;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Selects vector masks. With AVX-512 a mask is a k register, with zeros above its lanes. With AVX2 it is a vector whose
- * lanes are all ones or all zeros, and four lanes can be 32 or 64 bits wide. A user asks for the <em>form</em> that
+ * lanes are all ones or all zeros, four lanes can be 32 or 64 bits wide, and 16 or 32 lanes fill the register. A user asks for the <em>form</em> that
  * suits it: a width, and whether inverted. So {@code NOT} costs nothing, and a mask is computed once, in a form that
  * was asked for if that is free, and converted to the others.
  */
@@ -59,6 +60,25 @@ final class MaskSelector {
         return type.isBool() && type.isVector();
     }
 
+    /** Tells whether a mask needs the 64-bit forms of the instructions on mask registers. */
+    private static boolean isLong(Type mask) {
+        return maskBytes(mask) == Long.BYTES;
+    }
+
+    /** Picks the form of a 16-bit instruction on mask registers that suits a mask. */
+    private static Mnemonic sized(Type mask, Mnemonic word) {
+        if (!isLong(mask)) return word;
+        return switch (word) {
+            case KANDW -> KANDQ;
+            case KANDNW -> KANDNQ;
+            case KORW -> KORQ;
+            case KXORW -> KXORQ;
+            case KORTESTW -> KORTESTQ;
+            case KTESTW -> KTESTQ;
+            default -> throw new IllegalArgumentException(word + " on " + mask);
+        };
+    }
+
     /** Gives the mask as parameters and arguments have it. */
     VirtualRegister canonical(Value mask) {
         return get(mask, form(mask.type, true, false));
@@ -89,10 +109,12 @@ final class MaskSelector {
     }
 
     private int bytes(Type mask, int form) {
-        return code.hasEvex ? Short.BYTES : mask.lanes * ((form & WIDE) != 0 ? 8 : 4);
+        return code.hasEvex ? maskBytes(mask) : Math.min(32, mask.lanes * ((form & WIDE) != 0 ? 8 : 4));
     }
 
     private VirtualRegister constant(Type mask, int form, boolean isSet) {
+        if (code.hasEvex && isLong(mask))
+            return code.constant(Bank.MASK, Long.BYTES, Long.BYTES, isSet ? -1L >>> -mask.lanes : 0);
         if (code.hasEvex) return code.maskConstant(isSet ? (1 << mask.lanes) - 1 : 0);
         return code.constant(Bank.VECTOR, bytes(mask, form), 4, isSet ? -1 : 0);
     }
@@ -175,12 +197,13 @@ final class MaskSelector {
     }
 
     private Node invert(Type type, int form, NodeInput mask) {
-        if (code.hasEvex && type.lanes >= 8) return code.mask(type.lanes == 8 ? KNOTB : KNOTW, 0, mask);
+        if (code.hasEvex && type.lanes >= 8 && !isLong(type))
+            return code.mask(type.lanes == 8 ? KNOTB : KNOTW, 0, mask);
         return logic(KXORW, VPXOR, type, form, mask, constant(type, form, true));
     }
 
     private Node logic(Mnemonic evex, Mnemonic vex, Type type, int form, NodeInput a, NodeInput b) {
-        return code.hasEvex ? code.mask(evex, 0, a, b) : code.vector(vex, bytes(type, form), a, b);
+        return code.hasEvex ? code.mask(type, sized(type, evex), 0, a, b) : code.vector(vex, bytes(type, form), a, b);
     }
 
     private Computed compute(Value mask, int wish) {
@@ -243,6 +266,11 @@ final class MaskSelector {
     /** Gives a boolean as a mask with all of its lanes alike. */
     Node broadcast(Type type, int form, NodeInput bool) {
         Node ones = code.general(NEG, 4, bool).tie();
+        if (code.hasEvex && isLong(type)) {
+            // Above a 32-bit result, a general register has zeros.
+            return code.mask(
+                    type, KMOVQ, 8, code.general(type.lanes == Long.SIZE ? MOVSXD : MOV, type.lanes / Byte.SIZE, ones));
+        }
         if (!code.hasEvex) return code.vector(VPBROADCASTD, bytes(type, form), code.vector(VMOVD, 4, ones));
         return code.mask(
                 KMOVW,
@@ -256,7 +284,7 @@ final class MaskSelector {
     FlagReading any(Value mask) {
         int width = cheapest(mask, false);
         if (code.hasEvex && in.isPrivate(mask, Op.OR) && isFree(mask.args[0], false) && isFree(mask.args[1], false)) {
-            code.effect(KORTESTW, 0, get(mask.args[0], 0), get(mask.args[1], 0));
+            code.effect(sized(mask.type, KORTESTW), 0, get(mask.args[0], 0), get(mask.args[1], 0));
             return FlagReading.of(Condition.NE);
         }
         Value a = mask;
@@ -271,11 +299,12 @@ final class MaskSelector {
         // Both instructions set ZF if a & b is empty, and CF if ~a & b is.
         boolean negates = prefersInverted(a);
         VirtualRegister left = get(a, width | polarity(a));
-        if (code.hasEvex && a == b && (!negates || mask.type.lanes >= 8)) {
-            code.effect(mask.type.lanes == 16 ? KORTESTW : KORTESTB, 0, left, left);
+        if (code.hasEvex && a == b && (!negates || (mask.type.lanes >= 8 && mask.type.lanes != 32))) {
+            code.effect(mask.type.lanes >= 16 ? sized(mask.type, KORTESTW) : KORTESTB, 0, left, left);
         } else {
             VirtualRegister right = a == b && negates ? constant(mask.type, width, true) : get(b, width);
-            code.effect(code.hasEvex ? KTESTW : VTESTPS, code.hasEvex ? 0 : bytes(mask.type, width), left, right);
+            if (code.hasEvex) code.effect(sized(mask.type, KTESTW), 0, left, right);
+            else code.effect(mask.type.lanes > 8 ? VPTEST : VTESTPS, bytes(mask.type, width), left, right);
         }
         return FlagReading.of(negates ? Condition.AE : Condition.NE);
     }
@@ -283,8 +312,10 @@ final class MaskSelector {
     Node bits(Value mask) {
         int form = cheapest(mask, !isFree(mask, false));
         VirtualRegister lanes = get(mask, form);
-        Mnemonic mnemonic = code.hasEvex ? KMOVW : (form & WIDE) != 0 ? VMOVMSKPD : VMOVMSKPS;
+        Mnemonic mnemonic =
+                code.hasEvex ? KMOVW : mask.type.lanes > 8 ? VPMOVMSKB : (form & WIDE) != 0 ? VMOVMSKPD : VMOVMSKPS;
         Node bits = code.node(Node.Form.PLAIN, mnemonic, lanes.bytes, code.variable(Bank.GENERAL, 4), lanes);
+        if (mnemonic == VPMOVMSKB) bits = code.general(PEXT, 4, bits, code.constant(Type.I32, 0x5555_5555));
         return (form & INVERTED) == 0
                 ? bits
                 : code.general(XOR, 4, bits, imm((1 << mask.type.lanes) - 1)).tie();

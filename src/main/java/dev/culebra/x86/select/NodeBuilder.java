@@ -1,5 +1,6 @@
 package dev.culebra.x86.select;
 
+import dev.culebra.ir.Kind;
 import dev.culebra.ir.Position;
 import dev.culebra.ir.Type;
 import dev.culebra.regalloc.MachineInstruction;
@@ -62,7 +63,7 @@ public final class NodeBuilder {
     }
 
     static int elementBytes(Type type) {
-        return isWide(type) ? 8 : 4;
+        return type.isNarrow() ? type.kind.bits / Byte.SIZE : isWide(type) ? 8 : 4;
     }
 
     static boolean isWide(Type type) {
@@ -80,6 +81,16 @@ public final class NodeBuilder {
 
     static Mnemonic pick(Type type, Mnemonic ss, Mnemonic sd, Mnemonic ps, Mnemonic pd) {
         return type.isVector() ? pick(type, ps, pd) : pick(type, ss, sd);
+    }
+
+    /** Picks a mnemonic for integer lanes of 1, 2, 4 or 8 bytes. */
+    static Mnemonic byLane(Type type, Mnemonic b, Mnemonic w, Mnemonic d, Mnemonic q) {
+        return type.isNarrow() ? (type.kind == Kind.I8 ? b : w) : pick(type, d, q);
+    }
+
+    /** Gives how many bytes of a mask register the lanes of a vector need. Only two sizes are used. */
+    static int maskBytes(Type type) {
+        return type.lanes > Short.SIZE ? Long.BYTES : Short.BYTES;
     }
 
     /** Picks a mnemonic that AVX-512 spells afresh for each width. */
@@ -105,6 +116,11 @@ public final class NodeBuilder {
     /** Gives a node that gives a mask register. */
     Node mask(Mnemonic mnemonic, int size, NodeInput... operands) {
         return node(Form.PLAIN, mnemonic, size, variable(Bank.MASK, Short.BYTES), operands);
+    }
+
+    /** Gives a node that gives a mask register with a bit for each lane of a type. */
+    Node mask(Type lanes, Mnemonic mnemonic, int size, NodeInput... operands) {
+        return node(Form.PLAIN, mnemonic, size, variable(Bank.MASK, maskBytes(lanes)), operands);
     }
 
     /** Gives a node that gives nothing but flags or a store. */
@@ -155,6 +171,7 @@ public final class NodeBuilder {
     }
 
     VirtualRegister constant(Type type, long bits) {
+        if (type.isNarrow()) return constant(Bank.VECTOR, size(type), Integer.BYTES, type.kind.repeat(bits));
         return constant(bank(type), size(type), elementBytes(type), bits);
     }
 

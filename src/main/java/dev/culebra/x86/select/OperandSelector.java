@@ -90,6 +90,11 @@ final class OperandSelector {
         return value.type.isVector() && isPrivate(value, Op.BITCAST) ? value.args[0] : value;
     }
 
+    /** Looks through a change of a vector's type or lanes, for a user that takes its bits as they are. */
+    private Value bitsOf(Value value) {
+        return isPrivate(value, Op.REINTERPRET) ? value.args[0] : peek(value);
+    }
+
     /** Gives a register whose low bytes hold a value. Not for a vector mask: see {@link MaskSelector}. */
     VirtualRegister register(Value value) {
         while (isLowPart(value)) value = value.args[0];
@@ -119,7 +124,7 @@ final class OperandSelector {
 
     private boolean isAlias(Value value) {
         return switch (value.op) {
-            case BITCAST -> value.type.isVector();
+            case BITCAST, REINTERPRET -> value.type.isVector();
             case ZERO_EXTEND -> isClean(value.args[0]);
             case EXTRACT -> value.imm == 0 && value.type.isFloat();
             case SHUFFLE -> {
@@ -151,12 +156,13 @@ final class OperandSelector {
             case CONST -> code.constant(type, value.imm);
             case INPUT -> code.stored(code.bank(type), size(type), input(value));
             case FRAME, TABLE, LOCAL -> code.addressOf(addresses.start(value));
-            case IOTA -> {
+            case IOTA, VECTOR -> {
                 long[] lanes = new long[type.lanes];
-                for (int k = 0; k < lanes.length; k++) lanes[k] = k;
+                for (int k = 0; k < lanes.length; k++) lanes[k] = value.op == Op.IOTA ? k : value.numbers()[k];
                 yield code.elements(lanes, NodeBuilder.elementBytes(type));
             }
-            case BROADCAST -> value.args[0].op == Op.INPUT ? code.repeated(type, input(value.args[0])) : null;
+            case BROADCAST ->
+                value.args[0].op == Op.INPUT && !type.isNarrow() ? code.repeated(type, input(value.args[0])) : null;
             case LENGTH, SIZE, BASE ->
                 value.args[0].isConstant() ? code.stored(Bank.GENERAL, size(type), addresses.slotEntry(value)) : null;
             default -> null;
@@ -169,7 +175,7 @@ final class OperandSelector {
 
     /** Gives a register, or the address of a load that can be done here instead. The caller must use it just once. */
     NodeInput source(Value value) {
-        return canFold(value) ? addresses.of(peek(value)) : register(value);
+        return canFold(value) ? addresses.of(bitsOf(value)) : register(value);
     }
 
     /** Gives an immediate if the value fits one, and else its {@link #source}. */
@@ -182,7 +188,7 @@ final class OperandSelector {
     }
 
     boolean canFold(Value value) {
-        Value load = peek(value);
+        Value load = bitsOf(value);
         return isMovableLoad(load) && load.access().element() == Element.of(load.type.kind);
     }
 

@@ -49,6 +49,7 @@ public final class Selector {
     private final FlagSelector conditions;
     private final FloatSelector floats;
     private final IntegerVectorSelector integerVectors;
+    private final NarrowSelector narrow;
     private final BlendSelector blends;
     private final ShuffleSelector shuffles;
     private final ConversionSelector conversions;
@@ -66,6 +67,7 @@ public final class Selector {
         conditions = new FlagSelector(code, in, integers, masks);
         floats = new FloatSelector(code, in, comparisons);
         integerVectors = new IntegerVectorSelector(code, in);
+        narrow = new NarrowSelector(code, in, integerVectors);
         blends = new BlendSelector(code, in, masks, comparisons, floats, integerVectors);
         shuffles = new ShuffleSelector(code, in, masks);
         conversions = new ConversionSelector(code, in, comparisons, shuffles);
@@ -153,7 +155,9 @@ public final class Selector {
             case SELECT -> type.isVector() || type.isFloat() ? blends.select(value) : conditions.select(value);
             case CONVERT, ZERO_EXTEND, BITCAST, FROM_FLOAT16, TO_FLOAT16 -> conversions.select(value);
             case BROADCAST, EXTRACT, INSERT, SHUFFLE, PERMUTE, COMPRESS -> shuffles.select(value);
+            case ZIP, PACK, PACK_UNSIGNED, LOOK_UP, DOT_PAIRS, SUM_DISTANCES, SIGN_BITS -> narrow.acrossLanes(value);
             default -> {
+                if (type.isNarrow()) yield narrow.laneWise(value);
                 if (type.isFloat()) yield floats.select(value);
                 yield type.isVector() ? integerVectors.select(value) : integers.select(value);
             }

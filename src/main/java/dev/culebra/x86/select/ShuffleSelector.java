@@ -2,13 +2,16 @@ package dev.culebra.x86.select;
 
 import static dev.culebra.x86.asm.Mnemonic.*;
 import static dev.culebra.x86.mir.Literal.imm;
+import static dev.culebra.x86.select.NodeBuilder.byLane;
 import static dev.culebra.x86.select.NodeBuilder.elementBytes;
 import static dev.culebra.x86.select.NodeBuilder.isWide;
 import static dev.culebra.x86.select.NodeBuilder.pick;
 import static dev.culebra.x86.select.NodeBuilder.size;
 
+import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import dev.culebra.x86.asm.Mnemonic;
 import dev.culebra.x86.asm.Register.Bank;
 import dev.culebra.x86.mir.Address;
 import dev.culebra.x86.mir.Node;
@@ -52,11 +55,11 @@ final class ShuffleSelector {
     }
 
     private Node broadcast(Type type, Value scalar) {
-        NodeInput source = in.source(scalar);
+        NodeInput source = type.isNarrow() ? in.register(scalar) : in.source(scalar);
         if (type.isFloat()) return code.vector(pick(type, VBROADCASTSS, VBROADCASTSD), size(type), source);
         boolean isDirect = code.hasEvex || source instanceof Address;
-        if (!isDirect) source = code.vector(pick(type, VMOVD, VMOVQ), elementBytes(type), source);
-        return code.vector(pick(type, VPBROADCASTD, VPBROADCASTQ), size(type), source);
+        if (!isDirect) source = code.vector(pick(type, VMOVD, VMOVQ), size(scalar.type), source);
+        return code.vector(byLane(type, VPBROADCASTB, VPBROADCASTW, VPBROADCASTD, VPBROADCASTQ), size(type), source);
     }
 
     private NodeInput extract(Type lane, NodeInput vector, int size, int number) {
@@ -75,6 +78,18 @@ final class ShuffleSelector {
         if (k == 0) return vector;
         return code.vector(
                 bytes == 32 ? VEXTRACTF64X4 : code.hasEvex ? VEXTRACTF32X4 : VEXTRACTF128, size, vector, imm(k));
+    }
+
+    /** Stores a 128-bit block of a larger vector in one instruction, if that is what the value is. */
+    boolean storePart(Address address, Value value) {
+        if (size(value.type) != 16 || !in.isPrivate(value, Op.SHUFFLE)) return false;
+        int[] lanes = value.numbers();
+        Value whole = value.args[0];
+        boolean isBlock = lanes[0] % lanes.length == 0 && isRun(lanes, 0, lanes.length, lanes[0]);
+        if (!isBlock || lanes[0] == 0 || lanes[0] >= whole.type.lanes) return false;
+        Mnemonic extract = code.hasEvex ? VEXTRACTF32X4 : VEXTRACTF128;
+        code.effect(extract, size(whole.type), address, in.register(whole), imm(lanes[0] / lanes.length));
+        return true;
     }
 
     /** Joins two halves into one vector of the given size. */

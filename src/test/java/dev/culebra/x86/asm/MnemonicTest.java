@@ -41,6 +41,7 @@ class MnemonicTest {
             "vcvttss2si",
             "vcvttsd2si",
             "vpsadbw",
+            "vpmovb2m",
             "vpextrd",
             "vpextrq",
             "vpinsrb",
