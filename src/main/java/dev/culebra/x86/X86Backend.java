@@ -31,18 +31,20 @@ import java.util.List;
  */
 public final class X86Backend implements Backend {
     private static final CallingConvention WITHIN = new SystemV();
-    private static final boolean IS_WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
     /** This is how Java calls native code on this machine. */
-    static final CallingConvention HOST_CONVENTION = IS_WINDOWS ? new MicrosoftX64() : WITHIN;
+    static final CallingConvention HOST_CONVENTION = System.getProperty("os.name", "").startsWith("Windows") ? new MicrosoftX64() : WITHIN;
 
-    /** A leaf runs on a Java thread's stack, beyond the JVM's checks. HotSpot keeps 32 KB spare on Windows, else 80. */
-    private static final int MAX_LEAF_STACK = (IS_WINDOWS ? 20 : 32) << 10;
+    /** A leaf runs on a Java thread's stack, beyond the JVM's checks. HotSpot keeps 80 KB spare for that. */
+    private static final int MAX_LEAF_STACK = 32 << 10;
+    /** On Windows it keeps 32 KB. */
+    private static final int MAX_WINDOWS_LEAF_STACK = 20 << 10;
 
     private static final int PROCEDURE_ALIGNMENT = 32;
 
     private final Target target;
     private final long registers;
+    private final CallingConvention fromJava;
 
     public X86Backend(Target target) {
         this(target, RegisterRoles.ALL);
@@ -50,6 +52,11 @@ public final class X86Backend implements Backend {
 
     /** This back end allocates only the given registers, which lets tests spill with small programs. */
     X86Backend(Target target, long registers) {
+        this(target, registers, HOST_CONVENTION);
+    }
+
+    X86Backend(Target target, long registers, CallingConvention fromJava) {
+        this.fromJava = fromJava;
         this.target = target;
         this.registers = registers;
     }
@@ -85,13 +92,15 @@ public final class X86Backend implements Backend {
             hasWideVectors |= procedure.vectorBytes > 16;
             stackBytes += procedure.incomingOffset();
         }
-        if (!unit.isFramed && stackBytes > MAX_LEAF_STACK) {
+        boolean isForWindows = fromJava instanceof MicrosoftX64;
+        int limit = isForWindows ? MAX_WINDOWS_LEAF_STACK : MAX_LEAF_STACK;
+        if (!unit.isFramed && stackBytes > limit) {
             throw new UnsupportedOperationException(
-                    "it needs " + stackBytes + " bytes of stack; the limit is " + MAX_LEAF_STACK);
+                    "it needs " + stackBytes + " bytes of stack; the limit is " + limit);
         }
-        Stubs stubs = new Stubs(asm, HOST_CONVENTION, touched, slots, hasWideVectors);
+        Stubs stubs = new Stubs(asm, fromJava, touched, slots, hasWideVectors);
         if (unit.isFramed) stubs.emitStart();
-        else if (IS_WINDOWS) LeafEntry.emit(asm, unit.procedures.getFirst(), touched, (int) stackBytes);
+        else if (isForWindows) LeafEntry.emit(asm, unit.procedures.getFirst(), touched, (int) stackBytes);
         for (Procedure procedure : unit.procedures) {
             if (procedure != unit.procedures.getFirst()) asm.align(PROCEDURE_ALIGNMENT);
             new ProcedureEmitter(asm, procedure, unit, stubs).emit();

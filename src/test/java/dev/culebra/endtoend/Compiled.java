@@ -40,7 +40,7 @@ final class Compiled {
         try {
             Path file = Files.writeString(folder.resolve(className + ".java"), source);
             List<Object> arguments = new ArrayList<>(List.of(options));
-            arguments.addAll(List.of("-proc:none", "-cp", home(Jit.class) + ":" + folder, "-d", folder, file));
+            arguments.addAll(List.of("-proc:none", "-cp", Launch.path(home(Jit.class), folder), "-d", folder, file));
             tool("javac", arguments.toArray());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -41,7 +41,7 @@ class EnvironmentTest {
         Path hidden = Files.writeString(folder.resolve("Private.java"), resource("Private.java"));
         Path module = Files.writeString(folder.resolve("module-info.java"), "module app { requires dev.culebra; }");
         classes = folder.resolve("classes");
-        path = LIBRARY + ":" + classes;
+        path = Launch.path(LIBRARY, classes);
         Compiled.tool("javac", "-proc:none", "-p", LIBRARY, "-d", classes, module, probe, hidden);
     }
 
@@ -162,7 +162,7 @@ class EnvironmentTest {
         assertTrue(
                 BatchCompiler.compile(arguments, new PrintWriter(errors), new PrintWriter(errors), null),
                 errors::toString);
-        Launch launch = Launch.of(folder, JAVA, CLASS_PATH_ACCESS, "-cp", LIBRARY + ":" + output, "app.Probe");
+        Launch launch = Launch.of(folder, JAVA, CLASS_PATH_ACCESS, "-cp", Launch.path(LIBRARY, output), "app.Probe");
         assertEquals(new Launch(ALL_NATIVE, ""), launch);
     }
 

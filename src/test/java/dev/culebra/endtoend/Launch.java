@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Jit;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +18,12 @@ record Launch(String out, String err) {
     static final Path JAVA = JDK.resolve("bin/java");
 
     /** The library and what it cannot run without, as a class path or a module path. */
-    static final String LIBRARY = Compiled.home(Jit.class) + ":" + Compiled.home(ClassReader.class);
+    static final String LIBRARY = path(Compiled.home(Jit.class), Compiled.home(ClassReader.class));
+
+    /** Joins the parts of a class path or a module path. */
+    static String path(Object... parts) {
+        return String.join(File.pathSeparator, Arrays.stream(parts).map(Object::toString).toList());
+    }
 
     /** Runs a command in a folder, which must succeed. */
     static Launch of(Path folder, Object... command) throws IOException, InterruptedException {
@@ -33,9 +39,14 @@ record Launch(String out, String err) {
         boolean ended = process.waitFor(3, TimeUnit.MINUTES);
         process.destroyForcibly();
         Launch launch =
-                new Launch(Files.readString(out).strip(), Files.readString(err).strip());
+                new Launch(read(out), read(err));
         assertTrue(ended, launch::toString);
         assertEquals(0, process.exitValue(), launch::toString);
         return launch;
+    }
+
+    /** Leaves out a warning that every JVM gives under Wine. */
+    private static String read(Path file) throws IOException {
+        return Files.readString(file).replace("\r\n", "\n").replaceAll(".*process group affinity.*\n", "").strip();
     }
 }

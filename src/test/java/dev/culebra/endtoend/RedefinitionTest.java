@@ -26,7 +26,7 @@ class RedefinitionTest {
                 "-javaagent:" + jar,
                 "--enable-native-access=ALL-UNNAMED",
                 "-cp",
-                Launch.LIBRARY + ":" + Compiled.home(SwappingAgent.class),
+                Launch.path(Launch.LIBRARY, Compiled.home(SwappingAgent.class)),
                 agent);
         assertEquals("""
                 woven: 2 native

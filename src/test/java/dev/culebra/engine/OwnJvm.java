@@ -35,7 +35,7 @@ final class OwnJvm {
         Process process = builder.start();
         try {
             boolean hasEnded = process.waitFor(2, TimeUnit.MINUTES);
-            String text = Files.readString(output);
+            String text = Files.readString(output).replace("\r\n", "\n");
             assertTrue(hasEnded, text);
             assertEquals(0, process.exitValue(), text);
             return text;

@@ -25,6 +25,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @SuppressWarnings("restricted") // The segments stand for C pointers.
@@ -88,6 +90,7 @@ class SegmentsTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void anAddressMayBecomeAFile(@TempDir Path folder) throws IOException {
         long address = OperatingSystem.HOST.map(3 * PAGE);
         OperatingSystem.HOST.protect(address + 2 * PAGE, PAGE, Protection.NONE);
@@ -103,6 +106,7 @@ class SegmentsTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void aScopeDoesNotVouchForAnAddress(@TempDir Path folder) throws IOException {
         long address = OperatingSystem.HOST.map(PAGE);
         try (Arena session = Arena.ofConfined()) {
@@ -144,6 +148,24 @@ class SegmentsTest {
     }
 
     @Test
+    void aFileIsKnownUnderAnotherName(@TempDir Path folder) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment first = map(folder.resolve("a"), arena);
+            assertTrue(Segments.aliasUnseen(first, map(Files.createLink(folder.resolve("b"), folder.resolve("a")), arena)));
+            assertFalse(Segments.aliasUnseen(first.asSlice(0, PAGE), first.asSlice(PAGE)));
+        }
+    }
+
+    @Test
+    void twoPartsOfAFileAreApartWhereTheSystemTellsOffsets(@TempDir Path folder) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment head = map(folder.resolve("a"), arena).asSlice(0, PAGE);
+            MemorySegment tail = map(folder.resolve("a"), arena).asSlice(PAGE);
+            assertEquals(OS.WINDOWS.isCurrentOs(), Segments.aliasUnseen(head, tail));
+        }
+    }
+
+    @Test
     void anAnswerServesItsOwnerAloneAndKeepsNothingAlive() {
         long address = OperatingSystem.HOST.map(4 * PAGE);
         Object owner = new Object();
@@ -157,6 +179,7 @@ class SegmentsTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void aReservationThatOnlyLooksLikeAHeapIsNotTakenForOne(@TempDir Path folder) throws IOException {
         long size = 64 << 20;
         long block = OperatingSystem.HOST.map(3 * size);
@@ -170,6 +193,7 @@ class SegmentsTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void theTextOfTheMapsSaysWhatTheKernelsQueryDoes(@TempDir Path folder) throws IOException {
         long address = OperatingSystem.HOST.map(4 * PAGE);
         OperatingSystem.HOST.protect(address + PAGE, PAGE, Protection.NONE);

@@ -4,15 +4,17 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The file in which Linux {@code perf} looks up the names of generated code. */
+/** The file in which Linux {@code perf} looks up the names of generated code. Windows has no {@code /tmp}. */
 final class PerfMap {
-    private static final Path FILE =
-            Path.of("/tmp/perf-" + ProcessHandle.current().pid() + ".map");
+    private static final Path FILE = Path.of(
+            File.separatorChar == '/' ? "/tmp" : System.getProperty("java.io.tmpdir"),
+            "perf-" + ProcessHandle.current().pid() + ".map");
 
     private PerfMap() {}
 
