@@ -1,9 +1,9 @@
 package dev.culebra.runtime;
 
+import static java.lang.foreign.ValueLayout.JAVA_CHAR;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import dev.culebra.runtime.OperatingSystem.Mapping;
 import java.lang.foreign.Arena;
@@ -32,12 +32,13 @@ final class VirtualQuery {
     private static final long VOLUME = 28;
     private static final long FILE_INDEX = 44;
 
+    private static final int MAX_NAME_CHARS = 0x7fff;
+    private static final int OBJECT_ATTRIBUTES_BYTES = 48;
+    private static final int OBJ_CASE_INSENSITIVE = 0x40;
+    private static final int FILE_READ_ATTRIBUTES = 0x80;
+    private static final int SYNCHRONIZE = 0x100000;
     private static final int SHARE_ALL = 0x7;
-    private static final int OPEN_EXISTING = 3;
-    private static final int MAX_PATH_CHARS = 0x8000;
-
-    /** The kernel names a mapped file by its device, and this makes a path of such a name. */
-    private static final byte[] KERNEL_ROOT = "\\\\?\\GLOBALROOT".getBytes(UTF_16LE);
+    private static final int FILE_SYNCHRONOUS_IO_NONALERT = 0x20;
 
     /** A file's identity, which is the same under each of its names. */
     private record FileId(long volume, long index) {
@@ -80,18 +81,36 @@ final class VirtualQuery {
 
     /** Shared memory has no name here, and a deleted file cannot be opened, so those are unknown. */
     private static FileId fileAt(long address, Arena arena) {
-        MemorySegment path = arena.allocate(KERNEL_ROOT.length + (long) MAX_PATH_CHARS * Character.BYTES, Long.BYTES);
-        path.copyFrom(MemorySegment.ofArray(KERNEL_ROOT));
-        long name = path.address() + KERNEL_ROOT.length;
-        if ((int) Windows.call("K32GetMappedFileNameW", Windows.THIS_PROCESS, address, name, MAX_PATH_CHARS - 1) == 0) {
-            return FileId.UNKNOWN;
-        }
-        long file = Windows.call("CreateFileW", path.address(), 0, SHARE_ALL, 0, OPEN_EXISTING, 0, 0);
-        if (file == Windows.NO_FILE) return FileId.UNKNOWN;
+        long name = arena.allocate(JAVA_CHAR, MAX_NAME_CHARS).address();
+        int length = (int) Windows.call("K32GetMappedFileNameW", Windows.THIS_PROCESS, address, name, MAX_NAME_CHARS);
+        long file = length == 0 ? 0 : open(name, length, arena);
+        if (file == 0) return FileId.UNKNOWN;
         MemorySegment facts = arena.allocate(FILE_BYTES, Long.BYTES);
         Windows.call("GetFileInformationByHandle", file, facts.address());
         Windows.call("CloseHandle", file);
         long index = facts.get(JAVA_LONG_UNALIGNED, FILE_INDEX);
         return index == 0 ? FileId.UNKNOWN : new FileId(facts.get(JAVA_INT, VOLUME), index);
+    }
+
+    /** Opens a file by the kernel's name for it, which is no path that CreateFile takes. Gives 0 if that fails. */
+    private static long open(long name, int length, Arena arena) {
+        long bytes = (long) length * Character.BYTES;
+        long unicodeString =
+                arena.allocateFrom(JAVA_LONG, bytes << 16 | bytes, name).address();
+        long attributes = arena.allocateFrom(
+                        JAVA_LONG, OBJECT_ATTRIBUTES_BYTES, 0, unicodeString, OBJ_CASE_INSENSITIVE, 0, 0)
+                .address();
+        MemorySegment handle = arena.allocate(JAVA_LONG);
+        long statusBlock = arena.allocate(JAVA_LONG, 2).address();
+        int access = FILE_READ_ATTRIBUTES | SYNCHRONIZE;
+        long status = Windows.call(
+                "NtOpenFile",
+                handle.address(),
+                access,
+                attributes,
+                statusBlock,
+                SHARE_ALL,
+                FILE_SYNCHRONOUS_IO_NONALERT);
+        return (int) status == 0 ? handle.get(JAVA_LONG, 0) : 0;
     }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operating system's services on Windows, through kernel32.
+ * The operating system's services on Windows, through kernel32 and ntdll.
  *
  * <p>Windows promises memory when it is mapped, touched or not, and has only so much to promise. A JVM whose heap then
  * cannot grow dies, so the library keeps to a share of what is left.
@@ -37,7 +37,7 @@ final class Windows implements OperatingSystem {
     /** This handle stands for the calling process. */
     static final long THIS_PROCESS = -1;
     /** This handle names no file; a section that is made from it lies in the paging file. */
-    static final long NO_FILE = -1;
+    private static final long NO_FILE = -1;
 
     // The size of MEMORYSTATUSEX and the place of ullAvailPageFile, in words.
     private static final int STATUS_WORDS = 8;
@@ -48,18 +48,21 @@ final class Windows implements OperatingSystem {
 
     private final AtomicLong committed = new AtomicLong();
 
-    /** The library is opened at its first use, which never comes where native access is denied. */
-    private static final class Kernel32 {
-        static final SymbolLookup LIBRARY = SymbolLookup.libraryLookup("kernel32.dll", Arena.global());
+    /** The libraries are opened at their first use, which never comes where native access is denied. */
+    private static final class Api {
+        static final SymbolLookup KERNEL32 = SymbolLookup.libraryLookup("kernel32.dll", Arena.global());
+        static final SymbolLookup NTDLL = SymbolLookup.libraryLookup("ntdll.dll", Arena.global());
         static final Map<String, MemorySegment> FUNCTIONS = new ConcurrentHashMap<>();
     }
 
-    /** Calls a function of kernel32 whose arguments are all integers or addresses. */
+    /** Calls a function of Windows whose arguments are all integers or addresses. */
     static long call(String name, long... arguments) {
-        MemorySegment function = Kernel32.FUNCTIONS.get(name);
+        MemorySegment function = Api.FUNCTIONS.get(name);
         if (function == null) {
-            function = Kernel32.LIBRARY.find(name).orElseThrow();
-            Kernel32.FUNCTIONS.put(name, function);
+            function = (name.startsWith("Nt") ? Api.NTDLL : Api.KERNEL32)
+                    .find(name)
+                    .orElseThrow();
+            Api.FUNCTIONS.put(name, function);
         }
         return Downcalls.call(function, arguments);
     }

@@ -33,7 +33,8 @@ public final class X86Backend implements Backend {
     private static final CallingConvention WITHIN = new SystemV();
 
     /** This is how Java calls native code on this machine. */
-    static final CallingConvention HOST_CONVENTION = System.getProperty("os.name", "").startsWith("Windows") ? new MicrosoftX64() : WITHIN;
+    static final CallingConvention HOST_CONVENTION =
+            System.getProperty("os.name", "").startsWith("Windows") ? new MicrosoftX64() : WITHIN;
 
     /** A leaf runs on a Java thread's stack, beyond the JVM's checks. HotSpot keeps 80 KB spare for that. */
     private static final int MAX_LEAF_STACK = 32 << 10;

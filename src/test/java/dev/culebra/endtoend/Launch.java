@@ -22,7 +22,8 @@ record Launch(String out, String err) {
 
     /** Joins the parts of a class path or a module path. */
     static String path(Object... parts) {
-        return String.join(File.pathSeparator, Arrays.stream(parts).map(Object::toString).toList());
+        return String.join(
+                File.pathSeparator, Arrays.stream(parts).map(Object::toString).toList());
     }
 
     /** Runs a command in a folder, which must succeed. */
@@ -38,8 +39,7 @@ record Launch(String out, String err) {
         process.getOutputStream().close();
         boolean ended = process.waitFor(3, TimeUnit.MINUTES);
         process.destroyForcibly();
-        Launch launch =
-                new Launch(read(out), read(err));
+        Launch launch = new Launch(read(out), read(err));
         assertTrue(ended, launch::toString);
         assertEquals(0, process.exitValue(), launch::toString);
         return launch;
@@ -47,6 +47,9 @@ record Launch(String out, String err) {
 
     /** Leaves out a warning that every JVM gives under Wine. */
     private static String read(Path file) throws IOException {
-        return Files.readString(file).replace("\r\n", "\n").replaceAll(".*process group affinity.*\n", "").strip();
+        return Files.readString(file)
+                .replace("\r\n", "\n")
+                .replaceAll(".*process group affinity.*\n", "")
+                .strip();
     }
 }

@@ -44,7 +44,9 @@ class OperatingSystemTest {
         long address = SYSTEM.map(3 * PAGE);
         SYSTEM.protect(address + PAGE, PAGE, Protection.NONE);
         List<Mapping> found = SYSTEM.mappings(address + 1, address + 3 * PAGE);
-        assertEquals(List.of(true, false, true), found.stream().map(Mapping::isAccessible).toList());
+        assertEquals(
+                List.of(true, false, true),
+                found.stream().map(Mapping::isAccessible).toList());
         assertFalse(found.stream().anyMatch(Mapping::isFile));
         assertEquals(List.of(), SYSTEM.mappings(1, 2));
         assertEquals(List.of(), SYSTEM.mappings(1L << 60, Long.MAX_VALUE));
@@ -54,7 +56,8 @@ class OperatingSystemTest {
     @Test
     void discardedPagesStayUsableAndTheirNeighboursKeepTheirContents() {
         long address = SYSTEM.map(3 * PAGE);
-        MemorySegment pages = MemorySegment.ofAddress(address).reinterpret(3 * PAGE).fill((byte) -1);
+        MemorySegment pages =
+                MemorySegment.ofAddress(address).reinterpret(3 * PAGE).fill((byte) -1);
         SYSTEM.protect(address, PAGE, Protection.NONE);
         SYSTEM.discard(address, 2 * PAGE);
         pages.set(JAVA_LONG, PAGE, 7);

@@ -151,7 +151,8 @@ class SegmentsTest {
     void aFileIsKnownUnderAnotherName(@TempDir Path folder) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment first = map(folder.resolve("a"), arena);
-            assertTrue(Segments.aliasUnseen(first, map(Files.createLink(folder.resolve("b"), folder.resolve("a")), arena)));
+            assertTrue(Segments.aliasUnseen(
+                    first, map(Files.createLink(folder.resolve("b"), folder.resolve("a")), arena)));
             assertFalse(Segments.aliasUnseen(first.asSlice(0, PAGE), first.asSlice(PAGE)));
         }
     }

@@ -42,20 +42,25 @@ class CallersStateTest {
 
     private static MachineCode compile(String text, int slots, Target target, StrictCaller caller) {
         return new X86Backend(
-                        target, RegisterRoles.ALL, caller == StrictCaller.MICROSOFT ? new MicrosoftX64() : new SystemV())
+                        target,
+                        RegisterRoles.ALL,
+                        caller == StrictCaller.MICROSOFT ? new MicrosoftX64() : new SystemV())
                 .compile(new Program(Parser.parse(text).functions, slots));
     }
 
     /** Gives instructions that fill the registers from the double {@code seed}, and leave a result in v999. */
     private static String crowd(String seed) {
-        StringBuilder text = new StringBuilder("  v100 f64 = mul %s, %s\n  v200 i64 = convert v100\n".formatted(seed, seed));
+        StringBuilder text =
+                new StringBuilder("  v100 f64 = mul %s, %s\n  v200 i64 = convert v100\n".formatted(seed, seed));
         for (int k = 1; k <= CROWD; k++) {
             text.append("  v%d f64 = div v%d, %s\n".formatted(100 + k, 99 + k, seed));
             text.append("  v%d i64 = mul v%d, v200\n".formatted(200 + k, 199 + k));
         }
         for (int k = 1; k <= CROWD; k++) {
-            text.append("  v%d f64 = sub v%d, v%d\n".formatted(300 + k, k == 1 ? 100 + CROWD : 299 + k, 100 + CROWD - k));
-            text.append("  v%d i64 = xor v%d, v%d\n".formatted(400 + k, k == 1 ? 200 + CROWD : 399 + k, 200 + CROWD - k));
+            text.append(
+                    "  v%d f64 = sub v%d, v%d\n".formatted(300 + k, k == 1 ? 100 + CROWD : 299 + k, 100 + CROWD - k));
+            text.append(
+                    "  v%d i64 = xor v%d, v%d\n".formatted(400 + k, k == 1 ? 200 + CROWD : 399 + k, 200 + CROWD - k));
         }
         return text + "  v998 i64 = bitcast v%d\n  v999 i64 = xor v998, v%d\n".formatted(300 + CROWD, 400 + CROWD);
     }
@@ -83,7 +88,8 @@ class CallersStateTest {
         String calling = "function g -> i64\nb0(v0 f64):\n  v1 i64 = call v0 @f\n  return v1\n\n" + direct;
         for (Target target : Native.targets()) {
             for (String text : List.of(direct, calling)) {
-                MemorySegment code = CodeMemory.install(compile(text, 0, target, caller).bytes());
+                MemorySegment code =
+                        CodeMemory.install(compile(text, 0, target, caller).bytes());
                 assertEquals(crowdInJava(3.3), caller.call(code, List.of(3.3))[0]);
             }
         }
@@ -109,7 +115,8 @@ class CallersStateTest {
                 }
                 String text = "function f -> i64\nb0(%s):\n%s  return v%d\n"
                         .formatted(String.join(", ", parameters), body, 299 + count);
-                MemorySegment code = CodeMemory.install(compile(text, 0, Target.NARROW, caller).bytes());
+                MemorySegment code = CodeMemory.install(
+                        compile(text, 0, Target.NARROW, caller).bytes());
                 assertEquals(expected, caller.call(code, arguments)[0], text);
             }
         }
@@ -130,7 +137,9 @@ class CallersStateTest {
         for (int k = 0; k < first.size(); k++) {
             assertTrue(first.get(k).endsWith("test dword ptr [rsp-0x" + (k + 1) + "000], eax"), first::toString);
         }
-        assertTrue(Pattern.compile("sub rsp, 0x4[6-9]..").matcher(Span.join(code.lines(0))).find());
+        assertTrue(Pattern.compile("sub rsp, 0x4[6-9]..")
+                .matcher(Span.join(code.lines(0)))
+                .find());
         assertEquals(7, (int) StrictCaller.MICROSOFT.call(CodeMemory.install(code.bytes()), List.of(7L))[0]);
         assertThrows(
                 UnsupportedOperationException.class,
@@ -166,14 +175,16 @@ class CallersStateTest {
             MachineCode code = compile(FRAMED, 9, target, HOST);
             MemorySegment text = CodeMemory.install(code.bytes());
             Stack stack = Objects.requireNonNull(Stack.borrow(0));
-            List<Long> arguments = new ArrayList<>(LongStream.range(0, 9).boxed().toList());
+            List<Long> arguments =
+                    new ArrayList<>(LongStream.range(0, 9).boxed().toList());
             arguments.addFirst(stack.frameAddress());
             stack.frame().put(Frame.STACK_LIMIT, stack.limit(0));
             stack.frame().put(Frame.input(0), 5).put(Frame.input(1), Double.doubleToRawLongBits(3.3));
             assertEquals(Frame.POLLED, HOST.call(text.asSlice(code.start()), arguments)[0]);
             assertEquals(Frame.RETURNED, HOST.call(text.asSlice(code.resume()), arguments)[0]);
             assertEquals(crowdInJava(3.3) + 5, stack.frame().get(Frame.RESULT));
-            for (int slot = 0; slot < 9; slot++) assertEquals(slot, stack.frame().get(Frame.base(slot)));
+            for (int slot = 0; slot < 9; slot++)
+                assertEquals(slot, stack.frame().get(Frame.base(slot)));
             stack.frame().put(Frame.input(0), -1);
             assertEquals(Frame.OVERFLOWED, HOST.call(text.asSlice(code.start()), arguments)[0]);
             stack.trim(true);
@@ -188,8 +199,8 @@ class CallersStateTest {
         StringBuilder text = new StringBuilder("function f -> i64\nb0:\n  v0 i64 = local #8\n");
         for (int k = 0; k < 2 * BOUNDS.length; k++) {
             if (k == BOUNDS.length) text.append("  poll\n");
-            text.append("  v%d i64 = load 0, %d [i64]\n".formatted(k + 1, BOUNDS[k % BOUNDS.length]));
-            text.append("  store 1, %d, v%d [i64]\n".formatted(k, k + 1));
+            text.append("  v%d i64 = load 0, %d [i64 longs]\n".formatted(k + 1, BOUNDS[k % BOUNDS.length]));
+            text.append("  store 1, %d, v%d [i64 longs]\n".formatted(k, k + 1));
         }
         MemorySegment block = StrictCaller.threadBlock();
         try (Arena arena = Arena.ofConfined();

@@ -130,6 +130,7 @@ enum StrictCaller {
     static MemorySegment threadBlock() {
         // mov rax, gs:[0x30]; ret
         MemorySegment code = CodeMemory.install(HexFormat.of().parseHex("65488b042530000000c3"));
-        return MemorySegment.ofAddress(Downcalls.callLeaf(code, new long[0], 0, false)).reinterpret(0x1800);
+        return MemorySegment.ofAddress(Downcalls.callLeaf(code, new long[0], 0, false))
+                .reinterpret(0x1800);
     }
 }

@@ -50,6 +50,6 @@ final class ThreadBlock {
     }
 
     private static void findBlock(Assembler asm) {
-        asm.data(HexFormat.of().parseHex("654c8b142530000000")); // mov r10, gs:[0x30]
+        asm.emitEncoded("mov r10, qword ptr gs:[0x30]", HexFormat.of().parseHex("654c8b142530000000"));
     }
 }
