@@ -44,6 +44,20 @@ public final class Engine {
         return new Engine(options.withFastMath(true));
     }
 
+    /** {@return an engine without {@link #fastMath}} It keeps Java's bits where that is the default. */
+    public Engine exactMath() {
+        return new Engine(options.withFastMath(false));
+    }
+
+    /**
+     * {@return an engine whose calls never wait for the compiler} They run as Java while another thread compiles. The
+     * last place of {@code Math.exp} and its kin may change at the moment when native code takes over. A strict engine
+     * still compiles at once. The system property {@code culebra.background=true} makes this the default.
+     */
+    public Engine background() {
+        return new Engine(options.withBackground());
+    }
+
     /**
      * {@return an engine that uses nothing above an instruction set} The system property {@code culebra.isa} sets the
      * default, which is otherwise the best that the CPU has.

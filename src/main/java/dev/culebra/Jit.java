@@ -1,5 +1,6 @@
 package dev.culebra;
 
+import dev.culebra.engine.compare.Trial;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.options.Options;
@@ -9,6 +10,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,6 +114,18 @@ public final class Jit {
         List<Report> reports = new ArrayList<>();
         for (KernelReport report : Observation.of(action)) reports.add(new PublicReport(report));
         return List.copyOf(reports);
+    }
+
+    /**
+     * Finds out whether the library pays. It runs an action over and over for about four seconds, and at least ten times,
+     * in turn as plain Java and with the library. Only the calls that this thread makes run as plain Java, and a
+     * parallel range then runs in order.
+     *
+     * @param action code that calls kernels, and that can be repeated
+     * @return the times of both sides once they are warm, with the report of each kernel
+     */
+    public static Comparison compare(Runnable action) {
+        return new Comparison(Trial.of(Objects.requireNonNull(action, "action"), System::nanoTime));
     }
 
     /**

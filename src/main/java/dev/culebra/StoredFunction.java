@@ -20,7 +20,7 @@ record StoredFunction(Serializable lambda, boolean strict, Isa ceiling, boolean 
 
     private Object readResolve() throws ObjectStreamException {
         if (lambda == null || ceiling == null) throw new InvalidObjectException("a wrapped function is incomplete");
-        Engine engine = new Engine(Jit.engine().options().withFastMath(fastMath));
+        Engine engine = fastMath ? Jit.engine().fastMath() : Jit.engine().exactMath();
         if (strict) engine = engine.strict();
         return (ceiling.ordinal() < Settings.CEILING.ordinal() ? engine.isa(ceiling) : engine).wrap(lambda);
     }

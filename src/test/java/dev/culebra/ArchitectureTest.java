@@ -72,6 +72,7 @@ class ArchitectureTest {
                     engine.code,       STAGES engine.options engine.trace
                     engine.compile,    STAGES engine.options engine.trace engine.code
                     engine.call,       STAGES engine.options engine.trace engine.classgen engine.code engine.compile
+                    engine.compare,    engine.compile
                     engine.policy,     STAGES engine.options engine.trace engine.code engine.compile engine.call
                     engine.formula,    STAGES engine.options engine.trace engine.code engine.compile engine.call
                     engine.site,       STAGES engine..

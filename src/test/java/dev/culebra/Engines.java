@@ -1,5 +1,6 @@
 package dev.culebra;
 
+import dev.culebra.engine.compare.Trial;
 import dev.culebra.engine.compile.Host;
 import dev.culebra.engine.compile.WrappedLambdas;
 import dev.culebra.engine.options.InstructionSet;
@@ -25,6 +26,10 @@ public final class Engines {
     public static Engine forcingExits(Engine engine, LongPredicate places) {
         Tuning tuning = engine.options().tuning();
         return new Engine(engine.options().withTuning(new Tuning(tuning.hotCalls(), tuning.clock(), places)));
+    }
+
+    public static Comparison comparisonOf(Trial trial) {
+        return new Comparison(trial);
     }
 
     public static Options optionsOf(Engine engine) {

@@ -14,7 +14,7 @@ record SerializedWrapper(Serializable lambda, boolean strict, Isa ceiling) imple
 
     private Object readResolve() throws ObjectStreamException {
         if (lambda == null || ceiling == null) throw new InvalidObjectException("a wrapped function is incomplete");
-        Engine engine = strict ? Jit.engine().strict() : Jit.engine();
+        Engine engine = (strict ? Jit.engine().strict() : Jit.engine()).exactMath();
         return (ceiling.ordinal() < Settings.CEILING.ordinal() ? engine.isa(ceiling) : engine).wrap(lambda);
     }
 }

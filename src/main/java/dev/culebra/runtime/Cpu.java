@@ -9,8 +9,9 @@ import java.util.HexFormat;
  *
  * @param level the x86-64 microarchitecture level: 4 has AVX-512, 3 has AVX2, and 0 stands for anything less
  * @param obstacle why the level is 0
+ * @param isDenied whether the machine could run native code, but this process may not
  */
-public record Cpu(int level, String obstacle) {
+public record Cpu(int level, String obstacle, boolean isDenied) {
     /** This code takes a leaf in ecx, and gives ecx:ebx of its first subleaf. */
     private static final String CPUID = "4989d8" // mov r8, rbx
             + "89c8" // mov eax, ecx
@@ -52,7 +53,7 @@ public record Cpu(int level, String obstacle) {
     private static Cpu detect() {
         String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
         if (!OperatingSystem.HOST.isRunning() || !platform.endsWith(" amd64")) {
-            return new Cpu(0, "there is no back end for " + platform);
+            return new Cpu(0, "there is no back end for " + platform, false);
         }
         try {
             // A restricted method, called here so that a denial does not surface from a class initialiser.
@@ -60,16 +61,16 @@ public record Cpu(int level, String obstacle) {
             MemorySegment code = CodeMemory.install(HexFormat.of().parseHex(CPUID + XGETBV + RDSSP));
             // Code that pauses inside a call returns to Java out of turn, which a shadow stack takes for an attack.
             if (Downcalls.call(code.asSlice((CPUID + XGETBV).length() / 2)) != 0) {
-                return new Cpu(0, "this process has shadow stacks (hardware-enforced stack protection)");
+                return new Cpu(0, "this process has shadow stacks (hardware-enforced stack protection)", true);
             }
             int level = level(code);
-            return new Cpu(level, level == 0 ? "this CPU lacks AVX2, FMA or BMI2 (x86-64-v3)" : "");
+            return new Cpu(level, level == 0 ? "this CPU lacks AVX2, FMA or BMI2 (x86-64-v3)" : "", false);
         } catch (IllegalCallerException e) {
             Module module = Cpu.class.getModule();
             String name = module.isNamed() ? module.getName() : "ALL-UNNAMED";
-            return new Cpu(0, "native access is denied; start the JVM with --enable-native-access=" + name);
+            return new Cpu(0, "native access is denied; start the JVM with --enable-native-access=" + name, true);
         } catch (NativeFailure | UnsupportedOperationException e) {
-            return new Cpu(0, String.valueOf(e.getMessage()));
+            return new Cpu(0, String.valueOf(e.getMessage()), true);
         }
     }
 

@@ -46,15 +46,24 @@ public final class Compiler {
     }
 
     /** Compiles a program that another front end makes, and is asked for only if there may be a back end. */
-    public static Kernel compile(String name, Supplier<Program> frontEnd, Tier tier, Options options) {
+    public static Kernel compile(String name, Supplier<Program> frontEnd, Tier tier, Options asked) {
+        // Such a program has several tiers, which must agree to the bit.
+        Options options = asked.withFastMath(false);
         Host.prepare(options.ceiling());
-        if (Host.isRuledOut(options.ceiling())) return traced(withoutBackEnd(name, options), options);
+        Kernel kernel = Host.isRuledOut(options.ceiling())
+                ? withoutBackEnd(name, options)
+                : lower(name, frontEnd, tier, options);
+        if (kernel.lacksBackEnd()) kernel.offerPreview(() -> Preview.of(name, frontEnd.get(), options));
+        return traced(kernel, options);
+    }
+
+    private static Kernel lower(String name, Supplier<Program> frontEnd, Tier tier, Options options) {
         long start = System.nanoTime();
         try {
             Program program = frontEnd.get();
-            return traced(finish(name, null, program, tier, null, System.nanoTime() - start, options), options);
+            return finish(name, null, program, tier, null, System.nanoTime() - start, options);
         } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-            return traced(failure(name, e), options);
+            return failure(name, e);
         }
     }
 
@@ -97,7 +106,7 @@ public final class Compiler {
     }
 
     private static Kernel withoutBackEnd(String name, Options options) {
-        return Kernel.inJava(name, "cannot compile " + name + ": " + Host.obstacleUnder(options.ceiling()));
+        return Kernel.withoutBackEnd(name, options.ceiling());
     }
 
     /** The kernel that stands for a compile which threw. */

@@ -2,6 +2,7 @@ package dev.culebra.engine.compile;
 
 import dev.culebra.backend.Backend;
 import dev.culebra.engine.options.InstructionSet;
+import dev.culebra.engine.trace.Trace;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Op;
@@ -13,12 +14,14 @@ import dev.culebra.opt.Pass;
 import dev.culebra.runtime.Cpu;
 import dev.culebra.runtime.Downcalls;
 import dev.culebra.x86.X86Backend;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Which instruction set a ceiling comes to on this machine. */
 public final class Host {
     private static final AtomicBoolean IS_PREPARING = new AtomicBoolean();
+    private static final AtomicBoolean HAS_GIVEN_NOTICE = new AtomicBoolean();
     private static volatile boolean isKnown;
 
     private Host() {}
@@ -27,7 +30,7 @@ public final class Host {
      * Starts the JDK's linker and loads the later stages on another thread, once. That takes a fresh JVM about as long as
      * loading the front end does, and the two need not wait for each other.
      */
-    static void prepare(InstructionSet ceiling) {
+    public static void prepare(InstructionSet ceiling) {
         if (!ceiling.isNative() || IS_PREPARING.getAndSet(true)) return;
         Thread linker = new Thread(null, null, "culebra-start", 0, false) {
             @Override
@@ -68,6 +71,15 @@ public final class Host {
         return ceiling == InstructionSet.JAVA
                 ? "the library is turned off (isa=java)"
                 : Cpu.host().obstacle();
+    }
+
+    /** Tells users that nothing is compiled here, once for the JVM. It is a warning only where they can change that. */
+    static void noteLackOfBackEnd() {
+        if (HAS_GIVEN_NOTICE.getAndSet(true)) return;
+        Trace.tell(
+                Cpu.host().isDenied() ? Level.WARNING : Level.INFO,
+                "All kernels run as plain Java: " + Cpu.host().obstacle()
+                        + "\n  Jit.explain and Jit.observe still tell what an x86-64 server would compile.");
     }
 
     /** Gives the back end for an instruction set. The interpreter runs the code that the widest would get. */

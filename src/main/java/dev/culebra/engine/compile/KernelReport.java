@@ -3,6 +3,7 @@ package dev.culebra.engine.compile;
 import dev.culebra.binding.Translation;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.code.NativeCode;
+import dev.culebra.engine.compile.Kernel.StencilFacts;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.ir.Span;
 import dev.culebra.vector.LoopReport;
@@ -71,11 +72,12 @@ public final class KernelReport {
 
     public boolean isNative() {
         Compilation running = running();
-        return running != null && running.executable instanceof NativeCode;
+        return running != null ? running.executable instanceof NativeCode : kernel().stencils != null;
     }
 
     public int lanes() {
-        int lanes = 1;
+        StencilFacts stencils = kernel().stencils;
+        int lanes = stencils == null ? 1 : stencils.lanes();
         for (Kernel part : running() == null ? List.<Kernel>of() : parts()) {
             lanes = Math.max(lanes, Objects.requireNonNull(part.compilation).lanes());
         }
@@ -88,7 +90,13 @@ public final class KernelReport {
 
     private List<String> remarks(boolean onEveryLoop) {
         Kernel kernel = kernel();
-        if (!kernel.whyJava().isEmpty()) return List.of(kernel.whyJava());
+        if (kernel.stencils != null) return List.of();
+        if (!kernel.whyJava().isEmpty()) {
+            List<String> remarks = new ArrayList<>(List.of(kernel.whyJava()));
+            Preview preview = kernel.preview();
+            if (preview != null) remarks.addAll(preview.remarks());
+            return List.copyOf(remarks);
+        }
         Compilation running = running();
         ExitCounts exits = ExitCounts.of(parts());
         Set<String> remarks = new LinkedHashSet<>();
@@ -108,19 +116,48 @@ public final class KernelReport {
         return List.copyOf(remarks);
     }
 
+    private @Nullable Translation translation() {
+        Preview preview = kernel().preview();
+        return preview == null ? kernel().translation : preview.translation();
+    }
+
+    private @Nullable Pipeline passes() {
+        Kernel kernel = kernel();
+        Preview preview = kernel.preview();
+        return kernel.compilation != null ? kernel.compilation.passes : preview == null ? null : preview.passes();
+    }
+
+    /** The machine code; empty if there is none. */
+    private List<Span> listing() {
+        Kernel kernel = kernel();
+        Preview preview = kernel.preview();
+        if (kernel.stencils != null) return kernel.stencils.assembly().get();
+        if (preview != null) return preview.assembly();
+        return kernel.compilation != null && kernel.compilation.executable instanceof NativeCode code
+                ? code.listing()
+                : List.of();
+    }
+
+    /** What compiling it has taken in all, with the kernels that it has replaced and those of its loops. */
+    public long totalCompileNanos() {
+        long nanos = first.compileNanosSince();
+        for (Kernel loop : loops == null ? List.<Kernel>of() : loops.get()) nanos += loop.compileNanos();
+        return nanos;
+    }
+
     public String bytecode() {
-        Translation translation = kernel().translation;
+        Translation translation = translation();
         return translation == null ? "" : Span.join(translation.bytecode());
     }
 
     public String ir() {
         Compilation compilation = kernel().compilation;
-        return compilation == null ? "" : compilation.program.toString();
+        Pipeline passes = passes();
+        return compilation != null ? compilation.program.toString() : passes == null ? "" : passes.result.toString();
     }
 
     public String assembly() {
-        Compilation compilation = kernel().compilation;
-        return compilation == null ? "" : compilation.assembly();
+        return Span.join(listing());
     }
 
     /** Gives null unless the kernel is a wrapped function. */
@@ -132,14 +169,16 @@ public final class KernelReport {
     public List<Stage> stages() {
         Kernel kernel = kernel();
         List<Stage> stages = new ArrayList<>(earlierStages == null ? List.of() : earlierStages.get());
-        if (kernel.translation != null) stages.add(Stage.of("bytecode", kernel.translation.bytecode()));
-        Compilation compilation = kernel.compilation;
-        if (compilation == null) return stages;
-        stages.add(Stage.of(Stage.TRANSLATE, compilation.passes.source, kernel.translationNanos));
-        stages.addAll(compilation.passes.stages());
-        if (compilation.executable instanceof NativeCode code) {
-            stages.add(new Stage("assembly", code.listing(), null, compilation.backEndNanos));
+        Translation translation = translation();
+        if (translation != null) stages.add(Stage.of("bytecode", translation.bytecode()));
+        Pipeline passes = passes();
+        if (passes != null) {
+            stages.add(Stage.of(Stage.TRANSLATE, passes.source, kernel.translationNanos));
+            stages.addAll(passes.stages());
         }
+        List<Span> listing = listing();
+        long nanos = kernel.compilation == null ? 0 : kernel.compilation.backEndNanos;
+        if (!listing.isEmpty()) stages.add(new Stage("assembly", listing, null, nanos));
         return stages;
     }
 
@@ -151,12 +190,17 @@ public final class KernelReport {
     public String toString() {
         Compilation running = running();
         StringBuilder text = new StringBuilder(kernel().name).append(": ");
-        if (running == null) {
+        StencilFacts stencils = kernel().stencils;
+        InstructionSet isa = running != null ? running.passes.isa : stencils == null ? null : stencils.isa();
+        if (isa == null) {
             text.append("runs as Java");
         } else {
-            text.append(isNative() ? "native (" + running.passes.isa + ")" : "interpreted");
+            text.append(isNative() ? "native (" + isa + ")" : "interpreted");
             text.append(lanes() > 1 ? ", " + lanes() + " lanes" : ", scalar");
-            text.append(String.format(Locale.ROOT, ", compiled in %.1f ms", kernel().compileNanos() / 1e6));
+            text.append(String.format(
+                    Locale.ROOT,
+                    stencils == null ? ", compiled in %.1f ms" : ", compiled in %.3f ms",
+                    kernel().compileNanos() / 1e6));
         }
         for (String remark : remarks(true)) text.append("\n  ").append(remark.replace("\n", "\n  "));
         return text.toString();

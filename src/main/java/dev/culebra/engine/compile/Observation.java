@@ -9,28 +9,44 @@ import org.jspecify.annotations.Nullable;
 public final class Observation {
     private static final ThreadLocal<@Nullable Observation> CURRENT = new ThreadLocal<>();
 
+    private static final int CALLS_SEEN_IN_FULL = 10_000;
+    /** A prime, so that the samples do not fall into step with a loop of calls. */
+    private static final int CALLS_PER_SAMPLE = 251;
+
     /** Not volatile: a thread needs to see only its own increment. */
     private static int open;
 
     private final @Nullable Observation outer = CURRENT.get();
     private final Map<Kernel, KernelReport> reports = new LinkedHashMap<>();
 
-    private Observation() {}
+    private final boolean samples;
+    private long hotCalls;
+
+    private Observation(boolean samples) {
+        this.samples = samples && (outer == null || outer.samples);
+    }
 
     public static List<KernelReport> of(Runnable action) {
-        Observation observation = new Observation();
-        CURRENT.set(observation);
+        return new Observation(false).watch(action);
+    }
+
+    /** As {@link #of}, but looks at only a sample of very many hot calls, each of which would take far longer. */
+    public static List<KernelReport> ofSample(Runnable action) {
+        return new Observation(true).watch(action);
+    }
+
+    private List<KernelReport> watch(Runnable action) {
+        CURRENT.set(this);
         count(1);
         try {
             action.run();
         } finally {
             count(-1);
-            CURRENT.set(observation.outer);
+            CURRENT.set(outer);
         }
         // A kernel that waited and was then compiled is one kernel.
         Map<Kernel, KernelReport> distinct = new LinkedHashMap<>();
-        for (var entry : observation.reports.entrySet())
-            distinct.putIfAbsent(entry.getKey().latest(), entry.getValue());
+        for (var entry : reports.entrySet()) distinct.putIfAbsent(entry.getKey().latest(), entry.getValue());
         return List.copyOf(distinct.values());
     }
 
@@ -40,6 +56,15 @@ public final class Observation {
 
     public static boolean isOn() {
         return open != 0 && CURRENT.get() != null;
+    }
+
+    /** Whether a call that could take a hot site's fast way must be looked at. */
+    public static boolean wantsHotCall() {
+        Observation current = open == 0 ? null : CURRENT.get();
+        return current != null
+                && (!current.samples
+                        || ++current.hotCalls < CALLS_SEEN_IN_FULL
+                        || current.hotCalls % CALLS_PER_SAMPLE == 0);
     }
 
     public static void add(Kernel kernel, KernelReport report) {

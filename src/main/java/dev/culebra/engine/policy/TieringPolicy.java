@@ -160,6 +160,12 @@ public final class TieringPolicy {
         }
     }
 
+    /** Ends the heats for good, with native code as the champion. */
+    public synchronized void settleOnNative() {
+        crown(Route.NATIVE);
+        settle();
+    }
+
     /** Puts off the next heat, because a call has run as Java to earn a compile and says nothing about native code. */
     public void postpone() {
         if (champion != Route.NATIVE || state == State.UNTIMED || state == State.SETTLED) return;

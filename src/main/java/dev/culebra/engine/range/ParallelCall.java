@@ -1,6 +1,7 @@
 package dev.culebra.engine.range;
 
 import dev.culebra.engine.call.Call;
+import dev.culebra.engine.compile.Baseline;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.site.Invocation;
@@ -71,6 +72,7 @@ final class ParallelCall {
 
     static @Nullable Object call(Site site, @Nullable Object[] arguments) throws Throwable {
         RangeRoot root = (RangeRoot) site.root;
+        if (Baseline.isOn()) return site.callFast(arguments);
         site.stopTuning();
         long length = root.work(arguments);
         if (length * root.nanosPerIndex >= WORTHWHILE_NANOS || (length > 0 && Observation.isOn())) {

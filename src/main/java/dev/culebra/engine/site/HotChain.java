@@ -2,6 +2,7 @@ package dev.culebra.engine.site;
 
 import dev.culebra.classgen.HiddenClass;
 import dev.culebra.classgen.MethodWriter;
+import dev.culebra.engine.compile.Baseline;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TieringPolicy;
@@ -22,7 +23,7 @@ import org.objectweb.asm.Opcodes;
  *
  * <pre>
  * gate ---> binder ---> binder ---> Site.proceed, or Java while calls wait     the native route
- *   |  \--> Java                                                               if Java is the champion
+ *   |  \--> Java                                                               if Java is the champion, or is being compared
  *   \-----> Site.sample                                                        for a call that is timed or observed
  * </pre>
  *
@@ -161,7 +162,10 @@ final class HotChain {
         MethodWriter code = new MethodWriter(home, Opcodes.ACC_STATIC, "call", type);
         List<MethodWriter.Variable> arguments = code.parameters.subList(1, type.parameterCount());
         Label look = new Label();
-        code.callStatic(Observation.class, "isOn", boolean.class);
+        Label plain = new Label();
+        code.callStatic(Baseline.class, "isOn", boolean.class);
+        code.jump(Opcodes.IFNE, plain);
+        code.callStatic(Observation.class, "wantsHotCall", boolean.class);
         code.jump(Opcodes.IFNE, look);
         if (site.isAdaptive()) {
             code.push(TieringPolicy.class, site.policy);
@@ -170,14 +174,22 @@ final class HotChain {
             code.jump(Opcodes.IFNE, look);
         }
         code.load(code.parameters.get(0));
-        code.push(0L);
-        for (MethodWriter.Variable argument : arguments) code.load(argument);
-        code.invokeExact(site.root.type.insertParameterTypes(0, long.class));
-        code.returns(type.returnType());
+        returnCall(code, arguments);
         code.place(look);
         returnBoxedCall(code, "sample", arguments);
+        code.place(plain);
+        code.push(MethodHandle.class, MethodHandles.dropArguments(site.root.java(), 0, long.class));
+        returnCall(code, arguments);
         code.end();
         gate = home.defineAndFind("call", type);
         return gate;
+    }
+
+    /** Returns what the handle on the stack makes of the spare argument and the root's. */
+    private void returnCall(MethodWriter code, List<MethodWriter.Variable> arguments) {
+        code.push(0L);
+        for (MethodWriter.Variable argument : arguments) code.load(argument);
+        code.invokeExact(site.root.type.insertParameterTypes(0, long.class));
+        code.returns(site.root.type.returnType());
     }
 }

@@ -100,6 +100,7 @@ public final class Invocation {
         Version version = match.version();
         Call call = match.call();
         if (!match.isHit()) return call.failedAssumption() == null ? MORE : waitForVersion(match);
+        if (version.kernel.isAwaited()) return waitForCompiler(version);
         version.touch();
         if (version.awaited != null) return waitForClass(version, version.awaited);
         if (version.needsHistory) return waitForHistory(version);
@@ -141,6 +142,16 @@ public final class Invocation {
             site.waitlist.credit(candidate, nanos, weight);
             if (nanos >= LONG_WAIT_NANOS) site.policy.postpone();
         }
+    }
+
+    /** The background thread is at work. A range looks again after each part, and so changes over in mid-call. */
+    private @Nullable Object waitForCompiler(Version request) throws Throwable {
+        if (site.isReentry()) return null;
+        site.observe(request.kernel, arguments);
+        site.policy.postpone();
+        long part = Math.max(WAITING_PART, nextPart);
+        nextPart = Math.min(2 * part, MAX_STRETCH);
+        return runPart(part, null, null);
     }
 
     /** No way through the kernel is native until a class has been initialised, which Java does when it gets there. */

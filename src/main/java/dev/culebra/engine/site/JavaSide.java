@@ -10,6 +10,7 @@ import dev.culebra.engine.compile.WrappedLambdas;
 import dev.culebra.engine.policy.ExitMeter;
 import dev.culebra.engine.policy.HistoryPolicy;
 import dev.culebra.engine.policy.MathMode;
+import dev.culebra.engine.policy.Route;
 import dev.culebra.resume.MethodCopies;
 import dev.culebra.resume.MethodCopies.Mode;
 import dev.culebra.resume.Reentry;
@@ -62,6 +63,7 @@ public final class JavaSide implements MethodCopies.Client {
     private final Site site;
     private final List<WeakReference<LoopSite>> loops = new CopyOnWriteArrayList<>();
     private volatile @Nullable CopySet copies;
+    private volatile boolean isMathRelaxed;
 
     JavaSide(Site site) {
         this.site = site;
@@ -72,6 +74,21 @@ public final class JavaSide implements MethodCopies.Client {
     /** Tells whether the site is compiled with a history of its branches. */
     public boolean isTuned() {
         return usesHistory;
+    }
+
+    /** Whether {@code fastMath} has changed the arithmetic of some code of the site's, or of its loops. */
+    boolean isMathRelaxed() {
+        return isMathRelaxed;
+    }
+
+    /** Ends all that would move work between Java and native code for speed, since that would change the bits. */
+    void noteRelaxedMath() {
+        isMathRelaxed = true;
+        tuning.stop();
+        Version latest = site.selector.lastUsed();
+        boolean wasJava = site.policy.champion() == Route.JAVA;
+        site.policy.settleOnNative();
+        if (wasJava && latest != null) site.announceChampion(latest, "");
     }
 
     private CopySet copies() {

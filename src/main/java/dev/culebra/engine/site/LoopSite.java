@@ -130,7 +130,9 @@ final class LoopSite implements Reentry {
         budget = locals.length > MAX_LOCALS ? MAX_BUDGET : FIRST_BUDGET;
         if (locals.length > MAX_LOCALS) return null;
         passes += FIRST_BUDGET;
-        if (passes > 2L * parent.options.tuning().hotCalls()) site = new Site(new ReentryRoot(header), parent);
+        // Under fastMath, the first call must share its work with Java just as the later ones will.
+        if (parent.options.fastMath() || passes > 2L * parent.options.tuning().hotCalls())
+            site = new Site(new ReentryRoot(header), parent);
         return site;
     }
 }

@@ -1,11 +1,13 @@
 package dev.culebra.engine.site;
 
 import dev.culebra.classfile.Refusal;
+import dev.culebra.engine.compile.Baseline;
 import dev.culebra.engine.compile.Compiler;
 import dev.culebra.engine.compile.ExitCounts;
 import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.compile.Observation;
+import dev.culebra.engine.compile.Preview;
 import dev.culebra.engine.options.Options;
 import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.TieringPolicy;
@@ -62,8 +64,8 @@ public final class Site {
     public Site(Root root, Options options) {
         this.root = root;
         this.options = options;
-        this.policy = new TieringPolicy(isAdaptive());
         this.java = new JavaSide(this);
+        this.policy = new TieringPolicy(isAdaptive());
         Compiler.prepare(options);
     }
 
@@ -124,9 +126,10 @@ public final class Site {
         return ExitCounts.of(kernels).commonestCause();
     }
 
-    /** Whether calls may be left to Java for speed. The interpreter is asked for to be used, however slow it is. */
+    /** Whether calls may be left to Java for speed. The interpreter is asked for to be used, however slow it is, and Java
+     * cannot give the bits of relaxed arithmetic. */
     boolean isAdaptive() {
-        return !options.strict() && options.ceiling().isNative() && !isReentry();
+        return !options.strict() && options.ceiling().isNative() && !isReentry() && !java.isMathRelaxed();
     }
 
     /** Makes a whole call. A range's arguments are changed as it goes on. */
@@ -148,6 +151,7 @@ public final class Site {
 
     @SuppressWarnings("UnusedMethod")
     private static @Nullable Object begin(Site site, @Nullable Object[] arguments, Arrival arrival) throws Throwable {
+        if (Baseline.isOn()) return site.root.runInJava(arguments);
         if (arrival == Arrival.MISSED) return new Invocation(site, arguments).proceed();
         return new RouteTimer(site).call(arguments, arrival == Arrival.SAMPLED);
     }
@@ -214,6 +218,10 @@ public final class Site {
     }
 
     public KernelReport report(Kernel kernel, @Nullable Object[] arguments) {
+        if (kernel.lacksBackEnd()) {
+            @Nullable Object[] samples = arguments.clone();
+            kernel.offerPreview(() -> Preview.of(root.toString(), root.entry, samples, options));
+        }
         if (!(root instanceof FunctionRoot function)) return new KernelReport(kernel, this::loopKernels, null);
         Object receiver = function.isStatic() ? null : arguments[0];
         return new KernelReport(kernel, this::loopKernels, () -> {

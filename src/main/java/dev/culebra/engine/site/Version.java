@@ -108,6 +108,11 @@ public final class Version implements BinderWriter.Owner {
         return hasCode() && Objects.requireNonNull(kernel.translation).hidesInexactMath();
     }
 
+    /** Whether {@code fastMath} has changed its arithmetic. */
+    boolean relaxesMath() {
+        return kernel.compilation != null && kernel.compilation.relaxesMath();
+    }
+
     /** Whether Java might meet inexact Math in one of its calls, on a path that native code leaves. */
     boolean mayLeadToInexactMath() {
         for (Exit exit : kernel.translation == null ? List.<Exit>of() : kernel.translation.exits()) {
@@ -129,6 +134,7 @@ public final class Version implements BinderWriter.Owner {
     /** Whether a history could improve its code. One that is specialised on constants has mostly known branches. */
     boolean gainsFromHistory() {
         if (!hasCode()
+                || relaxesMath()
                 || hidesMath()
                 || !Objects.requireNonNull(kernel.compilation).branchesInLoop()) return false;
         for (Assumption assumption : Objects.requireNonNull(assumed).assumptions())

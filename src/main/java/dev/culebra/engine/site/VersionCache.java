@@ -96,8 +96,15 @@ public final class VersionCache {
         keeperOf(added).add(added);
         List<Version> versions = list();
         // One that takes every call must not hide those that are compiled.
-        versions.add(added.assumed == null ? versions.size() : 0, added);
+        versions.add(added.assumed == null ? versions.size() : lastRelaxed(versions) + 1, added);
         publish(versions);
+    }
+
+    /** A new version comes after those with relaxed arithmetic, so that their calls keep their bits. */
+    private static int lastRelaxed(List<Version> versions) {
+        int last = versions.size() - 1;
+        while (last >= 0 && !versions.get(last).relaxesMath()) last--;
+        return last;
     }
 
     /** Drops the versions whose classes have been redefined, and gives their number. */

@@ -4,7 +4,9 @@ import dev.culebra.classfile.Initialisers;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.call.Call;
 import dev.culebra.engine.compile.Compiler;
+import dev.culebra.engine.compile.CompilerThread;
 import dev.culebra.engine.compile.Kernel;
+import dev.culebra.engine.options.Options;
 import dev.culebra.engine.policy.MathMode;
 import dev.culebra.engine.policy.Route;
 import dev.culebra.engine.policy.Waitlist.Candidate;
@@ -13,6 +15,8 @@ import java.lang.invoke.MutableCallSite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,8 @@ public final class VersionSelector {
     /** How often a site compiles again for a reason that should have passed. */
     private static final int MAX_RETRIES = 256;
 
+    private static final int MAX_BACKGROUND_RETRIES = 4;
+
     private static final double LOSS_TO_START_WITH_JAVA_NANOS = 50_000;
     /** Code that can never change sides is judged by its forecast alone. */
     private static final double LOSS_WITHOUT_A_RACE_NANOS = 100;
@@ -32,9 +38,12 @@ public final class VersionSelector {
     private final VersionCache cache = new VersionCache();
     private final ReentrantLock lock = new ReentrantLock();
     private volatile @Nullable HotChain chain;
+    private final AtomicBoolean isRelinkRequested = new AtomicBoolean();
     private volatile int compiles;
     private volatile boolean copies;
     private int retries;
+    /** This stands for the version that the background thread is compiling, if it is. */
+    private final AtomicReference<@Nullable Version> pending = new AtomicReference<>();
     /** The kernels that were dropped for a better one, whose reports will follow the next compile. */
     private final List<Kernel> discarded = new ArrayList<>();
 
@@ -70,14 +79,15 @@ public final class VersionSelector {
                 candidate.kernel.handOverTo(compiled.version().kernel);
                 return admitted(compiled);
             }
-            if (!site.isReentry()) site.java.math.noteUnseenJava();
+            if (!site.isReentry() && !site.options.background()) site.java.math.noteUnseenJava();
             // Another thread may just have admitted code with inexact Math for this very call.
             if (known == compiles) return match;
         }
     }
 
     private boolean compilesAtOnce() {
-        return (site.options.strict() && !site.isReentry()) || (cache.hasRoom() && site.waitlist.isFree());
+        boolean mustCompile = site.options.strict() ? !site.isReentry() : site.java.isMathRelaxed();
+        return mustCompile || (cache.hasRoom() && site.waitlist.isFree());
     }
 
     Candidate candidateFor(Match miss) {
@@ -107,6 +117,7 @@ public final class VersionSelector {
     }
 
     private Match bindOrCompile(@Nullable Object[] arguments) {
+        if (site.options.compilesInBackground()) return bindOrRequest(arguments);
         lock.lock();
         try {
             // Another thread may have compiled it while this one waited for the lock.
@@ -118,6 +129,41 @@ public final class VersionSelector {
             return new Match(version, version.plan().bind(arguments));
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** Has the background thread compile for these arguments, unless it is busy with this site. */
+    private Match bindOrRequest(@Nullable Object[] arguments) {
+        while (true) {
+            Version waiting = pending.get();
+            if (waiting != null) return new Match(waiting, waiting.plan().bind(arguments));
+            // The last request may just have been met.
+            Match match = cache.bind(arguments);
+            if (match != null && match.isHit()) return match;
+            Version request = new Version(site, Kernel.awaited(site.root.toString()));
+            request.isAdmitted = true;
+            @Nullable Object[] samples = arguments.clone();
+            if (!pending.compareAndSet(null, request)) continue;
+            CompilerThread.submit(() -> meet(request, samples));
+            return new Match(request, request.plan().bind(arguments));
+        }
+    }
+
+    /** Compiles without the lock, for which a caller may come to wait. The program goes on changing the samples. */
+    private void meet(Version request, @Nullable Object[] samples) {
+        try {
+            Kernel kernel = kernelFor(samples);
+            lock.lock();
+            try {
+                Version version = versionOf(kernel);
+                request.kernel.handOverTo(kernel);
+                // A collection that changed while it was read may have thrown.
+                if (kernel.failure() == null || ++retries > MAX_BACKGROUND_RETRIES) keep(version);
+            } finally {
+                lock.unlock();
+            }
+        } finally {
+            pending.set(null);
         }
     }
 
@@ -137,6 +183,7 @@ public final class VersionSelector {
     }
 
     private void admit(Version version, Call call) {
+        if (version.relaxesMath()) site.java.noteRelaxedMath();
         boolean isFirst = compiles == 1 && version.hasCode() && site.isAdaptive();
         double tolerated = version.hidesMath() ? LOSS_WITHOUT_A_RACE_NANOS : LOSS_TO_START_WITH_JAVA_NANOS;
         if (isFirst && version.forecast(call).losesBy(tolerated) && site.policy.startWithJava()) {
@@ -222,11 +269,20 @@ public final class VersionSelector {
         }
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
     private Version compile(@Nullable Object[] samples) {
+        return versionOf(kernelFor(samples));
+    }
+
+    private Kernel kernelFor(@Nullable Object[] samples) {
+        // The calls that gave the history had Java's bits.
+        Options options = site.java.usesHistory ? site.options.withFastMath(false) : site.options;
+        return Compiler.compile(site.root.toString(), site.root.entry, samples, options, site.feedback());
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
+    private Version versionOf(Kernel kernel) {
         site.waitlist.refund(cache.dropOutdated());
         for (Version older : cache.list()) older.age();
-        Kernel kernel = Compiler.compile(site.root.toString(), site.root.entry, samples, site.options, site.feedback());
         for (Kernel old : discarded) old.handOverTo(kernel);
         discarded.clear();
         Refusal refusal = kernel.refusal();
@@ -266,6 +322,11 @@ public final class VersionSelector {
 
     /** Brings the hot chain up to date. */
     void relink() {
+        if (site.options.compilesInBackground() && !CompilerThread.isCurrent()) {
+            if (!isRelinkRequested.getAndSet(true)) CompilerThread.submit(this::relink);
+            return;
+        }
+        isRelinkRequested.set(false);
         lock.lock();
         try {
             chain().relink(cache.list());

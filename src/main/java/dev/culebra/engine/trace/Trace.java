@@ -54,6 +54,10 @@ public final class Trace {
         System.getLogger("dev.culebra").log(Level.WARNING, "Running as plain Java: " + whyJava, cause);
     }
 
+    public static void tell(Level level, String message) {
+        System.getLogger("dev.culebra").log(level, message);
+    }
+
     public static void dump(String title, Object text) {
         log(title + "\n" + text);
     }

@@ -166,10 +166,12 @@ public final class ElementAccess {
                 "Store indices into an int[], and move the objects in Java.");
     }
 
-    private static int sizeOf(Bound container) {
-        return container.sample == AccessPath.UNKNOWN
-                ? Integer.MAX_VALUE
-                : PathStep.size(Objects.requireNonNull(container.sample));
+    /** The size comes from a path, which is read once: the program may be changing the list while it is compiled. */
+    private int sizeOf(Bound container) {
+        if (container.sample == AccessPath.UNKNOWN) return Integer.MAX_VALUE;
+        if (container.type.isArray() || JdkClasses.isImmutable(container.type))
+            return PathStep.size(Objects.requireNonNull(container.sample));
+        return (int) Primitives.bitsOf(paths.sampleOf(paths.step(PathStep.SIZE, paths.pathOf(container))));
     }
 
     private boolean mayStage(Bound container) {
