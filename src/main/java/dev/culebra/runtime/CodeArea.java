@@ -8,7 +8,7 @@ interface CodeArea {
     long address();
 
     /**
-     * Puts code in place, ready to run.
+     * Puts code in place, ready to run. Bytes that have held other code must have been discarded since.
      *
      * @throws NativeFailure if the system refuses
      */

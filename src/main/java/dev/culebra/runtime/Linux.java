@@ -16,6 +16,7 @@ final class Linux implements OperatingSystem {
     private static final int PROT_EXEC = 4;
     private static final int MAP_SHARED = 0x1;
     private static final int MAP_PRIVATE = 0x2;
+    private static final int MAP_FIXED = 0x10;
     private static final int MAP_ANONYMOUS = 0x20;
     private static final int MAP_NORESERVE = 0x4000;
     /** This flag keeps huge pages away, which would make a touched byte cost 2 MB. */
@@ -125,6 +126,7 @@ final class Linux implements OperatingSystem {
     /** A file that lives in memory alone. Code is written through its descriptor. */
     private record MemoryFile(int file, long address, long size) implements CodeArea {
         private static final MemorySegment PWRITE = function("pwrite");
+        private static final MemorySegment FALLOCATE = function("fallocate");
 
         @Override
         public void write(long offset, byte[] code) {
@@ -138,7 +140,10 @@ final class Linux implements OperatingSystem {
 
         @Override
         public void discard(long offset, long bytes) {
-            Downcalls.call(function("fallocate"), file, PUNCH_HOLE_KEEP_SIZE, offset, bytes);
+            Downcalls.call(FALLOCATE, file, PUNCH_HOLE_KEEP_SIZE, offset, bytes);
+            // An emulator does not see a write to the file. Mapping the pages again makes it forget their old code.
+            Downcalls.call(
+                    LibC.MMAP, address + offset, bytes, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, file, offset);
         }
 
         @Override

@@ -35,6 +35,8 @@ class OperatingSystemTest {
             assertEquals(k, Downcalls.call(MemorySegment.ofAddress(area.address() + offsets[k])));
         }
         area.discard(0, 2 * PAGE);
+        area.write(0, returning(9));
+        assertEquals(9, Downcalls.call(MemorySegment.ofAddress(area.address())));
         assertEquals(3, Downcalls.call(MemorySegment.ofAddress(area.address() + offsets[3])));
         area.unmap();
     }
