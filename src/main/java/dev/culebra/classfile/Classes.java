@@ -19,7 +19,17 @@ public final class Classes {
 
     /** Tells whether it is plain Java that the library itself has translated. */
     public static boolean isOurs(Class<?> type) {
-        return type == RangeLoops.class || Snippets.class.isAssignableFrom(type) || isMath(type);
+        return type == RangeLoops.class || Snippets.class.isAssignableFrom(type) || isMath(type) || isStreamStandIn(type);
+    }
+
+    /** Tells whether it is part of the loops that stand in for the JDK's streams. */
+    public static boolean isStreamStandIn(Class<?> type) {
+        return type.getPackageName().equals("dev.culebra.stream");
+    }
+
+    /** Tells whether it is one of the library's loops around the user's code, in which Java can go on after an exit. */
+    public static boolean isOwnLoop(Class<?> type) {
+        return type == RangeLoops.class || (isStreamStandIn(type) && !Snippets.class.isAssignableFrom(type));
     }
 
     /** Tells whether it is a class through which programs run kernels, which then have sites of their own. */

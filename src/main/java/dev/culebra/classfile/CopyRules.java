@@ -1,6 +1,5 @@
 package dev.culebra.classfile;
 
-import dev.culebra.range.RangeLoops;
 import java.lang.reflect.Modifier;
 
 /** Says which methods can be copied into another class and still do the same there. */
@@ -18,7 +17,7 @@ final class CopyRules {
     static boolean allowKindOf(MethodBody method) {
         Class<?> owner = method.owner;
         boolean isLibrary =
-                Classes.isJdk(owner) || Classes.isApi(owner) || (Classes.isOurs(owner) && owner != RangeLoops.class);
+                Classes.isJdk(owner) || Classes.isApi(owner) || (Classes.isOurs(owner) && !Classes.isOwnLoop(owner));
         return !isLibrary && !method.name.startsWith("<") && !Modifier.isSynchronized(method.access);
     }
 

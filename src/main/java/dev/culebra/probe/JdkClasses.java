@@ -53,6 +53,11 @@ public final class JdkClasses {
         return isImmutable(list) || OTHER_LISTS.contains(list);
     }
 
+    /** Tells whether a list of this class keeps its size for life. */
+    public static boolean hasFixedSize(Class<?> list) {
+        return isPlainList(list) && list != ArrayList.class && list != LinkedList.class;
+    }
+
     public static boolean isPlainTable(Class<?> type) {
         return isImmutable(type)
                 || type == HashMap.class

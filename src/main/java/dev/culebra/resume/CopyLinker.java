@@ -18,6 +18,7 @@ import dev.culebra.math.PortableMath;
 import dev.culebra.resume.MethodCopies.Mode;
 import java.lang.invoke.CallSite;
 import java.lang.invoke.ConstantCallSite;
+import java.lang.invoke.LambdaConversionException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
@@ -143,11 +144,13 @@ final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
                 .asCollector(int[].class, dimensions);
     }
 
-    private CallSite linkCall(Bytecode call, MethodType type) throws ReflectiveOperationException {
+    private CallSite linkCall(Bytecode call, MethodType type) throws ReflectiveOperationException, LambdaConversionException {
         if (CallTree.isInexactMath(call) && isUnchanged(call) && copies.host.choosePortableMath()) {
             return new ConstantCallSite(MethodHandles.lookup().findStatic(PortableMath.class, call.name, type));
         }
         MethodHandle real = copies.access.linkOrThrow(call, home).asType(type);
+        if (call.owner.startsWith("java/util/stream/") && call.owner.endsWith("Stream"))
+            return new ConstantCallSite(StreamFunctions.forwardIn(real, call, copies, mode));
         ClassFile.Member resolved = call.name.equals("<init>") ? null : resolve(call);
         if (resolved == null) return new ConstantCallSite(real);
         boolean isVirtual = call.opcode == Opcodes.INVOKEVIRTUAL || call.opcode == Opcodes.INVOKEINTERFACE;

@@ -50,7 +50,11 @@ final class InlineCache {
         site = new MutableCallSite(MethodHandles.foldArguments(MethodHandles.exactInvoker(real.type()), find));
     }
 
-    @SuppressWarnings("UnusedMethod")
+    /** Tells whether a call on this receiver leads to a copy. */
+    boolean hasCopyFor(@Nullable Object receiver) throws ReflectiveOperationException {
+        return targetFor(receiver) != real;
+    }
+
     private synchronized MethodHandle targetFor(@Nullable Object receiver) throws ReflectiveOperationException {
         if (receiver == null) return real;
         Class<?> type = receiver.getClass();

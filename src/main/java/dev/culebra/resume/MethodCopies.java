@@ -125,7 +125,8 @@ public final class MethodCopies {
     public boolean isWorthCopying(MethodBody method, Mode mode) {
         if (!access.canCopy(method)) return false;
         CallTree tree = method.callTree();
-        return (tree.mayUseInexactMath() && host.mayChoosePortableMath())
+        boolean mayUseMath = tree.mayUseInexactMath() || Classes.isStreamStandIn(method.owner);
+        return (mayUseMath && host.mayChoosePortableMath())
                 || (mode.reenters && tree.mayLoop())
                 || (mode.counts && tree.isComputation());
     }

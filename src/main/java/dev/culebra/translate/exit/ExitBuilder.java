@@ -30,6 +30,7 @@ import dev.culebra.translate.state.PathEnded;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Row;
+import dev.culebra.translate.state.Restart;
 import dev.culebra.translate.state.VirtualObjects;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -178,7 +179,16 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
 
     /** Ends the path. Java runs the current instruction. */
     public void giveUp(Refusal cause) {
+        if (Classes.isOwnLoop(here.frame().method.owner) && here.frame().isOfStream()) leaveStreamToJava(cause);
         leaveUnless(here.b().bool(false), here.frame().index, cause);
+    }
+
+    /** Where a stream's own loop needs Java, the JDK's stream does better, so the next walk leaves before it begins. */
+    private void leaveStreamToJava(Refusal cause) {
+        InlinedCall program = here.frame();
+        while (program != null && program.isOfStream()) program = program.caller;
+        if (program != null && findings.leaveToJava(program.site(), cause.at(here.frame().position())))
+            throw new Restart();
     }
 
     public void giveUpUnless(Value condition, Refusal cause) {

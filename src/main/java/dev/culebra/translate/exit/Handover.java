@@ -18,6 +18,7 @@ import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Restart;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +71,10 @@ final class Handover {
             return plan(new FrameSnapshot(here, access, recipes).before(index), recipes, reason, cause, null);
         } catch (Refusal obstacle) {
             if (obstacle.isLimit()) throw obstacle;
-            if (mayRedo) return redo(cause);
+            // A stream that only Java can finish, or whose result only Java can make, would have every call redone.
+            Virtual culprit = recipes.culprit();
+            boolean needsJdk = culprit != null && (Ref.isStream(culprit) || culprit.type == DoubleSummaryStatistics.class);
+            if (mayRedo && !needsJdk) return redo(cause);
             throw avoid(recipes, obstacle, cause == null ? obstacle : cause);
         }
     }
@@ -151,7 +155,9 @@ final class Handover {
     /** Gives the restart that leaves the obstacle to Java, or if that has been tried the refusal of the kernel. */
     private RuntimeException avoid(RecipeBuilder recipes, Refusal obstacle, Refusal cause) {
         Virtual culprit = recipes.culprit();
-        if (culprit != null && findings.leaveToJava(culprit.site, obstacle)) return new Restart();
+        // The stages of a stream go to Java one by one, and each passes on what Java is needed for.
+        Refusal reason = culprit != null && RecipeBuilder.isOfStream(culprit) ? cause : obstacle;
+        if (culprit != null && findings.leaveToJava(culprit.site, reason)) return new Restart();
         for (InlinedCall call = here.frame(); call != null; call = call.caller) {
             boolean wasMisjudged = !call.isPlumbing && access.mayCopy(call.method) && !access.canCopy(call.method);
             if (wasMisjudged && findings.learn(Findings.UNCOPYABLE, call.method)) return new Restart();

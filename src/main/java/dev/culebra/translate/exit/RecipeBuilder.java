@@ -38,7 +38,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -314,6 +316,12 @@ final class RecipeBuilder {
         if (Ref.isListIterator(object)) {
             return new Recipe.Iteration(of(contents[0], Object.class), of(contents[1], int.class));
         }
+        // A call that is sure to throw for its arguments does so on any stream.
+        if (Ref.isStream(object) && areArraysBlank) return new Recipe.Factory(factory(type, "empty"), NONE);
+        if (isOfStream(object)) {
+            throw new Refusal(
+                    "a stream that Java would have to see", "End it inside the kernel, with sum or toArray, say.");
+        }
         // A range that the kernel made has only its bounds.
         if (type.getName().equals("dev.culebra.Range")) throw escapes("a Range");
         paths.hold(type);
@@ -326,6 +334,8 @@ final class RecipeBuilder {
         Recipe[] fields = new Recipe[contents.length];
         for (int k = 0; k < fields.length; k++) fields[k] = of(contents[k], layout.get(k).type);
         if (OPTIONALS.contains(type)) return optional(type, layout, fields);
+        if (type == IntSummaryStatistics.class || type == LongSummaryStatistics.class)
+            return statistics(type, layout, fields);
         if (type.isRecord()) return new Recipe.Factory(constructorOf(object), fields);
         MethodHandle[] setters = new MethodHandle[fields.length];
         for (int k = 0; k < setters.length; k++) setters[k] = memberAccess.setter(layout.get(k));
@@ -339,6 +349,31 @@ final class RecipeBuilder {
         Recipe empty = new Recipe.Factory(factory(type, "empty"), NONE);
         Recipe present = new Recipe.Factory(factory(type, "of", layout.getLast().type), value);
         return new Recipe.OneOf(fields[0], new Recipe[] {empty, present});
+    }
+
+    /** Tells whether it is a stream, or a part of one that only the JDK's own stream can replace. */
+    static boolean isOfStream(Virtual object) {
+        return Ref.isStream(object) || (Classes.isStreamStandIn(object.type) && !Classes.isOwnLoop(object.type));
+    }
+
+    /** Their fields are out of reach, but a constructor takes them all. That of doubles lacks the sum's compensation. */
+    private static Recipe statistics(Class<?> type, List<FieldInfo> layout, Recipe[] fields) {
+        List<String> names = List.of("count", "min", "max", "sum");
+        Recipe[] arguments = new Recipe[names.size()];
+        Class<?>[] parameters = new Class<?>[names.size()];
+        for (int k = 0; k < arguments.length; k++) {
+            FieldInfo field = FieldInfo.named(type, names.get(k));
+            arguments[k] = fields[field.index];
+            parameters[k] = field.type;
+        }
+        if (layout.size() != names.size()) throw escapes("a " + Classes.nameOf(type));
+        try {
+            MethodType constructor = MethodType.methodType(void.class, parameters);
+            return new Recipe.Factory(
+                    MemberAccess.erase(MethodHandles.publicLookup().findConstructor(type, constructor)), arguments);
+        } catch (ReflectiveOperationException missing) {
+            throw new IllegalStateException(missing);
+        }
     }
 
     private static MethodHandle factory(Class<?> type, String name, Class<?>... parameters) {

@@ -34,8 +34,11 @@ import dev.culebra.translate.state.VirtualObjects;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -239,7 +242,7 @@ final class MethodWalker implements Recursion.BodyWalker {
                 List<Edge> outcomes = attempt(node, i);
                 if (outcomes == null) continue;
                 if (outcomes.isEmpty()) return;
-                List<List<Edge>> groups = testsType(i) ? apart(outcomes) : hints.groupsOf(outcomes, null);
+                List<List<Edge>> groups = groupsAfter(i, outcomes);
                 for (int g = 0; g < groups.size(); g++) {
                     frame.index = i;
                     here.b().at(frame.position());
@@ -248,6 +251,24 @@ final class MethodWalker implements Recursion.BodyWalker {
                 }
             }
             goTo(node.successors[0]);
+        }
+
+        private List<List<Edge>> groupsAfter(int i, List<Edge> outcomes) {
+            if (testsType(i)) return apart(outcomes);
+            boolean answers = frame.isOfStream() && method.code[i].result == 'Z' && method.code[i + 1].endsBlock();
+            return answers ? byAnswer(outcomes) : hints.groupsOf(outcomes, null);
+        }
+
+        /** Keeping the ways on which a stream wants no more apart from the others makes them a plain break of its loop. */
+        private static List<List<Edge>> byAnswer(List<Edge> edges) {
+            Map<Long, List<Edge>> groups = new LinkedHashMap<>();
+            for (Edge edge : edges) {
+                Value answer = (Value) edge.state().operands.peek();
+                long key = answer.isConstant() ? answer.imm : -1;
+                groups.putIfAbsent(key, new ArrayList<>());
+                Objects.requireNonNull(groups.get(key)).add(edge);
+            }
+            return new ArrayList<>(groups.values());
         }
 
         /** Where a branch on an object's class follows, each option of a choice goes only its own way. */
@@ -372,9 +393,10 @@ final class MethodWalker implements Recursion.BodyWalker {
         }
 
         private boolean isRare(int place) {
-            if (!Classes.isMath(method.owner)) return false;
+            if (!Classes.isMath(method.owner) && !frame.isOfStream()) return false;
             for (int i = method.nodes[place].start; i < method.nodes[place].end; i++) {
                 Bytecode instruction = method.code[i];
+                if (frame.isOfStream() && instruction.name.equals("grow")) return true;
                 boolean staysInMath = instruction.isCall() && instruction.owner.startsWith("dev/culebra/math/");
                 if (staysInMath && MethodResolver.resolve(instruction, method.owner).isUnusual) return true;
             }

@@ -327,6 +327,11 @@ public final class ArrayAccess {
     public Ref allocate(Class<?> type, Value length) {
         exits.checkLength(length);
         Class<?> element = type.getComponentType();
+        boolean isTiny = length.isConstant() && length.imm <= Limits.UNROLLED_ELEMENTS;
+        Ref onHeap = element.isPrimitive() && here.frame().isOfStream() && !isTiny
+                ? freshArrays.allocateOnHeap(type, length)
+                : null;
+        if (onHeap != null) return onHeap;
         boolean isSmall = length.isConstant() && length.imm <= Limits.SEPARATE_ELEMENTS;
         if (element.isPrimitive()
                 && (!isSmall || arrayMemory.mustBeInMemory(here.frame().site()))) {

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Arrays that Java makes for the kernel, because they are too large for the native stack or Java must see them
- * afterwards. Native code leaves for one where the {@code new} is, as it does to fetch a row. Each has a slot of its
- * own, so the {@code new} must run at most once in a call. A store into one needs no undoing, since a redo makes its
+ * afterwards. Native code leaves for one where the {@code new} is, as it does to fetch a row. That is too slow for most
+ * loops, where only an array that grows is made this way. A store into one needs no undoing, since a redo makes its
  * own.
  */
 public final class FreshArrays {
@@ -62,11 +62,21 @@ public final class FreshArrays {
         if (!arrayMemory.areLocalsShown() && (count == null ? !mayBeLarge : fitsStack(type, count))) return null;
         if (arrayMemory.areLocalsShown() && type == boolean[].class) limitCopy(length, count);
 
-        Class<?> storage = storageOf(type);
-        int exit = exits.allocation(storage.getComponentType());
-        Value free = here.b().i32(frameLayout.slotOfFresh(storage));
-        Value slot =
-                here.b().emit(Op.FETCH, Type.I32, exit, null, free, here.b().i32(frameLayout.emptySlot()), length);
+        return fetch(type, here.b().i32(frameLayout.slotOfFresh(storageOf(type))), length);
+    }
+
+    /** Has Java make an array of numbers, in a loop or not. Gives null in a recursive function, which cannot leave. */
+    @Nullable
+    Row allocateOnHeap(Class<?> type, Value length) {
+        if (here.isInRecursion()) return null;
+        boolean repeats = loopNest.isInside();
+        Value slot = repeats ? FreeSlots.pick(here, frameLayout, type) : here.b().i32(frameLayout.slotOfFresh(type));
+        return fetch(type, slot, length);
+    }
+
+    private Row fetch(Class<?> type, Value free, Value length) {
+        int exit = exits.allocation(storageOf(type).getComponentType());
+        Value slot = here.b().emit(Op.FETCH, Type.I32, exit, null, free, free, length);
         exits.checkAllocated(here.b().op(Op.LE, here.b().i64(0), here.b().emit(Op.SIZE, Type.I64, slot)));
         return new Row(type, slot, false, true);
     }

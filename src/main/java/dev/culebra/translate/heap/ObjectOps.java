@@ -127,6 +127,7 @@ public final class ObjectOps {
     /** Gives the result of {@code getClass} on a reference that is decided and not null. */
     public Ref classOf(Ref ref) {
         if (Ref.isListIterator(ref)) throw classOfCursor();
+        if (Ref.isStream(ref)) throw new Refusal("the class of a stream", "Use it only as a stream.");
         return paths.constant(Ref.classOf(ref), false);
     }
 
@@ -200,6 +201,8 @@ public final class ObjectOps {
         if (Ref.isListIterator(a) || Ref.isListIterator(b)) {
             throw new Refusal("== on a list's iterator, which the JDK may or may not share", "Compare indices.");
         }
+        if (Ref.isStream(a) && Ref.isStream(b))
+            throw new Refusal("== on streams, which the JDK may or may not share", "Keep a flag instead.");
         if (Ref.classOf(a) == Ref.classOf(b)) {
             if (a instanceof Virtual virtual) requireIdentity(virtual);
             if (b instanceof Virtual virtual) requireIdentity(virtual);

@@ -2,6 +2,7 @@ package dev.culebra.translate.jdk;
 
 import dev.culebra.classfile.Primitives;
 import dev.culebra.ir.Op;
+import dev.culebra.translate.jdk.StreamCall.Role;
 import java.util.List;
 
 /**
@@ -36,6 +37,7 @@ final class KnownMethods {
         text(TABLE);
         arrays(TABLE);
         collections(TABLE);
+        streams(TABLE);
         memory(TABLE);
         library(TABLE);
     }
@@ -219,6 +221,45 @@ final class KnownMethods {
         table.add(SET, PureCall.LOOK_UP, "contains", "size", "isEmpty");
         table.add(MAP, PureCall.LOOK_UP, "get", "getOrDefault", "containsKey", "size", "isEmpty");
         table.add(MAP, Substitution.ON_MAP, "getOrDefault");
+    }
+
+    private static void streams(IntrinsicTable table) {
+        table.add(ARRAYS, new StreamCall(Role.SOURCE, "array"), "stream");
+        table.add(LIST, new StreamCall(Role.LIST_SOURCE, "list"), "stream");
+        table.add(STRING, new StreamCall(Role.SOURCE, "chars"), "chars");
+        streamSources(table, "java/util/stream/IntStream", "I");
+        streamSources(table, "java/util/stream/LongStream", "J");
+        streamSources(table, "java/util/stream/DoubleStream", "D");
+        streamSources(table, "java/util/stream/Stream", "Ljava/lang/Object;");
+
+        String stream = "java/util/stream/BaseStream";
+        table.add(stream, new StreamCall(Role.IDENTITY, ""), "sequential");
+        table.add(stream, new StreamCall(Role.INTERMEDIATE, "map"), "map", "mapToObj", "mapToInt", "mapToLong", "mapToDouble");
+        table.add(stream, new StreamCall(Role.INTERMEDIATE, "convert"), "boxed", "asLongStream", "asDoubleStream");
+        table.add(stream, new StreamCall(Role.INTERMEDIATE, "flatMap"), "flatMap", "flatMapToInt", "flatMapToLong", "flatMapToDouble");
+        for (String name : List.of("filter", "peek", "limit", "skip", "takeWhile", "dropWhile"))
+            table.add(stream, new StreamCall(Role.INTERMEDIATE, name), name);
+        table.add(stream, new StreamCall(Role.TERMINAL, "forEach"), "forEach", "forEachOrdered");
+        table.add(stream, new StreamCall(Role.TERMINAL, "findFirst"), "findFirst", "findAny");
+        for (String name : List.of("count", "sum", "min", "max", "average", "summaryStatistics", "reduce", "collect", "anyMatch", "allMatch", "noneMatch", "toArray"))
+            table.add(stream, new StreamCall(Role.TERMINAL, name), name);
+        table.add(stream, new StreamCall(Role.UNSUPPORTED, ""), "*");
+
+        String pipelines = "dev/culebra/stream/Pipelines";
+        table.add(pipelines, StreamHook.OPEN, "stream");
+        table.add(pipelines, StreamHook.REFUSE, "refuse");
+        table.add(pipelines, StreamHook.IS_RESIZABLE, "isResizable");
+        table.add("dev/culebra/stream/FlattenedFlow", StreamHook.FLOW_OF, "flowOf");
+        table.add("dev/culebra/stream/ArraySink", SubstituteHook.IS_BELOW_UNSIGNED, "hasRoom");
+    }
+
+    private static void streamSources(IntrinsicTable table, String owner, String element) {
+        table.add(owner, new StreamCall(Role.SOURCE, "array"), "of([" + element + ")L" + owner + ";");
+        table.add(owner, new StreamCall(Role.SEEDED_SOURCE, "single"), "of");
+        table.add(owner, new StreamCall(Role.SEEDED_SOURCE, "iterate"), "iterate");
+        for (String name : List.of("range", "rangeClosed", "empty", "generate"))
+            table.add(owner, new StreamCall(Role.SOURCE, name), name);
+        table.add(owner, new StreamCall(Role.UNSUPPORTED, ""), "*");
     }
 
     private static void memory(IntrinsicTable table) {

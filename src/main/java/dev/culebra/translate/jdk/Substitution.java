@@ -44,7 +44,7 @@ enum Substitution implements Intrinsic {
         };
     }
 
-    private static boolean isPlainList(IntrinsicContext walk, Object receiver) {
+    static boolean isPlainList(IntrinsicContext walk, Object receiver) {
         if (receiver instanceof Staged list) return JdkClasses.isPlainList(list.type);
         return receiver instanceof Bound list && PureCall.isPlainList(walk, list);
     }

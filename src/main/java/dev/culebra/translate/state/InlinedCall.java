@@ -96,7 +96,7 @@ public final class InlinedCall {
                 caller != null && isUnderOpaque ? caller.outermostOpaque : role == Resumability.OPAQUE ? this : null;
         boolean isFromProgram = caller != null
                 && !Classes.isJdk(caller.method.owner)
-                && (!Classes.isOurs(caller.method.owner) || caller.method.owner == RangeLoops.class);
+                && (!Classes.isOurs(caller.method.owner) || Classes.isOwnLoop(caller.method.owner));
         stateBefore = role == Resumability.OPAQUE && isFromProgram ? state.copy() : null;
         opaqueDepth = (caller != null ? caller.opaqueDepth : isInFunction ? 1 : 0) + (stateBefore == null ? 0 : 1);
         firstObjectOfOpaque = caller == null || stateBefore != null ? firstObject : caller.firstObjectOfOpaque;
@@ -116,6 +116,11 @@ public final class InlinedCall {
     /** Tells whether this is the {@link RangeLoops} method that the kernel consists of. */
     public boolean isRootRange() {
         return isPlumbing && caller != null;
+    }
+
+    /** Tells whether this is part of a stream's loop, as opposed to one of its functions. */
+    public boolean isOfStream() {
+        return Classes.isStreamStandIn(method.owner);
     }
 
     /** Tells whether the kernel is the loop with this header. */

@@ -4,6 +4,7 @@ import dev.culebra.binding.AccessPath;
 import dev.culebra.classfile.Snippets;
 import dev.culebra.ir.Value;
 import dev.culebra.staging.StagedSet;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -206,7 +207,12 @@ public sealed interface Ref {
 
     /** Tells whether the reference stands for a list's iterator, which holds the list and then the next index. */
     static boolean isListIterator(Ref ref) {
-        return ref instanceof Virtual object && Snippets.class.isAssignableFrom(object.type);
+        return ref instanceof Virtual object && Snippets.class.isAssignableFrom(object.type) && Iterator.class.isAssignableFrom(object.type);
+    }
+
+    /** Tells whether the reference stands for a stream that the kernel has made. Its class is only the interface. */
+    static boolean isStream(Ref ref) {
+        return ref instanceof Virtual object && object.type.isInterface();
     }
 
     /** Tells whether the reference is a slice that the kernel made of a segment. It holds its offset and size. */

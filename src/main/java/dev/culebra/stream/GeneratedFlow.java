@@ -1,0 +1,33 @@
+package dev.culebra.stream;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a supplier gives, so many times or without end. */
+final class GeneratedFlow extends Flow {
+    private final Object supplier;
+    /** This gives the indices, which only count the calls. It is null if there is no end. */
+    private final @Nullable Flow counter;
+
+    GeneratedFlow(ElementKind kind, Object supplier, @Nullable Flow counter) {
+        super(kind);
+        this.supplier = supplier;
+        this.counter = counter;
+    }
+
+    @Override
+    boolean run(Sink sink) {
+        Sink calls = new Sink.Relay(sink) {
+            @Override
+            boolean accept(@Nullable Object index) {
+                return downstream.accept(kind.supply(supplier));
+            }
+        };
+        if (counter != null) return counter.run(calls);
+        while (true) if (!calls.accept(null)) return false;
+    }
+
+    @Override
+    Flow head(long count) {
+        return new GeneratedFlow(kind, supplier, counter == null ? new LongRangeFlow(0, count) : counter.head(count));
+    }
+}

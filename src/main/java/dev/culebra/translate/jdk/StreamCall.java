@@ -1,0 +1,177 @@
+package dev.culebra.translate.jdk;
+
+import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.ClassFile;
+import dev.culebra.classfile.ClassFile.Member;
+import dev.culebra.classfile.Primitives;
+import dev.culebra.classfile.Refusal;
+import dev.culebra.ir.Value;
+import dev.culebra.probe.StreamBehaviour;
+import dev.culebra.stream.ElementKind;
+import dev.culebra.stream.Flow;
+import dev.culebra.stream.Pipelines;
+import dev.culebra.stream.Terminals;
+import dev.culebra.translate.flow.IntrinsicContext;
+import dev.culebra.translate.flow.Intrinsics.Callee;
+import dev.culebra.translate.state.Ref;
+import dev.culebra.translate.state.Ref.Virtual;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call that makes, extends or ends a stream. It has a stand-in of {@code dev.culebra.stream} walked in its place. What
+ * the program holds is a virtual object of the stream's interface, with a flow and a flag that tells whether it is used up.
+ *
+ * @param standIn the name of that method
+ */
+record StreamCall(Role role, String standIn) implements Intrinsic {
+    enum Role {
+        /** It makes a stream from its arguments. */
+        SOURCE,
+        /** As for a source, but the first argument is an element. */
+        SEEDED_SOURCE,
+        /** It makes a stream of a list's elements. */
+        LIST_SOURCE,
+        INTERMEDIATE,
+        TERMINAL,
+        /** It gives the same stream. */
+        IDENTITY,
+        /** It has no stand-in. */
+        UNSUPPORTED
+    }
+
+    private static final String FLOW = Flow.class.descriptorString();
+    private static final String OBJECT = Object.class.descriptorString();
+
+    @Override
+    public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
+        return switch (role) {
+            case SOURCE, SEEDED_SOURCE -> source(walk, call, arguments);
+            case LIST_SOURCE -> Substitution.isPlainList(walk, arguments[0]) ? source(walk, call, arguments) : null;
+            case INTERMEDIATE, TERMINAL -> operation(walk, call, arguments);
+            case IDENTITY -> madeHere(arguments[0]);
+            case UNSUPPORTED -> throw unsupported(call);
+        };
+    }
+
+    private Callee source(IntrinsicContext walk, Bytecode call, Object[] given) {
+        Object[] arguments = given.clone();
+        String letters = call.parameters;
+        if (role == Role.SEEDED_SOURCE && arguments[0] instanceof Value seed) {
+            arguments[0] = walk.objectOps().box(Primitives.boxed(Primitives.classOf(seed.type)), seed);
+            letters = "L" + letters.substring(1);
+        }
+        if (role == Role.SEEDED_SOURCE || standIn.equals("generate"))
+            requireFunctions(walk, arguments, role == Role.SEEDED_SOURCE ? 1 : 0);
+        return building(walk, call, erased(letters), arguments);
+    }
+
+    private Callee operation(IntrinsicContext walk, Bytecode call, Object[] given) {
+        Virtual stream = madeHere(given[0]);
+        ElementKind kind = kindOf(stream.type.getName());
+        boolean hasIdentity = call.name.equals("reduce") && given.length > 2;
+        requireFunctions(walk, given, hasIdentity ? 2 : 1);
+        String parameters = FLOW + erased(call.parameters.substring(1));
+        Member terminal = role == Role.TERMINAL ? terminalOf(kind, call, parameters) : null;
+        requireKnownBehaviour(kind, call);
+        Object[] arguments = given.clone();
+        arguments[0] = take(walk, stream);
+        return terminal != null ? new Callee(terminal.body(), arguments) : building(walk, call, parameters, arguments);
+    }
+
+    private Member terminalOf(ElementKind kind, Bytecode call, String parameters) {
+        String descriptor = "(" + parameters + ")" + erased(String.valueOf(call.result));
+        Member member = ClassFile.of(Terminals.class).member(standIn, descriptor);
+        if (member == null) member = ClassFile.of(Terminals.foldsOf(kind)).member(standIn, descriptor);
+        if (member == null || (kind == ElementKind.OBJECT && standIn.equals("toArray"))) throw unsupported(call);
+        return member;
+    }
+
+    /** Gives the method of {@link Pipelines}, which first takes the kind of stream that the call gives. */
+    private Callee building(IntrinsicContext walk, Bytecode call, String parameters, Object[] arguments) {
+        String descriptor = "(" + ElementKind.class.descriptorString() + parameters + ")" + OBJECT;
+        Member member = ClassFile.of(Pipelines.class).member(standIn, descriptor);
+        if (member == null) throw unsupported(call);
+        Object[] all = new Object[arguments.length + 1];
+        all[0] = walk.paths().constant(kindOf(call.descriptor.substring(call.descriptor.indexOf(')'))), false);
+        System.arraycopy(arguments, 0, all, 1, arguments.length);
+        return new Callee(member.body(), all);
+    }
+
+    private static String erased(String letters) {
+        return letters.replace("L", OBJECT);
+    }
+
+    private static ElementKind kindOf(String streamType) {
+        if (streamType.contains("IntStream")) return ElementKind.INT;
+        if (streamType.contains("LongStream")) return ElementKind.LONG;
+        return streamType.contains("DoubleStream") ? ElementKind.DOUBLE : ElementKind.OBJECT;
+    }
+
+    /** The JDK rejects a null function at once, even if no element ever comes to it. */
+    private static void requireFunctions(IntrinsicContext walk, Object[] arguments, int first) {
+        for (int k = first; k < arguments.length; k++) {
+            if (arguments[k] instanceof Ref function && walk.outside().decided(function) == Ref.NULL)
+                throw new Refusal("a stream operation whose function is null", "Pass it a function.");
+        }
+    }
+
+    private static void requireKnownBehaviour(ElementKind kind, Bytecode call) {
+        boolean isKnown =
+                switch (call.name) {
+                    case "sum", "average" -> kind != ElementKind.DOUBLE || StreamBehaviour.sumsByKahan();
+                    case "count" -> StreamBehaviour.countsWithoutStages();
+                    case "limit", "skip", "takeWhile" -> StreamBehaviour.pullsOnDemand();
+                    default -> !call.name.startsWith("flatMap") || StreamBehaviour.pullsOnDemand();
+                };
+        if (!isKnown) {
+            throw new Refusal(
+                    "the stream operation " + call.name + ", which this JDK does in a way of its own", "Write a loop.");
+        }
+    }
+
+    private static Virtual madeHere(Object stream) {
+        if (stream instanceof Virtual made && Ref.isStream(made)) return made;
+        throw new Refusal(
+                "a stream that Java has made",
+                "Make it inside the kernel, from a range, an array or one of the JDK's own lists.");
+    }
+
+    /** Gives the flow of a stream, which is used up from now on. */
+    static Object take(IntrinsicContext walk, Object given) {
+        Virtual stream = madeHere(given);
+        Object[] contents = walk.here().state().heap.get(stream);
+        if (!((Value) contents[1]).isConstant(0))
+            throw new Refusal("a stream that may be used twice", "Make a new stream for each use.");
+        walk.here().state().heap.set(stream, 1, walk.here().b().i32(1));
+        return contents[0];
+    }
+
+    /** Gives a new stream around a flow. */
+    static Virtual open(IntrinsicContext walk, Object flow, ElementKind kind) {
+        Class<?> type =
+                switch (kind) {
+                    case INT -> IntStream.class;
+                    case LONG -> LongStream.class;
+                    case DOUBLE -> DoubleStream.class;
+                    case OBJECT -> Stream.class;
+                };
+        return walk.virtuals().create(type, type, false, new Object[] {flow, walk.here().b().i32(0)});
+    }
+
+    private static Refusal unsupported(Bytecode call) {
+        String advice =
+                switch (call.name) {
+                    case "parallel" -> "Use Jit.range(n).parallel(), or leave the stream sequential.";
+                    case "sorted", "distinct" -> "End the pipeline before it with toArray, and start another from that array.";
+                    case "collect", "toList", "toArray" -> "End with a primitive stream's toArray, or with forEach and a list's add.";
+                    case "iterator", "spliterator" -> "Use forEach, or write a loop.";
+                    case "concat" -> "Run the two streams one after the other.";
+                    default -> "Write this part as a loop.";
+                };
+        return new Refusal("the stream operation " + call.name, advice);
+    }
+}
