@@ -255,7 +255,7 @@ public enum PathStep {
 
     private static int traits(Object object) {
         MemorySegment segment = (MemorySegment) object;
-        boolean isUsable = segment.scope().isAlive() && segment.isAccessibleBy(Thread.currentThread());
+        boolean isUsable = segment.scope().isAlive() && segment.isAccessibleBy(Caller.current());
         return (isUsable ? USABLE : 0)
                 | (segment.isReadOnly() ? 0 : WRITABLE)
                 | (segment.byteSize() <= Integer.MAX_VALUE ? SMALL : 0);
