@@ -19,7 +19,10 @@ public final class Classes {
 
     /** Tells whether it is plain Java that the library itself has translated. */
     public static boolean isOurs(Class<?> type) {
-        return type == RangeLoops.class || Snippets.class.isAssignableFrom(type) || isMath(type) || isStreamStandIn(type);
+        return type == RangeLoops.class
+                || Snippets.class.isAssignableFrom(type)
+                || isMath(type)
+                || isStreamStandIn(type);
     }
 
     /** Tells whether it is part of the loops that stand in for the JDK's streams. */

@@ -144,7 +144,8 @@ final class CopyLinker implements BiFunction<Integer, MethodType, CallSite> {
                 .asCollector(int[].class, dimensions);
     }
 
-    private CallSite linkCall(Bytecode call, MethodType type) throws ReflectiveOperationException, LambdaConversionException {
+    private CallSite linkCall(Bytecode call, MethodType type)
+            throws ReflectiveOperationException, LambdaConversionException {
         if (CallTree.isInexactMath(call) && isUnchanged(call) && copies.host.choosePortableMath()) {
             return new ConstantCallSite(MethodHandles.lookup().findStatic(PortableMath.class, call.name, type));
         }

@@ -10,6 +10,9 @@ final class ArraySink extends Sink {
 
     private static final int FIRST_CAPACITY = 1024;
 
+    /** Growing interrupts a vector loop, so an array that is shorter than this grows faster. */
+    private static final int SMALL = 1 << 20;
+
     private final ElementKind kind;
     private final boolean grows;
     private Object array;
@@ -40,7 +43,7 @@ final class ArraySink extends Sink {
     /** The translator knows by its name that this is seldom called. */
     private void grow() {
         if (count == TOO_MANY - 1) throw tooMany();
-        array = copy((int) Math.min(2L * count, TOO_MANY - 1));
+        array = copy((int) Math.min((count < SMALL ? 4L : 2L) * count, TOO_MANY - 1));
     }
 
     private Object copy(int length) {

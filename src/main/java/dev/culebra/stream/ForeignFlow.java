@@ -28,9 +28,12 @@ final class ForeignFlow extends Flow {
     }
 
     private Stream<?> flattened(Stream<Object> one) {
-        if (stream instanceof IntStream) return one.flatMapToInt(IntStream.class::cast).boxed();
-        if (stream instanceof LongStream) return one.flatMapToLong(LongStream.class::cast).boxed();
-        if (stream instanceof DoubleStream) return one.flatMapToDouble(DoubleStream.class::cast).boxed();
+        if (stream instanceof IntStream)
+            return one.flatMapToInt(IntStream.class::cast).boxed();
+        if (stream instanceof LongStream)
+            return one.flatMapToLong(LongStream.class::cast).boxed();
+        if (stream instanceof DoubleStream)
+            return one.flatMapToDouble(DoubleStream.class::cast).boxed();
         return one.flatMap(objects -> (Stream<?>) objects);
     }
 }

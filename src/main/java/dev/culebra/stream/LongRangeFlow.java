@@ -18,7 +18,8 @@ final class LongRangeFlow extends Flow {
     boolean run(Sink sink) {
         for (long done = 0; done < count; done += Math.min(count - done, PART)) {
             long start = first + done;
-            for (int i = 0, end = (int) Math.min(count - done, PART); i < end; i++) if (!sink.accept(start + i)) return false;
+            for (int i = 0, end = (int) Math.min(count - done, PART); i < end; i++)
+                if (!sink.accept(start + i)) return false;
         }
         return true;
     }

@@ -187,8 +187,8 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     private void leaveStreamToJava(Refusal cause) {
         InlinedCall program = here.frame();
         while (program != null && program.isOfStream()) program = program.caller;
-        if (program != null && findings.leaveToJava(program.site(), cause.at(here.frame().position())))
-            throw new Restart();
+        if (program != null
+                && findings.leaveToJava(program.site(), cause.at(here.frame().position()))) throw new Restart();
     }
 
     public void giveUpUnless(Value condition, Refusal cause) {

@@ -73,7 +73,8 @@ final class Handover {
             if (obstacle.isLimit()) throw obstacle;
             // A stream that only Java can finish, or whose result only Java can make, would have every call redone.
             Virtual culprit = recipes.culprit();
-            boolean needsJdk = culprit != null && (Ref.isStream(culprit) || culprit.type == DoubleSummaryStatistics.class);
+            boolean needsJdk =
+                    culprit != null && (Ref.isStream(culprit) || culprit.type == DoubleSummaryStatistics.class);
             if (mayRedo && !needsJdk) return redo(cause);
             throw avoid(recipes, obstacle, cause == null ? obstacle : cause);
         }

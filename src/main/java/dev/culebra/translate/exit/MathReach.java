@@ -17,7 +17,8 @@ public final class MathReach {
     /** Notes that the current instruction is such a call, or a recursion that may lead to one. */
     public static void note(CurrentPoint here, MemberAccess access, Findings findings) {
         for (InlinedCall call = here.frame(); call != null; call = call.caller) {
-            if (call.isPlumbing || call.isOfStream() || (call.mayUseInexactMath() && access.canCopy(call.method))) continue;
+            if (call.isPlumbing || call.isOfStream() || (call.mayUseInexactMath() && access.canCopy(call.method)))
+                continue;
             if (findings.holds(Findings.SHARES_WORK_WITH_JAVA)) {
                 throw new Refusal(
                         "Math.exp or its kin under " + call.method.title()

@@ -70,7 +70,8 @@ public final class FreshArrays {
     Row allocateOnHeap(Class<?> type, Value length) {
         if (here.isInRecursion()) return null;
         boolean repeats = loopNest.isInside();
-        Value slot = repeats ? FreeSlots.pick(here, frameLayout, type) : here.b().i32(frameLayout.slotOfFresh(type));
+        Value slot =
+                repeats ? FreeSlots.pick(here, frameLayout, type) : here.b().i32(frameLayout.slotOfFresh(type));
         return fetch(type, slot, length);
     }
 

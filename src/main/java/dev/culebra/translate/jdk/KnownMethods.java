@@ -234,15 +234,39 @@ final class KnownMethods {
 
         String stream = "java/util/stream/BaseStream";
         table.add(stream, new StreamCall(Role.IDENTITY, ""), "sequential");
-        table.add(stream, new StreamCall(Role.INTERMEDIATE, "map"), "map", "mapToObj", "mapToInt", "mapToLong", "mapToDouble");
+        table.add(
+                stream,
+                new StreamCall(Role.INTERMEDIATE, "map"),
+                "map",
+                "mapToObj",
+                "mapToInt",
+                "mapToLong",
+                "mapToDouble");
         table.add(stream, new StreamCall(Role.INTERMEDIATE, "convert"), "boxed", "asLongStream", "asDoubleStream");
-        table.add(stream, new StreamCall(Role.INTERMEDIATE, "flatMap"), "flatMap", "flatMapToInt", "flatMapToLong", "flatMapToDouble");
+        table.add(
+                stream,
+                new StreamCall(Role.INTERMEDIATE, "flatMap"),
+                "flatMap",
+                "flatMapToInt",
+                "flatMapToLong",
+                "flatMapToDouble");
         for (String name : List.of("filter", "peek", "limit", "skip", "takeWhile", "dropWhile"))
             table.add(stream, new StreamCall(Role.INTERMEDIATE, name), name);
         table.add(stream, new StreamCall(Role.TERMINAL, "forEach"), "forEach", "forEachOrdered");
         table.add(stream, new StreamCall(Role.TERMINAL, "findFirst"), "findFirst", "findAny");
-        for (String name : List.of("count", "sum", "min", "max", "average", "summaryStatistics", "reduce", "collect", "anyMatch", "allMatch", "noneMatch", "toArray"))
-            table.add(stream, new StreamCall(Role.TERMINAL, name), name);
+        for (String name : List.of(
+                "count",
+                "sum",
+                "min",
+                "max",
+                "average",
+                "summaryStatistics",
+                "reduce",
+                "collect",
+                "anyMatch",
+                "allMatch",
+                "noneMatch",
+                "toArray")) table.add(stream, new StreamCall(Role.TERMINAL, name), name);
         table.add(stream, new StreamCall(Role.UNSUPPORTED, ""), "*");
 
         String pipelines = "dev/culebra/stream/Pipelines";

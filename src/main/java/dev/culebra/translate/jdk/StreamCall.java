@@ -120,13 +120,12 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
     }
 
     private static void requireKnownBehaviour(ElementKind kind, Bytecode call) {
-        boolean isKnown =
-                switch (call.name) {
-                    case "sum", "average" -> kind != ElementKind.DOUBLE || StreamBehaviour.sumsByKahan();
-                    case "count" -> StreamBehaviour.countsWithoutStages();
-                    case "limit", "skip", "takeWhile" -> StreamBehaviour.pullsOnDemand();
-                    default -> !call.name.startsWith("flatMap") || StreamBehaviour.pullsOnDemand();
-                };
+        boolean isKnown = switch (call.name) {
+            case "sum", "average" -> kind != ElementKind.DOUBLE || StreamBehaviour.sumsByKahan();
+            case "count" -> StreamBehaviour.countsWithoutStages();
+            case "limit", "skip", "takeWhile" -> StreamBehaviour.pullsOnDemand();
+            default -> !call.name.startsWith("flatMap") || StreamBehaviour.pullsOnDemand();
+        };
         if (!isKnown) {
             throw new Refusal(
                     "the stream operation " + call.name + ", which this JDK does in a way of its own", "Write a loop.");
@@ -152,26 +151,26 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
 
     /** Gives a new stream around a flow. */
     static Virtual open(IntrinsicContext walk, Object flow, ElementKind kind) {
-        Class<?> type =
-                switch (kind) {
-                    case INT -> IntStream.class;
-                    case LONG -> LongStream.class;
-                    case DOUBLE -> DoubleStream.class;
-                    case OBJECT -> Stream.class;
-                };
-        return walk.virtuals().create(type, type, false, new Object[] {flow, walk.here().b().i32(0)});
+        Class<?> type = switch (kind) {
+            case INT -> IntStream.class;
+            case LONG -> LongStream.class;
+            case DOUBLE -> DoubleStream.class;
+            case OBJECT -> Stream.class;
+        };
+        return walk.virtuals()
+                .create(type, type, false, new Object[] {flow, walk.here().b().i32(0)});
     }
 
     private static Refusal unsupported(Bytecode call) {
-        String advice =
-                switch (call.name) {
-                    case "parallel" -> "Use Jit.range(n).parallel(), or leave the stream sequential.";
-                    case "sorted", "distinct" -> "End the pipeline before it with toArray, and start another from that array.";
-                    case "collect", "toList", "toArray" -> "End with a primitive stream's toArray, or with forEach and a list's add.";
-                    case "iterator", "spliterator" -> "Use forEach, or write a loop.";
-                    case "concat" -> "Run the two streams one after the other.";
-                    default -> "Write this part as a loop.";
-                };
+        String advice = switch (call.name) {
+            case "parallel" -> "Use Jit.range(n).parallel(), or leave the stream sequential.";
+            case "sorted", "distinct" -> "End the pipeline before it with toArray, and start another from that array.";
+            case "collect", "toList", "toArray" ->
+                "End with a primitive stream's toArray, or with forEach and a list's add.";
+            case "iterator", "spliterator" -> "Use forEach, or write a loop.";
+            case "concat" -> "Run the two streams one after the other.";
+            default -> "Write this part as a loop.";
+        };
         return new Refusal("the stream operation " + call.name, advice);
     }
 }

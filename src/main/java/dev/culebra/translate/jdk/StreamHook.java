@@ -24,8 +24,7 @@ enum StreamHook implements Intrinsic {
         return switch (this) {
             case OPEN -> StreamCall.open(walk, arguments[0], (ElementKind) constantOf(arguments[1]));
             case REFUSE -> throw new Refusal((String) constantOf(arguments[0]), (String) constantOf(arguments[1]));
-            case IS_RESIZABLE ->
-                walk.here().b().i32(JdkClasses.hasFixedSize(Ref.classOf((Ref) arguments[0])) ? 0 : 1);
+            case IS_RESIZABLE -> walk.here().b().i32(JdkClasses.hasFixedSize(Ref.classOf((Ref) arguments[0])) ? 0 : 1);
             case FLOW_OF -> {
                 Object flow = StreamCall.take(walk, walk.outside().decided((Ref) arguments[0]));
                 yield new Callee(

@@ -207,7 +207,9 @@ public sealed interface Ref {
 
     /** Tells whether the reference stands for a list's iterator, which holds the list and then the next index. */
     static boolean isListIterator(Ref ref) {
-        return ref instanceof Virtual object && Snippets.class.isAssignableFrom(object.type) && Iterator.class.isAssignableFrom(object.type);
+        return ref instanceof Virtual object
+                && Snippets.class.isAssignableFrom(object.type)
+                && Iterator.class.isAssignableFrom(object.type);
     }
 
     /** Tells whether the reference stands for a stream that the kernel has made. Its class is only the interface. */

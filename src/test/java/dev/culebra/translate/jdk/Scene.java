@@ -85,9 +85,25 @@ final class Scene {
     /** Shows all that a kernel could have changed. It draws from the generators, so it can be called only once. */
     String state() {
         Object[] all = {
-            ints, longs, doubles, bytes, out, growing.size(), results.toArray(), builder, builder.capacity(), trace,
-            bits, bits.size(), otherBits, otherBits.size(), buffer, buffer.order(), buffer.duplicate().clear().hashCode(),
-            splittable.nextLong(), shared.nextLong()
+            ints,
+            longs,
+            doubles,
+            bytes,
+            out,
+            growing.size(),
+            results.toArray(),
+            builder,
+            builder.capacity(),
+            trace,
+            bits,
+            bits.size(),
+            otherBits,
+            otherBits.size(),
+            buffer,
+            buffer.order(),
+            buffer.duplicate().clear().hashCode(),
+            splittable.nextLong(),
+            shared.nextLong()
         };
         return Arrays.deepToString(all);
     }

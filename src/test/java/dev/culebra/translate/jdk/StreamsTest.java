@@ -28,40 +28,77 @@ import net.jqwik.api.ShrinkingMode;
 @SuppressWarnings({"ReturnValueIgnored", "StreamResourceLeak"})
 class StreamsTest {
     private static final List<Trial> WHOLLY_NATIVE = List.of(
-            of(s -> Arrays.stream(s.doubles).filter(x -> x != s.k).map(x -> x * 3).sum()),
-            of(s -> DoubleStream.of(s.doubles).average().orElse(7) + Arrays.stream(s.doubles).min().orElse(1)),
+            of(s -> Arrays.stream(s.doubles)
+                    .filter(x -> x != s.k)
+                    .map(x -> x * 3)
+                    .sum()),
+            of(s -> DoubleStream.of(s.doubles).average().orElse(7)
+                    + Arrays.stream(s.doubles).min().orElse(1)),
             of(s -> Arrays.stream(s.doubles, s.k, s.n).max()),
             of(s -> Arrays.stream(s.ints).average()),
             of(s -> IntStream.range(s.k, s.n).map(i -> s.ints[i]).min().getAsInt()),
-            of(s -> Arrays.stream(s.longs).map(x -> x >> 1).sum() ^ LongStream.of(s.longs).max().orElse(0)),
+            of(s -> Arrays.stream(s.longs).map(x -> x >> 1).sum()
+                    ^ LongStream.of(s.longs).max().orElse(0)),
             of(s -> Arrays.stream(s.longs).summaryStatistics()),
             of(s -> s.text.chars().filter(Character::isDigit).summaryStatistics()),
             of(s -> {
-                DoubleSummaryStatistics all = Arrays.stream(s.ints).asLongStream().asDoubleStream().summaryStatistics();
+                DoubleSummaryStatistics all =
+                        Arrays.stream(s.ints).asLongStream().asDoubleStream().summaryStatistics();
                 return all.getAverage() + all.getMax();
             }),
             of(s -> Arrays.stream(s.ints).reduce((a, b) -> s.note(3 * a - b))),
             of(s -> Arrays.stream(s.doubles).reduce(1, (a, b) -> a / 2 + b)),
-            of(s -> LongStream.range(1, s.n).skip(2).mapToInt(x -> s.note((int) x)).limit(s.k).sum()),
+            of(s -> LongStream.range(1, s.n)
+                    .skip(2)
+                    .mapToInt(x -> s.note((int) x))
+                    .limit(s.k)
+                    .sum()),
             of(s -> Arrays.stream(s.ints).peek(s::note).skip(s.k).limit(s.n).count()),
             of(s -> Arrays.stream(s.ints).peek(s::note).skip(s.k).limit(s.n).toArray()),
-            of(s -> Arrays.stream(s.ints).peek(s::note).filter(x -> x % 3 == 0).skip(1).limit(s.k).count()),
-            of(s -> Arrays.stream(s.ints).dropWhile(x -> s.note(x) > 20).takeWhile(x -> s.note(x) < 95).toArray()),
-            of(s -> IntStream.range(0, 40 * s.n).filter(i -> i % 5 != s.k).mapToDouble(i -> i / 2.0).toArray()),
+            of(s -> Arrays.stream(s.ints)
+                    .peek(s::note)
+                    .filter(x -> x % 3 == 0)
+                    .skip(1)
+                    .limit(s.k)
+                    .count()),
+            of(s -> Arrays.stream(s.ints)
+                    .dropWhile(x -> s.note(x) > 20)
+                    .takeWhile(x -> s.note(x) < 95)
+                    .toArray()),
+            of(s -> IntStream.range(0, 40 * s.n)
+                    .filter(i -> i % 5 != s.k)
+                    .mapToDouble(i -> i / 2.0)
+                    .toArray()),
             of(s -> Arrays.stream(s.ints).map(s::note).filter(x -> x > 90).findFirst()),
             of(s -> Arrays.stream(s.ints).anyMatch(x -> s.note(x) == s.n) + " "
                     + Arrays.stream(s.longs).allMatch(x -> s.note((int) x) > -2e9) + " "
                     + Arrays.stream(s.doubles).noneMatch(Double::isNaN)),
-            of(s -> IntStream.range(0, s.k).flatMap(i -> IntStream.range(s.note(i), 9).limit(3).map(j -> i * j)).toArray()),
-            of(s -> Arrays.stream(s.ints).flatMap(x -> x < 0 ? null : IntStream.of(x, s.note(-x))).limit(s.n).sum()),
-            of(s -> IntStream.range(0, s.k).flatMap(i -> IntStream.range(0, i).flatMap(j -> IntStream.of(s.note(j)))).sum()),
+            of(s -> IntStream.range(0, s.k)
+                    .flatMap(i -> IntStream.range(s.note(i), 9).limit(3).map(j -> i * j))
+                    .toArray()),
+            of(s -> Arrays.stream(s.ints)
+                    .flatMap(x -> x < 0 ? null : IntStream.of(x, s.note(-x)))
+                    .limit(s.n)
+                    .sum()),
+            of(s -> IntStream.range(0, s.k)
+                    .flatMap(i -> IntStream.range(0, i).flatMap(j -> IntStream.of(s.note(j))))
+                    .sum()),
             of(s -> IntStream.iterate(1, x -> s.note(3 * x)).limit(s.n).sum()
                     + LongStream.iterate(1, x -> x < s.n, x -> x + s.note(2)).count()),
-            of(s -> DoubleStream.generate(() -> s.note(1) + s.trace).limit(s.k).count() + IntStream.empty().sum()),
-            of(s -> s.growing.stream().filter(r -> r.sensor() != 3).mapToDouble(Reading::value).sum()),
-            of(s -> s.fixed.stream().max(Comparator.comparingInt(Reading::sensor)).orElse(null)),
+            of(s -> DoubleStream.generate(() -> s.note(1) + s.trace).limit(s.k).count()
+                    + IntStream.empty().sum()),
+            of(s -> s.growing.stream()
+                    .filter(r -> r.sensor() != 3)
+                    .mapToDouble(Reading::value)
+                    .sum()),
+            of(s -> s.fixed.stream()
+                    .max(Comparator.comparingInt(Reading::sensor))
+                    .orElse(null)),
             of(s -> Stream.of(s.readings).map(Reading::sensor).reduce(0, Integer::sum)),
-            of(s -> s.fixed.stream().flatMapToInt(r -> IntStream.range(0, r.sensor())).boxed().min(Integer::compare)),
+            of(s -> s.fixed.stream()
+                    .flatMapToInt(r -> IntStream.range(0, r.sensor()))
+                    .boxed()
+                    .min(Integer::compare)),
             of(s -> Arrays.stream(s.ints).collect(() -> new int[2], (sums, x) -> sums[x & 1] += x, (a, b) -> {})),
             of(s -> {
                 IntStream.range(0, s.n).forEach(i -> s.out[i] = 100 / s.ints[i]);
@@ -77,30 +114,53 @@ class StreamsTest {
             }));
 
     private static final List<Trial> WITH_JAVA = List.of(
-            leaving("Integer.MIN_VALUE", s -> IntStream.rangeClosed(Integer.MAX_VALUE - s.k, Integer.MAX_VALUE).limit(20).sum()),
-            leaving("Long.MAX_VALUE", s -> LongStream.rangeClosed(s.k, Long.MAX_VALUE - 2).limit(9).sum()),
-            leaving("toHexString", s -> Arrays.stream(s.ints)
-                    .map(x -> x > 90 ? Integer.toHexString(s.note(x)).hashCode() : x)
-                    .skip(1)
-                    .asDoubleStream()
-                    .sum()),
-            leaving("catch", s -> Arrays.stream(s.ints).filter(x -> {
-                        try {
-                            return s.note(s.ints[x]) > 9;
-                        } catch (ArrayIndexOutOfBoundsException e) {
-                            return true;
-                        }
-                    })
-                    .limit(30)
-                    .toArray()),
-            leaving("toHexString", s -> Arrays.stream(s.ints)
-                    .flatMap(x -> IntStream.range(0, x > 90 ? Integer.toHexString(x).length() : 3).map(s::note))
-                    .limit(100)
-                    .sum()),
-            leaving("removeLast", s -> s.growing.stream()
-                    .mapToInt(r -> r.sensor() == s.k ? s.growing.removeLast().sensor() : 1)
-                    .sum()),
-            leaving("sorted", s -> Arrays.stream(s.ints).map(s::note).sum() + Arrays.stream(s.ints).sorted().limit(3).sum()),
+            leaving(
+                    "Integer.MIN_VALUE",
+                    s -> IntStream.rangeClosed(Integer.MAX_VALUE - s.k, Integer.MAX_VALUE)
+                            .limit(20)
+                            .sum()),
+            leaving(
+                    "Long.MAX_VALUE",
+                    s -> LongStream.rangeClosed(s.k, Long.MAX_VALUE - 2)
+                            .limit(9)
+                            .sum()),
+            leaving(
+                    "toHexString",
+                    s -> Arrays.stream(s.ints)
+                            .map(x -> x > 90 ? Integer.toHexString(s.note(x)).hashCode() : x)
+                            .skip(1)
+                            .asDoubleStream()
+                            .sum()),
+            leaving(
+                    "catch",
+                    s -> Arrays.stream(s.ints)
+                            .filter(x -> {
+                                try {
+                                    return s.note(s.ints[x]) > 9;
+                                } catch (ArrayIndexOutOfBoundsException e) {
+                                    return true;
+                                }
+                            })
+                            .limit(30)
+                            .toArray()),
+            leaving(
+                    "toHexString",
+                    s -> Arrays.stream(s.ints)
+                            .flatMap(x -> IntStream.range(
+                                            0, x > 90 ? Integer.toHexString(x).length() : 3)
+                                    .map(s::note))
+                            .limit(100)
+                            .sum()),
+            leaving(
+                    "removeLast",
+                    s -> s.growing.stream()
+                            .mapToInt(r ->
+                                    r.sensor() == s.k ? s.growing.removeLast().sensor() : 1)
+                            .sum()),
+            leaving(
+                    "sorted",
+                    s -> Arrays.stream(s.ints).map(s::note).sum()
+                            + Arrays.stream(s.ints).sorted().limit(3).sum()),
             leaving("used twice", s -> {
                 for (int i = 0; i < s.out.length; i++) s.out[i] = i;
                 IntStream stream = Arrays.stream(s.ints).map(s::note);
@@ -142,7 +202,8 @@ class StreamsTest {
 
     @Example
     void aRefusalNamesTheStage() {
-        String refusal = Trial.refusalOf(s -> Arrays.stream(s.ints).map(x -> x / 2).distinct().sum());
+        String refusal = Trial.refusalOf(
+                s -> Arrays.stream(s.ints).map(x -> x / 2).distinct().sum());
         assertTrue(refusal.contains("the stream operation distinct"), refusal);
     }
 
@@ -150,7 +211,10 @@ class StreamsTest {
     void mathHasTheSameBitsWhereJavaRunsTheStream() throws Exception {
         Trial.Code both = Jit.engine().strict().wrap((Trial.Code) s -> new double[][] {
             IntStream.range(1, 3000).mapToDouble(i -> Math.sin(i) * Math.log(i)).toArray(),
-            IntStream.range(1, 3000).distinct().mapToDouble(i -> Math.sin(i) * Math.log(i)).toArray()
+            IntStream.range(1, 3000)
+                    .distinct()
+                    .mapToDouble(i -> Math.sin(i) * Math.log(i))
+                    .toArray()
         });
         double[][] results = (double[][]) Objects.requireNonNull(both.run(new Scene(1)));
         assertArrayEquals(results[0], results[1]);

@@ -71,7 +71,8 @@ final class Trial {
     static void checkReasons(List<Trial> trials) {
         for (Trial trial : trials) {
             Report report = reportOf(trial.code);
-            assertTrue(report.isNative() && report.toString().contains(trial.reason), () -> trial.place + ": " + report);
+            assertTrue(
+                    report.isNative() && report.toString().contains(trial.reason), () -> trial.place + ": " + report);
         }
     }
 
@@ -92,7 +93,8 @@ final class Trial {
 
     /** Has Java take over at one in so many instructions, which a salt picks, and compares the outcome. */
     static void checkWithExits(Code code, int oneIn, long salt) {
-        Code compiled = Engines.forcingExits(ENGINE, place -> Long.hashCode((place ^ salt) * 0x9e3779b97f4a7c15L) % oneIn == 0)
+        Code compiled = Engines.forcingExits(
+                        ENGINE, place -> Long.hashCode((place ^ salt) * 0x9e3779b97f4a7c15L) % oneIn == 0)
                 .wrap(code);
         for (long seed = salt; seed < salt + 3; seed++) assertEquals(outcome(code, seed), outcome(compiled, seed));
     }
