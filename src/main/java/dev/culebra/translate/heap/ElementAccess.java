@@ -143,7 +143,11 @@ public final class ElementAccess {
             return sources.elementOf(bound, index);
         }
         readInPlace.add(facts);
-        if (holdsRows && !isFew) return rowFetches.fetch(bound.type, outside.slotOf(bound), index);
+        if (holdsRows && !isFew) {
+            Row row = rowFetches.fetch(bound.type, outside.slotOf(bound), index);
+            if (mayStage(bound)) stagingPaths.noteFetch(row.slot, facts, bytesToStage(bound, index));
+            return row;
+        }
         if (size <= Limits.CHOICES) return chooseAmongAll(bound, size, index);
         Bound listed = loopNest.isInside() && bound.sample instanceof List<?> list ? rowsOf(bound, list) : null;
         if (listed != null) return rowFetches.fetch(listed.type, outside.slotOf(listed), index);
@@ -188,21 +192,33 @@ public final class ElementAccess {
         SourceFacts facts = sources.factsOf(container);
         if (facts.isStaged) return true;
         if (!isRepeated() || sources.isMostlyUnused(container, index)) return false;
-        // Each row is taken to be as large as the one in the middle.
-        double bytes = sources.extentOf(container, index);
-        long rowBytes = Long.BYTES;
-        for (Object row = StagedSources.rowIn(container.sample); row != null; row = StagedSources.rowIn(row)) {
-            if (row instanceof Object[] rows) bytes *= rows.length;
-            else rowBytes = PathCost.bytesIn(row);
-        }
-        if (bytes * rowBytes > StagingPlan.MAX_BYTES) {
+        long rowBytes = innermostBytes(container);
+        if (bytesToStage(container, index) > StagingPlan.MAX_BYTES) {
             // Rows are better fetched than copied again at each pass.
             if (StagedSources.hasOtherWay(container)) return false;
             facts.needsStrips = true;
             if (sources.extentOf(container, index) * rowBytes > StagingPlan.MAX_BYTES) facts.misfit = Misfit.TOO_LARGE;
         }
         boolean passesOnce = loopNest.isInside() && !here.isInRecursion() && !hints.variesInInnerLoop(index);
-        return facts.misfit == null && !(passesOnce && rowBytes > MAX_BYTES_FOR_ONE_PASS);
+        return facts.misfit == null
+                && (stagingPaths.repaysCopy(facts) || !passesOnce || rowBytes <= MAX_BYTES_FOR_ONE_PASS);
+    }
+
+    /** Each row is taken to be as large as the one in the middle. */
+    private double bytesToStage(Bound container, Value index) {
+        double count = sources.extentOf(container, index);
+        for (Object row = StagedSources.rowIn(container.sample); row != null; row = StagedSources.rowIn(row)) {
+            if (row instanceof Object[] rows) count *= rows.length;
+        }
+        return count * innermostBytes(container);
+    }
+
+    private static long innermostBytes(Bound container) {
+        long bytes = Long.BYTES;
+        for (Object row = StagedSources.rowIn(container.sample); row != null; row = StagedSources.rowIn(row)) {
+            if (!(row instanceof Object[])) bytes = PathCost.bytesIn(row);
+        }
+        return bytes;
     }
 
     /** Tells whether a variable holds one of some bound matrices, as where two are swapped, which are staged as one. */

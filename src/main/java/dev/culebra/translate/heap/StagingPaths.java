@@ -4,6 +4,7 @@ import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.PathStep;
 import dev.culebra.binding.Translation.Slot;
 import dev.culebra.classfile.Primitives;
+import dev.culebra.ir.Value;
 import dev.culebra.staging.Column;
 import dev.culebra.staging.StagingArea;
 import dev.culebra.staging.StagingArea.Misfit;
@@ -11,11 +12,13 @@ import dev.culebra.staging.StagingPlan;
 import dev.culebra.translate.heap.StagedSources.Container;
 import dev.culebra.translate.heap.StagedSources.Part;
 import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.Findings.Fact;
 import dev.culebra.translate.state.FrameLayout;
 import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Restart;
+import dev.culebra.translate.state.SourceFacts;
 import dev.culebra.translate.state.StagedValues;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -30,6 +33,16 @@ import org.jspecify.annotations.Nullable;
  * give it the containers and the outsiders, and fill it. The translation assumes that the fill succeeds.
  */
 public final class StagingPaths {
+    private record FetchedRow(Value fetch, SourceFacts source, double bytesToStage) {}
+
+    /** A larger matrix comes from main memory, where one pass over a copy takes longer than Java's over the rows. */
+    private static final int CACHE_BYTES = 10 << 20;
+
+    /** An earlier walk has fetched a source's rows, and has shown that a copy would be better. */
+    private static final Fact<SourceFacts> REPAYS_COPY = new Fact<>();
+
+    private final List<FetchedRow> fetched = new ArrayList<>();
+
     /** For each key and path that {@link #noteInPlace} was given, this tells whether the use writes. */
     private final Map<List<Object>, Boolean> inPlace = new LinkedHashMap<>();
 
@@ -68,6 +81,25 @@ public final class StagingPaths {
         inPlace.put(use, isWrite || inPlace.getOrDefault(use, false));
     }
 
+    /** Records the fetch of a row from a matrix that could be staged instead. */
+    void noteFetch(Value fetch, SourceFacts source, double bytesToStage) {
+        if (bytesToStage <= StagingPlan.MAX_BYTES) fetched.add(new FetchedRow(fetch, source, bytesToStage));
+    }
+
+    boolean repaysCopy(SourceFacts source) {
+        return findings.holds(REPAYS_COPY, source);
+    }
+
+    private boolean findsRowsToCopy() {
+        boolean hasFound = false;
+        for (FetchedRow row : fetched) {
+            RowUse use = RowUse.of(row.fetch);
+            if (use == RowUse.REUSED || (use == RowUse.SUMMED && row.bytesToStage <= CACHE_BYTES))
+                hasFound |= findings.learn(REPAYS_COPY, row.source);
+        }
+        return hasFound;
+    }
+
     /** After a refusal, has the next walk do without staging wherever there is another way. Tells whether there is. */
     public boolean findsOtherWay() {
         boolean hasFound = false;
@@ -82,6 +114,7 @@ public final class StagingPaths {
 
     /** Adds the paths, and tries them on the sample call. Gives a restart if that must be translated another way. */
     public @Nullable Restart finish() {
+        if (!findings.isStale() && findsRowsToCopy()) return new Restart();
         if (sources.all().isEmpty() || findings.isStale()) return null;
         for (Container source : sources.all()) {
             Class<?> type = source.contents().type;
