@@ -158,6 +158,9 @@ public sealed interface Exit {
         }
     }
 
+    /** Java stores a row into a nested array, and resumes. The words are the row's slot, that of the outer array, and the index. */
+    record Put() implements Exit {}
+
     /**
      * Java puts a row of a nested array into a slot, and resumes. The words are the slot to fill, that of the
      * outer array, and the index. Fields are not handed out.

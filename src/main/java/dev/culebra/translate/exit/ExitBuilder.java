@@ -157,6 +157,10 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         return shared(Exit.Fetch.class, new Exit.Fetch(null));
     }
 
+    public int put() {
+        return shared(Exit.Put.class, new Exit.Put());
+    }
+
     /** Gives the exit at which Java makes an array of these. */
     public int allocation(Class<?> element) {
         return shared(element, new Exit.Fetch(element));
