@@ -109,8 +109,9 @@ final class Hoister {
     private boolean isMovable(Value value) {
         return switch (value.op) {
             case LOAD -> hoistedLoads < MAX_LOADS && GuardedLoads.isPossible(value);
-            // The row that the fetch replaces may still be in use if it was passed on.
-            case FETCH -> value.args[0].isConstant() && !isPassedOn[value.id];
+            // The row that the fetch replaces may still be in use if it was passed on. One from its own slot makes an
+            // array.
+            case FETCH -> value.args[0].isConstant() && value.args[1] != value.args[0] && !isPassedOn[value.id];
             default -> value.isPure();
         };
     }
