@@ -28,7 +28,7 @@ public final class Vectorizer extends Duplicator {
     /** The estimates of cost are rough, so vector code must promise a clear gain. */
     private static final double MARGIN = 0.85;
 
-    /** Many searches end at once, and should not pay for starting a vector loop. */
+    /** Many probed end at once, and should not pay for starting a vector loop. */
     private static final int SCALAR_PROBES = 12;
 
     private final Target target;
@@ -36,18 +36,18 @@ public final class Vectorizer extends Duplicator {
     private @Nullable Loop replayed;
 
     private Vectorizer(LoopChooser choices, Target target) {
-        super(choices.function, searches(choices));
+        super(choices.function, probed(choices));
         this.target = target;
         this.choices = choices;
     }
 
-    private static List<List<Block>> searches(LoopChooser choices) {
-        List<List<Block>> searches = new ArrayList<>();
+    private static List<List<Block>> probed(LoopChooser choices) {
+        List<List<Block>> probed = new ArrayList<>();
         for (Loop loop : choices.function.loops()) {
             VectorPlan plan = choices.planFor(loop);
-            if (plan != null && plan.isSearch()) searches.add(loop.blocks());
+            if (plan != null && plan.startsInOrder()) probed.add(loop.blocks());
         }
-        return searches;
+        return probed;
     }
 
     /**
@@ -86,7 +86,7 @@ public final class Vectorizer extends Duplicator {
         Loop loop = Objects.requireNonNull(header.loop());
         VectorPlan plan = choices.planFor(loop);
         if (plan != null) {
-            if (plan.isSearch()) probe(loop);
+            if (plan.startsInOrder()) probe(loop);
             new LoopSkeleton(plan, this, b).emit();
             if (header.role() == Block.Role.DRAFT) return;
             replayed = loop;

@@ -179,7 +179,7 @@ class LoopFormsTest {
                 }),
                 scalar("from the one before", d -> {
                     int hash = 0;
-                    for (int v : d.a) hash = 31 * hash + v;
+                    for (int v : d.a) hash = 31 * hash ^ v;
                     d.result[0] = hash;
                 }),
                 scalar("not known when it starts", d -> {

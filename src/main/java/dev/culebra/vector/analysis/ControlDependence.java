@@ -57,20 +57,34 @@ public final class ControlDependence {
     /** Lists the values that depend on the way taken at a fork, or at the inner loop around it. */
     public List<Value> governedBy(Block fork) {
         Block top = nodeOf(fork);
-        int end = meeting[body.indexOf(top)];
         List<Value> governed = new ArrayList<>();
-        BitSet reached = new BitSet();
-        reached.set(body.indexOf(top));
-        for (Block block : body.blocks.subList(body.indexOf(top), end)) {
-            if (!reached.get(body.indexOf(nodeOf(block)))) continue;
-            for (Block next : waysOn(block)) if (next != body.header) reached.set(body.indexOf(next));
-            if (block == top && innerLoopOf(top) == null) continue;
+        for (Block block : between(top)) {
             Collections.addAll(governed, block.params());
             governed.addAll(block.body());
             if (block.terminator().op != Op.JUMP) governed.add(block.terminator());
         }
-        Collections.addAll(governed, (end < meeting.length ? body.blocks.get(end) : body.header).params());
+        Collections.addAll(governed, meetingOf(top).params());
         return governed;
+    }
+
+    /** Lists the blocks that lie between a fork and the block where its ways meet. */
+    public List<Block> between(Block fork) {
+        Block top = nodeOf(fork);
+        List<Block> between = new ArrayList<>();
+        BitSet reached = new BitSet();
+        reached.set(body.indexOf(top));
+        for (Block block : body.blocks.subList(body.indexOf(top), meeting[body.indexOf(top)])) {
+            if (!reached.get(body.indexOf(nodeOf(block)))) continue;
+            for (Block next : waysOn(block)) if (next != body.header) reached.set(body.indexOf(next));
+            if (block != top || innerLoopOf(top) != null) between.add(block);
+        }
+        return between;
+    }
+
+    /** Gives the block where a fork's ways meet, which may be the header. */
+    public Block meetingOf(Block fork) {
+        int end = meeting[body.indexOf(nodeOf(fork))];
+        return end < meeting.length ? body.blocks.get(end) : body.header;
     }
 
     /** Tells whether a value is a parameter of the block where a fork's ways meet. */

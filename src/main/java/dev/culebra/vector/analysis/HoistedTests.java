@@ -34,6 +34,7 @@ public final class HoistedTests {
     /** This holds the hoisted tests and the loads that only some iterations meet. */
     public final List<Value> hopedFor = new ArrayList<>();
 
+    private final LoopBody body;
     private final ShapeAnalysis shapes;
 
     /** This says, for each member of {@link #certain} or {@link #hopedFor}, whether it is in the first. */
@@ -42,6 +43,7 @@ public final class HoistedTests {
     private @Nullable Value counter;
 
     public HoistedTests(LoopBody body, ShapeAnalysis shapes, Usage usage) throws Obstacle {
+        this.body = body;
         this.shapes = shapes;
         isCertain = new ValueMap<>(body);
         for (Value value : body.values) {
@@ -84,6 +86,22 @@ public final class HoistedTests {
     public boolean isSettled(Value value, boolean inFastLoop) {
         Boolean always = isCertain.find(value);
         return always != null && (always || inFastLoop);
+    }
+
+    /** Tells whether every iteration in the window gets to an instruction. */
+    public boolean isReachedByAll(Value value) {
+        return remaining.isEmpty() && body.loop.alwaysRuns(value.block);
+    }
+
+    /** Has the window keep a load in bounds if it can, for a trip that makes the load before its tests. */
+    public void loadAhead(Value load) {
+        boolean isEvery = body.loop.alwaysRuns(load.block) && !remaining.isEmpty();
+        if (isEvery && AccessForms.isArrayLoad(load) && isTractable(load.index())) certain.add(load);
+    }
+
+    /** Tells whether the window keeps a load in bounds in all of its iterations. */
+    public boolean keepsInBounds(Value load) {
+        return certain.contains(load);
     }
 
     public boolean isTractable(Value number) {

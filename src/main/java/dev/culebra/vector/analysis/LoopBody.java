@@ -9,7 +9,9 @@ import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +91,32 @@ public final class LoopBody {
     /** Tells whether a value is a parameter of the loop's header. */
     public boolean isVariable(Value value) {
         return value.op == Op.PARAM && value.block == header;
+    }
+
+    /** Lists the blocks that an iteration can jump to a block from. For the header, those are the latches. */
+    public List<Block> waysInto(Block join) {
+        return join == header ? loop.latches() : join.predecessors();
+    }
+
+    /** Gives the last block that all the ways into a join have in common. */
+    public Block partingOf(Block join) {
+        Block top = waysInto(join).get(0);
+        for (Block way : waysInto(join)) top = top.commonDominator(way);
+        return top;
+    }
+
+    /** Gives some blocks, and all that an iteration can run after one of them. */
+    public Set<Block> reachedFrom(List<Block> starts) {
+        Set<Block> reached = new HashSet<>(starts);
+        for (Block block : blocks.subList(1, blocks.size())) {
+            if (!Collections.disjoint(reached, block.predecessors())) reached.add(block);
+        }
+        return reached;
+    }
+
+    /** Lists what a parameter or a select chooses among. */
+    public List<Value> choices(Value merge) {
+        return merge.op == Op.SELECT ? List.of(merge.args[1], merge.args[2]) : operands(merge);
     }
 
     /** Numbers the loop's blocks from 0. */

@@ -2,7 +2,6 @@ package dev.culebra.vector.emit;
 
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
-import dev.culebra.ir.Kind;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
@@ -145,27 +144,12 @@ final class Linearizer {
                 && body.children(block).containsAll(List.of(successors))) {
             forkAlike(block, active, done);
         } else {
-            Lanes[] conditions = conditions(end);
+            Lanes[] conditions = strips.waysFrom(end, trip.values.get(end.args[0]));
             for (int k = 0; k < successors.length; k++) {
                 if (body.loop.contains(successors[k])) done.add(successors[k], conditions[k], List.of());
                 else trip.abandonIf(strips.and(active.mask(), conditions[k]));
             }
         }
-    }
-
-    /** Gives, for each successor, the lanes that go there. */
-    private Lanes[] conditions(Value end) {
-        Lanes subject = trip.values.get(end.args[0]);
-        if (end.op == Op.BRANCH) return new Lanes[] {subject, strips.not(subject)};
-        int[] keys = end.numbers();
-        Lanes[] conditions = new Lanes[keys.length + 1];
-        Lanes matched = strips.no;
-        for (int k = 0; k < keys.length; k++) {
-            conditions[k] = strips.compare(Op.EQ, subject, strips.constant(Kind.I32, keys[k]));
-            matched = strips.or(matched, conditions[k]);
-        }
-        conditions[keys.length] = strips.not(matched);
-        return conditions;
     }
 
     private void forkAlike(Block block, ActiveLanes active, MaskedEffects done) {

@@ -106,11 +106,13 @@ public final class LoopSkeleton {
 
     private void narrow(IterationWindow all, IterationWindow fast, Progress start) {
         windows.narrow(all, facts.speculation.needsFastWindow ? all : fast);
-        List<List<Value>> scalars = facts.recurrences.split(start.variables);
-        for (int r = 0; r < scalars.size(); r++) facts.recurrences.all().get(r).narrow(all, scalars.get(r), first, b);
+        Map<Value, Value> initial = new HashMap<>();
+        for (int k = 0; k < variables.size(); k++) initial.put(variables.get(k), start.variables.get(k));
+        for (Recurrence recurrence : facts.recurrences.all()) recurrence.narrow(all, initial, first, b);
         OverlapTests overlap = new OverlapTests(plan, first, b);
         overlap.narrow(all, fast);
-        if (!fast.isUnbounded() || !guards.isEmpty()) maskedRole = Block.Role.VECTOR;
+        if (!fast.isUnbounded() || !guards.isEmpty() || facts.recurrences.cutFastTrips())
+            maskedRole = Block.Role.VECTOR;
         // The order of a floating-point sum must not depend on where the arrays lie.
         boolean mayAlign = facts.recurrences.period() == 1 && facts.recurrences.reorderedSum() == null;
         Value access = plan.costs.isLight() && mayAlign ? mostWorthAligning() : null;

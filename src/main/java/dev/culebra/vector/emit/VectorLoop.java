@@ -18,6 +18,7 @@ import dev.culebra.vector.plan.LoopFacts;
 import dev.culebra.vector.plan.VectorPlan;
 import dev.culebra.vector.recurrence.Recurrence;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -92,8 +93,10 @@ final class VectorLoop {
 
     private Block open(Value from, @Nullable Value stop, Block.Role role) {
         List<Lanes> initial = new ArrayList<>(List.of(Lanes.uniform(from)));
+        boolean readsMemory = !facts.recurrences.feedingStores().isEmpty();
+        ClosedForms first = readsMemory ? new ClosedForms(facts.body, facts.shapes, outer, b, from) : invariants;
         for (int r = 0; r < scalars.size(); r++) {
-            states.add(facts.recurrences.all().get(r).start(strips, scalars.get(r), invariants));
+            states.add(facts.recurrences.all().get(r).start(strips, scalars.get(r), first));
             initial.addAll(states.get(r));
         }
         int own = initial.size();
@@ -128,6 +131,13 @@ final class VectorLoop {
                 trip.values.bind(induction.param(), spread(induction, trip));
         }
         for (int r = 0; r < states.size(); r++) facts.recurrences.all().get(r).enter(trip, states.get(r));
+        Map<Recurrence, List<Lanes>> advanced = new HashMap<>();
+        for (Recurrence recurrence : facts.recurrences.ahead()) {
+            List<Lanes> state = states.get(facts.recurrences.all().indexOf(recurrence));
+            advanced.put(
+                    recurrence,
+                    recurrence.lookAhead(trip, state, new SliceEmitter(facts, trip, widener, active), active));
+        }
         MaskedEffects outcome = new Linearizer(plan, trip, widener).run(new ActiveLanes(active, true));
         if (outcome.entries.containsKey(facts.body.header)) {
             widener.bindParameters(
@@ -142,7 +152,9 @@ final class VectorLoop {
             List<Lanes> values = new ArrayList<>();
             for (Value variable : recurrence.variables())
                 if (facts.isPassed(variable)) values.add(trip.values.get(variable));
-            for (Lanes lanes : recurrence.advance(trip, states.get(r), values, outcome, active)) {
+            List<Lanes> state = advanced.get(recurrence);
+            if (state == null) state = recurrence.advance(trip, states.get(r), values, outcome, active);
+            for (Lanes lanes : state) {
                 next.add(carried.get(next.size()).isVector() ? strips.spread(lanes) : lanes);
             }
         }

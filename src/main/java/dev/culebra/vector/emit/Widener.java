@@ -54,7 +54,11 @@ final class Widener {
 
     void bindParameters(Block block, List<Lanes> arguments) {
         int next = 0;
-        for (Value param : block.params()) if (facts.isPassed(param)) values.bind(param, arguments.get(next++));
+        for (Value param : block.params()) {
+            if (!facts.isPassed(param)) continue;
+            Lanes argument = arguments.get(next++);
+            if (!values.isBoundAhead(param)) values.bind(param, argument);
+        }
     }
 
     /** Tells whether a value must be carried out of a loop that defines it. */
@@ -70,7 +74,7 @@ final class Widener {
         Loop loop = Objects.requireNonNull(block.loop());
         for (Value param : block.params()) keep(loop, param, done);
         for (Value value : block.body()) {
-            if (!facts.isEmitted(value)) continue;
+            if (!facts.isEmitted(value) || values.isBoundAhead(value)) continue;
             b.at(value.position);
             switch (value.op) {
                 case CHECK -> test(value, active);
@@ -91,7 +95,7 @@ final class Widener {
         }
     }
 
-    private Lanes load(Value load, ActiveLanes active) {
+    Lanes load(Value load, ActiveLanes active) {
         Lanes index = values.get(load.index());
         if (facts.body.privateArrays.holds(load)) return privateArrays.load(load, index, active);
         return loads.load(load, values.get(load.memory()).first(), index, active);
@@ -118,7 +122,7 @@ final class Widener {
         return operands;
     }
 
-    private Lanes compute(Value value, ActiveLanes active) {
+    Lanes compute(Value value, ActiveLanes active) {
         Lanes[] operands = operands(value);
         Kind kind = value.type.kind;
         if (!value.isSpeculatable() && !active.isFull()) {
@@ -141,7 +145,7 @@ final class Widener {
 
     /** Abandons the trip if a check, or a branch out of the loop, would leave in an active lane. */
     void test(Value test, ActiveLanes active) {
-        if (facts.tests.isSettled(test, trip.isFast)) return;
+        if (!(trip.isFast ? facts.isInFastTrip(test) : facts.isEmitted(test))) return;
         Value condition = test.args[0];
         boolean stays = facts.body.staysWhen(test);
         if (stays && active.isFull() && isStridedBoundsCheck(condition, test.block)) {

@@ -1,12 +1,15 @@
 package dev.culebra.vector.lanes;
 
+import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.analysis.Shape;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.analysis.ValueMap;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Remembers what each value of the scalar loop has become in one trip. */
 public final class LaneValues {
@@ -16,6 +19,7 @@ public final class LaneValues {
     private final StripBuilder strips;
     private final ClosedForms first;
     private final ValueMap<Lanes> widened;
+    private final Set<Value> early = new HashSet<>();
     private final List<Waiting> waiting = new ArrayList<>();
 
     /** {@code first} has the closed values as they are in the trip's first lane. */
@@ -24,6 +28,21 @@ public final class LaneValues {
         this.strips = strips;
         this.first = first;
         widened = new ValueMap<>(body);
+    }
+
+    /** Tells whether the trip has a value yet. */
+    public boolean has(Value value) {
+        return widened.has(value) || shapes.of(value).isClosed();
+    }
+
+    /** Binds a value before its turn, which the trip then leaves out. */
+    public void bindAhead(Value value, Lanes lanes) {
+        early.add(value);
+        bind(value, lanes);
+    }
+
+    public boolean isBoundAhead(Value value) {
+        return early.contains(value);
     }
 
     public Lanes get(Value value) {
@@ -41,9 +60,18 @@ public final class LaneValues {
         }
     }
 
-    /** Binds a variable to what {@code source} was one iteration earlier, as soon as the source is known. */
+    /**
+     * Binds a variable or a load to what {@code source} was one iteration earlier, as soon as the source is known. For the
+     * first lane, that is the last lane of {@code incoming}.
+     */
     public void bindBehind(Value variable, Value source, Value incoming) {
-        if (shapes.of(source).isClosed() || widened.has(source)) bind(variable, strips.shiftIn(get(source), incoming));
-        else waiting.add(new Waiting(variable, source, incoming));
+        if (has(source)) {
+            Lanes shifted = strips.shiftIn(get(source), incoming);
+            bind(
+                    variable,
+                    variable.op == Op.LOAD ? strips.asLoaded(variable.access().element(), shifted) : shifted);
+        } else {
+            waiting.add(new Waiting(variable, source, incoming));
+        }
     }
 }

@@ -21,6 +21,11 @@ public final class Lanes {
         return new Lanes(strips, 0);
     }
 
+    /** Gives a state that is one vector, however many strips there are. */
+    public static Lanes vector(Value only) {
+        return vectors(new Value[] {only});
+    }
+
     public static Lanes strided(Value first, long stride) {
         return new Lanes(new Value[] {first}, stride);
     }

@@ -3,11 +3,13 @@ package dev.culebra.vector.lanes;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.StoreGroup;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the lanes that ran some blocks take away with them. Each entry says for which of those lanes it holds, and
@@ -42,6 +44,14 @@ public final class MaskedEffects {
 
     public Effect get(Object key) {
         return Objects.requireNonNull(entries.get(key));
+    }
+
+    /** Gives the entry of the group whose first store this is, or null if no lane got to it. */
+    public @Nullable Effect storeTo(Value store) {
+        for (Map.Entry<Object, Effect> each : entries.entrySet()) {
+            if (each.getKey() instanceof StoreGroup group && group.store == store) return each.getValue();
+        }
+        return null;
     }
 
     public Effect remove(Object key) {

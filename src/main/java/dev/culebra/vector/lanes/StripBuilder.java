@@ -170,6 +170,42 @@ public final class StripBuilder {
         return picked;
     }
 
+    /** Gives a vector whose lane k is lane {@code indices[k]} of another. */
+    public Value permute(Value vector, Value indices) {
+        Kind kind = vector.type.kind.bits == Long.SIZE ? Kind.I64 : Kind.I32;
+        return b.emit(Op.PERMUTE, vector.type, vector, b.convert(Op.CONVERT, kind, indices));
+    }
+
+    public Value lane(Value vector, int lane) {
+        return b.emit(Op.EXTRACT, vector.type.scalar(), lane, null, vector);
+    }
+
+    /** Gives a vector's last lane in all lanes. */
+    public Value lastLane(Value vector) {
+        int[] last = new int[width];
+        Arrays.fill(last, width - 1);
+        return pick(new Value[] {vector}, last);
+    }
+
+    /** Emits how many lanes a mask has. */
+    public Value count(Value mask) {
+        return b.op(Op.BIT_COUNT, b.emit(Op.MASK_BITS, Type.I32, mask));
+    }
+
+    /** Gives, for each successor of a branch or a switch on {@code subject}, the lanes that go there. */
+    public Lanes[] waysFrom(Value end, Lanes subject) {
+        if (end.op == Op.BRANCH) return new Lanes[] {subject, not(subject)};
+        int[] keys = end.numbers();
+        Lanes[] ways = new Lanes[keys.length + 1];
+        Lanes matched = no;
+        for (int k = 0; k < keys.length; k++) {
+            ways[k] = compare(Op.EQ, subject, constant(Kind.I32, keys[k]));
+            matched = or(matched, ways[k]);
+        }
+        ways[keys.length] = not(matched);
+        return ways;
+    }
+
     /** Emits whether a vector of indices starts with {@code first} and goes on by a stride. */
     public Value hasStride(Value indices, Value first, long stride) {
         Value expected = b.op(
@@ -177,14 +213,14 @@ public final class StripBuilder {
         return b.op(Op.NOT, b.emit(Op.ANY, Type.BOOL, b.op(Op.NE, indices, expected)));
     }
 
-    /** Moves every lane up by one, and puts {@code incoming} in the first. */
-    Lanes shiftIn(Lanes lanes, Value incoming) {
+    /** Moves every lane up by one, and puts the last lane of {@code incoming} in the first. */
+    public Lanes shiftIn(Lanes lanes, Value incoming) {
         int[] pattern = new int[width];
         for (int k = 0; k < pattern.length; k++) pattern[k] = width - 1 + k;
         Value[] parts = spread(lanes).parts;
         Value[] shifted = new Value[parts.length];
         for (int s = 0; s < parts.length; s++) {
-            shifted[s] = pick(new Value[] {s == 0 ? broadcast(incoming) : parts[s - 1], parts[s]}, pattern);
+            shifted[s] = pick(new Value[] {s == 0 ? incoming : parts[s - 1], parts[s]}, pattern);
         }
         return Lanes.vectors(shifted);
     }

@@ -66,7 +66,11 @@ public final class Dependences {
             places.put(value, groupFor(value, recurrences));
         }
         for (StoreGroup group : groups) {
-            for (Value load : loads) orderLoad(load, group);
+            for (Value load : loads) {
+                if (recurrences.feedingStores().get(load) != group.store) orderLoad(load, group);
+                if (groupReadBy(load) != null && recurrences.computedAhead().contains(load))
+                    throw dependence(group.store);
+            }
             for (StoreGroup earlier : groups.subList(0, groups.indexOf(group))) order(earlier.store, group.store, true);
         }
     }

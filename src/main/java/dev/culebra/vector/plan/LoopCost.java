@@ -11,7 +11,7 @@ import dev.culebra.vector.analysis.AccessForms;
 import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.analysis.Shape;
 import dev.culebra.vector.analysis.StoreGroup;
-import dev.culebra.vector.recurrence.CompressIndex;
+import dev.culebra.vector.recurrence.Compression;
 import dev.culebra.vector.recurrence.Recurrence;
 import dev.culebra.vector.recurrence.UpdatePoint;
 import java.util.Objects;
@@ -70,9 +70,7 @@ public final class LoopCost {
         for (Value value : body.values) subtrees[body.indexOf(value.block)] += price(value);
         for (Recurrence recurrence : facts.recurrences.all()) {
             UpdatePoint site = recurrence.site();
-            if (site != null)
-                subtrees[body.indexOf(site.block)] +=
-                        recurrence.carriedFromSite().size() * OpCosts.VECTOR_OP;
+            subtrees[site == null ? 0 : body.indexOf(site.block)] += recurrence.instructions(lanes) * OpCosts.VECTOR_OP;
         }
         double[] prices = subtrees.clone();
         sumSubtrees();
@@ -171,7 +169,7 @@ public final class LoopCost {
         }
         StoreGroup group = facts.dependences.groupOf(access);
         if (group.indexing == StoreGroup.Indexing.OWNED)
-            return facts.recurrences.ownerOf(access) instanceof CompressIndex ? 4 : OpCosts.VECTOR_OP;
+            return facts.recurrences.ownerOf(access) instanceof Compression ? 4 : OpCosts.VECTOR_OP;
         boolean isShuffled = !isMasked && !facts.dependences.recordAround(group).isEmpty();
         return isShuffled ? 3 : OpCosts.scatter(lanes) * (isMasked ? 0.5 : 1);
     }

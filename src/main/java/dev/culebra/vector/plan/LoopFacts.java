@@ -36,7 +36,8 @@ public final class LoopFacts {
         shapes = new ShapeAnalysis(body);
         tests = new HoistedTests(body, shapes, usage);
         needed = new NeededValues(body, tests, usage);
-        recurrences = RecurrenceFinder.find(body, shapes, needed);
+        recurrences = RecurrenceFinder.find(body, shapes, tests, needed);
+        for (Value value : recurrences.computedAhead()) if (value.op == Op.LOAD) tests.loadAhead(value);
         dependences = new Dependences(body, shapes, needed, recurrences);
         strides = new LikelyStrides(body, shapes);
         speculation = new Speculation(body, shapes, strides, tests, needed, recurrences);
@@ -95,7 +96,7 @@ public final class LoopFacts {
     /** Tells whether an instruction or parameter costs the fast loop anything. */
     public boolean isInFastTrip(Value value) {
         boolean isPassedTest = value.type == Type.VOID && tests.isSettled(value, true);
-        return value.op != Op.JUMP && isEmitted(value) && !isPassedTest;
+        return value.op != Op.JUMP && isEmitted(value) && !isPassedTest && !recurrences.replacesInFastLoop(value);
     }
 
     /** Tells whether jumps inside the trip pass something to a parameter. */

@@ -5,6 +5,7 @@ import dev.culebra.analysis.Obstacle;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
+import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.LoopBody;
 import org.jspecify.annotations.Nullable;
 
@@ -62,11 +63,23 @@ public final class VectorPlan {
         return facts.body.header.role() == Block.Role.TENTATIVE;
     }
 
+    /** Tells whether a few iterations run in a scalar copy of the loop first. */
+    public boolean startsInOrder() {
+        return isSearch() || (facts.recurrences.needScalarStart() && canBeProbed());
+    }
+
+    private boolean canBeProbed() {
+        Value test = facts.body.header.terminator();
+        return !isTentative()
+                && facts.body.loop.children().isEmpty()
+                && test.op == Op.BRANCH
+                && facts.body.mayLeave(test);
+    }
+
     /** Tells whether it is a small loop that may well end early, on what it finds. */
-    public boolean isSearch() {
+    private boolean isSearch() {
         LoopBody body = facts.body;
-        if (isTentative() || !costs.isLight() || !body.loop.children().isEmpty()) return false;
-        if (body.header.terminator().op != Op.BRANCH || !body.mayLeave(body.header.terminator())) return false;
+        if (!costs.isLight() || !canBeProbed()) return false;
         for (Block exit : body.loop.exits()) {
             if (!exit.isCold() && !facts.tests.isSettled(exit.dominator().terminator(), true)) return true;
         }

@@ -11,6 +11,7 @@ import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.analysis.Shape;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.lanes.ClosedForms;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +20,14 @@ import org.jspecify.annotations.Nullable;
  * beside a store to {@code a[i]}.
  *
  * @param value a parameter of the loop's header, or the load
- * @param nexts what an iteration hands on, for each way back to the header
+ * @param nexts what an iteration hands on, for each way back to the header, or once if they agree
  * @param store the store that hands it on; null for a variable
  */
 record Carried(Value value, List<Value> nexts, @Nullable Value store) {
     static Carried variable(Value param, LoopBody body) {
-        return new Carried(param, body.operands(param), null);
+        List<Value> nexts = body.operands(param);
+        return new Carried(
+                param, Collections.frequency(nexts, nexts.get(0)) == nexts.size() ? nexts.subList(0, 1) : nexts, null);
     }
 
     /** Gives null unless a load reads what just one of some stores has written, in every iteration before. */

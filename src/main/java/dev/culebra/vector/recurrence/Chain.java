@@ -115,9 +115,18 @@ public final class Chain {
         return value.op == Op.PARAM || value.op == Op.SELECT;
     }
 
-    /** Lists what a parameter or a select chooses among. */
-    List<Value> choices(Value merge) {
-        return merge.op == Op.SELECT ? List.of(merge.args[1], merge.args[2]) : body.operands(merge);
+    /** Lists a link's operands, without the condition of a select. */
+    List<Value> inputs(Value link) {
+        return isMerge(link) ? body.choices(link) : List.of(link.args);
+    }
+
+    /** Tells whether nothing in it differs between iterations, as in a random generator. */
+    boolean isSameInEachIteration(ShapeAnalysis shapes) {
+        for (Value link : links) {
+            if (isMerge(link)) return false;
+            for (Value arg : link.args) if (!contains(arg) && !shapes.of(arg).isInvariant()) return false;
+        }
+        return carried.nexts().size() == 1;
     }
 
     boolean isCut(Value link) {
@@ -160,7 +169,7 @@ public final class Chain {
     private boolean admit(Value link) {
         if (link.type.isBool()) return false;
         if (isMerge(link)) {
-            for (Value choice : choices(link)) resets |= !contains(choice);
+            for (Value choice : inputs(link)) resets |= !contains(choice);
             return true;
         }
         boolean isLeft = contains(link.args[0]);
@@ -214,7 +223,7 @@ public final class Chain {
             Value value = work.removeLast();
             if (!seen.add(value) || cuts.contains(value) || value.isConstant(0)) continue;
             if (!contains(value) || !isMerge(value)) return false;
-            work.addAll(choices(value));
+            work.addAll(inputs(value));
         }
         return true;
     }
@@ -225,9 +234,7 @@ public final class Chain {
         // Two values have the same factor if the same link was the last to scale them.
         Map<Value, Value> lastScaled = new HashMap<>(Map.of(variable(), variable()));
         for (Value link : links) {
-            Value last = scalings.contains(link)
-                    ? link
-                    : agreed(isMerge(link) ? choices(link) : List.of(link.args), lastScaled);
+            Value last = scalings.contains(link) ? link : agreed(inputs(link), lastScaled);
             if (last == null || link.block.loop() != body.loop) return Scaling.VARYING;
             lastScaled.put(link, last);
             if (last != link || link.op == Op.ADD || link.op == Op.SUB) continue;

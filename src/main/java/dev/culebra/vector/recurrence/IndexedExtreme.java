@@ -2,17 +2,18 @@ package dev.culebra.vector.recurrence;
 
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
-import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.lanes.ClosedForms;
+import dev.culebra.vector.lanes.IterationWindow;
 import dev.culebra.vector.lanes.Lanes;
 import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -44,6 +45,11 @@ record IndexedExtreme(SelectReduction selection, Value rival, Set<Value> absorbe
     }
 
     @Override
+    public void narrow(IterationWindow window, Map<Value, Value> initial, ClosedForms invariants, Builder b) {
+        selection.narrow(window, initial, invariants, b);
+    }
+
+    @Override
     public boolean overruns(Block block) {
         return selection.overruns(block);
     }
@@ -56,11 +62,8 @@ record IndexedExtreme(SelectReduction selection, Value rival, Set<Value> absorbe
         Builder b = strips.b;
         Value array = invariants.get(key().memory());
         Value exists = b.op(Op.BELOW, scalars.get(0), b.emit(Op.LENGTH, Type.I32, array));
-        Diamond inBounds = new Diamond(b, exists);
-        if (inBounds.enterThen()) inBounds.give(b.load(key().access(), array, scalars.get(0)));
-        if (inBounds.enterElse()) inBounds.give(b.constant(key().type, 0));
-        List<Lanes> state =
-                new ArrayList<>(selection.start(strips, withFirst(inBounds.join()[0], scalars), invariants));
+        Value best = Carried.loadIfPresent(b, key(), array, scalars.get(0));
+        List<Lanes> state = new ArrayList<>(selection.start(strips, withFirst(best, scalars), invariants));
         state.add(Lanes.uniform(b.op(Op.NOT, exists)));
         return state;
     }

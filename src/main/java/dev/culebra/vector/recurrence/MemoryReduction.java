@@ -8,7 +8,6 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.NeededValues;
 import dev.culebra.vector.analysis.ShapeAnalysis;
-import dev.culebra.vector.analysis.StoreGroup;
 import dev.culebra.vector.lanes.ClosedForms;
 import dev.culebra.vector.lanes.Lanes;
 import dev.culebra.vector.lanes.MaskedEffects;
@@ -99,15 +98,12 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
     public List<Lanes> advance(
             VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
         StripBuilder strips = trip.strips;
-        for (Object key : outcome.entries.keySet()) {
-            if (!(key instanceof StoreGroup group) || group.store != store) continue;
-            Lanes when = strips.and(active, outcome.get(group).when());
-            Lanes shares = outcome.get(group).values().get(0);
-            return List.of(
-                    strips.select(when, shares, state.get(0)),
-                    strips.or(state.get(1), Lanes.uniform(strips.any(when))));
-        }
-        return state;
+        MaskedEffects.Effect stored = outcome.storeTo(store);
+        if (stored == null) return state;
+        Lanes when = strips.and(active, stored.when());
+        return List.of(
+                strips.select(when, stored.values().get(0), state.get(0)),
+                strips.or(state.get(1), Lanes.uniform(strips.any(when))));
     }
 
     @Override

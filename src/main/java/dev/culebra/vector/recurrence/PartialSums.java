@@ -17,7 +17,6 @@ import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.analysis.Shape;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.lanes.ClosedForms;
-import dev.culebra.vector.lanes.IterationWindow;
 import dev.culebra.vector.lanes.Lanes;
 import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
@@ -87,10 +86,6 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
         return Frame.PARTIAL_SUMS;
     }
 
-    /** Iterations are not numbered as ints here, so a sum may have any number of terms. */
-    @Override
-    public void narrow(IterationWindow window, List<Value> scalars, ClosedForms invariants, Builder b) {}
-
     /** A loop may start at any term, so the sums are rotated until the one that its first iteration adds to is first. */
     @Override
     public void prepare(StripBuilder strips, ClosedForms invariants) {
@@ -129,9 +124,6 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
         if (strips.iterations() != Frame.PARTIAL_SUMS) return List.of();
         return List.of(read(strips, invariants.get(add.args[0]), strips.b.i32(0), strips.yes));
     }
-
-    @Override
-    public void enter(VectorIteration trip, List<Lanes> state) {}
 
     @Override
     public List<Lanes> advance(

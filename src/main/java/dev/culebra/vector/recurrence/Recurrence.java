@@ -6,10 +6,12 @@ import dev.culebra.ir.Value;
 import dev.culebra.vector.lanes.ClosedForms;
 import dev.culebra.vector.lanes.IterationWindow;
 import dev.culebra.vector.lanes.Lanes;
+import dev.culebra.vector.lanes.Lookahead;
 import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +32,23 @@ public interface Recurrence {
     List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms first);
 
     /** Binds the variables for a trip. */
-    void enter(VectorIteration trip, List<Lanes> state);
+    default void enter(VectorIteration trip, List<Lanes> state) {}
+
+    /**
+     * Binds the variables from values that are computed ahead, if it is among {@link Recurrences#ahead}. Gives the state
+     * after the trip, in place of {@link #advance}.
+     */
+    default List<Lanes> lookAhead(VectorIteration trip, List<Lanes> state, Lookahead ahead, Lanes active) {
+        return state;
+    }
 
     /**
      * Emits the state after a trip. {@code next} has what the trip made of the variables, and {@code active} its lanes.
      */
-    List<Lanes> advance(VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active);
+    default List<Lanes> advance(
+            VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
+        return state;
+    }
 
     /** Emits the variables as they are after the last trip. */
     List<Value> finish(StripBuilder strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants);
@@ -73,9 +86,27 @@ public interface Recurrence {
         return false;
     }
 
-    /** Narrows the iterations that vector code may run. Lanes that note their iteration's number keep it as an int. */
-    default void narrow(IterationWindow window, List<Value> scalars, ClosedForms invariants, Builder b) {
-        if (site() != null) window.endAt(b.i64(Integer.MAX_VALUE));
+    /** Narrows the iterations that vector code may run. {@code initial} has the first value of each of the loop's variables. */
+    default void narrow(IterationWindow window, Map<Value, Value> initial, ClosedForms invariants, Builder b) {}
+
+    /** Tells whether {@link #narrow} is likely to refuse the first values, but not those of a few iterations later. */
+    default boolean needsScalarStart() {
+        return false;
+    }
+
+    /** Gives roughly how many instructions a strip spends on it, beyond those of the iteration. */
+    default int instructions(int lanes) {
+        return carriedFromSite().size();
+    }
+
+    /** Tells whether, in the fast loop, {@link #lookAhead} does the work of a load or a check. */
+    default boolean replacesInFastLoop(Value value) {
+        return false;
+    }
+
+    /** Tells whether it may leave a trip of the fast loop to the masked loop. */
+    default boolean cutsFastTrips() {
+        return false;
     }
 
     /**

@@ -3,10 +3,19 @@ package dev.culebra.vector.recurrence;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** All the recurrences of one loop. */
-public record Recurrences(List<Recurrence> all) {
+/**
+ * All the recurrences of one loop.
+ *
+ * @param ahead those that find their values at the start of a trip, in the order in which they must
+ * @param computedAhead the values of the iteration that those need
+ * @param feedingStores for each load that a recurrence takes from the iteration before, the store that it would read
+ */
+public record Recurrences(
+        List<Recurrence> all, List<Recurrence> ahead, Set<Value> computedAhead, Map<Value, Value> feedingStores) {
     /** Gives the recurrence that takes the place of a value or an instruction, if one does. */
     public @Nullable Recurrence ownerOf(Value value) {
         for (Recurrence recurrence : all) if (recurrence.absorbs(value)) return recurrence;
@@ -35,6 +44,22 @@ public record Recurrences(List<Recurrence> all) {
             next += recurrence.variables().size();
         }
         return parts;
+    }
+
+    /** Tells whether one of them does the work of a load or a check in the fast loop. */
+    public boolean replacesInFastLoop(Value value) {
+        for (Recurrence recurrence : ahead) if (recurrence.replacesInFastLoop(value)) return true;
+        return false;
+    }
+
+    public boolean cutFastTrips() {
+        for (Recurrence recurrence : ahead) if (recurrence.cutsFastTrips()) return true;
+        return false;
+    }
+
+    public boolean needScalarStart() {
+        for (Recurrence recurrence : all) if (recurrence.needsScalarStart()) return true;
+        return false;
     }
 
     /** Gives the longest {@link Recurrence#period}, which is a multiple of the others. */

@@ -11,6 +11,8 @@ import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A sum, product, minimum or the like that the loop does not read: each lane keeps its own, and they meet at the end. */
@@ -59,8 +61,8 @@ public final class Reduction implements Recurrence {
     }
 
     @Override
-    public void narrow(IterationWindow window, List<Value> scalars, ClosedForms invariants, Builder b) {
-        steps.requireCut(window, b, scalars.get(0));
+    public void narrow(IterationWindow window, Map<Value, Value> initial, ClosedForms invariants, Builder b) {
+        steps.requireCut(window, b, Objects.requireNonNull(initial.get(chain.variable())));
     }
 
     @Override

@@ -4,48 +4,75 @@ import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.lanes.ClosedForms;
+import dev.culebra.vector.lanes.IterationWindow;
 import dev.culebra.vector.lanes.Lanes;
 import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Variables that are assigned together and keep the values of one winning iteration. With no key the last one wins, as
- * in {@code if (a[i] > 0) found = i}. With a key the best one does, as in {@code if (x < min) { min = x; at = i; }}.
+ * Variables that are assigned together and keep the values of one winning iteration. With no contest the last one wins, as
+ * in {@code if (a[i] > 0) found = i}. With a contest the best one does, as in {@code if (x < min) { min = x; at = i; }}.
  *
- * <p>Each lane keeps its own winner and that winner's iteration number. The numbers break ties between lanes just as
- * the order of the scalar loop would.
+ * <p>Each lane keeps its own winner, and the number of the trip in which that won. The numbers break ties between lanes
+ * just as the order of the scalar loop would.
  *
- * @param variables with the key first, if there is one
- * @param best {@code MIN} or {@code MAX} of the key; null if there is none
- * @param firstWins whether of two equal keys the earlier stays
+ * @param variables with the contest's key first, if there is one
  */
 record SelectReduction(
-        List<Value> variables, UpdatePoint site, @Nullable Op best, boolean firstWins) implements Recurrence {
+        List<Value> variables, UpdatePoint site, @Nullable Contest contest) implements Recurrence {
     private static final int NEVER = -1;
 
-    /** Lanes run the update too often, since a lane's own best key is easier to beat than the best of all. */
     @Override
     public boolean overruns(Block block) {
-        return best != null && site.condition == null && block == site.block;
+        return contest != null && contest.governed.contains(block);
     }
 
     @Override
-    public List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms invariants) {
+    public boolean needsScalarStart() {
+        return contest != null && contest.needsRealKey();
+    }
+
+    @Override
+    public void narrow(IterationWindow window, Map<Value, Value> initial, ClosedForms invariants, Builder b) {
+        window.endAt(b.i64(Integer.MAX_VALUE - Character.MAX_VALUE));
+        if (contest != null) contest.narrow(window, initial, b);
+    }
+
+    /** Numbers are as wide as the first variable, so that one mask serves both. */
+    private Kind numberKind() {
+        return variables.get(0).type.kind.bits == Long.SIZE ? Kind.I64 : Kind.I32;
+    }
+
+    @Override
+    public List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms first) {
         List<Lanes> state = new ArrayList<>();
         for (Value scalar : scalars) state.add(strips.spread(Lanes.uniform(scalar)));
-        state.add(strips.spread(strips.constant(Kind.I32, NEVER)));
+        state.add(strips.spread(strips.constant(numberKind(), NEVER)));
         return state;
     }
 
     @Override
     public void enter(VectorIteration trip, List<Lanes> state) {
         for (int k = 0; k < variables.size(); k++) trip.values.bind(variables.get(k), state.get(k));
+        if (contest == null) return;
+        for (Value test : contest.nanTests)
+            trip.values.bindAhead(test, test.op == Op.NE ? trip.strips.no : trip.strips.yes);
+    }
+
+    /** After a NaN has won, the order of the iterations matters. */
+    @Override
+    public void check(VectorIteration trip, List<Lanes> state, MaskedEffects outcome, Lanes active) {
+        if (contest == null || !contest.admitsNaN) return;
+        Lanes keys = trip.values.get(contest.key);
+        trip.abandonIf(trip.strips.and(active, trip.strips.compare(Op.NE, keys, keys)));
     }
 
     @Override
@@ -57,28 +84,30 @@ record SelectReduction(
         Lanes updated = outcome.entries.containsKey(site)
                 ? strips.and(active, outcome.get(site).when())
                 : strips.no;
-        Lanes numbers = Lanes.strided(strips.b.convert(Op.CONVERT, Kind.I32, trip.iteration), 1);
-        advanced.add(strips.select(updated, numbers, state.getLast()));
+        Lanes number = Lanes.uniform(strips.b.convert(Op.CONVERT, numberKind(), trip.iteration));
+        advanced.add(strips.select(updated, number, state.getLast()));
         return advanced;
     }
 
     @Override
     public List<Value> finish(StripBuilder strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
         Builder b = strips.b;
-        Lanes never = strips.constant(Kind.I32, NEVER);
-        Lanes numbers = state.getLast();
-        Lanes contends = strips.compare(Op.NE, numbers, never);
-        if (best != null) {
-            Lanes bestKey = Lanes.uniform(strips.reduce(best, state.get(0)));
-            contends = strips.and(contends, strips.compare(Op.EQ, state.get(0), bestKey));
+        Kind kind = numberKind();
+        Lanes contends = strips.compare(Op.NE, state.getLast(), strips.constant(kind, NEVER));
+        if (contest != null) {
+            Value bestKey = strips.reduce(contest.best, state.get(0));
+            // Equal integers are alike, while -0.0 equals 0.0.
+            if (variables.size() == 1 && bestKey.type.isInteger()) return List.of(bestKey);
+            contends = strips.and(contends, strips.compare(Op.EQ, state.get(0), Lanes.uniform(bestKey)));
         }
-        Lanes worst = firstWins ? strips.constant(Kind.I32, Integer.MAX_VALUE) : never;
-        Value winner = strips.reduce(firstWins ? Op.MIN : Op.MAX, strips.select(contends, numbers, worst));
-        Lanes wins = strips.compare(Op.EQ, numbers, Lanes.uniform(winner));
+        boolean firstWins = contest != null && contest.firstWins;
+        Lanes numbers = strips.apply(Op.ADD, kind, state.getLast(), Lanes.strided(b.constant(Type.of(kind, 1), 0), 1));
+        numbers = strips.select(contends, numbers, strips.constant(kind, firstWins ? Integer.MAX_VALUE : NEVER));
+        Lanes wins = strips.compare(Op.EQ, numbers, Lanes.uniform(strips.reduce(firstWins ? Op.MIN : Op.MAX, numbers)));
         List<Value> results = new ArrayList<>();
         for (int k = 0; k < variables.size(); k++) {
             results.add(b.op(Op.SELECT, strips.any(contends), strips.only(wins, state.get(k)), scalars.get(k)));
         }
-        return results;
+        return List.copyOf(results);
     }
 }

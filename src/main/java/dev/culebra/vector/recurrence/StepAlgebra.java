@@ -61,9 +61,11 @@ record StepAlgebra(
         return scaleOp == null ? factor : b.op(scaleOp == Op.ROTATE_LEFT ? Op.ADD : scaleOp, factor, other);
     }
 
-    /** Emits the factor of so many like steps, which is a power of two. */
+    /** Emits the factor of so many like steps. */
     Value repeat(Builder b, Value factor, int steps) {
-        return steps == 1 ? factor : repeat(b, compose(b, factor, factor), steps / 2);
+        if (steps == 1) return factor;
+        Value even = repeat(b, compose(b, factor, factor), steps / 2);
+        return steps % 2 == 0 ? even : compose(b, even, factor);
     }
 
     /** Emits a result as the chain's variable holds it. */

@@ -1,0 +1,78 @@
+package dev.culebra.vector;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Loop;
+import dev.culebra.ir.Program;
+import dev.culebra.ir.Sample;
+import dev.culebra.ir.Target;
+import dev.culebra.ir.Verifier;
+import dev.culebra.opt.Pass;
+import dev.culebra.properties.Choices;
+import dev.culebra.vector.plan.LoopChooser;
+import dev.culebra.vector.plan.VectorPlan;
+import dev.culebra.vector.recurrence.Recurrence;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.statistics.StatisticsReport;
+
+/** Interprets loops of random idioms before and after vectorising, and requires that each treatment was used. */
+@StatisticsReport(onFailureOnly = true)
+class RandomIdiomsTest {
+    private static final double ANY_COST = 1e9;
+
+    private static final List<String> TREATMENTS = List.of(
+            "Reduction",
+            "Polynomial",
+            "Scan",
+            "PreviousValue",
+            "Compression",
+            "Expansion",
+            "SelectReduction",
+            "forwarded",
+            "two extremes");
+
+    @Provide
+    Arbitrary<Sample> loops() {
+        return Choices.arbitrary(RandomIdioms::generate);
+    }
+
+    @Property(tries = 1000, seed = "1")
+    void vectorLoopsDoWhatScalarLoopsDo(
+            @ForAll("loops") Sample sample, @ForAll boolean isOptimised, @ForAll boolean isWide) {
+        Program scalar = Pass.CLEAN.run(sample.program());
+        if (isOptimised) for (Pass pass : Pass.BEFORE_VECTORIZING) scalar = pass.run(scalar);
+        Target target = isWide ? Target.WIDE : Target.NARROW;
+        Program vector = new Program(
+                List.of(Vectorizer.run(scalar.entry(), target, ANY_COST, false).function()), scalar.slots);
+        Verifier.verify(vector);
+        assertEquals(sample.interpret(sample.program()), sample.interpret(vector));
+        List<String> used = treatments(scalar.entry(), target);
+        for (String treatment : TREATMENTS) {
+            Statistics.label(treatment)
+                    .collect(used.contains(treatment))
+                    .coverage(loops -> loops.check(true).count(count -> count >= 5));
+        }
+    }
+
+    private static List<String> treatments(Function function, Target target) {
+        List<String> used = new ArrayList<>();
+        LoopChooser choices = new LoopChooser(function, target, ANY_COST, false);
+        for (Loop loop : function.loops()) {
+            VectorPlan plan = choices.planFor(loop);
+            if (plan == null) continue;
+            for (Recurrence recurrence : plan.facts.recurrences.all())
+                used.add(recurrence.getClass().getSimpleName());
+            if (Collections.frequency(used, "SelectReduction") == 2) used.add("two extremes");
+            if (!plan.facts.recurrences.feedingStores().isEmpty()) used.add("forwarded");
+        }
+        return used;
+    }
+}
