@@ -87,7 +87,7 @@ public final class Engine {
     }
 
     /**
-     * As {@link Jit#wrap}.
+     * As {@link Jit#wrap(Serializable)}.
      *
      * @param <F> any functional interface
      * @param lambda the function
@@ -95,6 +95,18 @@ public final class Engine {
      */
     @SuppressWarnings("unchecked") // The wrapper has all of the lambda's interfaces.
     public <F extends Serializable> F wrap(F lambda) {
+        return (F) wrap((Object) lambda);
+    }
+
+    /**
+     * As {@link Jit#wrap(Object)}.
+     *
+     * @param <F> any functional interface
+     * @param lambda the function
+     * @return a function with the same meaning
+     */
+    @SuppressWarnings("unchecked") // The wrapper has all of the lambda's interfaces.
+    public <F> F wrap(F lambda) {
         return (F) Wrappers.wrap(Objects.requireNonNull(lambda, "lambda"), options);
     }
 

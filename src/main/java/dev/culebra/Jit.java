@@ -55,6 +55,18 @@ public final class Jit {
     }
 
     /**
+     * Decorates a lambda whose type is not serializable: one in a variable, or one from Kotlin or Scala. A Java lambda
+     * that is written in the call takes the other form.
+     *
+     * @param <F> any functional interface
+     * @param lambda the function
+     * @return a function with the same meaning
+     */
+    public static <F> F wrap(F lambda) {
+        return DEFAULT.wrap(lambda);
+    }
+
+    /**
      * Runs a block of code once. Its machine code is kept for the next time that this place in the source is reached.
      *
      * @param task the code
@@ -96,7 +108,7 @@ public final class Jit {
     /**
      * Compiles a function if need be, and reports on it. Before any call it assumes the declared argument types.
      *
-     * @param wrapped a result of {@link #wrap}, or a {@code Formula}
+     * @param wrapped a result of {@code wrap}, or a {@code Formula}
      * @return the report
      * @throws IllegalArgumentException if it is neither
      */

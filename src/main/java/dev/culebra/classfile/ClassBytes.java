@@ -1,5 +1,7 @@
 package dev.culebra.classfile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,6 +19,9 @@ final class ClassBytes extends ClassReader {
     @Nullable
     String source;
 
+    @Nullable
+    SourceMap sourceMap;
+
     private final byte[] bytes;
     private final char[] buffer = new char[getMaxStringLength()];
     /** Where each method's Code attribute has its contents, by name and descriptor. */
@@ -32,6 +37,8 @@ final class ClassBytes extends ClassReader {
         int attributes = indexMembers(indexMembers(fields));
         int name = find("SourceFile", attributes);
         if (name >= 0) source = readUTF8(name, buffer);
+        int map = find("SourceDebugExtension", attributes);
+        if (map >= 0) sourceMap = new SourceMap(new String(bytes, map, readInt(map - 4), UTF_8));
     }
 
     /** ASM rejects versions that it has not seen, though the parts read here do not change between them. */
@@ -71,6 +78,7 @@ final class ClassBytes extends ClassReader {
 
     CodeReader parse(String wantedName, String wantedDescriptor) {
         reading = new CodeReader();
+        reading.sourceMap = sourceMap;
         accept(
                 new ClassVisitor(Opcodes.ASM9) {
                     @Override

@@ -23,6 +23,9 @@ final class CodeReader extends MethodVisitor {
     /** Where the next instruction lies in the method. */
     int offset;
 
+    @Nullable
+    SourceMap sourceMap;
+
     final List<Bytecode> code = new ArrayList<>();
     final List<MethodBody.Handler> handlers = new ArrayList<>();
     int maxLocals;

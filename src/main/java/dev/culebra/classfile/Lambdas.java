@@ -96,7 +96,9 @@ public final class Lambdas {
         /** Gives the place where the lambda's body starts. For a method reference that is only the method's name. */
         public Position position() {
             String name = implementation.getName();
-            if (!name.startsWith("lambda$")) {
+            // These are the names that Java, Kotlin and Scala give to a lambda's body.
+            boolean isBody = name.startsWith("lambda$") || name.contains("$lambda") || name.startsWith("$anonfun$");
+            if (!isBody || !implementation.getOwner().equals(Type.getInternalName(home))) {
                 return new Position(implementation.getOwner().replace('/', '.') + "." + name, "", 0, null);
             }
             return MethodResolver.resolve(home, name, implementation.getDesc())
@@ -129,13 +131,19 @@ public final class Lambdas {
         Class<?> type = lambda.getClass();
         LambdaShape known = SHAPES.get(type).get();
         if (known != null) return known;
+        SHAPES.get(type).compareAndSet(null, lambda instanceof Serializable ? fromForm(lambda) : fromProxy(type));
+        return Objects.requireNonNull(SHAPES.get(type).get());
+    }
+
+    private static LambdaShape fromForm(Object lambda) {
+        Class<?> type = lambda.getClass();
         SerializedLambda form = crack(lambda);
         Type[] captures = new Type[form.getCapturedArgCount()];
         for (int k = 0; k < captures.length; k++) captures[k] = Type.getType(captureOf(type, k).type);
         int kind = form.getImplMethodKind();
         Handle implementation =
                 new Handle(kind, form.getImplClass(), form.getImplMethodName(), form.getImplMethodSignature(), false);
-        LambdaShape shape = new LambdaShape(
+        return new LambdaShape(
                 List.of(type.getInterfaces()),
                 form.getFunctionalInterfaceMethodName(),
                 form.getFunctionalInterfaceMethodSignature(),
@@ -143,8 +151,28 @@ public final class Lambdas {
                 captures,
                 implementation,
                 form.getInstantiatedMethodType());
-        SHAPES.get(type).compareAndSet(null, shape);
-        return Objects.requireNonNull(SHAPES.get(type).get());
+    }
+
+    /** Without a serialized form, captures can be read only where the package is open. */
+    private static LambdaShape fromProxy(Class<?> type) {
+        LambdaProxy proxy = new MemberAccess(null).isOpen(type) ? LambdaProxy.read(type) : null;
+        if (proxy == null) {
+            throw new Refusal(
+                    "a call of a lambda that is not serializable, and whose code cannot be found otherwise",
+                    Classes.isJdk(type)
+                            ? "The JDK made it, as andThen and its kin do. Write one lambda that does the same."
+                            : "Write it as a lambda inside Jit.wrap(...), or let its interface extend Serializable.");
+        }
+        Type[] captures = new Type[FieldInfo.layoutOf(type).size()];
+        for (int k = 0; k < captures.length; k++) captures[k] = Type.getType(captureOf(type, k).type);
+        return new LambdaShape(
+                List.of(type.getInterfaces()),
+                proxy.method(),
+                proxy.descriptor(),
+                proxy.home(),
+                captures,
+                proxy.implementation(),
+                proxy.instantiated());
     }
 
     public static FieldInfo captureOf(Class<?> lambda, int index) {
@@ -152,11 +180,6 @@ public final class Lambdas {
     }
 
     private static SerializedLambda crack(Object lambda) {
-        if (!(lambda instanceof Serializable)) {
-            throw new Refusal(
-                    "a call of a lambda that is not serializable, so its code cannot be found",
-                    "Pass it through Jit.wrap, or let its interface extend Serializable.");
-        }
         try {
             Method writeReplace = lambda.getClass().getDeclaredMethod("writeReplace");
             return (SerializedLambda) Objects.requireNonNull(

@@ -5,6 +5,7 @@ import dev.culebra.runtime.Jvmti;
 import dev.culebra.runtime.Jvmti.LoadedMethod;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the JVM says of a class, until the class is redefined.
@@ -78,9 +79,23 @@ final class LoadedClass {
         ClassBytes file = new ClassBytes(bytes);
         // A redefinition keeps the old constants and appends the new.
         byte[] pool = Jvmti.constantPoolOf(type);
-        int length = file.header - POOL_OFFSET;
-        hasFilesConstants = length <= pool.length && Arrays.equals(bytes, POOL_OFFSET, file.header, pool, 0, length);
+        int end = Short.BYTES + file.header - POOL_OFFSET;
+        hasFilesConstants =
+                end <= pool.length && Arrays.equals(bytes, POOL_OFFSET, file.header, pool, Short.BYTES, end);
+        if (file.source != null && file.source.endsWith(".kt")) file.sourceMap = sourceMapBeside(bytes, file.header);
         return file;
+    }
+
+    /** The JVM drops a source map unless a debugger wants it, so it is read from the loader's file, if that fits. */
+    private @Nullable SourceMap sourceMapBeside(byte[] loaded, int poolEnd) {
+        try {
+            byte[] offered = ClassResources.read(type);
+            boolean fits = offered.length > poolEnd
+                    && Arrays.equals(loaded, POOL_OFFSET, poolEnd, offered, POOL_OFFSET, poolEnd);
+            return fits ? new ClassBytes(offered).sourceMap : null;
+        } catch (Refusal | IndexOutOfBoundsException missingOrCutShort) {
+            return null;
+        }
     }
 
     /** Tells whether the JVM runs the method as the file from {@link #read} has it. */

@@ -59,6 +59,7 @@ public final class MethodBody {
     public final BasicBlock[] nodes;
 
     private final String title;
+    private final @Nullable SourceMap sourceMap;
     private final int[] nodeOf;
     // These are worked out when first needed. A race only does that twice.
     private volatile @Nullable MethodFrames frames;
@@ -76,6 +77,7 @@ public final class MethodBody {
         result = Bytecode.letterAt(descriptor, descriptor.indexOf(')') + 1);
         code = read.code.toArray(new Bytecode[0]);
         handlers = read.handlers;
+        sourceMap = read.sourceMap;
         maxLocals = read.maxLocals;
         maxStack = read.maxStack;
         nodeOf = new int[code.length + 1];
@@ -200,7 +202,16 @@ public final class MethodBody {
     }
 
     public Position position(int index, @Nullable Position caller) {
-        return new Position(title, file, code[index].line, code[index].offset, caller);
+        // In these languages a plain loop may be a call into the library, and users look for it at their own line.
+        if (caller != null
+                && (owner.getName().startsWith("scala.") || owner.getName().startsWith("kotlin."))) return caller;
+        // An instruction whose line the compiler made up belongs to the line before it.
+        for (int k = index; k >= 0; k--) {
+            Position raw = new Position(title, file, code[k].line, code[index].offset, caller);
+            Position mapped = sourceMap == null ? raw : sourceMap.resolve(raw);
+            if (mapped != null) return mapped;
+        }
+        return new Position(title, file, 0, code[index].offset, caller);
     }
 
     /** Gives a hash that is the same in every run, so that translation is too. */

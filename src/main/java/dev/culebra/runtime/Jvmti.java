@@ -11,6 +11,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -126,14 +127,16 @@ public final class Jvmti {
         }
     }
 
-    /** The entries that {@link #bytecodesOf} refers to, as a class file would have them. */
+    /** The count and the entries that {@link #bytecodesOf} refers to, as a class file would have them. */
     public static byte[] constantPoolOf(Class<?> type) {
         try (Arena arena = Arena.ofConfined()) {
             long out = arena.allocate(JAVA_LONG, 3).address();
             check(
                     "GetConstantPool",
                     callOn(GET_CONSTANT_POOL, CONNECTION.jvmti, type, out + FIRST, out + SECOND, out + THIRD));
-            return take(load(out + THIRD), (int) load(out + SECOND));
+            byte[] entries = take(load(out + THIRD), (int) load(out + SECOND));
+            ByteBuffer pool = ByteBuffer.allocate(Short.BYTES + entries.length);
+            return pool.putShort((short) load(out + FIRST)).put(entries).array();
         }
     }
 

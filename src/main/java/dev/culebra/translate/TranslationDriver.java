@@ -25,7 +25,6 @@ import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Restart;
 import dev.culebra.translate.state.WrittenFields;
-import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -146,8 +145,11 @@ final class TranslationDriver {
             return header.method().position(header.index(), null);
         for (AccessPath argument : arguments) {
             Object sample = paths.sampleOf(argument);
-            if (sample instanceof Serializable && Classes.isLambda(sample.getClass())) {
+            if (sample == null || !Classes.isLambda(sample.getClass())) continue;
+            try {
                 return Lambdas.shapeOf(sample).position();
+            } catch (Refusal unreadable) {
+                return Position.NONE;
             }
         }
         return Position.NONE;

@@ -373,8 +373,8 @@ class ObjectsTest {
         });
         Counter[] many = new Counter[1000];
         refuses("a different object for each element", (n, d) -> many[d.ints[n]].value);
-        IntUnaryOperator plain = x -> x;
-        refuses("not serializable", (n, d) -> plain.applyAsInt(n));
+        IntUnaryOperator composed = IntUnaryOperator.identity().andThen(x -> x);
+        refuses("not serializable", (n, d) -> composed.applyAsInt(n));
     }
 
     @Test

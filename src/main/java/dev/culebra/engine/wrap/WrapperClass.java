@@ -17,7 +17,9 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
@@ -43,7 +45,9 @@ final class WrapperClass implements WrappedLambdas.Wrapper, UnaryOperator<Object
     /** {@code methods} are the lambda's: one, and its bridges. */
     WrapperClass(Site site, List<Method> methods, Lookup home) {
         this.site = site;
-        HiddenClass wrapper = new HiddenClass(home, "Wrapped", Object.class, site.root.owner.getInterfaces());
+        Set<Class<?>> interfaces = new LinkedHashSet<>(List.of(site.root.owner.getInterfaces()));
+        if (Serializable.class.isAssignableFrom(site.root.owner)) interfaces.add(Serializable.class);
+        HiddenClass wrapper = new HiddenClass(home, "Wrapped", Object.class, interfaces.toArray(new Class<?>[0]));
         wrapper.writer.visitField(ACC_PRIVATE | ACC_FINAL, "lambda", Object.class.descriptorString(), null, null);
         writeConstructor(wrapper);
         for (Method method : methods) writeCall(wrapper, method);

@@ -52,12 +52,14 @@ public final class Wrappers {
         if (wrapper != null) return wrapper.wrap(function);
         WrappedLambdas.Wrapper itself = WrappedLambdas.of(type);
         if (itself != null) return wrap(itself.unwrap(function), options);
-        if (!type.isHidden() || !type.isSynthetic()) {
+        boolean isSpun = type.isHidden() && type.isSynthetic();
+        Method kotlinMethod = isSpun ? null : KotlinLambdas.methodOf(type);
+        if (!isSpun && kotlinMethod == null) {
             return decline(function, options, "it is not a lambda or method reference\n  Wrap a lambda that calls it.");
         }
         List<Method> methods = new ArrayList<>();
         List<Class<?>> named = new ArrayList<>(List.of(type.getInterfaces()));
-        for (Method method : type.getDeclaredMethods()) {
+        for (Method method : kotlinMethod == null ? type.getDeclaredMethods() : new Method[] {kotlinMethod}) {
             if (!Modifier.isPublic(method.getModifiers())) continue;
             methods.add(method);
             named.add(method.getReturnType());
