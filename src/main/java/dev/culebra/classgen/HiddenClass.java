@@ -3,7 +3,9 @@ package dev.culebra.classgen;
 import static org.objectweb.asm.Opcodes.AALOAD;
 import static org.objectweb.asm.Opcodes.ACC_FINAL;
 import static org.objectweb.asm.Opcodes.ACC_PRIVATE;
+import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
+import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.CHECKCAST;
 import static org.objectweb.asm.Opcodes.DUP;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
@@ -52,6 +54,22 @@ public final class HiddenClass {
             return inside.findStatic(inside.lookupClass(), staticMethod, type);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(name + " has no " + staticMethod, e);
+        }
+    }
+
+    /** Adds a constructor without parameters, defines the class, and gives an object of it. */
+    public <T> T defineAndCreate(Class<T> parent) {
+        MethodType noArguments = MethodType.methodType(void.class);
+        MethodWriter constructor = new MethodWriter(this, ACC_PUBLIC, "<init>", noArguments);
+        constructor.loadThis();
+        constructor.call(INVOKESPECIAL, parent, "<init>", noArguments);
+        constructor.returns(void.class);
+        constructor.end();
+        Lookup inside = define();
+        try {
+            return parent.cast(inside.findConstructor(inside.lookupClass(), noArguments).invoke());
+        } catch (Throwable e) {
+            throw new LinkageError("cannot make a " + name, e);
         }
     }
 

@@ -53,20 +53,9 @@ final class FieldCopierWriter {
 
     static FieldCopier write(StagedSet set) {
         HiddenClass home = new HiddenClass(MethodHandles.lookup(), "Copier", FieldCopier.class);
-        MethodType noArguments = MethodType.methodType(void.class);
-        MethodWriter constructor = new MethodWriter(home, 0, "<init>", noArguments);
-        constructor.loadThis();
-        constructor.call(Opcodes.INVOKESPECIAL, FieldCopier.class, "<init>", noArguments);
-        constructor.returns(void.class);
-        constructor.end();
         if (set.parent == null) new FieldCopierWriter(home, "read", READ).writeRead(set);
         if (set.writesFields()) new FieldCopierWriter(home, "write", WRITE).writeWrite(set);
-        try {
-            return (FieldCopier)
-                    home.define().lookupClass().getDeclaredConstructor().newInstance();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("a copier has no constructor", e);
-        }
+        return home.defineAndCreate(FieldCopier.class);
     }
 
     private void writeRead(StagedSet set) {

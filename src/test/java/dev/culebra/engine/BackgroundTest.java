@@ -9,6 +9,9 @@ import dev.culebra.Engines;
 import dev.culebra.Jit;
 import dev.culebra.Report;
 import dev.culebra.engine.compile.CompilerThread;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -69,6 +72,17 @@ class BackgroundTest {
         assertTrue(Engines.siteOf(square, engine).selector.isHot());
         assertEquals(49, square.applyAsInt(7));
         assertTrue(Jit.explain(square).isNative());
+    }
+
+    @Test
+    void aConfinedSegmentIsJudgedForTheThreadThatCalls() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment ints = arena.allocateFrom(ValueLayout.JAVA_INT, 1, 2, 3);
+            Runnable action = () -> assertEquals(6, ENGINE.range(3).sumLong(i -> ints.getAtIndex(ValueLayout.JAVA_INT, i)));
+            whileCompilerIsBusy(action);
+            Report report = Jit.observe(action).getFirst();
+            assertTrue(report.isNative(), report::toString);
+        }
     }
 
     record Weight(int value) {}

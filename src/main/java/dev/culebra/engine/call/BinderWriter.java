@@ -4,12 +4,11 @@ import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ATHROW;
 import static org.objectweb.asm.Opcodes.GOTO;
 import static org.objectweb.asm.Opcodes.IFNULL;
-import static org.objectweb.asm.Opcodes.IF_ACMPNE;
+import static org.objectweb.asm.Opcodes.ACONST_NULL;
 import static org.objectweb.asm.Opcodes.IF_ICMPEQ;
 import static org.objectweb.asm.Opcodes.IF_ICMPNE;
 import static org.objectweb.asm.Opcodes.POP;
 
-import dev.culebra.binding.Exit;
 import dev.culebra.classgen.HiddenClass;
 import dev.culebra.classgen.MethodWriter;
 import dev.culebra.classgen.MethodWriter.Variable;
@@ -46,14 +45,13 @@ import org.objectweb.asm.Label;
  *     Words.set(stack.frameAddress(), Frame.input(3), Double.doubleToRawLongBits(k));
  *     ...
  *     long status = DOWNCALL.invokeExact(CODE, stack.frameAddress(), MemorySegment.ofArray((double[]) x));
- *     if (status != Frame.RETURNED) return OWNER.finish(Call.takeOver(PLAN, stack, status, ...));
+ *     if (status != Frame.RETURNED) status = RESUMER.run(stack, status, slots);
+ *     if (status != Frame.RETURNED) return OWNER.finish(Call.takeOver(PLAN, stack, status, arguments, values, slots));
  *     long result = Words.get(stack.frameAddress(), Frame.RESULT);
  *     stack.giveBack();
  *     return Double.longBitsToDouble(result);
  * }
  * }</pre>
- *
- * <p>If the code may poll or fetch rows, the downcall is in a loop that resumes it.
  */
 public final class BinderWriter {
     /** HotSpot compiles no larger method. */
@@ -75,8 +73,6 @@ public final class BinderWriter {
     /** Where a call goes that is not this plan's. */
     final Label miss = new Label();
 
-    final BinderSlots slots;
-
     private final CallPlan plan;
     private final Owner owner;
     private final MethodType rootType;
@@ -85,6 +81,7 @@ public final class BinderWriter {
     private final MethodWriter code;
     private final GuardedCalls calls;
     private final @Nullable Variable[] values;
+    private final List<Variable> passed = new ArrayList<>();
     private @Nullable Variable frame;
 
     private BinderWriter(CallPlan plan, Owner owner, MethodType rootType) {
@@ -94,7 +91,6 @@ public final class BinderWriter {
         this.type = rootType.insertParameterTypes(0, MethodHandle.class);
         this.code = new MethodWriter(home, ACC_STATIC, "call", type);
         this.calls = new GuardedCalls(home, code);
-        this.slots = new BinderSlots(this, code);
         this.values = new Variable[plan.valueCount];
     }
 
@@ -171,16 +167,16 @@ public final class BinderWriter {
         Label closed = new Label();
         Label thrown = new Label();
         Label left = new Label();
+        Label returned = new Label();
         code.handle(start, called, closed, IllegalStateException.class);
         code.handle(start, written, thrown, Throwable.class);
-        code.push(MemorySegment.class, target.start);
-        Variable entry = code.store(MemorySegment.class);
         code.place(start);
-        Variable status = downcall(entry);
+        Variable status = downcall(target);
         code.place(called);
         code.load(status);
         code.push(Frame.RETURNED);
         code.jump(IF_ICMPNE, left);
+        code.place(returned);
         if (plan.writesStaged) callStagingArea("writeBack");
         for (WriteBack field : plan.writeBacks) field.emit(this, code);
         callStagingArea("close");
@@ -193,13 +189,8 @@ public final class BinderWriter {
         code.callStatic(Safepoint.class, "allow", void.class);
         returnResult();
 
-        // Another thread has closed an arena since the checks. Unless it has stored, the call starts again.
+        // Another thread has closed an arena since the checks. Nothing has been stored, so the call starts again.
         code.place(closed);
-        if (resumes(target) && plan.stores()) {
-            code.load(entry);
-            code.push(MemorySegment.class, target.start);
-            code.jump(IF_ACMPNE, thrown);
-        }
         code.instruction(POP);
         giveBack(stack);
         code.jump(GOTO, miss);
@@ -210,37 +201,46 @@ public final class BinderWriter {
         code.instruction(ATHROW);
 
         code.place(left);
-        if (resumes(target)) resumeIfPaused(target, status, entry, start);
-        handOver(stack, status);
-    }
-
-    /** A recursion that pauses may have gone deep, so its stack needs a {@link Call} to trim it. */
-    private static boolean resumes(NativeCode target) {
-        return target.mayPause() && target.bytesPerRecursion == 0;
-    }
-
-    private void resumeIfPaused(NativeCode target, Variable status, Variable entry, Label downcall) {
-        Label served = new Label();
-        Label left = new Label();
-        code.load(status);
-        code.push(Frame.POLLED);
-        code.jump(IF_ICMPEQ, served);
-        for (int number = 0; number < plan.exits.size(); number++) {
-            if (!(plan.exits.get(number) instanceof Exit.Fetch fetch)) continue;
-            Label other = new Label();
-            code.load(status);
-            code.push(number);
-            code.jump(IF_ICMPNE, other);
-            slots.fetch(fetch, served);
-            code.place(other);
+        Variable slots;
+        if (Resumer.suits(target)) {
+            slots = resume(new Resumer(plan, target), stack, status, returned, plan.stores() ? thrown : closed, thrown);
+        } else {
+            code.instruction(ACONST_NULL);
+            slots = code.store(Object[].class);
         }
-        code.jump(GOTO, left);
-        code.place(served);
-        code.callStatic(Safepoint.class, "allow", void.class);
-        code.push(MemorySegment.class, target.resume);
-        code.assign(entry);
-        code.jump(GOTO, downcall);
-        code.place(left);
+        handOver(stack, status, slots);
+    }
+
+    /** Goes to {@code returned} if the code only pauses. Otherwise it gives what the slots hold at the new status. */
+    private Variable resume(Resumer resumer, Variable stack, Variable status, Label returned, Label closed, Label thrown) {
+        Label start = new Label();
+        Label end = new Label();
+        code.handle(start, end, closed, IllegalStateException.class);
+        code.handle(start, end, thrown, Throwable.class);
+        code.place(start);
+        code.callStatic(Resumer.class, "slots", Object[].class);
+        Variable slots = code.store(Object[].class);
+        for (int slot = 0; slot < plan.slotValues.size(); slot++) {
+            if (plan.slotValues.get(slot) < 0) continue;
+            code.load(slots);
+            code.push(slot);
+            load(plan.slotValues.get(slot));
+            code.storeElement(Object.class);
+        }
+        code.push(Resumer.class, resumer);
+        code.load(stack);
+        code.load(status);
+        code.load(slots);
+        code.callVirtual(Resumer.class, "run", int.class, Stack.class, int.class, Object[].class);
+        code.assign(status);
+        code.place(end);
+        code.load(status);
+        code.push(Frame.RETURNED);
+        code.jump(IF_ICMPEQ, returned);
+        code.push(Resumer.class, resumer);
+        code.load(slots);
+        code.callVirtual(Resumer.class, "take", Object[].class, Object[].class);
+        return code.store(Object[].class);
     }
 
     private void callStagingArea(String method) {
@@ -266,18 +266,18 @@ public final class BinderWriter {
         return stack;
     }
 
-    private Variable downcall(Variable entry) {
-        MethodHandle downcall = Downcalls.framed(plan.slotValues.size());
+    private Variable downcall(NativeCode target) {
+        MethodHandle downcall = Downcalls.framed(passed.size());
         code.push(MethodHandle.class, downcall);
-        code.load(entry);
+        code.push(MemorySegment.class, target.start);
         code.load(Objects.requireNonNull(frame));
-        slots.pushSegments();
+        for (Variable segment : passed) code.load(segment);
         code.invokeExact(downcall.type());
         code.fromBits(int.class);
         return code.store(int.class);
     }
 
-    private void handOver(Variable stack, Variable status) {
+    private void handOver(Variable stack, Variable status, Variable slots) {
         List<Variable> all = new ArrayList<>();
         for (Variable value : values) all.add(Objects.requireNonNull(value));
         code.push(Owner.class, owner);
@@ -286,10 +286,9 @@ public final class BinderWriter {
         code.load(status);
         code.boxedArray(arguments());
         code.boxedArray(all);
-        code.boxedArray(slots.contents());
+        code.load(slots);
         Class<?> array = Object[].class;
-        code.callStatic(
-                Call.class, "takeOver", Call.class, CallPlan.class, Stack.class, int.class, array, array, array);
+        code.callStatic(Call.class, "takeOver", Call.class, CallPlan.class, Stack.class, int.class, array, array, array);
         code.callVirtual(Owner.class, "finish", Object.class, Call.class);
         code.unbox(rootType.returnType());
         code.returns(rootType.returnType());
@@ -356,6 +355,11 @@ public final class BinderWriter {
 
     void invoke(MethodHandle handle, List<Variable> operands) {
         calls.invoke(handle, operands);
+    }
+
+    /** Adds a segment to the downcall's arguments, as the next slot's memory. */
+    void pass(Variable segment) {
+        passed.add(segment);
     }
 
     void loadWord(int word) {

@@ -132,18 +132,13 @@ public final class Call {
         }
     }
 
-    /** Takes over the run that a binder started, and gives its stack back. */
+    /** Takes over the run that a binder started, and gives its stack back. Without {@code slots}, none has changed. */
     public static Call takeOver(
-            CallPlan plan,
-            Stack stack,
-            int status,
-            @Nullable Object[] arguments,
-            @Nullable Object[] values,
-            @Nullable Object[] slots) {
+            CallPlan plan, Stack stack, int status, @Nullable Object[] arguments, @Nullable Object[] values, @Nullable Object @Nullable [] slots) {
         Call call = new Call(plan, arguments, values, null);
-        call.slots = slots;
+        call.slots = slots != null ? slots : call.firstSlots();
         try (Run run = ((NativeCode) plan.code()).runOn(stack, status)) {
-            for (int k = 0; k < slots.length; k++) run.setSlot(k, slots[k]);
+            for (int k = 0; k < call.slots.length; k++) run.setSlot(k, call.slots[k]);
             call.follow(run, status);
         }
         return call;
@@ -180,11 +175,14 @@ public final class Call {
         return words;
     }
 
+    private @Nullable Object[] firstSlots() {
+        @Nullable Object[] first = new Object[plan.slotValues.size()];
+        for (int k = 0; k < first.length; k++) first[k] = slot(k);
+        return first;
+    }
+
     private void resumeUntilDone(Run run) {
-        if (slots.length == 0) {
-            slots = new Object[plan.slotValues.size()];
-            for (int k = 0; k < slots.length; k++) slots[k] = slot(k);
-        }
+        if (slots.length == 0) slots = firstSlots();
         while (status == Frame.POLLED || exit() instanceof Exit.Fetch) {
             if (exit() instanceof Exit.Fetch fetch) fetch(fetch, run);
             Safepoint.allow();

@@ -28,6 +28,8 @@ public final class CallPlan {
     final List<Exit> exits;
     /** The value that each slot starts with; -1 where it starts empty. */
     final List<Integer> slotValues = new ArrayList<>();
+    /** The type of each slot: {@code MemorySegment}, {@code Object[]}, or an array of primitives. */
+    final List<Class<?>> slotTypes = new ArrayList<>();
     /** The value of each input word. */
     final List<Integer> inputValues = new ArrayList<>();
 
@@ -183,7 +185,8 @@ public final class CallPlan {
         int slot = slotValues.size();
         slotValues.add(value);
         Class<?> held = type.isArray() && !type.componentType().isPrimitive() ? Object[].class : type;
-        filling.add(value < 0 ? new FrameStep.EmptySlot(slot, held) : new FrameStep.FilledSlot(slot, value, held));
+        slotTypes.add(held);
+        filling.add(value < 0 ? new FrameStep.EmptySlot(slot) : new FrameStep.FilledSlot(slot, value, held));
     }
 
     /** Reads and checks a call's values. The call says whether it can go on. */

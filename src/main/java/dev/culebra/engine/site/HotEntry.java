@@ -3,8 +3,6 @@ package dev.culebra.engine.site;
 import dev.culebra.classgen.HiddenClass;
 import dev.culebra.classgen.MethodWriter;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodHandles.Lookup;
-import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
 import org.objectweb.asm.Opcodes;
 
@@ -40,25 +38,12 @@ public abstract class HotEntry {
 
     static HotEntry to(MutableCallSite target) {
         HiddenClass subclass = new HiddenClass(MethodHandles.lookup(), "Entry", HotEntry.class);
-        MethodType noArguments = MethodType.methodType(void.class);
-        MethodWriter constructor = new MethodWriter(subclass, 0, "<init>", noArguments);
-        constructor.loadThis();
-        constructor.call(Opcodes.INVOKESPECIAL, HotEntry.class, "<init>", noArguments);
-        constructor.returns(void.class);
-        constructor.end();
-
         MethodWriter code = new MethodWriter(subclass, Opcodes.ACC_PUBLIC, "call", target.type());
         code.pushTarget(target);
         for (MethodWriter.Variable parameter : code.parameters) code.load(parameter);
         code.invokeExact(target.type());
         code.returns(target.type().returnType());
         code.end();
-
-        Lookup inside = subclass.define();
-        try {
-            return (HotEntry) inside.lookupClass().getDeclaredConstructor().newInstance();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("an entry has no constructor", e);
-        }
+        return subclass.defineAndCreate(HotEntry.class);
     }
 }
