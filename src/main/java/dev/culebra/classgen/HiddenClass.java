@@ -5,10 +5,10 @@ import static org.objectweb.asm.Opcodes.ACC_FINAL;
 import static org.objectweb.asm.Opcodes.ACC_PRIVATE;
 import static org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
-import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.CHECKCAST;
 import static org.objectweb.asm.Opcodes.DUP;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
+import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.PUTSTATIC;
 import static org.objectweb.asm.Opcodes.RETURN;
@@ -67,7 +67,8 @@ public final class HiddenClass {
         constructor.end();
         Lookup inside = define();
         try {
-            return parent.cast(inside.findConstructor(inside.lookupClass(), noArguments).invoke());
+            return parent.cast(
+                    inside.findConstructor(inside.lookupClass(), noArguments).invoke());
         } catch (Throwable e) {
             throw new LinkageError("cannot make a " + name, e);
         }

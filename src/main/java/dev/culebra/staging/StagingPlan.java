@@ -199,9 +199,10 @@ public final class StagingPlan {
         return false;
     }
 
-    public boolean hasLists() {
+    public boolean hasListsOtherThan(Class<?> type) {
         for (StagedSet set : sets) {
-            for (Contents contents : set.contents) if (List.class.isAssignableFrom(contents.type)) return true;
+            for (Contents contents : set.contents)
+                if (contents.type != type && List.class.isAssignableFrom(contents.type)) return true;
         }
         return false;
     }

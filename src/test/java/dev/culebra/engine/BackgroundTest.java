@@ -78,7 +78,8 @@ class BackgroundTest {
     void aConfinedSegmentIsJudgedForTheThreadThatCalls() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment ints = arena.allocateFrom(ValueLayout.JAVA_INT, 1, 2, 3);
-            Runnable action = () -> assertEquals(6, ENGINE.range(3).sumLong(i -> ints.getAtIndex(ValueLayout.JAVA_INT, i)));
+            Runnable action =
+                    () -> assertEquals(6, ENGINE.range(3).sumLong(i -> ints.getAtIndex(ValueLayout.JAVA_INT, i)));
             whileCompilerIsBusy(action);
             Report report = Jit.observe(action).getFirst();
             assertTrue(report.isNative(), report::toString);

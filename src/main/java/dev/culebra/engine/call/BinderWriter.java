@@ -1,10 +1,10 @@
 package dev.culebra.engine.call;
 
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
+import static org.objectweb.asm.Opcodes.ACONST_NULL;
 import static org.objectweb.asm.Opcodes.ATHROW;
 import static org.objectweb.asm.Opcodes.GOTO;
 import static org.objectweb.asm.Opcodes.IFNULL;
-import static org.objectweb.asm.Opcodes.ACONST_NULL;
 import static org.objectweb.asm.Opcodes.IF_ICMPEQ;
 import static org.objectweb.asm.Opcodes.IF_ICMPNE;
 import static org.objectweb.asm.Opcodes.POP;
@@ -212,7 +212,8 @@ public final class BinderWriter {
     }
 
     /** Goes to {@code returned} if the code only pauses. Otherwise it gives what the slots hold at the new status. */
-    private Variable resume(Resumer resumer, Variable stack, Variable status, Label returned, Label closed, Label thrown) {
+    private Variable resume(
+            Resumer resumer, Variable stack, Variable status, Label returned, Label closed, Label thrown) {
         Label start = new Label();
         Label end = new Label();
         code.handle(start, end, closed, IllegalStateException.class);
@@ -288,7 +289,8 @@ public final class BinderWriter {
         code.boxedArray(all);
         code.load(slots);
         Class<?> array = Object[].class;
-        code.callStatic(Call.class, "takeOver", Call.class, CallPlan.class, Stack.class, int.class, array, array, array);
+        code.callStatic(
+                Call.class, "takeOver", Call.class, CallPlan.class, Stack.class, int.class, array, array, array);
         code.callVirtual(Owner.class, "finish", Object.class, Call.class);
         code.unbox(rootType.returnType());
         code.returns(rootType.returnType());

@@ -134,7 +134,12 @@ public final class Call {
 
     /** Takes over the run that a binder started, and gives its stack back. Without {@code slots}, none has changed. */
     public static Call takeOver(
-            CallPlan plan, Stack stack, int status, @Nullable Object[] arguments, @Nullable Object[] values, @Nullable Object @Nullable [] slots) {
+            CallPlan plan,
+            Stack stack,
+            int status,
+            @Nullable Object[] arguments,
+            @Nullable Object[] values,
+            @Nullable Object @Nullable [] slots) {
         Call call = new Call(plan, arguments, values, null);
         call.slots = slots != null ? slots : call.firstSlots();
         try (Run run = ((NativeCode) plan.code()).runOn(stack, status)) {
@@ -183,7 +188,8 @@ public final class Call {
 
     private void resumeUntilDone(Run run) {
         if (slots.length == 0) slots = firstSlots();
-        while (status == Frame.POLLED || exit() instanceof Exit.Fetch) {
+        while (status == Frame.POLLED || exit() instanceof Exit.Fetch || exit() instanceof Exit.Put) {
+            if (exit() instanceof Exit.Put) Resumer.putRow(run.frame, slots);
             if (exit() instanceof Exit.Fetch fetch) fetch(fetch, run);
             Safepoint.allow();
             status = resume(run);

@@ -84,12 +84,14 @@ final class Resumer {
         return taken;
     }
 
-    /** Gives false, having had no effect, at any other exit than a fetch, and at a row that needs a copy. */
+    /** Gives false, having had no effect, at an exit that is no pause, and at a row that needs a copy. */
     private boolean serve(Exit exit, LongBuffer frame, @Nullable Object[] slots) {
-        if (!(exit instanceof Exit.Fetch fetch)) return false;
+        if (exit instanceof Exit.Put) putRow(frame, slots);
+        if (!(exit instanceof Exit.Fetch fetch)) return exit instanceof Exit.Put;
         int slot = (int) frame.get(Frame.output(0));
         Object row = fetch.contents(slots[(int) frame.get(Frame.output(1))], (int) frame.get(Frame.output(2)));
-        if (row != null && (row instanceof boolean[] || !types[slot].isInstance(row))) return false;
+        if (row != null && (row instanceof boolean[] || row instanceof MemorySegment || !types[slot].isInstance(row)))
+            return false;
         slots[slot] = row;
         int length = SlotContents.lengthOf(row);
         frame.put(Frame.length(slot), length);
@@ -97,9 +99,16 @@ final class Resumer {
         return true;
     }
 
+    /** Does what an {@link Exit.Put} asks for. */
+    static void putRow(LongBuffer frame, @Nullable Object[] slots) {
+        @Nullable Object[] rows = (Object[]) Objects.requireNonNull(slots[(int) frame.get(Frame.output(1))]);
+        rows[(int) frame.get(Frame.output(2))] = slots[(int) frame.get(Frame.output(0))];
+    }
+
     private Downcall write(NativeCode target) {
         HiddenClass home = new HiddenClass(MethodHandles.lookup(), "Resume", Downcall.class);
-        MethodWriter code = new MethodWriter(home, 0, "resume", MethodType.methodType(long.class, long.class, Object[].class));
+        MethodWriter code =
+                new MethodWriter(home, 0, "resume", MethodType.methodType(long.class, long.class, Object[].class));
         MethodHandle handle = Downcalls.framed(types.length);
         code.push(MethodHandle.class, handle);
         code.push(MemorySegment.class, target.resume);

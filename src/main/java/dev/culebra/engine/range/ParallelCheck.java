@@ -44,6 +44,7 @@ final class ParallelCheck implements BoundValues {
         if (!translation.fields().isEmpty())
             return "the kernel writes " + translation.fields().get(0).initial();
         for (Exit exit : translation.exits()) {
+            if (exit instanceof Exit.Put) return "the kernel stores rows into a nested array";
             Refusal cause = exit.cause();
             if (cause != null) return "an iteration may have to run as Java (" + cause.summary() + ")";
         }

@@ -41,6 +41,7 @@ import dev.culebra.translate.state.VirtualObjects;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
@@ -275,12 +276,17 @@ public final class ArrayAccess {
         int dimensions = type.getName().lastIndexOf('[') + 1;
         boolean isFull = dimensions > 1 && dimensions == lengths.length - level && Primitives.isArrayAtAnyDepth(type);
         if (isFull
+                && !elementAccess.rowStores.areStored(type)
                 && !(count.isConstant() && count.imm <= Limits.CHOICES)
                 && !findings.holds(NEEDS_OWN_ROWS, here.frame().site())) {
             return allocateGrid(type, Arrays.asList(Arrays.copyOfRange(lengths, level, lengths.length, Value[].class)));
         }
         Ref array = allocate(type, count);
         if (level == lengths.length - 1) return array;
+        if (array instanceof Row rows) {
+            repeat(count, k -> store(rows, k, allocateNested(type.getComponentType(), lengths, level + 1)));
+            return rows;
+        }
         for (int k = 0; k < here.state().heap.get((Virtual) array).length; k++) {
             here.count();
             here.state().heap.set((Virtual) array, k, allocateNested(type.getComponentType(), lengths, level + 1));
@@ -328,11 +334,11 @@ public final class ArrayAccess {
         exits.checkLength(length);
         Class<?> element = type.getComponentType();
         boolean isTiny = length.isConstant() && length.imm <= Limits.UNROLLED_ELEMENTS;
-        Ref onHeap = element.isPrimitive() && here.frame().isOfStream() && !isTiny
-                ? freshArrays.allocateOnHeap(type, length)
-                : null;
-        if (onHeap != null) return onHeap;
         boolean isSmall = length.isConstant() && length.imm <= Limits.SEPARATE_ELEMENTS;
+        boolean isJavas = elementAccess.rowStores.areStored(type)
+                || (element.isPrimitive() ? here.frame().isOfStream() && !isTiny : !isTiny && RowStores.suits(type));
+        Ref onHeap = isJavas ? freshArrays.allocateOnHeap(type, length) : null;
+        if (onHeap != null) return onHeap;
         if (element.isPrimitive()
                 && (!isSmall || arrayMemory.mustBeInMemory(here.frame().site()))) {
             Ref fresh = freshArrays.allocate(type, length, false);
@@ -357,17 +363,24 @@ public final class ArrayAccess {
         Value address = arrayMemory.reserve((int) bytes);
         Local array = new Local(type, address, length, virtuals.takeId());
 
+        Value zero = (Value) here.zeroOf(type.getComponentType());
+        repeat(length, k -> b.store(arrayMemory.accessOf(array), address, k, zero));
+        return array;
+    }
+
+    /** Emits a loop that counts from zero up to a length. */
+    private void repeat(Value length, Consumer<Value> iteration) {
+        Builder b = here.b();
         Block header = b.loop(Block.Role.PLAIN, b.i32(0));
         Block body = b.block();
         Block done = b.block();
         Value k = header.params()[0];
         b.branch(b.op(Op.LT, k, length), body, done);
         if (b.tryEnter(body)) {
-            b.store(arrayMemory.accessOf(array), address, k, (Value) here.zeroOf(type.getComponentType()));
+            iteration.accept(k);
             b.jump(header, b.op(Op.ADD, k, 1));
         }
         b.enter(done);
-        return array;
     }
 
     /** A length that is fixed for the call is checked by Java, and any other by the kernel. */

@@ -43,7 +43,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>At an index that is fixed for the call, the element is a bound object with a path of its own.
  *   <li>A loop over a few elements is unrolled, which fixes its index.
  *   <li>Any other loop has the elements staged: see {@link StagedSources}.
- *   <li>Rows stay in place, and are fetched as the kernel runs, where a copy would cost more or cannot be made.
+ *   <li>Rows stay in place, and are fetched as the kernel runs, where a copy would cost more or cannot be made,
+ *       or where the kernel stores new ones.
  * </ul>
  */
 public final class ElementAccess {
@@ -71,6 +72,7 @@ public final class ElementAccess {
     private final ConstantHints hints;
     private final RefChooser chooser;
     private final RowFetches rowFetches;
+    final RowStores rowStores;
     private final StagedSources sources;
     private final StagingPaths stagingPaths;
 
@@ -101,6 +103,7 @@ public final class ElementAccess {
         this.hints = hints;
         this.chooser = chooser;
         this.rowFetches = rowFetches;
+        this.rowStores = new RowStores(here, findings, paths, arrayMemory, rowFetches, stagingPaths);
         this.sources = sources;
         this.stagingPaths = stagingPaths;
     }
@@ -118,11 +121,12 @@ public final class ElementAccess {
                     grid.site);
         }
         if (outer instanceof Row row) {
-            if (!joinsPool(row)) return rowFetches.fetch(row.type, row.slot, index);
+            if (!joinsPool(row)) return fetch(row.type, row.slot, index);
             if (sources.poolOf(row.type).addAll(outside.nestedArraysOf(row.type))) throw new Restart();
             return sources.elementOf(row, index);
         }
         Bound bound = (Bound) outer;
+        if (rowStores.receives(bound)) return fetch(bound.type, outside.slotOf(bound), index);
         SourceFacts facts = sources.factsOf(bound);
         // The copy of an element that is written must be the only one.
         if (!facts.written.isEmpty() && mayStage(bound)) return sources.elementOf(bound, index);
@@ -144,18 +148,23 @@ public final class ElementAccess {
         }
         readInPlace.add(facts);
         if (holdsRows && !isFew) {
-            Row row = rowFetches.fetch(bound.type, outside.slotOf(bound), index);
+            Row row = fetch(bound.type, outside.slotOf(bound), index);
             if (mayStage(bound)) stagingPaths.noteFetch(row.slot, facts, bytesToStage(bound, index));
             return row;
         }
         if (size <= Limits.CHOICES) return chooseAmongAll(bound, size, index);
         Bound listed = loopNest.isInside() && bound.sample instanceof List<?> list ? rowsOf(bound, list) : null;
-        if (listed != null) return rowFetches.fetch(listed.type, outside.slotOf(listed), index);
+        if (listed != null) return fetch(listed.type, outside.slotOf(listed), index);
         throw differentObjects(bound, facts);
     }
 
-    /** Stores a reference into an array from outside. That can only put the array's own elements into another order. */
+    private Row fetch(Class<?> outerType, Value outer, Value index) {
+        return rowFetches.fetch(outerType, outer, index, rowStores.areStored(outerType.getComponentType()));
+    }
+
+    /** Stores a reference into an array that is in memory: a new row, or one of the array's own elements. */
     void store(Ref array, Value index, Ref value) {
+        if (rowStores.tryStore(array, index, value)) return;
         SourceFacts facts = null;
         if (array instanceof Bound bound && mayStage(bound) && isRepeated()) facts = sources.factsOf(bound);
         if (array instanceof Row row
@@ -166,7 +175,8 @@ public final class ElementAccess {
             if (sources.rearrange(array, index, value)) return;
         }
         throw new Refusal(
-                "a store of a reference into an array from outside the kernel",
+                "a store of a reference into an array"
+                        + (array instanceof Row row && row.isFresh ? "" : " from outside the kernel"),
                 "Store indices into an int[], and move the objects in Java.");
     }
 
@@ -179,7 +189,7 @@ public final class ElementAccess {
     }
 
     private boolean mayStage(Bound container) {
-        if (container.sample == AccessPath.UNKNOWN) return false;
+        if (container.sample == AccessPath.UNKNOWN || rowStores.receives(container)) return false;
         SourceFacts facts = sources.factsOf(container);
         return facts.misfit == null && !(facts.isAwkward && StagedSources.hasOtherWay(container));
     }

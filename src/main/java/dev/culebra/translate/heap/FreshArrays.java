@@ -65,7 +65,7 @@ public final class FreshArrays {
         return fetch(type, here.b().i32(frameLayout.slotOfFresh(storageOf(type))), length);
     }
 
-    /** Has Java make an array of numbers, in a loop or not. Gives null in a recursive function, which cannot leave. */
+    /** Has Java make an array of numbers or of rows, in a loop or not. Gives null in a recursive function, which cannot leave. */
     @Nullable
     Row allocateOnHeap(Class<?> type, Value length) {
         if (here.isInRecursion()) return null;
@@ -79,7 +79,8 @@ public final class FreshArrays {
         int exit = exits.allocation(storageOf(type).getComponentType());
         Value slot = here.b().emit(Op.FETCH, Type.I32, exit, null, free, free, length);
         exits.checkAllocated(here.b().op(Op.LE, here.b().i64(0), here.b().emit(Op.SIZE, Type.I64, slot)));
-        return new Row(type, slot, false, true);
+        // A nested array that cannot be null is taken for one from outside.
+        return new Row(type, slot, !Primitives.isArray(type), true);
     }
 
     private boolean fitsStack(Class<?> type, AccessPath count) {

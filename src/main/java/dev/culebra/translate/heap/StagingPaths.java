@@ -41,7 +41,10 @@ public final class StagingPaths {
     /** An earlier walk has fetched a source's rows, and has shown that a copy would be better. */
     private static final Fact<SourceFacts> REPAYS_COPY = new Fact<>();
 
+    private static final Fact<Void> LIST_VIEWS = new Fact<>();
+
     private final List<FetchedRow> fetched = new ArrayList<>();
+    private boolean storesRows;
 
     /** For each key and path that {@link #noteInPlace} was given, this tells whether the use writes. */
     private final Map<List<Object>, Boolean> inPlace = new LinkedHashMap<>();
@@ -77,6 +80,7 @@ public final class StagingPaths {
      * @param key a field, or {@code Object[]} for the references in an array or a list
      */
     void noteInPlace(Object key, Bound object, boolean isWrite) {
+        storesRows |= isWrite && key == Object[].class;
         List<Object> use = List.of(key, paths.pathOf(object));
         inPlace.put(use, isWrite || inPlace.getOrDefault(use, false));
     }
@@ -100,6 +104,19 @@ public final class StagingPaths {
         return hasFound;
     }
 
+    /** Tells whether an earlier walk has used a list that may be a view of an array into which it stored rows. */
+    boolean hasListViews() {
+        return findings.holds(LIST_VIEWS);
+    }
+
+    /** Tells whether the walk uses a list that may show the elements of an array, as {@code Arrays.asList} does. */
+    private boolean usesListView() {
+        for (AccessPath path : paths.all()) {
+            if (paths.sampleOf(path) instanceof List<?> list && list.getClass() != ArrayList.class) return true;
+        }
+        return staged.plan().hasListsOtherThan(ArrayList.class);
+    }
+
     /** After a refusal, has the next walk do without staging wherever there is another way. Tells whether there is. */
     public boolean findsOtherWay() {
         boolean hasFound = false;
@@ -114,7 +131,8 @@ public final class StagingPaths {
 
     /** Adds the paths, and tries them on the sample call. Gives a restart if that must be translated another way. */
     public @Nullable Restart finish() {
-        if (!findings.isStale() && findsRowsToCopy()) return new Restart();
+        if (!findings.isStale() && ((storesRows && usesListView() && findings.learn(LIST_VIEWS)) || findsRowsToCopy()))
+            return new Restart();
         if (sources.all().isEmpty() || findings.isStale()) return null;
         for (Container source : sources.all()) {
             Class<?> type = source.contents().type;
@@ -166,11 +184,7 @@ public final class StagingPaths {
             if (plan.addOutsider(use.getKey().get(0), use.getValue()))
                 outsiders.add((AccessPath) use.getKey().get(1));
         }
-        // A list may be a view of an array that is rearranged.
-        for (AccessPath path : plan.writes(Object[].class) ? paths.all() : List.<AccessPath>of()) {
-            if (paths.sampleOf(path) instanceof List) return false;
-        }
-        if (plan.writes(Object[].class) && plan.hasLists()) return false;
+        if (plan.writes(Object[].class) && usesListView()) return false;
         for (Bound frozen : frozenArrays.all())
             if (plan.addOutsider(frozen.type, false)) outsiders.add(paths.pathOf(frozen));
         List<Slot> slots = frameLayout.slots();
