@@ -3,16 +3,19 @@ package dev.culebra;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.formula.FormulaKernel;
 import dev.culebra.engine.options.Options;
+import dev.culebra.formula.ColumnData;
 import dev.culebra.formula.Columns;
 import dev.culebra.formula.FormulaText;
 import dev.culebra.formula.LanguageVersion;
 import dev.culebra.formula.Mistake;
-import dev.culebra.formula.Tape;
+import dev.culebra.formula.Query;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamException;
 import java.io.Serial;
 import java.io.Serializable;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +24,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * OperationEmitter that arrives as text, compiled to machine code when it is first evaluated.
+ * Arithmetic that arrives as text, compiled to machine code when it is first evaluated.
  *
  * {@snippet :
  * Formula root = Formula.parse("d = b^2 - 4*a*c; (-b + sqrt(d)) / (2*a)", "a", "b", "c");
@@ -42,8 +45,36 @@ public final class Formula implements Serializable {
     @Serial
     private static final long serialVersionUID = 1;
 
-    private final transient Tape tape;
+    private static final Columns.Adapter ADAPTER = new Columns.Adapter() {
+        @Override
+        public @Nullable ColumnData columnOf(Object values) {
+            return values instanceof Column typed ? ColumnData.of(typed.segment, typed.layout) : ColumnData.of(values);
+        }
+    };
+
+    private final transient Query query;
     private final transient FormulaKernel kernel;
+    private final transient boolean isParallel;
+
+    /**
+     * A segment with the type of its elements, which may be at any alignment.
+     *
+     * @param segment one element for each row
+     * @param layout such as {@link ValueLayout#JAVA_INT}, in either byte order
+     */
+    public record Column(MemorySegment segment, ValueLayout layout) {
+        /**
+         * Checks the layout.
+         *
+         * @param segment one element for each row
+         * @param layout the layout of a primitive
+         * @throws IllegalArgumentException if it is that of an address
+         */
+        public Column {
+            Objects.requireNonNull(segment, "segment");
+            if (!layout.carrier().isPrimitive()) throw new IllegalArgumentException("a column cannot hold addresses");
+        }
+    }
 
     /** With null for {@code declared}, the variables are taken from the text. */
     Formula(Options options, String text, String @Nullable [] declared) {
@@ -53,11 +84,18 @@ public final class Formula implements Serializable {
     private Formula(Options options, String text, String @Nullable [] declared, LanguageVersion version) {
         FormulaText source = new FormulaText(Objects.requireNonNull(text, "text"), version);
         try {
-            tape = Tape.of(source, declared == null ? null : distinct(declared));
-            kernel = new FormulaKernel(tape, options);
+            query = Query.of(source, declared == null ? null : distinct(declared));
+            kernel = new FormulaKernel(query, options);
         } catch (Mistake mistake) {
             throw new FormulaException(source, mistake);
         }
+        isParallel = false;
+    }
+
+    private Formula(Formula sequential) {
+        query = sequential.query;
+        kernel = sequential.kernel;
+        isParallel = true;
     }
 
     private static List<String> distinct(String[] declared) {
@@ -93,42 +131,160 @@ public final class Formula implements Serializable {
 
     /** {@return the names of the variables, in order} */
     public List<String> variables() {
-        return tape.variables;
+        return query.variables;
+    }
+
+    /**
+     * {@return the same formula, which shares long columns between the caller and the common {@code ForkJoinPool}, or
+     * the caller's own pool} The results have the same bits. A formula that is serialized is read back without this.
+     */
+    public Formula parallel() {
+        return isParallel ? this : new Formula(this);
     }
 
     /**
      * {@return the value for one row of doubles} To keep a {@code long} exact, pass it to
-     * {@link #evaluate(Map, double[])}.
+     * {@link #evaluate(Map, double[])}. A kernel that calls this has the formula inlined.
      *
      * @param values one for each of the {@link #variables()}
-     * @throws FormulaException if there are more or fewer
+     * @throws FormulaException if there are more or fewer, or if the formula has an aggregate
      */
     public double evaluate(double... values) {
         try {
-            tape.checkRow(values);
+            query.checkRow(values.length);
+            return kernel.evaluate(values);
         } catch (Mistake mistake) {
-            throw new FormulaException(tape.source, mistake);
+            throw new FormulaException(query.source, mistake);
         }
-        return kernel.evaluate(values);
     }
 
     /**
-     * Computes every row of {@code out}, with SIMD. The result is as if all the columns were read first, so {@code out}
-     * may be one of them or share memory with one.
+     * Computes every row of {@code out}, with SIMD. Aggregates run over as many rows. The result is as if all the columns
+     * were read first, so {@code out} may be one of them or share memory with one.
      *
-     * @param columns for each variable that the text names, a {@code double[]}, {@code float[]}, {@code int[]},
-     *     {@code long[]} or {@link java.lang.foreign.MemorySegment} of doubles that is at least as long as {@code out},
-     *     or a {@link Number} for all rows; other entries are ignored
+     * @param columns for each variable that the text names, an array of primitives, a {@link Column} or a
+     *     {@link MemorySegment} that is at least as long as {@code out}, or a {@link Number} or {@link Boolean} for all
+     *     rows; other entries are ignored. A segment holds doubles, unless it is over a {@code float[]}, an {@code int[]}
+     *     or a {@code long[]}.
      * @param out takes the results
      * @throws FormulaException if a column is missing, short or of another type; nothing has been written then
      */
     public void evaluate(Map<String, ?> columns, double[] out) {
-        Objects.requireNonNull(columns, "columns");
-        Objects.requireNonNull(out, "out");
+        fill(columns, out);
+    }
+
+    /**
+     * Computes every row of {@code out}, and rounds each result to a float.
+     *
+     * @param columns as for {@link #evaluate(Map, double[])}
+     * @param out takes the results
+     * @throws FormulaException if a column is missing, short or of another type
+     */
+    public void evaluate(Map<String, ?> columns, float[] out) {
+        fill(columns, out);
+    }
+
+    /**
+     * Computes every row of {@code out}, whose results must be ints.
+     *
+     * @param columns as for {@link #evaluate(Map, double[])}
+     * @param out takes the results
+     * @throws FormulaException if a column is missing, short or of another type, or at the first row whose result
+     *     the output cannot hold exactly; the rows before it have been written then
+     */
+    public void evaluate(Map<String, ?> columns, int[] out) {
+        fill(columns, out);
+    }
+
+    /**
+     * Computes every row of {@code out}, whose results must be longs. Whole numbers are exact in all their 64 bits.
+     *
+     * @param columns as for {@link #evaluate(Map, double[])}
+     * @param out takes the results
+     * @throws FormulaException if a column is missing, short or of another type, or at the first row whose result
+     *     the output cannot hold exactly; the rows before it have been written then
+     */
+    public void evaluate(Map<String, ?> columns, long[] out) {
+        fill(columns, out);
+    }
+
+    /**
+     * Computes every row of {@code out} as a condition: any result but zero is true.
+     *
+     * @param columns as for {@link #evaluate(Map, double[])}
+     * @param out takes the results
+     * @throws FormulaException if a column is missing, short or of another type
+     */
+    public void evaluate(Map<String, ?> columns, boolean[] out) {
+        fill(columns, out);
+    }
+
+    /**
+     * Fills a segment, which holds doubles unless it is over a {@code float[]}, an {@code int[]} or a {@code long[]}.
+     *
+     * @param columns as for {@link #evaluate(Map, double[])}
+     * @param out takes the results
+     * @throws FormulaException if a column is missing, short or of another type, or if the segment cannot be written
+     *     or cannot hold a result
+     */
+    public void evaluate(Map<String, ?> columns, MemorySegment out) {
+        fill(columns, out);
+    }
+
+    /**
+     * Fills a segment of any primitive type, as an array of that type is filled.
+     *
+     * @param columns as for {@link #evaluate(Map, double[])}
+     * @param out takes the results
+     * @throws FormulaException if a column is missing, short or of another type, or if the segment cannot be written
+     *     or cannot hold a result
+     */
+    public void evaluate(Map<String, ?> columns, Column out) {
+        fill(columns, out);
+    }
+
+    private void fill(Map<String, ?> columns, Object out) {
+        ColumnData target = Objects.requireNonNull(ADAPTER.columnOf(Objects.requireNonNull(out, "out")));
         try {
-            kernel.evaluate(new Columns(tape, columns, out), out);
+            int rows = Columns.rowsOfOutput(target);
+            kernel.evaluate(Columns.bind(query, columns, ADAPTER, rows, "the output has"), rows, target, isParallel);
         } catch (Mistake mistake) {
-            throw new FormulaException(tape.source, mistake);
+            throw new FormulaException(query.source, mistake);
+        }
+    }
+
+    /**
+     * {@return the numbers of the rows whose result is not zero, in ascending order}
+     *
+     * @param columns as for {@link #evaluate(Map, double[])}
+     * @param rows how many rows to look at, from the first
+     * @throws FormulaException if a column is missing, short or of another type
+     * @throws IllegalArgumentException if {@code rows} is negative
+     */
+    public int[] filter(Map<String, ?> columns, int rows) {
+        try {
+            return kernel.filter(Columns.bind(query, columns, ADAPTER, rows, "the call asks for"), rows, isParallel);
+        } catch (Mistake mistake) {
+            throw new FormulaException(query.source, mistake);
+        }
+    }
+
+    /**
+     * {@return the one value of a formula such as {@code sum(w*x) / sum(w)}} Sums are added in the order of
+     * {@link Range#sumDouble}.
+     *
+     * @param columns as for {@link #evaluate(Map, double[])}
+     * @param rows how many rows the aggregates run over, from the first
+     * @throws FormulaException if a column is missing, short or of another type, or is used outside the aggregates
+     * @throws IllegalArgumentException if {@code rows} is negative
+     */
+    public double aggregate(Map<String, ?> columns, int rows) {
+        try {
+            ColumnData[] bound = Columns.bind(query, columns, ADAPTER, rows, "the call asks for");
+            query.checkOneResult(bound);
+            return kernel.aggregate(bound, rows, isParallel);
+        } catch (Mistake mistake) {
+            throw new FormulaException(query.source, mistake);
         }
     }
 
@@ -139,13 +295,13 @@ public final class Formula implements Serializable {
     /** {@return the text, as it was given} */
     @Override
     public String toString() {
-        return tape.source.text;
+        return query.source.text;
     }
 
     /** {@return the serialized form} */
     @Serial
     private Object writeReplace() {
-        return new Stored(toString(), variables().toArray(new String[0]), tape.source.version.number());
+        return new Stored(toString(), variables().toArray(new String[0]), query.source.version.number());
     }
 
     /**

@@ -6,7 +6,7 @@ import dev.culebra.Isa;
 import dev.culebra.Jit;
 import dev.culebra.formula.FormulaText;
 import dev.culebra.formula.LanguageVersion;
-import dev.culebra.formula.Tape;
+import dev.culebra.formula.Query;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -63,10 +63,12 @@ final class EvalCommand implements Callable<Integer> {
     private Number value(String name, String text) {
         try {
             Formula constant = Jit.engine().isa(Isa.JAVA).formula(text, "NaN", "Infinity");
-            OptionalLong whole = Tape.of(new FormulaText(text, LanguageVersion.CURRENT), constant.variables())
+            double value = constant.evaluate(Double.NaN, Double.POSITIVE_INFINITY);
+            OptionalLong whole = Query.of(new FormulaText(text, LanguageVersion.CURRENT), constant.variables())
+                    .result
                     .wholeConstant();
             if (whole.isPresent()) return whole.getAsLong();
-            return constant.evaluate(Double.NaN, Double.POSITIVE_INFINITY);
+            return value;
         } catch (FormulaException e) {
             throw misuse("Invalid value for '" + name + "': " + e.getMessage());
         }

@@ -29,6 +29,11 @@ final class ChoiceArms {
             this.depth = parent == null ? 0 : parent.depth + 1;
         }
 
+        /** Tells whether a jump over this arm of a choice pays. */
+        boolean isWorthSkipping(Step choice) {
+            return isCostly || (choice.operation() == Operation.BRANCH && !steps.isEmpty());
+        }
+
         /** Returns the innermost arm that holds both this one and the other. */
         private Arm around(Arm other) {
             Arm a = this;

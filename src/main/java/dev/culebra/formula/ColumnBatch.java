@@ -1,8 +1,10 @@
 package dev.culebra.formula;
 
+import java.lang.foreign.MemorySegment;
+
 /**
- * Some rows of every column, copied side by side into one array of doubles. It serves where native code cannot read
- * the columns in place: there are too many for one call, or one is a mapped file.
+ * Some rows of every column, copied side by side into one array of doubles. It serves where there are too
+ * many columns for one call.
  */
 public final class ColumnBatch {
     /** The copies are passed in this slot. The output and the row count are passed as in a {@link ColumnLayout}. */
@@ -17,7 +19,7 @@ public final class ColumnBatch {
 
     /** Calls the row loop. */
     public interface RowLoop {
-        void call(long[] inputs, Object[] slots);
+        void call(long[] inputs, MemorySegment[] slots);
     }
 
     private final Tape tape;
@@ -28,10 +30,10 @@ public final class ColumnBatch {
 
     public ColumnBatch(Tape tape) {
         this.tape = tape;
-        places = new int[tape.variables.size()];
+        places = new int[tape.variableLimit()];
         int next = 0;
         for (int k = 0; k < places.length; k++) {
-            places[k] = tape.firstUse(k) == Tape.UNUSED ? Tape.UNUSED : next++;
+            places[k] = tape.reads(k) ? next++ : -1;
             if (tape.readsRoundingError(k)) next++;
         }
         used = next;
@@ -53,18 +55,18 @@ public final class ColumnBatch {
         return rows + DOUBLES_PER_CACHE_LINE;
     }
 
-    /** Fills {@code out}, a batch at a time. */
-    public void run(RowLoop loop, Columns columns, double[] out) {
+    /** Writes the results of the first rows of some plain columns to a column of doubles, a batch at a time. */
+    public void run(RowLoop loop, ColumnData[] columns, int allRows, ColumnData out) {
         double[] copies = new double[used * stride()];
-        double[] results = new double[rows];
-        for (int from = 0; from < out.length; ) {
-            int count = Math.min(rows, out.length - from);
+        long[] inputs = new long[ColumnLayout.ROWS_INPUT + 1];
+        for (int from = 0; from < allRows; ) {
+            int count = Math.min(rows, allRows - from);
             for (int k = 0; k < places.length; k++) {
-                if (places[k] != Tape.UNUSED) columns.read(k, from, copies, start(k), count);
-                if (tape.readsRoundingError(k)) columns.readRoundingErrors(k, from, copies, startOfErrors(k), count);
+                if (tape.reads(k)) columns[k].read(from, copies, start(k), count);
+                if (tape.readsRoundingError(k)) columns[k].readRoundingErrors(from, copies, startOfErrors(k), count);
             }
-            loop.call(new long[] {count}, new Object[] {results, copies});
-            System.arraycopy(results, 0, out, from, count);
+            inputs[ColumnLayout.ROWS_INPUT] = count;
+            loop.call(inputs, new MemorySegment[] {out.slice(from, count).memory, MemorySegment.ofArray(copies)});
             from += count;
         }
     }

@@ -1,24 +1,30 @@
 package dev.culebra.formula;
 
+import dev.culebra.backend.StencilBackend;
 import dev.culebra.ir.Frame;
-import java.util.Arrays;
+import java.lang.foreign.MemorySegment;
 
 /**
- * How columns of given types are passed to the loop of a tape. Input 0 is the number of rows and slot 0 the output.
- * Each column in turn takes the next slot, or if it is a scalar the next input. A scalar is passed as a double, unless
- * the tape needs all the bits of a long.
+ * How columns of given types are passed to the loops of a tape. Slot 0 is the output. Each column in turn takes the
+ * next slot, or if it is a scalar the next input. A scalar is passed as a double, unless the tape needs all the bits of
+ * a long.
  */
 public final class ColumnLayout {
-    static final int ROWS_INPUT = 0;
-    static final int OUTPUT_SLOT = 0;
+    /** A loop ends before the row in this input. */
+    public static final int ROWS_INPUT = StencilBackend.TO_INPUT;
+
+    /** This input says which row of the whole table a filter's first row is. */
+    public static final int FIRST_ROW_INPUT = StencilBackend.FROM_INPUT;
+
+    public static final int OUTPUT_SLOT = 0;
 
     public final Tape tape;
+    public final int slots;
 
     final ColumnType[] types;
     /** Each variable is found in the slot or input that this array gives. */
     final int[] places;
 
-    final int slots;
     private final int inputs;
 
     public ColumnLayout(Tape tape, ColumnType[] types) {
@@ -26,10 +32,10 @@ public final class ColumnLayout {
         this.types = types;
         places = new int[types.length];
         int nextSlot = OUTPUT_SLOT + 1;
-        int nextInput = ROWS_INPUT + 1;
+        int nextInput = StencilBackend.FIRST_FREE_INPUT;
         for (int k = 0; k < types.length; k++) {
-            if (types[k] == ColumnType.SCALAR) places[k] = nextInput++;
-            else if (types[k] != ColumnType.UNUSED) places[k] = nextSlot++;
+            if (types[k].isScalar()) places[k] = nextInput++;
+            else if (types[k].hasMemory()) places[k] = nextSlot++;
         }
         slots = nextSlot;
         inputs = nextInput;
@@ -40,31 +46,34 @@ public final class ColumnLayout {
         return slots <= Frame.MAX_SLOTS && inputs <= Frame.MAX_INPUTS;
     }
 
-    /** Tells whether a loop that was compiled for this layout also serves that tape and those columns. */
-    public boolean matches(Tape otherTape, ColumnType[] otherTypes) {
-        return Arrays.equals(types, otherTypes) && tape.computesSameAs(otherTape);
+    /** Tells whether a loop that was compiled for this layout also serves the other. */
+    public boolean matches(ColumnLayout other) {
+        for (int k = 0; k < types.length; k++) {
+            if (types[k] != other.types[k] && !(types[k].isScalar() && other.types[k].isScalar())) return false;
+        }
+        return tape.computesSameAs(other.tape);
+    }
+
+    /** Tells whether the loop is passed the memory of a variable's column. */
+    public boolean hasSlot(int variable) {
+        return variable < types.length && types[variable].hasMemory();
     }
 
     /** Returns the bits of the loop's inputs for one call. */
-    public long[] inputs(Columns columns, int rows) {
+    public long[] inputs(ColumnData[] columns, int rows) {
         long[] words = new long[inputs];
         words[ROWS_INPUT] = rows;
         for (int k = 0; k < types.length; k++) {
-            if (types[k] != ColumnType.SCALAR) continue;
-            Number scalar = columns.scalar(k);
-            words[places[k]] =
-                    tape.readsRoundingError(k) ? scalar.longValue() : Double.doubleToRawLongBits(scalar.doubleValue());
+            if (types[k].isScalar()) words[places[k]] = columns[k].input(tape.readsRoundingError(k));
         }
         return words;
     }
 
-    /** Returns the arrays and segments in the loop's slots for one call. */
-    public Object[] slots(Columns columns, double[] out) {
-        Object[] memory = new Object[slots];
+    /** Returns the memory in the loop's slots for one call. The columns are plain. */
+    public MemorySegment[] slots(ColumnData[] columns, MemorySegment out) {
+        MemorySegment[] memory = new MemorySegment[slots];
         memory[OUTPUT_SLOT] = out;
-        for (int k = 0; k < types.length; k++) {
-            if (types[k] != ColumnType.SCALAR && types[k] != ColumnType.UNUSED) memory[places[k]] = columns.get(k);
-        }
+        for (int k = 0; k < types.length; k++) if (types[k].hasMemory()) memory[places[k]] = columns[k].memory;
         return memory;
     }
 }

@@ -18,6 +18,8 @@ import static dev.culebra.formula.Operation.RINT;
 import static dev.culebra.formula.Operation.SUBTRACT;
 import static dev.culebra.formula.Operation.TRUNC;
 
+import java.util.OptionalLong;
+
 /**
  * Writes exact arithmetic on 64-bit whole numbers as steps on doubles. A number is a pair: the double nearest to it,
  * and the small error of that double. An error of NaN marks a value that is only a double, as after an overflow, and
@@ -65,6 +67,24 @@ final class ExactPairs {
     static double roundingError(long value) {
         long lower = value & 0xFFFF_FFFFL;
         return (double) lower - ((double) value - (double) (value - lower));
+    }
+
+    /** Tells whether a double and its error make a long. The least long with an error of NaN is an overflow. */
+    static boolean isLong(double nearest, double error) {
+        if (Math.abs(nearest) < LONG_LIMIT) return nearest == Math.rint(nearest);
+        return nearest == LONG_LIMIT ? error < 0 : nearest == -LONG_LIMIT && error >= 0;
+    }
+
+    /** Returns the long that a double and its error make. The cast of 2^63 falls short of it by one. */
+    static long toLong(double nearest, double error) {
+        return (long) nearest + (long) error + (nearest == LONG_LIMIT ? 1 : 0);
+    }
+
+    /** Returns the long that a double and its error stand for. They stand for none if the error is NaN, or for -0.0. */
+    static OptionalLong asLong(double nearest, double error) {
+        long whole = toLong(nearest, error);
+        boolean isSame = !Double.isNaN(error) && Double.compare((double) whole, nearest) == 0;
+        return isSame ? OptionalLong.of(whole) : OptionalLong.empty();
     }
 
     // Making pairs

@@ -55,15 +55,14 @@ final class Expander {
         if (declared != null) for (String name : declared) declare(name);
     }
 
-    static Tape expand(FormulaText source, Syntax syntax, @Nullable List<String> declared) {
+    static Query expand(FormulaText source, Syntax syntax, @Nullable List<String> declared) {
         Expander expander = new Expander(source.version, syntax.definitions(), declared);
         for (Definition definition : syntax.definitions()) {
             if (definition.isFunction()) expander.defineFunction(definition);
             else expander.defineValue(definition);
         }
         int result = expander.expand(syntax.result());
-        Step[] steps = expander.steps.neededFor(result);
-        return new Tape(source, List.copyOf(expander.variables), expander.firstUses(), steps);
+        return new Query(source, List.copyOf(expander.variables), expander.firstUses(), expander.steps, result);
     }
 
     // Definitions
@@ -203,7 +202,7 @@ final class Expander {
         int[] offsets = new int[variables.size()];
         for (int k = 0; k < offsets.length; k++) {
             Integer step = usedVariables.get(variables.get(k));
-            offsets[k] = step == null ? Tape.UNUSED : steps.get(step).offset();
+            offsets[k] = step == null ? Query.UNUSED : steps.get(step).offset();
         }
         return offsets;
     }

@@ -93,7 +93,7 @@ public final class Listings {
     }
 
     private void add(String text, Token token) {
-        spans.add(new Span(text, Lowering.position(source, token.start())));
+        spans.add(new Span(text, RowEmitter.position(source, token.start())));
     }
 
     private static String lowerCase(Enum<?> constant) {

@@ -1,207 +1,223 @@
 package dev.culebra.formula;
 
-import dev.culebra.formula.ChoiceArms.Arm;
+import dev.culebra.formula.RowEmitter.Reader;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Element;
+import dev.culebra.ir.Frame;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.util.Collections;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a tape into IR: a function of one row, or a counted loop over rows for the vectoriser to widen. Neither has a
  * check, since {@link Columns} has made them all.
  */
 public final class Lowering {
-    /** This name stands for the file and the method in a formula's positions. */
-    private static final String NAME = "formula";
-
-    /** The loop and the store belong to no one operator, so they have this position. */
-    private static final Position WHOLE = new Position(NAME, NAME, 1, -1, null);
-
     /** A row of more variables than this is passed as an array: System V has eight registers for doubles. */
     private static final int MAX_ROW_INPUTS = 8;
 
-    /** {@link Columns} lets a segment overlap the output only as an array can, row for row. So it counts as one. */
-    private static final Access DOUBLES = Access.indexed(Element.F64, Region.DOUBLES);
+    private static final Access DOUBLES = ColumnType.DOUBLES.access;
 
     /** Nothing writes a batch's columns while the loop runs. */
     private static final Access BATCH = Access.indexed(Element.F64, Region.CONSTANT);
 
-    /** Emits the read of a variable, for one way of passing them. */
-    private interface Reader {
-        /** Only a batch is asked for a rounding error, because it holds a long as two doubles. */
-        Value read(int variable, boolean isError);
-    }
+    /** The target of a filter or an aggregate is our own array, so it shares no memory with a column. */
+    private static final Access FOUND_ROWS = Access.indexed(Element.I32, Region.STAGED);
+
+    private static final Access TOTALS = Access.indexed(Element.F64, Region.STAGED);
 
     private final Tape tape;
     private final Builder b;
     private final OperationEmitter emitter;
-    private final ChoiceArms arms;
-    private final Value[] values;
-    private final @Nullable Value[] variables;
-    private final @Nullable Value[] storedErrors;
+
+    private Lowering(Tape tape, MathFunctions functions, Function declared) {
+        this.tape = tape;
+        b = new Builder(declared);
+        emitter = new OperationEmitter(b, functions);
+        b.at(RowEmitter.WHOLE);
+    }
 
     private Lowering(Tape tape, MathFunctions functions, Type result) {
-        this.tape = tape;
-        b = new Builder(new Function(NAME, List.of(), result, false));
-        emitter = new OperationEmitter(b, functions);
-        arms = new ChoiceArms(tape.steps);
-        values = new Value[tape.steps.length];
-        variables = new Value[tape.variables.size()];
-        storedErrors = new Value[variables.length];
+        this(tape, functions, new Function(RowEmitter.NAME, List.of(), result, false));
     }
 
     /** Tells whether {@link #row} reads variable k from input k. If not, it reads element k of the array in slot 0. */
     public static boolean rowIsInInputs(Tape tape) {
-        return tape.variables.size() <= MAX_ROW_INPUTS;
+        return tape.variableLimit() <= MAX_ROW_INPUTS;
     }
 
-    /** Builds a function that returns the value of one row. */
+    /** Builds a program that returns the value of one row. */
     public static Program row(Tape tape, MathFunctions functions) {
         Lowering lowering = new Lowering(tape, functions, Type.F64);
         Builder b = lowering.b;
         boolean inInputs = rowIsInInputs(tape);
-        b.ret(lowering.result(
+        b.ret(lowering.number(
                 (k, _) -> inInputs ? b.emit(Op.INPUT, Type.F64, k, null) : b.load(DOUBLES, b.i32(0), b.i32(k))));
         return new Program(List.of(b.finish()), inInputs ? 0 : 1);
     }
 
-    /** Builds a loop that fills the output from columns that are read in place. */
-    public static Program overColumns(ColumnLayout layout, Block.Role role, MathFunctions functions) {
-        Lowering lowering = new Lowering(layout.tape, functions, Type.VOID);
-        Builder b = lowering.b;
-        Value row = lowering.openLoop(role);
-        Value result = lowering.result((k, _) -> lowering.readColumn(layout, k, row));
-        b.store(DOUBLES, b.i32(ColumnLayout.OUTPUT_SLOT), row, result);
-        return lowering.closeLoop(row, layout.slots);
+    /** Builds a pure function from a double for each of so many variables to the value of one row. */
+    public static Function function(Tape tape, String name, int variables, MathFunctions functions) {
+        Function declared = new Function(name, Collections.nCopies(variables, Type.F64), Type.F64, true);
+        Lowering lowering = new Lowering(tape, functions, declared);
+        lowering.b.ret(lowering.number((k, _) -> lowering.b.parameters()[k]));
+        return lowering.b.finish();
     }
 
-    /** Builds a loop that fills the output from the columns of a batch. */
+    /** Builds a loop that fills an output of doubles from the columns of a batch. */
     public static Program overBatch(Tape tape, ColumnBatch batch, MathFunctions functions) {
-        Lowering lowering = new Lowering(tape, functions, Type.VOID);
+        Lowering lowering = new Lowering(tape, functions, Type.I32);
         Builder b = lowering.b;
-        Value row = lowering.openLoop(Block.Role.PLAIN);
-        Value result = lowering.result((k, isError) -> {
+        OpenRowLoop loop = lowering.new OpenRowLoop(b.i32(0), lowering.rows());
+        Value result = lowering.number((k, isError) -> {
             int start = isError ? batch.startOfErrors(k) : batch.start(k);
-            return b.load(BATCH.plus(start * Double.BYTES), b.i32(ColumnBatch.COLUMNS_SLOT), row);
+            return b.load(BATCH.plus(start * Double.BYTES), b.i32(ColumnBatch.COLUMNS_SLOT), loop.index);
         });
-        b.store(DOUBLES, b.i32(ColumnLayout.OUTPUT_SLOT), row, result);
-        return lowering.closeLoop(row, ColumnBatch.COLUMNS_SLOT + 1);
+        b.store(DOUBLES, lowering.target(), loop.index, result);
+        loop.close();
+        b.ret(lowering.rows());
+        return new Program(List.of(b.finish()), ColumnBatch.COLUMNS_SLOT + 1);
     }
 
-    /** Starts the loop over rows, enters its body and returns the row's index. */
-    private Value openLoop(Block.Role role) {
-        b.at(WHOLE);
-        Value rows = b.emit(Op.INPUT, Type.I32, ColumnLayout.ROWS_INPUT, null);
-        Value row = b.loop(role, b.i32(0)).params()[0];
-        Block body = b.block();
-        Block done = b.block();
-        b.branch(b.op(Op.LT, row, rows), body, done);
-        b.enter(done);
-        b.ret();
-        b.enter(body);
-        return row;
-    }
-
-    private Program closeLoop(Value row, int slots) {
-        b.jump(row.block, b.op(Op.ADD, row, 1));
-        return new Program(List.of(b.finish()), slots);
-    }
-
-    private Value readColumn(ColumnLayout layout, int variable, Value row) {
-        int place = layout.places[variable];
-        return switch (layout.types[variable]) {
-            case DOUBLES -> b.load(DOUBLES, b.i32(place), row);
-            case FLOATS -> b.load(Access.indexed(Element.F32, Region.FLOATS), b.i32(place), row);
-            case INTS -> b.load(Access.indexed(Element.I32, Region.INTS), b.i32(place), row);
-            case LONGS -> b.load(Access.indexed(Element.I64, Region.LONGS), b.i32(place), row);
-            case SCALAR -> b.emit(Op.INPUT, tape.readsRoundingError(variable) ? Type.I64 : Type.F64, place, null);
-            case UNUSED -> throw new IllegalArgumentException("a step reads an unused variable");
+    /** Builds a loop that reads columns in place, and does with the results what {@link Ending#apply} would. */
+    public static Program overColumns(ColumnLayout layout, Ending ending, ColumnType target, MathFunctions functions) {
+        Lowering lowering = new Lowering(layout.tape, functions, Type.I32);
+        Value written = switch (ending) {
+            case STORE -> lowering.store(layout, target);
+            case FILTER -> lowering.filter(layout);
+            case SUM -> lowering.sum(layout);
+            case MIN, MAX -> lowering.extreme(layout, ending);
         };
+        lowering.b.ret(written);
+        return new Program(List.of(lowering.b.finish()), layout.slots);
     }
 
-    private Value result(Reader reader) {
-        emit(arms.root, reader);
-        Value result = emitter.number(values[values.length - 1]);
-        b.at(WHOLE);
-        return result;
+    private Value store(ColumnLayout layout, ColumnType type) {
+        OpenRowLoop loop = new OpenRowLoop(b.i32(0), rows());
+        Value result = result(layout, loop.index);
+        Value stored = switch (type) {
+            case DOUBLES -> emitter.number(result);
+            case FLOATS -> b.convert(Op.CONVERT, Kind.F32, emitter.number(result));
+            case BOOLEANS -> b.op(Op.SELECT, emitter.condition(result), b.i32(1), b.i32(0));
+            default -> wholeOrReturn(emitter.number(result), type.access.element(), loop.index);
+        };
+        if (b.isOpen()) b.store(type.access, target(), loop.index, stored);
+        loop.close();
+        return rows();
     }
 
-    private void emit(Arm arm, Reader reader) {
-        for (int k : arm.steps.reversed()) {
-            Step step = tape.steps[k];
-            Arm[] choice = arms.of(k);
-            if (choice != null && (step.operation() == Operation.BRANCH || choice[0].isCostly || choice[1].isCostly)) {
-                values[k] = branch(step, choice, reader);
-                continue;
-            }
-            if (choice != null) for (Arm inner : choice) emit(inner, reader);
-            b.at(position(step));
-            values[k] = switch (step.operation()) {
-                case NUMBER -> b.f64(step.number());
-                case VARIABLE -> asDouble(stored(step.variable(), reader));
-                case ROUNDING_ERROR -> roundingError(step.variable(), reader);
-                default -> emitter.apply(step.operation(), operands(step));
-            };
-        }
+    /** Returns a number as a whole one, and makes the program return the row if the element cannot hold it. */
+    private Value wholeOrReturn(Value number, Element element, Value row) {
+        Value whole = b.asLoaded(element, b.convert(Op.CONVERT, element.kind, number));
+        Value fits = b.op(Op.EQ, b.convert(Op.CONVERT, Kind.F64, whole), number);
+        // The cast makes the greatest long of 2^63, and that rounds to 2^63 again.
+        if (element == Element.I64) fits = b.op(Op.AND, fits, b.op(Op.LT, number, b.f64(ExactPairs.LONG_LIMIT)));
+        Block goesOn = b.block();
+        Block stops = b.coldBlock();
+        b.branch(fits, goesOn, stops);
+        if (b.tryEnter(stops)) b.ret(row);
+        b.tryEnter(goesOn);
+        return whole;
     }
 
-    /** Reads a variable once, however many steps name it, and returns it in the type that it is stored in. */
-    private Value stored(int variable, Reader reader) {
-        Value value = variables[variable];
-        if (value == null) {
-            value = reader.read(variable, false);
-            // An error that is stored apart is loaded here too, since a load under a branch would need a mask.
-            boolean isApart = tape.readsRoundingError(variable) && value.type.kind == Kind.F64;
-            if (isApart) storedErrors[variable] = reader.read(variable, true);
-        }
-        variables[variable] = value;
-        return value;
-    }
-
-    private Value roundingError(int variable, Reader reader) {
-        Value error = storedErrors[variable];
-        return error != null ? error : emitter.roundingError(stored(variable, reader));
-    }
-
-    private Value asDouble(Value value) {
-        return value.type.kind == Kind.F64 ? value : b.convert(Op.CONVERT, Kind.F64, value);
-    }
-
-    private Value[] operands(Step step) {
-        Value[] operands = new Value[step.operands().length];
-        for (int n = 0; n < operands.length; n++) operands[n] = values[step.operands()[n]];
-        return operands;
-    }
-
-    private Value branch(Step step, Arm[] choice, Reader reader) {
-        Block[] targets = {b.block(), b.block()};
+    private Value filter(ColumnLayout layout) {
+        Value firstRow = b.emit(Op.INPUT, Type.I32, ColumnLayout.FIRST_ROW_INPUT, null);
+        OpenRowLoop loop = new OpenRowLoop(b.i32(0), rows(), b.i32(0));
+        Value found = loop.carried();
+        Block passes = b.block();
+        Block fails = b.block();
         Block join = b.block();
-        b.at(position(step));
-        b.branch(emitter.condition(values[step.operands()[0]]), targets[0], targets[1]);
-        for (int side = 0; side < targets.length; side++) {
-            if (!b.tryEnter(targets[side])) continue;
-            emit(choice[side], reader);
-            b.at(position(step));
-            b.jump(join, emitter.number(values[step.operands()[1 + side]]));
+        b.branch(emitter.condition(result(layout, loop.index)), passes, fails);
+        if (b.tryEnter(passes)) {
+            b.store(FOUND_ROWS, target(), found, b.op(Op.ADD, loop.index, firstRow));
+            b.jump(join, b.op(Op.ADD, found, 1));
         }
-        return b.enter(join)[0];
+        if (b.tryEnter(fails)) b.jump(join, found);
+        loop.close(b.enter(join)[0]);
+        return found;
     }
 
-    private Position position(Step step) {
-        return position(tape.source, step.offset());
+    private Value sum(ColumnLayout layout) {
+        Value sums = b.emit(Op.LOCAL, Type.I64, (long) Frame.PARTIAL_SUMS * Double.BYTES, null);
+        Value count = b.op(Op.DIV, b.op(Op.ADD, rows(), Ending.BLOCK - 1), Ending.BLOCK);
+        OpenRowLoop blocks = new OpenRowLoop(b.i32(0), count);
+        Value start = b.op(Op.MUL, blocks.index, Ending.BLOCK);
+        b.emit(Op.SUM_BEGIN, Type.VOID, sums);
+        OpenRowLoop loop = new OpenRowLoop(start, b.op(Op.MIN, b.op(Op.ADD, start, Ending.BLOCK), rows()));
+        Value term = emitter.number(result(layout, loop.index));
+        b.emit(Op.SUM_ADD, Type.VOID, sums, b.op(Op.SUB, loop.index, start), term);
+        loop.close();
+        b.store(TOTALS, target(), blocks.index, b.emit(Op.SUM_END, Type.F64, sums));
+        blocks.close();
+        return count;
     }
 
-    static Position position(FormulaText source, int offset) {
-        return new Position(NAME, NAME, source.line(offset), offset, null);
+    private Value extreme(ColumnLayout layout, Ending ending) {
+        OpenRowLoop loop = new OpenRowLoop(b.i32(0), rows(), b.f64(ending.identity()));
+        Value value = emitter.number(result(layout, loop.index));
+        loop.close(b.op(ending == Ending.MIN ? Op.MIN : Op.MAX, loop.carried(), value));
+        b.store(TOTALS, target(), b.i32(0), loop.carried());
+        return b.i32(1);
+    }
+
+    private Value rows() {
+        return b.emit(Op.INPUT, Type.I32, ColumnLayout.ROWS_INPUT, null);
+    }
+
+    private Value target() {
+        return b.i32(ColumnLayout.OUTPUT_SLOT);
+    }
+
+    private Value number(Reader reader) {
+        return emitter.number(RowEmitter.emit(tape, b, emitter, reader));
+    }
+
+    private Value result(ColumnLayout layout, Value row) {
+        return RowEmitter.emit(tape, b, emitter, new Reader() {
+            @Override
+            public Value read(int variable, boolean isError) {
+                int place = layout.places[variable];
+                if (typeOf(variable).hasMemory()) return b.load(typeOf(variable).access, b.i32(place), row);
+                return b.emit(Op.INPUT, tape.readsRoundingError(variable) ? Type.I64 : Type.F64, place, null);
+            }
+
+            @Override
+            public ColumnType typeOf(int variable) {
+                return layout.types[variable];
+            }
+        });
+    }
+
+    /** A loop whose body is what is emitted between its making and {@link #close}. It may carry one value. */
+    private final class OpenRowLoop {
+        final Value index;
+        private final Block header;
+        private final Block done = b.block();
+
+        OpenRowLoop(Value from, Value to, Value... initial) {
+            header = initial.length == 0 ? b.loop(Block.Role.PLAIN, from) : b.loop(Block.Role.PLAIN, from, initial[0]);
+            index = header.params()[0];
+            Block body = b.block();
+            b.branch(b.op(Op.LT, index, to), body, done);
+            b.enter(body);
+        }
+
+        Value carried() {
+            return header.params()[1];
+        }
+
+        void close(Value... next) {
+            if (b.isOpen() && next.length == 0) b.jump(header, b.op(Op.ADD, index, 1));
+            if (b.isOpen()) b.jump(header, b.op(Op.ADD, index, 1), next[0]);
+            b.enter(done);
+        }
     }
 }

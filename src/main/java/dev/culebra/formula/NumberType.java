@@ -1,7 +1,7 @@
 package dev.culebra.formula;
 
 /** Which numbers a variable can hold in one evaluation. That decides how much work exact results take. */
-public enum NumberType {
+enum NumberType {
     DOUBLE,
     /** Whole numbers within 32 bits, which a double holds exactly. */
     INT,

@@ -21,6 +21,12 @@ enum Operation {
     /** This stands for an argument in a function's body, until a call replaces it. */
     PARAMETER(0),
 
+    // These run over all the rows. A {@link Query} puts a variable in place of each.
+    SUM_OF_ROWS(1),
+    MEAN_OF_ROWS(1),
+    MIN_OF_ROWS(1),
+    MAX_OF_ROWS(1),
+
     NEGATE(1, Op.NEG),
     ADD(2, Op.ADD),
     SUBTRACT(2, Op.SUB),
@@ -28,6 +34,8 @@ enum Operation {
     DIVIDE(2, Op.DIV),
     REMAINDER(2, Cost.LONG_DIVISION, "fmod"),
     POW(2, Cost.APPROXIMATION, "pow", "power"),
+    /** This is a power whose exponent is a number that {@link OperationEmitter#isFixedExponent needs no call}. */
+    FIXED_POWER(2, Cost.PRODUCT),
     FLOOR_DIV(2, "floordiv"),
     FLOOR_MOD(2, Cost.LONG_DIVISION, "floormod"),
     IEEE_REMAINDER(2, Cost.LONG_DIVISION, "ieeeremainder"),
@@ -90,6 +98,8 @@ enum Operation {
     /** How much work an operation is, with a weight that is roughly its number of instructions. */
     private enum Cost {
         SHORT_SEQUENCE(1),
+        /** The operation is a few multiplications, whose last bit may differ from that of the JVM's {@code pow}. */
+        PRODUCT(8),
         LONG_SEQUENCE(32),
         /** The operation calls a function whose last bit may differ from the JVM's. */
         APPROXIMATION(32),
@@ -167,7 +177,16 @@ enum Operation {
 
     /** Tells whether {@link #apply} and the compiled code always give the same bits. */
     boolean isExact() {
-        return cost != Cost.APPROXIMATION;
+        return cost != Cost.APPROXIMATION && cost != Cost.PRODUCT;
+    }
+
+    /** Tells whether it has so many instructions that a stencil calls it. */
+    boolean isLong() {
+        return isCostly() || cost == Cost.LONG_SEQUENCE;
+    }
+
+    boolean isAggregate() {
+        return this == SUM_OF_ROWS || this == MEAN_OF_ROWS || this == MIN_OF_ROWS || this == MAX_OF_ROWS;
     }
 
     boolean isChoice() {
@@ -182,7 +201,7 @@ enum Operation {
     /** Computes the operation in Java. Operands beyond its arity are ignored. */
     double apply(double a, double b, double c) {
         return switch (this) {
-            case NUMBER, VARIABLE, ROUNDING_ERROR, PARAMETER ->
+            case NUMBER, VARIABLE, ROUNDING_ERROR, PARAMETER, SUM_OF_ROWS, MEAN_OF_ROWS, MIN_OF_ROWS, MAX_OF_ROWS ->
                 throw new IllegalStateException(this + " is not computed from doubles");
             case NEGATE -> -a;
             case ADD -> a + b;
@@ -190,7 +209,7 @@ enum Operation {
             case MULTIPLY -> a * b;
             case DIVIDE -> a / b;
             case REMAINDER -> a % b;
-            case POW -> Math.pow(a, b);
+            case POW, FIXED_POWER -> Math.pow(a, b);
             case FLOOR_DIV -> floorDiv(a, b);
             case FLOOR_MOD -> floorMod(a, b);
             case IEEE_REMAINDER -> Math.IEEEremainder(a, b);

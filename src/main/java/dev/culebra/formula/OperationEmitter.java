@@ -1,6 +1,7 @@
 package dev.culebra.formula;
 
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import java.util.Locale;
@@ -21,6 +22,17 @@ final class OperationEmitter {
         this.b = builder;
         this.functions = functions;
         this.doubles = new DoubleBits(builder);
+    }
+
+    /** Tells whether a power with this exponent needs no call. */
+    static boolean isFixedExponent(double n) {
+        return n == -1 || n == 0.5 || (n >= 0 && n <= MAX_PRODUCT && n == Math.rint(n));
+    }
+
+    /** Returns a value that was read from a column as a double. */
+    Value asDouble(Value value, ColumnType column) {
+        Value number = column == ColumnType.BOOLEANS ? b.op(Op.MIN, value, 1) : value;
+        return number.type.kind == Kind.F64 ? number : b.convert(Op.CONVERT, Kind.F64, number);
     }
 
     /** Returns the value as a double, with 1 for true and 0 for false. */
@@ -61,7 +73,7 @@ final class OperationEmitter {
         if (operation.instruction != null) return b.op(operation.instruction, args);
         Value x = args[0];
         return switch (operation) {
-            case POW -> power(x, args[1]);
+            case FIXED_POWER -> power(x, Double.longBitsToDouble(args[1].imm));
             case FLOOR_DIV -> floorDiv(x, args[1]);
             case FLOOR_MOD -> floorMod(x, args[1]);
             case IEEE_REMAINDER -> ieeeRemainder(x, args[1]);
@@ -134,9 +146,8 @@ final class OperationEmitter {
         return b.op(Op.SELECT, isPowerOfTwo, b.op(Op.RINT, near), near);
     }
 
-    /** The usual exponents need no call. Each form keeps {@link Math#pow}'s special cases and its bound of 1 ulp. */
-    private Value power(Value x, Value exponent) {
-        double n = exponent.isConstant() ? Double.longBitsToDouble(exponent.imm) : Double.NaN;
+    /** Each form keeps {@link Math#pow}'s special cases and its bound of 1 ulp. */
+    private Value power(Value x, double n) {
         if (n == 0) return b.f64(1);
         if (n == 1) return x;
         if (n == 2) return b.op(Op.MUL, x, x);
@@ -146,8 +157,7 @@ final class OperationEmitter {
             Value isBottom = b.op(Op.EQ, x, b.f64(Double.NEGATIVE_INFINITY));
             return b.op(Op.SELECT, isBottom, b.f64(Double.POSITIVE_INFINITY), root);
         }
-        if (n > 2 && n <= MAX_PRODUCT && n == Math.rint(n)) return product(x, (int) n);
-        return call(Operation.POW, x, exponent);
+        return product(x, (int) n);
     }
 
     /**

@@ -1,36 +1,49 @@
 package dev.culebra.formula;
 
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
-import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checked formula as a list of steps, with its definitions expanded. Each step is needed, comes after its operands,
- * and the last is the result. So whatever reads a tape is a loop, however deep the formula.
+ * What is computed for each row, as a list of steps. Each step is needed, comes after its operands, and the last is
+ * the result. So whatever reads a tape is a loop, however deep the formula.
  */
 public final class Tape {
-    /** This is the {@link #firstUse} of a declared variable that the text never names. */
-    static final int UNUSED = -1;
-
     public final FormulaText source;
-    public final List<String> variables;
 
     /** One row takes roughly this many instructions. */
     public final long weight;
 
     final Step[] steps;
-    private final int[] firstUses;
-    private final BitSet roundingErrors = new BitSet();
+    private final BitSet variables = new BitSet();
+    private final BitSet roundingErrors = new BitSet(0);
 
-    Tape(FormulaText source, List<String> variables, int[] firstUses, Step[] steps) {
+    /**
+     * A tape that is ready to run.
+     *
+     * @param values gives the double nearest to the result
+     * @param wholeNumbers knows what else there is to the result; it is null where every value is a double
+     */
+    public record Specialised(Tape values, @Nullable WholeNumbers wholeNumbers) {
+        /** Returns the tape for what {@code values} lacks of each result, or null if that is never anything. */
+        public @Nullable Tape errors() {
+            if (wholeNumbers == null || !wholeNumbers.mayRound()) return null;
+            return new Tape(values.source, wholeNumbers.errorSteps());
+        }
+
+        /** Tells whether every result but NaN is a whole number. */
+        public boolean isWhole() {
+            return wholeNumbers != null && wholeNumbers.isWhole();
+        }
+    }
+
+    Tape(FormulaText source, Step[] steps) {
         this.source = source;
-        this.variables = variables;
-        this.firstUses = firstUses;
         this.steps = steps;
         this.weight = weightOf(steps);
         for (Step step : steps) {
+            if (step.operation() == Operation.VARIABLE) variables.set(step.variable());
             if (step.operation() == Operation.ROUNDING_ERROR) roundingErrors.set(step.variable());
         }
     }
@@ -42,36 +55,35 @@ public final class Tape {
     }
 
     /**
-     * Reads a formula, or throws its first {@link Mistake}. The tape has the operations as they are written, and is
-     * {@link #specialisedFor specialised} before it runs.
-     *
-     * @param declared its variables, all different; or null to take them from the text
+     * Returns what to run in place of a tape that has the operations as they are written. That has its constants folded,
+     * and the steps that keep whole numbers exact in variables of these types.
      */
-    public static Tape of(FormulaText source, @Nullable List<String> declared) {
-        return Expander.expand(source, FormulaParser.parse(source), declared);
+    public Specialised specialisedFor(ColumnType[] types) {
+        if (source.version.hasWholeNumbers()) {
+            WholeNumbers exact = new WholeNumbers(steps, types);
+            return new Specialised(new Tape(source, exact.steps()), exact);
+        }
+        TapeBuilder folded = new TapeBuilder(steps.length, "");
+        int[] copies = new int[steps.length];
+        for (int k = 0; k < steps.length; k++) copies[k] = folded.copy(steps[k], copies);
+        return new Specialised(new Tape(source, folded.neededFor(copies[steps.length - 1])), null);
     }
 
-    /** Returns the tape to run when the variables have these types, with the steps that keep whole numbers exact. */
-    public Tape specialisedFor(List<NumberType> types) {
-        if (!source.version.hasWholeNumbers()) return this;
-        return new Tape(source, variables, firstUses, new WholeNumbers(steps, types).steps());
-    }
-
-    /** Returns the tape to run when every variable is a double. */
-    public Tape specialisedForDoubles() {
-        return specialisedFor(allDoubles());
-    }
-
-    /** Returns the formula's exact value if that is a long and depends on no variable. */
+    /** Returns the exact value if that is a long and depends on no variable. */
     public OptionalLong wholeConstant() {
-        return new WholeNumbers(steps, allDoubles()).constant();
+        ColumnType[] types = new ColumnType[variableLimit()];
+        Arrays.fill(types, ColumnType.ONE_DOUBLE);
+        return new WholeNumbers(steps, types).constant();
     }
 
-    private List<NumberType> allDoubles() {
-        return Collections.nCopies(variables.size(), NumberType.DOUBLE);
+    /** Returns the type of each column that the tape reads, and {@link ColumnType#UNUSED} for the others. */
+    public ColumnType[] typesOf(ColumnData[] columns) {
+        ColumnType[] types = new ColumnType[variables.length()];
+        for (int k = 0; k < types.length; k++) types[k] = reads(k) ? columns[k].type : ColumnType.UNUSED;
+        return types;
     }
 
-    /** Tells whether two specialisations of one formula have the same steps, so that they can share their code. */
+    /** Tells whether two tapes have the same steps, so that they can share their code. */
     public boolean computesSameAs(Tape other) {
         if (other == this) return true;
         if (other.steps.length != steps.length) return false;
@@ -79,24 +91,17 @@ public final class Tape {
         return true;
     }
 
-    /** Returns the place where the text first names a variable. */
-    int firstUse(int variable) {
-        return firstUses[variable];
+    public boolean reads(int variable) {
+        return variables.get(variable);
+    }
+
+    /** Returns a number above that of every variable that it reads. */
+    int variableLimit() {
+        return variables.length();
     }
 
     /** Tells whether a step needs the part of a variable that is lost when it is rounded to a double. */
     boolean readsRoundingError(int variable) {
         return roundingErrors.get(variable);
-    }
-
-    /** Throws unless there is one value for each variable. */
-    public void checkRow(double[] values) {
-        if (values.length == variables.size()) return;
-        int missing = values.length < variables.size() ? values.length : UNUSED;
-        throw new Mistake(
-                missing == UNUSED ? 0 : Math.max(0, firstUse(missing)),
-                "expected " + variables.size() + (variables.size() == 1 ? " value" : " values") + " but got "
-                        + values.length
-                        + (missing == UNUSED ? "" : ", with none for " + Mistake.quote(variables.get(missing))));
     }
 }

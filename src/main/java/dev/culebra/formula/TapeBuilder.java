@@ -34,9 +34,20 @@ final class TapeBuilder {
 
     /** Throws a {@link Mistake} at that place in the text if so many more steps would pass the limit. */
     void requireRoom(int count, int place) {
-        if (steps.size() + count > limit) {
-            throw new Mistake(place, cause + ", the formula passes the limit of " + limit + " operations");
-        }
+        if (steps.size() + count > limit) throw tooMany(cause, limit, place);
+    }
+
+    static Mistake tooMany(String cause, int limit, int place) {
+        return new Mistake(place, cause + ", the formula passes the limit of " + limit + " operations");
+    }
+
+    /** Adds a step of another tape, as {@link #op} does. {@code copies} has the copy of each earlier one. */
+    int copy(Step step, int[] copies) {
+        if (step.operands().length == 0) return add(step);
+        int[] operands = step.operands().clone();
+        for (int n = 0; n < operands.length; n++) operands[n] = copies[operands[n]];
+        offset = step.offset();
+        return op(step.operation(), operands);
     }
 
     int constant(double value) {
@@ -53,18 +64,25 @@ final class TapeBuilder {
 
     /** Adds an operation, or its result if the operands are constants and every way of running would give that. */
     int op(Operation operation, int... operands) {
+        if (operation == Operation.IF && isConstant(operands[0])) return operands[isZero(operands[0]) ? 2 : 1];
+        for (int operand : operands) if (!isConstant(operand)) return unfolded(operation, operands);
         double[] values = new double[Operation.MAX_ARITY];
-        for (int k = 0; k < operands.length; k++) {
-            if (!isConstant(operands[k])) return add(Step.of(operation, offset, operands));
-            values[k] = get(operands[k]).number();
-        }
+        for (int k = 0; k < operands.length; k++) values[k] = get(operands[k]).number();
         double result = operation.apply(values[0], values[1], values[2]);
         boolean isWholePower = operation == Operation.POW
                 && ExactPairs.isSmallWhole(values[0])
                 && ExactPairs.isSmallWhole(values[1])
                 && values[1] >= 0
                 && ExactPairs.isSmallWhole(result);
-        return operation.isExact() || isWholePower ? constant(result) : add(Step.of(operation, offset, operands));
+        return operation.isExact() || isWholePower ? constant(result) : unfolded(operation, operands);
+    }
+
+    /** The form of a power is chosen here, so that every tier takes the same and gives the same bits. */
+    private int unfolded(Operation operation, int[] operands) {
+        boolean isFixed = operation == Operation.POW
+                && isConstant(operands[1])
+                && OperationEmitter.isFixedExponent(get(operands[1]).number());
+        return add(Step.of(isFixed ? Operation.FIXED_POWER : operation, offset, operands));
     }
 
     /** Returns the steps that the result depends on, renumbered, with the result last. */

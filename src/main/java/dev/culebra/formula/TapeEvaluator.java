@@ -60,22 +60,23 @@ public final class TapeEvaluator {
         return result;
     }
 
-    public void evaluate(Columns columns, double[] out) {
-        int batch = Math.min(out.length, Math.clamp(SCRATCH_DOUBLES / registers, 1, BATCH_ROWS));
+    /** Writes the first rows of some plain columns' results to a column of doubles. */
+    public void evaluate(ColumnData[] columns, int rows, ColumnData out) {
+        int batch = Math.min(rows, Math.clamp(SCRATCH_DOUBLES / registers, 1, BATCH_ROWS));
         double[][] values = new double[registers][batch];
-        for (int from = 0; from < out.length; ) {
-            int count = Math.min(batch, out.length - from);
+        for (int from = 0; from < rows; ) {
+            int count = Math.min(batch, rows - from);
             for (int k = 0; k < steps.length; k++) {
                 Step step = steps[k];
                 double[] into = values[registerOf[k]];
                 switch (step.operation()) {
                     case NUMBER -> Arrays.fill(into, step.number());
-                    case VARIABLE -> columns.read(step.variable(), from, into, 0, count);
-                    case ROUNDING_ERROR -> columns.readRoundingErrors(step.variable(), from, into, 0, count);
+                    case VARIABLE -> columns[step.variable()].read(from, into, 0, count);
+                    case ROUNDING_ERROR -> columns[step.variable()].readRoundingErrors(from, into, 0, count);
                     default -> apply(step, values, into, count);
                 }
             }
-            System.arraycopy(values[registerOf[steps.length - 1]], 0, out, from, count);
+            out.slice(from, count).write(values[registerOf[steps.length - 1]], null, count);
             from += count;
         }
     }

@@ -3,7 +3,6 @@ package dev.culebra.formula;
 import static dev.culebra.formula.ExactPairs.SMALL;
 
 import dev.culebra.formula.ExactPairs.Pair;
-import java.util.List;
 import java.util.OptionalLong;
 
 /**
@@ -13,7 +12,7 @@ import java.util.OptionalLong;
  * <p>The new tape still holds only operations on doubles, so everything that runs a tape gives the same bits. Where the
  * magnitudes show that doubles are exact already, or nothing reads an error, the steps come out as they went in.
  */
-final class WholeNumbers {
+public final class WholeNumbers {
     private static final double INT_LIMIT = 0x1p31;
     private static final int NONE = -1;
 
@@ -31,8 +30,8 @@ final class WholeNumbers {
     /** Whether the step being rewritten depends on a column of whole numbers, or on a constant that a double rounds. */
     private boolean hasWholeInput;
 
-    /** The list has a type for each variable. */
-    WholeNumbers(Step[] steps, List<NumberType> types) {
+    /** The array has a type for each variable. */
+    WholeNumbers(Step[] steps, ColumnType[] types) {
         written = steps;
         values = new Pair[steps.length];
         boolean[] wholeInputs = new boolean[steps.length];
@@ -48,7 +47,7 @@ final class WholeNumbers {
             }
             Pair value = switch (step.operation()) {
                 case NUMBER -> literal(step);
-                case VARIABLE -> variable(step, types.get(step.variable()));
+                case VARIABLE -> variable(step, types[step.variable()].numbers);
                 default -> apply(step.operation(), operands);
             };
             if (isSmallWholeConstant(value.nearest())) value = pairs.ofSmall(value.nearest(), 0);
@@ -94,16 +93,26 @@ final class WholeNumbers {
         return tape.op(Operation.BRANCH, allAreSmall, plain[plain.length - 1], result.nearest());
     }
 
+    /** Returns the steps that give what {@link #steps} lacks of the result, which is NaN where that is not whole. */
+    Step[] errorSteps() {
+        return tape.neededFor(result.error());
+    }
+
+    /** Tells whether the result can be a whole number that no double holds. */
+    boolean mayRound() {
+        return result.mayRound();
+    }
+
+    /** Tells whether every result but NaN is a whole number. */
+    boolean isWhole() {
+        return !result.mayBeDouble();
+    }
+
     /** Returns the result if it is the same long in every row. */
     OptionalLong constant() {
         if (!tape.isConstant(result.nearest()) || !tape.isConstant(result.error())) return OptionalLong.empty();
-        double nearest = tape.get(result.nearest()).number();
-        double error = tape.get(result.error()).number();
-        // The nearest double may be one more than the greatest long, so it is cast in two parts.
-        double half = Math.rint(nearest / 2);
-        long value = (long) half + (long) (nearest - half) + (long) error;
-        boolean isLong = !Double.isNaN(error) && Double.compare((double) value, nearest) == 0;
-        return isLong ? OptionalLong.of(value) : OptionalLong.empty();
+        return ExactPairs.asLong(
+                tape.get(result.nearest()).number(), tape.get(result.error()).number());
     }
 
     private boolean isSmallWholeConstant(int step) {

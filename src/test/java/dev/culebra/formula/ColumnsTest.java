@@ -50,9 +50,9 @@ class ColumnsTest {
     void writesExactlyTheRowsOfTheOutput(Engine engine) {
         Formula tuned = engine.formula("a*a - b*b");
         Jit.explain(tuned);
-        Formula draft = engine.formula("a*a - b*b");
+        Formula patched = engine.formula("a*a - b*b");
         for (int n = 0; n <= 300; n++) {
-            for (Formula formula : List.of(draft, tuned)) {
+            for (Formula formula : List.of(patched, tuned)) {
                 double[] out = new double[n];
                 formula.evaluate(Map.of("a", rows(n + n % 3, i -> i), "b", rows(n, _ -> 2)), out);
                 assertArrayEquals(rows(n, i -> i * i - 4), out);
@@ -172,19 +172,19 @@ class ColumnsTest {
     }
 
     @Test
-    void tunesADraftOnceItHasDoneEnoughWork() {
+    void tunesALoopOnceItHasDoneEnoughWork() {
         Formula formula = Modes.BEST.formula("exp(x) + 1");
         Map<String, double[]> columns = Map.of("x", rows(ROWS, i -> i * 0.01));
         double[] first = new double[ROWS];
         double[] out = new double[ROWS];
         formula.evaluate(columns, first);
         List<Report> reports = Jit.observe(() -> {
-            for (int k = 0; k < 100; k++) formula.evaluate(columns, out);
+            for (int k = 0; k < 1000; k++) formula.evaluate(columns, out);
         });
         assertEquals(
                 List.of(true, false),
                 reports.stream()
-                        .map(report -> report.toString().contains("(draft)"))
+                        .map(report -> report.toString().contains("(stencils)"))
                         .toList());
         assertArrayEquals(first, out);
     }
@@ -232,8 +232,9 @@ class ColumnsTest {
         assertRefused("Cost", new double[3], "there is no column 'cost'; did you mean 'Cost'?");
         assertRefused("cost", new int[2], "column 'cost' has 2 rows, but the output has 3");
         assertRefused("cost", MemorySegment.ofArray(new byte[23]), "column 'cost' has 2 rows");
-        assertRefused("cost", new short[3], "column 'cost' is a short[]; it must be a double[]");
-        assertRefused("cost", MemorySegment.ofArray(new long[3]), "pass the array itself");
+        assertRefused(
+                "cost", new Double[3], "column 'cost' is a java.lang.Double[]; it must be an array of primitives");
+        assertRefused("cost", MemorySegment.ofArray(new short[3]), "as a Formula.Column");
         assertRefused("cost", freed, "whose arena is closed");
         assertRefused("cost", foreign, "confined to another thread");
     }

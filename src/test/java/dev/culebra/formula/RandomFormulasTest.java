@@ -109,7 +109,7 @@ class RandomFormulasTest {
             double[] out = new double[xs.length];
             formula.evaluate(Map.of("x", xs, "y", ys), out);
             assertArrayEquals(expected, out, engine.toString());
-            Jit.explain(formula); // Puts the tuned loop in place of the draft.
+            Jit.explain(formula); // Puts the tuned loop in place of the stencils.
             double[] tuned = new double[xs.length];
             formula.evaluate(Map.of("x", xs, "y", ys), tuned);
             assertArrayEquals(expected, tuned, engine + ", tuned");

@@ -353,15 +353,17 @@ class WholeNumbersTest {
                 "a / 1000 + x * a"
             })
     void addsNoOperationWhereDoublesAreEnough(String text) {
-        Tape written = Tape.of(new FormulaText(text, LanguageVersion.CURRENT), List.of("x", "y", "k", "a"));
-        Tape run =
-                written.specialisedFor(List.of(NumberType.DOUBLE, NumberType.DOUBLE, NumberType.INT, NumberType.LONG));
+        Tape written = Query.of(new FormulaText(text, LanguageVersion.CURRENT), List.of("x", "y", "k", "a")).result;
+        Tape run = written.specialisedFor(
+                        new ColumnType[] {ColumnType.DOUBLES, ColumnType.DOUBLES, ColumnType.INTS, ColumnType.LONGS})
+                .values();
         assertEquals(operations(written), operations(run));
     }
 
     private static List<Operation> operations(Tape tape) {
         return Arrays.stream(tape.steps)
                 .map(Step::operation)
+                .map(operation -> operation == Operation.FIXED_POWER ? Operation.POW : operation)
                 .filter(operation -> operation != Operation.NUMBER)
                 .toList();
     }

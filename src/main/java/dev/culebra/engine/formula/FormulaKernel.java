@@ -1,223 +1,131 @@
 package dev.culebra.engine.formula;
 
 import dev.culebra.engine.compile.KernelReport;
-import dev.culebra.engine.compile.Stage;
-import dev.culebra.engine.compile.Tier;
+import dev.culebra.engine.formula.Scan.Table;
 import dev.culebra.engine.options.Options;
-import dev.culebra.formula.ColumnBatch;
-import dev.culebra.formula.ColumnLayout;
+import dev.culebra.formula.ColumnData;
 import dev.culebra.formula.ColumnType;
-import dev.culebra.formula.Columns;
-import dev.culebra.formula.FormulaLimits;
-import dev.culebra.formula.Listings;
-import dev.culebra.formula.Lowering;
-import dev.culebra.formula.MathFunctions;
-import dev.culebra.formula.NumberType;
-import dev.culebra.formula.Tape;
-import dev.culebra.formula.TapeEvaluator;
-import dev.culebra.ir.Block.Role;
-import dev.culebra.ir.Program;
-import dev.culebra.runtime.Segments;
-import dev.culebra.translate.jdk.MathRoutines;
-import java.lang.foreign.MemorySegment;
+import dev.culebra.formula.Ending;
+import dev.culebra.formula.Query;
+import dev.culebra.formula.Query.Aggregate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The code of one formula, each piece compiled when it is first needed: a function for single rows, a loop for each mix
- * of column types, and loops over a {@link ColumnBatch} for what those cannot take. Java does what cannot be compiled.
- *
- * <p>Many formulas are run once on a few thousand rows, which takes a fraction of the time to compile them. So a loop
- * starts as a draft, which is vectorised but not tuned, and compiles in half the time. Both give the same bits.
+ * Runs one formula. A call over columns first makes a {@link Scan} for each round of aggregates, whose values then
+ * serve as scalars, and ends with one for the result. Each piece of code is made when it is first needed.
  */
 public final class FormulaKernel {
-    /** Further mixes of column types go through batches, so a formula's code is bounded. */
-    private static final int MAX_LOOPS = 8;
-
-    /** A formula remembers this many specialisations, and then starts afresh, so its memory is bounded too. */
-    private static final int MAX_SPECIALISATIONS = 256;
-
-    /**
-     * A draft may run this many rows, times the formula's weight, which takes about as long as tuning. That is also
-     * brief enough for it to need no safepoint polls.
-     */
-    private static final long DRAFT_WORK = 1 << 21;
-
-    private static final MathFunctions MATH = MathRoutines::get;
-    private static final long[] NO_INPUTS = {};
-
-    private final Tape written;
+    private final Query query;
     private final Options options;
-    private final Specialisation forDoubles;
-    private final Map<List<NumberType>, Specialisation> forWholeNumbers = new ConcurrentHashMap<>();
+    private final TapeCode result;
+    private final TapeCode[] arguments;
 
-    private volatile ColumnLoop[] loops = new ColumnLoop[0];
-    private volatile @Nullable Routine row;
+    // A race only makes the first twice, and either value will do for the second.
+    private volatile @Nullable RowCode row;
+    private @Nullable StripJob newest;
 
-    /** The formula's steps for one choice of which variables are whole, and the ways to run them on any columns. */
-    private final class Specialisation {
-        final Tape tape;
-
-        private volatile @Nullable Routine batchLoop;
-        private volatile @Nullable TapeEvaluator evaluator;
-
-        Specialisation(Tape tape) {
-            this.tape = tape;
-        }
-
-        synchronized Routine batchLoop() {
-            Routine loop = batchLoop;
-            if (loop == null)
-                loop = compile(tape, Tier.TUNED, () -> Lowering.overBatch(tape, new ColumnBatch(tape), MATH));
-            batchLoop = loop;
-            return loop;
-        }
-
-        TapeEvaluator evaluator() {
-            TapeEvaluator known = evaluator;
-            if (known == null) {
-                known = new TapeEvaluator(tape);
-                evaluator = known;
-            }
-            return known;
-        }
-    }
-
-    /** The loop that reads one mix of column types in place. */
-    private final class ColumnLoop {
-        final ColumnLayout layout;
-
-        private volatile @Nullable Routine tuned;
-        private @Nullable Routine draft;
-        private long work;
-
-        ColumnLoop(ColumnLayout layout) {
-            this.layout = layout;
-        }
-
-        Routine codeFor(int rows) {
-            Routine code = tuned;
-            return code != null ? code : draftOrTuned(rows);
-        }
-
-        private synchronized Routine draftOrTuned(int rows) {
-            work += rows * layout.tape.weight;
-            if (work > DRAFT_WORK) return tuned();
-            if (draft == null) draft = compileAs(Tier.DRAFT);
-            return draft;
-        }
-
-        synchronized Routine tuned() {
-            Routine code = tuned;
-            if (code == null) code = compileAs(Tier.TUNED);
-            tuned = code;
-            draft = null;
-            return code;
-        }
-
-        private Routine compileAs(Tier tier) {
-            Role role = tier == Tier.DRAFT ? Role.DRAFT : Role.PLAIN;
-            return compile(layout.tape, tier, () -> Lowering.overColumns(layout, role, MATH));
-        }
-    }
-
-    public FormulaKernel(Tape written, Options options) {
-        this.written = written;
+    public FormulaKernel(Query query, Options options) {
+        this.query = query;
         this.options = options;
-        forDoubles = new Specialisation(written.specialisedForDoubles());
+        result = new TapeCode(query.result, options);
+        arguments = new TapeCode[query.aggregates.size()];
+        for (int k = 0; k < arguments.length; k++)
+            arguments[k] = new TapeCode(query.aggregates.get(k).argument(), options);
     }
 
+    /** Returns the value of one row. The formula has no aggregate. */
     public double evaluate(double[] values) {
-        Routine routine = row;
-        if (routine == null) routine = compileRow();
-        if (!routine.isRunnable()) return forDoubles.evaluator().evaluate(values);
-        if (Lowering.rowIsInInputs(written)) return routine.call(values);
-        return Double.longBitsToDouble(routine.call(NO_INPUTS, new Object[] {values}));
+        return row().evaluate(values);
     }
 
-    public void evaluate(Columns columns, double[] out) {
-        Specialisation steps = columns.hasWholeNumbers() ? specialisation(columns.numberTypes()) : forDoubles;
-        ColumnLoop loop = mayReadInPlace(columns) ? loop(steps.tape, columns.types()) : null;
-        Routine code = loop == null ? steps.batchLoop() : loop.codeFor(out.length);
-        if (!code.isRunnable()) steps.evaluator().evaluate(columns, out);
-        else if (loop == null) new ColumnBatch(steps.tape).run(code::call, columns, out);
-        else code.call(loop.layout.inputs(columns, out.length), loop.layout.slots(columns, out));
-    }
-
-    /** Reports on the tuned loop for the newest mix of column types, or before there is one, for arrays of doubles. */
-    public KernelReport report() {
-        ColumnLoop[] known = loops;
-        ColumnLoop loop =
-                known.length > 0 ? known[known.length - 1] : loop(forDoubles.tape, Columns.allDoubles(written));
-        return (loop == null ? forDoubles.batchLoop() : loop.tuned()).report();
-    }
-
-    /** Native code would kill the JVM if it read a mapped file that has been truncated, where Java only throws. */
-    private boolean mayReadInPlace(Columns columns) {
-        if (options.trustsMappedFiles()) return true;
-        for (int k = 0; k < written.variables.size(); k++) {
-            if (columns.get(k) instanceof MemorySegment segment && Segments.isMapped(segment, null)) return false;
+    private RowCode row() {
+        RowCode known = row;
+        if (known == null) {
+            known = new RowCode(result, query.variables.size(), options);
+            row = known;
         }
-        return true;
-    }
-
-    private Specialisation specialisation(List<NumberType> types) {
-        Specialisation known = forWholeNumbers.get(types);
-        if (known != null) return known;
-        Tape tape = written.specialisedFor(types);
-        known = tape.computesSameAs(forDoubles.tape) ? forDoubles : new Specialisation(tape);
-        if (forWholeNumbers.size() >= MAX_SPECIALISATIONS) forWholeNumbers.clear();
-        forWholeNumbers.put(types, known);
         return known;
     }
 
-    /** Returns the loop that reads such columns in place, or null if they must go through batches. */
-    private @Nullable ColumnLoop loop(Tape tape, ColumnType[] types) {
-        ColumnLoop known = find(tape, types);
-        return known != null ? known : addLoop(tape, types);
+    /** Fills an output of so many rows. This and the other calls over columns change the array of columns. */
+    public void evaluate(ColumnData[] columns, int rows, ColumnData out, boolean isParallel) {
+        Table table = withAggregates(columns, rows, isParallel);
+        StoreScan.fill(table, query, job(result, table, Ending.STORE, out.type), out);
     }
 
-    private @Nullable ColumnLoop find(Tape tape, ColumnType[] types) {
-        for (ColumnLoop loop : loops) if (loop.layout.matches(tape, types)) return loop;
-        return null;
+    /** Returns the rows whose result is not zero. */
+    public int[] filter(ColumnData[] columns, int rows, boolean isParallel) {
+        Table table = withAggregates(columns, rows, isParallel);
+        return FilterScan.find(table, job(result, table, Ending.FILTER, ColumnType.INTS));
     }
 
-    private synchronized @Nullable ColumnLoop addLoop(Tape tape, ColumnType[] types) {
-        ColumnLoop loop = find(tape, types);
-        ColumnLayout layout = new ColumnLayout(tape, types);
-        if (loop != null || loops.length == MAX_LOOPS || !layout.fitsOneCall()) return loop;
-        loop = new ColumnLoop(layout);
-        ColumnLoop[] more = Arrays.copyOf(loops, loops.length + 1);
-        more[loops.length] = loop;
-        loops = more;
-        return loop;
+    /** Returns the result of a formula that reads its columns only in aggregates. */
+    public double aggregate(ColumnData[] columns, int rows, boolean isParallel) {
+        withAggregates(columns, rows, isParallel);
+        double[] value = new double[1];
+        StripJob job = new StripJob(result.mixOf(columns), Ending.STORE, ColumnType.DOUBLES, 1);
+        StoreScan.fill(new Table(columns, 1, options, false), query, job, ColumnData.of(value));
+        return value[0];
     }
 
-    private synchronized Routine compileRow() {
-        Routine routine = row;
-        if (routine == null) routine = compile(forDoubles.tape, Tier.TUNED, () -> Lowering.row(forDoubles.tape, MATH));
-        row = routine;
-        return routine;
+    private StripJob job(TapeCode code, Table table, Ending ending, ColumnType target) {
+        StripJob job = new StripJob(code.mixOf(table.columns()), ending, target, table.rows());
+        // Threads that share a hot formula seldom write here.
+        StripJob known = newest;
+        if (known == null || known.loop != job.loop || known.ending != ending || known.target != target) newest = job;
+        return job;
     }
 
-    private Routine compile(Tape tape, Tier tier, Supplier<Program> program) {
-        String name = tape.source.title() + (tier == Tier.DRAFT ? " (draft)" : "");
-        if (tape.weight <= FormulaLimits.COMPILED_WEIGHT)
-            return Routine.compile(name, program, tier, this::earlierStages, options);
-        String why =
-                "cannot compile " + tape.source.title() + ": it takes about " + tape.weight + " instructions, and the"
-                        + " limit is " + FormulaLimits.COMPILED_WEIGHT + ". Split it into several formulas.";
-        return Routine.refuse(name, why, this::earlierStages, options);
+    /** Puts the value of each aggregate among the columns. */
+    private Table withAggregates(ColumnData[] columns, int rows, boolean isParallel) {
+        Table table = new Table(columns, rows, options, isParallel);
+        for (int round = 0, done = 0; done < arguments.length; round++) {
+            List<Integer> members = new ArrayList<>();
+            for (int k = 0; k < arguments.length; k++)
+                if (query.aggregates.get(k).round() == round) members.add(k);
+            compute(members, table);
+            done += members.size();
+        }
+        return table;
     }
 
-    private List<Stage> earlierStages() {
-        return List.of(
-                Stage.of("source", Listings.text(written.source)),
-                Stage.of("tokens", Listings.tokens(written.source)),
-                Stage.of("ast", Listings.tree(written.source)));
+    private void compute(List<Integer> members, Table table) {
+        StripJob[] jobs = new StripJob[members.size()];
+        for (int j = 0; j < jobs.length; j++) {
+            int k = members.get(j);
+            jobs[j] = job(arguments[k], table, query.aggregates.get(k).ending(), ColumnType.DOUBLES);
+        }
+        AggregateScan scan = new AggregateScan(table, jobs);
+        scan.complete();
+        for (int j = 0; j < jobs.length; j++) {
+            int k = members.get(j);
+            Aggregate aggregate = query.aggregates.get(k);
+            table.columns()[query.variables.size() + k] = aggregate.ending() == Ending.SUM
+                    ? ColumnData.ofDouble(aggregate.isMean() ? scan.sum(j) / table.rows() : scan.sum(j))
+                    : scan.extreme(j, arguments[k].mixOf(table.columns()).exactness());
+        }
+    }
+
+    /** Reports on the tuned form of the newest loop over rows, or before there is one, of that for arrays of doubles. */
+    public KernelReport report() {
+        StripJob job = newest;
+        if (job != null) {
+            boolean isFused = job.loop.layout.fitsOneCall();
+            return job.loop
+                    .tuned(isFused ? job.ending : Ending.STORE, isFused ? job.target : ColumnType.DOUBLES)
+                    .report();
+        }
+        ColumnData[] columns = query.noColumns();
+        Arrays.fill(columns, ColumnData.ofDouble(0));
+        Arrays.fill(columns, 0, query.variables.size(), ColumnData.of(new double[0]));
+        boolean readsRows = arguments.length == 0;
+        for (int k = 0; k < query.variables.size(); k++) readsRows |= query.result.reads(k);
+        ColumnLoop loop = (readsRows ? result : arguments[0]).mixOf(columns).values;
+        boolean stores = readsRows || !loop.layout.fitsOneCall();
+        return loop.tuned(stores ? Ending.STORE : query.aggregates.getFirst().ending(), ColumnType.DOUBLES)
+                .report();
     }
 }

@@ -1,0 +1,199 @@
+package dev.culebra.formula;
+
+import dev.culebra.backend.Patchwork;
+import dev.culebra.backend.Stencil;
+import dev.culebra.backend.StencilBackend;
+import dev.culebra.formula.StencilKind.Action;
+import dev.culebra.formula.StencilKind.Source;
+import dev.culebra.ir.Frame;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a tape's loop by copying a stencil for each step and patching its holes. Constants, scalars and columns of
+ * doubles are used where they are. Any other value is computed into the accumulator, and is saved to the scratch memory
+ * only if it must outlive the next step. For {@code a*a - b*b}:
+ *
+ * <pre>
+ * multiply(column, column)   save(accumulator)   multiply(column, column)   subtract(scratch, accumulator)   write   repeat
+ * </pre>
+ */
+public final class StencilWriter {
+    /** Hands out the stencils for one instruction set. */
+    public interface Library {
+        int lanes();
+
+        Stencil get(StencilKind kind);
+
+        /** See {@link StencilBackend#jumpUnless}. */
+        Stencil jumpUnless();
+
+        /** See {@link StencilBackend#repeat}. */
+        Stencil repeat();
+    }
+
+    /** A finished loop, with the offset of its constants. */
+    public record Written(Patchwork code, int constants) {}
+
+    /** The first places of the scratch memory are for the result and the operands of a routine. */
+    private static final int ROUTINE_PLACES = 3;
+
+    private static final int NONE = -1;
+
+    private final ColumnLayout layout;
+    private final Library library;
+    private final Step[] steps;
+    private final int[] lastSkipped;
+    private final int[] lastUse;
+    private final Patchwork code = new Patchwork();
+
+    /** Each step's value can be had from this source, other than the accumulator. It is null until there is one. */
+    private final @Nullable Source[] sources;
+
+    /** This has what goes into the hole of each of those. */
+    private final int[] holes;
+
+    /** For the last step of an arm, this has one more than the index of the jump over the arm. */
+    private final int[] jumps;
+
+    private final long[] constants;
+    private int constantCount;
+
+    /** These distances from the frame have held a value that is dead now. */
+    private final int[] freed;
+
+    private int freedCount;
+    private int places = ROUTINE_PLACES;
+
+    /** The accumulator has the value of this step. */
+    private int held = NONE;
+
+    private StencilWriter(ColumnLayout layout, Library library) {
+        this.layout = layout;
+        this.library = library;
+        SkippableArms arms = SkippableArms.of(layout.tape.steps);
+        steps = arms.steps;
+        lastSkipped = arms.lastSkipped;
+        lastUse = new int[steps.length];
+        for (int k = 0; k < steps.length; k++) for (int operand : steps[k].operands()) lastUse[operand] = k;
+        sources = new Source[steps.length];
+        holes = new int[steps.length];
+        jumps = new int[steps.length];
+        constants = new long[steps.length];
+        freed = new int[steps.length];
+    }
+
+    /** Returns a loop that fills an output of doubles, or null if the scratch memory is too small for the tape. */
+    public static @Nullable Written write(ColumnLayout layout, Library library) {
+        return new StencilWriter(layout, library).write();
+    }
+
+    private @Nullable Written write() {
+        for (int k = 0; k < steps.length; k++) {
+            write(k);
+            for (int operand : steps[k].operands()) release(operand, k);
+            if (lastSkipped[k] != 0) {
+                save(k + 1);
+                append(Action.TEST, k, 0);
+                jumps[lastSkipped[k]] = 1 + code.append(library.jumpUnless(), 0);
+            }
+            if (jumps[k] != 0) {
+                // A trip that jumps here has something else in the accumulator.
+                save(k + 1);
+                held = NONE;
+                code.aim(jumps[k] - 1, code.length());
+            }
+        }
+        append(Action.WRITE, steps.length - 1, 0);
+        code.aim(code.append(library.repeat(), 0), 0);
+        if (-scratch(places - 1) > StencilBackend.SCRATCH_BYTES) return null;
+        return new Written(code, code.finish(constants, constantCount));
+    }
+
+    private void write(int k) {
+        Step step = steps[k];
+        switch (step.operation()) {
+            case NUMBER -> {
+                sources[k] = Source.CONSTANT;
+                holes[k] = constantCount * Long.BYTES;
+                constants[constantCount++] = Double.doubleToRawLongBits(step.number());
+            }
+            case VARIABLE -> read(k, Action.READ);
+            case ROUNDING_ERROR -> read(k, Action.READ_ERROR);
+            default -> {
+                if (step.operation().isLong()) call(k);
+                else compute(k);
+            }
+        }
+    }
+
+    private void read(int k, Action action) {
+        int variable = steps[k].variable();
+        ColumnType type = layout.types[variable];
+        int place = layout.places[variable];
+        Source source = type.isScalar() ? Source.SCALAR : Source.COLUMN;
+        int hole = (type.isScalar() ? Frame.input(place) : Frame.base(place)) * Long.BYTES;
+        if (type.isScalar()) type = layout.tape.readsRoundingError(variable) ? ColumnType.ONE_LONG : ColumnType.DOUBLES;
+        if (type == ColumnType.DOUBLES) {
+            sources[k] = source;
+            holes[k] = hole;
+            return;
+        }
+        save(k + 1);
+        code.append(library.get(new StencilKind(action, null, type, 0, source)), hole);
+        held = k;
+    }
+
+    private void compute(int k) {
+        save(k + 1);
+        Operation operation = steps[k].operation();
+        int[] operands = steps[k].operands();
+        boolean isPower = operation == Operation.FIXED_POWER;
+        Source[] from = new Source[isPower ? 1 : operands.length];
+        int[] values = new int[from.length];
+        for (int n = 0; n < from.length; n++) {
+            from[n] = sourceOf(operands[n]);
+            values[n] = holes[operands[n]];
+        }
+        double exponent = isPower ? steps[operands[1]].number() : 0;
+        code.append(
+                library.get(new StencilKind(Action.COMPUTE, operation, ColumnType.DOUBLES, exponent, from)), values);
+        held = k;
+    }
+
+    private void call(int k) {
+        save(k + 1);
+        int[] operands = steps[k].operands();
+        for (int n = 0; n < operands.length; n++) append(Action.SAVE, operands[n], scratch(n + 1));
+        code.append(library.get(new StencilKind(Action.CALL, steps[k].operation(), ColumnType.DOUBLES, 0)));
+        code.append(library.get(StencilKind.of(Action.READ, Source.SCRATCH)), scratch(0));
+        held = k;
+    }
+
+    /** Saves the accumulator, if it has the only copy of a value that step {@code from} or a later one needs. */
+    private void save(int from) {
+        if (held == NONE || sources[held] != null || lastUse[held] < from) return;
+        int place = freedCount > 0 ? freed[--freedCount] : scratch(places++);
+        append(Action.SAVE, held, place);
+        sources[held] = Source.SCRATCH;
+        holes[held] = place;
+    }
+
+    private void release(int value, int user) {
+        if (lastUse[value] != user || sources[value] != Source.SCRATCH) return;
+        freed[freedCount++] = holes[value];
+        sources[value] = null;
+    }
+
+    private void append(Action action, int operand, int destination) {
+        code.append(library.get(StencilKind.of(action, sourceOf(operand))), holes[operand], destination);
+    }
+
+    private Source sourceOf(int value) {
+        return value == held ? Source.ACCUMULATOR : Objects.requireNonNull(sources[value]);
+    }
+
+    private int scratch(int place) {
+        return StencilLowering.scratch(place, library.lanes());
+    }
+}
