@@ -111,6 +111,10 @@ public final class MethodWriter {
         code.visitTypeInsn(Opcodes.CHECKCAST, Type.getInternalName(type));
     }
 
+    public void instanceOf(Class<?> type) {
+        code.visitTypeInsn(Opcodes.INSTANCEOF, Type.getInternalName(type));
+    }
+
     public void jump(int opcode, Label target) {
         code.visitJumpInsn(opcode, target);
     }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
-/** Copies the elements of one array, list or string to a column or a set, and the changed ones back. */
+/** Copies the elements of one array, list or string to a column or a set. */
 final class ElementCopier {
     private ElementCopier() {}
 
@@ -49,68 +49,6 @@ final class ElementCopier {
         } else {
             Iterator<?> elements = list.listIterator(from);
             for (int k = 0; k < count; k++) objects[at + k] = elements.next();
-        }
-    }
-
-    /** Stores the elements that differ from what they were. Another thread may own the others. */
-    static void writePrimitives(Object now, Object before, int at, Object array, int from, int count) {
-        if (array instanceof double[] a) storeChanged((double[]) now, (double[]) before, at, a, from, count);
-        else if (array instanceof int[] a) storeChanged((int[]) now, (int[]) before, at, a, from, count);
-        else if (array instanceof float[] a) storeChanged((float[]) now, (float[]) before, at, a, from, count);
-        else if (array instanceof long[] a) storeChanged((long[]) now, (long[]) before, at, a, from, count);
-        else if (array instanceof byte[] a) storeChanged((byte[]) now, (byte[]) before, at, a, from, count);
-        else if (array instanceof char[] a) storeChanged((char[]) now, (char[]) before, at, a, from, count);
-        else if (array instanceof short[] a) storeChanged((short[]) now, (short[]) before, at, a, from, count);
-        else storeChanged((byte[]) now, (byte[]) before, at, (boolean[]) array, from, count);
-    }
-
-    private static void storeChanged(double[] now, double[] before, int at, double[] array, int from, int count) {
-        for (int k = 0; k < count; k++) {
-            if (Double.doubleToRawLongBits(now[at + k]) != Double.doubleToRawLongBits(before[at + k]))
-                array[from + k] = now[at + k];
-        }
-    }
-
-    private static void storeChanged(int[] now, int[] before, int at, int[] array, int from, int count) {
-        for (int k = 0; k < count; k++) {
-            if (now[at + k] != before[at + k]) array[from + k] = now[at + k];
-        }
-    }
-
-    private static void storeChanged(float[] now, float[] before, int at, float[] array, int from, int count) {
-        for (int k = 0; k < count; k++) {
-            if (Float.floatToRawIntBits(now[at + k]) != Float.floatToRawIntBits(before[at + k]))
-                array[from + k] = now[at + k];
-        }
-    }
-
-    private static void storeChanged(long[] now, long[] before, int at, long[] array, int from, int count) {
-        for (int k = 0; k < count; k++) {
-            if (now[at + k] != before[at + k]) array[from + k] = now[at + k];
-        }
-    }
-
-    private static void storeChanged(byte[] now, byte[] before, int at, byte[] array, int from, int count) {
-        for (int k = 0; k < count; k++) {
-            if (now[at + k] != before[at + k]) array[from + k] = now[at + k];
-        }
-    }
-
-    private static void storeChanged(char[] now, char[] before, int at, char[] array, int from, int count) {
-        for (int k = 0; k < count; k++) {
-            if (now[at + k] != before[at + k]) array[from + k] = now[at + k];
-        }
-    }
-
-    private static void storeChanged(short[] now, short[] before, int at, short[] array, int from, int count) {
-        for (int k = 0; k < count; k++) {
-            if (now[at + k] != before[at + k]) array[from + k] = now[at + k];
-        }
-    }
-
-    private static void storeChanged(byte[] now, byte[] before, int at, boolean[] array, int from, int count) {
-        for (int k = 0; k < count; k++) {
-            if (now[at + k] != before[at + k]) array[from + k] = now[at + k] != 0;
         }
     }
 }

@@ -76,6 +76,13 @@ public final class StagedSet {
         public @Nullable Column primitives;
         public @Nullable StagedSet references;
 
+        /** If the rows are transposed, this has one number: how far apart the elements of a row are. */
+        public @Nullable Column stride;
+
+        /** This copies rows of primitives, once the plan is sealed. */
+        @Nullable
+        RowCopier copier;
+
         /** If the kernel rearranges the references, this has the position of the one that is now in each place. */
         public @Nullable Column order;
 

@@ -256,6 +256,8 @@ public final class StagingArea {
         @Nullable Object[] owners = buffers.objectsOf(contents.owner);
         int count = buffers.countOf(contents.owner);
         int width = widthOf(contents);
+        if (contents.starts == null && contents.copier != null)
+            return readRows(contents, contents.copier, count, width);
         int[] offsets = contents.starts == null ? null : (int[]) buffers.reserve(contents.starts, count + 1L);
         long total = 0;
         for (int k = 0; k < count; k++) {
@@ -275,6 +277,21 @@ public final class StagingArea {
             if (length > 0) read(contents, Objects.requireNonNull(owners[k]), 0, at, length);
         }
         keepOriginal(contents, (int) total);
+        return true;
+    }
+
+    /** Copies rows of primitives that have one width. */
+    private boolean readRows(Contents contents, RowCopier copier, int count, int width) {
+        // Columns that are a power of two apart would compete for one set of the cache.
+        int stride = contents.stride == null ? count : (count + 15 & -16) | 16;
+        if (contents.stride != null) ((int[]) buffers.reserve(contents.stride, 1))[0] = stride;
+        Object column = buffers.reserve(Objects.requireNonNull(contents.primitives), (long) stride * width);
+        @Nullable Object[] rows = buffers.objectsOf(contents.owner);
+        for (int from = 0; from < count; from += POSITIONS_PER_CALL) {
+            if (!copier.read(rows, from, Math.min(from + POSITIONS_PER_CALL, count), width, column, stride))
+                return false;
+        }
+        keepOriginal(contents, count * width);
         return true;
     }
 
@@ -367,8 +384,8 @@ public final class StagingArea {
     private void write(Contents contents, int at, Object array, int from, int count) {
         Column values = contents.primitives;
         if (values != null) {
-            ElementCopier.writePrimitives(
-                    column(values.number), buffers.originals[values.number], at, array, from, count);
+            Objects.requireNonNull(contents.copier)
+                    .write(column(values.number), buffers.originals[values.number], at, array, from, count);
             return;
         }
         int[] order = (int[]) column(Objects.requireNonNull(contents.order).number);

@@ -138,6 +138,11 @@ public final class StagingPlan {
         return contents;
     }
 
+    /** Has rows of one width copied column by column. The kernel must not write them. */
+    public void transpose(Contents contents) {
+        contents.stride = addColumn(int.class, false);
+    }
+
     public Column addPrimitives(Contents contents, boolean isWritten) {
         boolean isText = contents.type == String.class;
         contents.primitives = addColumn(isText ? char.class : contents.type.getComponentType(), isWritten);
@@ -230,6 +235,10 @@ public final class StagingPlan {
         for (StagedSet set : sets) {
             if (!set.isSource() && (set.parent == null || set.writesFields()))
                 copiers[set.number] = FieldCopierWriter.write(set);
+            for (Contents contents : set.contents) {
+                if (contents.primitives != null && contents.type.isArray())
+                    contents.copier = RowCopierWriter.copierOf(contents);
+            }
         }
     }
 }

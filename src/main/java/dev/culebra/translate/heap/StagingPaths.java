@@ -139,6 +139,7 @@ public final class StagingPaths {
             if (!sources.poolOf(type).isEmpty() && sources.poolOf(type).addAll(outside.nestedArraysOf(type)))
                 return new Restart();
         }
+        if (staged.findsBetterLayout()) return new Restart();
         if (sources.hasStaleCopies()) return Restart.droppingPaths();
         StagingPlan plan = staged.plan();
         List<AccessPath> outsiders = new ArrayList<>(staged.outsiders());

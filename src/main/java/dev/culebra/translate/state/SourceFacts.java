@@ -24,4 +24,7 @@ public final class SourceFacts {
 
     /** The fields that are written, the classes of the arrays that are, and {@code Object[]} if elements are rearranged. */
     public final Set<Object> written = new HashSet<>();
+
+    /** The classes of the rows that are copied column by column, if they have one width and are only read. */
+    final Set<Class<?>> transposed = new HashSet<>();
 }

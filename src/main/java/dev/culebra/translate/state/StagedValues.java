@@ -40,6 +40,7 @@ public final class StagedValues {
     private static final int MAX_COLUMNS_DOWN = 8;
 
     private final StagingPlan plan = new StagingPlan();
+    private final RowLayout layout = new RowLayout();
     private final Map<StagedSet, StagedSamples> samples = new HashMap<>();
     private final Map<Column, Integer> slots = new HashMap<>();
 
@@ -77,6 +78,11 @@ public final class StagedValues {
 
     public List<AccessPath> outsiders() {
         return outsiders;
+    }
+
+    /** Tells whether the finished walk shows that the next should lay some rows out in another way. */
+    public boolean findsBetterLayout() {
+        return layout.findsMore();
     }
 
     /** Gives the slot of a column, or null if native code does not use it. */
@@ -274,6 +280,10 @@ public final class StagedValues {
         if (contents != null) return contents;
         StagedSamples found = samplesOf(container.set);
         contents = plan.addContents(container.set, container.type, found.widthOf(container.type));
+        SourceFacts facts = factsOf(container);
+        if (contents.starts == null
+                && facts.transposed.contains(container.type)
+                && !facts.written.contains(container.type)) plan.transpose(contents);
         if (contents.width == Contents.GIVEN)
             widths.put(contents, paths.step(PathStep.WIDTH, Objects.requireNonNull(found.first())));
         return contents;
@@ -289,7 +299,22 @@ public final class StagedValues {
 
     /** Gives the position of an element among those of all the containers in the set. The index has been checked. */
     public Value positionIn(Staged container, Value index) {
-        Column starts = contentsOf(container).starts;
+        Contents contents = contentsOf(container);
+        Column starts = contents.starts;
+        if (starts == null && Primitives.isArray(container.type)) {
+            layout.note(
+                    factsOf(container),
+                    container.type,
+                    Array.getLength(container.sample),
+                    container.position,
+                    index,
+                    here.b().current());
+        }
+        if (contents.stride != null) {
+            Value column =
+                    here.b().op(Op.MUL, index, load(contents.stride, here.b().i32(0)));
+            return here.b().op(Op.ADD, column, container.position);
+        }
         Value start = starts != null
                 ? load(starts, container.position)
                 : here.b().op(Op.MUL, container.position, lengthOf(container));
