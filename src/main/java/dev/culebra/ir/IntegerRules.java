@@ -180,7 +180,12 @@ final class IntegerRules {
             case ADD, SUB, MUL, AND, OR, XOR -> true;
             default -> false;
         };
-        if (!looksOnlyDown || !isFreeToTruncate(x.args[0]) || !isFreeToTruncate(x.args[1])) return null;
+        if (!looksOnlyDown) return null;
+        // With one widened operand, as in `intSum += longs[i]`, the other's conversion takes the place of this one.
+        boolean gains = isWidened(x.args[0])
+                || isWidened(x.args[1])
+                || (isFreeToTruncate(x.args[0]) && isFreeToTruncate(x.args[1]));
+        if (!gains) return null;
         return b.op(x.op, b.convert(Op.CONVERT, Kind.I32, x.args[0]), b.convert(Op.CONVERT, Kind.I32, x.args[1]));
     }
 

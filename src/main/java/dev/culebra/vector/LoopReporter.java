@@ -31,9 +31,9 @@ final class LoopReporter {
                         "runs in " + usualLanes + " lanes, and in order around an iteration that takes a rare path";
                 reports.add(new LoopReport(position, usualLanes, false, note));
             } else if (plan != null) {
-                String note = "runs in " + plan.lanes + " lanes";
+                String note = "runs in " + plan.mostLanes() + " lanes";
                 if (!plan.facts.dependences.hazards.isEmpty()) note += ", or scalar in a call where its arrays overlap";
-                reports.add(new LoopReport(position, plan.lanes, false, note));
+                reports.add(new LoopReport(position, plan.mostLanes(), false, note));
             } else if (lanes != null) {
                 String note =
                         "runs partly in " + lanes + " lanes, and the rest in order because " + choices.missed.get(loop);

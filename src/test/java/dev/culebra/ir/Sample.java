@@ -18,8 +18,13 @@ import java.util.SplittableRandom;
  * @param seed decides the data
  * @param exits the kinds of the values that each exit hands out; {@code VOID} stands for the address of a local of
  *     {@link #SEEN_BYTES} bytes
+ * @param length the least number of elements in an array
  */
-public record Sample(long seed, Program program, List<List<Kind>> exits) {
+public record Sample(long seed, Program program, List<List<Kind>> exits, int length) {
+    public Sample(long seed, Program program, List<List<Kind>> exits) {
+        this(seed, program, exits, MIN_LENGTH);
+    }
+
     /** Whatever runs a program: the interpreter or native code. */
     public interface Machine {
         /** {@link Frame#WORDS} words. */
@@ -135,11 +140,11 @@ public record Sample(long seed, Program program, List<List<Kind>> exits) {
         };
     }
 
-    private static MemorySegment[] randomSlots(SplittableRandom random) {
+    private MemorySegment[] randomSlots(SplittableRandom random) {
         MemorySegment[] slots = new MemorySegment[REGIONS.size()];
         for (int slot = 0; slot < slots.length; slot++) {
             Element element = elementOf(slot);
-            int length = MIN_LENGTH + random.nextInt(4);
+            int length = this.length + random.nextInt(4);
             slots[slot] = switch (element) {
                 case I8, U8 -> MemorySegment.ofArray(new byte[length]);
                 case I16 -> MemorySegment.ofArray(new short[length]);

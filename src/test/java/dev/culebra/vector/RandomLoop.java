@@ -437,7 +437,7 @@ final class RandomLoop {
     }
 
     private Value leaf() {
-        if (scratch != null && random.nextInt(4) == 0) return b.load(SCRATCH, scratch, scratchIndex());
+        if (scratch != null && random.nextInt(4) == 3) return b.load(SCRATCH, scratch, scratchIndex());
         int slot = slot();
         return switch (random.nextInt(9)) {
             case 0 -> variables[INDEX];

@@ -16,19 +16,19 @@ import java.util.List;
 import java.util.Objects;
 
 /** Runs a framed program's machine code, on a stack that it borrows until it is closed. */
-final class Native implements Sample.Machine, AutoCloseable {
+public final class Native implements Sample.Machine, AutoCloseable {
     private final MachineCode code;
     private final MemorySegment text;
     private final Stack stack = Objects.requireNonNull(Stack.borrow(0));
 
-    Native(MachineCode code) {
+    public Native(MachineCode code) {
         this.code = code;
         this.text = CodeMemory.install(code.bytes());
         frame().setAtIndex(JAVA_LONG, Frame.STACK_LIMIT, stack.limit(0));
     }
 
     /** The targets that this machine can run. With none, a test would pass without having run anything, so it fails. */
-    static List<Target> targets() {
+    public static List<Target> targets() {
         int level = Cpu.host().level();
         assertTrue(level >= 3, () -> "there is no back end: " + Cpu.host().obstacle());
         return level >= 4 ? List.of(Target.NARROW, Target.WIDE) : List.of(Target.NARROW);

@@ -5,12 +5,14 @@ import dev.culebra.analysis.InductionVariable;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Copier;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.lanes.ClosedForms;
 import dev.culebra.vector.lanes.IterationWindow;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.WindowEmitter;
+import dev.culebra.vector.narrow.NarrowLoop;
 import dev.culebra.vector.plan.LoopFacts;
 import dev.culebra.vector.plan.VectorPlan;
 import dev.culebra.vector.recurrence.Recurrence;
@@ -39,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 public final class LoopSkeleton {
     /** From this many iterations, aligning the fast loop's accesses pays for the extra strip. */
     private static final int WORTH_ALIGNING = 256;
+
+    /** Before narrow lanes the head takes up to four strips, and their own iterations take a quarter of the time. */
+    private static final int NARROW_ALIGNING_FACTOR = 16;
 
     /** How many iterations are done, an I64, and the variables of the recurrences by then. */
     private record Progress(Value done, List<Value> variables) {
@@ -91,8 +96,10 @@ public final class LoopSkeleton {
         } else if (goOnUnless(b.op(Op.LT, most, plan.minIterations), start)) {
             IterationWindow all = new IterationWindow(b);
             IterationWindow fast = new IterationWindow(b);
-            narrow(all, fast, start);
-            alternate(start, all.length(), fast);
+            narrow(all, plan.isNarrowOnly ? all : fast, start);
+            if (plan.isNarrowOnly)
+                b.jump(scalarLoop, fastLoops(start, lastStart(all.length())).values());
+            else alternate(start, all.length(), fast);
         }
 
         b.at(facts.body.header.position());
@@ -106,6 +113,8 @@ public final class LoopSkeleton {
 
     private void narrow(IterationWindow all, IterationWindow fast, Progress start) {
         windows.narrow(all, facts.speculation.needsFastWindow ? all : fast);
+        for (Value load : plan.narrow != null ? plan.narrow.earlyLoads : List.<Value>of())
+            windows.keepInBounds(fast, load);
         Map<Value, Value> initial = new HashMap<>();
         for (int k = 0; k < variables.size(); k++) initial.put(variables.get(k), start.variables.get(k));
         for (Recurrence recurrence : facts.recurrences.all()) recurrence.narrow(all, initial, first, b);
@@ -116,14 +125,15 @@ public final class LoopSkeleton {
         // The order of a floating-point sum must not depend on where the arrays lie.
         boolean mayAlign = facts.recurrences.period() == 1 && facts.recurrences.reorderedSum() == null;
         Value access = plan.costs.isLight() && mayAlign ? mostWorthAligning() : null;
-        if (access == null) return;
+        if (access == null || plan.isNarrowOnly) return;
         int bytes = access.access().element().bytes;
-        long vectorBytes = (long) plan.lanes * (plan.packing != null ? Integer.BYTES : bytes);
+        long vectorBytes = plan.narrow != null ? plan.narrow.iterations : (long) plan.lanes * bytes;
         // A guarded trip that is aligned as a whole never crosses a page.
         if (facts.speculation.guardedInFastLoop.contains(access)) vectorBytes *= Integer.highestOneBit(plan.strips);
         Value toBoundary = b.op(Op.AND, b.op(Op.NEG, overlap.address(access)), vectorBytes - 1);
         Value head = b.op(Op.SHR, toBoundary, Integer.numberOfTrailingZeros(bytes));
-        fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), WORTH_ALIGNING), b.i64(0), head));
+        int worthwhile = WORTH_ALIGNING * (plan.narrow != null ? NARROW_ALIGNING_FACTOR : 1);
+        fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), worthwhile), b.i64(0), head));
     }
 
     /**
@@ -170,14 +180,14 @@ public final class LoopSkeleton {
     private void alternate(Progress start, Value count, IterationWindow fast) {
         int period = facts.recurrences.period();
         Value fastStart = b.op(Op.AND, b.op(Op.ADD, fast.start(), period - 1), -period);
-        Value fastEnd = b.op(Op.SUB, fast.end(count), (long) plan.lanes * plan.strips - 1);
+        Value fastEnd = lastStart(fast.end(count));
         boolean mayBeCut = !facts.speculation.guardedInFastLoop.isEmpty() || facts.speculation.needsEarlyChecks;
         Block again = fastStart.isConstant(0) && !mayBeCut
                 ? null
                 : b.loop(mayBeCut ? Block.Role.VECTOR : Block.Role.BRIEF, start.values());
         Progress progress = again == null ? start : Progress.of(again.params());
         Value isHead = b.op(Op.LT, progress.done, fastStart);
-        progress = loop(progress, b.op(Op.SELECT, isHead, b.i64(0), fastEnd), true);
+        progress = fastLoops(progress, b.op(Op.SELECT, isHead, b.i64(0), fastEnd));
         Value maskedEnd = count;
         if (mayBeCut) {
             Value afterTrip = b.op(Op.ADD, progress.done, (long) plan.lanes * plan.strips);
@@ -186,6 +196,28 @@ public final class LoopSkeleton {
         progress = loop(progress, b.op(Op.SELECT, isHead, b.op(Op.MIN, fastStart, count), maskedEnd), false);
         if (again == null) b.jump(scalarLoop, progress.values());
         else if (goOnUnless(b.op(Op.LE, count, progress.done), progress)) b.jump(again, progress.values());
+    }
+
+    /** Gives the limit below which a trip of the fast loop must start, to be over by some iteration. */
+    private Value lastStart(Value end) {
+        return b.op(Op.SUB, end, (long) plan.lanes * plan.strips - 1);
+    }
+
+    /** Runs the fast loop. If it has narrow lanes that rest on guesses, an ordinary one stands by. */
+    private Progress fastLoops(Progress before, Value limit) {
+        if (plan.narrow == null) return loop(before, limit, true);
+        b.at(facts.body.header.position());
+        NarrowLoop narrow = new NarrowLoop(plan.narrow, outer, first, b);
+        Diamond applies = new Diamond(b, b.op(Op.AND, b.op(Op.LT, before.done, limit), narrow.applies()));
+        if (applies.enterThen()) {
+            List<Value> outcome = narrow.emit(before.done, limit, before.variables);
+            Progress reached = new Progress(outcome.get(1), outcome.subList(2, outcome.size()));
+            if (goOnUnless(outcome.get(0), reached)) applies.give(reached.values());
+        }
+        if (applies.enterElse()) {
+            applies.give((plan.narrow.guesses() && !plan.isNarrowOnly ? loop(before, limit, true) : before).values());
+        }
+        return Progress.of(applies.join());
     }
 
     /** Runs trips while their first iteration is below {@code limit}. */

@@ -77,8 +77,7 @@ final class VectorLoop {
         }
         Lanes active = isFast ? strips.yes : lanesBelow(canBeCut ? after : limit);
         List<Lanes> next = new ArrayList<>(List.of(Lanes.uniform(after)));
-        if (isFast && plan.packing != null) new PackedEmitter(facts, plan.packing).emit(trip);
-        else run(trip, active, guards, next);
+        run(trip, active, guards, next);
         b.at(facts.body.header.position());
         if (canBeCut) next.add(Lanes.uniform(limit));
         b.jump(header, StripBuilder.flatten(next));

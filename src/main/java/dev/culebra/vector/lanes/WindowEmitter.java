@@ -59,7 +59,8 @@ public final class WindowEmitter {
         }
     }
 
-    private void keepInBounds(IterationWindow window, Value load) {
+    /** Narrows a window to where a load from a slot, with a closed index, is in bounds. */
+    public void keepInBounds(IterationWindow window, Value load) {
         Access access = load.access();
         Value slot = first.get(load.memory());
         int shift = Integer.numberOfTrailingZeros(access.scale());

@@ -230,7 +230,6 @@ public final class LoopCost {
         if (code > HUGE || body.privateArrays.isLarge()) return 1;
         int period = facts.recurrences.period();
         if (period > 1 && isLight()) return period / lanes;
-        if (Packing.of(facts, MAX_STRIPS) != null) return MAX_STRIPS;
         // A long chain of arithmetic waits on latency, which more strips hide even if some values spill.
         if (body.loop.children().isEmpty() && !isLight()) return MAX_STRIPS;
         int perStrip = RegisterPressure.of(facts) + (target.hasMaskRegisters() ? 0 : Math.min(facts.masks(), 2));

@@ -7,6 +7,7 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.LoopBody;
+import dev.culebra.vector.narrow.NarrowPlan;
 import org.jspecify.annotations.Nullable;
 
 /** Says how a loop is to run as vector code on one machine. */
@@ -24,8 +25,11 @@ public final class VectorPlan {
     /** The fast loop interleaves this many strips. */
     public final int strips;
 
-    /** This is null where the fast loop holds one element in each lane. */
-    public final @Nullable Packing packing;
+    /** This is null unless the fast loop runs in lanes of bytes or shorts. Its trip is then as long as the strips. */
+    public final @Nullable NarrowPlan narrow;
+
+    /** This says that only narrow lanes beat scalar code, which therefore does all that they leave. */
+    public final boolean isNarrowOnly;
 
     /** With fewer iterations than this, starting the vector loop does not pay. */
     public final int minIterations;
@@ -44,9 +48,13 @@ public final class VectorPlan {
         costs = new LoopCost(facts, frequencies, lanes, target);
         chanceOfLeaving = isSearch() ? 0 : costs.chanceOfLeaving();
         mostPerTrip = (int) Math.clamp(MAX_ABANDONED / chanceOfLeaving, lanes, mostPerTrip);
-        strips = Math.min(costs.bestStrips(), Integer.highestOneBit(mostPerTrip / lanes));
-        packing = Packing.of(facts, strips);
-        minIterations = costs.minIterations(scalarCost);
+        NarrowPlan offer = Narrowing.of(facts, target, mostPerTrip);
+        narrow = offer != null && offer.perIteration() < costs.perIteration() ? offer : null;
+        isNarrowOnly = narrow != null && costs.perIteration() > scalarCost;
+        strips = narrow != null
+                ? narrow.iterations / lanes
+                : Math.min(costs.bestStrips(), Integer.highestOneBit(mostPerTrip / lanes));
+        minIterations = isNarrowOnly ? lanes * strips : costs.minIterations(scalarCost);
         avoidsMaskedStores = !target.hasMaskRegisters() && facts.body.header.role() != Block.Role.DRAFT;
     }
 
@@ -54,9 +62,14 @@ public final class VectorPlan {
     double cost(double scalarCost) {
         int trip = lanes * strips;
         double replayed = isTentative() ? Math.max(trip, MIN_STINT) : trip / 2.0;
-        double wasted =
-                trip * costs.perIteration() + LoopCost.SETTING_UP + replayed * (scalarCost - costs.perIteration());
-        return costs.perIteration() + chanceOfLeaving * wasted;
+        double each = narrow != null ? narrow.perIteration() : costs.perIteration();
+        double wasted = trip * each + LoopCost.SETTING_UP + replayed * (scalarCost - each);
+        return each + chanceOfLeaving * wasted;
+    }
+
+    /** Gives the most iterations that one vector holds. */
+    public int mostLanes() {
+        return narrow != null ? narrow.lanes : lanes;
     }
 
     private boolean isTentative() {

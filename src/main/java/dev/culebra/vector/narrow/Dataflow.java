@@ -1,0 +1,70 @@
+package dev.culebra.vector.narrow;
+
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Function;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
+import dev.culebra.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One iteration of a loop as scalar expressions with no control flow. They are ordinary IR values in a function of
+ * their own, so that the builder folds them. Each {@link Op#INPUT} is a leaf that stands for a value of the loop, and
+ * each {@link Op#LOAD} is a look-up in a table.
+ */
+final class Dataflow {
+    enum LeafKind {
+        /** The value is the same throughout the loop. */
+        INVARIANT,
+        /** The value is loaded from the same place in each iteration. */
+        REPEATED,
+        /** The value moves by a constant in each iteration. */
+        SEQUENCE,
+        /** The value is loaded from a place that moves by a constant. */
+        STREAM,
+        /** The value is carried over from the iteration before. */
+        VARIABLE
+    }
+
+    /** What a leaf stands for. The stride is that of a sequence, or the bytes by which a stream moves. */
+    record Origin(LeafKind kind, Value value, long stride) {}
+
+    final Builder b = new Builder(new Function("iteration", List.of(), Type.VOID, false));
+    final List<Origin> origins = new ArrayList<>();
+    private final Map<Value, Value> leaves = new HashMap<>();
+    private final Map<Value, Boolean> uniformity = new HashMap<>();
+
+    Value leaf(LeafKind kind, Value value, long stride) {
+        Value leaf = leaves.get(value);
+        if (leaf == null) {
+            leaf = b.emit(Op.INPUT, value.type, origins.size(), null);
+            origins.add(new Origin(kind, value, stride));
+            leaves.put(value, leaf);
+        }
+        return leaf;
+    }
+
+    Origin originOf(Value leaf) {
+        return origins.get((int) leaf.imm);
+    }
+
+    /** Tells whether an expression is the same in all iterations of a trip. */
+    boolean isUniform(Value value) {
+        if (value.op == Op.INPUT)
+            return originOf(value).kind == LeafKind.INVARIANT || originOf(value).kind == LeafKind.REPEATED;
+        Boolean known = uniformity.get(value);
+        if (known != null) return known;
+        boolean isUniform = value.op != Op.LOAD;
+        for (Value arg : value.args) isUniform &= isUniform(arg);
+        uniformity.put(value, isUniform);
+        return isUniform;
+    }
+
+    /** Tells whether an expression is known before the loop. */
+    boolean isInvariant(Value value) {
+        return value.isConstant() || (value.op == Op.INPUT && originOf(value).kind == LeafKind.INVARIANT);
+    }
+}
