@@ -58,6 +58,7 @@ final class Catalog {
                 new Entry(COMPILING, "compile-squares", Formulas::compileSquares),
                 new Entry(COMPILING, "compile-wave", Formulas::compileWave),
                 new Entry(STARTUP, "first-result", FreshJvm::job)));
+        entries.addAll(NestJobs.all());
         for (Supplier<Workload> make : Workload.all()) {
             entries.add(new Entry(WORKLOADS, make.get().getClass().getSimpleName(), () -> jobOf(make.get())));
         }

@@ -5,10 +5,12 @@ public enum Contender {
     JAVA("Plain Java"),
     CULEBRA("Culebra"),
     ONE_THREAD("Culebra, one thread"),
+    FAST_MATH("Culebra, fastMath"),
     STREAM("Parallel stream"),
     CLANG("clang"),
     GCC("gcc -ffast-math"),
     ISPC("ISPC"),
+    OPENBLAS("OpenBLAS"),
     VECTOR_API("Vector API"),
     EXP4J("exp4j"),
     JANINO("Janino"),
@@ -21,11 +23,11 @@ public enum Contender {
     }
 
     boolean isCulebra() {
-        return this == CULEBRA || this == ONE_THREAD;
+        return this == CULEBRA || this == ONE_THREAD || this == FAST_MATH;
     }
 
     /** Whether a native compiler built it ahead of time, so that it needs no warm-up and may round differently. */
     boolean isPrebuilt() {
-        return this == CLANG || this == GCC || this == ISPC;
+        return this == CLANG || this == GCC || this == ISPC || this == OPENBLAS;
     }
 }

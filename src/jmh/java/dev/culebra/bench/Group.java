@@ -7,6 +7,8 @@ enum Group {
     STRAIGHT("Straight-line loops"),
     BRANCHY("Branches, look-ups and sums"),
     LOOPING("Inner loops"),
+    NESTS("Loop nests over double[][]", 1200, 70),
+    PRODUCTS("Matrix products", 1200, 70),
     MATH("Math functions"),
     SCALAR("Scalar algorithms"),
     WORKLOADS("Whole jobs", 1200, 70),

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** A benchmark's data, and each contender's way of working on it. A way returns its result as a primitive array. */
+/** A benchmark's data, and each contender's way of working on it. A way returns its result as a primitive array, or a matrix. */
 final class Job {
     /** Native compilers fuse and reorder arithmetic, and call other math libraries. */
     private static final double PREBUILT_TOLERANCE = 1e-5;
@@ -48,8 +48,9 @@ final class Job {
 
     /** Throws unless the contender gives the expected result and, if it is Culebra, does so in native code. */
     void check(Contender contender, Object expected) {
-        double allowed = contender.isPrebuilt() ? PREBUILT_TOLERANCE : tolerance;
-        Runnable comparison = () -> Checks.same(expected, way(contender).get(), allowed);
+        double allowed = contender.isPrebuilt() || contender == Contender.FAST_MATH ? PREBUILT_TOLERANCE : tolerance;
+        Runnable comparison =
+                () -> Checks.same(flat(expected), flat(way(contender).get()), allowed);
         if (!contender.isCulebra()) {
             comparison.run();
         } else if (proof == null) {
@@ -58,5 +59,9 @@ final class Job {
             comparison.run();
             proof.run();
         }
+    }
+
+    private static Object flat(Object result) {
+        return result instanceof double[][] matrix ? NestJobs.flat(matrix) : result;
     }
 }

@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 /** The kernels of src/jmh/c, built by whichever of clang, gcc and ISPC are on the PATH, and called on Java's arrays. */
 final class NativePeers {
     private static final Path FOLDER = Path.of("target", "bench");
-    private static final String OBJECT = FOLDER.resolve("kernels.o").toString();
-    private static final String C_OPTIONS = "-O3 -march=native -mprefer-vector-width=512 -fPIC -c src/jmh/c/kernels.c";
+    private static final String C_OPTIONS = "-O3 -march=native -mprefer-vector-width=512 -fPIC -c";
+    private static final List<String> C_SOURCES = List.of("kernels.c", "nests.c");
 
     private NativePeers() {}
 
@@ -41,23 +41,31 @@ final class NativePeers {
         Optional<String> linker = gcc.or(() -> clang);
         if (linker.isEmpty()) return List.of();
         List<String> versions = new ArrayList<>();
-        clang.ifPresent(compiler -> versions.add(
-                build(Contender.CLANG, compiler, C_OPTIONS + " -ffp-contract=off -fno-math-errno", linker.get())));
-        gcc.ifPresent(
-                compiler -> versions.add(build(Contender.GCC, compiler, C_OPTIONS + " -ffast-math", linker.get())));
+        clang.ifPresent(compiler -> versions.add(build(
+                Contender.CLANG, compiler, C_OPTIONS + " -ffp-contract=off -fno-math-errno", C_SOURCES, linker.get())));
+        gcc.ifPresent(compiler ->
+                versions.add(build(Contender.GCC, compiler, C_OPTIONS + " -ffast-math", C_SOURCES, linker.get())));
         installed("ispc")
                 .ifPresent(compiler -> versions.add(build(
                         Contender.ISPC,
                         compiler,
-                        "-O3 --pic --woff --opt=disable-fma --target=host src/jmh/c/kernels.ispc",
+                        "-O3 --pic --woff --opt=disable-fma --target=host",
+                        List.of("kernels.ispc"),
                         linker.get())));
         return List.copyOf(versions);
     }
 
-    private static String build(Contender peer, String compiler, String options, String linker) {
-        Processes.run((compiler + " " + options + " -o " + OBJECT).split(" ", -1));
+    private static String build(Contender peer, String compiler, String options, List<String> sources, String linker) {
+        List<String> link =
+                new ArrayList<>(List.of(linker, "-shared", "-o", library(peer).toString()));
+        for (String source : sources) {
+            String object = FOLDER.resolve(source + ".o").toString();
+            Processes.run((compiler + " " + options + " src/jmh/c/" + source + " -o " + object).split(" ", -1));
+            link.add(object);
+        }
+        link.add("-lm");
         // Linked apart, since a library linked with -ffast-math switches the whole process to flush-to-zero.
-        Processes.run(linker, "-shared", OBJECT, "-o", library(peer).toString(), "-lm");
+        Processes.run(link.toArray(String[]::new));
         return Processes.run(compiler, "--version").lines().findFirst().orElse(compiler);
     }
 
