@@ -9,7 +9,6 @@ import dev.culebra.Engines;
 import dev.culebra.Formula;
 import dev.culebra.Jit;
 import dev.culebra.engine.compile.Compiler;
-import dev.culebra.engine.compile.Tier;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Type;
 import java.lang.foreign.Arena;
@@ -60,7 +59,7 @@ class DenialTest {
             // A function without a body is nothing that a front end may give.
             Function empty = new Function("empty", List.of(), Type.VOID, false);
             var program = new dev.culebra.ir.Program(List.of(empty), 0);
-            System.out.println(Compiler.compile("empty", () -> program, Tier.TUNED, Engines.optionsOf(Jit.engine()))
+            System.out.println(Compiler.compile("empty", () -> program, Engines.optionsOf(Jit.engine()))
                     .whyJava());
         }
     }

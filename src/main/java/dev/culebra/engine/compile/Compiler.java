@@ -46,22 +46,21 @@ public final class Compiler {
     }
 
     /** Compiles a program that another front end makes, and is asked for only if there may be a back end. */
-    public static Kernel compile(String name, Supplier<Program> frontEnd, Tier tier, Options asked) {
+    public static Kernel compile(String name, Supplier<Program> frontEnd, Options asked) {
         // Such a program has several tiers, which must agree to the bit.
         Options options = asked.withFastMath(false);
         Host.prepare(options.ceiling());
-        Kernel kernel = Host.isRuledOut(options.ceiling())
-                ? withoutBackEnd(name, options)
-                : lower(name, frontEnd, tier, options);
+        Kernel kernel =
+                Host.isRuledOut(options.ceiling()) ? withoutBackEnd(name, options) : lower(name, frontEnd, options);
         if (kernel.lacksBackEnd()) kernel.offerPreview(() -> Preview.of(name, frontEnd.get(), options));
         return traced(kernel, options);
     }
 
-    private static Kernel lower(String name, Supplier<Program> frontEnd, Tier tier, Options options) {
+    private static Kernel lower(String name, Supplier<Program> frontEnd, Options options) {
         long start = System.nanoTime();
         try {
             Program program = frontEnd.get();
-            return finish(name, null, program, tier, null, System.nanoTime() - start, options);
+            return finish(name, null, program, null, System.nanoTime() - start, options);
         } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
             return failure(name, e);
         }
@@ -77,7 +76,7 @@ public final class Compiler {
             Program program = translation.program();
             Position place = placeOf(program);
             String fullName = place == null ? name : root.name() + " at " + place;
-            return finish(fullName, edition, program, Tier.TUNED, translation, System.nanoTime() - start, options);
+            return finish(fullName, edition, program, translation, System.nanoTime() - start, options);
         } catch (Refusal refusal) {
             return new Kernel(name, edition, null, System.nanoTime() - start, null, refusal.getMessage(), refusal);
         } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
@@ -89,7 +88,6 @@ public final class Compiler {
             String name,
             @Nullable Edition edition,
             Program program,
-            Tier tier,
             @Nullable Translation translation,
             long nanos,
             Options options) {
@@ -100,7 +98,7 @@ public final class Compiler {
                 edition,
                 translation,
                 nanos,
-                new Compilation(new Pipeline(name, program, isa, tier, options.fastMath())),
+                new Compilation(new Pipeline(name, program, isa, options.fastMath())),
                 "",
                 null);
     }

@@ -7,6 +7,7 @@ import dev.culebra.ir.Program;
 import dev.culebra.ir.Verifier;
 import dev.culebra.opt.MultiplyAddFuser;
 import dev.culebra.opt.Pass;
+import dev.culebra.opt.nest.NestOptimizer;
 import dev.culebra.vector.LoopReport;
 import dev.culebra.vector.Vectorized;
 import dev.culebra.vector.Vectorizer;
@@ -15,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a front end's IR to a back end's. Each {@link Tier} is a table of steps, and one loop times, dumps and verifies
+ * Takes a front end's IR to a back end's. The steps are a table, and one loop times, dumps and verifies
  * them. {@link Pass} gives the reasons for the order of the passes on either side of the vectoriser.
  */
 final class Pipeline {
@@ -33,6 +34,19 @@ final class Pipeline {
         @Override
         public String toString() {
             return pass.toString();
+        }
+    }
+
+    private static final class Restructure implements PipelineStep {
+        @Override
+        public Program run(Program program, Pipeline pipeline) {
+            pipeline.plain = program;
+            return pipeline.nests.run(program);
+        }
+
+        @Override
+        public String toString() {
+            return "restructure nests";
         }
     }
 
@@ -72,16 +86,13 @@ final class Pipeline {
         }
     }
 
-    private static final List<PipelineStep> TUNED_STEPS = tunedSteps();
+    private static final List<PipelineStep> STEPS = steps();
 
-    private static final List<PipelineStep> DRAFT_STEPS = List.of(
-            new Optimize(Pass.INLINE_MATH), // A call would run lane by lane.
-            new Vectorize(),
-            new Optimize(Pass.CLEAN)); // The caller keeps a draft's loop short, so it needs no safepoints.
-
-    private static List<PipelineStep> tunedSteps() {
+    private static List<PipelineStep> steps() {
         List<PipelineStep> steps = new ArrayList<>();
         for (Pass pass : Pass.BEFORE_VECTORIZING) {
+            // A hoisted load stands behind a test, which would hide its subscripts.
+            if (pass == Pass.HOIST) steps.add(new Restructure());
             // The math routines depend on each of their roundings.
             if (pass == Pass.INLINE_MATH) steps.add(new Fuse());
             steps.add(new Optimize(pass));
@@ -94,7 +105,7 @@ final class Pipeline {
     final Program source;
     final InstructionSet isa;
     final List<LoopReport> loops = new ArrayList<>();
-    /** The program as the vectoriser sees it. */
+    /** The optimised program with its loops as they were written: none restructured, and none vectorised. */
     final Program scalar;
 
     final Program result;
@@ -102,35 +113,32 @@ final class Pipeline {
     /** Whether {@code fastMath} has changed any arithmetic. */
     boolean relaxesMath;
 
-    private final Tier tier;
+    private final NestOptimizer nests;
+    /** The program before any nest was restructured. */
+    private Program plain;
+
     private final boolean allowsFastMath;
-    private final List<PipelineStep> steps;
     private final long[] nanos;
 
-    Pipeline(String name, Program source, InstructionSet isa, Tier tier, boolean allowsFastMath) {
-        this(name, source, isa, tier, allowsFastMath, null);
+    Pipeline(String name, Program source, InstructionSet isa, boolean allowsFastMath) {
+        this(name, source, isa, allowsFastMath, null);
     }
 
     private Pipeline(
-            String name,
-            Program source,
-            InstructionSet isa,
-            Tier tier,
-            boolean allowsFastMath,
-            @Nullable List<Program> kept) {
+            String name, Program source, InstructionSet isa, boolean allowsFastMath, @Nullable List<Program> kept) {
         this.source = source;
         this.isa = isa;
-        this.tier = tier;
         this.allowsFastMath = allowsFastMath;
-        this.steps = tier == Tier.DRAFT ? DRAFT_STEPS : TUNED_STEPS;
-        this.nanos = new long[steps.size()];
+        this.nests = new NestOptimizer(Host.backendFor(isa).target(), allowsFastMath);
+        this.plain = source;
+        this.nanos = new long[STEPS.size()];
         boolean isDumped = Trace.DUMPS_IR && kept == null;
         if (isDumped) Trace.dump(name + ", as translated", source);
         Program program = source;
         Program beforeVectorizing = source;
         assert verify(program, "the front end");
         for (int k = 0; k < nanos.length; k++) {
-            PipelineStep step = steps.get(k);
+            PipelineStep step = STEPS.get(k);
             Program before = program;
             if (step instanceof Vectorize) beforeVectorizing = before;
             long start = System.nanoTime();
@@ -140,8 +148,16 @@ final class Pipeline {
             if (isDumped && program != before) Trace.dump(name + ", after " + step, program);
             assert program == before || verify(program, step);
         }
-        this.scalar = beforeVectorizing;
+        this.scalar = nests.copied.isEmpty() ? beforeVectorizing : withRemainingPasses(plain);
         this.result = program;
+        if (!nests.copied.isEmpty()) NestReports.merge(nests, loops);
+    }
+
+    private static Program withRemainingPasses(Program plain) {
+        List<Pass> passes = Pass.BEFORE_VECTORIZING;
+        Program program = plain;
+        for (Pass pass : passes.subList(passes.indexOf(Pass.HOIST), passes.size())) program = pass.run(program);
+        return program;
     }
 
     private static boolean verify(Program program, Object author) {
@@ -169,10 +185,10 @@ final class Pipeline {
     /** The program after each pass, with the time that the pass took. They were not kept, so they are made again. */
     List<Stage> stages() {
         List<Program> programs = new ArrayList<>();
-        var _ = new Pipeline("", source, isa, tier, allowsFastMath, programs);
+        var _ = new Pipeline("", source, isa, allowsFastMath, programs);
         List<Stage> stages = new ArrayList<>();
         for (int k = 0; k < nanos.length; k++) {
-            stages.add(Stage.of(steps.get(k).toString(), programs.get(k), nanos[k]));
+            stages.add(Stage.of(STEPS.get(k).toString(), programs.get(k), nanos[k]));
         }
         return stages;
     }

@@ -44,7 +44,7 @@ public record Preview(
     }
 
     static Preview of(String name, Program program, Options options) {
-        return new Preview(null, new Pipeline(name, program, options.ceiling(), Tier.TUNED, options.fastMath()), "");
+        return new Preview(null, new Pipeline(name, program, options.ceiling(), options.fastMath()), "");
     }
 
     /** The verdict, and then a line for each loop and each exit. */

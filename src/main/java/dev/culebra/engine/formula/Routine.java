@@ -9,7 +9,6 @@ import dev.culebra.engine.compile.Kernel;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.compile.Stage;
-import dev.culebra.engine.compile.Tier;
 import dev.culebra.engine.options.Options;
 import dev.culebra.engine.trace.Trace;
 import dev.culebra.formula.FormulaLimits;
@@ -53,7 +52,7 @@ final class Routine {
     static Routine compile(Tape tape, Supplier<Program> program, Options options) {
         String name = tape.source.title();
         if (tape.weight <= FormulaLimits.COMPILED_WEIGHT) {
-            return new Routine(Compiler.compile(name, program, Tier.TUNED, options), tape.source, options);
+            return new Routine(Compiler.compile(name, program, options), tape.source, options);
         }
         String why = "cannot compile " + name + ": it takes about " + tape.weight + " instructions, and the limit is "
                 + FormulaLimits.COMPILED_WEIGHT + ". Split it into several formulas.";

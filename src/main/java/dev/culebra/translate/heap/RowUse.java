@@ -4,8 +4,9 @@ import dev.culebra.ir.Block;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
-import java.util.HashSet;
-import java.util.Set;
+import dev.culebra.translate.state.LoopValues;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * What a finished walk does with a row that it has fetched. A fetch keeps the loop around it from being reordered or run
@@ -14,44 +15,49 @@ import java.util.Set;
 enum RowUse {
     /** One pass over it, which can run in lanes, or less. */
     STREAMED,
-    /** One pass that adds up floating-point numbers in order, and gains from several rows side by side. */
+    /** One pass that works on floating-point numbers in order, and gains from several rows side by side. */
     SUMMED,
-    /** Many passes. */
+    /** Many passes, or much work beside which a copy is cheap. */
     REUSED;
 
     static RowUse of(Value fetch) {
         Loop rows = fetch.block.loop();
-        while (rows != null && !varies(fetch.args[2], rows, new HashSet<>())) rows = rows.parent();
+        while (rows != null && !LoopValues.varies(fetch.args[2], rows)) rows = rows.parent();
         if (rows == null) return STREAMED;
+        for (Loop inner : rows.children()) if (!inner.children().isEmpty()) return REUSED;
         boolean isSummed = false;
         boolean isStreamed = false;
         for (Block block : rows.blocks()) {
             Loop along = block.loop();
             for (Value access : block.body()) {
                 if ((access.op != Op.LOAD && access.op != Op.STORE) || access.memory() != fetch) continue;
-                if (along == null || along == rows || !varies(access.args[1], along, new HashSet<>())) continue;
-                if (along.depth() > rows.depth() + 1) return REUSED;
-                if (access.op == Op.LOAD && access.type.isFloat() && !storesAlong(along)) isSummed = true;
+                if (along == null || along == rows || !LoopValues.varies(access.args[1], along)) continue;
+                if (recurs(along)) return SUMMED;
+                if (access.op == Op.LOAD && access.type.isFloat() && !LoopValues.storesAlong(along)) isSummed = true;
                 else isStreamed = true;
             }
         }
         return isSummed && !isStreamed ? SUMMED : STREAMED;
     }
 
-    private static boolean storesAlong(Loop loop) {
+    /** Tells whether a loop stores a floating-point number next to one that it loads, as {@code t[j] = f(t[j - 1])} does. */
+    private static boolean recurs(Loop loop) {
+        List<Value> loads = new ArrayList<>();
         for (Block block : loop.blocks()) {
-            for (Value value : block.body()) {
-                if (value.op == Op.STORE && varies(value.args[1], loop, new HashSet<>())) return true;
+            for (Value access : block.body()) {
+                if (access.op == Op.LOAD && access.type.isFloat()) loads.add(access);
+                if (access.op != Op.STORE) continue;
+                for (Value load : loads) {
+                    boolean isNeighbour = load.index().op == Op.ADD && load.index().args[0] == access.index();
+                    if (isNeighbour && isSameRow(load.memory(), access.memory())) return true;
+                }
             }
         }
         return false;
     }
 
-    /** Tells whether a value is computed from one of a loop's parameters, or from those of a block inside it. */
-    private static boolean varies(Value value, Loop loop, Set<Value> seen) {
-        if (value.isConstant() || !loop.defines(value) || !seen.add(value)) return false;
-        if (value.op == Op.PARAM) return true;
-        for (Value operand : value.args) if (varies(operand, loop, seen)) return true;
-        return false;
+    private static boolean isSameRow(Value one, Value other) {
+        boolean areFetched = one.op == Op.FETCH && other.op == Op.FETCH;
+        return one == other || (areFetched && one.args[1] == other.args[1] && one.args[2] == other.args[2]);
     }
 }
