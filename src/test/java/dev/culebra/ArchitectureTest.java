@@ -36,11 +36,12 @@ class ArchitectureTest {
                     report,            ir analysis
                     backend,           ir
                     analysis,          ir
-                    formula,           ir
+                    formula,           ir backend range
                     range,             ir
                     probe,             ''
                     classfile,         ir probe range runtime
                     classgen,          ''
+                    stream,            classfile
                     staging,           ir classfile classgen
                     binding,           ir classfile probe range staging
                     resume,            binding classfile math runtime
@@ -48,15 +49,19 @@ class ArchitectureTest {
                     translate.exit,    ir binding classfile probe range staging translate.state
                     translate.heap,    ir binding classfile probe range staging translate.state translate.exit
                     translate.flow,    ir binding classfile probe range staging math translate.state translate.exit translate.heap
-                    translate.jdk,     ir binding classfile probe range staging math translate.state translate.exit translate.heap translate.flow
+                    translate.jdk,     ir binding classfile probe range staging math stream translate.state translate.exit translate.heap translate.flow
                     translate,         ir binding classfile range translate..
                     opt.safepoint,     ir analysis
                     opt,               ir analysis opt.safepoint
+                    opt.nest.model,    ir
+                    opt.nest.schedule, ir opt.nest.model
+                    opt.nest,          ir analysis opt.nest..
                     vector.analysis,   ir analysis
                     vector.lanes,      ir analysis vector.analysis
                     vector.recurrence, ir analysis vector.analysis vector.lanes
-                    vector.plan,       ir analysis vector.analysis vector.recurrence
-                    vector.emit,       ir analysis vector.analysis vector.lanes vector.recurrence vector.plan
+                    vector.narrow,     ir analysis vector.analysis vector.lanes
+                    vector.plan,       ir analysis vector.analysis vector.recurrence vector.narrow
+                    vector.emit,       ir analysis vector.analysis vector.lanes vector.recurrence vector.narrow vector.plan
                     vector.fission,    ir analysis vector.analysis vector.lanes vector.recurrence vector.plan
                     vector.rare,       ir analysis vector.analysis vector.plan vector.fission
                     vector,            ir analysis vector..

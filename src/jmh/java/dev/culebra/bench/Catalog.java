@@ -59,6 +59,7 @@ final class Catalog {
                 new Entry(COMPILING, "compile-wave", Formulas::compileWave),
                 new Entry(STARTUP, "first-result", FreshJvm::job)));
         entries.addAll(NestJobs.all());
+        entries.addAll(EverydayJobs.all());
         for (Supplier<Workload> make : Workload.all()) {
             entries.add(new Entry(WORKLOADS, make.get().getClass().getSimpleName(), () -> jobOf(make.get())));
         }

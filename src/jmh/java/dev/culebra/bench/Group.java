@@ -4,6 +4,11 @@ import java.util.Locale;
 
 /** Benchmarks of one kind: a table of the results. */
 enum Group {
+    OBJECTS("Everyday objects", 2000, 50),
+    ROWS("Everyday rows", 2000, 50),
+    IDIOMS("Everyday idioms", 2000, 50),
+    FORMS("Everyday forms of loops", 2000, 50),
+    FAST_SUMS("Sums with fastMath", 2000, 50),
     STRAIGHT("Straight-line loops"),
     BRANCHY("Branches, look-ups and sums"),
     LOOPING("Inner loops"),
@@ -35,6 +40,7 @@ enum Group {
 
     int warmUpMillis(Contender contender) {
         if (contender.isPrebuilt()) return 100;
+        if (isEveryday() && contender == Contender.JAVA) return 600;
         // The Vector API is very slow until C2 has compiled it.
         if (contender == Contender.VECTOR_API) return 2500;
         // A compiler is a lot of code, of which each part runs only briefly.
@@ -44,9 +50,14 @@ enum Group {
         return makesManyCalls && contender == Contender.CULEBRA ? 3000 : warmUpMillis;
     }
 
+    /** Whether it runs on the default engine, which may leave a loop to Java, and restores its data before each run. */
+    boolean isEveryday() {
+        return compareTo(FAST_SUMS) <= 0;
+    }
+
     /** The name that selects it on the command line. */
     String key() {
-        return name().toLowerCase(Locale.ROOT);
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     /** Whether it times running code, for which a speed-up over plain Java means something. */

@@ -14,6 +14,9 @@ final class Job {
     private final Map<Contender, Supplier<Object>> ways = new EnumMap<>(Contender.class);
     private double tolerance;
     private Runnable proof;
+    private Runnable reset = () -> {};
+    private Supplier<Object> result;
+    private boolean mayRunAsJava;
 
     Job way(Contender contender, Supplier<Object> way) {
         ways.put(contender, way);
@@ -42,6 +45,30 @@ final class Job {
         return this;
     }
 
+    /** For ways that change their data: what restores it before each run, and what reads the result after one. */
+    Job inPlace(Runnable restore, Supplier<Object> read) {
+        reset = restore;
+        result = read;
+        return this;
+    }
+
+    /** Lets Culebra leave the work to Java, as the default engine does where that is faster. */
+    Job onDefaultEngine() {
+        mayRunAsJava = true;
+        return this;
+    }
+
+    void reset() {
+        reset.run();
+    }
+
+    /** Runs a way once, and gives its result. */
+    Object outcome(Contender contender) {
+        reset();
+        Object returned = way(contender).get();
+        return result == null ? returned : result.get();
+    }
+
     Set<Contender> contenders() {
         return ways.keySet();
     }
@@ -49,9 +76,8 @@ final class Job {
     /** Throws unless the contender gives the expected result and, if it is Culebra, does so in native code. */
     void check(Contender contender, Object expected) {
         double allowed = contender.isPrebuilt() || contender == Contender.FAST_MATH ? PREBUILT_TOLERANCE : tolerance;
-        Runnable comparison =
-                () -> Checks.same(flat(expected), flat(way(contender).get()), allowed);
-        if (!contender.isCulebra()) {
+        Runnable comparison = () -> Checks.same(flat(expected), flat(outcome(contender)), allowed);
+        if (!contender.isCulebra() || mayRunAsJava) {
             comparison.run();
         } else if (proof == null) {
             Checks.runsNatively(comparison);

@@ -35,7 +35,7 @@ public final class Main {
         List<String> compilers = NativePeers.build();
         List<Result> results = new ArrayList<>();
         for (Catalog.Entry entry : chosen) {
-            System.out.printf("[%2d/%d] %-23s", results.size() + 1, chosen.size(), entry.name());
+            System.out.printf("[%3d/%d] %-32s", results.size() + 1, chosen.size(), entry.name());
             results.add(measure(entry));
         }
         String figures = "\n" + environment(compilers) + Tables.of(results), chart = Chart.of(results);
@@ -81,14 +81,14 @@ public final class Main {
     private static double leastNanos(Catalog.Entry entry, Contender contender) throws RunnerException {
         Group group = entry.group();
         var options = new OptionsBuilder()
-                .include(Timing.class.getName())
+                .include((group.isEveryday() ? FreshDataTiming.class : Timing.class).getName())
                 .param("name", entry.name())
                 .param("contender", contender.name())
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .forks(1)
                 // The warm-up must go all round the young generation, or whatever allocates is timed on page faults.
-                .jvmArgsAppend("-Xms2g", "-Xmx2g", "-Xmn96m", "-Dculebra.strict=true")
+                .jvmArgsAppend("-Xms2g", "-Xmx2g", "-Xmn96m", "-Dculebra.strict=" + !group.isEveryday())
                 .warmupIterations(WARM_UP_ITERATIONS)
                 .warmupTime(TimeValue.milliseconds(group.warmUpMillis(contender) / WARM_UP_ITERATIONS))
                 .measurementIterations(ITERATIONS)

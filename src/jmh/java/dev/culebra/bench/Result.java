@@ -8,6 +8,11 @@ import java.util.Optional;
 
 /** The time of each contender at one benchmark. */
 record Result(Group group, String name, Map<Contender, Double> nanos) {
+    /** Its name within its group. */
+    String shortName() {
+        return name.substring(name.indexOf('/') + 1);
+    }
+
     /** How many times as fast as the other Culebra is. */
     double against(Contender other) {
         return nanos.get(other) / nanos.get(Contender.CULEBRA);

@@ -41,7 +41,7 @@ final class Tables {
         if (hasPeers) titles.add("vs best peer");
         table(group.title + " (`" + group.key() + "`)", titles);
         for (Result result : results) {
-            List<String> cells = new ArrayList<>(List.of(result.name()));
+            List<String> cells = new ArrayList<>(List.of(result.shortName()));
             for (Contender contender : contenders) {
                 Double nanos = result.nanos().get(contender);
                 cells.add(nanos == null ? "" : Result.time(nanos));

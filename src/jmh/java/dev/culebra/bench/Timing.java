@@ -18,14 +18,14 @@ public class Timing {
     public Contender contender;
 
     private Object expected;
-    private Job job;
+    Job job;
     private Supplier<Object> way;
 
     @Setup
     public void setUp() {
         Supplier<Job> make = Catalog.named(name).job();
         // From a job of its own, so that plain Java's result is not already lying in the contender's array.
-        expected = make.get().way(Contender.JAVA).get();
+        expected = make.get().outcome(Contender.JAVA);
         job = make.get();
         way = job.way(contender);
         check();
