@@ -16,11 +16,9 @@ import java.io.Serial;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,9 +80,10 @@ public final class Formula implements Serializable {
     }
 
     private Formula(Options options, String text, String @Nullable [] declared, LanguageVersion version) {
-        FormulaText source = new FormulaText(Objects.requireNonNull(text, "text"), version);
+        FormulaText source = new FormulaText(
+                Objects.requireNonNull(text, "text"), version, declared == null ? null : List.of(declared));
         try {
-            query = Query.of(source, declared == null ? null : distinct(declared));
+            query = Query.of(source);
             kernel = new FormulaKernel(query, options);
         } catch (Mistake mistake) {
             throw new FormulaException(source, mistake);
@@ -98,17 +97,9 @@ public final class Formula implements Serializable {
         isParallel = true;
     }
 
-    private static List<String> distinct(String[] declared) {
-        List<String> names = List.of(declared);
-        Set<String> seen = new HashSet<>();
-        for (String name : names) {
-            if (!seen.add(name)) throw new IllegalArgumentException("the variable '" + name + "' is declared twice");
-        }
-        return names;
-    }
-
     /**
-     * {@return a formula whose variables are the names that it does not define, in order of first use}
+     * {@return a formula whose variables are the names that it does not define, in order of first use} A word such
+     * as {@code true} or {@code inf} is among them, since it may name a column, but it needs no value.
      *
      * @param text the formula
      * @throws FormulaException at the first mistake in the text
@@ -118,7 +109,7 @@ public final class Formula implements Serializable {
     }
 
     /**
-     * {@return a formula with the given variables} One named {@code e} or {@code pi} hides that constant.
+     * {@return a formula with the given variables} One named {@code e}, {@code pi} or {@code inf} hides that constant.
      *
      * @param text the formula
      * @param variables the names that it may use, in the order that {@link #evaluate(double...)} takes them
@@ -131,7 +122,7 @@ public final class Formula implements Serializable {
 
     /** {@return the names of the variables, in order} */
     public List<String> variables() {
-        return query.variables;
+        return query.variables.names;
     }
 
     /**
@@ -151,8 +142,8 @@ public final class Formula implements Serializable {
      */
     public double evaluate(double... values) {
         try {
-            query.checkRow(values.length);
-            return kernel.evaluate(values);
+            query.checkRow();
+            return kernel.evaluate(query.variables.complete(values));
         } catch (Mistake mistake) {
             throw new FormulaException(query.source, mistake);
         }
@@ -301,7 +292,11 @@ public final class Formula implements Serializable {
     /** {@return the serialized form} */
     @Serial
     private Object writeReplace() {
-        return new Stored(toString(), variables().toArray(new String[0]), query.source.version.number());
+        return new Stored(
+                toString(),
+                variables().toArray(new String[0]),
+                query.source.version.number(),
+                query.variables.hasOptional());
     }
 
     /**
@@ -316,20 +311,24 @@ public final class Formula implements Serializable {
     }
 
     /**
-     * The serialized form. Streams outlive releases, so its name and components must stay as they are.
+     * The serialized form. Streams outlive releases, so its name must stay, and components can only be added.
      *
      * @param text the formula
      * @param variables their names, in order
      * @param version the number of the language version; a stream without it reads as 0, and is of version 1
+     * @param isInferred whether the variables must be taken from the text again, because some are optional
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Stored(String text, String[] variables, int version) implements Serializable {
+    private record Stored(String text, String[] variables, int version, boolean isInferred) implements Serializable {
         @Serial
         private Object readResolve() throws ObjectStreamException {
             try {
                 LanguageVersion language = version == 0 ? LanguageVersion.V1 : LanguageVersion.numbered(version);
                 return new Formula(
-                        Jit.engine().options(), text, Objects.requireNonNull(variables, "variables"), language);
+                        Jit.engine().options(),
+                        text,
+                        isInferred ? null : Objects.requireNonNull(variables, "variables"),
+                        language);
             } catch (IllegalArgumentException | NullPointerException e) {
                 throw new InvalidObjectException("not a valid formula: " + e.getMessage(), e);
             }

@@ -62,9 +62,9 @@ final class EvalCommand implements Callable<Integer> {
     /** Returns a Long for a whole number, which the formula then keeps exact, and a Double for any other value. */
     private Number value(String name, String text) {
         try {
-            Formula constant = Jit.engine().isa(Isa.JAVA).formula(text, "NaN", "Infinity");
-            double value = constant.evaluate(Double.NaN, Double.POSITIVE_INFINITY);
-            OptionalLong whole = Query.of(new FormulaText(text, LanguageVersion.CURRENT), constant.variables())
+            Formula constant = Jit.engine().isa(Isa.JAVA).formula(text, new String[0]);
+            double value = constant.evaluate();
+            OptionalLong whole = Query.of(new FormulaText(text, LanguageVersion.CURRENT, List.of()))
                     .result
                     .wholeConstant();
             if (whole.isPresent()) return whole.getAsLong();

@@ -1,24 +1,20 @@
 package dev.culebra.formula;
 
 import dev.culebra.formula.Syntax.Application;
-import dev.culebra.formula.Syntax.Numeral;
 import dev.culebra.formula.Token.Kind;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses text that fits the grammar but that people write to mean something else, because the wrong number would go
  * unnoticed. Each message gives a spelling for both meanings.
  */
 final class Ambiguities {
-    static final String ONE_ROW =
-            "a formula sees one row at a time, so compute that over the column first and pass it as a variable";
-
-    private static final Set<String> AGGREGATES = Set.of("sum", "mean", "avg", "average", "median", "count");
+    private static final List<String> CASE_WORDS = List.of("when", "then", "else", "end");
 
     private final List<Token> tokens;
     private final LanguageVersion version;
+    private @Nullable Boolean hasCaseKeywords;
 
     Ambiguities(List<Token> tokens, LanguageVersion version) {
         this.tokens = tokens;
@@ -60,7 +56,8 @@ final class Ambiguities {
             case PLUS, MINUS, TIMES, DIVIDE, NUMBER, NAME, QUOTED_NAME, CLOSE -> false;
             default -> true;
         };
-        return standsFirst && (kindAt(at - 1) == Kind.NUMBER || (isName(at - 1) && kindAt(at + 2) == Kind.NUMBER));
+        if (kindAt(at - 1) != Kind.NUMBER) return standsFirst && isName(at - 1) && kindAt(at + 2) == Kind.NUMBER;
+        return standsFirst && (kindAt(at + 2) == Kind.NUMBER || !version.refusesPercentageBeforeName());
     }
 
     /** Says how to write a percentage. It needs brackets where a neighbour would bind first, as in {@code x / 5%}. */
@@ -102,26 +99,52 @@ final class Ambiguities {
                 first.start(), "'--' could be a comment or two minus signs; start a comment with '#', or write '- -'");
     }
 
-    /** Refuses a {@code min} or {@code max} that may be meant to run over the rows, or to have a comma in a number. */
-    static void checkArguments(Operation operation, Application call) {
-        if (operation != Operation.MIN && operation != Operation.MAX) return;
-        if (call.arguments().size() == 1 && !(call.arguments().get(0) instanceof Numeral)) {
-            throw new Mistake(
-                    call.token().start(),
-                    call.token().describe() + " of one argument would be that argument, not the "
-                            + (operation == Operation.MIN ? "least" : "greatest") + " of its column; " + ONE_ROW);
-        }
+    /** Refuses an {@code =} in a definition where it may start another, as in {@code a = b = 1}. */
+    void checkEquals(int at) {
+        if (!isName(at - 1) || (kindAt(at - 2) != Kind.DEFINE && kindAt(at - 2) != Kind.NEWLINE)) return;
+        throw new Mistake(
+                tokens.get(at).start(),
+                "this '=' could compare or define " + tokens.get(at - 1).describe() + "; write '==' to compare");
+    }
+
+    /** Refuses a call with any number of arguments in which a comma may be part of a number. */
+    static void checkCommas(Application call) {
         Token comma = call.commaInNumber();
         if (comma != null && call.hasSpacedComma()) {
             throw new Mistake(
-                    comma.start(),
-                    FormulaParser.DECIMAL_COMMA + "; between two arguments, put a space after the comma");
+                    comma.start(), Hints.DECIMAL_COMMA + "; between two arguments, put a space after the comma");
         }
     }
 
-    /** Tells whether other languages have a function of this name that runs over a whole column. */
-    static boolean isAggregate(String name) {
-        return AGGREGATES.contains(name.toLowerCase(Locale.ROOT));
+    /** Returns the mistake of an operand of {@code &}, {@code |} or {@code ~} that is a number, whose bits may be meant. */
+    static Mistake noCondition(Token operator) {
+        String word = operator.kind() == Kind.AMPERSAND ? "and" : operator.kind() == Kind.BAR ? "or" : "not";
+        return new Mistake(
+                operator.start(),
+                operator.describe() + " takes conditions, such as (a > 0), and does not work on bits or text; if any"
+                        + " number but zero is to count as true, write '" + word + "'");
+    }
+
+    /**
+     * Tells whether {@code case} is a keyword in this text. It is if one of the words that go with it stands beside an
+     * operand, as no name can.
+     */
+    boolean hasCaseKeywords() {
+        if (hasCaseKeywords == null) {
+            boolean found = false;
+            for (int at = 0; at < tokens.size(); at++) {
+                boolean isBeside = isOperand(at - 1) || kindAt(at - 1) == Kind.CLOSE || isOperand(at + 1);
+                for (String word : CASE_WORDS)
+                    found |= isBeside && tokens.get(at).isWord(word);
+            }
+            hasCaseKeywords = found;
+        }
+        return hasCaseKeywords;
+    }
+
+    private boolean isOperand(int index) {
+        Kind kind = kindAt(index);
+        return kind == Kind.NUMBER || kind == Kind.NAME || kind == Kind.QUOTED_NAME || kind == Kind.PREFIXED_NAME;
     }
 
     private boolean isName(int index) {
@@ -129,6 +152,8 @@ final class Ambiguities {
     }
 
     private Kind kindAt(int index) {
-        return index < 0 ? Kind.END : tokens.get(index).kind();
+        return index < 0 || index >= tokens.size()
+                ? Kind.END
+                : tokens.get(index).kind();
     }
 }

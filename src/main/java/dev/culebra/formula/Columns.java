@@ -1,10 +1,10 @@
 package dev.culebra.formula;
 
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the column of each variable, and checks it so that the code that reads it needs no checks. */
@@ -27,13 +27,13 @@ public final class Columns {
         Objects.requireNonNull(byName, "columns");
         if (rows < 0) throw new IllegalArgumentException("the number of rows is " + rows);
         ColumnData[] columns = query.noColumns();
-        for (int k = 0; k < query.variables.size(); k++) {
-            int use = query.firstUse(k);
-            if (use == Query.UNUSED) continue;
-            String name = query.variables.get(k);
+        Variables variables = query.variables;
+        for (int k = 0; k < variables.count(); k++) {
+            int use = variables.firstUse(k);
+            if (use == Variables.UNUSED) continue;
+            String name = variables.names.get(k);
             Object values = byName.get(name);
-            if (values == null)
-                throw new Mistake(use, "there is no column " + Mistake.quote(name) + advice(query, name, byName));
+            if (values == null) values = standIn(query, k, byName);
             ColumnData column = adapter.columnOf(values);
             if (column == null) {
                 throw bad(
@@ -78,10 +78,21 @@ public final class Columns {
         return segment.isAccessibleBy(Thread.currentThread()) ? null : "is a segment confined to another thread";
     }
 
-    private static String advice(Query query, String name, Map<String, ?> byName) {
-        List<String> unused = new ArrayList<>();
-        for (String key : byName.keySet()) if (key != null && !query.variables.contains(key)) unused.add(key);
-        return Spelling.suggestion(name, unused);
+    /** Returns what serves for a variable whose own name is no key, or throws. */
+    private static Object standIn(Query query, int variable, Map<String, ?> byName) {
+        Variables variables = query.variables;
+        String name = variables.names.get(variable);
+        Double value = variables.defaultOf(variable);
+        if (value != null && Names.otherCaseAmong(name, byName.keySet()) == null) {
+            return Constants.isTruth(name) ? (Object) (value != 0) : value;
+        }
+        String otherForm = Names.otherFormAmong(name, byName.keySet());
+        Object values = otherForm == null || variables.names.contains(otherForm) ? null : byName.get(otherForm);
+        if (values != null) return values;
+        Set<String> unused = new HashSet<>(byName.keySet());
+        for (String used : variables.names) unused.remove(used);
+        String problem = "there is no column " + Mistake.quote(name) + Spelling.suggestion(name, unused);
+        throw Hints.inName(new Mistake(variables.firstUse(variable), problem), query.source.text, unused);
     }
 
     private static Mistake bad(int use, String name, String problem) {

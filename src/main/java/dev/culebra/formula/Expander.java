@@ -3,10 +3,13 @@ package dev.culebra.formula;
 import dev.culebra.formula.Syntax.Application;
 import dev.culebra.formula.Syntax.Apply;
 import dev.culebra.formula.Syntax.Chain;
+import dev.culebra.formula.Syntax.Choices;
 import dev.culebra.formula.Syntax.Definition;
 import dev.culebra.formula.Syntax.Expression;
 import dev.culebra.formula.Syntax.Link;
 import dev.culebra.formula.Syntax.Numeral;
+import dev.culebra.formula.Syntax.Predicate;
+import dev.culebra.formula.Syntax.When;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -17,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Resolves the names in a syntax tree and flattens it to a {@link Tape}.
+ * Resolves the names in a syntax tree and flattens it to a {@link Query}.
  *
  * <p>The tree is walked once, in the order of the text. A function's body is written out where it is defined, after a
  * placeholder for each parameter, and a call copies that stretch of steps with the arguments put in. For
@@ -33,11 +36,16 @@ final class Expander {
     /** A function's steps are those from {@code start} up to {@code end}, its parameters first. */
     private record Template(int arity, int start, int end, int result) {}
 
+    /** A longer chain of choices is folded from the left, so that its values need not all be alive at once. */
+    private static final int MAX_NESTED_CHOICES = 32;
+
     private final TapeBuilder steps = new TapeBuilder(FormulaLimits.STEPS, "with its definitions expanded");
-    private final LanguageVersion version;
-    private final boolean areDeclared;
-    private final List<String> variables = new ArrayList<>();
-    private final Map<String, Integer> variableIndices = new HashMap<>();
+    private final FormulaText source;
+    private final List<Definition> definitions;
+
+    // These two describe the variables that are taken from the text.
+    private final List<String> found = new ArrayList<>();
+    private final List<@Nullable Double> defaults = new ArrayList<>();
 
     // These three maps give the step that a name stands for.
     private final Map<String, Integer> usedVariables = new HashMap<>();
@@ -46,23 +54,30 @@ final class Expander {
 
     private final Set<String> usedConstants = new HashSet<>();
     private final Map<String, Template> functions = new HashMap<>();
-    private final List<Definition> definitions;
 
-    private Expander(LanguageVersion version, List<Definition> definitions, @Nullable List<String> declared) {
-        this.version = version;
+    private Expander(FormulaText source, List<Definition> definitions) {
+        this.source = source;
         this.definitions = definitions;
-        areDeclared = declared != null;
-        if (declared != null) for (String name : declared) declare(name);
     }
 
-    static Query expand(FormulaText source, Syntax syntax, @Nullable List<String> declared) {
-        Expander expander = new Expander(source.version, syntax.definitions(), declared);
+    static Query expand(FormulaText source, Syntax syntax) {
+        Expander expander = new Expander(source, syntax.definitions());
         for (Definition definition : syntax.definitions()) {
             if (definition.isFunction()) expander.defineFunction(definition);
             else expander.defineValue(definition);
         }
         int result = expander.expand(syntax.result());
-        return new Query(source, List.copyOf(expander.variables), expander.firstUses(), expander.steps, result);
+        return new Query(source, expander.variables(), expander.steps, result);
+    }
+
+    private Variables variables() {
+        List<String> names = source.declared != null ? source.declared : List.copyOf(found);
+        int[] firstUses = new int[names.size()];
+        for (int k = 0; k < firstUses.length; k++) {
+            Integer step = usedVariables.get(names.get(k));
+            firstUses[k] = step == null ? Variables.UNUSED : steps.get(step).offset();
+        }
+        return new Variables(names, firstUses, defaults);
     }
 
     // Definitions
@@ -71,7 +86,7 @@ final class Expander {
         Token name = definition.name();
         int value = expand(definition.body());
         Integer use = usedVariables.get(name.text());
-        if (areDeclared && variableIndices.containsKey(name.text())) {
+        if (source.isDeclared(name.text())) {
             throw new Mistake(name.start(), name.describe() + " is a variable; give the definition another name");
         }
         if (use != null) throw usedTooEarly(name, steps.get(use).offset());
@@ -82,7 +97,7 @@ final class Expander {
         int start = steps.size();
         parameters = new HashMap<>();
         for (Token parameter : definition.parameters()) {
-            int placeholder = add(Step.of(Operation.PARAMETER, parameter.start()));
+            int placeholder = write(parameter, Operation.PARAMETER);
             if (parameters.put(parameter.text(), placeholder) != null) throw definedTwice(parameter);
         }
         int result = expand(definition.body());
@@ -94,16 +109,17 @@ final class Expander {
     // Expressions
 
     private int expand(Expression expression) {
-        int offset = expression.token().start();
-        if (expression instanceof Numeral literal) return add(Step.number(literal.value(), literal.error(), offset));
-        if (expression instanceof Apply apply) return add(Step.of(apply.operation(), offset, expand(apply.operands())));
+        if (expression instanceof Chain chain) return chain(chain);
+        Token token = expression.token();
+        if (expression instanceof Numeral literal)
+            return steps.add(Step.number(literal.value(), literal.error(), token.start()));
         if (expression instanceof Application call) return call(call);
-        if (!(expression instanceof Chain chain)) return resolve(expression.token());
-        int left = expand(chain.first());
-        for (Link link : chain.links()) {
-            left = add(Step.of(link.operation(), link.token().start(), left, expand(link.operand())));
-        }
-        return left;
+        if (expression instanceof Choices choices) return choices(choices);
+        if (expression instanceof Predicate test) return predicate(test);
+        if (!(expression instanceof Apply apply)) return resolve(token);
+        int[] operands = expand(apply.operands());
+        checkCondition(token, apply.operands().getFirst(), operands[0]);
+        return write(token, apply.operation(), operands);
     }
 
     private int[] expand(List<Expression> expressions) {
@@ -112,6 +128,69 @@ final class Expander {
         return results;
     }
 
+    private int chain(Chain chain) {
+        int left = expand(chain.first());
+        for (Link link : chain.links()) {
+            int right = expand(link.operand());
+            checkCondition(link.token(), chain.first(), left);
+            checkCondition(link.token(), link.operand(), right);
+            left = write(link.token(), link.operation(), left, right);
+        }
+        return left;
+    }
+
+    private void checkCondition(Token operator, Expression operand, int step) {
+        if (!operator.takesOnlyConditions() || steps.get(step).operation().isCondition()) return;
+        if (!Constants.isTruth(operand.token().text())) throw Ambiguities.noCondition(operator);
+    }
+
+    private int choices(Choices choices) {
+        List<When> cases = choices.cases();
+        Expression subject = choices.subject();
+        int compared = subject == null ? 0 : expand(subject);
+        int[] conditions = new int[cases.size()];
+        int[] results = new int[cases.size()];
+        int last = -1;
+        for (When when : cases) {
+            int condition = expand(when.condition());
+            if (subject != null) condition = write(when.token(), Operation.EQUAL, compared, condition);
+            int value = expand(when.value());
+            if (last < 0 || cases.size() <= MAX_NESTED_CHOICES) {
+                last++;
+            } else {
+                // Two cases in a row make one, which holds where either does.
+                value = write(when.token(), Operation.IF, conditions[last], results[last], value);
+                condition = write(when.token(), Operation.OR, conditions[last], condition);
+            }
+            conditions[last] = condition;
+            results[last] = value;
+        }
+        Expression otherwise = choices.otherwise();
+        int result = otherwise == null ? number(choices.token(), Double.NaN) : expand(otherwise);
+        for (int k = last; k >= 0; k--)
+            result = write(cases.get(k).token(), Operation.IF, conditions[k], results[k], result);
+        return result;
+    }
+
+    private int predicate(Predicate test) {
+        Token word = test.token();
+        int subject = expand(test.subject());
+        List<Expression> others = test.values();
+        if (others.isEmpty()) return write(word, Operation.NOT_EQUAL, subject, subject);
+        if (word.isWord("between")) {
+            int isAbove = write(word, Operation.GREATER_OR_EQUAL, subject, expand(others.get(0)));
+            return write(
+                    word, Operation.AND, isAbove, write(word, Operation.LESS_OR_EQUAL, subject, expand(others.get(1))));
+        }
+        int any = write(word, Operation.EQUAL, subject, expand(others.getFirst()));
+        for (Expression other : others.subList(1, others.size())) {
+            any = write(word, Operation.OR, any, write(word, Operation.EQUAL, subject, expand(other)));
+        }
+        return any;
+    }
+
+    // Names
+
     private int resolve(Token token) {
         String name = token.text();
         Integer known = parameters.get(name);
@@ -119,54 +198,42 @@ final class Expander {
         if (known == null) known = usedVariables.get(name);
         if (known != null) return known;
 
-        Integer index = variableIndices.get(name);
-        if (index == null && token.kind() == Token.Kind.NAME && (isPi(name) || name.equals("e"))) {
+        Integer index = source.indexOf(name);
+        Double constant = index == null ? Constants.ofMathematics(token) : null;
+        Double word = token.kind() == Token.Kind.NAME ? Constants.ofWord(name) : null;
+        if (constant != null) {
             usedConstants.add(name);
-            return add(Step.number(isPi(name) ? Math.PI : Math.E, token.start()));
+            return number(token, constant);
         }
-        if (index == null && areDeclared) throw unknownName(token);
+        if (index == null && (source.declared != null || token.kind() == Token.Kind.PREFIXED_NAME)) {
+            if (word == null || Names.otherCaseAmong(name, source.declaredNames()) != null) throw unknownName(token);
+            return number(token, word);
+        }
         if (usedConstants.contains(name)) {
             throw new Mistake(token.start(), token.describe() + " is a variable here, but a constant earlier");
         }
-        int step = add(Step.variable(index == null ? declare(name) : index, token.start()));
+        if (index == null) {
+            index = found.size();
+            found.add(name);
+            defaults.add(word);
+        }
+        int step = steps.add(Step.variable(index, token.start()));
         usedVariables.put(name, step);
         return step;
-    }
-
-    private static boolean isPi(String name) {
-        return name.equals("pi") || name.equals("PI") || name.equals("Pi") || name.equals("π");
-    }
-
-    private int declare(String name) {
-        variableIndices.put(name, variables.size());
-        variables.add(name);
-        return variables.size() - 1;
     }
 
     private int call(Application call) {
         Token name = call.token();
         int count = call.arguments().size();
-        Template template = functions.get(name.text());
+        Template template = name.kind() == Token.Kind.PREFIXED_NAME ? null : functions.get(name.text());
         if (template != null) {
-            if (count != template.arity) throw wrongCount(call, template.arity);
+            if (count != template.arity) throw Hints.wrongCount(call, template.arity);
             return instantiate(template, expand(call.arguments()), name);
         }
-        if (count == 0 && isPi(name.text())) return add(Step.number(Math.PI, name.start()));
-        Operation operation = Operation.named(name.text());
-        if (operation == null) throw unknownFunction(name);
-        if (!operation.isVariadic()) {
-            if (count != operation.arity) throw wrongCount(call, operation.arity);
-            return add(Step.of(operation, name.start(), expand(call.arguments())));
-        }
-        if (count == 0) throw new Mistake(name.start(), name.describe() + " takes at least 1 argument");
-        if (version.refusesAmbiguities()) Ambiguities.checkArguments(operation, call);
-        int left = expand(call.arguments().get(0));
-        // A lone argument is combined with itself, so and(5) is 1 and max(5) is 5.
-        if (count == 1) return add(Step.of(operation, name.start(), left, left));
-        for (Expression argument : call.arguments().subList(1, count)) {
-            left = add(Step.of(operation, name.start(), left, expand(argument)));
-        }
-        return left;
+        if (count == 0 && Constants.isPi(name.text())) return number(name, Math.PI);
+        if (count == 0 && Constants.isTruth(name.text())) return number(name, name.isWord("true") ? 1 : 0);
+        if (!Builtins.has(name)) throw unknownFunction(name);
+        return Builtins.write(steps, source.version, call, expand(call.arguments()));
     }
 
     private int instantiate(Template template, int[] arguments, Token call) {
@@ -179,47 +246,34 @@ final class Expander {
             for (int n = 0; n < operands.length; n++) {
                 if (operands[n] >= start) operands[n] = copies[operands[n] - start];
             }
-            copies[k] = add(step.withOperands(operands));
+            steps.offset = step.offset();
+            copies[k] = operands.length == 0 ? steps.add(step) : steps.write(step.operation(), operands);
         }
         return template.result < start ? template.result : copies[template.result - start];
     }
 
-    private int add(Step step) {
-        if (!isSquare(step)) return steps.add(step);
-        return steps.add(Step.of(Operation.MULTIPLY, step.offset(), step.operands()[0], step.operands()[0]));
+    private int write(Token token, Operation operation, int... operands) {
+        steps.offset = token.start();
+        return steps.write(operation, operands);
     }
 
-    /** A square is exactly a product, and as one it does not count as a costly call. */
-    private boolean isSquare(Step step) {
-        if (step.operation() != Operation.POW) return false;
-        Step exponent = steps.get(step.operands()[1]);
-        return exponent.operation() == Operation.NUMBER && exponent.number() == 2;
-    }
-
-    // The tape
-
-    private int[] firstUses() {
-        int[] offsets = new int[variables.size()];
-        for (int k = 0; k < offsets.length; k++) {
-            Integer step = usedVariables.get(variables.get(k));
-            offsets[k] = step == null ? Query.UNUSED : steps.get(step).offset();
-        }
-        return offsets;
+    private int number(Token token, double value) {
+        return steps.add(Step.number(value, token.start()));
     }
 
     // Mistakes
 
     private Mistake unknownName(Token name) {
         if (isDefinedLater(name, false)) return usedTooEarly(name, name.start());
-        List<String> known = new ArrayList<>(variables);
+        boolean isPrefixed = name.kind() == Token.Kind.PREFIXED_NAME;
+        List<String> known = new ArrayList<>(source.declaredNames());
         known.addAll(values.keySet());
         known.addAll(parameters.keySet());
-        known.add("pi");
-        String advice = Spelling.suggestion(name.text(), known);
-        if (advice.isEmpty() && (Operation.named(name.text()) != null || functions.containsKey(name.text()))) {
-            advice = "; " + FormulaParser.PUT_IN_BRACKETS;
-        }
-        return new Mistake(name.start(), "unknown variable " + name.describe() + advice);
+        String advice = isPrefixed ? "" : Spelling.suggestion(name.text(), known);
+        if (advice.isEmpty() && (Builtins.has(name) || functions.containsKey(name.text())))
+            advice = "; " + Hints.PUT_IN_BRACKETS;
+        return new Mistake(
+                name.start(), (isPrefixed ? "unknown constant " : "unknown variable ") + name.describe() + advice);
     }
 
     private Mistake unknownFunction(Token name) {
@@ -228,14 +282,15 @@ final class Expander {
                     name.start(),
                     name.describe() + " is not defined yet; a function can call neither itself nor a later one");
         }
-        List<String> known = new ArrayList<>(Operation.functionNames());
-        known.addAll(functions.keySet());
-        boolean isValue = variableIndices.containsKey(name.text()) || values.containsKey(name.text());
-        String advice = isValue ? "" : Spelling.suggestion(name.text(), known);
-        if (!isValue && Ambiguities.isAggregate(name.text())) advice = "; " + Ambiguities.ONE_ROW;
-        return new Mistake(
-                name.start(),
-                "unknown function " + name.describe() + (advice.isEmpty() ? "; to multiply, write '*'" : advice));
+        String text = name.text();
+        boolean isValue = source.isDeclared(text)
+                || Constants.isPi(text)
+                || usedVariables.containsKey(text)
+                || values.containsKey(text)
+                || parameters.containsKey(text);
+        String advice = isValue ? "; " + Hints.MULTIPLY : Hints.unknownFunction(name);
+        if (advice.isEmpty()) advice = Spelling.suggestion(text, functions.keySet());
+        return new Mistake(name.start(), "unknown function " + name.describe() + advice);
     }
 
     private boolean isDefinedLater(Token name, boolean asFunction) {
@@ -244,14 +299,6 @@ final class Expander {
                     && definition.name().text().equals(name.text())) return true;
         }
         return false;
-    }
-
-    private static Mistake wrongCount(Application call, int arity) {
-        int count = call.arguments().size();
-        String problem = call.token().describe() + " takes " + arity + (arity == 1 ? " argument" : " arguments")
-                + ", not " + count;
-        String advice = call.commaInNumber() != null && count > arity ? "; " + FormulaParser.DECIMAL_COMMA : "";
-        return new Mistake(call.token().start(), problem + advice);
     }
 
     private static Mistake usedTooEarly(Token name, int offset) {

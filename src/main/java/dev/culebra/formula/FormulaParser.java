@@ -3,16 +3,16 @@ package dev.culebra.formula;
 import dev.culebra.formula.Syntax.Application;
 import dev.culebra.formula.Syntax.Apply;
 import dev.culebra.formula.Syntax.Chain;
+import dev.culebra.formula.Syntax.Choices;
 import dev.culebra.formula.Syntax.Definition;
 import dev.culebra.formula.Syntax.Expression;
 import dev.culebra.formula.Syntax.Link;
 import dev.culebra.formula.Syntax.Name;
-import dev.culebra.formula.Syntax.Numeral;
+import dev.culebra.formula.Syntax.Predicate;
+import dev.culebra.formula.Syntax.When;
 import dev.culebra.formula.Token.Kind;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the syntax tree by precedence climbing.
@@ -20,12 +20,15 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * formula    = ["="] {definition (";" | line break)} expression [";"]
  * definition = name ["(" [name {"," name}] ")"] "=" expression
- * expression = operand {infix expression} ["?" expression ":" expression]
- * operand    = number | name | name "(" [expression {"," expression}] ")" | "(" expression ")" | prefix expression
+ * expression = operand {infix expression | predicate} ["?" expression ":" expression]
+ * predicate  = ["not"] ("between" expression "and" expression | "in" arguments) | "is" ["not"] "null"
+ * operand    = number | name | name arguments | "(" expression ")" | prefix expression | case
+ * arguments  = "(" [expression {"," expression}] ")"
+ * case       = "case" [expression] {"when" expression "then" expression} ["else" expression] "end"
  * </pre>
  *
  * A line break ends a definition only where it could end: not inside brackets, after an operator, or before one that
- * cannot start the next statement.
+ * cannot start the next statement. The words of SQL are not reserved. Each is a keyword only where no name could stand.
  */
 final class FormulaParser {
     // These levels say how tightly operators bind, from the loosest up.
@@ -38,22 +41,17 @@ final class FormulaParser {
     private static final int PRODUCT = 6;
     private static final int POWER = 7;
 
-    static final String DECIMAL_COMMA = "a number takes no decimal comma or thousands separator: write 1.5 or 1500";
-    static final String PUT_IN_BRACKETS = "to call the function, put its arguments in brackets";
-
-    /** A longer literal is read as a double, because reading it exactly takes quadratic time. */
-    private static final int MAX_EXACT_LITERAL = 100;
-
-    private final List<Token> tokens;
+    private final FormulaText source;
+    private final TokenCursor in;
     private final Ambiguities ambiguities;
-    private int next;
     private int depth;
     /** This is set where a line break may end a definition. */
     private boolean linesMatter;
 
     private FormulaParser(FormulaText source) {
-        tokens = Lexer.tokens(source.text);
-        ambiguities = new Ambiguities(tokens, source.version);
+        this.source = source;
+        in = new TokenCursor(Lexer.tokens(source));
+        ambiguities = new Ambiguities(in.tokens, source.version);
     }
 
     static Syntax parse(FormulaText source) {
@@ -63,191 +61,153 @@ final class FormulaParser {
     // Statements
 
     private Syntax formula() {
-        accept(Kind.DEFINE);
+        boolean isCell = in.accept(Kind.DEFINE);
         List<Definition> definitions = new ArrayList<>();
-        for (skipSeparators(); startsDefinition(); skipSeparators()) definitions.add(definition());
-        if (peek().kind() == Kind.END) {
-            if (definitions.isEmpty()) throw new Mistake(peek().start(), "the formula is empty");
+        for (in.skipSeparators(); startsDefinition(); in.skipSeparators()) {
+            int start = in.next;
+            Definition definition = definition();
+            boolean isLast = in.peek().kind() == Kind.END;
+            if (isLast && ((isCell && definitions.isEmpty()) || isComparison(definition, start))) {
+                in.next = start;
+                break;
+            }
+            definitions.add(definition);
+        }
+        if (in.peek().kind() == Kind.END) {
+            if (definitions.isEmpty()) throw new Mistake(in.peek().start(), "the formula is empty");
             Token last = definitions.getLast().name();
             throw new Mistake(
-                    peek().start(),
+                    in.peek().start(),
                     "the formula defines " + last.describe() + " but has no result; end it with an expression, or"
                             + " write '==' to compare");
         }
-        Token first = peek();
+        return new Syntax(definitions, result(!definitions.isEmpty()));
+    }
+
+    private Expression result(boolean followsDefinition) {
+        Token first = in.peek();
         Expression result = expression(CHOICE);
-        boolean isSeparated = skipSeparators();
-        if (peek().kind() == Kind.END) return new Syntax(definitions, result);
+        boolean isSeparated = in.skipSeparators();
+        if (in.peek().kind() == Kind.END) return result;
         if (!isSeparated) throw unexpected("an operator");
         boolean isSigned = first.kind() == Kind.PLUS || first.kind() == Kind.MINUS;
         throw new Mistake(
-                peek().start(),
-                "unexpected " + peek().describe() + " after the result; "
-                        + (isSigned && !definitions.isEmpty()
+                in.peek().start(),
+                "unexpected " + in.peek().describe() + " after the result; "
+                        + (isSigned && followsDefinition
                                 ? "to continue a definition, put " + first.describe() + " at the end of its line"
                                 : "only definitions, such as 'd = 2*x', may come before the last expression"));
     }
 
-    private boolean skipSeparators() {
-        int from = next;
-        while (kindAt(next) == Kind.SEMICOLON || kindAt(next) == Kind.NEWLINE) next++;
-        return next > from;
+    private boolean startsDefinition() {
+        if (!in.tokens.get(in.next).isName()) return false;
+        int at = in.next + 1;
+        if (in.kindAt(at) == Kind.OPEN) {
+            do at++;
+            while (in.tokens.get(at).isName() || in.kindAt(at) == Kind.COMMA || in.kindAt(at) == Kind.NEWLINE);
+            if (in.kindAt(at++) != Kind.CLOSE) return false;
+        }
+        return in.kindAt(at) == Kind.DEFINE;
     }
 
-    private boolean startsDefinition() {
-        if (!tokens.get(next).isName()) return false;
-        int at = next + 1;
-        if (kindAt(at) == Kind.OPEN) {
-            do at++;
-            while (tokens.get(at).isName() || kindAt(at) == Kind.COMMA || kindAt(at) == Kind.NEWLINE);
-            if (kindAt(at++) != Kind.CLOSE) return false;
-        }
-        return kindAt(at) == Kind.DEFINE;
+    /**
+     * Tells whether a last statement that looks like a definition can only be a comparison. {@code y = 2*x} may be meant
+     * to name the result, but not if y is a variable, and nobody defines a name as {@code 1 and x > 2}.
+     */
+    private boolean isComparison(Definition definition, int start) {
+        if (definition.isFunction()) return Builtins.has(definition.name());
+        if (source.isDeclared(definition.name().text())) return true;
+        int at = in.kindAt(start + 2) == Kind.MINUS ? start + 3 : start + 2;
+        Token first = in.tokens.get(at);
+        if (first.kind() != Kind.NUMBER && !Constants.isTruth(first.text())) return false;
+        return switch (in.kindAt(in.kindAt(at + 1) == Kind.NEWLINE ? at + 2 : at + 1)) {
+            case AND, OR, AMPERSAND, BAR, QUESTION -> true;
+            default -> false;
+        };
     }
 
     private Definition definition() {
-        Token name = take();
+        Token name = in.take();
         List<Token> parameters = new ArrayList<>();
-        boolean isFunction = accept(Kind.OPEN);
-        if (isFunction && !accept(Kind.CLOSE)) {
+        boolean isFunction = in.accept(Kind.OPEN);
+        if (isFunction && !in.accept(Kind.CLOSE)) {
             do {
-                if (!peek().isName()) throw unexpected("a parameter's name");
-                parameters.add(take());
-            } while (accept(Kind.COMMA));
+                if (!in.peek().isName()) throw unexpected("a parameter's name");
+                parameters.add(in.take());
+            } while (in.accept(Kind.COMMA));
             expect(Kind.CLOSE, "',' or ')'");
         }
         expect(Kind.DEFINE, "'='");
         linesMatter = true;
         Expression body = expression(CHOICE);
         linesMatter = false;
-        if (!skipSeparators() && peek().kind() != Kind.END) throw unexpected("an operator");
+        if (!in.skipSeparators() && in.peek().kind() != Kind.END) throw unexpected("an operator");
         return new Definition(name, isFunction, parameters, body);
     }
 
-    // Expressions
+    // Operators
 
     /** Takes every operator that binds at least as tightly as {@code least}. */
     private Expression expression(int least) {
         if (depth++ > FormulaLimits.NESTING) {
             throw new Mistake(
-                    peek().start(), "the formula nests deeper than the limit of " + FormulaLimits.NESTING + " levels");
+                    in.peek().start(),
+                    "the formula nests deeper than the limit of " + FormulaLimits.NESTING + " levels");
         }
         Expression left = operand();
         for (int level = infixLevel(); level >= least; level = infixLevel()) {
-            if (level == CHOICE) left = choice(left);
-            else if (level == POWER) left = new Apply(take(), Operation.POW, List.of(left, expression(POWER)));
+            if (level == CHOICE) left = choices(left);
+            else if (level == COMPARISON) left = comparison(left);
+            else if (level == POWER) left = new Apply(in.take(), Operation.POW, List.of(left, expression(POWER)));
             else left = chain(left, level);
         }
         depth--;
         return left;
     }
 
-    private Expression choice(Expression condition) {
-        Token question = take();
-        Expression whenTrue = enclosed();
-        expect(Kind.COLON, "the ':' that goes with '?'");
-        return new Apply(question, Operation.IF, List.of(condition, whenTrue, expression(CHOICE)));
+    /** Takes {@code a ? b : c ? d : e} in a loop, so that it is one level deep however long it is. */
+    private Expression choices(Expression condition) {
+        List<When> cases = new ArrayList<>();
+        Expression last = condition;
+        do {
+            Token question = in.take();
+            cases.add(new When(question, last, enclosed()));
+            expect(Kind.COLON, "the ':' that goes with '?'");
+            last = expression(DISJUNCTION);
+        } while (in.peek().kind() == Kind.QUESTION);
+        return new Choices(cases.getFirst().token(), null, cases, last);
+    }
+
+    private Expression comparison(Expression left) {
+        if (linesMatter && in.peek().kind() == Kind.DEFINE) ambiguities.checkEquals(in.ahead());
+        Expression result = startsPredicate() ? predicate(left) : new Chain(left, List.of(link(COMPARISON)));
+        if (infixLevel() != COMPARISON) return result;
+        throw new Mistake(in.peek().start(), "comparisons cannot be chained; join them with 'and': a < b and b < c");
     }
 
     private Expression chain(Expression first, int level) {
-        List<Link> links = new ArrayList<>();
-        do {
-            if (level == COMPARISON && !links.isEmpty()) {
-                throw new Mistake(
-                        peek().start(), "comparisons cannot be chained; join them with 'and': a < b and b < c");
-            }
-            Token operator = take();
-            if (operator.kind() == Kind.PERCENT) ambiguities.checkPercent(next - 1, peek(), startsOperand());
-            if (operator.kind() == Kind.MINUS) ambiguities.checkMinus(next - 1, true);
-            links.add(new Link(operator, infix(operator.kind()), expression(level + 1)));
-        } while (infixLevel() == level);
+        List<Link> links = new ArrayList<>(2);
+        do links.add(link(level));
+        while (infixLevel() == level);
         return new Chain(first, links);
     }
 
-    private Expression operand() {
-        Token token = peek();
-        if (!startsOperand()) throw unexpected("a number, a name or '('");
-        take();
-        return switch (token.kind()) {
-            case NUMBER -> literal(token);
-            case OPEN -> {
-                Expression inner = enclosed();
-                close(token, "an operator or ')'");
-                yield inner;
-            }
-            case PLUS -> expression(POWER);
-            case MINUS -> {
-                ambiguities.checkMinus(next - 1, false);
-                yield new Apply(token, Operation.NEGATE, List.of(expression(POWER)));
-            }
-            case BANG -> new Apply(token, Operation.NOT, List.of(expression(POWER)));
-            case NOT ->
-                kindAt(next) == Kind.OPEN && token.touches(tokens.get(next))
-                        ? call(token)
-                        : new Apply(token, Operation.NOT, List.of(expression(COMPARISON)));
-            default -> kindAt(next) == Kind.OPEN ? call(token) : new Name(token);
-        };
-    }
-
-    private boolean startsOperand() {
-        return switch (peek().kind()) {
-            case NUMBER, NAME, QUOTED_NAME, OPEN, PLUS, MINUS, BANG, NOT -> true;
-            // A spreadsheet writes these as calls: AND(a, b).
-            case AND, OR -> Character.isLetter(peek().text().charAt(0)) && kindAt(ahead() + 1) == Kind.OPEN;
-            default -> false;
-        };
-    }
-
-    private Expression literal(Token token) {
-        double value = Double.parseDouble(token.text());
-        if (Double.isInfinite(value)) throw new Mistake(token.start(), token.describe() + " is too large for a double");
-        return new Numeral(token, value, roundingError(token.text(), value));
-    }
-
-    /**
-     * Returns what the double lacks of a literal that is a whole number up to 2^63, and NaN for any other literal. The
-     * limit is one past the greatest long so that the least long can be written with a minus sign.
-     */
-    private static double roundingError(String literal, double value) {
-        if (value < ExactPairs.SMALL) return ExactPairs.isSmallWhole(value) ? 0 : Double.NaN;
-        if (value > ExactPairs.LONG_LIMIT || literal.length() > MAX_EXACT_LITERAL) return Double.NaN;
-        double error = new BigDecimal(literal).subtract(new BigDecimal(value)).doubleValue();
-        return error == Math.rint(error) && (value < ExactPairs.LONG_LIMIT || error <= 0) ? error : Double.NaN;
-    }
-
-    private Expression call(Token name) {
-        Token open = take();
-        List<Expression> arguments = new ArrayList<>();
-        Token commaInNumber = null;
-        boolean hasSpacedComma = false;
-        if (!accept(Kind.CLOSE)) {
-            for (arguments.add(enclosed()); peek().kind() == Kind.COMMA; arguments.add(enclosed())) {
-                if (commaInNumber == null && isCommaInNumber()) commaInNumber = peek();
-                if (isCommaInNumber() && hasLeadingZero(tokens.get(next + 1))) throw unexpected("an argument");
-                hasSpacedComma |= !take().touches(peek());
-            }
-            close(open, "an operator, ',' or ')'");
-        }
-        return new Application(name, arguments, commaInNumber, hasSpacedComma);
-    }
-
-    /** Parses an expression that a later token must close, so that line breaks in it mean nothing. */
-    private Expression enclosed() {
-        boolean outer = linesMatter;
-        linesMatter = false;
-        Expression inner = expression(CHOICE);
-        linesMatter = outer;
-        return inner;
+    private Link link(int level) {
+        Token operator = in.take();
+        if (operator.kind() == Kind.PERCENT) ambiguities.checkPercent(in.next - 1, in.peek(), startsOperand());
+        if (operator.kind() == Kind.MINUS) ambiguities.checkMinus(in.next - 1, true);
+        return new Link(operator, infix(operator.kind()), expression(level + 1));
     }
 
     /** Returns how tightly the next token binds as an operator, or {@code NONE} if it is not one. */
     private int infixLevel() {
-        Kind kind = peek().kind();
-        return switch (kind) {
+        return switch (in.peek().kind()) {
             case QUESTION -> CHOICE;
-            case OR -> endsDefinition() ? NONE : DISJUNCTION;
-            case AND -> endsDefinition() ? NONE : CONJUNCTION;
+            case OR, BAR -> endsDefinition() ? NONE : DISJUNCTION;
+            case AND, AMPERSAND -> endsDefinition() ? NONE : CONJUNCTION;
             case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL -> COMPARISON;
+            case DEFINE -> linesMatter && in.isAtLineBreak() ? NONE : COMPARISON;
+            case NAME, NOT -> startsPredicate() && !endsDefinition() ? COMPARISON : NONE;
             case PLUS, MINUS -> endsDefinition() ? NONE : SUM;
             case TIMES, DIVIDE, PERCENT -> PRODUCT;
             case POWER -> POWER;
@@ -256,14 +216,14 @@ final class FormulaParser {
     }
 
     private boolean endsDefinition() {
-        return linesMatter && kindAt(next) == Kind.NEWLINE && startsOperand();
+        return linesMatter && in.isAtLineBreak() && startsOperand();
     }
 
     private static Operation infix(Kind kind) {
         return switch (kind) {
-            case OR -> Operation.OR;
-            case AND -> Operation.AND;
-            case EQUAL -> Operation.EQUAL;
+            case OR, BAR -> Operation.OR;
+            case AND, AMPERSAND -> Operation.AND;
+            case EQUAL, DEFINE -> Operation.EQUAL;
             case NOT_EQUAL -> Operation.NOT_EQUAL;
             case LESS -> Operation.LESS;
             case LESS_OR_EQUAL -> Operation.LESS_OR_EQUAL;
@@ -278,52 +238,60 @@ final class FormulaParser {
         };
     }
 
-    // Tokens
+    // Operands
 
-    /** Returns the index of the next token that is not a line break. */
-    private int ahead() {
-        return kindAt(next) == Kind.NEWLINE ? next + 1 : next;
+    private Expression operand() {
+        Token token = in.peek();
+        if (!startsOperand()) throw unexpected("a number, a name or '('");
+        in.take();
+        return switch (token.kind()) {
+            case NUMBER -> Literals.read(token);
+            case OPEN -> {
+                Expression inner = enclosed();
+                close(token, "an operator or ')'");
+                yield inner;
+            }
+            case PLUS -> expression(POWER);
+            case MINUS -> {
+                ambiguities.checkMinus(in.next - 1, false);
+                yield new Apply(token, Operation.NEGATE, List.of(expression(POWER)));
+            }
+            case BANG, TILDE -> new Apply(token, Operation.NOT, List.of(expression(POWER)));
+            case NOT ->
+                in.kindAt(in.next) == Kind.OPEN && token.touches(in.peek())
+                        ? call(token)
+                        : new Apply(token, Operation.NOT, List.of(expression(COMPARISON)));
+            default -> {
+                if (token.isWord("case") && startsOperand() && ambiguities.hasCaseKeywords()) yield cases(token);
+                yield in.kindAt(in.next) == Kind.OPEN ? call(token) : new Name(token);
+            }
+        };
     }
 
-    private Kind kindAt(int index) {
-        return tokens.get(index).kind();
+    private boolean startsOperand() {
+        Token token = in.peek();
+        return switch (token.kind()) {
+            case NUMBER, NAME, QUOTED_NAME, PREFIXED_NAME, OPEN, PLUS, MINUS, BANG, TILDE, NOT -> true;
+            // A spreadsheet writes these as calls: AND(a, b).
+            case AND, OR -> Character.isLetter(token.text().charAt(0)) && in.kindAt(in.ahead() + 1) == Kind.OPEN;
+            default -> false;
+        };
     }
 
-    private Token peek() {
-        return tokens.get(ahead());
-    }
-
-    private Token take() {
-        next = ahead() + 1;
-        return tokens.get(next - 1);
-    }
-
-    private boolean accept(Kind kind) {
-        boolean found = peek().kind() == kind;
-        if (found) take();
-        return found;
-    }
-
-    private void expect(Kind kind, String expected) {
-        if (!accept(kind)) throw unexpected(expected);
-    }
-
-    private void close(Token open, String expected) {
-        if (peek().kind() == Kind.END) throw new Mistake(open.start(), "this '(' is never closed");
-        expect(Kind.CLOSE, expected);
-    }
-
-    // Mistakes
-
-    private boolean isCommaInNumber() {
-        if (next == 0 || kindAt(next) != Kind.COMMA) return false;
-        Token before = tokens.get(next - 1);
-        Token comma = tokens.get(next);
-        Token after = tokens.get(next + 1);
-        return before.kind() == Kind.NUMBER
-                && after.kind() == Kind.NUMBER
-                && before.touches(comma)
-                && comma.touches(after);
+    private Application call(Token name) {
+        Token open = in.take();
+        List<Expression> arguments = new ArrayList<>(2);
+        Token commaInNumber = null;
+        boolean hasSpacedComma = false;
+        if (!in.accept(Kind.CLOSE)) {
+            for (arguments.add(enclosed()); in.peek().kind() == Kind.COMMA; arguments.add(enclosed())) {
+                if (commaInNumber == null && in.isCommaInNumber()) commaInNumber = in.peek();
+                if (in.isCommaInNumber() && hasLeadingZero(in.peekSecond())) throw unexpected("an argument");
+                hasSpacedComma |= !in.take().touches(in.peek());
+            }
+            close(open, "an operator, ',' or ')'");
+        }
+        return new Application(name, arguments, commaInNumber, hasSpacedComma);
     }
 
     /** A leading zero shows that the comma in {@code 1,000} or {@code 0,05} does not separate two arguments. */
@@ -332,43 +300,76 @@ final class FormulaParser {
         return digits.length() > 1 && digits.charAt(0) == '0' && Character.isDigit(digits.charAt(1));
     }
 
+    /** Parses an expression that a later token must close, so that line breaks in it mean nothing. */
+    private Expression enclosed() {
+        boolean outer = linesMatter;
+        linesMatter = false;
+        Expression inner = expression(CHOICE);
+        linesMatter = outer;
+        return inner;
+    }
+
+    // The forms of SQL
+
+    private boolean startsPredicate() {
+        Token word = in.peek().kind() == Kind.NOT ? in.peekSecond() : in.peek();
+        return word.isWord("between") || word.isWord("in") || in.peek().isWord("is");
+    }
+
+    private Expression predicate(Expression subject) {
+        Token first = in.peek();
+        boolean isNegated = in.accept(Kind.NOT);
+        Token word = in.take();
+        List<Expression> values = List.of();
+        if (word.isWord("between")) {
+            Expression low = expression(SUM);
+            expect(Kind.AND, "the AND that goes with BETWEEN");
+            values = List.of(low, expression(SUM));
+        } else if (word.isWord("in")) {
+            if (in.peek().kind() != Kind.OPEN) throw unexpected("the values for IN, in brackets,");
+            values = call(word).arguments();
+            if (values.isEmpty()) throw new Mistake(word.start(), "IN needs at least one value");
+        } else {
+            isNegated = in.accept(Kind.NOT);
+            if (!in.acceptWord("null") && !in.acceptWord("nan")) throw unexpected("NULL after IS");
+        }
+        Expression test = new Predicate(word, subject, values);
+        return isNegated ? new Apply(first, Operation.NOT, List.of(test)) : test;
+    }
+
+    private Expression cases(Token start) {
+        Expression subject = in.peek().isWord("when") ? null : enclosed();
+        List<When> cases = new ArrayList<>();
+        do {
+            Token when = in.peek();
+            if (!in.acceptWord("when")) throw unexpected("WHEN");
+            Expression condition = enclosed();
+            if (!in.acceptWord("then")) throw unexpected("the THEN that goes with WHEN");
+            cases.add(new When(when, condition, enclosed()));
+        } while (in.peek().isWord("when"));
+        Expression otherwise = in.acceptWord("else") ? enclosed() : null;
+        if (in.peek().kind() == Kind.END) throw new Mistake(start.start(), "this CASE has no END");
+        if (!in.acceptWord("end")) throw unexpected(otherwise == null ? "WHEN, ELSE or END" : "END");
+        return new Choices(start, subject, cases, otherwise);
+    }
+
+    // Mistakes
+
+    private void expect(Kind kind, String expected) {
+        if (!in.accept(kind)) throw unexpected(expected);
+    }
+
+    private void close(Token open, String expected) {
+        if (in.peek().kind() == Kind.END) throw new Mistake(open.start(), "this '(' is never closed");
+        expect(Kind.CLOSE, expected);
+    }
+
     private Mistake unexpected(String expected) {
-        Token found = peek();
-        if (isCommaInNumber()) return new Mistake(found.start(), DECIMAL_COMMA);
-        String advice = advice(found);
+        Token found = in.peek();
+        if (in.isCommaInNumber()) return new Mistake(found.start(), Hints.DECIMAL_COMMA);
+        String advice = new Hints(source, in.tokens).unexpected(Math.max(0, in.next - 1), in.ahead(), depth > 0);
         return new Mistake(
                 found.start(),
                 "expected " + expected + " but found " + found.describe() + (advice == null ? "" : "; " + advice));
-    }
-
-    private @Nullable String advice(Token found) {
-        Token before = tokens.get(Math.max(0, next - 1));
-        boolean goesOnWithDigits =
-                found.kind() == Kind.NUMBER || (found.isName() && found.text().matches("_[0-9_]+"));
-        if (before.kind() == Kind.NUMBER && goesOnWithDigits) return DECIMAL_COMMA;
-        if (before.text().equals("0") && before.touches(found) && found.text().matches("[xX]\\p{XDigit}+|[bBoO]\\d+")) {
-            return "write the number in decimal";
-        }
-        if (before.kind() == Kind.DIVIDE && before.touches(found)) {
-            if (found.kind() == Kind.DIVIDE) return "start a comment with '#', or write floorDiv(a, b) to round down";
-            if (found.text().startsWith("*")) return "start a comment with '#'";
-        }
-        boolean isArgument = before.kind() == Kind.NAME && (found.isName() || found.kind() == Kind.NUMBER);
-        if (isArgument && Operation.named(before.text()) != null) return PUT_IN_BRACKETS;
-        return switch (found.kind()) {
-            case DEFINE -> "to compare, write '==', '<=' or '>='";
-            case SEMICOLON -> depth > 0 && !isOperator(before) ? "arguments are separated by ','" : null;
-            case CLOSE -> depth == 0 ? "there is no '(' for it to close" : null;
-            case NUMBER, OPEN -> "to multiply, write '*'";
-            case NAME, QUOTED_NAME ->
-                before.isName()
-                        ? "to multiply, write '*'; a name with spaces goes in backquotes"
-                        : "to multiply, write '*'";
-            default -> null;
-        };
-    }
-
-    private static boolean isOperator(Token token) {
-        return !token.isName() && token.kind() != Kind.NUMBER && token.kind() != Kind.CLOSE;
     }
 }

@@ -1,8 +1,12 @@
 package dev.culebra.formula;
 
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** A formula's text, with lines and columns as an editor counts them: from 1, in code points. */
+/** A formula's text and how to read it, with lines and columns as an editor counts them: from 1, in code points. */
 public final class FormulaText {
     private static final char BYTE_ORDER_MARK = '\uFEFF';
     /** An excerpt shows this many code points on each side of its caret. */
@@ -13,11 +17,43 @@ public final class FormulaText {
     /** The text is read by the rules of this version. */
     public final LanguageVersion version;
 
-    private final int[] lineStarts;
+    /** These are the only variables that it may use. If this is null, they are taken from the text. */
+    public final @Nullable List<String> declared;
 
-    public FormulaText(String text, LanguageVersion version) {
+    private final Map<String, Integer> declaredIndices;
+
+    /** This is made when a place is first asked for. A race only makes it twice. */
+    private volatile int @Nullable [] lineStarts;
+
+    /** Throws an {@link IllegalArgumentException} if a variable is declared twice. */
+    public FormulaText(String text, LanguageVersion version, @Nullable List<String> declared) {
         this.text = text;
         this.version = version;
+        this.declared = declared;
+        declaredIndices = declared == null ? Map.of() : new HashMap<>();
+        for (String name : declaredNames()) {
+            if (declaredIndices.put(name, declaredIndices.size()) == null) continue;
+            throw new IllegalArgumentException("the variable '" + name + "' is declared twice");
+        }
+    }
+
+    List<String> declaredNames() {
+        return declared == null ? List.of() : declared;
+    }
+
+    boolean isDeclared(String name) {
+        return declaredIndices.containsKey(name);
+    }
+
+    /** Returns a name's place among the declared variables, or null if it is none of them. */
+    @Nullable
+    Integer indexOf(String name) {
+        return declaredIndices.get(name);
+    }
+
+    private int[] lineStarts() {
+        int[] known = lineStarts;
+        if (known != null) return known;
         int[] starts = {!text.isEmpty() && text.charAt(0) == BYTE_ORDER_MARK ? 1 : 0};
         int lines = 1;
         for (int at = 0; at < text.length(); at++) {
@@ -25,7 +61,9 @@ public final class FormulaText {
             if (lines == starts.length) starts = Arrays.copyOf(starts, 2 * lines);
             starts[lines++] = at + 1;
         }
-        lineStarts = Arrays.copyOf(starts, lines);
+        known = Arrays.copyOf(starts, lines);
+        lineStarts = known;
+        return known;
     }
 
     /** Returns the name of the formula in reports and logs, which is its start on one line. */
@@ -38,7 +76,7 @@ public final class FormulaText {
     }
 
     public int line(int offset) {
-        int found = Arrays.binarySearch(lineStarts, offset);
+        int found = Arrays.binarySearch(lineStarts(), offset);
         return found >= 0 ? found + 1 : Math.max(1, -found - 1);
     }
 
@@ -47,7 +85,7 @@ public final class FormulaText {
     }
 
     private int lineStart(int offset) {
-        return Math.min(offset, lineStarts[line(offset) - 1]);
+        return Math.min(offset, lineStarts()[line(offset) - 1]);
     }
 
     /** Returns two indented lines: the text around a place, and a caret under it. */

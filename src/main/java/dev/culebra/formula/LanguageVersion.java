@@ -5,10 +5,12 @@ public enum LanguageVersion {
     /** Every value is a double, and {@code rate% + fee}, {@code a -- b} and {@code max(x)} are accepted. */
     V1,
     /** Whole numbers are exact within 64 bits, and spellings that people use for something else are refused. */
-    V2;
+    V2,
+    /** {@code max(x)} is an aggregate, {@code 15%-fee} is refused, and a name is the same in either normal form. */
+    V3;
 
     /** New formulas are read by this version. */
-    public static final LanguageVersion CURRENT = V2;
+    public static final LanguageVersion CURRENT = V3;
 
     /** Returns the number that stands for this version in a stream. */
     public int number() {
@@ -24,6 +26,18 @@ public enum LanguageVersion {
 
     boolean hasWholeNumbers() {
         return this != V1;
+    }
+
+    boolean hasAggregates() {
+        return this != V1;
+    }
+
+    boolean joinsNormalForms() {
+        return compareTo(V3) >= 0;
+    }
+
+    boolean refusesPercentageBeforeName() {
+        return compareTo(V3) >= 0;
     }
 
     boolean refusesAmbiguities() {

@@ -7,22 +7,30 @@ import java.util.Locale;
 
 /** Splits text into tokens. It takes text as people paste it, with typographic signs and any kind of space. */
 final class Lexer {
+    /** A declared name is looked for up to this many dots on. */
+    private static final int MAX_DOTS = 16;
+
+    private final FormulaText source;
     private final String text;
-    private final List<Token> tokens = new ArrayList<>();
+    private final Names names;
+    private final List<Token> tokens = new ArrayList<>(64);
     private int at;
 
-    private Lexer(String text) {
-        this.text = text;
+    private Lexer(FormulaText source) {
+        this.source = source;
+        this.text = source.text;
+        this.names = new Names(source);
     }
 
     /** Returns the tokens of a text. The last is {@code END}, placed just after the one before it. */
-    static List<Token> tokens(String text) {
+    static List<Token> tokens(FormulaText source) {
+        String text = source.text;
         if (text.length() > FormulaLimits.LENGTH) {
             throw new Mistake(
                     FormulaLimits.LENGTH,
                     "the formula is longer than the limit of " + FormulaLimits.LENGTH + " characters");
         }
-        Lexer lexer = new Lexer(text);
+        Lexer lexer = new Lexer(source);
         while (lexer.at < text.length()) lexer.scan();
         List<Token> tokens = lexer.tokens;
         if (!tokens.isEmpty() && tokens.getLast().kind() == Kind.NEWLINE) tokens.removeLast();
@@ -33,7 +41,10 @@ final class Lexer {
 
     private void scan() {
         int c = text.codePointAt(at);
-        if (FormulaText.isLineBreak(c)) lineBreak();
+        // Asking Unicode about every blank and sign would take most of the time.
+        if (c == ' ') at++;
+        else if (c >= '%' && c <= '-') symbol();
+        else if (FormulaText.isLineBreak(c)) lineBreak();
         else if (isSpace(c)) at += Character.charCount(c);
         else if (c == '#') comment();
         else if (isDigit(c) || (c == '.' && isDigit(charAt(at + 1)))) number();
@@ -73,19 +84,40 @@ final class Lexer {
     }
 
     private void name() {
-        int end = at;
-        while (end < text.length() && continuesName(text.codePointAt(end))) end = text.offsetByCodePoints(end, 1);
+        int end = afterName(at);
+        if (charAt(end) == '.' && dottedName(end)) return;
         String name = text.substring(at, end);
-        Kind kind = switch (name.toLowerCase(Locale.ROOT)) {
-            case "and" -> Kind.AND;
-            case "or" -> Kind.OR;
-            case "not" -> Kind.NOT;
-            default -> Kind.NAME;
-        };
-        add(kind, name, end);
+        Kind kind = name.equalsIgnoreCase("and") ? Kind.AND : name.equalsIgnoreCase("or") ? Kind.OR : Kind.NAME;
+        add(name.equalsIgnoreCase("not") ? Kind.NOT : kind, names.spellingOf(name), end);
+    }
+
+    /** Takes the longest declared name that goes on after a dot, or else a library's prefix with its name. */
+    private boolean dottedName(int firstDot) {
+        int longest = 0;
+        int end = firstDot;
+        for (int dots = 0; dots < MAX_DOTS && charAt(end) == '.'; dots++) {
+            end = afterName(end + 1);
+            if (source.isDeclared(names.declaredSpellingOf(text.substring(at, end)))) longest = end;
+        }
+        if (longest > 0) {
+            add(Kind.NAME, names.spellingOf(text.substring(at, longest)), longest);
+            return true;
+        }
+        if (Prefix.named(text.substring(at, firstDot)) == null || !Character.isLetter(charAt(firstDot + 1)))
+            return false;
+        add(Kind.PREFIXED_NAME, afterName(firstDot + 1) - at);
+        return true;
+    }
+
+    private int afterName(int from) {
+        int end = from;
+        while (end < text.length() && continuesName(text.codePointAt(end)))
+            end += Character.charCount(text.codePointAt(end));
+        return end;
     }
 
     private static boolean continuesName(int c) {
+        if (c < 0x80) return isDigit(c) || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
         if (c >= '₀' && c <= '₉') return true;
         return Character.isUnicodeIdentifierPart(c) && !Character.isIdentifierIgnorable(c) && c != '·';
     }
@@ -102,7 +134,7 @@ final class Lexer {
             end += text.charAt(end) == '`' ? 2 : 1;
         }
         if (name.isEmpty()) throw new Mistake(at, "there is no name between these backquotes");
-        add(Kind.QUOTED_NAME, name.toString(), end + 1);
+        add(Kind.QUOTED_NAME, names.spellingOf(name.toString()), end + 1);
     }
 
     private void symbol() {
@@ -114,7 +146,11 @@ final class Lexer {
             case '/' -> add(Kind.DIVIDE, 1);
             case '%' -> add(Kind.PERCENT, 1);
             case '^' -> add(Kind.POWER, 1);
-            case '=' -> oneOrTwo(Kind.DEFINE, '=', Kind.EQUAL);
+            case '=' -> {
+                // This is the decomposed form of the sign for "not equal".
+                if (next == '\u0338') add(Kind.NOT_EQUAL, 2);
+                else oneOrTwo(Kind.DEFINE, '=', Kind.EQUAL);
+            }
             case '!' -> oneOrTwo(Kind.BANG, '=', Kind.NOT_EQUAL);
             case '>' -> oneOrTwo(Kind.GREATER, '=', Kind.GREATER_OR_EQUAL);
             case '<' -> {
@@ -124,8 +160,9 @@ final class Lexer {
             case '≠' -> add(Kind.NOT_EQUAL, 1);
             case '≤' -> add(Kind.LESS_OR_EQUAL, 1);
             case '≥' -> add(Kind.GREATER_OR_EQUAL, 1);
-            case '&' -> doubled(Kind.AND);
-            case '|' -> doubled(Kind.OR);
+            case '&' -> oneOrTwo(Kind.AMPERSAND, '&', Kind.AND);
+            case '|' -> oneOrTwo(Kind.BAR, '|', Kind.OR);
+            case '~' -> add(Kind.TILDE, 1);
             case '?' -> add(Kind.QUESTION, 1);
             case ':' -> add(Kind.COLON, 1);
             case '(' -> add(Kind.OPEN, 1);
@@ -141,19 +178,12 @@ final class Lexer {
         else add(alone, 1);
     }
 
-    private void doubled(Kind kind) {
-        if (charAt(at + 1) != text.charAt(at)) throw unexpectedCharacter();
-        add(kind, 2);
-    }
-
     private Mistake unexpectedCharacter() {
         int c = text.codePointAt(at);
         String advice = switch (c) {
-            case '&' -> "; write 'and' or '&&'";
-            case '|' -> "; write 'or' or '||', or abs(x) for |x|";
             case '[', ']', '{', '}' -> "; group with round brackets, and put a name in backquotes";
             case '"', '\'', '‘', '’', '“', '”' -> "; a name with spaces or signs goes in backquotes";
-            case '.' -> "; functions need no prefix, and a name with a dot goes in backquotes";
+            case '.' -> "; a name with a dot must be declared, or go in backquotes";
             case '²', '³' -> "; write a power with '^'";
             case '√' -> "; write sqrt(x)";
             default -> "";

@@ -29,7 +29,7 @@ public final class Listings {
     public static List<Span> text(FormulaText source) {
         Listings listing = new Listings(source);
         int shown = 0;
-        for (Token token : Lexer.tokens(source.text)) {
+        for (Token token : Lexer.tokens(source)) {
             if (token.kind() == Token.Kind.NEWLINE || token.kind() == Token.Kind.END) continue;
             if (shown < token.start())
                 listing.spans.add(new Span(source.text.substring(shown, token.start()), Position.NONE));
@@ -43,7 +43,7 @@ public final class Listings {
     /** Lists each token on a line, with its place, its kind and its text. */
     public static List<Span> tokens(FormulaText source) {
         Listings listing = new Listings(source);
-        for (Token token : Lexer.tokens(source.text)) {
+        for (Token token : Lexer.tokens(source)) {
             String place = source.line(token.start()) + ":" + source.column(token.start());
             String text = FormulaText.printable(token.text());
             String line = String.format("%-6s %-8s %s", place, lowerCase(token.kind()), text);
@@ -73,6 +73,18 @@ public final class Listings {
             case Syntax.Numeral _, Syntax.Name _ -> node(depth, token.text(), token);
             case Application call -> branch(depth, "call " + token.text(), token, call.arguments());
             case Apply apply -> branch(depth, lowerCase(apply.operation()), token, apply.operands());
+            case Syntax.Predicate test -> {
+                branch(depth, token.text().toLowerCase(Locale.ROOT), token, List.of(test.subject()));
+                for (Expression value : test.values()) subtree(depth + 1, value);
+            }
+            case Syntax.Choices choices -> {
+                if (choices.subject() != null) branch(depth, "case", token, List.of(choices.subject()));
+                int level = choices.subject() == null ? depth : depth + 1;
+                for (Syntax.When when : choices.cases()) {
+                    branch(level++, "if", when.token(), List.of(when.condition(), when.value()));
+                }
+                if (choices.otherwise() != null) subtree(level, choices.otherwise());
+            }
             case Chain chain -> {
                 // A chain is shown as the binary operators that it stands for, the last outermost.
                 int level = depth;

@@ -64,12 +64,19 @@ public final class Lowering {
         return new Program(List.of(b.finish()), inInputs ? 0 : 1);
     }
 
-    /** Builds a pure function from a double for each of so many variables to the value of one row. */
-    public static Function function(Tape tape, String name, int variables, MathFunctions functions) {
-        Function declared = new Function(name, Collections.nCopies(variables, Type.F64), Type.F64, true);
+    /** Builds a pure function from so many doubles, which the variables {@link Variables#takes take}, to one row's value. */
+    public static Function function(Tape tape, String name, Variables variables, int values, MathFunctions functions) {
+        Function declared = new Function(name, Collections.nCopies(values, Type.F64), Type.F64, true);
         Lowering lowering = new Lowering(tape, functions, declared);
-        lowering.b.ret(lowering.number((k, _) -> lowering.b.parameters()[k]));
-        return lowering.b.finish();
+        Builder b = lowering.b;
+        Value[] all = new Value[variables.count()];
+        int next = 0;
+        for (int k = 0; k < all.length; k++) {
+            Double omitted = values < all.length ? variables.defaultOf(k) : null;
+            all[k] = omitted != null ? b.f64(omitted) : b.parameters()[next++];
+        }
+        b.ret(lowering.number((k, _) -> all[k]));
+        return b.finish();
     }
 
     /** Builds a loop that fills an output of doubles from the columns of a batch. */

@@ -37,37 +37,38 @@ enum Operation {
     /** This is a power whose exponent is a number that {@link OperationEmitter#isFixedExponent needs no call}. */
     FIXED_POWER(2, Cost.PRODUCT),
     FLOOR_DIV(2, "floordiv"),
-    FLOOR_MOD(2, Cost.LONG_DIVISION, "floormod"),
+    FLOOR_MOD(2, Cost.LONG_DIVISION, "floormod", "mod"),
     IEEE_REMAINDER(2, Cost.LONG_DIVISION, "ieeeremainder"),
 
+    // The conditions go from here to OR.
     EQUAL(2, Op.EQ),
     NOT_EQUAL(2, Op.NE),
     LESS(2, Op.LT),
     LESS_OR_EQUAL(2, Op.LE),
     GREATER(2),
     GREATER_OR_EQUAL(2),
-    NOT(1, "not"),
-    AND(2, "and"),
-    OR(2, "or"),
-    IF(3, "if", "where"),
+    NOT(1, "not", "logical_not"),
+    AND(2, "and", "logical_and"),
+    OR(2, "or", "logical_or"),
+    IF(3, "if", "iif", "where"),
     /** This choice always skips the arm that it does not take, however cheap the steps in it are. */
     BRANCH(3),
 
-    ABS(1, Op.ABS, "abs", "fabs"),
+    ABS(1, Op.ABS, "abs", "fabs", "absolute"),
     SIGN(1, "sign", "signum", "sgn"),
     COPY_SIGN(2, "copysign"),
-    MIN(2, Op.MIN, "min", "minimum"),
-    MAX(2, Op.MAX, "max", "maximum"),
+    MIN(2, Op.MIN, "min", "minimum", "least"),
+    MAX(2, Op.MAX, "max", "maximum", "greatest"),
     CLAMP(3, "clamp", "clip"),
-    FLOOR(1, Op.FLOOR, "floor"),
+    FLOOR(1, Op.FLOOR, "floor", "int"),
     CEIL(1, Op.CEIL, "ceil", "ceiling"),
     TRUNC(1, "trunc"),
     RINT(1, Op.RINT, "rint"),
     ROUND(1, "round"),
     FMA(3, Op.FMA, "fma"),
     SQRT(1, Op.SQRT, "sqrt"),
-    DEGREES(1, "degrees", "todegrees"),
-    RADIANS(1, "radians", "toradians"),
+    DEGREES(1, "degrees", "todegrees", "rad2deg"),
+    RADIANS(1, "radians", "toradians", "deg2rad"),
 
     ULP(1, "ulp"),
     NEXT_UP(1, "nextup"),
@@ -187,6 +188,11 @@ enum Operation {
 
     boolean isAggregate() {
         return this == SUM_OF_ROWS || this == MEAN_OF_ROWS || this == MIN_OF_ROWS || this == MAX_OF_ROWS;
+    }
+
+    /** Tells whether it gives 1 or 0. */
+    boolean isCondition() {
+        return compareTo(EQUAL) >= 0 && compareTo(OR) <= 0;
     }
 
     boolean isChoice() {

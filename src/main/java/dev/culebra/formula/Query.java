@@ -3,7 +3,6 @@ package dev.culebra.formula;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A checked formula, as a tape for each aggregate in it and one for the result. To a tape, an aggregate is one more
@@ -14,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Query {
-    /** This is the {@link #firstUse} of a declared variable that the text never names. */
-    static final int UNUSED = -1;
-
     /**
      * An operation over all the rows.
      *
@@ -27,32 +23,29 @@ public final class Query {
     public record Aggregate(Ending ending, boolean isMean, Tape argument, int round, int offset) {}
 
     public final FormulaText source;
-    public final List<String> variables;
+    public final Variables variables;
 
     /** Each aggregate comes after those that it needs. */
     public final List<Aggregate> aggregates = new ArrayList<>(0);
 
     public final Tape result;
 
-    private final int[] firstUses;
-
-    Query(FormulaText source, List<String> variables, int[] firstUses, TapeBuilder steps, int last) {
+    Query(FormulaText source, Variables variables, TapeBuilder steps, int last) {
         this.source = source;
         this.variables = variables;
-        this.firstUses = firstUses;
         Step[] needed = steps.neededFor(last);
         boolean hasAggregates = false;
         for (Step step : needed) hasAggregates |= step.operation().isAggregate();
         result = new Tape(source, hasAggregates ? withoutAggregates(needed) : needed);
     }
 
-    /**
-     * Reads a formula, or throws its first {@link Mistake}.
-     *
-     * @param declared its variables, all different; or null to take them from the text
-     */
-    public static Query of(FormulaText source, @Nullable List<String> declared) {
-        return Expander.expand(source, FormulaParser.parse(source), declared);
+    /** Reads a formula, or throws its first {@link Mistake}. */
+    public static Query of(FormulaText source) {
+        try {
+            return Expander.expand(source, FormulaParser.parse(source));
+        } catch (Mistake mistake) {
+            throw Hints.inName(mistake, source.text, source.declaredNames());
+        }
     }
 
     /** Collects the aggregates, and returns the steps of the result with a variable in place of each. */
@@ -69,7 +62,7 @@ public final class Query {
                 if (total > FormulaLimits.STEPS) {
                     throw TapeBuilder.tooMany("with each aggregate computed apart", FormulaLimits.STEPS, step.offset());
                 }
-                step = Step.variable(variables.size() + indexOf(step, argument, rounds[k]++), step.offset());
+                step = Step.variable(variables.count() + indexOf(step, argument, rounds[k]++), step.offset());
             }
             rest.add(step);
         }
@@ -91,40 +84,28 @@ public final class Query {
         return aggregates.size() - 1;
     }
 
-    /** Returns the place where the text first names a variable. */
-    int firstUse(int variable) {
-        return firstUses[variable];
-    }
-
     /** Returns an array with room for the column of each variable and each aggregate. */
     public ColumnData[] noColumns() {
-        ColumnData[] columns = new ColumnData[variables.size() + aggregates.size()];
+        ColumnData[] columns = new ColumnData[variables.count() + aggregates.size()];
         Arrays.fill(columns, ColumnData.UNUSED);
         return columns;
     }
 
-    /** Throws unless the formula can be computed for one row alone, from so many values. */
-    public void checkRow(int count) {
-        if (!aggregates.isEmpty()) {
-            throw new Mistake(
-                    aggregates.getFirst().offset,
-                    "this aggregate runs over all the rows, and would see only one; evaluate the formula over columns");
-        }
-        if (count == variables.size()) return;
-        int missing = count < variables.size() ? count : UNUSED;
+    /** Throws unless the formula can be computed for one row alone. */
+    public void checkRow() {
+        if (aggregates.isEmpty()) return;
         throw new Mistake(
-                missing == UNUSED ? 0 : Math.max(0, firstUse(missing)),
-                "expected " + variables.size() + (variables.size() == 1 ? " value" : " values") + " but got " + count
-                        + (missing == UNUSED ? "" : ", with none for " + Mistake.quote(variables.get(missing))));
+                aggregates.getFirst().offset,
+                "this aggregate runs over all the rows, and would see only one; evaluate the formula over columns");
     }
 
     /** Throws if the result depends on the row. */
     public void checkOneResult(ColumnData[] columns) {
-        for (int k = 0; k < variables.size(); k++) {
+        for (int k = 0; k < variables.count(); k++) {
             if (!result.reads(k) || !columns[k].type.hasMemory()) continue;
             throw new Mistake(
-                    firstUse(k),
-                    "the formula has a value for each row, since it uses " + Mistake.quote(variables.get(k))
+                    variables.firstUse(k),
+                    "the formula has a value for each row, since it uses " + Mistake.quote(variables.names.get(k))
                             + " outside sum, mean, min and max; put it inside one, or call evaluate");
         }
     }

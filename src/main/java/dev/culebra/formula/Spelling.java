@@ -1,5 +1,6 @@
 package dev.culebra.formula;
 
+import java.util.Arrays;
 import java.util.Locale;
 
 /** Finds the name that a misspelt one was probably meant to be. */
@@ -17,6 +18,8 @@ final class Spelling {
         int least = Math.min(wrong.length() - 1, wrong.length() > 5 ? 2 : 1);
         for (Object candidate : names) {
             if (!(candidate instanceof String name) || name.equals(wrong) || name.length() > MAX_LENGTH) continue;
+            // Names that differ in a number, as x1 and x2 do, are other columns.
+            if (!digitsOf(name).equals(digitsOf(wrong))) continue;
             int distance = distance(folded, name.strip().toLowerCase(Locale.ROOT));
             if (distance < least || (distance == least && (best == null || name.compareTo(best) < 0))) {
                 best = name;
@@ -24,6 +27,31 @@ final class Spelling {
             }
         }
         return best == null ? "" : "; did you mean " + Mistake.quote(best) + "?";
+    }
+
+    /**
+     * Does the same, but only for two letters that are swapped or one that is doubled or not. Any other near name may be
+     * a function of its own, as {@code sinc} is beside {@code sin}.
+     */
+    static String slip(String wrong, Iterable<String> names) {
+        for (String name : names) {
+            if (wrong.length() > name.length() + 1 || distance(wrong, name) != 1) continue;
+            char[] letters = wrong.toCharArray();
+            char[] others = name.toCharArray();
+            Arrays.sort(letters);
+            Arrays.sort(others);
+            boolean isSlip = Arrays.equals(letters, others) || undoubled(wrong).equals(undoubled(name));
+            if (isSlip) return "; did you mean " + Mistake.quote(name) + "?";
+        }
+        return "";
+    }
+
+    private static String digitsOf(String name) {
+        return name.replaceAll("\\D", "");
+    }
+
+    private static String undoubled(String name) {
+        return name.replaceAll("([a-z])\\1", "$1");
     }
 
     /** Returns how many characters must be inserted, dropped, changed, or swapped with a neighbour. */

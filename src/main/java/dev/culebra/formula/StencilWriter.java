@@ -43,7 +43,11 @@ public final class StencilWriter {
     private final ColumnLayout layout;
     private final Library library;
     private final Step[] steps;
+    private final int loopStart;
+
+    /** For a step that starts an arm, this has the last step of that arm. For any other it has 0. */
     private final int[] lastSkipped;
+
     private final int[] lastUse;
     private final Patchwork code = new Patchwork();
 
@@ -71,11 +75,17 @@ public final class StencilWriter {
     private StencilWriter(ColumnLayout layout, Library library) {
         this.layout = layout;
         this.library = library;
-        SkippableArms arms = SkippableArms.of(layout.tape.steps);
-        steps = arms.steps;
-        lastSkipped = arms.lastSkipped;
+        StencilOrder order = new StencilOrder(CommonSteps.merge(layout.tape.steps), layout.types);
+        steps = order.steps.toArray(new Step[0]);
+        loopStart = order.loopStart;
+        lastSkipped = new int[steps.length];
+        for (int[] skip : order.skips) lastSkipped[skip[0]] = skip[1];
         lastUse = new int[steps.length];
-        for (int k = 0; k < steps.length; k++) for (int operand : steps[k].operands()) lastUse[operand] = k;
+        for (int k = 0; k < steps.length; k++) {
+            // What the loop takes from before it is needed again in the next trip.
+            for (int operand : steps[k].operands())
+                lastUse[operand] = operand < loopStart && k >= loopStart ? steps.length : k;
+        }
         sources = new Source[steps.length];
         holes = new int[steps.length];
         jumps = new int[steps.length];
@@ -89,7 +99,9 @@ public final class StencilWriter {
     }
 
     private @Nullable Written write() {
+        int top = 0;
         for (int k = 0; k < steps.length; k++) {
+            if (k == loopStart) top = label(k);
             write(k);
             for (int operand : steps[k].operands()) release(operand, k);
             if (lastSkipped[k] != 0) {
@@ -97,17 +109,19 @@ public final class StencilWriter {
                 append(Action.TEST, k, 0);
                 jumps[lastSkipped[k]] = 1 + code.append(library.jumpUnless(), 0);
             }
-            if (jumps[k] != 0) {
-                // A trip that jumps here has something else in the accumulator.
-                save(k + 1);
-                held = NONE;
-                code.aim(jumps[k] - 1, code.length());
-            }
+            if (jumps[k] != 0) code.aim(jumps[k] - 1, label(k + 1));
         }
         append(Action.WRITE, steps.length - 1, 0);
-        code.aim(code.append(library.repeat(), 0), 0);
+        code.aim(code.append(library.repeat(), 0), top);
         if (-scratch(places - 1) > StencilBackend.SCRATCH_BYTES) return null;
         return new Written(code, code.finish(constants, constantCount));
+    }
+
+    /** Returns a place before step k to jump to. A trip that does so has something else in the accumulator. */
+    private int label(int k) {
+        save(k);
+        held = NONE;
+        return code.length();
     }
 
     private void write(int k) {

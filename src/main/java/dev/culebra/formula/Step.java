@@ -39,6 +39,14 @@ record Step(Operation operation, int[] operands, double number, double error, in
         return new Step(operation, others, number, error, variable, offset);
     }
 
+    /** Returns the step for another tape, in which {@code copies} has the index of each earlier step. */
+    Step withOperandsFrom(int[] copies) {
+        if (operands.length == 0) return this;
+        int[] others = new int[operands.length];
+        for (int n = 0; n < others.length; n++) others[n] = copies[operands[n]];
+        return withOperands(others);
+    }
+
     boolean computesSameAs(Step other) {
         return operation == other.operation
                 && variable == other.variable

@@ -30,7 +30,7 @@ record Syntax(List<Definition> definitions, Expression result) {
             @Nullable Token commaInNumber,
             boolean hasSpacedComma) implements Expression {}
 
-    /** This node is a prefix operator, a power, or {@code ?:}. */
+    /** This node is a prefix operator or a power. */
     record Apply(Token token, Operation operation, List<Expression> operands) implements Expression {}
 
     /** A chain applies its operators from left to right. It is a list so that a long sum is only one level deep. */
@@ -40,6 +40,23 @@ record Syntax(List<Definition> definitions, Expression result) {
             return links.getLast().token();
         }
     }
+
+    /**
+     * A chain of {@code ?:}, or a {@code CASE}. The first case that holds gives the value.
+     *
+     * @param subject if it is not null, a case holds where its condition equals this
+     * @param otherwise if it is null, the value is NaN where no case holds
+     */
+    record Choices(
+            Token token,
+            @Nullable Expression subject,
+            List<When> cases,
+            @Nullable Expression otherwise) implements Expression {}
+
+    record When(Token token, Expression condition, Expression value) {}
+
+    /** The token is {@code BETWEEN} with two values, {@code IN} with any number, or the {@code IS} of {@code IS NULL}. */
+    record Predicate(Token token, Expression subject, List<Expression> values) implements Expression {}
 
     record Link(Token token, Operation operation, Expression operand) {}
 }

@@ -5,7 +5,7 @@ import java.util.List;
 
 /** Collects the steps of a {@link Tape}. A step is known by its index, which is what the methods take and return. */
 final class TapeBuilder {
-    private final List<Step> steps = new ArrayList<>();
+    private final List<Step> steps = new ArrayList<>(48);
     private final int limit;
     /** The message for too many steps starts with these words. */
     private final String cause;
@@ -44,10 +44,8 @@ final class TapeBuilder {
     /** Adds a step of another tape, as {@link #op} does. {@code copies} has the copy of each earlier one. */
     int copy(Step step, int[] copies) {
         if (step.operands().length == 0) return add(step);
-        int[] operands = step.operands().clone();
-        for (int n = 0; n < operands.length; n++) operands[n] = copies[operands[n]];
         offset = step.offset();
-        return op(step.operation(), operands);
+        return op(step.operation(), step.withOperandsFrom(copies).operands());
     }
 
     int constant(double value) {
@@ -60,6 +58,17 @@ final class TapeBuilder {
 
     boolean isZero(int step) {
         return isConstant(step) && get(step).number() == 0;
+    }
+
+    /** Adds an operation as it is written. A square is exactly a product, and as one it does not count as a call. */
+    int write(Operation operation, int... operands) {
+        boolean isSquare = operation == Operation.POW
+                && isConstant(operands[1])
+                && get(operands[1]).number() == 2;
+        return add(
+                isSquare
+                        ? Step.of(Operation.MULTIPLY, offset, operands[0], operands[0])
+                        : Step.of(operation, offset, operands));
     }
 
     /** Adds an operation, or its result if the operands are constants and every way of running would give that. */
@@ -92,14 +101,12 @@ final class TapeBuilder {
         for (int k = result; k >= 0; k--) {
             if (isNeeded[k]) for (int operand : get(k).operands()) isNeeded[operand] = true;
         }
-        List<Step> kept = new ArrayList<>();
+        List<Step> kept = new ArrayList<>(result + 1);
         int[] renumbered = new int[result + 1];
         for (int k = 0; k <= result; k++) {
             if (!isNeeded[k]) continue;
-            int[] operands = get(k).operands().clone();
-            for (int n = 0; n < operands.length; n++) operands[n] = renumbered[operands[n]];
             renumbered[k] = kept.size();
-            kept.add(get(k).withOperands(operands));
+            kept.add(get(k).withOperandsFrom(renumbered));
         }
         return kept.toArray(new Step[0]);
     }

@@ -11,6 +11,8 @@ record Token(Kind kind, String text, int start, int end) {
         NAME,
         /** A name in backquotes is never a keyword or a constant. */
         QUOTED_NAME,
+        /** This is a library's function or constant, such as {@code np.pi}. */
+        PREFIXED_NAME,
         PLUS,
         MINUS,
         TIMES,
@@ -27,6 +29,10 @@ record Token(Kind kind, String text, int start, int end) {
         OR,
         NOT,
         BANG,
+        // Other languages also use these three on bits, so here they take only conditions.
+        AMPERSAND,
+        BAR,
+        TILDE,
         QUESTION,
         COLON,
         OPEN,
@@ -41,6 +47,15 @@ record Token(Kind kind, String text, int start, int end) {
 
     boolean isName() {
         return kind == Kind.NAME || kind == Kind.QUOTED_NAME;
+    }
+
+    boolean takesOnlyConditions() {
+        return kind == Kind.AMPERSAND || kind == Kind.BAR || kind == Kind.TILDE;
+    }
+
+    /** Tells whether this is a word in any letter case, and not in backquotes. */
+    boolean isWord(String word) {
+        return kind == Kind.NAME && text.equalsIgnoreCase(word);
     }
 
     /** Tells whether {@code next} follows with nothing between. */

@@ -38,10 +38,14 @@ class AmbiguitiesTest {
             -- a => 1 => start a comment with '#'
             a // b => 4 => floorDiv(a, b)
             a /* b */ => 4 => start a comment with '#'
-            a / max(a) => 5 => not the greatest of its column
-            a - MINIMUM(a*b) => 5 => not the least of its column
-            f(t) = max(t); f(a) => 8 => one row at a time
-            a / SUM(a) => 5 => one row at a time
+            15%-b => 3 => write 15/100
+            a > 0 ? 15%-b : 0 => 11 => write 15/100
+            sum(a, 1,500) => 9 => thousands separator
+            a & 4 => 3 => does not work on bits
+            a > 0 | b => 7 => write 'or'
+            ~a => 1 => write 'not'
+            np.max(a, 1) => 1 => would be an axis
+            Math.max(a) => 1 => takes 2 arguments
             min(a, 1,500) => 9 => thousands separator
             max(2,5, a) => 6 => decimal comma
             a % 0xFF => 6 => in decimal

@@ -40,10 +40,10 @@ class MistakesTest {
             max(x; 1) => 6 => separated by ','
             price * 5% - 1 => 10 => for a percentage write 5/100
             price * 5% => 10 => for a percentage write 5/100
-            if(x = 1, 2, 3) => 6 => write '=='
+            a = b = 1; a => 7 => write '=='
             x & q => 3 => write 'and'
             x² => 2 => write a power with '^'
-            Math.sin(x) => 5 => need no prefix
+            t.x => 2 => must be declared
             x + => 4 => found the end of the formula
             2 * (x + 1 => 5 => never closed
             x + 1) => 6 => no '(' for it to close
@@ -102,9 +102,10 @@ class MistakesTest {
     void refusesWhatPassesALimit() {
         assertTrue(
                 mistake(" ".repeat(FormulaLimits.LENGTH) + "1").getMessage().contains("limit of 1000000 characters"));
-        for (String opener : new String[] {"(", "-", "not ", "2^", "sin(", "1?1:", "1?"}) {
+        for (String opener : new String[] {"(", "-", "not ", "2^", "sin(", "1?"}) {
             assertTrue(mistake(opener.repeat(100_000) + "1").getMessage().contains("limit of 500 levels"), opener);
         }
+        assertTrue(mistake("1?1:".repeat(100_000) + "1").getMessage().contains("limit of 200000 operations"));
         StringBuilder doubling = new StringBuilder("f0(x) = x + 1\n");
         for (int k = 1; k <= 100; k++) doubling.append("f%d(x) = f%d(f%<d(x))\n".formatted(k, k - 1));
         assertTrue(mistake(doubling + "f100(1)").getMessage().contains("limit of 200000 operations"));

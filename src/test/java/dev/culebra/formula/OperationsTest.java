@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Engine;
 import dev.culebra.Formula;
+import dev.culebra.Jit;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -124,6 +125,9 @@ class OperationsTest {
             double[] out = new double[rows];
             formula.evaluate(columns, out);
             assertArrayEquals(reference, out, engine.toString());
+            Jit.explain(formula); // Puts the tuned loop in place of the stencils.
+            formula.evaluate(columns, out);
+            assertArrayEquals(reference, out, engine + ", tuned");
             for (int i = 0; i < rows; i++) {
                 int row = i;
                 double[] values = formula.variables().stream()

@@ -10,6 +10,7 @@ import dev.culebra.FormulaException;
 import dev.culebra.Jit;
 import dev.culebra.ir.Span;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -129,6 +130,7 @@ class RandomFormulasTest {
     @Provide
     Arbitrary<String> noise() {
         String pieces = "x|f|e|1|05|.|1e|(|)|f(|min(|if(|,|;|=|+|-|*|^|%|<|?|:|!| not | and |or| |\n|\r|#|`|f(x)=|t="
+                + "|&|~|np.|Math.|inf|case | when | then | end| in | between | is |round(|sum("
                 + "|\uFEFF|\uD835|𝛼";
         return Arbitraries.frequencyOf(
                         Tuple.of(20, Arbitraries.of(pieces.split("\\|"))),
@@ -152,8 +154,12 @@ class RandomFormulasTest {
         }
         // A stored formula is read back with its variables declared.
         Formula declared = Modes.JAVA.formula(text, formula.variables().toArray(new String[0]));
-        double[] row = new Random(0).doubles(formula.variables().size()).toArray();
-        assertEquals(formula.evaluate(row), declared.evaluate(row));
-        assertEquals(text, Span.join(Listings.text(new FormulaText(text, LanguageVersion.CURRENT))));
+        Map<String, Double> row = new HashMap<>();
+        for (String name : formula.variables()) row.put(name, row.size() + 0.5);
+        double[][] results = new double[2][1];
+        formula.evaluate(row, results[0]);
+        declared.evaluate(row, results[1]);
+        assertArrayEquals(results[0], results[1]);
+        assertEquals(text, Span.join(Listings.text(new FormulaText(text, LanguageVersion.CURRENT, null))));
     }
 }

@@ -11,12 +11,16 @@ import dev.culebra.FormulaException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SerializationTest {
     /** {@code Formula.parse("e - 2*x", "x", "e")} as version 0.1.0 writes it. Every later version must read it. */
@@ -35,6 +39,58 @@ class SerializationTest {
             7472696e673badd256e7e91d7b470200007870000000027400017874000165
             """.replace("\n", ""));
 
+    /** Version 3 also says whether the variables are to be taken from the text. */
+    private static final byte[] STORED_V3 = HexFormat.of().parseHex("""
+            aced00057372001a6465762e63756c656272612e466f726d756c612453746f72656400000000000000000200045a000a6973
+            496e66657272656449000776657273696f6e4c0004746578747400124c6a6176612f6c616e672f537472696e673b5b000976
+            61726961626c65737400135b4c6a6176612f6c616e672f537472696e673b7870000000000374000765202d20322a78757200
+            135b4c6a6176612e6c616e672e537472696e673badd256e7e91d7b470200007870000000027400017874000165
+            """.replace("\n", ""));
+
+    /** These files were written when version 2 was the newest, and must never be written again. */
+    @ParameterizedTest
+    @CsvSource({
+        "long-difference, 1, 11",
+        "percent, 1, 1",
+        "new-words, 5.5, -5",
+        "own-functions, -2, -2",
+        "two-forms, 9, 9",
+        "lone-max, 12, 12"
+    })
+    void keepsTheMeaningOfVersion2(String name, double first, double second) throws Exception {
+        Map<String, Object> columns = Map.of(
+                "a",
+                new long[] {9007199254740993L, 15},
+                "b",
+                new long[] {9007199254740992L, 4},
+                "c",
+                7,
+                "inf",
+                new double[] {2.5, -1},
+                "case",
+                3.0,
+                "in",
+                2,
+                "e\u0301",
+                1.0,
+                "\u00e9",
+                10.0);
+        try (InputStream file = getClass().getResourceAsStream("version2/" + name + ".ser")) {
+            Object opened = read(file.readAllBytes());
+            for (Object copy : List.of(opened, read(write(opened)))) {
+                double[] out = new double[2];
+                ((Formula) copy).evaluate(columns, out);
+                assertArrayEquals(new double[] {first, second}, out);
+            }
+        }
+    }
+
+    @Test
+    void keepsAWordOptional() throws Exception {
+        Formula copy = (Formula) read(write(Formula.parse("x * true").parallel()));
+        assertEquals(List.of(3.0, 6.0), List.of(copy.evaluate(3), copy.evaluate(3, 2)));
+    }
+
     @Test
     void readsTheStoredForm() throws Exception {
         Formula formula = (Formula) read(STORED);
@@ -46,7 +102,7 @@ class SerializationTest {
     void writesOnlyTheTextTheVariablesAndTheVersion() throws IOException {
         Formula formula = Modes.JAVA.formula("e - 2*x", "x", "e");
         assertEquals(4, formula.evaluate(3, 10));
-        assertArrayEquals(STORED_V2, write(formula));
+        assertArrayEquals(STORED_V3, write(formula));
     }
 
     @Test

@@ -353,7 +353,7 @@ class WholeNumbersTest {
                 "a / 1000 + x * a"
             })
     void addsNoOperationWhereDoublesAreEnough(String text) {
-        Tape written = Query.of(new FormulaText(text, LanguageVersion.CURRENT), List.of("x", "y", "k", "a")).result;
+        Tape written = Query.of(new FormulaText(text, LanguageVersion.CURRENT, List.of("x", "y", "k", "a"))).result;
         Tape run = written.specialisedFor(
                         new ColumnType[] {ColumnType.DOUBLES, ColumnType.DOUBLES, ColumnType.INTS, ColumnType.LONGS})
                 .values();

@@ -19,6 +19,10 @@ import org.junit.jupiter.api.Test;
 class CodeMemoryTest {
     /** {@code nop; ... mov eax, value; ret} */
     private static MemorySegment returning(int value, int size) {
+        return CodeMemory.install(codeReturning(value, size));
+    }
+
+    private static byte[] codeReturning(int value, int size) {
         byte[] code = new byte[size];
         Arrays.fill(code, (byte) 0x90);
         ByteBuffer.wrap(code, size - 6, 6)
@@ -26,7 +30,7 @@ class CodeMemoryTest {
                 .put((byte) 0xb8)
                 .putInt(value)
                 .put((byte) 0xc3);
-        return CodeMemory.install(code);
+        return code;
     }
 
     private static void awaitPagesInUse(int limit) throws InterruptedException {
@@ -58,7 +62,24 @@ class CodeMemoryTest {
     }
 
     @Test
+    void smallFunctionsSharePagesThatAreFreedAndUsedAgain() throws InterruptedException {
+        MemorySegment survivor = CodeMemory.installShared(codeReturning(-1, 6));
+        int before = CodeMemory.pagesInUse();
+        for (int round = 0; round < 2; round++) {
+            for (int k = 0; k < 2000; k++) {
+                assertEquals(k + round, Downcalls.call(CodeMemory.installShared(codeReturning(k + round, 100))));
+            }
+            assertTrue(CodeMemory.pagesInUse() < before + 100);
+            awaitPagesInUse(before + 4);
+        }
+        assertEquals(7, Downcalls.call(CodeMemory.installShared(codeReturning(7, 5 << 20))));
+        assertEquals(-1, (int) Downcalls.call(survivor));
+    }
+
+    @Test
     void droppedFunctionsGiveTheirPagesBack() throws Throwable {
+        // The first formula installs what all share.
+        assertEquals(1, Formula.parse("x + 0").evaluate(1));
         int before = CodeMemory.pagesInUse();
         for (int k = 0; k < 300; k++) {
             Formula formula = Formula.parse("x + " + k);

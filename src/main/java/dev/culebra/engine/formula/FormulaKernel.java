@@ -6,18 +6,26 @@ import dev.culebra.engine.options.Options;
 import dev.culebra.formula.ColumnData;
 import dev.culebra.formula.ColumnType;
 import dev.culebra.formula.Ending;
+import dev.culebra.formula.FormulaLimits;
+import dev.culebra.formula.Lowering;
 import dev.culebra.formula.Query;
 import dev.culebra.formula.Query.Aggregate;
+import dev.culebra.ir.Function;
+import dev.culebra.translate.jdk.InlinableFormula;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one formula. A call over columns first makes a {@link Scan} for each round of aggregates, whose values then
  * serve as scalars, and ends with one for the result. Each piece of code is made when it is first needed.
  */
-public final class FormulaKernel {
+public final class FormulaKernel implements InlinableFormula {
+    /** No two functions of a program may share a name, so each that is inlined has a number. */
+    private static final AtomicLong INLINED = new AtomicLong();
+
     private final Query query;
     private final Options options;
     private final TapeCode result;
@@ -26,6 +34,9 @@ public final class FormulaKernel {
     // A race only makes the first twice, and either value will do for the second.
     private volatile @Nullable RowCode row;
     private @Nullable StripJob newest;
+
+    /** These are the functions for kernels: of all the variables, and of those that are not optional. */
+    private final @Nullable Function[] functions = new Function[2];
 
     public FormulaKernel(Query query, Options options) {
         this.query = query;
@@ -44,10 +55,34 @@ public final class FormulaKernel {
     private RowCode row() {
         RowCode known = row;
         if (known == null) {
-            known = new RowCode(result, query.variables.size(), options);
+            known = new RowCode(result, query.variables.count(), options);
             row = known;
         }
         return known;
+    }
+
+    @Override
+    public int variableCount() {
+        return query.variables.count();
+    }
+
+    @Override
+    public String obstacle() {
+        if (arguments.length > 0) return "a formula with an aggregate";
+        // Java's own Math may differ from compiled code in the last place.
+        if (options.isOff()) return "a formula of an engine that is turned off";
+        return row().tape().weight > FormulaLimits.COMPILED_WEIGHT ? "a formula that is too large to compile" : "";
+    }
+
+    @Override
+    public synchronized @Nullable Function functionOf(int values) {
+        if (!obstacle().isEmpty() || !query.variables.takes(values)) return null;
+        int form = values == variableCount() ? 0 : 1;
+        if (functions[form] == null) {
+            String name = "formula" + INLINED.incrementAndGet();
+            functions[form] = Lowering.function(row().tape(), name, query.variables, values, Routine.MATH);
+        }
+        return functions[form];
     }
 
     /** Fills an output of so many rows. This and the other calls over columns change the array of columns. */
@@ -103,7 +138,7 @@ public final class FormulaKernel {
         for (int j = 0; j < jobs.length; j++) {
             int k = members.get(j);
             Aggregate aggregate = query.aggregates.get(k);
-            table.columns()[query.variables.size() + k] = aggregate.ending() == Ending.SUM
+            table.columns()[query.variables.count() + k] = aggregate.ending() == Ending.SUM
                     ? ColumnData.ofDouble(aggregate.isMean() ? scan.sum(j) / table.rows() : scan.sum(j))
                     : scan.extreme(j, arguments[k].mixOf(table.columns()).exactness());
         }
@@ -120,9 +155,9 @@ public final class FormulaKernel {
         }
         ColumnData[] columns = query.noColumns();
         Arrays.fill(columns, ColumnData.ofDouble(0));
-        Arrays.fill(columns, 0, query.variables.size(), ColumnData.of(new double[0]));
+        Arrays.fill(columns, 0, query.variables.count(), ColumnData.of(new double[0]));
         boolean readsRows = arguments.length == 0;
-        for (int k = 0; k < query.variables.size(); k++) readsRows |= query.result.reads(k);
+        for (int k = 0; k < query.variables.count(); k++) readsRows |= query.result.reads(k);
         ColumnLoop loop = (readsRows ? result : arguments[0]).mixOf(columns).values;
         boolean stores = readsRows || !loop.layout.fitsOneCall();
         return loop.tuned(stores ? Ending.STORE : query.aggregates.getFirst().ending(), ColumnType.DOUBLES)

@@ -355,6 +355,7 @@ final class KnownMethods {
         table.add(jit, ApiIntrinsic.WRAP, "wrap");
         table.add(jit, Substitution.RUN, "run");
         table.add(jit, ApiIntrinsic.RANGE, "range");
+        table.add("dev/culebra/Formula", FormulaCall.EVALUATE, "evaluate([D)D");
         table.add("dev/culebra/Range", ApiIntrinsic.PARALLEL, "parallel");
         table.add("dev/culebra/Range", ApiIntrinsic.OPERATION, "*");
 
