@@ -91,7 +91,7 @@ final class RandomNarrowLoop {
     }
 
     private Function build() {
-        int count = random.nextInt(66, 100);
+        int count = readStride == 1 && fields == 1 ? random.nextInt(130, 300) : random.nextInt(66, 100);
         boolean descends = random.nextInt(8) == 7;
         Value low = b.op(AND, input(), 3);
         Value high = b.op(ADD, low, count);
@@ -102,7 +102,7 @@ final class RandomNarrowLoop {
                 b.i64(5),
                 input(),
                 b.i32(0),
-                b.op(AND, input(), random.oneOf(1, -1)));
+                random.oneOf(b.i32(1), b.i32(1), b.i32(-1), input()));
         variables = Arrays.copyOf(header.params(), variables.length);
         Arrays.fill(variables, CARRIED, variables.length, b.i32(3));
         Value index = variables[INDEX];
@@ -191,7 +191,7 @@ final class RandomNarrowLoop {
     }
 
     private void store() {
-        Value place = storesBackwards ? b.op(SUB, b.i32(103), variables[INDEX]) : variables[INDEX];
+        Value place = storesBackwards ? b.op(SUB, b.i32(fields == 1 ? 303 : 103), variables[INDEX]) : variables[INDEX];
         Value[] values = new Value[fields];
         Arrays.setAll(values, _ -> expression(fields == 1 ? 3 : 1));
         for (int field = 0; field < fields; field++) {
@@ -238,6 +238,13 @@ final class RandomNarrowLoop {
     private Value condition() {
         Value x = expression(random.nextInt(2));
         Value y = operand(0);
+        if (random.nextInt(5) == 4) {
+            Value above = b.op(random.oneOf(LT, LE), number(), x);
+            Value below = b.op(random.oneOf(LT, LE), x, number());
+            return random.nextBoolean()
+                    ? b.op(AND, above, below)
+                    : b.op(OR, b.op(NOT, above), random.oneOf(below, b.op(NOT, below)));
+        }
         Op op = random.oneOf(LT, LE, EQ, NE, BELOW);
         Value test = random.nextBoolean() ? b.op(op, x, y) : b.op(op, y, x);
         return random.nextInt(5) == 4 ? b.op(random.oneOf(AND, OR, XOR), test, condition()) : test;

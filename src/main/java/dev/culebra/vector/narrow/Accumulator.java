@@ -3,10 +3,10 @@ package dev.culebra.vector.narrow;
 import dev.culebra.analysis.Obstacle;
 import dev.culebra.ir.Value;
 
-/** A variable into which each iteration folds a term, as a vector of shares that meet after the loop. */
+/** A variable that the loop carries, as a vector of <em>shares</em> from which it is made again after the loop. */
 interface Accumulator {
-    /** Gives the shares before the first trip. */
-    Value start(Parts parts);
+    /** Emits the shares before the first trip. */
+    Value start(Parts parts, Value initial);
 
     /** Emits the shares after a trip. */
     Value advance(NarrowValues values, Value shares) throws Obstacle;

@@ -135,8 +135,8 @@ final class Accumulators {
     /** A variable that is cut to its low bits in each iteration may as well be cut after the last. */
     private record CastAfterwards(Accumulator whole, Value cut) implements Accumulator {
         @Override
-        public Value start(Parts parts) {
-            return whole.start(parts);
+        public Value start(Parts parts, Value initial) {
+            return whole.start(parts, initial);
         }
 
         @Override

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * One iteration of a loop as scalar expressions with no control flow. They are ordinary IR values in a function of
@@ -34,6 +35,10 @@ final class Dataflow {
 
     final Builder b = new Builder(new Function("iteration", List.of(), Type.VOID, false));
     final List<Origin> origins = new ArrayList<>();
+
+    /** This holds each variable that is not computed from any variable, with what an iteration makes of it. */
+    final Map<Value, Value> delayed = new HashMap<>();
+
     private final Map<Value, Value> leaves = new HashMap<>();
     private final Map<Value, Boolean> uniformity = new HashMap<>();
 
@@ -61,6 +66,13 @@ final class Dataflow {
         for (Value arg : value.args) isUniform &= isUniform(arg);
         uniformity.put(value, isUniform);
         return isUniform;
+    }
+
+    /** Tells whether an expression needs any variable. {@code seen} collects the values that have been looked at. */
+    boolean readsVariable(Value value, Set<Value> seen) {
+        if (value.op == Op.INPUT) return originOf(value).kind == LeafKind.VARIABLE;
+        for (Value arg : value.args) if (seen.add(arg) && readsVariable(arg, seen)) return true;
+        return false;
     }
 
     /** Tells whether an expression is known before the loop. */

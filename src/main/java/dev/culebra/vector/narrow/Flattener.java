@@ -14,6 +14,8 @@ import dev.culebra.vector.analysis.ValueMap;
 import dev.culebra.vector.narrow.Dataflow.LeafKind;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,9 @@ final class Flattener {
 
     /** These loads follow a test that may end the loop, and may be in bounds only because it has passed. */
     final List<Value> earlyLoads = new ArrayList<>();
+
+    /** This holds what the iteration makes of each variable, by its leaf and in order. */
+    final Map<Value, Value> next = new LinkedHashMap<>();
 
     private final NarrowCandidate loop;
     private final LoopBody body;
@@ -66,6 +71,12 @@ final class Flattener {
             if (body.mayLeave(block.terminator())) test(block.terminator());
         }
         outcome = mergeStores(body.header);
+        for (Value variable : loop.variables()) {
+            Value leaf = copies.get(variable);
+            Value made = mergeArguments(variable);
+            next.put(leaf, made);
+            if (variable.type == Type.I32 && !flow.readsVariable(made, new HashSet<>())) flow.delayed.put(leaf, made);
+        }
     }
 
     /** Gives what the whole iteration stores to a place. */
@@ -73,11 +84,6 @@ final class Flattener {
         Stored last = outcome[places.indexOf(place)];
         if (last == null) throw new Obstacle("a store is never reached");
         return last;
-    }
-
-    /** Gives what the iteration makes of a variable. */
-    Value next(Value variable) throws Obstacle {
-        return mergeArguments(variable);
     }
 
     private void enter(Block block) throws Obstacle {

@@ -32,7 +32,7 @@ final class LaneFold implements Accumulator {
     }
 
     @Override
-    public Value start(Parts parts) {
+    public Value start(Parts parts, Value initial) {
         return parts.constant(op == Op.MIN ? range.high() : op == Op.MAX ? range.low() : op == Op.AND ? -1 : 0, width)[
                 0];
     }

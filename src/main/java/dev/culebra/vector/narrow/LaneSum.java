@@ -25,7 +25,7 @@ final class LaneSum implements Accumulator {
     }
 
     @Override
-    public Value start(Parts parts) {
+    public Value start(Parts parts, Value initial) {
         return parts.b.constant(parts.type(term.type.kind.bits), 0);
     }
 
@@ -63,6 +63,7 @@ final class LaneSum implements Accumulator {
         if (width == Short.SIZE) {
             boolean isSigned = ranges.fits(value, Short.SIZE, true);
             Value[] shorts = parts.apply(Op.XOR, values.lanes(value, Short.SIZE), isSigned ? 0 : Short.MIN_VALUE);
+            if (ranges.fits(value, Short.SIZE - 1, true)) shorts = new Value[] {parts.combine(Op.ADD, shorts)};
             Value shares = sumOfPairs(
                     parts, dot(parts, shorts, parts.constant(1, Short.SIZE)), ValueRanges.ofLane(Short.SIZE, true));
             return isSigned

@@ -99,6 +99,7 @@ final class LaneWidths {
         int least = holding(Math.min(demanded, ranges.width(value)));
         if (flow.isUniform(value) || value.op == Op.LOAD) return least;
         if (value.op == Op.INPUT) {
+            if (flow.delayed.containsKey(value)) return narrowest;
             Dataflow.Origin origin = flow.originOf(value);
             return origin.kind() == LeafKind.STREAM
                     ? origin.value().access().element().bytes * Byte.SIZE

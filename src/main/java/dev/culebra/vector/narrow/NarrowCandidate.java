@@ -7,6 +7,7 @@ import dev.culebra.vector.analysis.NeededValues;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.analysis.StoreGroup;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What the vectoriser knows of a loop that might run in narrow lanes. All loads of a trip may come before its stores.
@@ -14,6 +15,7 @@ import java.util.List;
  * @param variables the parameters of the header that are carried round, apart from inductions
  * @param records the places that it stores to, in the order in which a trip must store them. The fields of a record
  *     are in order of address, and together fill all the memory that the loop moves over.
+ * @param guarded the loads of native memory that may read only in the page where a trip starts
  */
 public record NarrowCandidate(
         LoopBody body,
@@ -21,4 +23,5 @@ public record NarrowCandidate(
         HoistedTests tests,
         NeededValues needed,
         List<Value> variables,
-        List<List<StoreGroup>> records) {}
+        List<List<StoreGroup>> records,
+        Set<Value> guarded) {}

@@ -7,8 +7,8 @@ import dev.culebra.ir.Builder;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.lanes.ClosedForms;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -64,48 +64,49 @@ public final class NarrowLoop {
      */
     public List<Value> emit(Value from, Value limit, List<Value> variables) {
         trip.tables.copy(parts, invariants);
-        Value[] initial = new Value[1 + variables.size()];
-        initial[0] = from;
-        for (int k = 1; k < initial.length; k++)
-            initial[k] = trip.accumulators.get(k - 1).start(parts);
-        Block header = b.loop(Block.Role.VECTOR, initial);
-        Value done = header.params()[0];
-        Value[] shares = Arrays.copyOfRange(header.params(), 1, initial.length);
-        Block more = b.block();
-        Block over = b.block();
-        Block abandon = b.block();
+        Value[] shares = new Value[variables.size()];
+        for (int k = 0; k < shares.length; k++)
+            shares[k] = trip.accumulators.get(k).start(parts, variables.get(k));
         Block end = b.block();
-        b.branch(b.op(Op.LT, done, limit), more, over);
-        b.enter(over);
-        b.jump(end, b.bool(false), done);
+        Value[] state = NarrowTrip.outcome(b.bool(false), from, shares);
+        if (plan.unrolling() > 1) state = loop(state, limit, plan.unrolling(), Block.Role.VECTOR, end);
+        state = loop(state, limit, 1, plan.unrolling() > 1 ? Block.Role.BRIEF : Block.Role.VECTOR, end);
+        boolean mayStopEarly = b.isReached(end);
+        b.jump(end, state);
 
-        b.enter(more);
-        Value[] next = new Value[initial.length];
-        System.arraycopy(emitTrip(done, shares, abandon), 0, next, 1, shares.length);
-        b.at(plan.loop.body().header.position());
-        next[0] = b.op(Op.ADD, done, plan.iterations);
-        b.jump(header, next);
-        if (b.isReached(abandon)) {
-            Value passed = b.enter(abandon)[0];
-            b.jump(end, b.bool(true), b.op(Op.ADD, done, passed));
-        }
-
-        List<Value> outcome = new ArrayList<>(List.of(b.enter(end)));
-        NarrowValues after = new NarrowValues(trip.widths, parts, invariants, trip.tables);
+        Value[] outcome = b.enter(end).clone();
+        NarrowValues after = new NarrowValues(trip.widths, parts, invariants, 0, trip.tables);
+        Value hasNoTrip = mayStopEarly ? b.op(Op.EQ, outcome[1], from) : b.bool(false);
         for (int k = 0; k < shares.length; k++) {
-            Value folded = trip.accumulators.get(k).finish(after, shares[k], variables.get(k));
-            outcome.add(
-                    b.isReached(abandon) ? b.op(Op.SELECT, b.op(Op.EQ, done, from), variables.get(k), folded) : folded);
+            Value folded = trip.accumulators.get(k).finish(after, outcome[2 + k], variables.get(k));
+            outcome[2 + k] = b.op(Op.SELECT, hasNoTrip, variables.get(k), folded);
         }
-        return outcome;
+        return List.of(outcome);
     }
 
-    private Value[] emitTrip(Value done, Value[] shares, Block abandon) {
-        Scalars first = new InTrip(new ClosedForms(plan.loop.body(), plan.loop.shapes(), outer, b, done));
+    /** Emits a loop of some trips in a row, from one {@link NarrowTrip#outcome} to the next. */
+    private Value[] loop(Value[] before, Value limit, int trips, Block.Role role, Block end) {
+        LoopBody body = plan.loop.body();
+        Value lastStart = b.op(Op.SUB, limit, (trips - 1L) * plan.iterations);
+        Block header = b.loop(role, before);
+        Value done = header.params()[1];
+        Block more = b.block();
+        Block over = b.block();
+        b.branch(b.op(Op.LT, done, lastStart), more, over);
+        b.enter(more);
+        Scalars first = new InTrip(new ClosedForms(body, plan.loop.shapes(), outer, b, done));
+        Value[] shares = Arrays.copyOfRange(header.params(), 2, before.length);
         try {
-            return trip.emit(new NarrowValues(trip.widths, parts, first, trip.tables), done, shares, abandon);
+            for (int skipped = 0; skipped < trips * plan.iterations; skipped += plan.iterations) {
+                NarrowValues values = new NarrowValues(trip.widths, parts, first, skipped, trip.tables);
+                shares = trip.emit(values, b.op(Op.ADD, done, skipped), shares, end);
+            }
         } catch (Obstacle obstacle) {
             throw new IllegalStateException("the trial went through, and yet " + obstacle.cause(), obstacle);
         }
+        b.at(body.header.position());
+        b.jump(header, NarrowTrip.outcome(before[0], b.op(Op.ADD, done, (long) trips * plan.iterations), shares));
+        b.enter(over);
+        return NarrowTrip.outcome(before[0], done, Arrays.copyOfRange(header.params(), 2, before.length));
     }
 }

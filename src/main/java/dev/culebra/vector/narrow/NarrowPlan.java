@@ -31,7 +31,8 @@ public final class NarrowPlan {
     // These prices are in cycles, on the scale that ordinary vector loops are priced on.
     private static final double OP = 0.4;
     private static final double ACCESS = 0.75;
-    private static final double LANE_OF_MASKED_STORE = 1;
+    private static final double LANE_OF_MASKED_STORE = 0.75;
+    private static final double TINY_TRIP = 4.5;
 
     /** A trip holds this many iterations: one for each byte of a vector. */
     public final int iterations;
@@ -104,6 +105,11 @@ public final class NarrowPlan {
         return cost / iterations;
     }
 
+    /** Gives how many trips the main loop makes in a row, so that its own counting is a small part of its time. */
+    int unrolling() {
+        return cost <= TINY_TRIP ? 4 : cost <= 2 * TINY_TRIP ? 2 : 1;
+    }
+
     /** Tells whether it guesses the ranges of some invariants, so that another loop must stand by for when they fail. */
     public boolean guesses() {
         return !trip.assumed.isEmpty();
@@ -123,12 +129,12 @@ public final class NarrowPlan {
         Parts parts = new Parts(b, iterations);
         Value[] shares = new Value[trip.accumulators.size()];
         for (int k = 0; k < shares.length; k++)
-            shares[k] = b.emit(Op.INPUT, trip.accumulators.get(k).start(parts).type, -1 - k, null);
-        Block abandon = b.block();
+            shares[k] = b.emit(Op.INPUT, trip.accumulators.get(k).start(parts, b.i32(0)).type, -1 - k, null);
+        Block end = b.block();
         trip.emit(
-                new NarrowValues(trip.widths, parts, inputs, trip.tables), b.emit(Op.FRAME, Type.I64), shares, abandon);
+                new NarrowValues(trip.widths, parts, inputs, 0, trip.tables), b.emit(Op.FRAME, Type.I64), shares, end);
         b.ret();
-        if (b.tryEnter(abandon)) b.ret();
+        if (b.tryEnter(end)) b.ret();
         return b.finish();
     }
 
@@ -153,7 +159,7 @@ public final class NarrowPlan {
     private static int instructions(Value value) {
         boolean isBytes = value.type.kind == Kind.I8;
         return switch (value.op) {
-            case MUL -> isBytes ? 6 : 1;
+            case MUL -> isBytes ? 6 : value.type.kind == Kind.I32 ? 2 : 1;
             case SHL, USHR -> isBytes ? 2 : 1;
             case SHR -> isBytes ? 4 : 1;
             case MUL_HIGH, MUL_HIGH_UNSIGNED -> value.type.isNarrow() ? 1 : 7;

@@ -10,7 +10,7 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.StoreGroup;
-import dev.culebra.vector.narrow.Dataflow.LeafKind;
+import dev.culebra.vector.narrow.Dataflow.Origin;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +33,8 @@ final class NarrowTrip {
     private final Map<Value, Value> conditions = new LinkedHashMap<>();
 
     private final List<RecordStore> stores = new ArrayList<>();
+    private final List<Value> variables = new ArrayList<>();
+    private final List<Origin> guarded = new ArrayList<>();
 
     NarrowTrip(NarrowCandidate loop, Flattener flat, int narrowest, Map<Value, Interval> assumed) throws Obstacle {
         this.assumed = assumed;
@@ -40,10 +42,14 @@ final class NarrowTrip {
         widths = new LaneWidths(flow, new ValueRanges(flow, assumed), narrowest);
         Narrower narrower = new Narrower(flow, widths.ranges);
         for (Value condition : flat.conditions) require(flow, narrower.rewrite(condition));
-        for (Value variable : loop.variables()) {
-            accumulators.add(Accumulators.find(
-                    flow.leaf(LeafKind.VARIABLE, variable, 0), flat.next(variable), widths, narrower));
+        for (Map.Entry<Value, Value> each : flat.next.entrySet()) {
+            variables.add(each.getKey());
+            accumulators.add(
+                    flow.delayed.containsKey(each.getKey())
+                            ? new Delay(each.getKey(), narrower.rewrite(each.getValue()), widths)
+                            : Accumulators.find(each.getKey(), each.getValue(), widths, narrower));
         }
+        for (Origin origin : flow.origins) if (loop.guarded().contains(origin.value())) guarded.add(origin);
         for (List<StoreGroup> record : loop.records()) {
             Value lowest = record.get(0).store;
             List<Value> fields = new ArrayList<>();
@@ -67,12 +73,24 @@ final class NarrowTrip {
     }
 
     /**
-     * Emits the trip that starts at an iteration, and gives the accumulators' shares after it. If the loop may end in it, the trip jumps to {@code
-     * abandon} instead, with how many of its iterations need not be done again.
+     * Emits a trip, and gives the accumulators' shares after it. A trip that cannot be completed jumps to {@code end}
+     * instead, with whether the loop may end in it, how many iterations are done, and the shares by then.
+     *
+     * @param start the number of the trip's first iteration
      */
-    Value[] emit(NarrowValues values, Value iteration, Value[] shares, Block abandon) throws Obstacle {
+    Value[] emit(NarrowValues values, Value start, Value[] shares, Block end) throws Obstacle {
+        Builder b = values.parts.b;
+        for (Origin load : guarded) {
+            Block on = leaveIf(b, b.op(Op.NOT, values.streams.staysInPage(load.value(), load.stride())), start);
+            b.jump(end, outcome(b.bool(false), start, shares));
+            b.enter(on);
+        }
+        for (int k = 0; k < shares.length; k++) {
+            if (accumulators.get(k) instanceof Delay delay)
+                values.bind(variables.get(k), delay.lanes(values, shares[k]));
+        }
         for (Map.Entry<Value, Value> each : conditions.entrySet())
-            test(values, each.getKey(), each.getValue(), iteration, abandon);
+            test(values, each.getKey(), each.getValue(), start, shares, end);
         Value[] next = new Value[shares.length];
         for (int k = 0; k < next.length; k++) next[k] = accumulators.get(k).advance(values, shares[k]);
         // Every load is made as the values are asked for, so they are all asked for before the first store.
@@ -97,7 +115,28 @@ final class NarrowTrip {
         return next;
     }
 
-    private void test(NarrowValues values, Value excuse, Value condition, Value iteration, Block abandon)
+    /** Gives the arguments with which a loop of trips ends. */
+    static Value[] outcome(Value isAbandoned, Value done, Value[] shares) {
+        Value[] outcome = new Value[2 + shares.length];
+        outcome[0] = isAbandoned;
+        outcome[1] = done;
+        System.arraycopy(shares, 0, outcome, 2, shares.length);
+        return outcome;
+    }
+
+    /** Opens a cold block for where a condition holds, and gives the block in which the trip goes on. */
+    private static Block leaveIf(Builder b, Value condition, Value start) {
+        Block out = b.coldBlock();
+        Block on = b.block();
+        // Both ways must stay open, so a known condition becomes a test that the builder cannot see through.
+        Value known = b.settled(condition);
+        b.branch(
+                known.isConstant() ? b.op(known.imm != 0 ? Op.NE : Op.EQ, start, -b.valueCount()) : condition, out, on);
+        b.enter(out);
+        return on;
+    }
+
+    private void test(NarrowValues values, Value excuse, Value condition, Value start, Value[] shares, Block end)
             throws Obstacle {
         Parts parts = values.parts;
         Builder b = parts.b;
@@ -105,17 +144,13 @@ final class NarrowTrip {
         Value isExcused = b.settled(values.scalar(excuse));
         Value anyFails = b.settled(b.emit(Op.ANY, Type.BOOL, parts.combine(Op.OR, fails)));
         if (isExcused.isConstant(1) || anyFails.isConstant(0)) return;
-        // The rest of the trip needs a block even if this test must fail, so the builder must not see that.
-        if (anyFails.isConstant()) anyFails = b.op(Op.NE, iteration, -1 - b.valueCount());
         Diamond tested = new Diamond(b, isExcused);
         if (tested.enterThen()) tested.give();
         if (tested.enterElse()) {
-            Block out = b.coldBlock();
-            Block on = b.block();
-            b.branch(anyFails, out, on);
-            b.enter(out);
+            Block on = leaveIf(b, anyFails, start);
             boolean onlySearches = conditions.size() == 1 && stores.isEmpty() && accumulators.isEmpty();
-            b.jump(abandon, onlySearches ? firstLane(parts, parts.resize(fails, widths.narrowest)) : b.i64(0));
+            Value passed = onlySearches ? firstLane(parts, parts.resize(fails, widths.narrowest)) : b.i64(0);
+            b.jump(end, outcome(b.bool(true), b.op(Op.ADD, start, passed), shares));
             b.enter(on);
             tested.give();
         }

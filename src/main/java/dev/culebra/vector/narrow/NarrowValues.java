@@ -28,7 +28,10 @@ final class NarrowValues {
     private final Map<Long, Value[]> computed = new HashMap<>();
     private final Map<Value, Value> uniform = new HashMap<>();
 
-    NarrowValues(LaneWidths widths, Parts parts, Scalars scalars, ByteTables tables) {
+    private final Map<Value, Value[]> variables = new HashMap<>();
+
+    /** The trip starts {@code skipped} iterations after the one for which {@code scalars} has the closed values. */
+    NarrowValues(LaneWidths widths, Parts parts, Scalars scalars, int skipped, ByteTables tables) {
         this.widths = widths;
         this.parts = parts;
         this.scalars = scalars;
@@ -36,7 +39,11 @@ final class NarrowValues {
         b = parts.b;
         flow = widths.flow;
         ranges = widths.ranges;
-        streams = new Streams(flow, parts, scalars, widths.narrowest);
+        streams = new Streams(flow, parts, scalars, skipped, widths.narrowest);
+    }
+
+    void bind(Value variable, Value[] lanes) {
+        variables.put(variable, lanes);
     }
 
     /** Emits a uniform expression as a scalar. */
@@ -125,6 +132,8 @@ final class NarrowValues {
     }
 
     private Value[] number(Value value, int demanded, int width) throws Obstacle {
+        Value[] bound = variables.get(value);
+        if (bound != null) return bound;
         if (value.op == Op.INPUT) return leaf(flow.originOf(value), width);
         if (value.op == Op.LOAD) return lookUp(value, width);
         Idiom idiom = value.type.isInteger() ? widths.idioms.find(value, demanded) : null;

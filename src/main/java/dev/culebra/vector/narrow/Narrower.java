@@ -3,6 +3,7 @@ package dev.culebra.vector.narrow;
 import dev.culebra.analysis.Interval;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Element;
+import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
@@ -52,6 +53,7 @@ final class Narrower {
         Value[] args = new Value[old.args.length];
         for (int k = 0; k < args.length; k++) args[k] = rewrite(old.args[k]);
         Value value = b.emit(old.op, old.type, args);
+        if (value.type.isBool() && (value.op == Op.AND || value.op == Op.OR)) return between(value);
         if (value.op != old.op || flow.isUniform(value) || !args[0].type.isInteger()) return value;
         Value x = value.args[0];
         Value y = value.args[value.args.length - 1];
@@ -142,6 +144,34 @@ final class Narrower {
         Value inLanes = limitsRight ? b.op(op, x, held) : b.op(op, held, y);
         if (op == Op.EQ) return b.op(Op.AND, inLanes, b.op(Op.EQ, held, limit));
         return b.op(Op.OR, inLanes, limitsRight ? b.op(Op.LT, held, limit) : b.op(Op.LT, limit, held));
+    }
+
+    /** Makes one comparison of two that test whether a number lies between two constants, or outside them. */
+    private Value between(Value tests) {
+        boolean truth = tests.op == Op.AND;
+        Value subject = orderedWithConstant(tests.args[0]);
+        if (subject == null || subject != orderedWithConstant(tests.args[1]) || flow.isUniform(subject)) return tests;
+        Interval all = ranges.of(subject);
+        Interval first = ranges.given(subject, tests.args[0], truth);
+        Interval second = ranges.given(subject, tests.args[1], truth);
+        int bits = ValueRanges.width(all);
+        boolean cutsBothEnds = (first.low() > all.low() && second.high() < all.high())
+                || (second.low() > all.low() && first.high() < all.high());
+        long low = Math.max(first.low(), second.low());
+        long high = Math.min(first.high(), second.high());
+        if (bits > Short.SIZE || !cutsBothEnds || low > high) return tests;
+        // The interval is moved to the low end of a signed lane, and what lay below it wraps round to the high end.
+        long least = ValueRanges.ofLane(bits, true).low();
+        Value moved = b.asLoaded(Element.of(Kind.integers(bits)), b.op(Op.ADD, subject, least - low));
+        Value isInside = b.op(Op.LT, moved, least + high - low + 1);
+        return truth ? isInside : b.op(Op.NOT, isInside);
+    }
+
+    /** Gives the int that a condition orders against a constant, if it is such a condition. */
+    private static @Nullable Value orderedWithConstant(Value condition) {
+        Value test = condition.op == Op.NOT ? condition.args[0] : condition;
+        if ((test.op != Op.LT && test.op != Op.LE) || test.args[0].type != Type.I32) return null;
+        return test.args[1].isConstant() ? test.args[0] : test.args[0].isConstant() ? test.args[1] : null;
     }
 
     // Arithmetic

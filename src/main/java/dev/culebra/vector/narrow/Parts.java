@@ -6,6 +6,8 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Emits operations on the <em>parts</em> of a value: the vectors that hold it for all iterations of a trip. That is one
@@ -19,6 +21,9 @@ final class Parts {
 
     /** A trip holds this many iterations, which is also how many bytes a vector has. */
     final int iterations;
+
+    /** The builder tells constant vectors apart by identity, so equal patterns must be one array. */
+    private final Map<String, int[]> patterns = new HashMap<>();
 
     Parts(Builder b, int iterations) {
         this.b = b;
@@ -158,7 +163,9 @@ final class Parts {
             }
             if (isWhole) return as(Byte.SIZE, sources[s]);
             if (!isUsed) continue;
-            Value pattern = b.emit(Op.VECTOR, picked.type, 0, indices);
+            String key = Arrays.toString(Arrays.copyOf(indices, BLOCK_BYTES));
+            Value pattern = b.emit(Op.VECTOR, picked.type, 0, patterns.getOrDefault(key, indices));
+            patterns.putIfAbsent(key, indices);
             picked = b.op(Op.OR, picked, b.emit(Op.LOOK_UP, picked.type, as(Byte.SIZE, sources[s]), pattern));
         }
         return picked;
@@ -178,7 +185,8 @@ final class Parts {
         return b.emit(Op.SHUFFLE, Type.of(Kind.I32, 4), 0, run(4 * number, 4), ints, ints);
     }
 
-    private static int[] run(int first, int count) {
+    /** Gives some numbers in a row. */
+    static int[] run(int first, int count) {
         int[] numbers = new int[count];
         for (int k = 0; k < count; k++) numbers[k] = first + k;
         return numbers;

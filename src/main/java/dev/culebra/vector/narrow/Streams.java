@@ -7,6 +7,7 @@ import dev.culebra.ir.Builder;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.narrow.Dataflow.LeafKind;
@@ -29,6 +30,10 @@ final class Streams {
     private final Parts parts;
     private final Builder b;
     private final Scalars scalars;
+
+    /** The trip starts this many iterations after the one whose indices {@link #scalars} has. */
+    final int skipped;
+
     private final int run;
 
     /** A vector has this many blocks. */
@@ -38,7 +43,8 @@ final class Streams {
     private final Map<Long, Value[][]> loaded = new HashMap<>();
 
     /** The narrowest stream has elements of {@code narrowest} bits. */
-    Streams(Dataflow flow, Parts parts, Scalars scalars, int narrowest) {
+    Streams(Dataflow flow, Parts parts, Scalars scalars, int skipped, int narrowest) {
+        this.skipped = skipped;
         this.flow = flow;
         this.parts = parts;
         this.b = parts.b;
@@ -60,11 +66,27 @@ final class Streams {
         for (int p = 0; p < numbers.length; p++) {
             int[] lanes = new int[blocks * perBlock];
             for (int k = 0; k < lanes.length; k++) {
-                lanes[k] = (p / perRound * blocks + k / perBlock) * run + p % perRound * perBlock + k % perBlock;
+                lanes[k] =
+                        skipped + (p / perRound * blocks + k / perBlock) * run + p % perRound * perBlock + k % perBlock;
             }
             numbers[p] = b.emit(Op.VECTOR, parts.type(bits), 0, lanes);
         }
         return numbers;
+    }
+
+    /** Emits whether all that a load reads in the trip lies in one page, which is then that of its first element. */
+    Value staysInPage(Value load, long stride) {
+        Access access = load.access();
+        Value memory = scalars.get(load.memory());
+        Value base = memory.type == Type.I32 ? b.emit(Op.BASE, Type.I64, memory) : memory;
+        Value offset = b.op(Op.MUL, b.convert(Op.CONVERT, Kind.I64, scalars.get(load.index())), access.scale());
+        long travel = (parts.iterations - 1) * stride;
+        Value lowest = b.op(
+                Op.ADD, b.op(Op.ADD, base, offset), access.displacement() + skipped * stride + Math.min(travel, 0));
+        return b.op(
+                Op.LE,
+                b.op(Op.AND, lowest, Region.PAGE_BYTES - 1),
+                Region.PAGE_BYTES - Math.abs(travel) - access.element().bytes);
     }
 
     /** Gives the elements of a stream, as integers of their width. */
@@ -93,6 +115,7 @@ final class Streams {
         }
         int span = (run - 1) * Math.abs(stride) + end - start;
         Value[][] sources = loadRecord(lowest, stride, span);
+        if (bytes == 1 && stride == 4) return new Value[] {transposed(sources[0], span)[-start]};
         int perRound = bytes / rounds();
         Value[] elements = new Value[bytes];
         for (int p = 0; p < bytes; p++) {
@@ -108,6 +131,20 @@ final class Streams {
         return elements;
     }
 
+    /** Parts records of four bytes into their fields. Each piece is sorted by field, and then its ints change places. */
+    private Value[] transposed(Value[] pieces, int span) {
+        Value[][] sorted = new Value[pieces.length][];
+        for (int piece = 0; piece < pieces.length; piece++) {
+            int[] picks = new int[Parts.BLOCK_BYTES];
+            int overlap = piece * Parts.BLOCK_BYTES - pieceStart(piece, span);
+            for (int k = 0; k < picks.length; k++) picks[k] = (overlap + k % 4 * 4 + k / 4) % Parts.BLOCK_BYTES;
+            sorted[piece] = new Value[] {parts.as(Integer.SIZE, parts.pickBytes(new Value[] {pieces[piece]}, picks))};
+        }
+        Value[] fields = zipped(sorted);
+        for (int f = 0; f < fields.length; f++) fields[f] = parts.as(Byte.SIZE, fields[f]);
+        return fields;
+    }
+
     /** The last piece of a run's bytes overlaps the one before, so that nothing beyond them is read. */
     private static int pieceStart(int piece, int span) {
         return Math.min(piece * Parts.BLOCK_BYTES, span - Parts.BLOCK_BYTES);
@@ -115,7 +152,7 @@ final class Streams {
 
     /** Gives the offset from a trip's first element to the lowest of a run. */
     private int runStart(int round, int block, int stride) {
-        return ((round * blocks + block) * run + (stride > 0 ? 0 : run - 1)) * stride;
+        return (skipped + (round * blocks + block) * run + (stride > 0 ? 0 : run - 1)) * stride;
     }
 
     private Value[][] loadRecord(Value lowest, int stride, int span) {
@@ -192,7 +229,7 @@ final class Streams {
         // The first lane may be switched off, and its index negative.
         Value index = b.convert(Op.CONVERT, Kind.I64, scalars.get(store.index()));
         for (int p = 0; p < data.length; p++) {
-            Access access = at(store, data[p].type, p * parts.iterations);
+            Access access = at(store, data[p].type, skipped * stride + p * parts.iterations);
             b.emit(Op.STORE, Type.VOID, 0, access, scalars.get(store.memory()), index, data[p], mask[p]);
         }
     }

@@ -76,7 +76,13 @@ final class ValueRanges {
         Value[] args = value.args;
         return switch (value.op) {
             case CONST -> new Interval(value.imm, value.imm);
-            case INPUT -> ofSource(flow.originOf(value).value());
+            case INPUT -> {
+                Value source = flow.originOf(value).value();
+                Value delayed = flow.delayed.get(value);
+                yield delayed == null
+                        ? ofSource(source)
+                        : ofSource(source.initial()).union(of(delayed));
+            }
             case LOAD ->
                 ofEntries(flow.originOf(value.memory()).value(), value.access().element());
             case SELECT -> given(args[1], args[0], true).union(given(args[2], args[0], false));

@@ -17,8 +17,7 @@ final class Narrowing {
 
     /** Gives null unless the fast loop can run in narrow lanes, with at most so many iterations in a trip. */
     static @Nullable NarrowPlan of(LoopFacts facts, Target target, int mostPerTrip) {
-        boolean isPlain = facts.body.header.role() != Block.Role.DRAFT && facts.speculation.guardedInFastLoop.isEmpty();
-        if (!isPlain || mostPerTrip < target.vectorBits() / Byte.SIZE) return null;
+        if (facts.body.header.role() == Block.Role.DRAFT || mostPerTrip < target.vectorBits() / Byte.SIZE) return null;
         List<Value> variables = facts.recurrences.variables();
         for (Value variable : variables) if (!facts.body.isVariable(variable)) return null;
         // What a recurrence carries through memory is hidden from the test of dependences.
@@ -35,6 +34,14 @@ final class Narrowing {
             if (!records.contains(record)) records.add(record);
         }
         return NarrowPlan.of(
-                new NarrowCandidate(facts.body, facts.shapes, facts.tests, facts.needed, variables, records), target);
+                new NarrowCandidate(
+                        facts.body,
+                        facts.shapes,
+                        facts.tests,
+                        facts.needed,
+                        variables,
+                        records,
+                        facts.speculation.guardedInFastLoop),
+                target);
     }
 }

@@ -50,7 +50,8 @@ public final class VectorPlan {
         mostPerTrip = (int) Math.clamp(MAX_ABANDONED / chanceOfLeaving, lanes, mostPerTrip);
         NarrowPlan offer = Narrowing.of(facts, target, mostPerTrip);
         narrow = offer != null && offer.perIteration() < costs.perIteration() ? offer : null;
-        isNarrowOnly = narrow != null && costs.perIteration() > scalarCost;
+        isNarrowOnly =
+                narrow != null && costs.perIteration() > scalarCost && facts.speculation.guardedInFastLoop.isEmpty();
         strips = narrow != null
                 ? narrow.iterations / lanes
                 : Math.min(costs.bestStrips(), Integer.highestOneBit(mostPerTrip / lanes));

@@ -1,7 +1,6 @@
 package dev.culebra.x86.legalize;
 
 import dev.culebra.ir.Access;
-import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
@@ -83,23 +82,32 @@ final class Unmasking {
         whole.join();
     }
 
-    /** Stores narrow lanes in a loop over the mask's bits. They are too many to give each its own code. */
+    /**
+     * Stores narrow lanes one by one. A loop over the mask's bits would end with a misprediction, so every lane takes a
+     * turn, and one outside the mask repeats the store of the first lane inside it.
+     */
     private void storeEachChosen(Access access, Value memory, Value index, Value data, Value mask) {
-        Value ones = b.op(Op.SELECT, mask, b.constant(data.type, -1), b.constant(data.type, 0));
-        Value bytes = b.emit(Op.SIGN_BITS, Type.I64, b.emit(Op.REINTERPRET, data.type.resliced(Kind.I8), ones));
-        Value starts = data.type.kind == Kind.I8 ? bytes : b.op(Op.AND, bytes, 0x5555_5555);
-        Access aside = new Access(access.element(), Region.PRIVATE, 1, 0);
-        b.store(aside, lanes.harmlessPlace(), b.i32(0), data);
-        Value address = lanes.address(access, memory, index);
-        Block header = b.loop(Block.Role.BRIEF, starts);
-        Value left = header.params()[0];
-        Block more = b.block();
-        Block done = b.block();
-        b.branch(b.op(Op.NE, left, 0), more, done);
-        b.enter(more);
-        Value offset = b.op(Op.TRAILING_ZEROS, left);
-        b.store(LaneByLane.direct(access), address, offset, b.load(aside, lanes.harmlessPlace(), offset));
-        b.jump(header, b.op(Op.AND, left, b.op(Op.ADD, left, -1)));
-        b.enter(done);
+        Type type = data.type;
+        Value ones = b.op(Op.SELECT, mask, b.constant(type, -1), b.constant(type, 0));
+        Value bytes = b.emit(Op.SIGN_BITS, Type.I64, b.emit(Op.REINTERPRET, type.resliced(Kind.I8), ones));
+        Diamond any = new Diamond(b, b.op(Op.NE, bytes, 0));
+        if (any.enterThen()) {
+            int[] own = new int[type.lanes];
+            for (int k = 0; k < own.length; k++) own[k] = k * access.element().bytes;
+            Value first = b.emit(Op.BROADCAST, type, b.convert(Op.CONVERT, Kind.I32, b.op(Op.TRAILING_ZEROS, bytes)));
+            Value place = lanes.harmlessPlace();
+            Access aside = new Access(access.element(), Region.PRIVATE, 1, 0);
+            Access offsets = aside.plus(type.bits() / Byte.SIZE);
+            b.store(aside, place, b.i32(0), data);
+            b.store(offsets, place, b.i32(0), b.op(Op.SELECT, mask, b.emit(Op.VECTOR, type, 0, own), first));
+            Value address = lanes.address(access, memory, index);
+            for (int start : own) {
+                Value offset = b.load(offsets.plus(start), place, b.i32(0));
+                b.store(LaneByLane.direct(access), address, offset, b.load(aside, place, offset));
+            }
+            any.give();
+        }
+        if (any.enterElse()) any.give();
+        any.join();
     }
 }
