@@ -27,9 +27,24 @@ final class LogicRules {
         if (x == y) return x;
         if (areOpposite(x, y)) return b.constant(x.type, decisive);
         if (x.op == Op.NOT && y.op == Op.NOT) return b.op(Op.NOT, b.op(dual, x.args[0], y.args[0]));
+        if (x.type.isVector()
+                && y.op == op
+                && comparedBits(x) > 0
+                && comparedBits(x) == comparedBits(y.args[0])
+                && comparedBits(y.args[1]) > 0
+                && comparedBits(y.args[1]) != comparedBits(x)) {
+            // Masks of one width meet first, so that only their result need change its width.
+            return b.op(op, b.op(op, x, y.args[0]), y.args[1]);
+        }
         Value absorbed = absorb(op, dual, x, y);
         if (absorbed == null) absorbed = absorb(op, dual, y, x);
         return absorbed == null && x.op == dual && y.op == dual ? reconverge(x, y) : absorbed;
+    }
+
+    /** Gives the width of what a comparison, or its negation, compares; 0 for any other condition. */
+    private static int comparedBits(Value condition) {
+        Value test = condition.op == Op.NOT ? condition.args[0] : condition;
+        return test.op.isComparison() ? test.args[0].type.kind.bits : 0;
     }
 
     private static boolean areOpposite(Value x, Value y) {
@@ -66,7 +81,26 @@ final class LogicRules {
         if (yes.op == Op.SELECT && yes.args[0] == condition) return b.op(Op.SELECT, condition, yes.args[1], no);
         if (no.op == Op.SELECT && no.args[0] == condition) return b.op(Op.SELECT, condition, yes, no.args[2]);
         if (yes.type.isBool()) return selectTruth(condition, yes, no);
+        Value nested = yes.type.isVector() ? unnest(condition, yes, no) : null;
+        if (nested != null) return nested;
         return yes.type.isInteger() && condition.op.isComparison() ? selectInteger(condition, yes, no) : null;
+    }
+
+    /** Makes one blend of the two that {@code &&} or {@code ||} gives. Masks combine more cheaply than vectors blend. */
+    private @Nullable Value unnest(Value condition, Value yes, Value no) {
+        for (int k = 1; k <= 2; k++) {
+            if (yes.op == Op.SELECT && yes.args[k] == no) {
+                return b.op(Op.SELECT, b.op(Op.AND, condition, taking(yes, 3 - k)), yes.args[3 - k], no);
+            }
+            if (no.op == Op.SELECT && no.args[k] == yes) {
+                return b.op(Op.SELECT, b.op(Op.AND, b.op(Op.NOT, condition), taking(no, 3 - k)), no.args[3 - k], yes);
+            }
+        }
+        return null;
+    }
+
+    private Value taking(Value select, int arm) {
+        return arm == 1 ? select.args[0] : b.op(Op.NOT, select.args[0]);
     }
 
     private @Nullable Value selectTruth(Value condition, Value yes, Value no) {

@@ -212,7 +212,12 @@ final class MaskSelector {
             return new Computed(
                     comparisons.compare(mask, isInverted), form(mask.type, isWide(mask.args[0].type), isInverted));
         }
-        int width = mask.op == Op.BROADCAST ? wish & WIDE : cheapest(mask, false);
+        // A mask that is wanted narrow must be narrowed somewhere, and a narrow operand is then best left as it is.
+        boolean hasNarrowOperand = false;
+        for (Value arg : mask.args) hasNarrowOperand |= prefersNarrow[arg.id];
+        int width = mask.op == Op.BROADCAST || (hasNarrowOperand && (wish & WIDE) == 0)
+                ? wish & WIDE
+                : cheapest(mask, false);
         return switch (mask.op) {
             case AND -> and(mask.type, width, mask.args[0], mask.args[1], 0);
             case OR -> and(mask.type, width, mask.args[0], mask.args[1], INVERTED);
