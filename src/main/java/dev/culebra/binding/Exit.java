@@ -166,10 +166,12 @@ public sealed interface Exit {
      * outer array, and the index. Fields are not handed out.
      *
      * @param element if there is one, Java makes a new array of these instead, and the index is its length
+     * @param callsOut whether the outer array holds a {@link CallOut} instead, and the index is a request to that
      */
-    record Fetch(@Nullable Class<?> element) implements Exit {
+    record Fetch(@Nullable Class<?> element, boolean callsOut) implements Exit {
         /** What goes into the slot. Null is a row that is missing, or an array that the heap has no room for. */
         public @Nullable Object contents(@Nullable Object outer, int index) {
+            if (callsOut) return CallOut.heldBy(Objects.requireNonNull(outer)).answer(index);
             if (element == null) return row(outer, index);
             try {
                 return Array.newInstance(element, index);

@@ -2,6 +2,7 @@ package dev.culebra.binding;
 
 import dev.culebra.classfile.Primitives;
 import java.lang.reflect.Array;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public enum PathCost {
     /** The step takes constant time. */
     FIXED,
-    /** The step copies the string or list that is its first operand. */
+    /** The step copies the string, list or bit set that is its first operand. */
     COPY,
     /** The step takes constant time and only says which elements to stage, which holds for any part of the call. */
     WINDOW,
@@ -34,10 +35,11 @@ public enum PathCost {
     }
 
     /**
-     * Gives the size of a string, an array or a plain list, where a reference counts as a word. Anything else has none.
+     * Gives the size of a string, an array, a bit set or a plain list, where a reference counts as a word. Anything else has none.
      */
     public static long bytesIn(@Nullable Object data) {
         if (data instanceof String text) return (long) text.length() * Character.BYTES;
+        if (data instanceof BitSet bits) return bits.size() / Byte.SIZE;
         if (data instanceof Object[] objects) return (long) objects.length * Long.BYTES;
         if (data instanceof List<?> list) return (long) list.size() * Long.BYTES;
         if (data == null || !data.getClass().isArray()) return 0;

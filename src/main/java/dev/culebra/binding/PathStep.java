@@ -12,9 +12,15 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Array;
+import java.lang.reflect.Method;
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +62,8 @@ public enum PathStep {
     BASE(Object.class, Object.class),
     MOVE(void.class, Object.class, int.class),
     LIMIT(void.class, Object.class, int.class),
+    REORDER(void.class, Object.class, int.class),
+    ENDIANNESS(int.class, Object.class),
     UNMARK(void.class, Object.class, int.class),
 
     ADD(int.class, int.class, int.class),
@@ -77,6 +85,8 @@ public enum PathStep {
     public static final int WRITABLE = 2;
     /** This bit says that every offset into the segment fits an int. */
     public static final int SMALL = 4;
+
+    private static final Map<List<Object>, MethodHandle> OTHERS = new ConcurrentHashMap<>();
 
     private final Class<?> result;
     private final Class<?>[] parameters;
@@ -119,6 +129,24 @@ public enum PathStep {
         }
         handle = found;
         return found;
+    }
+
+    /** Gives a step or a writer that belongs to another class of this package: its one static method with this name. */
+    public static MethodHandle handleOf(Class<?> owner, String name) {
+        List<Object> key = List.of(owner, name);
+        if (!OTHERS.containsKey(key)) OTHERS.putIfAbsent(key, find(owner, name));
+        return Objects.requireNonNull(OTHERS.get(key));
+    }
+
+    private static MethodHandle find(Class<?> owner, String name) {
+        try {
+            for (Method method : owner.getMethods()) {
+                if (method.getName().equals(name)) return MethodHandles.lookup().unreflect(method);
+            }
+            throw new NoSuchMethodException(name);
+        } catch (ReflectiveOperationException missing) {
+            throw new IllegalStateException(missing);
+        }
     }
 
     public static int size(Object arrayOrList) {
@@ -269,7 +297,11 @@ public enum PathStep {
         return ((MemorySegment) segment).heapBase().orElse(null);
     }
 
-    /** This and the next two methods are not steps. They write a buffer's position back, in any order. */
+    private static int endianness(Object order) {
+        return order == ByteOrder.BIG_ENDIAN ? 1 : 0;
+    }
+
+    /** This and the next three methods are not steps. They write a buffer's state back, in any order. */
     private static void move(Object object, int position) {
         Buffer buffer = (Buffer) object;
         if (position > buffer.limit()) buffer.limit(position);
@@ -278,6 +310,10 @@ public enum PathStep {
 
     private static void limit(Object buffer, int limit) {
         ((Buffer) buffer).limit(limit);
+    }
+
+    private static void reorder(Object buffer, int isBigEndian) {
+        ((ByteBuffer) buffer).order(isBigEndian != 0 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     }
 
     private static void unmark(Object object, int lowest) {

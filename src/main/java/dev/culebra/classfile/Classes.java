@@ -2,6 +2,7 @@ package dev.culebra.classfile;
 
 import dev.culebra.range.RangeLoops;
 import java.io.Serializable;
+import java.lang.reflect.Proxy;
 import java.util.List;
 
 /** Finds classes by name, and tells whose they are. Nothing here initialises a class. */
@@ -94,6 +95,12 @@ public final class Classes {
         return new Refusal(
                 "a use of " + nameOf(owner) + "." + name + ", which does not link",
                 "Rebuild the caller against the class that is loaded.");
+    }
+
+    /** Tells whether a framework has generated it to intercept the calls of another object. */
+    public static boolean isProxy(Class<?> type) {
+        String name = type.getName();
+        return Proxy.isProxyClass(type) || name.contains("CGLIB$$") || name.contains("$HibernateProxy");
     }
 
     public static boolean isLambda(Class<?> type) {

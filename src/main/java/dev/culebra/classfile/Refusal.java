@@ -1,6 +1,7 @@
 package dev.culebra.classfile;
 
 import dev.culebra.ir.Position;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +81,11 @@ public class Refusal extends RuntimeException {
         return copy;
     }
 
+    /** Gives the place of the construct, with the calls that led there. */
+    public Position position() {
+        return position;
+    }
+
     /** Gives it a position, unless it has one. */
     public Refusal at(Position where) {
         if (position == Position.NONE) position = where;
@@ -128,14 +134,24 @@ public class Refusal extends RuntimeException {
 
     /** Gives the message's first line: the place in the user's code, and the construct. */
     public String summary() {
-        Position place = position;
-        String through = "";
-        for (Position caller = place.caller(); caller != null; caller = caller.caller()) {
-            if (!isJdkName(place.method())) break;
-            through = ", reached through " + place.method();
-            place = caller;
-        }
+        Position entered = entryIntoJdk();
+        Position place = entered == null ? position : Objects.requireNonNull(entered.caller());
+        String through = entered == null ? "" : ", reached through " + entered.method();
         return (place == Position.NONE ? "" : place + ": ") + "cannot compile " + construct + through;
+    }
+
+    /** Gives the remedy. For a construct inside the JDK, that is one for the method which the user has called. */
+    public String advice() {
+        Position entered = isLimit ? null : entryIntoJdk();
+        return entered == null ? advice : JdkAdvice.forMethod(entered.method());
+    }
+
+    /** Gives the place in the method of the JDK that the user's code has called, if the construct lies under one. */
+    private @Nullable Position entryIntoJdk() {
+        Position entered = null;
+        Position place = position;
+        for (; place.caller() != null && isJdkName(place.method()); place = place.caller()) entered = place;
+        return entered;
     }
 
     @Override
@@ -150,7 +166,7 @@ public class Refusal extends RuntimeException {
             text.append(shown++ == 0 ? "\n    in " : "\n    called from ").append(call.method());
             if (call.line() > 0) text.append(" (").append(call).append(')');
         }
-        return text.append("\n  ").append(advice).toString();
+        return text.append("\n  ").append(advice()).toString();
     }
 
     private static boolean isJdkName(String name) {

@@ -55,7 +55,11 @@ public final class JdkClasses {
 
     /** Tells whether a list of this class keeps its size for life. */
     public static boolean hasFixedSize(Class<?> list) {
-        return isPlainList(list) && list != ArrayList.class && list != LinkedList.class;
+        return isPlainList(list) && !isResizableList(list);
+    }
+
+    public static boolean isResizableList(Class<?> list) {
+        return list == ArrayList.class || list == LinkedList.class;
     }
 
     public static boolean isPlainTable(Class<?> type) {

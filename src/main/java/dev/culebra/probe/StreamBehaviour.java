@@ -1,8 +1,12 @@
 package dev.culebra.probe;
 
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.random.RandomGenerator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
@@ -80,6 +84,14 @@ public final class StreamBehaviour {
     /** Tells whether {@code count} runs no stage where it can tell the size without. */
     public static boolean countsWithoutStages() {
         return Counts.SKIP_STAGES;
+    }
+
+    /** Tells whether the streams of {@link Random} or of one of its two kin know their size. */
+    public static boolean sizesDraws(Class<?> type) {
+        RandomGenerator generator = type == Random.class
+                ? new Random(0)
+                : type == SplittableRandom.class ? new SplittableRandom(0) : ThreadLocalRandom.current();
+        return generator.doubles(1).spliterator().getExactSizeIfKnown() == 1;
     }
 
     /** Tells whether the stages that cut a stream short have exactly the elements made that they need or skip. */

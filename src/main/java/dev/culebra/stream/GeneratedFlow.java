@@ -8,10 +8,13 @@ final class GeneratedFlow extends Flow {
     /** This gives the indices, which only count the calls. It is null if there is no end. */
     private final @Nullable Flow counter;
 
-    GeneratedFlow(ElementKind kind, Object supplier, @Nullable Flow counter) {
+    private final boolean isSized;
+
+    GeneratedFlow(ElementKind kind, Object supplier, @Nullable Flow counter, boolean isSized) {
         super(kind);
         this.supplier = supplier;
         this.counter = counter;
+        this.isSized = isSized;
     }
 
     @Override
@@ -27,7 +30,23 @@ final class GeneratedFlow extends Flow {
     }
 
     @Override
+    boolean isSized() {
+        return isSized;
+    }
+
+    @Override
+    long size() {
+        return counter == null ? Long.MAX_VALUE : counter.size();
+    }
+
+    /** A generator's stream that does not know its size has a limit in it. */
+    @Override
+    boolean mayStop() {
+        return counter != null && !isSized;
+    }
+
+    @Override
     Flow head(long count) {
-        return new GeneratedFlow(kind, supplier, counter == null ? new LongRangeFlow(0, count) : counter.head(count));
+        return new GeneratedFlow(kind, supplier, counter == null ? new LongRangeFlow(0, count) : counter.head(count), isSized);
     }
 }

@@ -24,6 +24,8 @@ public final class Pipelines implements Snippets {
 
     private static native boolean isResizable(Object list);
 
+    private static native boolean sizesDraws(Object generator);
+
     private static Object open(Flow flow) {
         return stream(flow, flow.kind);
     }
@@ -91,7 +93,57 @@ public final class Pipelines implements Snippets {
     }
 
     static Object generate(ElementKind kind, Object supplier) {
-        return open(new GeneratedFlow(kind, supplier, null));
+        return open(new GeneratedFlow(kind, supplier, null, false));
+    }
+
+    static Object draws(ElementKind kind, Object generator) {
+        return drawn(kind, generator, null, null, null);
+    }
+
+    static Object draws(ElementKind kind, Object generator, long count) {
+        if (count < 0) throw new IllegalArgumentException();
+        return drawn(kind, generator, new LongRangeFlow(0, count), null, null);
+    }
+
+    static Object draws(ElementKind kind, Object generator, int origin, int bound) {
+        if (origin >= bound) throw new IllegalArgumentException();
+        return drawn(kind, generator, null, origin, bound);
+    }
+
+    static Object draws(ElementKind kind, Object generator, long count, int origin, int bound) {
+        if (count < 0 || origin >= bound) throw new IllegalArgumentException();
+        return drawn(kind, generator, new LongRangeFlow(0, count), origin, bound);
+    }
+
+    static Object draws(ElementKind kind, Object generator, long origin, long bound) {
+        if (origin >= bound) throw new IllegalArgumentException();
+        return drawn(kind, generator, null, origin, bound);
+    }
+
+    static Object draws(ElementKind kind, Object generator, long count, long origin, long bound) {
+        if (count < 0 || origin >= bound) throw new IllegalArgumentException();
+        return drawn(kind, generator, new LongRangeFlow(0, count), origin, bound);
+    }
+
+    static Object draws(ElementKind kind, Object generator, double origin, double bound) {
+        requireFinite(origin, bound);
+        if (!(origin < bound)) throw new IllegalArgumentException();
+        return drawn(kind, generator, null, origin, bound);
+    }
+
+    static Object draws(ElementKind kind, Object generator, long count, double origin, double bound) {
+        requireFinite(origin, bound);
+        if (count < 0 || !(origin < bound)) throw new IllegalArgumentException();
+        return drawn(kind, generator, new LongRangeFlow(0, count), origin, bound);
+    }
+
+    private static void requireFinite(double origin, double bound) {
+        if (!Double.isFinite(bound - origin)) refuse("a stream of doubles whose range is not finite", "Narrow the range.");
+    }
+
+    private static Object drawn(
+            ElementKind kind, Object generator, @Nullable Flow counter, @Nullable Object origin, @Nullable Object bound) {
+        return open(new GeneratedFlow(kind, new RandomValues(generator, origin, bound), counter, sizesDraws(generator)));
     }
 
     // Intermediate operations

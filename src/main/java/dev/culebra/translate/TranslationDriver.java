@@ -87,7 +87,7 @@ final class TranslationDriver {
                 if (!findings.isStale() || budget.isSpent()) throw withCircumstances(refusal);
             } catch (StackOverflowError overflow) {
                 throw withCircumstances(
-                        Refusal.ofLimit("calls nested this deep on this thread's stack", "Flatten them."));
+                        Refusal.ofLimit("calls nested this deep on this thread's stack", "Make the first call on a thread with a larger stack, or nest fewer calls."));
             }
         }
     }

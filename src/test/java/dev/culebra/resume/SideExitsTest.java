@@ -92,7 +92,7 @@ class SideExitsTest {
                     b.out[i] = -1;
                     b.out[i] = checked(b.in[i]);
                 } catch (IOException | ArithmeticException e) {
-                    b.log.add(e + " " + ++failures + " " + b.total);
+                    b.log.add(e.getClass() + " " + ++failures + " " + b.total);
                 } finally {
                     b.total += b.out[i];
                 }

@@ -44,14 +44,15 @@ public final class ExitCounts {
         return commonest;
     }
 
-    /** A line for each exit, or only for those that were taken to do what only Java can. */
+    /** A line for each exit, or only for those that were taken to do what only Java can. Those end with a remedy. */
     List<String> describe(boolean all) {
         List<String> lines = new ArrayList<>();
         for (Map.Entry<String, Long> exit : times.entrySet()) {
             long taken = exit.getValue();
-            if (all || (taken > 0 && causes.containsKey(exit.getKey()))) {
-                lines.add(exit.getKey() + " (taken " + (taken == 1 ? "once" : taken + " times") + ")");
-            }
+            Refusal cause = taken > 0 ? causes.get(exit.getKey()) : null;
+            if (!all && cause == null) continue;
+            String line = exit.getKey() + " (taken " + (taken == 1 ? "once" : taken + " times") + ")";
+            lines.add(cause == null ? line : line + ". " + cause.advice());
         }
         return lines;
     }

@@ -59,6 +59,7 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     private final CurrentPoint here;
     private final PathTable paths;
     private final OutsideValues outside;
+    private final RecipeBuilder.Parts parts;
     private final Handover handover;
     private final LaterLoops laterLoops;
     private final Bailouts bailouts;
@@ -76,7 +77,7 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         this.here = here;
         this.paths = paths;
         this.outside = outside;
-        var parts = new RecipeBuilder.Parts(here, paths, virtuals, arrayMemory, memberAccess, library);
+        parts = new RecipeBuilder.Parts(here, paths, virtuals, arrayMemory, memberAccess, library);
         handover = new Handover(here, memberAccess, findings, parts);
         this.findings = findings;
         bailouts = new Bailouts(here, findings);
@@ -154,7 +155,16 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     }
 
     public int fetch() {
-        return shared(Exit.Fetch.class, new Exit.Fetch(null));
+        return shared(Exit.Fetch.class, new Exit.Fetch(null, false));
+    }
+
+    public int callOut() {
+        return shared("call-out", new Exit.Fetch(null, true));
+    }
+
+    /** Describes an argument that Java is to make later. */
+    public AppendedValue describeAppended(Object value, Class<?> type) {
+        return AppendedValue.of(parts, value, type);
     }
 
     public int put() {
@@ -163,7 +173,7 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
 
     /** Gives the exit at which Java makes an array of these. */
     public int allocation(Class<?> element) {
-        return shared(element, new Exit.Fetch(element));
+        return shared(element, new Exit.Fetch(element, false));
     }
 
     private boolean cannotFail(Value condition) {
@@ -314,7 +324,7 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         if (here.frame().isCaught(thrown, others)) {
             String what = thrown == null ? "an exception" : "the " + thrown.getSimpleName();
             Refusal cause = new Refusal(
-                    what + " that the kernel's own catch or finally handles", "Test for the condition instead.");
+                    what + " that the kernel's own catch or finally handles", "That costs nothing until it is thrown. If it is thrown often, test for its cause first.");
             leaveUnless(condition, index, cause);
             if (!here.b().isOpen()) throw new PathEnded();
             return true;
@@ -380,7 +390,7 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     /** Ends the path. A redo would not do: Java has lost the initialiser's own error. */
     void failToInitialise(Class<?> type, Recipe failure) {
         if (here.frame().isCaught(null, new BitSet())) {
-            throw new Refusal("a use of " + Classes.nameOf(type) + ", whose static initialiser fails", "Mend it.");
+            throw new Refusal("a use of " + Classes.nameOf(type) + ", whose static initialiser fails", "Fix the cause that its ExceptionInInitializerError shows.");
         }
         paths.hold(type);
         check(

@@ -116,6 +116,7 @@ final class FrameSnapshot {
         Arrays.fill(kinds, MethodFrames.DEAD);
         @Nullable Recipe[] places = new Recipe[end];
         if (needsOnlyLengths) recipes.leaveArraysBlank();
+        if (needsOnlyLengths || (call.owner.startsWith("java/util/") && call.name.startsWith("next"))) recipes.ignoreStates();
         for (int place = first; place < end; place++) describe(operands.places[place], place, kinds, places);
         ResumePoint point = new ResumePoint(caller.method, caller.index, new String(kinds), Start.THROWING_CALL);
         frames.add(new FrameRecipe(point, places));
@@ -186,6 +187,6 @@ final class FrameSnapshot {
         return new Refusal(
                 "code that Java cannot take over in the middle of "
                         + here.frame().method.title(),
-                "Move it to a small method of your own.");
+                "Move it out of any constructor, synchronized method or recursion, into a short method.");
     }
 }

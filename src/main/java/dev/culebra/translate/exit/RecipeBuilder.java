@@ -1,5 +1,7 @@
 package dev.culebra.translate.exit;
 
+import dev.culebra.binding.MadeBuffers;
+import dev.culebra.binding.PathStep;
 import dev.culebra.binding.Recipe;
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.Classes;
@@ -14,6 +16,7 @@ import dev.culebra.ir.Table;
 import dev.culebra.ir.Value;
 import dev.culebra.translate.state.AbstractState;
 import dev.culebra.translate.state.ArrayMemory;
+import dev.culebra.translate.state.BufferPart;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Library;
 import dev.culebra.translate.state.PathTable;
@@ -31,22 +34,14 @@ import dev.culebra.translate.state.Restart;
 import dev.culebra.translate.state.VirtualObjects;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the {@link Recipe}s of one exit, and collects the words that it must hand out. */
@@ -64,8 +59,6 @@ final class RecipeBuilder {
     private static final int MAX_WORDS = Frame.MAX_OUTPUTS / 4;
 
     private static final Recipe[] NONE = {};
-    private static final List<Class<?>> OPTIONALS =
-            List.of(Optional.class, OptionalInt.class, OptionalLong.class, OptionalDouble.class);
 
     private final List<Value> words = new ArrayList<>();
     private final Map<Value, Integer> wordNumbers = new HashMap<>();
@@ -85,6 +78,7 @@ final class RecipeBuilder {
     private final Value[] firstWords;
     private AbstractState state;
     private boolean areArraysBlank;
+    private boolean isStateMoot;
     private boolean isResult;
     private @Nullable Virtual culprit;
 
@@ -114,6 +108,17 @@ final class RecipeBuilder {
     /** Says that only the lengths of the kernel's own arrays matter. */
     void leaveArraysBlank() {
         areArraysBlank = true;
+    }
+
+    /** Says that the objects are for a call of the JDK that throws whatever state a stream, a generator or a mark is in. */
+    void ignoreStates() {
+        isStateMoot = true;
+    }
+
+    /** Tells whether some recipe is for the result of {@code toCharArray}. */
+    boolean hasChars() {
+        for (Ref object : objects.keySet()) if (object instanceof Chars) return true;
+        return false;
     }
 
     Value[] words() {
@@ -316,8 +321,9 @@ final class RecipeBuilder {
         if (Ref.isListIterator(object)) {
             return new Recipe.Iteration(of(contents[0], Object.class), of(contents[1], int.class));
         }
-        // A call that is sure to throw for its arguments does so on any stream.
-        if (Ref.isStream(object) && areArraysBlank) return new Recipe.Factory(factory(type, "empty"), NONE);
+        Recipe any = isStateMoot ? JdkRecipes.anyOf(type) : null;
+        if (any != null) return any;
+        if (Ref.isMadeBuffer(object)) return buffer(type, contents);
         if (isOfStream(object)) {
             throw new Refusal(
                     "a stream that Java would have to see", "End it inside the kernel, with sum or toArray, say.");
@@ -333,56 +339,27 @@ final class RecipeBuilder {
         List<FieldInfo> layout = FieldInfo.layoutOf(type);
         Recipe[] fields = new Recipe[contents.length];
         for (int k = 0; k < fields.length; k++) fields[k] = of(contents[k], layout.get(k).type);
-        if (OPTIONALS.contains(type)) return optional(type, layout, fields);
-        if (type == IntSummaryStatistics.class || type == LongSummaryStatistics.class)
-            return statistics(type, layout, fields);
+        Recipe known = Classes.isJdk(type) ? JdkRecipes.of(type, fields) : null;
+        if (known != null) return known;
+        if (Classes.isJdk(type) && !type.isRecord() && !layout.isEmpty()) throw escapes("a " + Classes.nameOf(type));
         if (type.isRecord()) return new Recipe.Factory(constructorOf(object), fields);
         MethodHandle[] setters = new MethodHandle[fields.length];
         for (int k = 0; k < setters.length; k++) setters[k] = memberAccess.setter(layout.get(k));
         return new Recipe.NewObject(MemberAccess.allocatorOf(type), setters, fields);
     }
 
-    /** Their fields are out of reach: {@code value}, and before it for a primitive, {@code isPresent}. */
-    private static Recipe optional(Class<?> type, List<FieldInfo> layout, Recipe[] fields) {
-        Recipe[] value = {fields[fields.length - 1]};
-        if (type == Optional.class) return new Recipe.Factory(factory(type, "ofNullable", Object.class), value);
-        Recipe empty = new Recipe.Factory(factory(type, "empty"), NONE);
-        Recipe present = new Recipe.Factory(factory(type, "of", layout.getLast().type), value);
-        return new Recipe.OneOf(fields[0], new Recipe[] {empty, present});
+    private Recipe buffer(Class<?> type, Object[] parts) {
+        int count = BufferPart.MAY_HAVE_MARK.ordinal();
+        if (!isStateMoot && !((Value) parts[count]).isConstant(0)) throw escapes("a duplicate of a buffer");
+        Recipe[] arguments = new Recipe[1 + count];
+        arguments[0] = new Recipe.Constant(type);
+        for (int k = 0; k < count; k++) arguments[1 + k] = of(parts[k], int.class);
+        return new Recipe.Factory(PathStep.handleOf(MadeBuffers.class, "make"), arguments);
     }
 
     /** Tells whether it is a stream, or a part of one that only the JDK's own stream can replace. */
     static boolean isOfStream(Virtual object) {
         return Ref.isStream(object) || (Classes.isStreamStandIn(object.type) && !Classes.isOwnLoop(object.type));
-    }
-
-    /** Their fields are out of reach, but a constructor takes them all. That of doubles lacks the sum's compensation. */
-    private static Recipe statistics(Class<?> type, List<FieldInfo> layout, Recipe[] fields) {
-        List<String> names = List.of("count", "min", "max", "sum");
-        Recipe[] arguments = new Recipe[names.size()];
-        Class<?>[] parameters = new Class<?>[names.size()];
-        for (int k = 0; k < arguments.length; k++) {
-            FieldInfo field = FieldInfo.named(type, names.get(k));
-            arguments[k] = fields[field.index];
-            parameters[k] = field.type;
-        }
-        if (layout.size() != names.size()) throw escapes("a " + Classes.nameOf(type));
-        try {
-            MethodType constructor = MethodType.methodType(void.class, parameters);
-            return new Recipe.Factory(
-                    MemberAccess.erase(MethodHandles.publicLookup().findConstructor(type, constructor)), arguments);
-        } catch (ReflectiveOperationException missing) {
-            throw new IllegalStateException(missing);
-        }
-    }
-
-    private static MethodHandle factory(Class<?> type, String name, Class<?>... parameters) {
-        try {
-            return MemberAccess.erase(
-                    MethodHandles.publicLookup().findStatic(type, name, MethodType.methodType(type, parameters)));
-        } catch (ReflectiveOperationException missing) {
-            throw new IllegalStateException(missing);
-        }
     }
 
     private Recipe lambda(Lambdas.LambdaShape lambda, Object[] captures) {
@@ -403,6 +380,6 @@ final class RecipeBuilder {
 
     private static Refusal escapes(String what) {
         return new Refusal(
-                what + " that Java would have to see", "Hand out primitives, or fill an array from outside.");
+                what + " that Java would have to see", "Make it outside the loops, or keep it from being stored, returned or used where the kernel needs Java.");
     }
 }

@@ -13,6 +13,7 @@ import dev.culebra.classfile.Lambdas.LambdaShape;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodResolver;
 import dev.culebra.classfile.RecordMethods;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Value;
 import dev.culebra.translate.exit.ExitBuilder;
@@ -150,6 +151,12 @@ final class CallResolver {
         }
         LambdaShape lambda = lambdaOf(receiver);
         if (lambda != null) return onLambda(lambda, call, arguments);
+        if (Classes.isProxy(type) && !MethodResolver.resolve(call, here.frame().method.owner).isExact()) {
+            throw new Refusal(
+                    "a call of " + call.name + " through a proxy, whose interceptors only Java can run",
+                    "Run the kernel inside the proxied object's own method, or give it that object: in Spring,"
+                            + " AopProxyUtils.getSingletonTarget(bean).");
+        }
         AgentCheck.confirm(type, call);
         Object known = intrinsics.callOn(context, type, call, arguments);
         if (known != null) return known;

@@ -6,6 +6,7 @@ import dev.culebra.ir.Value;
 import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.state.AbstractState;
 import dev.culebra.translate.state.AbstractState.Edge;
+import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.BlockWorklist;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.CurrentPoint.Attempt;
@@ -18,6 +19,7 @@ import dev.culebra.translate.state.OpenLoop;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.Ref.Virtual;
+import dev.culebra.translate.state.Restart;
 import dev.culebra.translate.state.VirtualObjects;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -38,13 +40,15 @@ final class CarriedLoops {
     private final CurrentPoint here;
     private final LoopNest loopNest;
     private final VirtualObjects virtuals;
+    private final ArrayMemory arrayMemory;
     private final ExitBuilder exits;
     private final Branches branches;
 
-    CarriedLoops(CurrentPoint here, LoopNest loopNest, VirtualObjects virtuals, ExitBuilder exits, Branches branches) {
+    CarriedLoops(CurrentPoint here, LoopNest loopNest, VirtualObjects virtuals, ArrayMemory arrayMemory, ExitBuilder exits, Branches branches) {
         this.here = here;
         this.loopNest = loopNest;
         this.virtuals = virtuals;
+        this.arrayMemory = arrayMemory;
         this.exits = exits;
         this.branches = branches;
     }
@@ -92,7 +96,8 @@ final class CarriedLoops {
             states = new ArrayList<>(states);
             states.addAll(Branches.statesOf(back));
             StateMerge found = branches.merge(states, loop.live, firstObject, forcing);
-            if (found.youngestLocal >= firstInside) throw outlivesIteration("a local array", loop);
+            if (found.youngestLocal >= firstInside)
+                throw movesToHeap(found, firstInside) ? new Restart() : outlivesIteration("a local array", "Make two before the loop, and swap them.", loop);
             if (found.shape.equals(assumed.shape)) {
                 if (!back.isEmpty()) exits.noteNativeLoop();
                 for (int k = 0; k < back.size(); k++) {
@@ -109,11 +114,22 @@ final class CarriedLoops {
             here.abandon(attempt, entry);
         }
         if (plan != loop.plan || plan.cannotUnroll || !plan.counters.isEmpty() || loop.isFixed())
-            throw outlivesIteration("a chain of objects", loop);
+            throw outlivesIteration("a chain of objects", "Keep the nodes in arrays, and link them by index.", loop);
         // A walk along a linked structure meets a new object at each attempt.
         plan.unrollLimit = Limits.OBJECTS;
         plan.isOverObjects = true;
         throw new LoopRetry(loop);
+    }
+
+    /** An array that outlives its iteration cannot share a place on the stack with the next, so Java must make it. */
+    private boolean movesToHeap(StateMerge header, int firstInside) {
+        boolean isNew = false;
+        for (Set<Ref> variable : header.sharingLocals) {
+            boolean outlives = false;
+            for (Ref ref : variable) outlives |= ref instanceof Ref.Local array && array.age >= firstInside;
+            for (Ref ref : variable) isNew |= outlives && arrayMemory.moveToHeap(ref);
+        }
+        return isNew;
     }
 
     /** Gives the back edges. */
@@ -175,10 +191,10 @@ final class CarriedLoops {
                 : Block.Role.PLAIN;
     }
 
-    private static Refusal outlivesIteration(String what, OpenLoop loop) {
+    private static Refusal outlivesIteration(String what, String advice, OpenLoop loop) {
         return Refusal.ofKernel(
                         what + " that each iteration of this loop makes or follows, and passes on to the next",
-                        "Keep the data in primitive arrays that are made before the loop.")
+                        advice)
                 .at(loop.position);
     }
 }

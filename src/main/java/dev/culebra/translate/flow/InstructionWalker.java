@@ -71,7 +71,7 @@ final class InstructionWalker {
             case Opcodes.NEW, Opcodes.CHECKCAST, Opcodes.INSTANCEOF -> objectOps.execute(instruction);
             case Opcodes.INVOKEDYNAMIC -> operands.push(dynamicCalls.invoke(instruction));
             case Opcodes.MONITORENTER, Opcodes.MONITOREXIT ->
-                throw new Refusal("a synchronized block", "Take the lock around the whole call.");
+                throw new Refusal("a synchronized block", "Move the block outside, around the whole kernel.");
             default -> arrayAccess.execute(instruction);
         }
     }

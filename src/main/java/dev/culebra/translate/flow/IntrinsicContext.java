@@ -3,7 +3,9 @@ package dev.culebra.translate.flow;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.exit.InitialisationOrder;
+import dev.culebra.translate.heap.Appends;
 import dev.culebra.translate.heap.ArrayAccess;
+import dev.culebra.translate.heap.Companions;
 import dev.culebra.translate.heap.ConstantHints;
 import dev.culebra.translate.heap.ElementAccess;
 import dev.culebra.translate.heap.FieldAccess;
@@ -14,6 +16,7 @@ import dev.culebra.translate.state.ArrayMemory;
 import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.FrameLayout;
+import dev.culebra.translate.state.LoopNest;
 import dev.culebra.translate.state.OutsideValues;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.StagedValues;
@@ -38,4 +41,13 @@ public record IntrinsicContext(
         StagedValues staged,
         Strips strips,
         ElementAccess elementAccess,
-        ArrayAccess arrayAccess) {}
+        ArrayAccess arrayAccess,
+        LoopNest loopNest,
+        Companions companions,
+        Appends appends) {
+
+    /** Tells whether the current instruction runs at most once in a call. */
+    public boolean runsOnce() {
+        return !loopNest.isInside() && !here.isInRecursion();
+    }
+}

@@ -151,9 +151,11 @@ final class MethodWalker implements Recursion.BodyWalker {
         Object outcome = calls.resolve(call, here.state().operands.pop(call.parameters.length()));
         if (outcome instanceof Callee target) {
             MethodBody method = target.method();
-            if (Modifier.isSynchronized(method.access)) {
+            // No other thread can know an object that the kernel has made, so its lock is free.
+            boolean isUnshared = !Modifier.isStatic(method.access) && target.arguments()[0] instanceof Ref.Virtual;
+            if (Modifier.isSynchronized(method.access) && !isUnshared) {
                 throw new Refusal(
-                        "a call of the synchronized method " + method.title(), "Take the lock around the whole call.");
+                        "a call of the synchronized method " + method.title(), "Take the lock around the whole kernel, and call a method that does not lock.");
             }
             recursion.closeCycles(method, target.arguments());
             if (!recursion.isRecursive(method, target.arguments())) return inline(method, target.arguments());
@@ -168,7 +170,7 @@ final class MethodWalker implements Recursion.BodyWalker {
 
     private List<Edge> inline(MethodBody method, Object[] arguments) {
         if (here.frame().depth >= Limits.INLINING_DEPTH) {
-            throw Refusal.ofLimit("calls nested more than " + Limits.INLINING_DEPTH + " deep", "Flatten them.");
+            throw Refusal.ofLimit("calls nested more than " + Limits.INLINING_DEPTH + " deep", "Turn the chain of calls into a loop over an array.");
         }
         paths.hold(method.owner);
         // Each call looks through its callers, for recursion and for handlers.
@@ -355,7 +357,7 @@ final class MethodWalker implements Recursion.BodyWalker {
             } else if (last.isSwitch()) {
                 switchOn(operands.popValue(), last.keys, node.successors);
             } else if (opcode == Opcodes.JSR) {
-                throw new Refusal("a subroutine of an old class file", "Recompile it.");
+                throw new Refusal("a subroutine of an old class file", "Recompile the class for Java 6 or later.");
             } else {
                 Value fallsThrough = instructions.fallsThrough(opcode);
                 branch(hints.settledBySizes(fallsThrough), node.successors[0], node.successors[1]);

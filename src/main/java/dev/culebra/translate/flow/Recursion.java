@@ -180,7 +180,7 @@ final class Recursion {
                 result == 'L' ? new RecursiveResult(here, outside, virtuals, fieldAccess, findings, method) : null;
         List<Class<?>> parts = object == null ? List.of() : object.parts();
         if (here.frame().isCaught(null, new BitSet())) {
-            throw new Refusal("a recursive call inside a try", "Put the try around the whole call.");
+            throw new Refusal("a recursive call inside a try", "Move the try outside, around the whole kernel.");
         }
         Type type = object != null ? Type.VOID : Primitives.typeOf(Primitives.named(result));
         StateMerge entry = entryOf(method, arguments);

@@ -82,6 +82,9 @@ final class StateMerge {
     /** The age of the youngest local array that is reached. */
     int youngestLocal = Local.TABLE;
 
+    /** For each variable that may hold a local array, this has all that it may hold. */
+    final List<Set<Ref>> sharingLocals = new ArrayList<>();
+
     /** Whether an array in memory is reached that the kernel may have made. */
     boolean reachesOwnArrays;
     /** The virtual objects of the merged state, in the order of the traversal. */
@@ -171,6 +174,7 @@ final class StateMerge {
 
     private AbstractState traverse() {
         holes.clear();
+        sharingLocals.clear();
         shape.clear();
         merged.clear();
         objects.clear();
@@ -294,6 +298,7 @@ final class StateMerge {
             }
         }
         List<@Nullable Ref[]> groups = grouping.groups;
+        if (grouping.hasLocal) sharingLocals.add(grouping.numbers.keySet());
         shape.add(groups.size());
         Ref[] options = new Ref[groups.size()];
         for (int g = 0; g < options.length; g++) options[g] = group(groups.get(g), location);
@@ -318,6 +323,7 @@ final class StateMerge {
         private final List<Ref> leaders = new ArrayList<>(2);
 
         private final Map<Ref, Integer> numbers = new HashMap<>();
+        private boolean hasLocal;
 
         /** Gives the number of the group. */
         int add(Ref ref, int state) {
@@ -325,6 +331,7 @@ final class StateMerge {
             Integer known = numbers.get(ref);
             int number = known != null && hasRoom(known, ref, state) ? known : groupFor(ref, state);
             numbers.putIfAbsent(ref, number);
+            hasLocal |= ref instanceof Local;
             groups.get(number)[state] = ref;
             if (ref instanceof Virtual) leaders.set(number, ref);
             return number;

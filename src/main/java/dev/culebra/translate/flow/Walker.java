@@ -8,6 +8,7 @@ import dev.culebra.binding.PathStep;
 import dev.culebra.binding.ResumePoint;
 import dev.culebra.binding.Translation;
 import dev.culebra.binding.Translation.Slot;
+import dev.culebra.binding.Translation.WrittenField;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Primitives;
@@ -19,7 +20,9 @@ import dev.culebra.ir.Program;
 import dev.culebra.ir.Value;
 import dev.culebra.translate.exit.ExitBuilder;
 import dev.culebra.translate.exit.InitialisationOrder;
+import dev.culebra.translate.heap.Appends;
 import dev.culebra.translate.heap.ArrayAccess;
+import dev.culebra.translate.heap.Companions;
 import dev.culebra.translate.heap.ConstantHints;
 import dev.culebra.translate.heap.DynamicCalls;
 import dev.culebra.translate.heap.ElementAccess;
@@ -79,6 +82,8 @@ public final class Walker {
     private final ExitBuilder exits;
     private final StagingPaths stagingPaths;
     private final FrozenArrays frozenArrays;
+    private final Companions companions;
+    private final Appends appends;
     private final MethodWalker methods;
 
     public Walker(Knowledge known, CurrentPoint start) {
@@ -161,6 +166,8 @@ public final class Walker {
         var dynamicCalls =
                 new DynamicCalls(here, paths, virtuals, outside, initialisation, hints, fieldAccess, objectOps);
 
+        companions = new Companions(here, findings, paths, frameLayout, exits, fieldVariables);
+        appends = new Appends(here, findings, paths, outside, exits, staged, companions);
         var context = new IntrinsicContext(
                 here,
                 memberAccess,
@@ -179,7 +186,7 @@ public final class Walker {
                 staged,
                 strips,
                 elementAccess,
-                arrayAccess);
+                arrayAccess, loopNest, companions, appends);
         var calls = new CallResolver(
                 here,
                 memberAccess,
@@ -197,7 +204,7 @@ public final class Walker {
         var instructions =
                 new InstructionWalker(here, library, paths, exits, dynamicCalls, fieldAccess, objectOps, arrayAccess);
         var branches = new Branches(here, virtuals, outside, fieldAccess);
-        var carriedLoops = new CarriedLoops(here, loopNest, virtuals, exits, branches);
+        var carriedLoops = new CarriedLoops(here, loopNest, virtuals, arrayMemory, exits, branches);
         var loopSpecialiser = new LoopSpecialiser(here, findings, loopNest, hints, branches, carriedLoops);
         var pcSwitch = new PcSwitch(here, findings, frozenArrays, arrayAccess, branches, carriedLoops);
         var loopWalker = new LoopWalker(here, findings, loopNest, branches, carriedLoops, loopSpecialiser, pcSwitch);
@@ -219,6 +226,7 @@ public final class Walker {
         here.register(frameLayout);
         here.register(arrayMemory);
         here.register(exits);
+        here.register(appends);
     }
 
     /** Walks a kernel whose arguments Java reads by these paths. */
@@ -250,12 +258,16 @@ public final class Walker {
                     .run();
         }
 
+        Restart unlogged = appends.checkReads();
+        if (unlogged != null) throw unlogged;
         List<Assumption> last = new ArrayList<>();
         frozenArrays.assume(frameLayout.slots(), last);
         writtenFields.assumeDistinct(paths, last);
         // This comes last, since its paths would outlive any later restart.
         Restart unstaged = stagingPaths.finish();
         if (unstaged != null) throw unstaged;
+        List<WrittenField> fields = appends.finish(writtenFields.all);
+        companions.finish();
         List<Slot> slots = frameLayout.slots();
         return new Translation(
                 new Program(List.of(entry), slots.size()),
@@ -264,7 +276,7 @@ public final class Walker {
                 paths.ordered(last),
                 List.copyOf(frameLayout.inputs),
                 slots,
-                List.copyOf(writtenFields.all),
+                List.copyOf(fields),
                 exits.all(),
                 findings.notes(),
                 methods.walked(),
@@ -312,8 +324,10 @@ public final class Walker {
         Class<?> type = library.listIterator();
         Virtual cursor = new Virtual(
                 virtuals.takeId(), type, type, AbstractState.site(0, -3L - number), false, Virtual.Identity.EXACT);
+        Bound list = paths.bound(paths.step(PathStep.ITERATED, path), List.class);
+        appends.noteRead((Bound) paths.examine(list));
         Object[] fields = {
-            paths.bound(paths.step(PathStep.ITERATED, path), List.class),
+            list,
             outside.input(paths.step(PathStep.CURSOR, path))
         };
         here.state().heap.put(cursor, fields);

@@ -140,7 +140,7 @@ public final class ArrayAccess {
             for (Object length : lengths) exits.checkLength((Value) length);
             operands.push(allocateNested(Classes.named(instruction, here.frame().method.owner), lengths, 0));
         } else {
-            throw new Refusal("the instruction " + BytecodePrinter.nameOf(opcode), "Recompile the class.");
+            throw new Refusal("the instruction " + BytecodePrinter.nameOf(opcode), "Recompile the class for Java 6 or later.");
         }
     }
 
@@ -242,7 +242,7 @@ public final class ArrayAccess {
         if (unrolled != null) throw unrolled;
         Object[] elements = here.state().heap.get(array).clone();
         if (!(value instanceof Value primitive)) {
-            throw new Refusal("a store of a reference at a computed index", "Keep primitives in the array.");
+            throw new Refusal("a store of a reference at a computed index", "Keep indices in an int[], or a primitive array for each of the objects' fields.");
         }
         if (elements.length > Limits.SELECTED_ELEMENTS) {
             arrayMemory.moveToMemory(array);
@@ -277,6 +277,7 @@ public final class ArrayAccess {
         boolean isFull = dimensions > 1 && dimensions == lengths.length - level && Primitives.isArrayAtAnyDepth(type);
         if (isFull
                 && !elementAccess.rowStores.areStored(type)
+ || arrayMemory.mustBeOnHeap(here.frame().site())
                 && !(count.isConstant() && count.imm <= Limits.CHOICES)
                 && !findings.holds(NEEDS_OWN_ROWS, here.frame().site())) {
             return allocateGrid(type, Arrays.asList(Arrays.copyOfRange(lengths, level, lengths.length, Value[].class)));
@@ -336,6 +337,7 @@ public final class ArrayAccess {
         boolean isTiny = length.isConstant() && length.imm <= Limits.UNROLLED_ELEMENTS;
         boolean isSmall = length.isConstant() && length.imm <= Limits.SEPARATE_ELEMENTS;
         boolean isJavas = elementAccess.rowStores.areStored(type)
+ || arrayMemory.mustBeOnHeap(here.frame().site())
                 || (element.isPrimitive() ? here.frame().isOfStream() && !isTiny : !isTiny && RowStores.suits(type));
         Ref onHeap = isJavas ? freshArrays.allocateOnHeap(type, length) : null;
         if (onHeap != null) return onHeap;
@@ -362,6 +364,7 @@ public final class ArrayAccess {
             throw tooLarge(Limits.LOCAL_BYTES / 1024 + " KB in all");
         Value address = arrayMemory.reserve((int) bytes);
         Local array = new Local(type, address, length, virtuals.takeId());
+        arrayMemory.noteMade(array);
 
         Value zero = (Value) here.zeroOf(type.getComponentType());
         repeat(length, k -> b.store(arrayMemory.accessOf(array), address, k, zero));

@@ -4,6 +4,7 @@ import dev.culebra.binding.AccessPath;
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.FieldInfo;
+import dev.culebra.classfile.JdkAdvice;
 import dev.culebra.classfile.Lambdas;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
@@ -79,7 +80,7 @@ public final class ObjectOps {
             throw new Refusal("an exception that is not thrown at once", "Make it in the throw statement.");
         }
         if (Classes.isJdk(type) && !library.canBeVirtual(type)) {
-            throw new Refusal("a new " + Classes.nameOf(type), "Use primitives, primitive arrays or records.");
+            throw new Refusal("a new " + Classes.nameOf(type), JdkAdvice.forMethod(type.getName() + ".<init>"));
         }
         initialisation.require(type);
         List<FieldInfo> layout = FieldInfo.layoutOf(type);
@@ -118,6 +119,8 @@ public final class ObjectOps {
     /** Tells whether a reference that is decided and not null is an instance of a type. */
     static boolean isInstance(Ref ref, Class<?> type) {
         if (Ref.isListIterator(ref) && !type.isAssignableFrom(Iterator.class)) throw classOfCursor();
+        boolean isUnsure = Ref.isMadeBuffer(ref) && (type.isInterface() || Ref.classOf(ref).isAssignableFrom(type));
+        if (isUnsure && !type.isAssignableFrom(Ref.classOf(ref))) throw classOfBuffer();
         if (ref instanceof Virtual virtual && virtual.shape instanceof Lambdas.LambdaShape lambda) {
             for (Class<?> implemented : lambda.interfaces) if (type.isAssignableFrom(implemented)) return true;
         }
@@ -127,8 +130,13 @@ public final class ObjectOps {
     /** Gives the result of {@code getClass} on a reference that is decided and not null. */
     public Ref classOf(Ref ref) {
         if (Ref.isListIterator(ref)) throw classOfCursor();
+        if (Ref.isMadeBuffer(ref)) throw classOfBuffer();
         if (Ref.isStream(ref)) throw new Refusal("the class of a stream", "Use it only as a stream.");
         return paths.constant(Ref.classOf(ref), false);
+    }
+
+    private static Refusal classOfBuffer() {
+        return new Refusal("a test of the class of a buffer that the kernel has made", "Test the buffer that it is made from.");
     }
 
     private static Refusal classOfCursor() {
@@ -202,7 +210,7 @@ public final class ObjectOps {
             throw new Refusal("== on a list's iterator, which the JDK may or may not share", "Compare indices.");
         }
         if (Ref.isStream(a) && Ref.isStream(b))
-            throw new Refusal("== on streams, which the JDK may or may not share", "Keep a flag instead.");
+            throw new Refusal("== on streams, which the JDK may or may not share", "Keep a boolean that tells which it is.");
         if (Ref.classOf(a) == Ref.classOf(b)) {
             if (a instanceof Virtual virtual) requireIdentity(virtual);
             if (b instanceof Virtual virtual) requireIdentity(virtual);

@@ -4,6 +4,7 @@ import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassFile.Member;
 import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.FieldInfo;
+import dev.culebra.classfile.JdkAdvice;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
@@ -19,6 +20,8 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
@@ -41,11 +44,11 @@ public final class Jdk implements Library, Intrinsics {
         Object known = KnownMethods.TABLE.apply(walk, receiver, call, arguments);
         if (known != null || !Classes.isJdk(receiver)) return known;
         boolean isMade =
-                arguments[0] instanceof Virtual object && receiver != String.class && !Ref.isSegmentSlice(object);
-        if (isMade || canBeWalked(receiver)) return null;
+                arguments[0] instanceof Virtual object && receiver != String.class && !Ref.isSegmentSlice(object) && !Ref.isMadeBuffer(object);
+        if (isMade || RandomIntrinsic.isNative((Ref) arguments[0]) || canBeWalked(receiver)) return null;
         throw new Refusal(
                 "a call of " + call.owner.replace('/', '.') + "." + call.name + " on a " + Classes.nameOf(receiver),
-                "Call it outside the kernel. If its arguments vary, fill an array with its results first.");
+                JdkAdvice.forMethod(receiver.getName() + "." + call.name));
     }
 
     /** Tells whether its methods need no field that {@link #getterOf} lacks. */
@@ -63,6 +66,9 @@ public final class Jdk implements Library, Intrinsics {
         return type == Object.class
                 || type == Double.class
                 || type == Float.class
+                || type == StringBuilder.class
+                || type == AtomicLong.class
+ || type == AtomicInteger.class
                 || type.getPackageName().equals("java.util");
     }
 
@@ -108,7 +114,12 @@ public final class Jdk implements Library, Intrinsics {
         if (!call.owner.startsWith("java/") || call.owner.startsWith("java/util/function/")) return true;
         if (call.opcode == Opcodes.INVOKESTATIC && call.result != 'L' && !call.owner.equals("java/lang/Thread"))
             return true;
-        return call.owner.equals("java/util/Iterator") || KnownMethods.TABLE.hasName(call);
+        return call.owner.equals("java/util/Iterator") || isDraw(call) || KnownMethods.TABLE.hasName(call);
+    }
+
+    private static boolean isDraw(Bytecode call) {
+        boolean isOwn = call.owner.endsWith("/SplittableRandom") || call.owner.endsWith("/ThreadLocalRandom");
+        return call.name.startsWith("next") && (isOwn || call.owner.startsWith("java/util/random/"));
     }
 
     @Override

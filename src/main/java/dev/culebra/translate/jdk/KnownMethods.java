@@ -23,6 +23,7 @@ final class KnownMethods {
     private static final String SET = "java/util/Set";
     private static final String MAP = "java/util/Map";
     private static final String SEGMENT = "java/lang/foreign/MemorySegment";
+    private static final String SUBSTITUTES = "dev/culebra/translate/jdk/Substitutes";
 
     static final IntrinsicTable TABLE = new IntrinsicTable();
 
@@ -37,6 +38,8 @@ final class KnownMethods {
         text(TABLE);
         arrays(TABLE);
         collections(TABLE);
+        bitSets(TABLE);
+        generators(TABLE);
         streams(TABLE);
         memory(TABLE);
         library(TABLE);
@@ -201,6 +204,10 @@ final class KnownMethods {
                 "translateEscapes");
         table.add(STRING, StringIntrinsic.CHAR_AT, "charAt(I)C");
         table.add(STRING, StringIntrinsic.TO_CHAR_ARRAY, "toCharArray()[C");
+        String builder = "java/lang/StringBuilder";
+        table.add(builder, PremadeIntrinsic.TEXT, "<init>");
+        table.addEach(builder, AppendIntrinsic.APPEND, "append(#)L" + builder + ";", "ZCIJFD");
+        table.add(builder, AppendIntrinsic.APPEND, "append(L" + STRING + ";)L" + builder + ";");
         table.add(CHARACTER, PureCall.ON_CHARACTERS, "*");
     }
 
@@ -216,6 +223,10 @@ final class KnownMethods {
         table.add(LIST, PureCall.FOLD, "of()Ljava/util/List;");
         table.add(SET, PureCall.FOLD, "of()Ljava/util/Set;");
         table.add(MAP, PureCall.FOLD, "of()Ljava/util/Map;");
+        table.add("java/util/ArrayList", PremadeIntrinsic.LIST, "<init>");
+        table.add(LIST, AppendIntrinsic.ADD, "add(Ljava/lang/Object;)Z", "addLast");
+        table.add(LIST, AppendIntrinsic.SIZE, "size");
+        table.add(LIST, AppendIntrinsic.IS_EMPTY, "isEmpty");
         table.add(LIST, Substitution.ON_LIST, "size", "isEmpty", "get", "getFirst", "getLast", "forEach", "iterator");
         table.add(LIST, PureCall.SEARCH, "contains", "indexOf");
         table.add(SET, PureCall.LOOK_UP, "contains", "size", "isEmpty");
@@ -223,10 +234,36 @@ final class KnownMethods {
         table.add(MAP, Substitution.ON_MAP, "getOrDefault");
     }
 
+    private static void bitSets(IntrinsicTable table) {
+        String set = "java/util/BitSet";
+        table.add(set, PremadeIntrinsic.BITS, "<init>");
+        table.add(set, BitSetIntrinsic.READ, "get", "nextSetBit", "nextClearBit", "previousSetBit");
+        table.add(set, BitSetIntrinsic.READ, "cardinality", "length", "size", "isEmpty");
+        table.add(set, BitSetIntrinsic.WRITE, "set", "clear", "flip");
+    }
+
+    private static void generators(IntrinsicTable table) {
+        String threadLocal = "java/util/concurrent/ThreadLocalRandom";
+        table.add("java/util/random/RandomGenerator", RandomIntrinsic.NEXT_SEED, "nextSeed()J");
+        table.add("java/util/Random", RandomIntrinsic.UNSEEDED, "<init>()V");
+        table.add("java/util/SplittableRandom", RandomIntrinsic.UNSEEDED, "<init>()V");
+        table.add(threadLocal, RandomIntrinsic.CURRENT, "current");
+        table.add(threadLocal, RandomIntrinsic.SHARED_GAUSSIAN, "nextGaussian()D");
+        table.add(SUBSTITUTES, RandomIntrinsic.SPARE_GAUSSIAN, "spareGaussian");
+        table.add(SUBSTITUTES, RandomIntrinsic.KEEP_GAUSSIAN, "keepGaussian");
+        for (String cell : List.of("java/util/concurrent/atomic/AtomicLong", "java/util/concurrent/atomic/AtomicInteger")) {
+            table.add(cell, AtomicIntrinsic.SET, "set");
+            table.add(cell, AtomicIntrinsic.COMPARE_AND_SET, "compareAndSet");
+            table.add(cell, AtomicIntrinsic.GET_AND_ADD, "getAndAdd", "getAndIncrement", "getAndDecrement");
+            table.add(cell, AtomicIntrinsic.ADD_AND_GET, "addAndGet", "incrementAndGet", "decrementAndGet");
+        }
+    }
+
     private static void streams(IntrinsicTable table) {
         table.add(ARRAYS, new StreamCall(Role.SOURCE, "array"), "stream");
         table.add(LIST, new StreamCall(Role.LIST_SOURCE, "list"), "stream");
         table.add(STRING, new StreamCall(Role.SOURCE, "chars"), "chars");
+        table.add("java/util/random/RandomGenerator", new StreamCall(Role.RANDOM_SOURCE, "draws"), "ints", "longs", "doubles");
         streamSources(table, "java/util/stream/IntStream", "I");
         streamSources(table, "java/util/stream/LongStream", "J");
         streamSources(table, "java/util/stream/DoubleStream", "D");
@@ -271,8 +308,9 @@ final class KnownMethods {
 
         String pipelines = "dev/culebra/stream/Pipelines";
         table.add(pipelines, StreamHook.OPEN, "stream");
-        table.add(pipelines, StreamHook.REFUSE, "refuse");
+        table.add(pipelines, SubstituteHook.REFUSE, "refuse");
         table.add(pipelines, StreamHook.IS_RESIZABLE, "isResizable");
+        table.add(pipelines, StreamHook.SIZES_DRAWS, "sizesDraws");
         table.add("dev/culebra/stream/FlattenedFlow", StreamHook.FLOW_OF, "flowOf");
         table.add("dev/culebra/stream/ArraySink", SubstituteHook.IS_BELOW_UNSIGNED, "hasRoom");
     }
@@ -342,10 +380,18 @@ final class KnownMethods {
         table.add(buffer, BufferIntrinsic.POSITION, "position");
         table.add(buffer, BufferIntrinsic.REMAINING, "remaining");
         table.add(buffer, BufferIntrinsic.HAS_REMAINING, "hasRemaining");
-        table.add(buffer, BufferIntrinsic.ORDER, "order()Ljava/nio/ByteOrder;");
+        table.add(buffer, BufferIntrinsic.ORDER, "order");
         table.add(buffer, BufferIntrinsic.CLEAR, "clear");
         table.add(buffer, BufferIntrinsic.FLIP, "flip");
         table.add(buffer, BufferIntrinsic.REWIND, "rewind");
+        table.add(buffer, BufferIntrinsic.ARRAY, "array");
+        table.add(buffer, BufferMaker.DUPLICATE, "duplicate");
+        table.add(buffer, BufferMaker.SLICE, "slice");
+        for (String element : List.of("Byte", "Char", "Short", "Int", "Long", "Float", "Double")) {
+            table.add("java/nio/" + element + "Buffer", BufferMaker.WRAP, "wrap");
+            table.add("java/nio/" + element + "Buffer", BufferMaker.ALLOCATE, "allocate");
+            table.add(buffer, BufferMaker.VIEW, "as" + element + "Buffer");
+        }
     }
 
     /** Inside a kernel, the library's own calls mean just what they do. */
@@ -365,6 +411,6 @@ final class KnownMethods {
         table.add(loops, ApiIntrinsic.ADD_TERM, "addTerm");
         table.add(loops, ApiIntrinsic.END_SUM, "endSum");
         for (SubstituteHook hook : SubstituteHook.values())
-            table.add("dev/culebra/translate/jdk/Substitutes", hook, hook.method);
+            table.add(SUBSTITUTES, hook, hook.method);
     }
 }

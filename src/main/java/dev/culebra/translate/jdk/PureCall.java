@@ -201,9 +201,10 @@ enum PureCall implements Intrinsic {
                 || type == BigInteger.class;
     }
 
-    /** Tells whether it is a list whose {@code size} and {@code get} are pure. */
+    /** Tells whether it is a list whose {@code size} and {@code get} are pure. The caller goes on to read it. */
     static boolean isPlainList(IntrinsicContext walk, Bound object) {
         if (!List.class.isAssignableFrom(object.type)) return false;
+        walk.appends().noteRead(object);
         return JdkClasses.isPlainList(object.type) || (ListViews.isView(object.type) && showsPlainList(walk, object));
     }
 

@@ -29,7 +29,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.VarHandle;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +48,7 @@ final class SegmentAccess {
     private final Object[] arguments;
 
     private Class<?> type = byte.class;
-    private boolean isBigEndian;
+    private Value isBigEndian;
     /** The class of a segment or buffer settles this, and that class is assumed. */
     private boolean isOnHeap;
 
@@ -61,6 +60,7 @@ final class SegmentAccess {
         this.b = walk.here().b();
         this.call = call;
         this.arguments = arguments;
+        isBigEndian = b.bool(false);
     }
 
     private void require(Value condition) {
@@ -130,7 +130,7 @@ final class SegmentAccess {
 
     private Object inSegment(Bound segment, Value start, @Nullable Value extent, Value offset, HandleLayout placement) {
         type = placement.type();
-        isBigEndian = placement.isBigEndian();
+        isBigEndian = b.bool(placement.isBigEndian());
         long alignment = placement.alignment();
         isOnHeap = segment.sample instanceof MemorySegment sample && !sample.isNative();
         AccessPath path = walk.paths().pathOf(segment);
@@ -196,43 +196,37 @@ final class SegmentAccess {
 
     /** Translates a buffer's {@code get} or {@code put} of one value. Gives null for one of many. */
     @Nullable
-    Object onBuffer(Bound buffer, boolean isWrite) {
+    Object onBuffer(BufferState buffer, boolean isWrite) {
         String letters = call.parameters;
         int count = letters.length() - (isWrite ? 2 : 1);
         if (letters.lastIndexOf('L') > 0 || count > 1) return null;
-
-        BufferPosition cursor = new BufferPosition(walk, buffer);
         type = Primitives.named(isWrite ? letters.charAt(letters.length() - 1) : call.result);
         written = isWrite ? (Value) arguments[arguments.length - 1] : null;
-        isBigEndian = bytes() > 1 && orderOf(buffer).sample == ByteOrder.BIG_ENDIAN;
-        Value index = count == 1 ? (Value) arguments[1] : cursor.position();
-        int unit = buffer.sample instanceof ByteBuffer ? 1 : bytes();
-        Object result = inBuffer(buffer, index, unit);
-        if (count == 0) cursor.setPosition(b.op(Op.ADD, index, bytes() / unit));
-        return isWrite ? buffer : result;
+        if (bytes() > 1) isBigEndian = b.op(Op.NE, buffer.isBigEndian(), 0);
+        Value index = count == 1 ? (Value) arguments[1] : buffer.position();
+        Object result = inBuffer(buffer, index);
+        if (count == 0) buffer.setPosition(b.op(Op.ADD, index, bytes() / buffer.width()));
+        return isWrite ? buffer.buffer : result;
     }
 
-    Bound move(BufferPosition cursors, Value place, boolean isLimit) {
-        require(b.op(Op.LE, b.i32(0), place));
-        require(b.op(Op.LE, place, isLimit ? cursors.capacity() : cursors.limit()));
-        return isLimit ? cursors.limitTo(place) : cursors.moveTo(place);
-    }
-
-    Bound orderOf(Bound buffer) {
-        Class<?> kind = buffer.type;
-        while (kind.getSuperclass() != Buffer.class) kind = kind.getSuperclass();
-        return (Bound) walk.paths()
-                .pin(
-                        walk.paths().bound(walk.paths().query(buffer, kind, "order", ByteOrder.class), ByteOrder.class),
-                        false);
-    }
-
-    private Object inBuffer(Bound buffer, Value index, int unit) {
-        isOnHeap = buffer.sample instanceof Buffer sample && !sample.isDirect();
-        AccessPath segment = walk.paths().step(PathStep.SEGMENT, walk.paths().pathOf(buffer));
-        traitsOf(segment);
-        require(fits(index, new BufferPosition(walk, buffer).limit(), bytes() / unit));
-        return transfer(b.i32(walk.frameLayout().slotOf(segment, MemorySegment.class)), index, unit);
+    private Object inBuffer(BufferState buffer, Value index) {
+        Ref memory = buffer.memory();
+        boolean isArray = Ref.classOf(memory).isArray();
+        AccessPath segment = isArray ? null : walk.paths().step(PathStep.SEGMENT, walk.paths().pathOf((Bound) memory));
+        if (segment != null) traitsOf(segment);
+        require(fits(index, buffer.limit(), bytes() / buffer.width()));
+        Value place = b.op(Op.ADD, buffer.start(), b.op(Op.MUL, index, buffer.stride()));
+        if (segment == null && Ref.classOf(memory) == byte[].class && bytes() > 1) return inBytes(memory, place);
+        if (segment == null) {
+            if (written == null) return walk.arrayAccess().load(walk.arrayAccess().checked(memory, place), place);
+            walk.arrayAccess().store(walk.arrayAccess().checked(memory, place), place, written);
+            return Intrinsics.VOID;
+        }
+        isOnHeap = ((Bound) memory).sample instanceof Buffer sample && !sample.isDirect();
+        Value slot = b.i32(walk.frameLayout().slotOf(segment, MemorySegment.class));
+        return buffer.start().isConstant(0)
+                ? transfer(slot, index, buffer.width())
+                : transfer(slot, place, buffer.width() / buffer.stride());
     }
 
     // Handles
@@ -293,19 +287,27 @@ final class SegmentAccess {
         boolean isArray = Ref.classOf(bytes) == byte[].class;
         byte[] probe = {1, 0, 0, 0, 0, 0, 0, 0};
         Object read = handle.withInvokeBehavior().get(isArray ? probe : ByteBuffer.wrap(probe), 0);
-        isBigEndian = Primitives.bitsOf(read) != 1;
-        if (!isArray && !(bytes instanceof Bound)) throw differentMemory();
-        if (!isArray) return inBuffer((Bound) bytes, index, 1);
+        isBigEndian = b.bool(Primitives.bitsOf(read) != 1);
+        if (isArray) {
+            require(fits(index, walk.arrayMemory().lengthOf(bytes), bytes()));
+            return inBytes(bytes, index);
+        }
+        BufferState buffer = BufferState.of(walk, bytes);
+        if (buffer == null) throw differentMemory();
+        return inBuffer(buffer, index);
+    }
+
+    /** Reads or writes a wider value in a {@code byte[]}. The index has been checked. */
+    private Object inBytes(Ref bytes, Value index) {
         if (bytes instanceof Virtual array) {
             walk.arrayMemory().moveToMemory(array);
             return written != null ? Intrinsics.VOID : walk.here().anything(Primitives.typeOf(type));
         }
-        require(fits(index, walk.arrayMemory().lengthOf(bytes), bytes()));
         if (written != null && bytes instanceof Staged row) {
             throw walk.staged()
                     .unsupported(
                             row,
-                            new Refusal("a store through a handle into a staged array", "Store the bytes one by one."));
+                            new Refusal("a store of a wider value into a row of bytes", "Store the bytes one by one."));
         }
         if (written != null) walk.arrayAccess().noteWrite(bytes, byte[].class);
         return access(
@@ -327,7 +329,7 @@ final class SegmentAccess {
 
     private Object access(Value memory, Region region, Value index, int scale) {
         Element element = Primitives.elementOf(type);
-        boolean swaps = isBigEndian && element.bytes > 1;
+        boolean swaps = !isBigEndian.isConstant(0) && element.bytes > 1;
         Kind kind = element.kind;
         if (swaps && kind.isFloat()) element = kind == Kind.F32 ? Element.I32 : Element.I64;
         Access access = new Access(element, region, scale, 0);
@@ -344,6 +346,7 @@ final class SegmentAccess {
 
     private Value swapped(Value value) {
         Value reversed = b.op(Op.REVERSE_BYTES, value);
-        return bytes() == Short.BYTES ? b.op(type == char.class ? Op.USHR : Op.SHR, reversed, Short.SIZE) : reversed;
+        if (bytes() == Short.BYTES) reversed = b.op(type == char.class ? Op.USHR : Op.SHR, reversed, Short.SIZE);
+        return b.op(Op.SELECT, isBigEndian, reversed, value);
     }
 }

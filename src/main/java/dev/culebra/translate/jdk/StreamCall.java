@@ -35,6 +35,8 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
         SEEDED_SOURCE,
         /** It makes a stream of a list's elements. */
         LIST_SOURCE,
+        /** It makes a stream of a generator's values. */
+        RANDOM_SOURCE,
         INTERMEDIATE,
         TERMINAL,
         /** It gives the same stream. */
@@ -51,6 +53,7 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
         return switch (role) {
             case SOURCE, SEEDED_SOURCE -> source(walk, call, arguments);
             case LIST_SOURCE -> Substitution.isPlainList(walk, arguments[0]) ? source(walk, call, arguments) : null;
+            case RANDOM_SOURCE -> RandomIntrinsic.isNative((Ref) arguments[0]) ? source(walk, call, arguments) : null;
             case INTERMEDIATE, TERMINAL -> operation(walk, call, arguments);
             case IDENTITY -> madeHere(arguments[0]);
             case UNSUPPORTED -> throw unsupported(call);

@@ -2,8 +2,8 @@ package dev.culebra.translate.jdk;
 
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassFile;
-import dev.culebra.classfile.Refusal;
 import dev.culebra.probe.JdkClasses;
+import dev.culebra.probe.StreamBehaviour;
 import dev.culebra.stream.ElementKind;
 import dev.culebra.stream.Pipelines;
 import dev.culebra.translate.flow.IntrinsicContext;
@@ -15,25 +15,21 @@ import java.util.Objects;
 /** The methods of {@code dev.culebra.stream} that ask the translator what plain Java cannot say. */
 enum StreamHook implements Intrinsic {
     OPEN,
-    REFUSE,
     IS_RESIZABLE,
+    SIZES_DRAWS,
     FLOW_OF;
 
     @Override
     public Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         return switch (this) {
-            case OPEN -> StreamCall.open(walk, arguments[0], (ElementKind) constantOf(arguments[1]));
-            case REFUSE -> throw new Refusal((String) constantOf(arguments[0]), (String) constantOf(arguments[1]));
+            case OPEN -> StreamCall.open(walk, arguments[0], (ElementKind) Objects.requireNonNull(((Bound) arguments[1]).sample));
             case IS_RESIZABLE -> walk.here().b().i32(JdkClasses.hasFixedSize(Ref.classOf((Ref) arguments[0])) ? 0 : 1);
+            case SIZES_DRAWS -> walk.here().b().i32(StreamBehaviour.sizesDraws(Ref.classOf((Ref) arguments[0])) ? 1 : 0);
             case FLOW_OF -> {
                 Object flow = StreamCall.take(walk, walk.outside().decided((Ref) arguments[0]));
                 yield new Callee(
                         ClassFile.of(Pipelines.class).memberNamed(call.name).body(), new Object[] {flow, arguments[1]});
             }
         };
-    }
-
-    private static Object constantOf(Object argument) {
-        return Objects.requireNonNull(((Bound) argument).sample);
     }
 }

@@ -14,6 +14,7 @@ import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Virtual;
+import java.util.Objects;
 
 /** The native methods of {@link Substitutes}, which ask the translator what plain Java cannot say. */
 enum SubstituteHook implements Intrinsic {
@@ -27,7 +28,8 @@ enum SubstituteHook implements Intrinsic {
     SETTLED("settled"),
     IS_CONSTANT("isConstant"),
     IS_BOX("isBox"),
-    IS_BELOW_UNSIGNED("isBelowUnsigned");
+    IS_BELOW_UNSIGNED("isBelowUnsigned"),
+    REFUSE("refuse");
 
     final String method;
 
@@ -58,6 +60,7 @@ enum SubstituteHook implements Intrinsic {
             case SETTLED -> settled(walk, (Value) x[0]);
             case IS_CONSTANT -> flag(walk, ((Value) x[0]).isConstant());
             case IS_BOX -> flag(walk, Primitives.unboxed(Ref.classOf((Ref) x[0])) != null);
+            case REFUSE -> throw new Refusal(textOf(x[0]), textOf(x[1]));
             case IS_BELOW_UNSIGNED -> walk.here().intOf(walk.here().b().op(Op.BELOW, (Value) x[0], (Value) x[1]));
         };
     }
@@ -65,6 +68,10 @@ enum SubstituteHook implements Intrinsic {
     /** A substitute has checked the whole range. A constant outside it is on a dead path, which must still end. */
     private static Ref inRange(IntrinsicContext walk, Ref array, Value index) {
         return index.isConstant() ? walk.arrayAccess().checked(array, index) : array;
+    }
+
+    private static String textOf(Object literal) {
+        return (String) Objects.requireNonNull(((Bound) literal).sample);
     }
 
     private static Value flag(IntrinsicContext walk, boolean value) {

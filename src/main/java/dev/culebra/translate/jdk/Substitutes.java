@@ -5,6 +5,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Random;
 import java.util.function.Consumer;
 
 /**
@@ -42,6 +43,14 @@ final class Substitutes implements Snippets {
     private static native boolean isConstant(int value);
 
     private static native boolean isBox(Object object);
+
+    /** Leaves the program's current call to Java, for a reason that has these two literals. */
+    static native void refuse(String construct, String advice);
+
+    /** Gives the value that the call has kept for the generator's next Gaussian, or NaN. */
+    private static native double spareGaussian(Random generator);
+
+    private static native void keepGaussian(Random generator, double spare);
 
     // Objects
 
@@ -100,6 +109,24 @@ final class Substitutes implements Snippets {
 
     private static double powerOfTwo(int exponent) {
         return Double.longBitsToDouble((long) (exponent + Double.MAX_EXPONENT) << 52);
+    }
+
+    // Random numbers
+
+    /** Marsaglia's polar method, which {@link Random#nextGaussian} specifies. It makes two values from a point in the unit disc. */
+    static double polarGaussian(Random generator) {
+        double spare = spareGaussian(generator);
+        keepGaussian(generator, Double.NaN);
+        if (!Double.isNaN(spare)) return spare;
+        while (true) {
+            double x = 2 * generator.nextDouble() - 1;
+            double y = 2 * generator.nextDouble() - 1;
+            double square = x * x + y * y;
+            if (square >= 1 || square == 0) continue;
+            double scale = StrictMath.sqrt(-2 * StrictMath.log(square) / square);
+            keepGaussian(generator, y * scale);
+            return x * scale;
+        }
     }
 
     // Arrays

@@ -18,6 +18,8 @@ import dev.culebra.translate.state.Ref.Local;
 import dev.culebra.translate.state.Ref.Row;
 import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 
 /** Says where the elements of an array are and how many it has, and which arrays must not be virtual or copied. */
@@ -25,11 +27,17 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
     /** The local array that is made at a site must be in memory, not in separate values. */
     private static final Fact<Long> IN_MEMORY = new Fact<>();
 
+    /** The array that is made at a site shares a variable with one that a loop makes and passes to its next iteration. */
+    private static final Fact<Long> ON_HEAP = new Fact<>();
+
     /** Java has to see a local array that is in memory, so Java must make it. */
     private static final Fact<Void> SHOWS_LOCALS = new Fact<>();
 
     /** The kernel stores into the result of a {@code toCharArray}, or lets Java see it. */
     private static final Fact<Void> NEEDS_OWN_CHARS = new Fact<>();
+
+    /** By the age of each array on the native stack, this has the site that made it. */
+    private final Map<Integer, Long> sites = new HashMap<>();
 
     private int stackBytes;
 
@@ -132,6 +140,24 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
 
     public boolean mustBeInMemory(long site) {
         return findings.holds(IN_MEMORY, site);
+    }
+
+    /** Notes that the current instruction has made an array on the native stack. */
+    public void noteMade(Local array) {
+        sites.put(array.age, here.frame().site());
+    }
+
+    /** Has the next walk let Java make this array, if the kernel has made it. Tells whether that is new. */
+    public boolean moveToHeap(Ref array) {
+        Long site = array instanceof Local local ? sites.get(local.age) : null;
+        if (array instanceof Virtual virtual) site = virtual.site;
+        // A boolean[] is held as bytes, and its slot cannot be told from that of a byte[].
+        if (site == null || !Primitives.isArray(Ref.classOf(array)) || Ref.classOf(array) == boolean[].class) return false;
+        return findings.learn(ON_HEAP, site);
+    }
+
+    public boolean mustBeOnHeap(long site) {
+        return findings.holds(ON_HEAP, site);
     }
 
     public boolean areLocalsShown() {

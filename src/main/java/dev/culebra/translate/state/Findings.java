@@ -27,6 +27,9 @@ public final class Findings {
 
     /** The code of a method has turned out to allow no copy, so Java can only make a call of it from its start. */
     public static final Fact<MethodBody> UNCOPYABLE = new Fact<>();
+    /** The list that the kernel makes at a site is read too, so it is better virtual than made by Java beforehand. */
+    public static final Fact<Long> NOT_PREMADE = new Fact<>();
+
     /** The kernel inlines some large method more than once. */
     public static final Fact<Void> REPEATS_LARGE_CALL = new Fact<>();
     /** The kernel is too long with every call inlined, so a large method that it calls again becomes a function. */

@@ -93,10 +93,15 @@ public final class PathTable {
     }
 
     public AccessPath constant(int value) {
+        return number(int.class, value);
+    }
+
+    /** Gives the path of a primitive constant, which comes boxed. */
+    public AccessPath number(Class<?> type, Object value) {
         List<Object> key = List.of(value);
         AccessPath path = steps.get(key);
         if (path == null) {
-            path = add(AccessPath.constant(all.size(), int.class, value, true), value);
+            path = add(AccessPath.constant(all.size(), type, value, true), value);
             steps.put(key, path);
         }
         return path;
@@ -134,6 +139,12 @@ public final class PathTable {
         Object sample = operands.length == 0 ? null : sampleOf(operands[0]);
         if (accessor == PathStep.SIZE && (sample instanceof Object[] || sample instanceof List)) sizes.add(path);
         return path;
+    }
+
+    /** Gives the path for a step that is a static method of some class in {@code binding}. */
+    public AccessPath step(Class<?> owner, String name, AccessPath... operands) {
+        MethodHandle reader = PathStep.handleOf(owner, name);
+        return step(reader, name, reader, operands);
     }
 
     /** Gives the path for a call of one of the JDK's getters. */

@@ -4,6 +4,7 @@ import dev.culebra.binding.AccessPath;
 import dev.culebra.classfile.Snippets;
 import dev.culebra.ir.Value;
 import dev.culebra.staging.StagedSet;
+import java.nio.Buffer;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -215,6 +216,11 @@ public sealed interface Ref {
     /** Tells whether the reference stands for a stream that the kernel has made. Its class is only the interface. */
     static boolean isStream(Ref ref) {
         return ref instanceof Virtual object && object.type.isInterface();
+    }
+
+    /** Tells whether the reference stands for a buffer that the kernel has made: see {@link BufferPart}. */
+    static boolean isMadeBuffer(Ref ref) {
+        return ref instanceof Virtual object && Buffer.class.isAssignableFrom(object.type);
     }
 
     /** Tells whether the reference is a slice that the kernel made of a segment. It holds its offset and size. */

@@ -22,6 +22,12 @@ public final class SourceFacts {
     /** It is too large to stage whole, so that even a loop which passes over it many times must go by strips. */
     public boolean needsStrips;
 
+    /** It is a list that the kernel appends to and reads, so the appends cannot wait in a log. */
+    public boolean isRead;
+
+    /** If it is a list that Java makes beforehand for the kernel, this is the site of the {@code new}. */
+    public long premadeAt;
+
     /** The fields that are written, the classes of the arrays that are, and {@code Object[]} if elements are rearranged. */
     public final Set<Object> written = new HashSet<>();
 

@@ -90,6 +90,14 @@ public final class StagedValues {
         return slots.get(column);
     }
 
+    /** Tells whether some staged objects are lists that can grow. */
+    public boolean hasResizableLists() {
+        for (StagedSet set : samples.keySet()) {
+            for (Class<?> type : set.variants.classes()) if (JdkClasses.isResizableList(type)) return true;
+        }
+        return false;
+    }
+
     // Columns
 
     Value slotOf(Column column) {

@@ -182,10 +182,9 @@ class StreamsTest {
         Trial.checkReasons(WITH_JAVA);
     }
 
-    @Property(tries = 3, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 6, seed = "1", shrinking = ShrinkingMode.OFF)
     void javaCanTakeOverAnywhereInAPipeline(@ForAll long salt) {
-        int first = Math.floorMod(salt, WHOLLY_NATIVE.size() - 2);
-        Trial.checkAllWithExits(WHOLLY_NATIVE.subList(first, first + 3), 40, salt);
+        Trial.checkWithExits(WHOLLY_NATIVE, salt);
     }
 
     @Example

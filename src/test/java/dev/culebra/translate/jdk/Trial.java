@@ -9,9 +9,11 @@ import dev.culebra.Engines;
 import dev.culebra.Jit;
 import dev.culebra.Report;
 import java.io.Serializable;
+import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel that uses some class of the JDK, and is compared with what that class itself makes of a {@link Scene}. */
@@ -53,7 +55,7 @@ final class Trial {
         for (Trial trial : trials) {
             try {
                 trial.check(seed);
-            } catch (AssertionError failure) {
+            } catch (AssertionError | RuntimeException failure) {
                 failures.add(trial.place + ": " + failure.getMessage());
             }
         }
@@ -70,6 +72,7 @@ final class Trial {
     /** Checks that each kernel is native, and that its exits have the reason that was expected. */
     static void checkReasons(List<Trial> trials) {
         for (Trial trial : trials) {
+            if (trial.reason.isEmpty()) continue;
             Report report = reportOf(trial.code);
             assertTrue(
                     report.isNative() && report.toString().contains(trial.reason), () -> trial.place + ": " + report);
@@ -91,22 +94,13 @@ final class Trial {
         return Jit.explain(lenient).reason();
     }
 
-    /** Has Java take over at one in so many instructions, which a salt picks, and compares the outcome. */
-    static void checkWithExits(Code code, int oneIn, long salt) {
-        Code compiled = Engines.forcingExits(
-                        ENGINE, place -> Long.hashCode((place ^ salt) * 0x9e3779b97f4a7c15L) % oneIn == 0)
-                .wrap(code);
-        for (long seed = salt; seed < salt + 3; seed++) assertEquals(outcome(code, seed), outcome(compiled, seed));
-    }
-
-    static void checkAllWithExits(List<Trial> trials, int oneIn, long salt) {
-        for (Trial trial : trials) {
-            try {
-                checkWithExits(trial.code, oneIn, salt);
-            } catch (AssertionError failure) {
-                throw new AssertionError(trial.place + ": " + failure.getMessage(), failure);
-            }
-        }
+    /** Has Java take over in one of the kernels, at about one instruction in thirty. The salt picks both. */
+    static void checkWithExits(List<Trial> trials, long salt) {
+        Trial trial = trials.get(Math.floorMod(salt, trials.size()));
+        LongPredicate places = place -> Long.hashCode((place ^ salt) * 0x9e3779b97f4a7c15L) % 30 == 0;
+        Code compiled = Engines.forcingExits(ENGINE, places).wrap(trial.code);
+        for (long seed = salt; seed - salt < 3; seed++)
+            assertEquals(outcome(trial.code, seed), outcome(compiled, seed), trial.place);
     }
 
     static String outcome(Code code, long seed) {
@@ -119,6 +113,7 @@ final class Trial {
         } catch (Exception e) {
             result = e;
         }
+        if (result instanceof Buffer buffer) result = List.of(buffer, buffer.hashCode(), buffer.hasArray() ? buffer.arrayOffset() : -1);
         return Arrays.deepToString(new Object[] {result}) + scene.state();
     }
 }

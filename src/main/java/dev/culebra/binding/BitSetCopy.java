@@ -1,0 +1,41 @@
+package dev.culebra.binding;
+
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * The words of a {@link BitSet} for one call, since its own are out of reach. The copy is as long as the set's {@code
+ * size()}, so that native code changes only bits for which the set need not grow.
+ */
+public final class BitSetCopy {
+    private final BitSet set;
+    private final long[] before;
+    private final long[] words;
+
+    private BitSetCopy(BitSet set) {
+        this.set = set;
+        before = set.toLongArray();
+        words = Arrays.copyOf(before, Math.max(before.length, set.size() >>> 6));
+    }
+
+    // The rest are steps of paths, and the writer.
+
+    public static boolean isSmallEnough(Object set) {
+        return ((BitSet) set).size() >>> 3 <= CopyLimit.BYTES;
+    }
+
+    public static Object open(Object set) {
+        return new BitSetCopy((BitSet) set);
+    }
+
+    public static Object words(Object copy) {
+        return ((BitSetCopy) copy).words;
+    }
+
+    /** Flips the bits that have changed. */
+    public static void writeBack(Object object, int unusedFlag) {
+        BitSetCopy copy = (BitSetCopy) object;
+        for (int k = 0; k < copy.before.length; k++) copy.words[k] ^= copy.before[k];
+        copy.set.xor(BitSet.valueOf(copy.words));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.culebra.translate.jdk;
+
+import dev.culebra.binding.BitSetCopy;
+import dev.culebra.binding.CopyLimit;
+import dev.culebra.binding.PathCost;
+import dev.culebra.binding.PathStep;
+import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.ClassFile;
+import dev.culebra.classfile.ClassFile.Member;
+import dev.culebra.translate.flow.IntrinsicContext;
+import dev.culebra.translate.flow.Intrinsics.Callee;
+import dev.culebra.translate.heap.Companions.Variable;
+import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Ref.Bound;
+import java.lang.invoke.MethodHandle;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/** The methods of a {@link BitSet} from outside. Each has its namesake in {@link BitSetWords} walked on a copy of the words. */
+enum BitSetIntrinsic implements Intrinsic {
+    READ,
+    WRITE;
+
+    @Override
+    public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
+        if (!(arguments[0] instanceof Bound set) || set.type != BitSet.class) return null;
+        Member standIn = ClassFile.of(BitSetWords.class).member(call.name, "([J" + call.descriptor.substring(1));
+        if (standIn == null) return null;
+        PathTable paths = walk.paths();
+        if (!paths.assumeTrue(paths.step(BitSetCopy.class, "isSmallEnough", paths.pathOf(set))))
+            throw CopyLimit.exceededBy(BitSet.class);
+        Bound copy = walk.companions().of(set, BitSetCopy.class, PathCost.COPY);
+        if (this == WRITE) {
+            MethodHandle writer = PathStep.handleOf(BitSetCopy.class, "writeBack");
+            walk.companions().write(new Variable(copy, "isChanged", paths.constant(0), writer), walk.here().b().i32(1));
+        }
+        Object[] all = arguments.clone();
+        all[0] = paths.bound(paths.step(BitSetCopy.class, "words", paths.pathOf(copy)), long[].class);
+        return new Callee(standIn.body(), all);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.culebra.translate.jdk;
+
+import dev.culebra.binding.AccessPath;
+import dev.culebra.binding.CopyLimit;
+import dev.culebra.binding.PathStep;
+import dev.culebra.binding.PremadeObjects;
+import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.Classes;
+import dev.culebra.classfile.Refusal;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
+import dev.culebra.translate.flow.IntrinsicContext;
+import dev.culebra.translate.flow.Intrinsics;
+import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.Limits;
+import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.Ref.Virtual;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The constructors of containers that grow. Where one runs at most once in a call, Java makes the object beforehand, and the
+ * kernel fills it as it would one from outside.
+ */
+enum PremadeIntrinsic implements Intrinsic {
+    LIST(ArrayList.class, "list"),
+    TEXT(StringBuilder.class, "text"),
+    BITS(BitSet.class, "bits");
+
+    /** A set of so few bits does better as separate values. */
+    private static final int MAX_VIRTUAL_BITS = Limits.SELECTED_ELEMENTS * Long.SIZE;
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final Class<?> type;
+
+    private final String step;
+
+    PremadeIntrinsic(Class<?> type, String step) {
+        this.type = type;
+        this.step = step;
+    }
+
+    @Override
+    public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
+        if (!(arguments[0] instanceof Virtual blank) || blank.type != type) return null;
+        boolean takesCapacity = call.descriptor.equals("(I)V");
+        boolean mayBePremade = (takesCapacity || arguments.length == 1)
+                && walk.runsOnce()
+                && !walk.findings().holds(Findings.NOT_PREMADE, blank.site);
+        AccessPath path = mayBePremade ? pathOf(walk, blank, takesCapacity ? (Value) arguments[1] : null) : null;
+        if (path == null) {
+            if (this != TEXT) return null;
+            throw new Refusal(
+                    "this new StringBuilder", "Make it once, outside all loops, with no argument but a capacity.");
+        }
+        Bound made = walk.paths().bound(path, type);
+        if (this == LIST) walk.findings().factsOfSource(Objects.requireNonNull(made.sample)).premadeAt = blank.site;
+        walk.here().state().replace(blank, made);
+        return Intrinsics.VOID;
+    }
+
+    private @Nullable AccessPath pathOf(IntrinsicContext walk, Virtual blank, @Nullable Value capacity) {
+        PathTable paths = walk.paths();
+        String name = "a new " + Classes.nameOf(type);
+        // Nothing shows the capacity of a list.
+        if (capacity == null || this == LIST) {
+            if (capacity != null) requireNotNegative(walk, capacity);
+            return paths.step(blank.site, name, PathStep.handleOf(PremadeObjects.class, step));
+        }
+        AccessPath fixed = walk.hints().pathOf(capacity);
+        if (fixed == null || !paths.hasSample(fixed)) return null;
+        if (this == BITS && capacity.isConstant() && capacity.imm <= MAX_VIRTUAL_BITS) return null;
+        AccessPath limit = paths.constant(this == BITS ? CopyLimit.BYTES * Byte.SIZE : CopyLimit.BYTES);
+        if (paths.pin(paths.step(PathStep.EXCEEDS, fixed, limit), false) != 0) return null;
+        requireNotNegative(walk, capacity);
+        return paths.step(blank.site, name, PathStep.handleOf(PremadeObjects.class, step + "OfCapacity"), fixed);
+    }
+
+    private static void requireNotNegative(IntrinsicContext walk, Value capacity) {
+        walk.exits().callThrowsUnless(walk.here().b().op(Op.LE, walk.here().b().i32(0), capacity));
+    }
+}
