@@ -71,7 +71,10 @@ final class ArgumentHandles {
     static MethodHandle callOf(AppendPlan.Append append, List<Integer> needs) throws ReflectiveOperationException {
         MethodHandle target = LOOKUP.findGetter(AppendLog.class, "target", Object.class);
         return new ArgumentHandles(append.columns(), needs)
-                .applied(MethodHandles.dropReturn(append.method()), MethodHandles.dropArguments(target, 1, int.class), append.argument());
+                .applied(
+                        MethodHandles.dropReturn(append.method()),
+                        MethodHandles.dropArguments(target, 1, int.class),
+                        append.argument());
     }
 
     private MethodHandle of(Recipe recipe) throws ReflectiveOperationException {
@@ -83,7 +86,10 @@ final class ArgumentHandles {
             case Recipe.StagedAt staged -> {
                 MethodType type = methodType(Object.class, StagedSet.class, int.class);
                 MethodHandle objectAt = LOOKUP.findVirtual(StagingArea.class, "objectAt", type);
-                yield applied(MethodHandles.insertArguments(objectAt, 1, staged.set()), given(AppendPlan.STAGING_AREA), parts);
+                yield applied(
+                        MethodHandles.insertArguments(objectAt, 1, staged.set()),
+                        given(AppendPlan.STAGING_AREA),
+                        parts);
             }
             case Recipe.Factory factory -> applied(factory.target(), null, parts);
             case Recipe.NewArray array -> {
@@ -119,8 +125,10 @@ final class ArgumentHandles {
     }
 
     private MethodHandle object(Recipe.NewObject object) throws ReflectiveOperationException {
-        MethodHandle allocate = LOOKUP.findVirtual(Constructor.class, "newInstance", methodType(Object.class, Object[].class));
-        MethodHandle made = applied(MethodHandles.insertArguments(allocate, 0, object.allocator(), new Object[0]), null);
+        MethodHandle allocate =
+                LOOKUP.findVirtual(Constructor.class, "newInstance", methodType(Object.class, Object[].class));
+        MethodHandle made =
+                applied(MethodHandles.insertArguments(allocate, 0, object.allocator(), new Object[0]), null);
         for (int k = 0; k < object.fields().length; k++) {
             MethodHandle setter = object.setters()[k];
             MethodHandle owner = MethodHandles.dropArguments(

@@ -60,8 +60,9 @@ public record Translation(
      * @param owner absent for a static field
      * @param initial its value before the call
      * @param writer takes the owner as an {@code Object}, if there is one, and a value of the initial path's type
+     * @param effect what a kernel that writes it does, in words that can follow "the kernel"
      */
-    public record WrittenField(@Nullable AccessPath owner, AccessPath initial, MethodHandle writer) {}
+    public record WrittenField(@Nullable AccessPath owner, AccessPath initial, MethodHandle writer, String effect) {}
 
     /** Tells whether native code stores into copies, which Java must write back. */
     public boolean writesStagedData() {

@@ -5,26 +5,65 @@ public final class JdkAdvice {
     /** The first row with a part of the method's full name gives the advice. Each row ends with that. */
     private static final String[][] ROWS = {
         {"Math.random", "Use ThreadLocalRandom.current().nextDouble()."},
-        {"java.util.Random.", "SecureRandom.", "Other threads may share it, so Java makes each draw. Make the Random inside the kernel, or pass in a SplittableRandom."},
+        {
+            "java.util.Random.",
+            "SecureRandom.",
+            "Other threads may share it, so Java makes each draw. Make the Random inside the kernel, or pass in a SplittableRandom."
+        },
         {"Random", "Use a SplittableRandom, or a Random that the kernel makes."},
         {"java.util.concurrent.atomic.", "Count in a local variable, and update it once after the loop."},
         {"java.util.concurrent.locks.", "Take the lock around the whole kernel."},
-        {"java.lang.Thread.", "java.lang.System.nanoTime", "java.lang.System.currentTime", "Do it between calls of the kernel, or only once in some thousand iterations."},
-        {"java.io.", "java.util.logging.", "java.nio.file.", "java.nio.channels.", "Do input and output before or after the loop, or keep it on a rare path."},
+        {
+            "java.lang.Thread.",
+            "java.lang.System.nanoTime",
+            "java.lang.System.currentTime",
+            "Do it between calls of the kernel, or only once in some thousand iterations."
+        },
+        {
+            "java.io.",
+            "java.util.logging.",
+            "java.nio.file.",
+            "java.nio.channels.",
+            "Do input and output before or after the loop, or keep it on a rare path."
+        },
         {"Collectors.", "End the stream with toArray, or with forEach and a list's add."},
         {"StringBuffer.", "Use a StringBuilder."},
         {"StringBuilder.", "In a loop, only append numbers, characters and strings to it, and read it afterwards."},
-        {"String.valueOf", "String.format", "String.<init>", ".toString", ".toHexString", ".toBinaryString", "java.text.", "Make text after the loop, or append its parts to a StringBuilder."},
-        {"java.lang.String.", "java.util.regex.", ".parse", "Go through the text with length and charAt, or prepare it before the kernel."},
+        {
+            "String.valueOf",
+            "String.format",
+            "String.<init>",
+            ".toString",
+            ".toHexString",
+            ".toBinaryString",
+            "java.text.",
+            "Make text after the loop, or append its parts to a StringBuilder."
+        },
+        {
+            "java.lang.String.",
+            "java.util.regex.",
+            ".parse",
+            "Go through the text with length and charAt, or prepare it before the kernel."
+        },
         {"java.math.", "Use long or double in the loop, and convert afterwards."},
         {"java.time.", "Convert to numbers before the kernel, with toEpochMilli or its kin."},
         {"BitSet.", "Use get, set, clear, flip and nextSetBit in the loop, and the others before or after it."},
         {"Buffer.", "In a loop, get and put single values. Do the rest before or after it."},
-        {"java.lang.foreign.", "jdk.internal.foreign.", "Make the segment before the kernel, and get and set single values in it."},
+        {
+            "java.lang.foreign.",
+            "jdk.internal.foreign.",
+            "Make the segment before the kernel, and get and set single values in it."
+        },
         {".sort", "Sort before or after the kernel."},
         {"Map.", "Set.", "Look up a key that is fixed for the call, or number the keys and use an array."},
         {"Deque.", "Queue.", "Stack.", "Keep the entries in an array, with an index for each end."},
-        {"List.", "Vector.", "Iterator.", "Itr.", "Either read an ArrayList or only add to it. For anything else, use an array."},
+        {
+            "List.",
+            "Vector.",
+            "Iterator.",
+            "Itr.",
+            "Either read an ArrayList or only add to it. For anything else, use an array."
+        },
         {"java.lang.reflect.", "java.lang.invoke.", "Call the method or use the field directly."}
     };
 

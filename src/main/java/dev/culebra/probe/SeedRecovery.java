@@ -51,7 +51,9 @@ public final class SeedRecovery {
 
     /** Tells whether {@link #nextSeedOf} works for generators of exactly this class. */
     public static boolean knows(Class<?> type) {
-        return type == SplittableRandom.class ? KNOWS_SPLITTABLE : type == ThreadLocalRandom.class && ThreadLocals.STEP_EVENLY;
+        return type == SplittableRandom.class
+                ? KNOWS_SPLITTABLE
+                : type == ThreadLocalRandom.class && ThreadLocals.STEP_EVENLY;
     }
 
     /** Draws once, and gives the seed that the draw has scrambled. */

@@ -47,6 +47,7 @@ final class GeneratedFlow extends Flow {
 
     @Override
     Flow head(long count) {
-        return new GeneratedFlow(kind, supplier, counter == null ? new LongRangeFlow(0, count) : counter.head(count), isSized);
+        return new GeneratedFlow(
+                kind, supplier, counter == null ? new LongRangeFlow(0, count) : counter.head(count), isSized);
     }
 }

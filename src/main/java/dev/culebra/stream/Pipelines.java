@@ -138,12 +138,18 @@ public final class Pipelines implements Snippets {
     }
 
     private static void requireFinite(double origin, double bound) {
-        if (!Double.isFinite(bound - origin)) refuse("a stream of doubles whose range is not finite", "Narrow the range.");
+        if (!Double.isFinite(bound - origin))
+            refuse("a stream of doubles whose range is not finite", "Narrow the range.");
     }
 
     private static Object drawn(
-            ElementKind kind, Object generator, @Nullable Flow counter, @Nullable Object origin, @Nullable Object bound) {
-        return open(new GeneratedFlow(kind, new RandomValues(generator, origin, bound), counter, sizesDraws(generator)));
+            ElementKind kind,
+            Object generator,
+            @Nullable Flow counter,
+            @Nullable Object origin,
+            @Nullable Object bound) {
+        return open(
+                new GeneratedFlow(kind, new RandomValues(generator, origin, bound), counter, sizesDraws(generator)));
     }
 
     // Intermediate operations

@@ -86,8 +86,9 @@ final class TranslationDriver {
             } catch (Refusal refusal) {
                 if (!findings.isStale() || budget.isSpent()) throw withCircumstances(refusal);
             } catch (StackOverflowError overflow) {
-                throw withCircumstances(
-                        Refusal.ofLimit("calls nested this deep on this thread's stack", "Make the first call on a thread with a larger stack, or nest fewer calls."));
+                throw withCircumstances(Refusal.ofLimit(
+                        "calls nested this deep on this thread's stack",
+                        "Make the first call on a thread with a larger stack, or nest fewer calls."));
             }
         }
     }

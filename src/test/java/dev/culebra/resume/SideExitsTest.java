@@ -37,7 +37,9 @@ class SideExitsTest {
     /** All that a kernel may touch. */
     static final class Books {
         final int[] in = IntStream.range(0, N).map(i -> i * 31 % RARE).toArray();
-        final List<Object> log = new ArrayList<>();
+        /** Each add to this is an exit, which one to a plain list is not. */
+        final List<Object> log = Collections.synchronizedList(new ArrayList<>());
+
         int[] out = new int[N];
         int limit = N;
         long total;
@@ -300,13 +302,13 @@ class SideExitsTest {
 
     @Test
     void aStrictEngineRefusesAKernelThatAlwaysNeedsJava() {
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         assertThrows(JitException.class, () -> strict.range(N).forEach(i -> log.add(i)));
         JitException refusal = assertThrows(
                 JitException.class,
                 () -> strict.run(() -> {
                     StringBuilder text = new StringBuilder();
-                    for (int i = 0; i < N; i++) text.append(i);
+                    for (int i = 0; i < N; i++) text.insert(0, i);
                     log.add(text.length());
                 }));
         assertTrue(refusal.getMessage().contains("StringBuilder"), refusal::getMessage);

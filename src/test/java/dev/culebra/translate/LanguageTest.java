@@ -333,10 +333,23 @@ class LanguageTest {
         refuses("a store of a reference into an array", (n, d) -> d.rows[n] = d.ints);
         refuses("larger than 64 KB", (n, d) -> Jit.range(n).sumLong(i -> (new long[9000])[i]));
         refuses("passes on to the next", (n, d) -> {
+            boolean[] last = new boolean[2000];
+            for (int i = 0; i < n; i++) {
+                boolean[] next = new boolean[2000];
+                next[i] = !last[i];
+                last = next;
+            }
+            return last[n];
+        });
+    }
+
+    @Test
+    void anArrayThatOutlivesItsIterationIsMadeByJava() {
+        agrees((n, d) -> {
             int[] last = new int[2000];
             for (int i = 0; i < n; i++) {
                 int[] next = new int[2000];
-                next[i] = last[i] + 1;
+                next[i + 1] = last[i] + 1;
                 last = next;
             }
             return last[n];

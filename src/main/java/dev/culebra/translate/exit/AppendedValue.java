@@ -28,7 +28,9 @@ public record AppendedValue(Recipe recipe, List<Value> words) {
     static AppendedValue of(RecipeBuilder.Parts parts, Object value, Class<?> type) {
         RecipeBuilder recipes = new RecipeBuilder(parts, true, new Value[0]);
         Recipe recipe = recipes.of(value, type);
-        if (!AppendPlan.canMake(recipe) || recipes.hasChars() || recipes.words().length * AppendLog.KINDS.size() >= AppendLog.MAX_COLUMNS) {
+        if (!AppendPlan.canMake(recipe)
+                || recipes.hasChars()
+                || recipes.words().length * AppendLog.KINDS.size() >= AppendLog.MAX_COLUMNS) {
             throw new Refusal(
                     "appending an object that is large, or that holds a row or one of several objects",
                     "Append an index, or a record of a few primitives.");
@@ -59,7 +61,8 @@ public record AppendedValue(Recipe recipe, List<Value> words) {
         LocalsAndStack operands = here.state().operands;
         for (InlinedCall call = here.frame(); call != null; operands = call.outer, call = call.caller) {
             for (int place = 0; place < operands.top; place++) {
-                boolean isDead = place < operands.locals && call.method.frames().kindAt(call.index, place) == MethodFrames.DEAD;
+                boolean isDead =
+                        place < operands.locals && call.method.frames().kindAt(call.index, place) == MethodFrames.DEAD;
                 if (!isDead) addReachable(operands.places[place], here.state().heap, live);
             }
         }

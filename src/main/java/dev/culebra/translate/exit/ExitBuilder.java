@@ -324,7 +324,8 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
         if (here.frame().isCaught(thrown, others)) {
             String what = thrown == null ? "an exception" : "the " + thrown.getSimpleName();
             Refusal cause = new Refusal(
-                    what + " that the kernel's own catch or finally handles", "That costs nothing until it is thrown. If it is thrown often, test for its cause first.");
+                    what + " that the kernel's own catch or finally handles",
+                    "That costs nothing until it is thrown. If it is thrown often, test for its cause first.");
             leaveUnless(condition, index, cause);
             if (!here.b().isOpen()) throw new PathEnded();
             return true;
@@ -390,7 +391,9 @@ public final class ExitBuilder implements CurrentPoint.Rewindable {
     /** Ends the path. A redo would not do: Java has lost the initialiser's own error. */
     void failToInitialise(Class<?> type, Recipe failure) {
         if (here.frame().isCaught(null, new BitSet())) {
-            throw new Refusal("a use of " + Classes.nameOf(type) + ", whose static initialiser fails", "Fix the cause that its ExceptionInInitializerError shows.");
+            throw new Refusal(
+                    "a use of " + Classes.nameOf(type) + ", whose static initialiser fails",
+                    "Fix the cause that its ExceptionInInitializerError shows.");
         }
         paths.hold(type);
         check(

@@ -116,7 +116,8 @@ final class FrameSnapshot {
         Arrays.fill(kinds, MethodFrames.DEAD);
         @Nullable Recipe[] places = new Recipe[end];
         if (needsOnlyLengths) recipes.leaveArraysBlank();
-        if (needsOnlyLengths || (call.owner.startsWith("java/util/") && call.name.startsWith("next"))) recipes.ignoreStates();
+        if (needsOnlyLengths || (call.owner.startsWith("java/util/") && call.name.startsWith("next")))
+            recipes.ignoreStates();
         for (int place = first; place < end; place++) describe(operands.places[place], place, kinds, places);
         ResumePoint point = new ResumePoint(caller.method, caller.index, new String(kinds), Start.THROWING_CALL);
         frames.add(new FrameRecipe(point, places));

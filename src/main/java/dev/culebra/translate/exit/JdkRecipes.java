@@ -50,7 +50,8 @@ final class JdkRecipes {
         Recipe[] value = {fields[fields.length - 1]};
         if (type == Optional.class) return new Recipe.Factory(factory(type, "ofNullable", Object.class), value);
         Recipe empty = new Recipe.Factory(factory(type, "empty"), new Recipe[0]);
-        Recipe present = new Recipe.Factory(factory(type, "of", FieldInfo.layoutOf(type).getLast().type), value);
+        Recipe present =
+                new Recipe.Factory(factory(type, "of", FieldInfo.layoutOf(type).getLast().type), value);
         return new Recipe.OneOf(fields[0], new Recipe[] {empty, present});
     }
 

@@ -380,6 +380,7 @@ final class RecipeBuilder {
 
     private static Refusal escapes(String what) {
         return new Refusal(
-                what + " that Java would have to see", "Make it outside the loops, or keep it from being stored, returned or used where the kernel needs Java.");
+                what + " that Java would have to see",
+                "Make it outside the loops, or keep it from being stored, returned or used where the kernel needs Java.");
     }
 }

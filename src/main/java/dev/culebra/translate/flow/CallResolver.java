@@ -151,7 +151,8 @@ final class CallResolver {
         }
         LambdaShape lambda = lambdaOf(receiver);
         if (lambda != null) return onLambda(lambda, call, arguments);
-        if (Classes.isProxy(type) && !MethodResolver.resolve(call, here.frame().method.owner).isExact()) {
+        if (Classes.isProxy(type)
+                && !MethodResolver.resolve(call, here.frame().method.owner).isExact()) {
             throw new Refusal(
                     "a call of " + call.name + " through a proxy, whose interceptors only Java can run",
                     "Run the kernel inside the proxied object's own method, or give it that object: in Spring,"

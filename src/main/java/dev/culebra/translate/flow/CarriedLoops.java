@@ -44,7 +44,13 @@ final class CarriedLoops {
     private final ExitBuilder exits;
     private final Branches branches;
 
-    CarriedLoops(CurrentPoint here, LoopNest loopNest, VirtualObjects virtuals, ArrayMemory arrayMemory, ExitBuilder exits, Branches branches) {
+    CarriedLoops(
+            CurrentPoint here,
+            LoopNest loopNest,
+            VirtualObjects virtuals,
+            ArrayMemory arrayMemory,
+            ExitBuilder exits,
+            Branches branches) {
         this.here = here;
         this.loopNest = loopNest;
         this.virtuals = virtuals;
@@ -97,7 +103,9 @@ final class CarriedLoops {
             states.addAll(Branches.statesOf(back));
             StateMerge found = branches.merge(states, loop.live, firstObject, forcing);
             if (found.youngestLocal >= firstInside)
-                throw movesToHeap(found, firstInside) ? new Restart() : outlivesIteration("a local array", "Make two before the loop, and swap them.", loop);
+                throw movesToHeap(found, firstInside)
+                        ? new Restart()
+                        : outlivesIteration("a local array", "Make two before the loop, and swap them.", loop);
             if (found.shape.equals(assumed.shape)) {
                 if (!back.isEmpty()) exits.noteNativeLoop();
                 for (int k = 0; k < back.size(); k++) {
@@ -193,8 +201,7 @@ final class CarriedLoops {
 
     private static Refusal outlivesIteration(String what, String advice, OpenLoop loop) {
         return Refusal.ofKernel(
-                        what + " that each iteration of this loop makes or follows, and passes on to the next",
-                        advice)
+                        what + " that each iteration of this loop makes or follows, and passes on to the next", advice)
                 .at(loop.position);
     }
 }

@@ -155,7 +155,8 @@ final class MethodWalker implements Recursion.BodyWalker {
             boolean isUnshared = !Modifier.isStatic(method.access) && target.arguments()[0] instanceof Ref.Virtual;
             if (Modifier.isSynchronized(method.access) && !isUnshared) {
                 throw new Refusal(
-                        "a call of the synchronized method " + method.title(), "Take the lock around the whole kernel, and call a method that does not lock.");
+                        "a call of the synchronized method " + method.title(),
+                        "Take the lock around the whole kernel, and call a method that does not lock.");
             }
             recursion.closeCycles(method, target.arguments());
             if (!recursion.isRecursive(method, target.arguments())) return inline(method, target.arguments());
@@ -170,7 +171,9 @@ final class MethodWalker implements Recursion.BodyWalker {
 
     private List<Edge> inline(MethodBody method, Object[] arguments) {
         if (here.frame().depth >= Limits.INLINING_DEPTH) {
-            throw Refusal.ofLimit("calls nested more than " + Limits.INLINING_DEPTH + " deep", "Turn the chain of calls into a loop over an array.");
+            throw Refusal.ofLimit(
+                    "calls nested more than " + Limits.INLINING_DEPTH + " deep",
+                    "Turn the chain of calls into a loop over an array.");
         }
         paths.hold(method.owner);
         // Each call looks through its callers, for recursion and for handlers.

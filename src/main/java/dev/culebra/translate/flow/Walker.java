@@ -186,7 +186,10 @@ public final class Walker {
                 staged,
                 strips,
                 elementAccess,
-                arrayAccess, loopNest, companions, appends);
+                arrayAccess,
+                loopNest,
+                companions,
+                appends);
         var calls = new CallResolver(
                 here,
                 memberAccess,
@@ -326,10 +329,7 @@ public final class Walker {
                 virtuals.takeId(), type, type, AbstractState.site(0, -3L - number), false, Virtual.Identity.EXACT);
         Bound list = paths.bound(paths.step(PathStep.ITERATED, path), List.class);
         appends.noteRead((Bound) paths.examine(list));
-        Object[] fields = {
-            list,
-            outside.input(paths.step(PathStep.CURSOR, path))
-        };
+        Object[] fields = {list, outside.input(paths.step(PathStep.CURSOR, path))};
         here.state().heap.put(cursor, fields);
         return cursor;
     }

@@ -94,7 +94,7 @@ public final class Appends implements CurrentPoint.Rewindable {
         Object value = argument instanceof Ref ref && !(ref instanceof Bound) ? outside.decided(ref) : argument;
         requireLoggable(target);
         AppendedValue made = exits.describeAppended(value, method.type().parameterType(1));
-        appendsToList |= target.type != StringBuilder.class && factsOf(target).premadeAt == 0;
+        appendsToList |= target.type != StringBuilder.class && !isPremade(target);
         Bound log = companions.of(target, AppendLog.class, PathCost.FIXED, (Object) new int[1]);
 
         Map<Integer, Value> entry = new LinkedHashMap<>();
@@ -107,22 +107,31 @@ public final class Appends implements CurrentPoint.Rewindable {
         }
         int tag = tagOf(log, new Append(method, made.recipe(), List.copyOf(entry.keySet())));
         Set<Integer> columns = findings.subjectsIn(log, COLUMN);
-        if (tag > 0 || entry.isEmpty() || columns.contains(AppendLog.TAGS)) entry.put(AppendLog.TAGS, here.b().i32(tag));
+        if (tag > 0 || entry.isEmpty() || columns.contains(AppendLog.TAGS))
+            entry.put(AppendLog.TAGS, here.b().i32(tag));
         if (columns.addAll(entry.keySet())) findings.markStale();
         store(log, entry, columns);
     }
 
     private void requireLoggable(Bound target) {
         String what = "appending to a " + Classes.nameOf(target.type);
-        if (here.isInRecursion()) throw new Refusal(what + " in a recursive method", "Fill an array with a count in the recursion, and copy from that afterwards.");
+        if (here.isInRecursion())
+            throw new Refusal(
+                    what + " in a recursive method",
+                    "Fill an array with a count in the recursion, and copy from that afterwards.");
         if (target.type == StringBuilder.class) return;
         if (target.sample == AccessPath.UNKNOWN)
             throw new Refusal(what + " before any call has shown it", "Call the function once first.");
-        if (factsOf(target).isRead || (findings.holds(READS_UNNAMED_LISTS) && factsOf(target).premadeAt == 0)) {
+        if (factsOf(target).isRead || (findings.holds(READS_UNNAMED_LISTS) && !isPremade(target))) {
             throw new Refusal(
                     what + " whose elements the kernel may also read",
                     "Keep what is read back in an array, or append to a new list.");
         }
+    }
+
+    /** Tells whether it is a list that Java makes for the kernel, and that nothing from outside can lead to. */
+    public boolean isPremade(Bound list) {
+        return list.sample != AccessPath.UNKNOWN && factsOf(list).premadeAt != 0;
     }
 
     private SourceFacts factsOf(Bound list) {
@@ -216,7 +225,7 @@ public final class Appends implements CurrentPoint.Rewindable {
             AppendPlan plan = new AppendPlan(appendsTo(paths.bound(log, Object.class)));
             log = paths.step(AppendLog.class, "plan", log, paths.pathOf((Bound) paths.computed(plan, false)));
             for (int need : plan.needs()) log = paths.step(AppendLog.class, "give", log, pathOf(need));
-            finished.set(k, new WrittenField(log, field.initial(), field.writer()));
+            finished.set(k, new WrittenField(log, field.initial(), field.writer(), field.effect()));
         }
         return finished;
     }

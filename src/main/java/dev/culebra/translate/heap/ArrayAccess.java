@@ -140,7 +140,8 @@ public final class ArrayAccess {
             for (Object length : lengths) exits.checkLength((Value) length);
             operands.push(allocateNested(Classes.named(instruction, here.frame().method.owner), lengths, 0));
         } else {
-            throw new Refusal("the instruction " + BytecodePrinter.nameOf(opcode), "Recompile the class for Java 6 or later.");
+            throw new Refusal(
+                    "the instruction " + BytecodePrinter.nameOf(opcode), "Recompile the class for Java 6 or later.");
         }
     }
 
@@ -242,7 +243,9 @@ public final class ArrayAccess {
         if (unrolled != null) throw unrolled;
         Object[] elements = here.state().heap.get(array).clone();
         if (!(value instanceof Value primitive)) {
-            throw new Refusal("a store of a reference at a computed index", "Keep indices in an int[], or a primitive array for each of the objects' fields.");
+            throw new Refusal(
+                    "a store of a reference at a computed index",
+                    "Keep indices in an int[], or a primitive array for each of the objects' fields.");
         }
         if (elements.length > Limits.SELECTED_ELEMENTS) {
             arrayMemory.moveToMemory(array);
@@ -277,7 +280,6 @@ public final class ArrayAccess {
         boolean isFull = dimensions > 1 && dimensions == lengths.length - level && Primitives.isArrayAtAnyDepth(type);
         if (isFull
                 && !elementAccess.rowStores.areStored(type)
- || arrayMemory.mustBeOnHeap(here.frame().site())
                 && !(count.isConstant() && count.imm <= Limits.CHOICES)
                 && !findings.holds(NEEDS_OWN_ROWS, here.frame().site())) {
             return allocateGrid(type, Arrays.asList(Arrays.copyOfRange(lengths, level, lengths.length, Value[].class)));
@@ -337,7 +339,7 @@ public final class ArrayAccess {
         boolean isTiny = length.isConstant() && length.imm <= Limits.UNROLLED_ELEMENTS;
         boolean isSmall = length.isConstant() && length.imm <= Limits.SEPARATE_ELEMENTS;
         boolean isJavas = elementAccess.rowStores.areStored(type)
- || arrayMemory.mustBeOnHeap(here.frame().site())
+                || arrayMemory.mustBeOnHeap(here.frame().site())
                 || (element.isPrimitive() ? here.frame().isOfStream() && !isTiny : !isTiny && RowStores.suits(type));
         Ref onHeap = isJavas ? freshArrays.allocateOnHeap(type, length) : null;
         if (onHeap != null) return onHeap;

@@ -3,6 +3,7 @@ package dev.culebra.translate.heap;
 import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.PathCost;
 import dev.culebra.binding.PathStep;
+import dev.culebra.classfile.Classes;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
@@ -16,6 +17,7 @@ import dev.culebra.translate.state.Ref.Bound;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,12 +34,19 @@ public final class Companions {
      *
      * @param writer takes the companion and the last value, and is null if Java has no use for that
      */
-    public record Variable(Bound companion, String name, AccessPath initial, @Nullable MethodHandle writer) {}
+    public record Variable(
+            Bound companion,
+            String name,
+            AccessPath initial,
+            @Nullable MethodHandle writer) {}
 
     private static final Fact<Bound> ACCOMPANIED = new Fact<>();
 
     /** These slots get their paths last, so that staging does not take their arrays for the user's. */
     private final Map<AccessPath, Integer> slots = new LinkedHashMap<>();
+
+    /** This has the class of the object that each companion goes with. */
+    private final Map<Bound, Class<?>> objects = new HashMap<>();
 
     private int answerSlot = -1;
 
@@ -76,7 +85,9 @@ public final class Companions {
         Bound name = Objects.requireNonNullElse(nameOf(object, kind), object);
         findings.subjectsIn(List.of(paths, kind), ACCOMPANIED).add(name);
         MethodHandle open = MethodHandles.insertArguments(PathStep.handleOf(kind, "open"), 0, constants);
-        return paths.bound(paths.step(kind, "the state", cost, open, paths.pathOf(name)), Object.class);
+        Bound companion = paths.bound(paths.step(kind, "companion", cost, open, paths.pathOf(name)), Object.class);
+        objects.put(companion, object.type);
+        return companion;
     }
 
     public Value read(Variable variable) {
@@ -88,7 +99,12 @@ public final class Companions {
         MethodHandle writer = variable.writer != null
                 ? variable.writer
                 : MethodHandles.empty(MethodType.methodType(void.class, Object.class, variable.initial.type));
-        fieldVariables.addWritten(variable.companion, variable.name, variable.initial, writer);
+        fieldVariables.addWritten(
+                variable.companion,
+                variable.name,
+                variable.initial,
+                writer,
+                "changes a " + Classes.nameOf(Objects.requireNonNull(objects.get(variable.companion))));
     }
 
     /** Gives the slot of an array that only native code and its companion know. */
@@ -114,6 +130,7 @@ public final class Companions {
     }
 
     public void finish() {
-        for (Map.Entry<AccessPath, Integer> slot : slots.entrySet()) frameLayout.setPath(slot.getValue(), slot.getKey());
+        for (Map.Entry<AccessPath, Integer> slot : slots.entrySet())
+            frameLayout.setPath(slot.getValue(), slot.getKey());
     }
 }

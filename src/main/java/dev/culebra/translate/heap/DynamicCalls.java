@@ -81,7 +81,8 @@ public final class DynamicCalls {
             if (known == Ref.NULL || Ref.classOf(known) == String.class) continue;
             if (Primitives.unboxed(Ref.classOf(known)) != null) continue;
             throw new Refusal(
-                    "a string made from a " + Classes.nameOf(Ref.classOf(known)), "Join only strings and numbers, such as the object's fields.");
+                    "a string made from a " + Classes.nameOf(Ref.classOf(known)),
+                    "Join only strings and numbers, such as the object's fields.");
         }
     }
 

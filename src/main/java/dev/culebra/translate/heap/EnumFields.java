@@ -90,7 +90,8 @@ public final class EnumFields {
 
     private static Refusal mayBeNull(FieldInfo field) {
         return Refusal.ofKernel(
-                "a write to the field " + field + ", which may be null", "Give the enum a constant such as NONE, and use that in place of null.");
+                "a write to the field " + field + ", which may be null",
+                "Give the enum a constant such as NONE, and use that in place of null.");
     }
 
     /** Gives the ordinal of a reference, or null unless it is sure to be a constant of an enum. */

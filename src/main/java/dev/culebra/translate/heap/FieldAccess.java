@@ -89,7 +89,8 @@ public final class FieldAccess {
         Object value = isWrite ? operands.pop() : null;
         Ref owner = field.isStatic ? null : exits.nonNull(operands.popRef());
         if (field.isStatic && !ConstantTables.needsNoInitialiser(field)) initialisation.require(field.owner);
-        if (owner != null && (Ref.isSegmentSlice(owner) || Ref.isMadeBuffer(owner))) throw MemberAccess.closed(field.owner, "the field " + field);
+        if (owner != null && (Ref.isSegmentSlice(owner) || Ref.isMadeBuffer(owner)))
+            throw MemberAccess.closed(field.owner, "the field " + field);
         if (value == null) operands.push(owner == null ? readStatic(field) : read(owner, field));
         else if (owner instanceof Virtual object) here.state().heap.set(object, field.index, value);
         else if (owner instanceof Staged object) writeStaged(object, field, value);
@@ -127,7 +128,9 @@ public final class FieldAccess {
 
     private static FieldInfo plain(FieldInfo field) {
         if (!Modifier.isVolatile(field.field.getModifiers())) return field;
-        throw new Refusal("the volatile field " + field, "Use a local variable in the loop. Read the field before it, or write it afterwards.");
+        throw new Refusal(
+                "the volatile field " + field,
+                "Use a local variable in the loop. Read the field before it, or write it afterwards.");
     }
 
     private AccessPath pathOf(@Nullable Bound owner, FieldInfo field) {
@@ -232,6 +235,7 @@ public final class FieldAccess {
 
     private static Refusal storesReference(FieldInfo field) {
         return new Refusal(
-                "a store of a reference into the field " + field, "Keep the object or its index in a local variable, and store it once after the loop.");
+                "a store of a reference into the field " + field,
+                "Keep the object or its index in a local variable, and store it once after the loop.");
     }
 }

@@ -44,7 +44,11 @@ public final class FieldVariables {
     }
 
     public void addWritten(@Nullable Bound owner, Object key, AccessPath initial, MethodHandle writer) {
-        writtenFields.add(key, owner, initial, writer, paths);
+        addWritten(owner, key, initial, writer, "writes " + initial);
+    }
+
+    void addWritten(@Nullable Bound owner, Object key, AccessPath initial, MethodHandle writer, String effect) {
+        writtenFields.add(key, owner, initial, writer, effect, paths);
         findings.markStale();
     }
 }

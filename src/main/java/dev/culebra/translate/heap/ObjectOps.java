@@ -119,7 +119,8 @@ public final class ObjectOps {
     /** Tells whether a reference that is decided and not null is an instance of a type. */
     static boolean isInstance(Ref ref, Class<?> type) {
         if (Ref.isListIterator(ref) && !type.isAssignableFrom(Iterator.class)) throw classOfCursor();
-        boolean isUnsure = Ref.isMadeBuffer(ref) && (type.isInterface() || Ref.classOf(ref).isAssignableFrom(type));
+        boolean isUnsure =
+                Ref.isMadeBuffer(ref) && (type.isInterface() || Ref.classOf(ref).isAssignableFrom(type));
         if (isUnsure && !type.isAssignableFrom(Ref.classOf(ref))) throw classOfBuffer();
         if (ref instanceof Virtual virtual && virtual.shape instanceof Lambdas.LambdaShape lambda) {
             for (Class<?> implemented : lambda.interfaces) if (type.isAssignableFrom(implemented)) return true;
@@ -136,7 +137,8 @@ public final class ObjectOps {
     }
 
     private static Refusal classOfBuffer() {
-        return new Refusal("a test of the class of a buffer that the kernel has made", "Test the buffer that it is made from.");
+        return new Refusal(
+                "a test of the class of a buffer that the kernel has made", "Test the buffer that it is made from.");
     }
 
     private static Refusal classOfCursor() {
@@ -210,7 +212,8 @@ public final class ObjectOps {
             throw new Refusal("== on a list's iterator, which the JDK may or may not share", "Compare indices.");
         }
         if (Ref.isStream(a) && Ref.isStream(b))
-            throw new Refusal("== on streams, which the JDK may or may not share", "Keep a boolean that tells which it is.");
+            throw new Refusal(
+                    "== on streams, which the JDK may or may not share", "Keep a boolean that tells which it is.");
         if (Ref.classOf(a) == Ref.classOf(b)) {
             if (a instanceof Virtual virtual) requireIdentity(virtual);
             if (b instanceof Virtual virtual) requireIdentity(virtual);

@@ -77,7 +77,9 @@ enum ApiIntrinsic implements Intrinsic {
     private static Callee loopOf(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         RangeOperation operation = RangeOperation.named(call.name);
         if (operation == null || call.result == 'L') {
-            throw new Refusal("this call of Range." + call.name + " inside a kernel", "Use the form that fills an array of yours, or call it outside the kernel.");
+            throw new Refusal(
+                    "this call of Range." + call.name + " inside a kernel",
+                    "Use the form that fills an array of yours, or call it outside the kernel.");
         }
         walk.exits().nonNull((Ref) arguments[1]);
         Ref range = (Ref) arguments[0];

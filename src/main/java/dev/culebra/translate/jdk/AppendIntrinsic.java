@@ -8,6 +8,7 @@ import dev.culebra.ir.Value;
 import dev.culebra.probe.JdkClasses;
 import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics;
+import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.Ref.Bound;
 import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +29,18 @@ enum AppendIntrinsic implements Intrinsic {
             Value size = walk.appends().sizeOf(target);
             return size == null || this == SIZE ? size : walk.here().intOf(b.op(Op.EQ, size, 0));
         }
+        if (!walk.appends().isPremade(target) && !isNearLoop(walk)) return null;
         MethodHandle method = MemberAccess.erase(walk.memberAccess().link(call, Object.class));
         walk.appends().append(target, method, arguments[1]);
         return this == APPEND ? target : call.result == 'V' ? Intrinsics.VOID : b.i32(1);
+    }
+
+    /** A log costs every call some tens of nanoseconds, which is too much for a kernel with no loop. */
+    private static boolean isNearLoop(IntrinsicContext walk) {
+        if (!walk.runsOnce()) return true;
+        for (InlinedCall call = walk.here().frame(); call != null; call = call.caller) {
+            if (!call.method.isHidden() && call.method.callTree().mayLoop()) return true;
+        }
+        return false;
     }
 }

@@ -32,7 +32,10 @@ enum BitSetIntrinsic implements Intrinsic {
         Bound copy = walk.companions().of(set, BitSetCopy.class, PathCost.COPY);
         if (this == WRITE) {
             MethodHandle writer = PathStep.handleOf(BitSetCopy.class, "writeBack");
-            walk.companions().write(new Variable(copy, "isChanged", paths.constant(0), writer), walk.here().b().i32(1));
+            walk.companions()
+                    .write(
+                            new Variable(copy, "isChanged", paths.constant(0), writer),
+                            walk.here().b().i32(1));
         }
         Object[] all = arguments.clone();
         all[0] = paths.bound(paths.step(BitSetCopy.class, "words", paths.pathOf(copy)), long[].class);

@@ -10,7 +10,9 @@ final class BitSetWords implements Snippets {
     /** Gives the word of a bit that is about to change. Java takes a negative index too, and throws. */
     private static int wordToChange(long[] words, int bit) {
         if (bit >>> 6 >= words.length) {
-            Substitutes.refuse("a change to a bit for which the BitSet must grow", "Give the BitSet its full size when you make it.");
+            Substitutes.refuse(
+                    "a change to a bit for which the BitSet must grow",
+                    "Give the BitSet its full size when you make it.");
         }
         return bit >>> 6;
     }

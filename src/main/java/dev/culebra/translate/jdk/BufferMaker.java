@@ -28,8 +28,12 @@ enum BufferMaker implements Intrinsic {
         if (this == WRAP) return call.descriptor.startsWith("([") ? wrap(walk, result, arguments) : null;
         if (this == ALLOCATE) {
             Value capacity = (Value) arguments[0];
-            walk.exits().callThrowsUnless(walk.here().b().op(Op.LE, walk.here().b().i32(0), capacity));
-            return wrap(walk, result, walk.arrayAccess().allocate(MadeBuffers.elementOf(result).arrayType(), capacity));
+            walk.exits()
+                    .callThrowsUnless(walk.here().b().op(Op.LE, walk.here().b().i32(0), capacity));
+            return wrap(
+                    walk,
+                    result,
+                    walk.arrayAccess().allocate(MadeBuffers.elementOf(result).arrayType(), capacity));
         }
         BufferState source = BufferState.of(walk, arguments[0]);
         if (source == null) return null;
@@ -38,7 +42,13 @@ enum BufferMaker implements Intrinsic {
         Value order = this != VIEW && source.type() == ByteBuffer.class ? b.i32(1) : source.isBigEndian();
         if (this == DUPLICATE) {
             Object[] parts = {
-                source.memory(), source.start(), source.capacity(), source.limit(), source.position(), order, source.mayHaveMark()
+                source.memory(),
+                source.start(),
+                source.capacity(),
+                source.limit(),
+                source.position(),
+                order,
+                source.mayHaveMark()
             };
             return create(walk, source.type(), parts);
         }

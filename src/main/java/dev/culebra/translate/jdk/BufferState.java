@@ -38,7 +38,8 @@ final class BufferState {
 
     /** Gives null unless a reference that is decided is a buffer with memory, which is the same throughout the call. */
     static @Nullable BufferState of(IntrinsicContext walk, Object ref) {
-        boolean isFromOutside = ref instanceof Bound bound && bound.sample instanceof Buffer && !JdkClasses.isTextBuffer(bound.type);
+        boolean isFromOutside =
+                ref instanceof Bound bound && bound.sample instanceof Buffer && !JdkClasses.isTextBuffer(bound.type);
         return isFromOutside || Ref.isMadeBuffer((Ref) ref) ? new BufferState(walk, (Ref) ref) : null;
     }
 
@@ -74,7 +75,9 @@ final class BufferState {
     }
 
     Value capacity() {
-        return buffer instanceof Virtual ? (Value) part(BufferPart.CAPACITY) : walk.outside().input(query("capacity"));
+        return buffer instanceof Virtual
+                ? (Value) part(BufferPart.CAPACITY)
+                : walk.outside().input(query("capacity"));
     }
 
     Value limit() {
@@ -91,7 +94,9 @@ final class BufferState {
 
     /** Gives 1 or 0. */
     Value isBigEndian() {
-        return buffer instanceof Virtual ? (Value) part(BufferPart.IS_BIG_ENDIAN) : read(PathStep.REORDER, firstOrder());
+        return buffer instanceof Virtual
+                ? (Value) part(BufferPart.IS_BIG_ENDIAN)
+                : read(PathStep.REORDER, firstOrder());
     }
 
     /** Gives 1 or 0. */

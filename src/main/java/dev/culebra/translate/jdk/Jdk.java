@@ -43,8 +43,10 @@ public final class Jdk implements Library, Intrinsics {
     public @Nullable Object callOn(IntrinsicContext walk, Class<?> receiver, Bytecode call, Object[] arguments) {
         Object known = KnownMethods.TABLE.apply(walk, receiver, call, arguments);
         if (known != null || !Classes.isJdk(receiver)) return known;
-        boolean isMade =
-                arguments[0] instanceof Virtual object && receiver != String.class && !Ref.isSegmentSlice(object) && !Ref.isMadeBuffer(object);
+        boolean isMade = arguments[0] instanceof Virtual object
+                && receiver != String.class
+                && !Ref.isSegmentSlice(object)
+                && !Ref.isMadeBuffer(object);
         if (isMade || RandomIntrinsic.isNative((Ref) arguments[0]) || canBeWalked(receiver)) return null;
         throw new Refusal(
                 "a call of " + call.owner.replace('/', '.') + "." + call.name + " on a " + Classes.nameOf(receiver),
@@ -68,7 +70,7 @@ public final class Jdk implements Library, Intrinsics {
                 || type == Float.class
                 || type == StringBuilder.class
                 || type == AtomicLong.class
- || type == AtomicInteger.class
+                || type == AtomicInteger.class
                 || type.getPackageName().equals("java.util");
     }
 

@@ -251,7 +251,8 @@ final class KnownMethods {
         table.add(threadLocal, RandomIntrinsic.SHARED_GAUSSIAN, "nextGaussian()D");
         table.add(SUBSTITUTES, RandomIntrinsic.SPARE_GAUSSIAN, "spareGaussian");
         table.add(SUBSTITUTES, RandomIntrinsic.KEEP_GAUSSIAN, "keepGaussian");
-        for (String cell : List.of("java/util/concurrent/atomic/AtomicLong", "java/util/concurrent/atomic/AtomicInteger")) {
+        for (String cell :
+                List.of("java/util/concurrent/atomic/AtomicLong", "java/util/concurrent/atomic/AtomicInteger")) {
             table.add(cell, AtomicIntrinsic.SET, "set");
             table.add(cell, AtomicIntrinsic.COMPARE_AND_SET, "compareAndSet");
             table.add(cell, AtomicIntrinsic.GET_AND_ADD, "getAndAdd", "getAndIncrement", "getAndDecrement");
@@ -263,7 +264,12 @@ final class KnownMethods {
         table.add(ARRAYS, new StreamCall(Role.SOURCE, "array"), "stream");
         table.add(LIST, new StreamCall(Role.LIST_SOURCE, "list"), "stream");
         table.add(STRING, new StreamCall(Role.SOURCE, "chars"), "chars");
-        table.add("java/util/random/RandomGenerator", new StreamCall(Role.RANDOM_SOURCE, "draws"), "ints", "longs", "doubles");
+        table.add(
+                "java/util/random/RandomGenerator",
+                new StreamCall(Role.RANDOM_SOURCE, "draws"),
+                "ints",
+                "longs",
+                "doubles");
         streamSources(table, "java/util/stream/IntStream", "I");
         streamSources(table, "java/util/stream/LongStream", "J");
         streamSources(table, "java/util/stream/DoubleStream", "D");
@@ -410,7 +416,6 @@ final class KnownMethods {
         table.add(loops, ApiIntrinsic.BEGIN_SUM, "beginSum");
         table.add(loops, ApiIntrinsic.ADD_TERM, "addTerm");
         table.add(loops, ApiIntrinsic.END_SUM, "endSum");
-        for (SubstituteHook hook : SubstituteHook.values())
-            table.add(SUBSTITUTES, hook, hook.method);
+        for (SubstituteHook hook : SubstituteHook.values()) table.add(SUBSTITUTES, hook, hook.method);
     }
 }

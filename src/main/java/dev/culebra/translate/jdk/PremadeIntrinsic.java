@@ -12,6 +12,7 @@ import dev.culebra.ir.Value;
 import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics;
 import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.Limits;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref.Bound;
@@ -49,17 +50,27 @@ enum PremadeIntrinsic implements Intrinsic {
         boolean takesCapacity = call.descriptor.equals("(I)V");
         boolean mayBePremade = (takesCapacity || arguments.length == 1)
                 && walk.runsOnce()
+                && mayReturn(walk.here().frame())
                 && !walk.findings().holds(Findings.NOT_PREMADE, blank.site);
         AccessPath path = mayBePremade ? pathOf(walk, blank, takesCapacity ? (Value) arguments[1] : null) : null;
         if (path == null) {
             if (this != TEXT) return null;
             throw new Refusal(
-                    "this new StringBuilder", "Make it once, outside all loops, with no argument but a capacity.");
+                    "a new java.lang.StringBuilder here",
+                    "Make it once, outside all loops, with no argument but a capacity.");
         }
         Bound made = walk.paths().bound(path, type);
         if (this == LIST) walk.findings().factsOfSource(Objects.requireNonNull(made.sample)).premadeAt = blank.site;
         walk.here().state().replace(blank, made);
         return Intrinsics.VOID;
+    }
+
+    /** What is made on the way to a throw is for its message, and would cost every call that does not go there. */
+    private static boolean mayReturn(InlinedCall innermost) {
+        for (InlinedCall call = innermost; call != null; call = call.caller) {
+            if (!call.method.nodes[call.method.placeOf(call.index)].mayReturn) return false;
+        }
+        return true;
     }
 
     private @Nullable AccessPath pathOf(IntrinsicContext walk, Virtual blank, @Nullable Value capacity) {

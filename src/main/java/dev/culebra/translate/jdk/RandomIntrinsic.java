@@ -53,8 +53,16 @@ enum RandomIntrinsic implements Intrinsic {
         if (this == UNSEEDED) return seeded(walk, call, (Virtual) arguments[0]);
         if (!(arguments[0] instanceof Bound generator) || !SeedRecovery.knows(generator.type)) return null;
         if (this == SHARED_GAUSSIAN) {
-            boolean isInherited = MethodResolver.resolve(generator.type, call.name, call.descriptor).owner() == Random.class;
-            return isInherited ? new Callee(ClassFile.of(Substitutes.class).memberNamed("polarGaussian").body(), arguments) : null;
+            boolean isInherited = MethodResolver.resolve(generator.type, call.name, call.descriptor)
+                            .owner()
+                    == Random.class;
+            return isInherited
+                    ? new Callee(
+                            ClassFile.of(Substitutes.class)
+                                    .memberNamed("polarGaussian")
+                                    .body(),
+                            arguments)
+                    : null;
         }
         Bound draws = walk.companions().of(generator, GeneratorDraws.class, PathCost.FIXED);
         if (this == NEXT_SEED) return nextSeed(walk, draws);
@@ -114,6 +122,7 @@ enum RandomIntrinsic implements Intrinsic {
         Value seed = walk.outside().input(walk.paths().step(generator.site, "a seed", source));
         // A redo would pick another seed, and so would make the outcomes that lead to a redo too rare.
         walk.here().noteStore();
-        return new Callee(MethodResolver.resolve(generator.type, call.name, "(J)V").body(), new Object[] {generator, seed});
+        return new Callee(
+                MethodResolver.resolve(generator.type, call.name, "(J)V").body(), new Object[] {generator, seed});
     }
 }

@@ -212,13 +212,16 @@ final class SegmentAccess {
     private Object inBuffer(BufferState buffer, Value index) {
         Ref memory = buffer.memory();
         boolean isArray = Ref.classOf(memory).isArray();
-        AccessPath segment = isArray ? null : walk.paths().step(PathStep.SEGMENT, walk.paths().pathOf((Bound) memory));
+        AccessPath segment = isArray
+                ? null
+                : walk.paths().step(PathStep.SEGMENT, walk.paths().pathOf((Bound) memory));
         if (segment != null) traitsOf(segment);
         require(fits(index, buffer.limit(), bytes() / buffer.width()));
         Value place = b.op(Op.ADD, buffer.start(), b.op(Op.MUL, index, buffer.stride()));
         if (segment == null && Ref.classOf(memory) == byte[].class && bytes() > 1) return inBytes(memory, place);
         if (segment == null) {
-            if (written == null) return walk.arrayAccess().load(walk.arrayAccess().checked(memory, place), place);
+            if (written == null)
+                return walk.arrayAccess().load(walk.arrayAccess().checked(memory, place), place);
             walk.arrayAccess().store(walk.arrayAccess().checked(memory, place), place, written);
             return Intrinsics.VOID;
         }

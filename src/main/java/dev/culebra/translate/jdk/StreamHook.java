@@ -22,9 +22,12 @@ enum StreamHook implements Intrinsic {
     @Override
     public Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         return switch (this) {
-            case OPEN -> StreamCall.open(walk, arguments[0], (ElementKind) Objects.requireNonNull(((Bound) arguments[1]).sample));
+            case OPEN ->
+                StreamCall.open(
+                        walk, arguments[0], (ElementKind) Objects.requireNonNull(((Bound) arguments[1]).sample));
             case IS_RESIZABLE -> walk.here().b().i32(JdkClasses.hasFixedSize(Ref.classOf((Ref) arguments[0])) ? 0 : 1);
-            case SIZES_DRAWS -> walk.here().b().i32(StreamBehaviour.sizesDraws(Ref.classOf((Ref) arguments[0])) ? 1 : 0);
+            case SIZES_DRAWS ->
+                walk.here().b().i32(StreamBehaviour.sizesDraws(Ref.classOf((Ref) arguments[0])) ? 1 : 0);
             case FLOW_OF -> {
                 Object flow = StreamCall.take(walk, walk.outside().decided((Ref) arguments[0]));
                 yield new Callee(

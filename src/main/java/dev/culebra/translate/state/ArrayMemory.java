@@ -152,7 +152,8 @@ public final class ArrayMemory implements CurrentPoint.Rewindable {
         Long site = array instanceof Local local ? sites.get(local.age) : null;
         if (array instanceof Virtual virtual) site = virtual.site;
         // A boolean[] is held as bytes, and its slot cannot be told from that of a byte[].
-        if (site == null || !Primitives.isArray(Ref.classOf(array)) || Ref.classOf(array) == boolean[].class) return false;
+        if (site == null || !Primitives.isArray(Ref.classOf(array)) || Ref.classOf(array) == boolean[].class)
+            return false;
         return findings.learn(ON_HEAP, site);
     }
 

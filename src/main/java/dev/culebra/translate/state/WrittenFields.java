@@ -43,14 +43,20 @@ public final class WrittenFields {
         return owners.containsKey(field) ? ownerOf(field, object, paths).number : -1;
     }
 
-    public void add(Object field, @Nullable Bound object, AccessPath initial, MethodHandle writer, PathTable paths) {
+    public void add(
+            Object field,
+            @Nullable Bound object,
+            AccessPath initial,
+            MethodHandle writer,
+            String effect,
+            PathTable paths) {
         if (all.size() == Limits.WRITTEN_FIELDS) {
             throw Refusal.ofLimit(
                     "writes to more than " + Limits.WRITTEN_FIELDS + " fields", "Keep the state in primitive arrays.");
         }
         owners.putIfAbsent(field, new ArrayList<>());
         ownerOf(field, object, paths).number = all.size();
-        all.add(new WrittenField(object == null ? null : paths.pathOf(object), initial, writer));
+        all.add(new WrittenField(object == null ? null : paths.pathOf(object), initial, writer, effect));
     }
 
     private FieldOwner ownerOf(Object field, @Nullable Bound object, PathTable paths) {

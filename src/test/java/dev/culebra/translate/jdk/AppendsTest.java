@@ -79,7 +79,8 @@ class AppendsTest {
             }),
             leaving("toString", s -> {
                 StringBuilder text = new StringBuilder(s.k);
-                for (int i = 0; i < s.ints.length; i++) text.append(s.ints[i]).append(", ").append(s.doubles[i] > 0).append((float) i);
+                for (int i = 0; i < s.ints.length; i++)
+                    text.append(s.ints[i]).append(", ").append(s.doubles[i] > 0).append((float) i);
                 return text.toString() + text.capacity();
             }),
             leaving("toHexString", s -> {

@@ -14,7 +14,8 @@ import net.jqwik.api.ShrinkingMode;
 class BitSetsTest {
     private static final List<Trial> TRIALS = List.of(
             of(s -> {
-                for (int i = 0; i < s.out.length; i++) s.out[i] = s.bits.get(3 * i + s.k) ? 1 : s.otherBits.nextClearBit(61 * i);
+                for (int i = 0; i < s.out.length; i++)
+                    s.out[i] = s.bits.get(3 * i + s.k) ? 1 : s.otherBits.nextClearBit(61 * i);
                 return s.bits.cardinality() + " " + s.bits.length() + " " + s.bits.isEmpty() + " " + s.bits.size();
             }),
             of(s -> {

@@ -32,7 +32,8 @@ class GeneratorsTest {
         for (int i = 0; i < count; i++) {
             hash = 31 * hash + random.nextInt() + random.nextLong() + random.nextInt(i + 1) + random.nextLong(-i, 7);
             hash += Double.doubleToLongBits(random.nextDouble() + random.nextFloat() + random.nextDouble(-1, 3));
-            if (random.nextBoolean()) hash += Double.doubleToLongBits(random.nextGaussian() + random.nextGaussian(1, 2));
+            if (random.nextBoolean())
+                hash += Double.doubleToLongBits(random.nextGaussian() + random.nextGaussian(1, 2));
         }
         return hash;
     }
@@ -56,14 +57,16 @@ class GeneratorsTest {
             }),
             of(s -> {
                 Random random = new Random(s.seed);
-                for (int i = 0; i < s.n; i++) s.out[i] = random.nextInt(s.ints[i] + 17) + (int) (9 * random.nextGaussian());
+                for (int i = 0; i < s.n; i++)
+                    s.out[i] = random.nextInt(s.ints[i] + 17) + (int) (9 * random.nextGaussian());
                 return null;
             }),
             leaving("toHexString", s -> {
                 Random random = new Random(s.seed);
                 for (int i = 0; i < s.out.length; i++) {
                     s.out[i] = random.nextInt(99) + s.splittable.nextInt(9);
-                    if (s.out[i] > 97) s.note(Integer.toHexString(s.splittable.nextInt()).length());
+                    if (s.out[i] > 97)
+                        s.note(Integer.toHexString(s.splittable.nextInt()).length());
                 }
                 return random.nextLong();
             }),
@@ -132,7 +135,9 @@ class GeneratorsTest {
             hash = 31 * hash + random.nextInt() + random.nextLong() + random.nextInt(i + 1);
             hash += Double.doubleToLongBits(random.nextDouble() + random.nextGaussian() + random.nextGaussian());
         }
-        return hash + random.doubles(count).filter(x -> x > 0.5).count() + random.ints(count, 0, 9).sum();
+        return hash
+                + random.doubles(count).filter(x -> x > 0.5).count()
+                + random.ints(count, 0, 9).sum();
     }
 
     @Property(tries = 10, seed = "1")
@@ -140,7 +145,10 @@ class GeneratorsTest {
         COMPILED.from(new Twin(), 1);
         for (Drawing drawing : List.of(BY_THREAD, COMPILED)) {
             Twin twin = new Twin();
-            assertEquals(drawFromThread(twin, count & 31), drawing.from(twin, count & 31), () -> drawing == COMPILED ? "native" : "Java");
+            assertEquals(
+                    drawFromThread(twin, count & 31),
+                    drawing.from(twin, count & 31),
+                    () -> drawing == COMPILED ? "native" : "Java");
             assertEquals(twin.nextLong(), ThreadLocalRandom.current().nextLong());
         }
         assertTrue(Jit.explain(COMPILED).isNative());
@@ -148,9 +156,15 @@ class GeneratorsTest {
 
     @Example
     void aGeneratorWithNoSeedGetsAnotherInEachCall() {
-        Drawing fresh = Jit.engine().strict().wrap((Drawing) (unused, count) -> new Random().nextLong() + new SplittableRandom().nextLong());
+        Drawing fresh = Jit.engine().strict().wrap((Drawing)
+                (unused, count) -> new Random().nextLong() + new SplittableRandom().nextLong());
         Random unused = new Random(0);
-        assertEquals(9, LongStream.generate(() -> fresh.from(unused, 0)).limit(9).distinct().count());
+        assertEquals(
+                9,
+                LongStream.generate(() -> fresh.from(unused, 0))
+                        .limit(9)
+                        .distinct()
+                        .count());
         assertTrue(Jit.explain(fresh).isNative());
     }
 
@@ -158,9 +172,11 @@ class GeneratorsTest {
     void threadsThatShareARandomGetEachOfItsValuesOnce() {
         Random shared = new Random(1);
         int[][] drawn = new int[2][20_000];
-        Arrays.stream(drawn).parallel().forEach(mine -> Jit.run(() -> {
-            for (int i = 0; i < mine.length; i++) mine[i] = shared.nextInt();
-        }));
+        Arrays.stream(drawn)
+                .parallel()
+                .forEach(mine -> Jit.run(() -> {
+                    for (int i = 0; i < mine.length; i++) mine[i] = shared.nextInt();
+                }));
         assertArrayEquals(
                 new Random(1).ints(40_000).sorted().toArray(),
                 Arrays.stream(drawn).flatMapToInt(Arrays::stream).sorted().toArray());

@@ -25,7 +25,8 @@ class MadeBuffersTest {
             of(s -> {
                 ByteBuffer buffer = ByteBuffer.wrap(s.bytes);
                 buffer.order(buffer.get(s.k) > 0 ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
-                while (buffer.remaining() >= 8) s.note(buffer.getShort() + buffer.getChar() + Float.floatToIntBits(buffer.getFloat()));
+                while (buffer.remaining() >= 8)
+                    s.note(buffer.getShort() + buffer.getChar() + Float.floatToIntBits(buffer.getFloat()));
                 return buffer.order();
             }),
             of(s -> {
@@ -36,12 +37,16 @@ class MadeBuffersTest {
             of(s -> {
                 ByteBuffer copy = s.buffer.duplicate();
                 for (int i = 0; i < s.n; i++) s.out[i] = copy.getInt();
-                FloatBuffer floats = s.buffer.slice(s.k, s.n).order(ByteOrder.nativeOrder()).asFloatBuffer();
+                FloatBuffer floats =
+                        s.buffer.slice(s.k, s.n).order(ByteOrder.nativeOrder()).asFloatBuffer();
                 while (floats.hasRemaining()) floats.put(floats.position());
                 return new Object[] {floats.duplicate().order(), floats.capacity()};
             }),
             of(s -> {
-                for (int x : s.ints) s.note(s.buffer.order(x > 9 ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN).getShort());
+                for (int x : s.ints)
+                    s.note(s.buffer
+                            .order(x > 9 ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN)
+                            .getShort());
                 return null;
             }),
             of(s -> {
@@ -50,7 +55,8 @@ class MadeBuffersTest {
                 return ints.flip().array();
             }),
             of(s -> {
-                for (int i = 0; i < s.out.length; i++) s.out[i] = ByteBuffer.allocate(8).putLong(s.longs[i]).getInt(s.k);
+                for (int i = 0; i < s.out.length; i++)
+                    s.out[i] = ByteBuffer.allocate(8).putLong(s.longs[i]).getInt(s.k);
                 return null;
             }),
             leaving("mark", s -> {

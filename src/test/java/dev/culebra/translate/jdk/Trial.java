@@ -113,7 +113,8 @@ final class Trial {
         } catch (Exception e) {
             result = e;
         }
-        if (result instanceof Buffer buffer) result = List.of(buffer, buffer.hashCode(), buffer.hasArray() ? buffer.arrayOffset() : -1);
+        if (result instanceof Buffer buffer)
+            result = List.of(buffer, buffer.hashCode(), buffer.hasArray() ? buffer.arrayOffset() : -1);
         return Arrays.deepToString(new Object[] {result}) + scene.state();
     }
 }
