@@ -72,7 +72,7 @@ public final class AppendLog implements CallOut {
 
     // The rest are steps of paths, and the writer of the count.
 
-    /** @param expected holds how many entries the site's last call made */
+    /** Starts a log. The array holds how many entries the last call has made. */
     public static Object open(Object expected, Object target) {
         return CallOut.holding(new AppendLog((int[]) expected, target));
     }
