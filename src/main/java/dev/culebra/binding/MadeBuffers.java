@@ -16,6 +16,8 @@ public final class MadeBuffers {
     private MadeBuffers() {}
 
     /**
+     * Makes a buffer from its parts.
+     *
      * @param type the buffer's public class
      * @param memory an array or a buffer, in whose elements the start is counted
      */

@@ -26,9 +26,10 @@ public final class JdkAdvice {
             "java.nio.channels.",
             "Do input and output before or after the loop, or keep it on a rare path."
         },
-        {"Collectors.", "End the stream with toArray, or with forEach and a list's add."},
+        {"Collectors.", "End the stream with toList, toArray, or a reduction such as sum."},
         {"StringBuffer.", "Use a StringBuilder."},
-        {"StringBuilder.", "In a loop, only append numbers, characters and strings to it, and read it afterwards."},
+        {"StringBuilder.", "That is cheap once, after a loop. Inside one, only append numbers, characters and strings."
+        },
         {
             "String.valueOf",
             "String.format",
@@ -37,7 +38,7 @@ public final class JdkAdvice {
             ".toHexString",
             ".toBinaryString",
             "java.text.",
-            "Make text after the loop, or append its parts to a StringBuilder."
+            "That is cheap once, after a loop. Inside one, append the parts to a StringBuilder."
         },
         {
             "java.lang.String.",

@@ -1,5 +1,6 @@
 package dev.culebra.probe;
 
+import java.util.ArrayList;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
@@ -7,8 +8,10 @@ import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Tries what the specification of streams leaves open. Each question is asked when a kernel first needs it, and with no
@@ -84,6 +87,11 @@ public final class StreamBehaviour {
     /** Tells whether {@code count} runs no stage where it can tell the size without. */
     public static boolean countsWithoutStages() {
         return Counts.SKIP_STAGES;
+    }
+
+    /** Tells whether {@code Collectors.toList()} gives a plain {@link ArrayList}. */
+    public static boolean collectsToArrayList() {
+        return Stream.of(0).collect(Collectors.toList()).getClass() == ArrayList.class;
     }
 
     /** Tells whether the streams of {@link Random} or of one of its two kin know their size. */

@@ -1,5 +1,7 @@
 package dev.culebra.stream;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The terminal operations that are alike for every kind of element. The others are in {@link IntFold} and its kin. */
@@ -88,6 +90,32 @@ public final class Terminals {
             }
         });
         return container;
+    }
+
+    /** The collector is {@code Collectors.toList()}. */
+    static Object collect(Flow flow, Object collector) {
+        return listOf(flow);
+    }
+
+    private static Object listOf(Flow flow) {
+        List<@Nullable Object> list = new ArrayList<>();
+        flow.run(new Sink() {
+            @Override
+            boolean accept(@Nullable Object element) {
+                list.add(element);
+                return true;
+            }
+        });
+        return list;
+    }
+
+    static Object toList(Flow flow) {
+        return unmodifiable(listOf(flow));
+    }
+
+    /** The translator knows this by name, and leaves it to Java. */
+    private static Object unmodifiable(Object list) {
+        return ((List<?>) list).stream().toList();
     }
 
     /** Where the size is known, no stage runs. */

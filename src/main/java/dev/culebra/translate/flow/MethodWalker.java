@@ -6,7 +6,6 @@ import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.MethodBody.BasicBlock;
-import dev.culebra.classfile.MethodResolver;
 import dev.culebra.classfile.RecordMethods;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Op;
@@ -23,6 +22,7 @@ import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.InlinedCall.Resumability;
+import dev.culebra.translate.state.Library;
 import dev.culebra.translate.state.Limits;
 import dev.culebra.translate.state.LocalsAndStack;
 import dev.culebra.translate.state.PathEnded;
@@ -52,6 +52,7 @@ final class MethodWalker implements Recursion.BodyWalker {
 
     private final CurrentPoint here;
     private final Findings findings;
+    private final Library library;
     private final PathTable paths;
     private final VirtualObjects virtuals;
     private final MemberAccess memberAccess;
@@ -78,6 +79,7 @@ final class MethodWalker implements Recursion.BodyWalker {
             Recursion recursion) {
         this.here = here;
         this.findings = known.findings();
+        this.library = known.library();
         this.paths = known.paths();
         this.virtuals = virtuals;
         this.memberAccess = known.memberAccess();
@@ -398,14 +400,7 @@ final class MethodWalker implements Recursion.BodyWalker {
         }
 
         private boolean isRare(int place) {
-            if (!Classes.isMath(method.owner) && !frame.isOfStream()) return false;
-            for (int i = method.nodes[place].start; i < method.nodes[place].end; i++) {
-                Bytecode instruction = method.code[i];
-                if (frame.isOfStream() && instruction.name.equals("grow")) return true;
-                boolean staysInMath = instruction.isCall() && instruction.owner.startsWith("dev/culebra/math/");
-                if (staysInMath && MethodResolver.resolve(instruction, method.owner).isUnusual) return true;
-            }
-            return false;
+            return RareBranches.leadTo(method, place, library);
         }
 
         private void follow(Edge[] edges, int[] places, boolean mayPrune) {

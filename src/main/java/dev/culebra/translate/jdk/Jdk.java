@@ -6,6 +6,7 @@ import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.FieldInfo;
 import dev.culebra.classfile.JdkAdvice;
 import dev.culebra.classfile.MemberAccess;
+import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Function;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -127,6 +129,12 @@ public final class Jdk implements Library, Intrinsics {
     @Override
     public boolean isRepeatable(Bytecode call) {
         return RepeatableCalls.include(call);
+    }
+
+    @Override
+    public boolean seldomDrawsAgain(MethodBody method) {
+        if (method.owner == Random.class) return method.name.equals("nextInt");
+        return method.owner.getName().equals("jdk.internal.util.random.RandomSupport");
     }
 
     @Override

@@ -310,6 +310,8 @@ final class KnownMethods {
                 "allMatch",
                 "noneMatch",
                 "toArray")) table.add(stream, new StreamCall(Role.TERMINAL, name), name);
+        table.add(stream, new StreamCall(Role.TERMINAL, "toList"), "toList");
+        table.add("java/util/stream/Collectors", new StreamCall(Role.LIST_COLLECTOR, ""), "toList");
         table.add(stream, new StreamCall(Role.UNSUPPORTED, ""), "*");
 
         String pipelines = "dev/culebra/stream/Pipelines";
@@ -317,6 +319,7 @@ final class KnownMethods {
         table.add(pipelines, SubstituteHook.REFUSE, "refuse");
         table.add(pipelines, StreamHook.IS_RESIZABLE, "isResizable");
         table.add(pipelines, StreamHook.SIZES_DRAWS, "sizesDraws");
+        table.add("dev/culebra/stream/Terminals", StreamHook.UNMODIFIABLE, "unmodifiable");
         table.add("dev/culebra/stream/FlattenedFlow", StreamHook.FLOW_OF, "flowOf");
         table.add("dev/culebra/stream/ArraySink", SubstituteHook.IS_BELOW_UNSIGNED, "hasRoom");
     }

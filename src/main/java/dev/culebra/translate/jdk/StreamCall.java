@@ -3,6 +3,7 @@ package dev.culebra.translate.jdk;
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassFile;
 import dev.culebra.classfile.ClassFile.Member;
+import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Value;
@@ -15,6 +16,7 @@ import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Virtual;
+import java.lang.invoke.MethodHandle;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -37,6 +39,8 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
         LIST_SOURCE,
         /** It makes a stream of a generator's values. */
         RANDOM_SOURCE,
+        /** It is {@code Collectors.toList}. */
+        LIST_COLLECTOR,
         INTERMEDIATE,
         TERMINAL,
         /** It gives the same stream. */
@@ -45,6 +49,7 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
         UNSUPPORTED
     }
 
+    private static final String TO_LIST = "Collectors.toList()";
     private static final String FLOW = Flow.class.descriptorString();
     private static final String OBJECT = Object.class.descriptorString();
 
@@ -54,6 +59,7 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
             case SOURCE, SEEDED_SOURCE -> source(walk, call, arguments);
             case LIST_SOURCE -> Substitution.isPlainList(walk, arguments[0]) ? source(walk, call, arguments) : null;
             case RANDOM_SOURCE -> RandomIntrinsic.isNative((Ref) arguments[0]) ? source(walk, call, arguments) : null;
+            case LIST_COLLECTOR -> listCollector(walk, call);
             case INTERMEDIATE, TERMINAL -> operation(walk, call, arguments);
             case IDENTITY -> madeHere(arguments[0]);
             case UNSUPPORTED -> throw unsupported(call);
@@ -72,6 +78,18 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
         return building(walk, call, erased(letters), arguments);
     }
 
+    /** Java makes the collector before the call, and {@code collect} knows it by the name of its path. */
+    private static @Nullable Ref listCollector(IntrinsicContext walk, Bytecode call) {
+        if (!walk.runsOnce() || !StreamBehaviour.collectsToArrayList()) return null;
+        MethodHandle maker = MemberAccess.erase(walk.memberAccess().link(call, Object.class));
+        return walk.paths().bound(walk.paths().step(walk.here().frame().site(), TO_LIST, maker), Object.class);
+    }
+
+    private static boolean isListCollector(IntrinsicContext walk, Object collector) {
+        return collector instanceof Ref.Bound bound
+                && walk.paths().pathOf(bound).toString().equals(TO_LIST);
+    }
+
     private Callee operation(IntrinsicContext walk, Bytecode call, Object[] given) {
         Virtual stream = madeHere(given[0]);
         ElementKind kind = kindOf(stream.type.getName());
@@ -79,6 +97,8 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
         requireFunctions(walk, given, hasIdentity ? 2 : 1);
         String parameters = FLOW + erased(call.parameters.substring(1));
         Member terminal = role == Role.TERMINAL ? terminalOf(kind, call, parameters) : null;
+        if (call.name.equals("collect") && given.length == 2 && !isListCollector(walk, given[1]))
+            throw unsupported(call);
         requireKnownBehaviour(kind, call);
         Object[] arguments = given.clone();
         arguments[0] = take(walk, stream);
@@ -168,8 +188,7 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
         String advice = switch (call.name) {
             case "parallel" -> "Use Jit.range(n).parallel(), or leave the stream sequential.";
             case "sorted", "distinct" -> "End the pipeline before it with toArray, and start another from that array.";
-            case "collect", "toList", "toArray" ->
-                "End with a primitive stream's toArray, or with forEach and a list's add.";
+            case "collect", "toArray" -> "End with toList, with a primitive stream's toArray, or with forEach.";
             case "iterator", "spliterator" -> "Use forEach, or write a loop.";
             case "concat" -> "Run the two streams one after the other.";
             default -> "Write this part as a loop.";

@@ -2,6 +2,7 @@ package dev.culebra.translate.jdk;
 
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassFile;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.probe.JdkClasses;
 import dev.culebra.probe.StreamBehaviour;
 import dev.culebra.stream.ElementKind;
@@ -17,6 +18,7 @@ enum StreamHook implements Intrinsic {
     OPEN,
     IS_RESIZABLE,
     SIZES_DRAWS,
+    UNMODIFIABLE,
     FLOW_OF;
 
     @Override
@@ -28,6 +30,12 @@ enum StreamHook implements Intrinsic {
             case IS_RESIZABLE -> walk.here().b().i32(JdkClasses.hasFixedSize(Ref.classOf((Ref) arguments[0])) ? 0 : 1);
             case SIZES_DRAWS ->
                 walk.here().b().i32(StreamBehaviour.sizesDraws(Ref.classOf((Ref) arguments[0])) ? 1 : 0);
+            case UNMODIFIABLE -> {
+                Refusal copy =
+                        new Refusal("the copy that ends toList", "It is made once. Collectors.toList() needs none.");
+                walk.exits().giveUpUnless(walk.here().b().bool(false), copy);
+                throw new IllegalStateException("the path should have ended");
+            }
             case FLOW_OF -> {
                 Object flow = StreamCall.take(walk, walk.outside().decided((Ref) arguments[0]));
                 yield new Callee(

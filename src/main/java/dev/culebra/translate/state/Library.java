@@ -3,6 +3,7 @@ package dev.culebra.translate.state;
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassFile.Member;
 import dev.culebra.classfile.FieldInfo;
+import dev.culebra.classfile.MethodBody;
 import dev.culebra.ir.Function;
 import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,9 @@ public interface Library {
 
     /** Tells whether this call has no effect, and gives the same result whenever it is made again. */
     boolean isRepeatable(Bytecode call);
+
+    /** Tells whether this method of a generator nearly always makes do with its first draw. */
+    boolean seldomDrawsAgain(MethodBody method);
 
     /** Gives the class that stands for a list's iterator. Its fields are the list and the next index. */
     Class<?> listIterator();

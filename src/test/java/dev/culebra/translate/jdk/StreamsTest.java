@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -94,6 +95,7 @@ class StreamsTest {
             of(s -> s.fixed.stream()
                     .max(Comparator.comparingInt(Reading::sensor))
                     .orElse(null)),
+            of(s -> s.growing.stream().filter(r -> r.sensor() > s.k).collect(Collectors.toList())),
             of(s -> Stream.of(s.readings).map(Reading::sensor).reduce(0, Integer::sum)),
             of(s -> s.fixed.stream()
                     .flatMapToInt(r -> IntStream.range(0, r.sensor()))
@@ -157,6 +159,12 @@ class StreamsTest {
                             .mapToInt(r ->
                                     r.sensor() == s.k ? s.growing.removeLast().sensor() : 1)
                             .sum()),
+            leaving("toList", s -> {
+                List<String> names = Arrays.stream(s.ints)
+                        .mapToObj(x -> x > 50 ? null : "at " + x)
+                        .toList();
+                return names + " " + names.getClass();
+            }),
             leaving(
                     "sorted",
                     s -> Arrays.stream(s.ints).map(s::note).sum()
@@ -225,5 +233,6 @@ class StreamsTest {
         assertTrue(StreamBehaviour.sumsByKahan());
         assertTrue(StreamBehaviour.countsWithoutStages());
         assertTrue(StreamBehaviour.pullsOnDemand());
+        assertTrue(StreamBehaviour.collectsToArrayList());
     }
 }
