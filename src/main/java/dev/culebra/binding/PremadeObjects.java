@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 
 /** The steps of paths that make a new object for a call, which native code then uses as it does one from outside. */
+@SuppressWarnings("UnnecessaryStringBuilder")
 public final class PremadeObjects {
     private PremadeObjects() {}
 
