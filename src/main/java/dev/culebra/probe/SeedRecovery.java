@@ -25,7 +25,7 @@ public final class SeedRecovery {
             Thread thread = new Thread(null, trial, "Culebra probe", 0, false);
             thread.start();
             // It takes microseconds, and joining could be interrupted.
-            while (thread.isAlive()) Thread.yield();
+            while (thread.isAlive()) Thread.onSpinWait();
             return trial.answer;
         }
 
