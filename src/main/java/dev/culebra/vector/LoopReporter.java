@@ -32,6 +32,8 @@ final class LoopReporter {
                 reports.add(new LoopReport(position, usualLanes, false, note));
             } else if (plan != null) {
                 String note = "runs in " + plan.mostLanes() + " lanes";
+                if (plan.facts.recurrences.orderedSum() != null) note += ", but adds up a floating-point sum in order";
+                if (plan.facts.recurrences.takeStepsInOrder()) note += ", but takes the steps of a recurrence in order";
                 if (!plan.facts.dependences.hazards.isEmpty()) note += ", or scalar in a call where its arrays overlap";
                 reports.add(new LoopReport(position, plan.mostLanes(), false, note));
             } else if (lanes != null) {

@@ -88,7 +88,6 @@ public final class Vectorizer extends Duplicator {
         if (plan != null) {
             if (plan.startsInOrder()) probe(loop);
             new LoopSkeleton(plan, this, b).emit();
-            if (header.role() == Block.Role.DRAFT) return;
             replayed = loop;
         }
         if (header.role() == Block.Role.TENTATIVE) b.jump(target(header.successors()[1]));
@@ -116,15 +115,6 @@ public final class Vectorizer extends Duplicator {
         }
         b.enter(enough);
         bindAll(carried, header.params());
-    }
-
-    /** The vector form of a draft does every iteration, so its header leads straight out. */
-    @Override
-    protected void copyTerminator(Block old) {
-        Loop loop = old.loop();
-        if (old.role() == Block.Role.DRAFT && loop != null && choices.planFor(loop) != null)
-            b.jump(target(loop.exits().get(0)));
-        else super.copyTerminator(old);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.culebra.vector;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Kind;
@@ -15,6 +16,7 @@ import dev.culebra.ir.Value;
 import dev.culebra.properties.Choices;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +41,8 @@ final class RandomIdioms {
             AT = 5,
             CURSOR = 6,
             SHORT = 7,
-            VARIABLES = 8;
+            SUM = 8,
+            ACCUMULATORS = 9;
 
     private static final List<List<Kind>> EXITS = List.of(List.of(), List.of(Kind.I32, Kind.I32, Kind.I64, Kind.I32));
 
@@ -48,11 +51,15 @@ final class RandomIdioms {
     private final Block out = b.block();
     private final List<Integer> unwritten = new ArrayList<>(List.of(0, 1, 2, 3, 4, 5, 6, 7));
     private final int keySlot;
+    /** If the loop goes over records, this is how many fields they have; else it is 1. */
+    private final int fields;
+
     private Value[] variables = Value.NONE;
 
     private RandomIdioms(Choices random) {
         this.random = random;
         keySlot = random.oneOf(3, 4, 5, 6);
+        fields = random.nextInt(5) == 4 ? random.oneOf(2, 2, 3, 4, 4, 5, 8) : 1;
     }
 
     static Sample generate(Choices random) {
@@ -61,7 +68,7 @@ final class RandomIdioms {
     }
 
     private Function build() {
-        int step = random.oneOf(1, 1, 1, 1, -1);
+        int step = random.oneOf(1, 1, 1, -1) * fields;
         Value low = b.op(Op.ADD, b.op(Op.AND, input(Kind.I32), random.oneOf(0, 3, 15)), random.oneOf(1, 1, 1, 0));
         Value high = b.op(Op.ADD, low, random.oneOf(94, 94, 79, 79, 110, 20, random.nextInt(100)));
         Value key = random.nextBoolean() ? input(ELEMENTS[keySlot].kind) : load(keySlot, low);
@@ -75,10 +82,13 @@ final class RandomIdioms {
             b.i32(random.oneOf(0, 0, 1, -1, 40, 70)),
             random.nextInt(4) == 0 ? input(Kind.I32) : b.i32(5)
         };
-        Block header = b.loop(Block.Role.PLAIN, initial);
+        List<Value> all = new ArrayList<>(List.of(initial));
+        all.add(input(Kind.F32));
+        for (int f = 0; f < fields; f++) all.add(input(Kind.I32));
+        Block header = b.loop(Block.Role.PLAIN, all.toArray(Value.NONE));
         variables = header.params().clone();
         leaveUnless(step > 0 ? b.op(Op.LT, variables[INDEX], high) : b.op(Op.LE, low, variables[INDEX]));
-        for (int k = random.oneOf(1, 1, 1, 2, 3); k > 0; k--) random.removable(this::idiom);
+        for (int k = random.oneOf(1, 1, 1, 2, 3); k > 0; k--) random.removable(fields > 1 ? this::record : this::idiom);
         variables[INDEX] = b.op(Op.ADD, variables[INDEX], step);
         b.jump(header, variables);
         Value digest = b.i64(0);
@@ -88,7 +98,14 @@ final class RandomIdioms {
     }
 
     private void idiom() {
-        switch (random.nextInt(8)) {
+        switch (random.nextInt(15)) {
+            case 11 -> serial();
+            case 12 -> creep();
+            case 13 -> leaders();
+            case 7 -> word();
+            case 8 -> runningExtreme();
+            case 9 -> orderedSum();
+            case 10 -> sometimesUnderCondition(() -> store(output(), nearIndex(), term(Kind.I32)));
             case 0, 1 -> chain(random.oneOf(INT, INT, LONG));
             case 2 -> narrowChain();
             case 3 -> contest();
@@ -178,13 +195,16 @@ final class RandomIdioms {
             variables[key] = rival;
             if (key == LOW && random.nextBoolean()) variables[AT] = variables[INDEX];
         };
-        if (random.nextInt(5) > 0) {
+        if (random.nextInt(4) > 0) {
             when(wins, () -> sometimesUnderCondition(assign), otherwise);
             return;
         }
         Block won = b.block();
         Block join = b.block();
-        jumpUnless(b.op(Op.EQ, old, old), won);
+        jumpUnless(
+                random.oneOf(
+                        b.op(Op.EQ, old, old), b.op(Op.LE, b.i32(0), variables[AT]), b.op(Op.NE, variables[AT], 30)),
+                won);
         jumpUnless(b.op(Op.NOT, wins), won);
         b.jump(join, variables.clone());
         if (b.isReached(won)) {
@@ -323,6 +343,121 @@ final class RandomIdioms {
         read(variable);
         if (random.nextInt(4) == 0) variables[SHORT] = variables[INT];
         sometimesUnderCondition(assign);
+    }
+
+    private void runningExtreme() {
+        Value rival = load(keySlot, variables[INDEX]);
+        sometimesUnderCondition(() -> challenge(HIGH, rival, random.nextBoolean(), () -> {}));
+        store(output(), variables[INDEX], variables[HIGH]);
+    }
+
+    /** Updates one or two variables in a way that has no shortcut. */
+    private void serial() {
+        Value old = variables[INT];
+        if (random.nextBoolean()) read(INT);
+        variables[INT] = b.op(Op.XOR, b.op(Op.MUL, b.op(Op.ADD, old, variables[SHORT]), 31), term(Kind.I32));
+        if (random.nextBoolean()) variables[SHORT] = random.oneOf(old, b.op(Op.SUB, variables[SHORT], variables[INT]));
+        if (random.nextBoolean()) read(INT);
+    }
+
+    /** Loads by an index that rises slowly, or stores by one that leaves gaps. */
+    private void creep() {
+        Value scaled = b.op(Op.MUL, variables[INDEX], random.oneOf(b.i32(3), b.op(Op.AND, input(Kind.I32), 7)));
+        Value index = b.op(Op.ADD, b.op(Op.SHR, scaled, random.oneOf(1, 2, 2, 3)), random.oneOf(0, 1, -1, 30));
+        Value place = random.nextInt(3) == 0 ? b.op(Op.MUL, variables[INDEX], random.oneOf(2, 3, 5)) : variables[INDEX];
+        sometimesUnderCondition(() -> store(output(), place, load(source(), index)));
+    }
+
+    /** Keeps the indices of the least and the greatest element. */
+    private void leaders() {
+        Value rival = load(keySlot, variables[INDEX]);
+        Runnable higher = () -> when(
+                b.op(Op.LT, load(keySlot, variables[SHORT]), rival),
+                () -> variables[SHORT] = variables[INDEX],
+                () -> {});
+        Value isLower = b.op(random.oneOf(Op.LT, Op.LE), rival, load(keySlot, variables[CURSOR]));
+        when(isLower, () -> variables[CURSOR] = variables[INDEX], random.nextBoolean() ? higher : () -> {});
+    }
+
+    private void orderedSum() {
+        for (int k = random.oneOf(1, 1, 2); k > 0; k--) {
+            Value term = b.op(Op.DIV, b.convert(Op.CONVERT, Kind.F32, load(1, nearIndex())), b.f32(7));
+            sometimesUnderCondition(() -> variables[SUM] = b.op(random.oneOf(Op.ADD, Op.SUB), variables[SUM], term));
+        }
+    }
+
+    /** Reads or updates an element that several iterations in a row share. */
+    private void word() {
+        int slot = random.oneOf(0, 3, 4, 7);
+        Kind kind = ELEMENTS[slot].kind;
+        Value counter = b.op(Op.ADD, variables[INDEX], random.oneOf(0, 0, 5, -3, 750));
+        int shift = random.oneOf(3, 5, 6);
+        Value index = b.op(random.oneOf(Op.SHR, Op.USHR), counter, shift);
+        Value place = b.convert(
+                Op.CONVERT,
+                kind,
+                random.nextBoolean() ? counter : b.op(Op.AND, counter, random.oneOf((1 << shift) - 1, 7, 63)));
+        if (random.nextInt(4) == 0) {
+            store(output(), variables[INDEX], b.op(Op.USHR, load(slot, index), place));
+            return;
+        }
+        unwritten.remove((Integer) slot);
+        Op op = random.oneOf(Op.OR, Op.OR, Op.AND, Op.XOR, Op.ADD, Op.MAX);
+        sometimesUnderCondition(() -> {
+            Value one = b.constant(place.type, 1);
+            Value term = b.op(Op.SHL, random.oneOf(one, one, b.op(Op.AND, term(kind), 1), term(kind)), place);
+            store(slot, index, b.op(op, load(slot, index), op == Op.AND ? b.op(Op.NOT, term) : term));
+        });
+    }
+
+    /** Does much the same for each field of a record: stores it, adds it to one sum, or to a sum of its own. */
+    private void record() {
+        int slot = output();
+        int use = random.nextInt(4);
+        Kind kind = use < 2 ? ELEMENTS[slot].kind : Kind.I32;
+        Op op = random.oneOf(Op.ADD, Op.ADD, Op.MAX, Op.XOR);
+        IntFunction<Value> formula = formula(kind, 2);
+        int odd = random.nextInt(8) == 0 ? random.nextInt(fields) : -1;
+        for (int f = 0; f < fields; f++) {
+            Value value = f == odd ? term(kind) : formula.apply(f);
+            int variable = use == 2 ? INT : ACCUMULATORS + f;
+            if (use < 2) store(slot, b.op(Op.ADD, variables[INDEX], f), value);
+            else variables[variable] = b.op(op, variables[variable], value);
+        }
+    }
+
+    private IntFunction<Value> formula(Kind kind, int depth) {
+        if (depth == 0 || random.nextInt(3) == 0) {
+            int slot = source();
+            int form = random.nextInt(10);
+            int offset = random.oneOf(0, 0, 1, -1);
+            return f -> switch (form) {
+                case 0 -> input(kind);
+                case 1 -> b.convert(Op.CONVERT, kind, b.op(Op.ADD, variables[INDEX], f));
+                default ->
+                    b.convert(
+                            Op.CONVERT,
+                            kind,
+                            load(
+                                    slot,
+                                    b.op(
+                                            Op.ADD,
+                                            variables[INDEX],
+                                            offset + (form == 2 ? 0 : form == 3 ? fields - 1 - f : f))));
+            };
+        }
+        IntFunction<Value> left = formula(kind, depth - 1);
+        IntFunction<Value> right = formula(kind, depth - 1);
+        Op op = random.oneOf(Op.ADD, Op.MUL, Op.MIN, Op.SUB, Op.SELECT);
+        return f -> {
+            Value x = left.apply(f);
+            Value y = right.apply(f);
+            if (op != Op.SELECT) return b.op(op == Op.SUB && f % 2 == 1 ? Op.ADD : op, x, y);
+            Diamond choice = new Diamond(b, b.op(Op.LT, x, y));
+            if (choice.enterThen()) choice.give(b.op(Op.NEG, y));
+            if (choice.enterElse()) choice.give(x);
+            return choice.join()[0];
+        };
     }
 
     private void sometimesUnderCondition(Runnable statement) {

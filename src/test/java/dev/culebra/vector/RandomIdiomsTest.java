@@ -4,9 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
+import dev.culebra.ir.Op;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Sample;
 import dev.culebra.ir.Target;
+import dev.culebra.ir.Value;
 import dev.culebra.ir.Verifier;
 import dev.culebra.opt.Pass;
 import dev.culebra.properties.Choices;
@@ -37,7 +39,17 @@ class RandomIdiomsTest {
             "Expansion",
             "SelectReduction",
             "forwarded",
-            "two extremes");
+            "two extremes",
+            "OrderedSum",
+            "SerialChain",
+            "IndexedExtreme",
+            "nearby",
+            "WordUpdate",
+            "in place",
+            "reversed",
+            "packed stores",
+            "packed terms",
+            "packed variables");
 
     @Provide
     Arbitrary<Sample> loops() {
@@ -71,6 +83,13 @@ class RandomIdiomsTest {
             for (Recurrence recurrence : plan.facts.recurrences.all())
                 used.add(recurrence.getClass().getSimpleName());
             if (Collections.frequency(used, "SelectReduction") == 2) used.add("two extremes");
+            if (!plan.facts.dependences.races.isEmpty()) used.add("in place");
+            for (Value value : plan.facts.body.values)
+                if (value.op == Op.LOAD && plan.facts.isNearby(value)) used.add("nearby");
+            if (plan.facts.direction < 0) used.add("reversed");
+            if (!plan.packs.stored.isEmpty()) used.add("packed stores");
+            if (!plan.packs.terms.isEmpty()) used.add("packed terms");
+            if (!plan.packs.variables.isEmpty()) used.add("packed variables");
             if (!plan.facts.recurrences.feedingStores().isEmpty()) used.add("forwarded");
         }
         return used;

@@ -9,16 +9,24 @@ import dev.culebra.ir.Value;
 /** Recognises the forms of a single load or store that vector code treats specially. */
 public final class AccessForms {
     /** Up to this stride, in elements, whole vectors and shuffles beat a gather or scatter. */
-    private static final int MAX_SHUFFLED_STRIDE = 4;
+    public static final int MAX_SHUFFLED_STRIDE = 4;
+
+    private static final int MAX_FIELDS = 16;
 
     private AccessForms() {}
 
     /** Gives how many elements apart two neighbouring lanes are; 0 if not a small whole number. */
     public static int elementStride(Access access, long indexStride) {
-        if (indexStride < -8 * MAX_SHUFFLED_STRIDE || indexStride > 8 * MAX_SHUFFLED_STRIDE) return 0;
+        int elements = recordSize(access, indexStride);
+        return Math.abs(elements) <= MAX_SHUFFLED_STRIDE ? elements : 0;
+    }
+
+    /** Gives the same as {@link #elementStride}, up to the size of the largest record that is stored or packed whole. */
+    public static int recordSize(Access access, long indexStride) {
+        if (indexStride < -Long.BYTES * MAX_FIELDS || indexStride > Long.BYTES * MAX_FIELDS) return 0;
         int bytes = (int) indexStride * access.scale();
         int elements = bytes / access.element().bytes;
-        return bytes % access.element().bytes == 0 && Math.abs(elements) <= MAX_SHUFFLED_STRIDE ? elements : 0;
+        return bytes % access.element().bytes == 0 && Math.abs(elements) <= MAX_FIELDS ? elements : 0;
     }
 
     /** Tells whether the index is within a constant table whatever a lane holds. */

@@ -19,10 +19,13 @@ public final class LikelyStrides {
     private static final int LONG_RUN = 32;
 
     private final ShapeAnalysis shapes;
+    private final int direction;
     private final ValueMap<Long> guesses;
 
-    public LikelyStrides(LoopBody body, ShapeAnalysis shapes) {
+    /** {@code direction} is 1 if each lane has the iteration after that of the lane below, and -1 if it has the one before. */
+    public LikelyStrides(LoopBody body, ShapeAnalysis shapes, int direction) {
         this.shapes = shapes;
+        this.direction = direction;
         guesses = new ValueMap<>(body);
         for (Value value : body.values) {
             if (value.type == Type.VOID || !shapes.of(value).varies() || value.type.isFloat()) continue;
@@ -36,7 +39,7 @@ public final class LikelyStrides {
     public long of(Value value) {
         Shape shape = shapes.of(value);
         Long guess = guesses.find(value);
-        return !shape.varies() ? shape.stride() : guess == null ? NONE : guess;
+        return !shape.varies() ? direction * shape.stride() : guess == null ? NONE : guess;
     }
 
     /** Tells whether the lanes of an access mostly touch neighbouring elements, or for a load, one and the same. */

@@ -9,6 +9,7 @@ import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds each value's {@link Shape} across the iterations of one loop. It starts from the hope that everything is
@@ -23,11 +24,19 @@ public final class ShapeAnalysis {
     private static final int MAX_WIDENED_STRIDE = 64;
 
     public final List<InductionVariable> inductions = new ArrayList<>();
+    public final @Nullable WordPhase phase;
+
     private final LoopBody body;
     private final ValueMap<Shape> shapes;
     private final boolean[] divergent;
 
     public ShapeAnalysis(LoopBody body) {
+        this(body, null);
+    }
+
+    /** With a phase, shapes hold for the trips that it allows. */
+    public ShapeAnalysis(LoopBody body, @Nullable WordPhase phase) {
+        this.phase = phase;
         this.body = body;
         shapes = new ValueMap<>(body);
         divergent = new boolean[body.blocks.size()];
@@ -148,6 +157,8 @@ public final class ShapeAnalysis {
 
     private Shape computed(Value value) {
         if (body.privateArrays.holds(value)) return Shape.VARYING;
+        Shape inWord = phase == null ? null : phase.shapeOf(value);
+        if (inWord != null) return inWord;
         boolean uniform = true;
         boolean closed = value.isSpeculatable();
         for (int k = 0; k < value.args.length; k++) {

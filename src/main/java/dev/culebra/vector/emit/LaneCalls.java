@@ -3,9 +3,7 @@ package dev.culebra.vector.emit;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Function;
-import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.lanes.ActiveLanes;
 import dev.culebra.vector.lanes.Lanes;
@@ -23,14 +21,10 @@ final class LaneCalls {
         for (Lanes argument : arguments) isUniform &= argument.isUniform();
         if (isUniform) return Lanes.uniform(b.call(callee, StripBuilder.flatten(List.of(arguments))));
         StackBuffer[] buffers = new StackBuffer[arguments.length];
-        for (int k = 0; k < buffers.length; k++) {
-            buffers[k] = new StackBuffer(b, arguments[k].kind(), strips.iterations());
-            buffers[k].write(strips, arguments[k]);
-        }
-        StackBuffer results = new StackBuffer(b, callee.result.kind, strips.iterations());
-        results.write(strips, strips.constant(callee.result.kind, 0));
+        for (int k = 0; k < buffers.length; k++) buffers[k] = StackBuffer.of(strips, arguments[k]);
+        StackBuffer results = StackBuffer.of(strips, strips.constant(callee.result.kind, 0));
 
-        Block header = b.loop(Block.Role.BRIEF, bits(strips, active.mask()));
+        Block header = b.loop(Block.Role.BRIEF, strips.maskBits(active.mask()));
         Value waiting = header.params()[0];
         Block next = b.block();
         Block end = b.block();
@@ -42,17 +36,6 @@ final class LaneCalls {
         results.set(lane, b.call(callee, scalars));
         b.jump(header, b.op(Op.AND, waiting, b.op(Op.ADD, waiting, -1)));
         b.enter(end);
-        return results.read(strips);
-    }
-
-    private static Value bits(StripBuilder strips, Lanes mask) {
-        Builder b = strips.b;
-        Value[] masks = strips.spread(mask).parts;
-        Value bits = b.i64(0);
-        for (int s = 0; s < masks.length; s++) {
-            Value strip = b.convert(Op.ZERO_EXTEND, Kind.I64, b.emit(Op.MASK_BITS, Type.I32, masks[s]));
-            bits = b.op(Op.OR, bits, b.op(Op.SHL, strip, (long) s * strips.width));
-        }
-        return bits;
+        return results.read(strips, 0);
     }
 }

@@ -1,6 +1,8 @@
 package dev.culebra.vector.emit;
 
+import dev.culebra.analysis.Aliases;
 import dev.culebra.ir.Access;
+import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Element;
@@ -16,11 +18,15 @@ import dev.culebra.vector.lanes.Lanes;
 import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
+import dev.culebra.vector.plan.Dependences;
 import dev.culebra.vector.plan.LoopFacts;
 import java.util.Map;
 
 /** Emits a trip's loads, in the cheapest form that their index allows. */
 final class LoadEmitter {
+    /** This share of the trips is expected to find that a load's lanes are not as close together as was guessed. */
+    private static final double FAR_SHARE = 0.01;
+
     private final LoopFacts facts;
     private final VectorIteration trip;
     private final StripBuilder strips;
@@ -60,6 +66,7 @@ final class LoadEmitter {
         int stride = index.isVector() ? 0 : AccessForms.elementStride(access, index.stride);
 
         Value[] masks = strips.spread(active.mask()).parts;
+        if (index.isVector() && facts.isNearby(load)) return nearby(load, memory, index.parts, masks);
         Value[] parts = new Value[strips.count];
         for (int s = 0; s < parts.length; s++) {
             Access strip = access.plus(s * strips.width * stride * access.element().bytes);
@@ -68,6 +75,46 @@ final class LoadEmitter {
             else parts[s] = gather(load, memory, strips.spread(index).parts[s], masks[s]);
         }
         return Lanes.vectors(parts);
+    }
+
+    /** Loads a whole vector at each strip's first index, if all its lanes want elements of that. Otherwise it gathers. */
+    private Lanes nearby(Value load, Value array, Value[] indices, Value[] masks) {
+        Type type = strips.type(load.type.kind);
+        Value[] firsts = new Value[indices.length];
+        Value[] offsets = new Value[indices.length];
+        for (int s = 0; s < indices.length; s++) {
+            // Without its constant, a[k + 1] shares all this with a[k].
+            Value base = Aliases.baseOf(indices[s]);
+            Value first = strips.lane(base, 0);
+            offsets[s] = b.op(Op.SUB, base, strips.broadcast(first));
+            firsts[s] = b.convert(Op.ZERO_EXTEND, Kind.I64, b.op(Op.ADD, first, Aliases.offsetOf(indices[s])));
+        }
+        Value anyFar =
+                b.emit(Op.ANY, Type.BOOL, b.op(Op.NE, b.op(Op.AND, strips.combine(Op.OR, offsets), -strips.width), 0));
+        Value last = b.op(Op.SUB, b.convert(Op.CONVERT, Kind.I64, b.emit(Op.LENGTH, Type.I32, array)), strips.width);
+        Block gathers = b.block();
+        Block join = b.block();
+        boolean isNear = goOnIf(b.op(Op.NOT, anyFar), gathers);
+        for (Value first : firsts) isNear = isNear && goOnIf(b.op(Op.LE, first, last), gathers);
+        Value[] parts = new Value[indices.length];
+        for (int s = 0; s < parts.length && isNear; s++) {
+            parts[s] = strips.permute(b.emit(Op.LOAD, type, 0, load.access(), array, firsts[s]), offsets[s]);
+        }
+        if (isNear) b.jump(join, parts.clone());
+        if (b.tryEnter(gathers)) {
+            for (int s = 0; s < parts.length; s++)
+                parts[s] = b.emit(Op.LOAD, type, 0, load.access(), array, indices[s], masks[s]);
+            b.jump(join, parts);
+        }
+        return Lanes.vectors(b.enter(join));
+    }
+
+    private boolean goOnIf(Value condition, Block otherwise) {
+        Block on = b.block(1 - FAR_SHARE);
+        Block off = b.block(FAR_SHARE);
+        b.branch(condition, on, off);
+        if (b.tryEnter(off)) b.jump(otherwise);
+        return b.tryEnter(on);
     }
 
     private Value adjacent(Access access, Value memory, Value index, Value mask) {
@@ -136,17 +183,18 @@ final class LoadEmitter {
         int width = strips.width;
         int span = Math.abs(stride) * (width - 1) + 1;
         int lowest = Math.min(0, stride * (width - 1));
-        Value[] pieces = new Value[Math.ceilDiv(span, width)];
+        // Pieces that overlap like this have no two of the wanted elements in the same lane.
+        int step = width == Dependences.MIN_LANES && Math.abs(stride) > 2 ? Math.abs(stride) - 1 : width - 1;
+        Value[] pieces = new Value[(span - width) / step + 1];
         for (int p = 0; p < pieces.length; p++) {
-            Access piece = access.plus((lowest + Math.min(p * width, span - width)) * access.element().bytes);
+            Access piece = access.plus((lowest + p * step) * access.element().bytes);
             pieces[p] = b.emit(Op.LOAD, strips.type(access.element().kind), 0, piece, memory, index);
         }
-        if (stride == 1) return pieces[0];
         int[] lanes = new int[width];
-        int lastPiece = (pieces.length - 1) * width;
         for (int k = 0; k < width; k++) {
             int element = k * stride - lowest;
-            lanes[k] = element < lastPiece ? element : element + lastPiece - (span - width);
+            int piece = step < width - 1 ? element / Math.abs(stride) : Math.min(element / step, pieces.length - 1);
+            lanes[k] = piece * width + element - piece * step;
         }
         return strips.pick(pieces, lanes);
     }

@@ -1,13 +1,14 @@
 package dev.culebra.vector.emit;
 
-import dev.culebra.analysis.Aliases;
 import dev.culebra.analysis.InductionVariable;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Copier;
 import dev.culebra.ir.Diamond;
+import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.WordPhase;
 import dev.culebra.vector.lanes.ClosedForms;
 import dev.culebra.vector.lanes.IterationWindow;
 import dev.culebra.vector.lanes.StripBuilder;
@@ -21,7 +22,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Emits the vector loops that stand in front of a scalar loop, and starts that loop where they stop.
@@ -37,13 +37,13 @@ import org.jspecify.annotations.Nullable;
  *
  * The masked loop thus serves as the head that aligns the fast loop, as its tail, and as its stand-in. It also
  * takes the one trip in which a {@link PageGuard} finds the end of a page.
+ *
+ * <p>Finding those windows takes some dozens of instructions, which matters to a short loop that starts often. Such a loop
+ * also has a <em>short form</em> in front: branches that test whether every iteration passes, and one strip at a time.
  */
 public final class LoopSkeleton {
-    /** From this many iterations, aligning the fast loop's accesses pays for the extra strip. */
-    private static final int WORTH_ALIGNING = 256;
-
-    /** Before narrow lanes the head takes up to four strips, and their own iterations take a quarter of the time. */
-    private static final int NARROW_ALIGNING_FACTOR = 16;
+    /** A run of fewer vectors than this takes a loop's short form, if it has one. */
+    private static final int SHORT_RUN = 16;
 
     /** How many iterations are done, an I64, and the variables of the recurrences by then. */
     private record Progress(Value done, List<Value> variables) {
@@ -67,8 +67,6 @@ public final class LoopSkeleton {
     private final ClosedForms first;
     private final WindowEmitter windows;
     private final Map<Value, PageGuard> guards = new HashMap<>();
-    /** The masked loop runs long only where it stands in for the fast loop. */
-    private Block.Role maskedRole = Block.Role.BRIEF;
 
     /** In {@code outer}, the loop's parameters are bound to their initial values. */
     public LoopSkeleton(VectorPlan plan, Copier outer, Builder b) {
@@ -85,22 +83,13 @@ public final class LoopSkeleton {
 
     /** Leaves the parameters bound to the values with which the scalar loop goes on. */
     public void emit() {
-
         Progress start = new Progress(b.i64(0), List.of(outer.mapAll(variables.toArray(new Value[0]))));
         Value most = windows.mostIterations();
         StripBuilder strip = new StripBuilder(b, plan.lanes, 1);
         for (Recurrence recurrence : facts.recurrences.all()) recurrence.prepare(strip, first);
         for (Value load : facts.speculation.guarded) guards.put(load, new PageGuard(b, load, plan.lanes * plan.strips));
-        if (facts.body.header.role() == Block.Role.DRAFT) {
-            b.jump(scalarLoop, loop(start, most, false).values());
-        } else if (goOnUnless(b.op(Op.LT, most, plan.minIterations), start)) {
-            IterationWindow all = new IterationWindow(b);
-            IterationWindow fast = new IterationWindow(b);
-            narrow(all, plan.isNarrowOnly ? all : fast, start);
-            if (plan.isNarrowOnly)
-                b.jump(scalarLoop, fastLoops(start, lastStart(all.length())).values());
-            else alternate(start, all.length(), fast);
-        }
+        boolean mayBeLong = !plan.hasShortForm() || shortForm(start, most);
+        if (mayBeLong && goOnUnless(b.op(Op.LT, most, plan.minIterations), start)) longForm(start);
 
         b.at(facts.body.header.position());
         Progress reached = Progress.of(b.enter(scalarLoop));
@@ -111,61 +100,56 @@ public final class LoopSkeleton {
         for (int k = 0; k < variables.size(); k++) outer.bind(variables.get(k), reached.variables.get(k));
     }
 
-    private void narrow(IterationWindow all, IterationWindow fast, Progress start) {
+    /** Runs the loop if it is short and all its iterations pass. Tells whether there is a way on for other runs. */
+    private boolean shortForm(Progress start, Value most) {
+        if (!goOnUnless(b.op(Op.LT, most, plan.avoidsMaskedStores ? plan.lanes : 2), start)) return false;
+        Block otherwise = b.block();
+        boolean isReached = goOnIf(b.op(Op.LT, most, (long) SHORT_RUN * plan.lanes), b.block(), otherwise);
+        if (isReached) {
+            IterationWindow window = new IterationWindow(b);
+            windows.narrow(window, window);
+            new OverlapTests(plan, first, b).narrow(window, null, Map.of());
+            for (Value condition : window.conditionsFor(most))
+                isReached = isReached && goOnIf(condition, b.coldBlock(), otherwise);
+        }
+        if (isReached) {
+            Value limit = plan.avoidsMaskedStores ? b.op(Op.SUB, most, plan.lanes - 1) : most;
+            b.jump(
+                    scalarLoop,
+                    loop(start, limit, plan.avoidsMaskedStores, 1, Block.Role.BRIEF)
+                            .values());
+        }
+        return b.tryEnter(otherwise);
+    }
+
+    private void longForm(Progress start) {
+        IterationWindow all = new IterationWindow(b);
+        IterationWindow fast = plan.hasMaskedLoop ? new IterationWindow(b) : all;
         windows.narrow(all, facts.speculation.needsFastWindow ? all : fast);
-        for (Value load : plan.narrow != null ? plan.narrow.earlyLoads : List.<Value>of())
-            windows.keepInBounds(fast, load);
         Map<Value, Value> initial = new HashMap<>();
         for (int k = 0; k < variables.size(); k++) initial.put(variables.get(k), start.variables.get(k));
         for (Recurrence recurrence : facts.recurrences.all()) recurrence.narrow(all, initial, first, b);
+        for (Value load : plan.narrow != null ? plan.narrow.earlyLoads : List.<Value>of())
+            windows.keepInBounds(fast, load);
         OverlapTests overlap = new OverlapTests(plan, first, b);
-        overlap.narrow(all, fast);
-        if (!fast.isUnbounded() || !guards.isEmpty() || facts.recurrences.cutFastTrips())
-            maskedRole = Block.Role.VECTOR;
-        // The order of a floating-point sum must not depend on where the arrays lie.
-        boolean mayAlign = facts.recurrences.period() == 1 && facts.recurrences.reorderedSum() == null;
-        Value access = plan.costs.isLight() && mayAlign ? mostWorthAligning() : null;
-        if (access == null || plan.isNarrowOnly) return;
-        int bytes = access.access().element().bytes;
-        long vectorBytes = plan.narrow != null ? plan.narrow.iterations : (long) plan.lanes * bytes;
-        // A guarded trip that is aligned as a whole never crosses a page.
-        if (facts.speculation.guardedInFastLoop.contains(access)) vectorBytes *= Integer.highestOneBit(plan.strips);
-        Value toBoundary = b.op(Op.AND, b.op(Op.NEG, overlap.address(access)), vectorBytes - 1);
-        Value head = b.op(Op.SHR, toBoundary, Integer.numberOfTrailingZeros(bytes));
-        int worthwhile = WORTH_ALIGNING * (plan.narrow != null ? NARROW_ALIGNING_FACTOR : 1);
-        fast.startAt(b.op(Op.SELECT, b.op(Op.LT, all.length(), worthwhile), b.i64(0), head));
+        overlap.narrow(all, fast, initial);
+        if (!plan.hasMaskedLoop) {
+            b.jump(scalarLoop, fastLoops(start, lastStart(all.length())).values());
+            return;
+        }
+        // The masked loop runs long only where it stands in for the fast loop.
+        boolean standsIn = !fast.isUnbounded() || !guards.isEmpty() || facts.recurrences.cutFastTrips();
+        Value head = Alignment.head(plan, overlap, all.length(), b);
+        if (head != null) fast.startAt(head);
+        alternate(start, all.length(), fast, standsIn ? Block.Role.VECTOR : Block.Role.BRIEF);
     }
 
-    /**
-     * Picks the access whose alignment may align most others too: those in its array that are not known to lie askew.
-     */
-    private @Nullable Value mostWorthAligning() {
-        List<Value> streams = new ArrayList<>();
-        for (Value value : facts.body.values) {
-            if (!value.isAccess() || !facts.needed.isNeeded(value)) continue;
-            boolean isClosed = facts.shapes.of(value.memory()).isInvariant()
-                    && facts.shapes.of(value.index()).isClosed();
-            if (isClosed && facts.isAdjacent(value)) streams.add(value);
-        }
-        Value best = null;
-        int bestWorth = 0;
-        for (Value stream : streams) {
-            int worth = 0;
-            for (Value other : streams) {
-                int bytes = other.access().element().bytes;
-                Long distance = Aliases.distance(stream, other);
-                boolean mayFollow = other.memory() == stream.memory()
-                        && (distance == null || distance % ((long) plan.lanes * bytes) == 0);
-                // A wide access crosses cache lines more often. A tie goes to the first, so to a load, which measured
-                // best.
-                if (mayFollow) worth += bytes;
-            }
-            if (worth > bestWorth) {
-                best = stream;
-                bestWorth = worth;
-            }
-        }
-        return best;
+    /** Goes through a new block to {@code otherwise} unless the condition holds. Tells whether there is a way on. */
+    private boolean goOnIf(Value condition, Block failed, Block otherwise) {
+        Block on = b.block();
+        b.branch(condition, on, failed);
+        if (b.tryEnter(failed)) b.jump(otherwise);
+        return b.tryEnter(on);
     }
 
     /** Goes to the scalar loop if the condition holds. Tells whether there is a way on. */
@@ -177,9 +161,14 @@ public final class LoopSkeleton {
         return b.tryEnter(on);
     }
 
-    private void alternate(Progress start, Value count, IterationWindow fast) {
-        int period = facts.recurrences.period();
-        Value fastStart = b.op(Op.AND, b.op(Op.ADD, fast.start(), period - 1), -period);
+    private void alternate(Progress start, Value count, IterationWindow fast, Block.Role maskedRole) {
+        WordPhase phase = facts.shapes.phase;
+        int period = phase != null ? plan.lanes * plan.strips : facts.recurrences.period();
+        Value offset = phase != null
+                ? b.op(Op.AND, b.convert(Op.CONVERT, Kind.I64, first.get(phase.counter())), period - 1)
+                : b.i64(0);
+        Value unaligned = b.op(Op.ADD, fast.start(), offset);
+        Value fastStart = b.op(Op.SUB, b.op(Op.AND, b.op(Op.ADD, unaligned, period - 1), -period), offset);
         Value fastEnd = lastStart(fast.end(count));
         boolean mayBeCut = !facts.speculation.guardedInFastLoop.isEmpty() || facts.speculation.needsEarlyChecks;
         Block again = fastStart.isConstant(0) && !mayBeCut
@@ -193,7 +182,8 @@ public final class LoopSkeleton {
             Value afterTrip = b.op(Op.ADD, progress.done, (long) plan.lanes * plan.strips);
             maskedEnd = b.op(Op.SELECT, b.op(Op.LT, progress.done, fastEnd), afterTrip, count);
         }
-        progress = loop(progress, b.op(Op.SELECT, isHead, b.op(Op.MIN, fastStart, count), maskedEnd), false);
+        progress = loop(
+                progress, b.op(Op.SELECT, isHead, b.op(Op.MIN, fastStart, count), maskedEnd), false, 1, maskedRole);
         if (again == null) b.jump(scalarLoop, progress.values());
         else if (goOnUnless(b.op(Op.LE, count, progress.done), progress)) b.jump(again, progress.values());
     }
@@ -205,7 +195,7 @@ public final class LoopSkeleton {
 
     /** Runs the fast loop. If it has narrow lanes that rest on guesses, an ordinary one stands by. */
     private Progress fastLoops(Progress before, Value limit) {
-        if (plan.narrow == null) return loop(before, limit, true);
+        if (plan.narrow == null) return fastLoop(before, limit);
         b.at(facts.body.header.position());
         NarrowLoop narrow = new NarrowLoop(plan.narrow, outer, first, b);
         Diamond applies = new Diamond(b, b.op(Op.AND, b.op(Op.LT, before.done, limit), narrow.applies()));
@@ -215,24 +205,28 @@ public final class LoopSkeleton {
             if (goOnUnless(outcome.get(0), reached)) applies.give(reached.values());
         }
         if (applies.enterElse()) {
-            applies.give((plan.narrow.guesses() && !plan.isNarrowOnly ? loop(before, limit, true) : before).values());
+            applies.give((plan.narrow.guesses() && !plan.isNarrowOnly ? fastLoop(before, limit) : before).values());
         }
         return Progress.of(applies.join());
     }
 
+    private Progress fastLoop(Progress before, Value limit) {
+        return loop(before, limit, true, plan.strips, Block.Role.VECTOR);
+    }
+
     /** Runs trips while their first iteration is below {@code limit}. */
-    private Progress loop(Progress before, Value limit, boolean isFast) {
+    private Progress loop(Progress before, Value limit, boolean isFast, int stripCount, Block.Role role) {
         b.at(facts.body.header.position());
         Block entered = b.block();
         Block needless = b.block();
         Block after = b.block();
         b.branch(b.op(Op.LT, before.done, limit), entered, needless);
         if (b.tryEnter(entered)) {
-            StripBuilder strips = new StripBuilder(b, plan.lanes, isFast ? plan.strips : 1);
-            VectorLoop loop = new VectorLoop(plan, outer, first, strips, before.variables);
+            StripBuilder strips = new StripBuilder(b, plan.lanes, stripCount);
+            VectorLoop loop = new VectorLoop(plan, outer, first, strips, isFast, before.variables);
             Map<Value, PageGuard> own = new HashMap<>(guards);
             if (isFast) own.keySet().retainAll(facts.speculation.guardedInFastLoop);
-            Value wasAbandoned = loop.emit(before.done, limit, isFast, isFast ? Block.Role.VECTOR : maskedRole, own);
+            Value wasAbandoned = loop.emit(before.done, limit, role, own);
             Progress reached = new Progress(isFast ? loop.done() : b.op(Op.MIN, loop.done(), limit), loop.finish());
             if (goOnUnless(wasAbandoned, reached)) b.jump(after, reached.values());
         }

@@ -12,6 +12,8 @@ import dev.culebra.vector.plan.LoopFacts;
 import dev.culebra.vector.plan.VectorPlan;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tests a {@link Dependences}'s hazards by address, just before the loop. The GC may move arrays later, but that changes
@@ -36,11 +38,24 @@ final class OverlapTests {
         this.b = b;
     }
 
-    void narrow(IterationWindow all, IterationWindow fast) {
+    /** {@code initial} has the first value of each of the loop's variables. Without {@code fast}, each trip is one strip. */
+    void narrow(IterationWindow all, @Nullable IterationWindow fast, Map<Value, Value> initial) {
+        for (Dependences.Race race : facts.dependences.races) {
+            keepUnwrapped(all, race.load());
+            Value cursor = Objects.requireNonNull(
+                    initial.get(race.compression().variables().get(0)));
+            Value written = b.convert(Op.CONVERT, Kind.I64, race.compression().indexOf(race.store(), cursor, b, first));
+            Value read = b.convert(Op.CONVERT, Kind.I64, first.get(race.load().index()));
+            Value differ = b.op(
+                    Op.NE,
+                    base(first.get(race.load().memory())),
+                    base(first.get(race.store().memory())));
+            all.require(b.op(Op.OR, differ, b.op(Op.LE, written, b.op(Op.ADD, read, race.slack()))));
+        }
         for (Dependences.Hazard hazard : facts.dependences.hazards) {
             if (facts.dependences.moveTogether(hazard.access(), hazard.store())) {
                 all.require(orApart(isClearFor(plan.lanes, hazard), hazard));
-                fast.require(orApart(isClearFor(plan.lanes * plan.strips, hazard), hazard));
+                if (fast != null) fast.require(orApart(isClearFor(plan.lanes * plan.strips, hazard), hazard));
             } else {
                 keepUnwrapped(all, hazard.access());
                 keepUnwrapped(all, hazard.store());

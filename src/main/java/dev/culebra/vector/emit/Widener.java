@@ -2,6 +2,7 @@ package dev.culebra.vector.emit;
 
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
@@ -107,7 +108,8 @@ final class Widener {
             return;
         }
         StoreGroup group = facts.dependences.groupOf(store);
-        Lanes stored = values.get(store.data());
+        Recurrence owner = facts.recurrences.ownerOf(store);
+        Lanes stored = values.get(owner == null ? store.data() : owner.storedBy(store));
         boolean needsIndex = group.indexing == StoreGroup.Indexing.SCATTERED;
         done.add(group, strips.yes, needsIndex ? List.of(stored, values.get(store.index())) : List.of(stored));
     }
@@ -138,9 +140,7 @@ final class Widener {
         if (varies) return strips.apply(value.op, kind, operands);
         Value[] firsts = new Value[operands.length];
         for (int k = 0; k < firsts.length; k++) firsts[k] = operands[k].first();
-        return Lanes.strided(
-                b.emit(value.op, value.type, value.imm, value.aux, firsts),
-                facts.shapes.of(value).stride());
+        return Lanes.strided(b.emit(value.op, value.type, value.imm, value.aux, firsts), facts.laneStride(value));
     }
 
     /** Abandons the trip if a check, or a branch out of the loop, would leave in an active lane. */
@@ -157,7 +157,18 @@ final class Widener {
             return;
         }
         Lanes leaves = stays ? strips.not(values.get(condition)) : values.get(condition);
-        trip.abandonIf(leaves.isUniform() && active.isOccupied() ? leaves : strips.and(active.mask(), leaves));
+        if (!leaves.isUniform() || active.isOccupied()) {
+            trip.abandonIf(leaves.isUniform() ? leaves : strips.and(active.mask(), leaves));
+            return;
+        }
+        // Whether any lane is here matters only once the test has failed.
+        Diamond passes = Diamond.likely(b, b.op(Op.NOT, leaves.first()));
+        if (passes.enterThen()) passes.give();
+        if (passes.enterElse()) {
+            trip.abandonIf(active.mask());
+            passes.give();
+        }
+        passes.join();
     }
 
     /** Tells whether a condition bounds a strided index, so that testing the first and last lanes is enough. */

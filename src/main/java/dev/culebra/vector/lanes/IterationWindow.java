@@ -6,7 +6,9 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.ShapeAnalysis;
-import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +19,9 @@ public final class IterationWindow {
     private static final long FAR = 1L << 60;
 
     private final Builder b;
-    private final Set<Value> starts = new HashSet<>();
-    private final Set<Value> ends = new HashSet<>();
+    private final Set<Value> starts = new LinkedHashSet<>();
+    private final Set<Value> ends = new LinkedHashSet<>();
+    private final List<Value> requirements = new ArrayList<>();
     private Value start;
     private @Nullable Value end;
     private Value isOpen;
@@ -47,6 +50,15 @@ public final class IterationWindow {
         return b.op(Op.SELECT, b.op(Op.AND, isOpen, b.op(Op.EQ, start, 0)), Objects.requireNonNull(end), b.i64(0));
     }
 
+    /** Emits conditions that all hold if it has the first {@code count} iterations. As branches, they cost less than its length. */
+    public List<Value> conditionsFor(Value count) {
+        List<Value> conditions = new ArrayList<>(requirements);
+        for (Value each : starts)
+            conditions.add(each.op == Op.NEG ? b.op(Op.LE, b.i64(0), each.args[0]) : b.op(Op.LE, each, 0));
+        for (Value each : ends) conditions.add(b.op(Op.LE, count, each));
+        return conditions;
+    }
+
     /** Tells whether nothing has narrowed it. */
     public boolean isUnbounded() {
         return start.isConstant(0) && end == null && isOpen.isConstant(1);
@@ -54,6 +66,7 @@ public final class IterationWindow {
 
     /** Empties the window unless the condition holds. */
     public void require(Value condition) {
+        requirements.add(condition);
         isOpen = b.op(Op.AND, isOpen, condition);
     }
 

@@ -18,12 +18,14 @@ public final class LaneValues {
     private final ShapeAnalysis shapes;
     private final StripBuilder strips;
     private final ClosedForms first;
+    private final int direction;
     private final ValueMap<Lanes> widened;
     private final Set<Value> early = new HashSet<>();
     private final List<Waiting> waiting = new ArrayList<>();
 
-    /** {@code first} has the closed values as they are in the trip's first lane. */
-    public LaneValues(LoopBody body, ShapeAnalysis shapes, StripBuilder strips, ClosedForms first) {
+    /** {@code first} has the closed values as they are in the trip's first lane. With {@code direction} -1, later lanes have earlier iterations. */
+    public LaneValues(LoopBody body, ShapeAnalysis shapes, StripBuilder strips, ClosedForms first, int direction) {
+        this.direction = direction;
         this.shapes = shapes;
         this.strips = strips;
         this.first = first;
@@ -47,7 +49,7 @@ public final class LaneValues {
 
     public Lanes get(Value value) {
         Shape shape = shapes.of(value);
-        return shape.isClosed() ? Lanes.strided(first.get(value), shape.stride()) : widened.get(value);
+        return shape.isClosed() ? Lanes.strided(first.get(value), direction * shape.stride()) : widened.get(value);
     }
 
     public void bind(Value value, Lanes lanes) {

@@ -23,6 +23,14 @@ public final class StackBuffer {
         address = b.emit(Op.LOCAL, Type.I64, (long) length * access.scale(), null);
     }
 
+    /** Emits a buffer that holds some lanes. */
+    public static StackBuffer of(StripBuilder strips, Lanes lanes) {
+        StackBuffer buffer = new StackBuffer(strips.b, lanes.kind(), strips.iterations());
+        Value[] parts = strips.spread(lanes).parts;
+        for (int s = 0; s < parts.length; s++) buffer.set(strips.b.i32(s * strips.width), parts[s]);
+        return buffer;
+    }
+
     public Value get(Value index) {
         return decode(b.load(access, address, index));
     }
@@ -31,17 +39,13 @@ public final class StackBuffer {
         b.store(access, address, index, encode(value));
     }
 
-    public Lanes read(StripBuilder strips) {
+    /** Reads the values from some index on. */
+    public Lanes read(StripBuilder strips, int first) {
         Value[] parts = new Value[strips.count];
         Type type = strips.type(access.element().kind);
         for (int s = 0; s < parts.length; s++)
-            parts[s] = decode(b.emit(Op.LOAD, type, 0, access, address, b.i32(s * strips.width)));
+            parts[s] = decode(b.emit(Op.LOAD, type, 0, access, address, b.i32(first + s * strips.width)));
         return Lanes.vectors(parts);
-    }
-
-    public void write(StripBuilder strips, Lanes lanes) {
-        Value[] parts = strips.spread(lanes).parts;
-        for (int s = 0; s < parts.length; s++) set(b.i32(s * strips.width), parts[s]);
     }
 
     private Value encode(Value value) {

@@ -142,7 +142,7 @@ public final class StripBuilder {
     }
 
     /** Folds vectors into one, by halves. */
-    Value combine(Op op, Value[] vectors) {
+    public Value combine(Op op, Value[] vectors) {
         Value[] rest = vectors.clone();
         for (int n = rest.length; n > 1; n = (n + 1) / 2) {
             for (int s = 0; s < n / 2; s++) rest[s] = b.op(op, rest[s], rest[s + (n + 1) / 2]);
@@ -157,17 +157,42 @@ public final class StripBuilder {
 
     /** Gives a vector whose lane k is lane {@code lanes[k] % width} of source {@code lanes[k] / width}. */
     public Value pick(Value[] sources, int[] lanes) {
-        Value picked = sources[0];
-        for (int next = Math.min(1, sources.length - 1); next < sources.length; next++) {
-            int[] pattern = new int[width];
-            for (int k = 0; k < width; k++) {
-                int source = lanes[k] / width;
-                boolean isPlaced = next > 1 || source > next;
-                pattern[k] = source == next && next > 0 ? width + lanes[k] % width : isPlaced ? k : lanes[k] % width;
-            }
-            picked = b.emit(Op.SHUFFLE, picked.type, 0, pattern, picked, sources[next]);
+        List<Value> used = new ArrayList<>();
+        int[] from = new int[width];
+        int[] places = new int[width];
+        int[] owners = new int[width];
+        int taken = 0;
+        for (int k = 0; k < width; k++) {
+            if (!used.contains(sources[lanes[k] / width])) used.add(sources[lanes[k] / width]);
+            from[k] = used.indexOf(sources[lanes[k] / width]);
+            places[k] = lanes[k] % width;
+            owners[places[k]] = from[k];
+            taken |= 1 << places[k];
         }
-        return picked;
+        if (used.size() <= 2 || Integer.bitCount(taken) < width) return merge(used, from, places);
+        // No two lanes come from the same place, so cheap blends can collect them for a single shuffle.
+        return merge(List.of(merge(used, owners, inPlace())), new int[width], places);
+    }
+
+    private Value merge(List<Value> sources, int[] from, int[] places) {
+        Value merged = sources.get(0);
+        if (sources.size() == 1)
+            return Arrays.equals(places, inPlace())
+                    ? merged
+                    : b.emit(Op.SHUFFLE, merged.type, 0, places, merged, merged);
+        for (int next = 1; next < sources.size(); next++) {
+            int[] pattern = new int[width];
+            for (int k = 0; k < width; k++)
+                pattern[k] = from[k] == next ? width + places[k] : next == 1 && from[k] == 0 ? places[k] : k;
+            merged = b.emit(Op.SHUFFLE, merged.type, 0, pattern, merged, sources.get(next));
+        }
+        return merged;
+    }
+
+    private int[] inPlace() {
+        int[] lanes = new int[width];
+        for (int k = 0; k < width; k++) lanes[k] = k;
+        return lanes;
     }
 
     /** Gives a vector whose lane k is lane {@code indices[k]} of another. */
@@ -180,11 +205,21 @@ public final class StripBuilder {
         return b.emit(Op.EXTRACT, vector.type.scalar(), lane, null, vector);
     }
 
-    /** Gives a vector's last lane in all lanes. */
-    public Value lastLane(Value vector) {
-        int[] last = new int[width];
-        Arrays.fill(last, width - 1);
-        return pick(new Value[] {vector}, last);
+    /** Gives the value in the last lane of the last strip. */
+    public Value lastOf(Lanes lanes) {
+        if (lanes.isVector()) return lane(lanes.parts[count - 1], width - 1);
+        return lanes.stride == 0 ? lanes.first() : b.op(Op.ADD, lanes.first(), lanes.stride * (iterations() - 1));
+    }
+
+    /** Emits the lanes of all strips as the bits of an I64, the first in bit 0. */
+    public Value maskBits(Lanes mask) {
+        Value[] masks = spread(mask).parts;
+        Value bits = b.i64(0);
+        for (int s = 0; s < masks.length; s++) {
+            Value strip = b.convert(Op.ZERO_EXTEND, Kind.I64, b.emit(Op.MASK_BITS, Type.I32, masks[s]));
+            bits = b.op(Op.OR, bits, b.op(Op.SHL, strip, (long) s * width));
+        }
+        return bits;
     }
 
     /** Emits how many lanes a mask has. */

@@ -2,6 +2,7 @@ package dev.culebra.vector.plan;
 
 import dev.culebra.analysis.Aliases;
 import dev.culebra.analysis.Obstacle;
+import dev.culebra.ir.Access;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
@@ -13,9 +14,11 @@ import dev.culebra.vector.analysis.Shape;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.analysis.StoreGroup;
 import dev.culebra.vector.analysis.ValueMap;
+import dev.culebra.vector.recurrence.Compression;
 import dev.culebra.vector.recurrence.MemoryReduction;
 import dev.culebra.vector.recurrence.Recurrence;
 import dev.culebra.vector.recurrence.Recurrences;
+import dev.culebra.vector.recurrence.WordUpdate;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Dependences {
     /** A vector has at least this many lanes. */
-    private static final int MIN_LANES = 4;
+    public static final int MIN_LANES = 4;
 
     /** A trip holds at most this many iterations. */
     static final int MAX_ITERATIONS = 64;
@@ -41,6 +44,14 @@ public final class Dependences {
      */
     public record Hazard(Value access, Value store, boolean followsStore) {}
 
+    /**
+     * A load that stays ahead of a compressing store in the same array, as in {@code if (keep(a[i])) a[n++] = a[i]}.
+     *
+     * @param slack how far beyond the load's first index the store's may be
+     */
+    public record Race(Value load, Value store, Compression compression, int slack) {}
+
+    public final List<Race> races = new ArrayList<>();
     public final List<StoreGroup> groups = new ArrayList<>();
     public final List<Hazard> hazards = new ArrayList<>();
     private final ShapeAnalysis shapes;
@@ -57,7 +68,8 @@ public final class Dependences {
             if (body.privateArrays.holds(value)) continue;
             if (!shapes.operand(value, 0).isUniform()) throw new Obstacle("iterations use different arrays", value);
             if (value.op == Op.LOAD) {
-                if (!(recurrences.ownerOf(value) instanceof MemoryReduction)) loads.add(value);
+                Recurrence owner = recurrences.ownerOf(value);
+                if (!(owner instanceof MemoryReduction || owner instanceof WordUpdate)) loads.add(value);
                 continue;
             }
             if (value.block.loop() != body.loop) throw new Obstacle("a loop inside it stores", value);
@@ -67,7 +79,7 @@ public final class Dependences {
         }
         for (StoreGroup group : groups) {
             for (Value load : loads) {
-                if (recurrences.feedingStores().get(load) != group.store) orderLoad(load, group);
+                if (recurrences.feedingStores().get(load) != group.store) orderLoad(load, group, recurrences);
                 if (groupReadBy(load) != null && recurrences.computedAhead().contains(load))
                     throw dependence(group.store);
             }
@@ -88,9 +100,9 @@ public final class Dependences {
      * Lists the groups, in order of address, that with this one fill all the memory that the loop moves over, as {@code
      * rgb[3*i]} to {@code rgb[3*i + 2]} do, or {@code a[n - i]} alone. It is empty if there are gaps.
      */
-    public List<StoreGroup> recordAround(StoreGroup group) {
+    public List<StoreGroup> anyRecordAround(StoreGroup group) {
         if (group.indexing != StoreGroup.Indexing.STRIDED) return List.of();
-        int size = Math.abs(AccessForms.elementStride(
+        int size = Math.abs(AccessForms.recordSize(
                 group.store.access(), shapes.of(group.index()).stride()));
         List<StoreGroup> record = new ArrayList<>();
         for (int offset = 1 - size; offset < size; offset++) {
@@ -100,6 +112,12 @@ public final class Dependences {
             if (record.size() == size) return canStoreAtOnce(record) ? record : List.of();
         }
         return List.of();
+    }
+
+    /** Does the same for a record of a few fields. */
+    public List<StoreGroup> recordAround(StoreGroup group) {
+        List<StoreGroup> record = anyRecordAround(group);
+        return record.size() <= AccessForms.MAX_SHUFFLED_STRIDE ? record : List.of();
     }
 
     private @Nullable StoreGroup neighbour(StoreGroup group, int elements) {
@@ -137,16 +155,58 @@ public final class Dependences {
             if (isAlike && Aliases.areSamePlace(group.store, store)) return group;
         }
         if (groups.size() == MAX_GROUPS) throw new Obstacle("it stores to more than " + MAX_GROUPS + " places");
-        groups.add(new StoreGroup(indexing, store));
-        return groups.getLast();
+        int turn = 0;
+        while (turn < groups.size() && !overwritesLater(groups.get(turn).store, store)) turn++;
+        groups.add(turn, new StoreGroup(indexing, store));
+        return groups.get(turn);
     }
 
-    private void orderLoad(Value load, StoreGroup group) throws Obstacle {
+    /** Tells whether a store writes where another did a few iterations earlier, so that the other must have its turn first. */
+    private boolean overwritesLater(Value store, Value other) {
+        Long distance =
+                store.memory() == other.memory() && moveTogether(store, other) ? Aliases.distance(other, store) : null;
+        return distance != null && iterationsClear(distance, store, other, false) < MAX_ITERATIONS;
+    }
+
+    private void orderLoad(Value load, StoreGroup group, Recurrences recurrences) throws Obstacle {
         boolean isOwn = group.indexing == StoreGroup.Indexing.STRIDED
                 && Math.abs(byteStride(group.store)) >= load.access().element().bytes;
         boolean followsStore = mayPrecede(group.store, load);
+        if (recurrences.ownerOf(group.store) instanceof Compression compression && mayOutrun(load, group.store)) {
+            races.add(new Race(load, group.store, compression, followsStore ? -1 : slackOf(load, compression)));
+            return;
+        }
         if (!isOwn || !Aliases.areSamePlace(load, group.store)) order(load, group.store, followsStore);
         else if (followsStore) places.put(load, group);
+    }
+
+    /** Tells whether a load goes up through what may be a store's array, by at least one element in each iteration. */
+    private boolean mayOutrun(Value load, Value store) {
+        Shape index = shapes.of(load.index());
+        return AccessForms.isArrayLoad(load)
+                && Aliases.mayShareMemory(load, store)
+                && Aliases.areLikeArrays(load, store)
+                && store.access()
+                        .sameAs(Access.indexed(
+                                store.access().element(), store.access().region()))
+                && shapes.of(load.memory()).isInvariant()
+                && index.isClosed()
+                && index.stride() > 0
+                && index.stride() <= MAX_ITERATIONS;
+    }
+
+    /** A cursor that only copies the element after the load's may be level with that, since the copy then changes nothing. */
+    private static int slackOf(Value load, Compression compression) {
+        Value copied = compression.onlyValue();
+        boolean isNext = copied != null
+                && copied.op == Op.LOAD
+                && copied.memory() == load.memory()
+                && copied.access().sameAs(load.access());
+        return copied != null
+                        && isNext
+                        && Aliases.liesAfter(load, copied, load.access().scale())
+                ? 1
+                : 0;
     }
 
     private static boolean mayPrecede(Value first, Value second) {

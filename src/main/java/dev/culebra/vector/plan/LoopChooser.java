@@ -8,6 +8,8 @@ import dev.culebra.ir.Loop;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.recurrence.Recurrence;
+import dev.culebra.vector.recurrence.Recurrences;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -78,16 +80,8 @@ public final class LoopChooser {
             if (sizeAfter > MAX_VECTORISED) {
                 throw new Obstacle("a kernel's vector loops may have only " + MAX_VECTORISED + " instructions in all");
             }
-            VectorPlan plan = new VectorPlan(new LoopFacts(loop, usage), frequencies, target, ownCost);
-            double vector = plan.cost(scalar);
-            if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
-            // This comes last, so that the report names the option only where nothing else is in the way.
-            Value sum = plan.facts.recurrences.reorderedSum();
-            if (sum != null && !fastMath) {
-                throw new Obstacle(
-                        "a floating-point sum must keep its order, except with Engine.fastMath() or Range.sumDouble",
-                        sum);
-            }
+            VectorPlan plan = new VectorPlan(new LoopFacts(loop, usage, fastMath), frequencies, target, ownCost);
+            double vector = costOf(plan, scalar);
             forgetInside(loop);
             plans.put(loop, plan);
             made++;
@@ -97,6 +91,34 @@ public final class LoopChooser {
             if (made == plansBefore) missed.put(loop, obstacle.cause());
             return scalar * rounds;
         }
+    }
+
+    /** Gives the cycles for an iteration of a plan, or refuses it if that is not enough less than the scalar loop's. */
+    private double costOf(VectorPlan plan, double scalar) throws Obstacle {
+        Recurrences recurrences = plan.facts.recurrences;
+        double vector = plan.cost(scalar);
+        for (Recurrence recurrence : recurrences.all()) {
+            Recurrence.Wait wait = recurrence.waits();
+            if (wait == null) continue;
+            vector = Math.max(vector, wait.cycles());
+            if (vector > margin * Math.max(scalar * OpCosts.OVERLAP, wait.cycles())) throw wait.obstacle();
+        }
+        if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
+        // Sums come last, so that the report names the option only where nothing else is in the way.
+        Value reordered = recurrences.reorderedSum();
+        if (reordered != null && !fastMath) throw mustKeepOrder(reordered);
+        Value ordered = recurrences.orderedSum();
+        if (ordered == null) return vector;
+        // Vector code waits for an addition in every iteration, and scalar code only where it makes one.
+        double waited = OpCosts.ADDITION_LATENCY * frequencies.perIteration(ordered.block, plan.facts.body.loop);
+        vector = Math.max(vector, OpCosts.ADDITION_LATENCY);
+        if (vector > margin * Math.max(scalar * OpCosts.OVERLAP, waited)) throw mustKeepOrder(ordered);
+        return vector;
+    }
+
+    private static Obstacle mustKeepOrder(Value sum) {
+        return new Obstacle(
+                "a floating-point sum must keep its order, except with Engine.fastMath() or Range.sumDouble", sum);
     }
 
     private void forgetInside(Loop loop) {

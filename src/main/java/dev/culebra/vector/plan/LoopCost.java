@@ -51,6 +51,7 @@ public final class LoopCost {
 
     private final LoopFacts facts;
     private final BlockFrequencies frequencies;
+    private final Packs packs;
     private final int lanes;
     private final LoopBody body;
     private final Target target;
@@ -60,9 +61,10 @@ public final class LoopCost {
     private double strip;
     private double code;
 
-    LoopCost(LoopFacts facts, BlockFrequencies frequencies, int lanes, Target target) throws Obstacle {
+    LoopCost(LoopFacts facts, BlockFrequencies frequencies, Packs packs, int lanes, Target target) throws Obstacle {
         this.frequencies = frequencies;
         this.facts = facts;
+        this.packs = packs;
         this.lanes = lanes;
         this.body = facts.body;
         this.target = target;
@@ -72,6 +74,7 @@ public final class LoopCost {
             UpdatePoint site = recurrence.site();
             subtrees[site == null ? 0 : body.indexOf(site.block)] += recurrence.instructions(lanes) * OpCosts.VECTOR_OP;
         }
+        subtrees[0] += packs.shuffling();
         double[] prices = subtrees.clone();
         sumSubtrees();
         weighBlocks(prices);
@@ -151,6 +154,7 @@ public final class LoopCost {
 
     private double accessPrice(Value access) {
         boolean isLoad = access.op == Op.LOAD;
+        if (packs.covers(access)) return 1;
         if (isLoad && !facts.shapes.of(access).varies()) return OpCosts.scalar(access);
         if (body.privateArrays.holds(access)) {
             if (facts.shapes.operand(access, 1).isUniform()) return 1;
@@ -159,19 +163,21 @@ public final class LoopCost {
         boolean isMasked = !body.loop.alwaysRuns(access.block) && !facts.tests.isSettled(access, true);
         boolean isNarrow = access.access().element().bytes < Integer.BYTES;
         boolean lacksInstruction = isMasked && isNarrow && !target.hasMaskRegisters();
+        boolean isOwned = !isLoad && facts.dependences.groupOf(access).indexing == StoreGroup.Indexing.OWNED;
+        if (isOwned) return facts.recurrences.ownerOf(access) instanceof Compression ? 4 : OpCosts.VECTOR_OP;
         if (lacksInstruction && !isLoad) return OpCosts.scatter(lanes);
         if (facts.isAdjacent(access)) return lacksInstruction ? 3 : 1;
-        if (facts.strides.isMostlyCheap(access)) return 4;
+        if (facts.strides.isMostlyCheap(access) || (isLoad && facts.isNearby(access))) return 4;
         if (isLoad) {
             Shape index = facts.shapes.operand(access, 1);
             int stride = isMasked || index.varies() ? 0 : AccessForms.elementStride(access.access(), index.stride());
-            return stride != 0 ? 1.5 * Math.abs(stride) : OpCosts.gather(access, lanes, target);
+            return stride != 0 ? OpCosts.stridedLoad(Math.abs(stride), lanes) : OpCosts.gather(access, lanes, target);
         }
         StoreGroup group = facts.dependences.groupOf(access);
-        if (group.indexing == StoreGroup.Indexing.OWNED)
-            return facts.recurrences.ownerOf(access) instanceof Compression ? 4 : OpCosts.VECTOR_OP;
-        boolean isShuffled = !isMasked && !facts.dependences.recordAround(group).isEmpty();
-        return isShuffled ? 3 : OpCosts.scatter(lanes) * (isMasked ? 0.5 : 1);
+        if (facts.dependences.anyRecordAround(group).isEmpty() && facts.isSpreadOut(group, target.hasMaskRegisters()))
+            return OpCosts.interleaving(facts.elementStride(access), 1) * 2;
+        int size = isMasked ? 0 : facts.dependences.anyRecordAround(group).size();
+        return size > 0 ? 1 + OpCosts.interleaving(size, size) / size : OpCosts.scatter(lanes) * (isMasked ? 0.5 : 1);
     }
 
     /** Gives the cycles for one iteration, with its share of the loop's own counting. */
@@ -217,6 +223,7 @@ public final class LoopCost {
         if (!body.loop.children().isEmpty()) return lanes / 2;
         double start = SETTING_UP + OVERLAP_TEST * facts.dependences.hazards.size() + strip;
         if (!target.hasMaskRegisters()) start += MASKING;
+        for (Recurrence recurrence : facts.recurrences.all()) start += recurrence.cyclesToStart();
         for (Value value : body.values) {
             // Under a mask there are no shuffled loads and stores.
             boolean isAccess = value.isAccess() && facts.isEmitted(value);
@@ -226,8 +233,27 @@ public final class LoopCost {
         return Math.clamp(Math.round(start / scalarCost), 2, Dependences.MAX_ITERATIONS);
     }
 
+    /** Tells whether a masked trip would gather and scatter so much that scalar code is faster. */
+    boolean isSlowUnderMasks() {
+        return mostFields() > 1 && (!packs.isEmpty() || strip < SHORT);
+    }
+
+    /** Gives how many strips keep the iterations that are left over few, and still touch several vectors. */
+    int stripsForRecords() {
+        return Math.max(1, MAX_STRIPS / mostFields());
+    }
+
+    private int mostFields() {
+        int most = 1;
+        for (Value value : body.values) {
+            if (value.isAccess() && facts.isEmitted(value)) most = Math.max(most, Math.abs(facts.elementStride(value)));
+        }
+        return most;
+    }
+
     int bestStrips() {
         if (code > HUGE || body.privateArrays.isLarge()) return 1;
+        for (Recurrence recurrence : facts.recurrences.all()) if (recurrence.prefersLongTrips()) return MAX_STRIPS;
         int period = facts.recurrences.period();
         if (period > 1 && isLight()) return period / lanes;
         // A long chain of arithmetic waits on latency, which more strips hide even if some values spill.

@@ -10,13 +10,16 @@ import dev.culebra.vector.analysis.AccessForms;
 import dev.culebra.vector.analysis.HoistedTests;
 import dev.culebra.vector.analysis.LikelyStrides;
 import dev.culebra.vector.analysis.LoopBody;
+import dev.culebra.vector.analysis.NearbyIndices;
 import dev.culebra.vector.analysis.NeededValues;
 import dev.culebra.vector.analysis.Shape;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.analysis.StoreGroup;
+import dev.culebra.vector.analysis.WordPhase;
 import dev.culebra.vector.recurrence.PartialSums;
 import dev.culebra.vector.recurrence.RecurrenceFinder;
 import dev.culebra.vector.recurrence.Recurrences;
+import dev.culebra.vector.recurrence.WordUpdate;
 
 /** All that the analyses know of a loop that can be vectorised. None of it depends on the machine. */
 public final class LoopFacts {
@@ -29,18 +32,56 @@ public final class LoopFacts {
     public final LikelyStrides strides;
     public final Speculation speculation;
 
+    /**
+     * This is 1, or -1 if a trip's first lane has its last iteration. A loop that goes down through memory then needs no
+     * shuffles.
+     */
+    public final int direction;
+
     /** Runs the analyses, each of which takes those that it needs. Any of them may refuse the loop. */
-    LoopFacts(Loop loop, Usage usage) throws Obstacle {
+    LoopFacts(Loop loop, Usage usage, boolean fastMath) throws Obstacle {
         body = new LoopBody(loop, usage);
         for (Value value : body.values) if (usage.isLive(value)) requireVectorForm(value, loop);
-        shapes = new ShapeAnalysis(body);
+        ShapeAnalysis plain = new ShapeAnalysis(body);
+        WordPhase phase = WordPhase.of(body, plain);
+        shapes = phase == null ? plain : new ShapeAnalysis(body, phase);
         tests = new HoistedTests(body, shapes, usage);
         needed = new NeededValues(body, tests, usage);
-        recurrences = RecurrenceFinder.find(body, shapes, tests, needed);
+        recurrences = RecurrenceFinder.find(body, shapes, tests, needed, fastMath);
         for (Value value : recurrences.computedAhead()) if (value.op == Op.LOAD) tests.loadAhead(value);
         dependences = new Dependences(body, shapes, needed, recurrences);
-        strides = new LikelyStrides(body, shapes);
+        direction = gainsByReversal() ? -1 : 1;
+        strides = new LikelyStrides(body, shapes, direction);
         speculation = new Speculation(body, shapes, strides, tests, needed, recurrences);
+    }
+
+    private boolean gainsByReversal() {
+        if (!recurrences.takeLanesInAnyOrder() || shapes.phase != null) return false;
+        int gain = 0;
+        for (Value value : body.values) {
+            if (!value.isAccess() || !needed.isNeeded(value) || isAbsorbed(value) || body.privateArrays.holds(value))
+                continue;
+            Shape index = shapes.operand(value, 1);
+            int stride = index.varies() ? 0 : AccessForms.recordSize(value.access(), index.stride());
+            // A scatter's later lanes win, and a page guard trusts the first.
+            boolean needsOrder = value.op == Op.STORE
+                    ? stride == 0 || !index.isClosed()
+                    : value.access().region().mayFault() && !tests.remaining.isEmpty();
+            if (needsOrder) return false;
+            gain -= Integer.signum(stride);
+        }
+        return gain > 0;
+    }
+
+    /** Gives how much a strided value grows from one lane to the next. */
+    public long laneStride(Value value) {
+        return direction * shapes.of(value).stride();
+    }
+
+    /** Gives how many elements apart neighbouring lanes of an access are, or 0 if that is no small constant. */
+    public int elementStride(Value access) {
+        Shape index = shapes.operand(access, 1);
+        return index.varies() ? 0 : AccessForms.recordSize(access.access(), direction * index.stride());
     }
 
     private static void requireVectorForm(Value value, Loop loop) throws Obstacle {
@@ -55,6 +96,7 @@ public final class LoopFacts {
         for (Value value : body.values) {
             if (!needed.isNeeded(value) || value.op.isTerminator() || value.op == Op.CHECK) continue;
             if (value.type != Type.VOID && !shapes.of(value).varies() && !isKept(value)) continue;
+            if (recurrences.ownerOf(value) instanceof WordUpdate update && update.takesMask()) continue;
             boolean isAccess = value.isAccess();
             if ((value.op == Op.LENGTH || value.op == Op.SIZE)
                     && shapes.of(value).varies()) {
@@ -80,10 +122,20 @@ public final class LoopFacts {
     /** Tells whether neighbouring lanes of a load or store touch neighbouring elements. */
     public boolean isAdjacent(Value access) {
         if (body.privateArrays.holds(access)) return false;
-        Shape index = shapes.operand(access, 1);
         boolean isScattered =
                 access.op == Op.STORE && dependences.groupOf(access).indexing == StoreGroup.Indexing.SCATTERED;
-        return !isScattered && !index.varies() && AccessForms.elementStride(access.access(), index.stride()) == 1;
+        return !isScattered && elementStride(access) == 1;
+    }
+
+    /** Tells whether the lanes of a load mostly want elements of one vector, but not in a fixed pattern. */
+    public boolean isNearby(Value load) {
+        return direction > 0 && !strides.isMostlyCheap(load) && NearbyIndices.creeps(load, shapes);
+    }
+
+    /** Tells whether a store that leaves gaps is best made by masked stores of whole vectors. */
+    public boolean isSpreadOut(StoreGroup group, boolean hasCheapMasks) {
+        int stride = group.indexing == StoreGroup.Indexing.STRIDED ? elementStride(group.store) : 0;
+        return hasCheapMasks && stride > 1 && stride <= AccessForms.MAX_SHUFFLED_STRIDE;
     }
 
     /** Tells whether an instruction is emitted in its place in the trip. */

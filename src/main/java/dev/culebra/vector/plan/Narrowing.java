@@ -1,6 +1,5 @@
 package dev.culebra.vector.plan;
 
-import dev.culebra.ir.Block;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.StoreGroup;
@@ -17,7 +16,8 @@ final class Narrowing {
 
     /** Gives null unless the fast loop can run in narrow lanes, with at most so many iterations in a trip. */
     static @Nullable NarrowPlan of(LoopFacts facts, Target target, int mostPerTrip) {
-        if (facts.body.header.role() == Block.Role.DRAFT || mostPerTrip < target.vectorBits() / Byte.SIZE) return null;
+        boolean isPlain = facts.shapes.phase == null && facts.dependences.races.isEmpty();
+        if (!isPlain || mostPerTrip < target.vectorBits() / Byte.SIZE) return null;
         List<Value> variables = facts.recurrences.variables();
         for (Value variable : variables) if (!facts.body.isVariable(variable)) return null;
         // What a recurrence carries through memory is hidden from the test of dependences.

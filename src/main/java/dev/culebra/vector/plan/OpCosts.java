@@ -10,6 +10,7 @@ import dev.culebra.ir.Target;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.AccessForms;
 
 /** Rough costs of single instructions, in cycles of throughput on a recent wide core. */
 public final class OpCosts {
@@ -21,6 +22,12 @@ public final class OpCosts {
 
     /** Each round's share of the misprediction that ends a loop with no counter. */
     private static final double UNFORESEEN_END = 3;
+
+    /** A floating-point addition that needs the one before takes this many cycles. */
+    static final double ADDITION_LATENCY = 3;
+
+    /** Scalar prices are added up although a core has separate units for them, so the time is nearer this share of their sum. */
+    static final double OVERLAP = 0.7;
 
     static final double VECTOR_OP = 0.5;
     private static final double SCALAR_OP = 0.25;
@@ -79,7 +86,17 @@ public final class OpCosts {
     }
 
     static double scatter(int lanes) {
-        return 2.5 * lanes;
+        return 3 * lanes;
+    }
+
+    /** Gives the cost of loading one field of records with so many. */
+    static double stridedLoad(int size, int lanes) {
+        return size <= AccessForms.MAX_SHUFFLED_STRIDE ? 1.5 * size : 4 + 0.8 * lanes;
+    }
+
+    /** Gives the cost of shuffling some distinct vectors into records with so many fields. */
+    static double interleaving(int size, int distinct) {
+        return size * (distinct == 1 ? 1 : Math.max(2, size / 2.0));
     }
 
     /** Gives the cost of the branch to a way. It is mispredicted no more often than it takes its rarer way. */

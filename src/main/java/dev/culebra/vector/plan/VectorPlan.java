@@ -7,6 +7,7 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Target;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.LoopBody;
+import dev.culebra.vector.analysis.WordPhase;
 import dev.culebra.vector.narrow.NarrowPlan;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ public final class VectorPlan {
     private static final double MAX_ABANDONED = 0.3;
 
     public final LoopFacts facts;
+    public final Packs packs;
     public final LoopCost costs;
     public final int lanes;
 
@@ -30,6 +32,9 @@ public final class VectorPlan {
 
     /** This says that only narrow lanes beat scalar code, which therefore does all that they leave. */
     public final boolean isNarrowOnly;
+
+    /** If this is false, scalar code does what the fast loop leaves, because it is faster at that than masked code. */
+    public final boolean hasMaskedLoop;
 
     /** With fewer iterations than this, starting the vector loop does not pay. */
     public final int minIterations;
@@ -43,20 +48,25 @@ public final class VectorPlan {
     /** {@code scalarCost} is that of one scalar iteration, without the loops inside it. */
     VectorPlan(LoopFacts facts, BlockFrequencies frequencies, Target target, double scalarCost) throws Obstacle {
         this.facts = facts;
-        int mostPerTrip = facts.dependences.maxIterations;
+        WordPhase phase = facts.shapes.phase;
+        int mostPerTrip = Math.min(facts.dependences.maxIterations, phase == null ? Integer.MAX_VALUE : phase.period());
         lanes = Math.min(target.vectorBits() / facts.widestKind(), Integer.highestOneBit(mostPerTrip));
-        costs = new LoopCost(facts, frequencies, lanes, target);
+        packs = new Packs(facts, lanes);
+        costs = new LoopCost(facts, frequencies, packs, lanes, target);
         chanceOfLeaving = isSearch() ? 0 : costs.chanceOfLeaving();
         mostPerTrip = (int) Math.clamp(MAX_ABANDONED / chanceOfLeaving, lanes, mostPerTrip);
         NarrowPlan offer = Narrowing.of(facts, target, mostPerTrip);
         narrow = offer != null && offer.perIteration() < costs.perIteration() ? offer : null;
         isNarrowOnly =
                 narrow != null && costs.perIteration() > scalarCost && facts.speculation.guardedInFastLoop.isEmpty();
+        hasMaskedLoop = !isNarrowOnly && (narrow != null || !runsWithoutMasks() || !costs.isSlowUnderMasks());
+        int ordinaryStrips = Math.min(costs.bestStrips(), Integer.highestOneBit(mostPerTrip / lanes));
+        if (phase != null) ordinaryStrips = Integer.highestOneBit(ordinaryStrips);
         strips = narrow != null
                 ? narrow.iterations / lanes
-                : Math.min(costs.bestStrips(), Integer.highestOneBit(mostPerTrip / lanes));
-        minIterations = isNarrowOnly ? lanes * strips : costs.minIterations(scalarCost);
-        avoidsMaskedStores = !target.hasMaskRegisters() && facts.body.header.role() != Block.Role.DRAFT;
+                : hasMaskedLoop ? ordinaryStrips : Math.min(ordinaryStrips, costs.stripsForRecords());
+        minIterations = hasMaskedLoop ? costs.minIterations(scalarCost) : lanes * strips;
+        avoidsMaskedStores = !target.hasMaskRegisters();
     }
 
     /** Gives the cycles for one iteration, with its share of the trips that are abandoned and done again in order. */
@@ -71,6 +81,23 @@ public final class VectorPlan {
     /** Gives the most iterations that one vector holds. */
     public int mostLanes() {
         return narrow != null ? narrow.lanes : lanes;
+    }
+
+    /** Tells whether unmasked trips can start with the first iteration, and go on as long as any vector code could. */
+    private boolean runsWithoutMasks() {
+        boolean mayBeCut = !facts.speculation.guarded.isEmpty() || facts.recurrences.cutFastTrips();
+        return !mayBeCut
+                && facts.tests.hopedFor.isEmpty()
+                && facts.shapes.phase == null
+                && facts.recurrences.period() == 1;
+    }
+
+    /** Tells whether it is a light loop that stores and may start very often, so that short runs need a quicker way in. */
+    public boolean hasShortForm() {
+        boolean isInner =
+                facts.body.loop.parent() != null && facts.body.loop.children().isEmpty() && !isTentative();
+        boolean isPlain = facts.recurrences.all().isEmpty() && facts.tests.remaining.isEmpty() && narrow == null;
+        return isInner && isPlain && hasMaskedLoop && costs.isLight() && runsWithoutMasks();
     }
 
     private boolean isTentative() {

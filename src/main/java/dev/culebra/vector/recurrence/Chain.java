@@ -55,10 +55,15 @@ public final class Chain {
     @Nullable
     Value cut;
 
+    /** If the chain keeps the greater or lesser of two floats by a comparison, this says which: {@code LT} or {@code LE}. */
+    @Nullable
+    Op comparison;
+
     private final LoopBody body;
     private final Set<Value> members = new HashSet<>();
     private final List<Value> cuts = new ArrayList<>();
     private final Set<Value> scalings = new HashSet<>();
+    private final Map<Value, ChosenExtreme> extremes = new HashMap<>();
     private boolean converts;
     private final boolean isStep;
 
@@ -74,10 +79,12 @@ public final class Chain {
             }
         }
         members.add(variable);
+        if (carried.nexts().size() > 1) noteExtreme(variable, dependents);
         work.addAll(carried.nexts());
         while (!work.isEmpty()) {
             Value value = work.removeLast();
-            if (dependents.contains(value) && members.add(value)) work.addAll(body.operands(value));
+            if (!dependents.contains(value) || !members.add(value)) continue;
+            work.addAll(noteExtreme(value, dependents) ? inputs(value) : body.operands(value));
         }
         for (Value value : body.values) {
             if (value != variable && members.contains(value)) links.add(value);
@@ -90,6 +97,22 @@ public final class Chain {
     public static boolean onlyAccumulates(Value variable, LoopBody body, NeededValues needed) {
         Chain chain = new Chain(Carried.variable(variable, body), body, needed);
         return chain.isStep && chain.op != null && chain.readers.isEmpty() && !chain.resets && chain.scaleOp == null;
+    }
+
+    private boolean noteExtreme(Value merge, Set<Value> dependents) {
+        ChosenExtreme extreme = isMerge(merge) ? ChosenExtreme.of(merge, dependents, body) : null;
+        if (extreme != null) extremes.put(merge, extreme);
+        return extreme != null;
+    }
+
+    /** Tells whether a link, or the variable at the latches, is a merge that does the work of a minimum or a maximum. */
+    boolean isChosenExtreme(Value link) {
+        return extremes.containsKey(link);
+    }
+
+    /** Lists what the ways back to the header bring, as {@link #inputs} does for a link. */
+    List<Value> results() {
+        return isChosenExtreme(variable()) ? inputs(variable()) : carried.nexts();
     }
 
     private boolean readsMember(Value value) {
@@ -117,6 +140,8 @@ public final class Chain {
 
     /** Lists a link's operands, without the condition of a select. */
     List<Value> inputs(Value link) {
+        ChosenExtreme extreme = extremes.get(link);
+        if (extreme != null) return List.of(extreme.own(), extreme.rival());
         return isMerge(link) ? body.choices(link) : List.of(link.args);
     }
 
@@ -134,8 +159,12 @@ public final class Chain {
     }
 
     private boolean classify() {
-        for (Value next : carried.nexts()) resets |= !contains(next);
-        for (Value link : links) if (!admit(link)) return false;
+        for (Value next : carried.nexts()) resets |= !contains(next) && !isChosenExtreme(variable());
+        for (ChosenExtreme extreme : extremes.values()) {
+            if (!folds(extreme.op()) || (comparison != null && comparison != extreme.comparison())) return false;
+            if (variable().type.isFloat()) comparison = extreme.comparison();
+        }
+        for (Value link : links) if (!isChosenExtreme(link) && !admit(link)) return false;
         boolean onlyMultiplies = true;
         boolean onlyShifts = true;
         for (Value scaling : scalings) {
@@ -183,7 +212,7 @@ public final class Chain {
             case SHL -> !isRight && scales(link, Op.MUL);
             case ROTATE_LEFT -> !isRight && scales(link, Op.ROTATE_LEFT);
             case AND -> isLowMask(link.args[1]) ? cuts.add(link) : isLeft != isRight && folds(Op.AND);
-            case OR, XOR, MIN, MAX -> isLeft != isRight && folds(link.op);
+            case OR, XOR, MIN, MAX -> isLeft != isRight && comparison == null && folds(link.op);
             case SIGN_EXTEND_8, SIGN_EXTEND_16 -> cuts.add(link);
             case CONVERT -> {
                 converts = true;

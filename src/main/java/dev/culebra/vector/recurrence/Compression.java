@@ -100,9 +100,19 @@ public final class Compression implements Recurrence {
         return cursor.stores.contains(value) || cursor.checks.contains(value) || cursor.helpers.contains(value);
     }
 
+    /** Gives what it stores, if it has just one store. */
+    public @Nullable Value onlyValue() {
+        return cursor.stores.size() == 1 ? cursor.stores.get(0).data() : null;
+    }
+
     /** Emits the index of one of its stores, where the cursor has a value. */
     public Value indexOf(Value store, Value position, Builder b, ClosedForms invariants) {
         return cursor.placeIn(store).at(b, position, invariants);
+    }
+
+    @Override
+    public boolean prefersLongTrips() {
+        return true;
     }
 
     /** The state is the cursor, and how many of the elements before it are still in the buffers. */
@@ -161,7 +171,7 @@ public final class Compression implements Recurrence {
         for (Value output : outputs) {
             MaskedEffects.Effect stored = outcome.storeTo(output);
             if (stored == null) continue;
-            Value[] values = strips.spread(stored.values().get(0)).parts;
+            Lanes values = stored.values().get(0);
             if (isBuffered) buffer(trip, output, values, masks, moved, start, held);
             else store(trip, output, values, masks, moved, start, active);
         }
@@ -177,13 +187,7 @@ public final class Compression implements Recurrence {
     }
 
     private void store(
-            VectorIteration trip,
-            Value output,
-            Value[] values,
-            Value[] masks,
-            Value[] moved,
-            Value start,
-            Lanes active) {
+            VectorIteration trip, Value output, Lanes values, Value[] masks, Value[] moved, Value start, Lanes active) {
         StripBuilder strips = trip.strips;
         Builder b = strips.b;
         for (int s = 0; s < masks.length; s++) {
@@ -194,7 +198,7 @@ public final class Compression implements Recurrence {
             }
             Value index =
                     b.convert(Op.CONVERT, Kind.I64, indexOf(output, b.op(Op.ADD, start, moved[s]), b, trip.first));
-            Value packed = b.emit(Op.COMPRESS, values[s].type, values[s], mask);
+            Value packed = packed(strips, values, s, mask);
             Value memory = trip.first.get(output.memory());
             b.emit(
                     Op.STORE,
@@ -209,18 +213,14 @@ public final class Compression implements Recurrence {
     }
 
     private void buffer(
-            VectorIteration trip, Value output, Value[] values, Value[] masks, Value[] moved, Value start, Value held) {
+            VectorIteration trip, Value output, Lanes values, Value[] masks, Value[] moved, Value start, Value held) {
         StripBuilder strips = trip.strips;
         Builder b = strips.b;
         Access access = inBuffer(output);
         Value buffer = b.emit(Op.LOCAL, Type.I64, (long) (BUFFERED + strips.iterations()) * access.scale(), null);
         buffers.put(output, buffer);
         for (int s = 0; s < masks.length; s++) {
-            b.store(
-                    access,
-                    buffer,
-                    b.op(Op.ADD, held, moved[s]),
-                    b.emit(Op.COMPRESS, values[s].type, values[s], masks[s]));
+            b.store(access, buffer, b.op(Op.ADD, held, moved[s]), packed(strips, values, s, masks[s]));
         }
         if (!eager.contains(output)) return;
         int last = masks.length - 1;
@@ -230,7 +230,18 @@ public final class Compression implements Recurrence {
                 output.access(),
                 trip.first.get(output.memory()),
                 indexOf(output, position, b, trip.first),
-                strips.lane(values[last], strips.width - 1));
+                strips.lastOf(values));
+    }
+
+    /** Moves the lanes of a mask together. Iteration numbers need no shuffle, since the mask says what they are. */
+    private static Value packed(StripBuilder strips, Lanes values, int strip, Value mask) {
+        Builder b = strips.b;
+        if (values.isVector() || values.kind() != Kind.I32 || strips.width > MaskTables.MAX_LANES) {
+            Value vector = strips.spread(values).parts[strip];
+            return b.emit(Op.COMPRESS, vector.type, vector, mask);
+        }
+        Value numbers = b.op(Op.ADD, MaskTables.members(strips, mask), (long) strip * strips.width);
+        return b.op(Op.ADD, strips.broadcast(values.first()), b.op(Op.MUL, numbers, values.stride));
     }
 
     private static Access inBuffer(Value output) {

@@ -8,10 +8,14 @@ import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.ControlDependence;
 import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.analysis.NeededValues;
+import dev.culebra.vector.lanes.ClosedForms;
 import dev.culebra.vector.lanes.IterationWindow;
-import java.util.ArrayList;
+import dev.culebra.vector.lanes.Lanes;
+import dev.culebra.vector.lanes.StripBuilder;
+import dev.culebra.vector.lanes.VectorIteration;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,8 +36,11 @@ final class Contest {
     final boolean firstWins;
     /** This is true if the rival wins where a comparison of floats fails, as it does for a NaN. */
     final boolean admitsNaN;
-    /** This lists the tests for whether the key is NaN, as in {@code if (Double.isNaN(min) || x < min)}. */
-    final List<Value> nanTests;
+    /**
+     * This has the tests for whether there is no winner yet, as in {@code if (at < 0 || x < min)} or {@code Double.isNaN(min)},
+     * each with its truth in that case. Vector code runs only while there is one.
+     */
+    final Map<Value, Boolean> vacancies;
 
     /** This holds the blocks that run or not by the test's outcome. */
     final Set<Block> governed = new HashSet<>();
@@ -52,14 +59,14 @@ final class Contest {
             LoopBody body,
             Value key,
             Value test,
-            List<Value> nanTests,
+            Map<Value, Boolean> vacancies,
             boolean truth,
             Set<Value> chains,
             Set<Block> won) {
         this.body = body;
         this.key = key;
         this.test = test;
-        this.nanTests = nanTests;
+        this.vacancies = vacancies;
         this.chains = chains;
         this.won = won;
         rival = test.args[test.args[0] == key ? 1 : 0];
@@ -69,47 +76,59 @@ final class Contest {
     }
 
     /**
-     * Gives null unless a comparison of key and rival is all that reads the key, and is what leads to the site.
-     * {@code chains} has the merges of all the variables that are assigned there.
+     * Gives null unless a comparison of key and rival is what leads to the site, and the other readers of the variables that
+     * are assigned there only test for a vacancy. {@code chains} has the merges of all those variables.
      */
     static @Nullable Contest of(
             Value key,
             Value rival,
-            List<Value> readers,
+            Set<Value> readers,
             UpdatePoint site,
             Set<Value> chains,
             LoopBody body,
             NeededValues needed) {
         Value test = null;
-        List<Value> nanTests = new ArrayList<>();
-        Set<Block> barred = new HashSet<>();
         for (Value reader : readers) {
-            if ((reader.op == Op.NE || reader.op == Op.EQ) && reader.args[0] == reader.args[1]) {
-                nanTests.add(reader);
-                for (Value user : needed.users(reader)) {
-                    if (user.op == Op.BRANCH) barred.add(user.block.successors()[reader.op == Op.NE ? 0 : 1]);
-                }
-            } else if (test == null
-                    && (reader.op == Op.LT || reader.op == Op.LE)
-                    && Arrays.asList(reader.args).contains(rival)) {
-                test = reader;
-            } else {
-                return null;
-            }
+            boolean isOrder = reader.op == Op.LT || reader.op == Op.LE;
+            if (isOrder && Arrays.asList(reader.args).containsAll(List.of(key, rival))) test = reader;
         }
         if (test == null) return null;
         List<Value> users = needed.users(test);
+        Block fork = users.get(0).block;
+        Map<Value, Boolean> vacancies = new LinkedHashMap<>();
+        Set<Block> barred = new HashSet<>();
+        for (Value reader : readers) {
+            if (reader == test) continue;
+            Block arm = armForVacancy(reader, fork, chains, body, needed);
+            if (arm == null) return null;
+            vacancies.put(reader, arm == arm.dominator().successors()[0]);
+            barred.add(arm);
+        }
         if (site.condition != null) {
             boolean decides = site.condition == test && chains.containsAll(users);
-            return decides ? new Contest(body, key, test, nanTests, site.truth, chains, Set.of()) : null;
+            return decides ? new Contest(body, key, test, vacancies, site.truth, chains, Set.of()) : null;
         }
-        Block fork = users.get(0).block;
         if (users.size() > 1 || users.get(0).op != Op.BRANCH || fork.loop() != body.loop || !body.forks(fork))
             return null;
         for (int way = 0; way < 2; way++) {
             Set<Block> won = onlyThrough(fork.successors()[way], barred, body);
-            if (won.contains(site.block)) return new Contest(body, key, test, nanTests, way == 0, chains, won);
+            if (won.contains(site.block)) return new Contest(body, key, test, vacancies, way == 0, chains, won);
         }
+        return null;
+    }
+
+    /** If a reader compares a variable with itself or an invariant, and one way from it skips the contest, this gives that way. */
+    private static @Nullable Block armForVacancy(
+            Value reader, Block contest, Set<Value> chains, LoopBody body, NeededValues needed) {
+        if (!reader.op.isComparison()
+                || reader.block.loop() != body.loop
+                || needed.users(reader).size() != 1) return null;
+        for (Value arg : reader.args)
+            if (body.loop.defines(arg) && !(chains.contains(arg) && body.isVariable(arg))) return null;
+        Value branch = needed.users(reader).get(0);
+        if (branch.op != Op.BRANCH) return null;
+        Block[] arms = branch.block.successors();
+        for (int way = 0; way < 2; way++) if (arms[way].dominates(contest)) return arms[1 - way];
         return null;
     }
 
@@ -138,7 +157,9 @@ final class Contest {
             boolean isWon = won.contains(block) || (opposite != null && opposite.won.contains(block));
             if (body.mayLeave(block.terminator()) && !isWon) return false;
             for (Value value : block.body()) {
-                if (value.hasEffect() && needed.isNeeded(value) && (value.op != Op.CHECK || !isWon)) return false;
+                if (value.hasEffect()
+                        && needed.isNeeded(value)
+                        && (value.op != Op.CHECK || !(isWon || checksLeader(value)))) return false;
             }
         }
         Block meeting = control.meetingOf(branch.block);
@@ -150,6 +171,15 @@ final class Contest {
         return true;
     }
 
+    /** Tells whether a check is of the index at which the opposite key is read. That contest makes it in every trip. */
+    private boolean checksLeader(Value check) {
+        Value test = check.args[0];
+        return opposite != null
+                && opposite.key.op == Op.LOAD
+                && test.op == Op.BELOW
+                && test.args[0] == opposite.key.index();
+    }
+
     private boolean differs(Value param) {
         Set<Value> arguments = new HashSet<>();
         for (Block from : param.block.predecessors())
@@ -159,17 +189,46 @@ final class Contest {
 
     /** Tells whether vector code needs a key that a real value has replaced, rather than one that stands for none. */
     boolean needsRealKey() {
-        return admitsNaN || !nanTests.isEmpty() || opposite != null;
+        return admitsNaN || !vacancies.isEmpty() || opposite != null;
     }
 
     /** Keeps vector code from running unless the keys are as it needs them. */
-    void narrow(IterationWindow window, Map<Value, Value> initial, Builder b) {
-        if (!needsRealKey()) return;
-        Value own = Objects.requireNonNull(initial.get(key));
+    void narrow(IterationWindow window, Map<Value, Value> initial, ClosedForms invariants, Builder b) {
+        for (Map.Entry<Value, Boolean> vacancy : vacancies.entrySet()) {
+            Value[] args = vacancy.getKey().args.clone();
+            for (int k = 0; k < args.length; k++)
+                args[k] = body.loop.defines(args[k])
+                        ? Objects.requireNonNull(initial.get(args[k]))
+                        : invariants.get(args[k]);
+            Value holds = b.op(vacancy.getKey().op, args);
+            window.require(vacancy.getValue() ? b.op(Op.NOT, holds) : holds);
+        }
+        if (!admitsNaN && opposite == null) return;
+        Value own = initialKey(initial, invariants, b);
         window.require(b.op(Op.EQ, own, own));
         if (opposite == null) return;
-        Value other = Objects.requireNonNull(initial.get(opposite.key));
+        Value other = opposite.initialKey(initial, invariants, b);
         Op order = firstWins || opposite.firstWins ? Op.LE : Op.LT;
         window.require(best == Op.MIN ? b.op(order, own, other) : b.op(order, other, own));
+    }
+
+    private Value initialKey(Map<Value, Value> initial, ClosedForms invariants, Builder b) {
+        if (key.op != Op.LOAD) return Objects.requireNonNull(initial.get(key));
+        return Carried.loadIfPresent(
+                b, key, invariants.get(key.memory()), Objects.requireNonNull(initial.get(key.index())));
+    }
+
+    /** Gives the lanes whose variables, as a trip leaves them, would look vacant to the next iteration. */
+    Lanes vacated(VectorIteration trip) {
+        StripBuilder strips = trip.strips;
+        Lanes vacated = strips.no;
+        for (Map.Entry<Value, Boolean> vacancy : vacancies.entrySet()) {
+            Value[] args = vacancy.getKey().args;
+            // A key that has won a comparison is no NaN.
+            if (args[0] == key && args[1] == key && !admitsNaN) continue;
+            Lanes holds = strips.compare(vacancy.getKey().op, trip.values.get(args[0]), trip.values.get(args[1]));
+            vacated = strips.or(vacated, vacancy.getValue() ? holds : strips.not(holds));
+        }
+        return vacated;
     }
 }

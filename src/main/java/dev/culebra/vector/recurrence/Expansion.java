@@ -1,13 +1,8 @@
 package dev.culebra.vector.recurrence;
 
-import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
-import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
-import dev.culebra.ir.Region;
-import dev.culebra.ir.Table;
-import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.AccessForms;
 import dev.culebra.vector.lanes.ClosedForms;
@@ -17,7 +12,6 @@ import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Cursor} that the loop reads, as in {@code out[i] = present[i] ? x[k++] : 0}. It stays a scalar, and each lane adds
@@ -25,14 +19,10 @@ import org.jspecify.annotations.Nullable;
  * from which each lane picks the element of its rank.
  */
 final class Expansion implements Recurrence {
-    /** Up to this many lanes, ranks are looked up by the mask's bits. */
-    private static final int MAX_TABULATED = 8;
-
-    private static final StepAlgebra COUNTING = new StepAlgebra(Kind.I32, Op.ADD, null, null);
+    private static final StepAlgebra COUNTING = new StepAlgebra(Kind.I32, Op.ADD, null, null, null);
 
     private final Cursor cursor;
     private final List<Value> loads = new ArrayList<>();
-    private @Nullable Table ranks;
 
     Expansion(Cursor cursor) {
         this.cursor = cursor;
@@ -58,6 +48,11 @@ final class Expansion implements Recurrence {
     @Override
     public boolean cutsFastTrips() {
         return !loads.isEmpty();
+    }
+
+    @Override
+    public boolean prefersLongTrips() {
+        return true;
     }
 
     @Override
@@ -103,26 +98,16 @@ final class Expansion implements Recurrence {
         }
     }
 
-    private Value ranks(StripBuilder strips, Value mask) {
+    private static Value ranks(StripBuilder strips, Value mask) {
+        if (strips.width <= MaskTables.MAX_LANES) return MaskTables.ranks(strips, mask);
         Builder b = strips.b;
-        int width = strips.width;
-        Type type = strips.type(Kind.I32);
-        if (width > MAX_TABULATED) {
-            Value ones = b.op(Op.SELECT, mask, b.constant(type, 1), b.constant(type, 0));
-            return b.op(
-                    Op.SUB,
-                    Scan.prefixes(strips, COUNTING, new Scan.Steps(ones, ones)).terms(),
-                    ones);
-        }
-        if (ranks == null) {
-            long[] entries = new long[width * (1 << width)];
-            for (int k = 0; k < entries.length; k++)
-                entries[k] = Integer.bitCount(k / width & ((1 << (k % width)) - 1));
-            ranks = new Table(Element.U8, entries);
-        }
-        Access row = new Access(Element.U8, Region.CONSTANT, width, 0);
-        return b.emit(
-                Op.LOAD, type, 0, row, b.emit(Op.TABLE, Type.I64, 0, ranks), b.emit(Op.MASK_BITS, Type.I32, mask));
+        Value ones = b.op(Op.SELECT, mask, strips.broadcast(b.i32(1)), strips.broadcast(b.i32(0)));
+        return b.op(
+                Op.SUB,
+                Prefixes.of(strips, COUNTING, new Prefixes.Steps(ones, ones))
+                        .each()
+                        .terms(),
+                ones);
     }
 
     @Override

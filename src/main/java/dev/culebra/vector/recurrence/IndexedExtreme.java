@@ -50,6 +50,11 @@ record IndexedExtreme(SelectReduction selection, Value rival, Set<Value> absorbe
     }
 
     @Override
+    public boolean needsScalarStart() {
+        return selection.needsScalarStart();
+    }
+
+    @Override
     public boolean overruns(Block block) {
         return selection.overruns(block);
     }

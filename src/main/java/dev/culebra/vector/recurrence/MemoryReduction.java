@@ -22,18 +22,23 @@ import org.jspecify.annotations.Nullable;
  */
 public record MemoryReduction(Value load, Value update, Value store) implements Recurrence {
     /**
-     * Gives null unless the store writes an order-free update of what a load has just read from the same fixed place.
+     * Gives null unless the store writes an order-free update of what a load has read from the same fixed place.
      */
     static @Nullable MemoryReduction of(Value store, ShapeAnalysis shapes, NeededValues needed) {
+        return shapes.of(store.index()).isInvariant() ? at(store, shapes, needed) : null;
+    }
+
+    /** Does the same for a place that need not be fixed. */
+    static @Nullable MemoryReduction at(Value store, ShapeAnalysis shapes, NeededValues needed) {
         Value update = store.data();
-        if (!shapes.of(store.memory()).isInvariant()
-                || !shapes.of(store.index()).isInvariant()) return null;
-        if (update.block != store.block || needed.users(update).size() > 1) return null;
+        if (!shapes.of(store.memory()).isInvariant()) return null;
+        if (update.block.loop() != store.block.loop() || needed.users(update).size() > 1) return null;
         for (int k = 0; k < update.args.length; k++) {
             Value load = update.args[k];
-            if (!foldsInto(update, k) || load.op != Op.LOAD || load.block != store.block) continue;
-            boolean isWhole = load.access().element().bytes >= Integer.BYTES;
-            if (isWhole && needed.users(load).size() == 1 && Aliases.areSamePlace(load, store)) {
+            if (!foldsInto(update, k) || load.op != Op.LOAD || load.block.loop() != store.block.loop()) continue;
+            // A narrow element drops the high bits of each result, which only an extreme would notice.
+            boolean mayDefer = load.access().element().bytes >= Integer.BYTES || !Chain.isExtreme(update.op);
+            if (mayDefer && needed.users(load).size() == 1 && Aliases.areSamePlace(load, store)) {
                 return new MemoryReduction(load, update, store);
             }
         }
@@ -52,12 +57,17 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
         };
     }
 
-    private Op op() {
+    Op op() {
         return update.op == Op.SUB || update.op == Op.FMA ? Op.ADD : update.op;
     }
 
-    private Lanes neutral(StripBuilder strips) {
+    Lanes neutral(StripBuilder strips) {
         return strips.constant(load.type.kind, StepAlgebra.neutral(op(), load.type.kind));
+    }
+
+    /** Emits one update of the element. */
+    void fold(Builder b, Value memory, Value index, Value term) {
+        b.store(store.access(), memory, index, b.op(op(), b.load(store.access(), memory, index), term));
     }
 
     @Override
@@ -111,14 +121,7 @@ public record MemoryReduction(Value load, Value update, Value store) implements 
         Builder b = strips.b;
         Diamond updated = new Diamond(b, state.get(1).first());
         if (updated.enterThen()) {
-            Op op = op();
-            Value memory = invariants.get(store.memory());
-            Value index = invariants.get(store.index());
-            b.store(
-                    store.access(),
-                    memory,
-                    index,
-                    b.op(op, b.load(store.access(), memory, index), strips.reduce(op, state.get(0))));
+            fold(b, invariants.get(store.memory()), invariants.get(store.index()), strips.reduce(op(), state.get(0)));
             updated.give();
         }
         if (updated.enterElse()) updated.give();

@@ -45,6 +45,11 @@ final class Polynomial implements Recurrence {
         steps.requireCut(window, b, Objects.requireNonNull(initial.get(chain.variable())));
     }
 
+    @Override
+    public int cyclesToStart() {
+        return 30;
+    }
+
     /** The last lane has the factor one, so the initial value goes there. */
     @Override
     public List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms first) {

@@ -1,5 +1,6 @@
 package dev.culebra.vector.recurrence;
 
+import dev.culebra.analysis.Obstacle;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Value;
@@ -19,6 +20,14 @@ import org.jspecify.annotations.Nullable;
  * are scalars; each vector loop turns them into a state of its own, and back.
  */
 public interface Recurrence {
+    /**
+     * Steps that vector code takes one by one.
+     *
+     * @param cycles how long each must wait for the one before
+     * @param obstacle what to report if that leaves nothing to gain
+     */
+    record Wait(int cycles, Obstacle obstacle) {}
+
     /** Lists the parameters of the loop's header that it computes. */
     List<Value> variables();
 
@@ -71,6 +80,11 @@ public interface Recurrence {
         return false;
     }
 
+    /** Gives the value that it wants a trip's effects to note, for a store that it has absorbed. */
+    default Value storedBy(Value store) {
+        return store.data();
+    }
+
     /** Gives an addition of the floating-point sum whose order it changes, if any. Only {@code fastMath} allows that. */
     default @Nullable Value reorderedSum() {
         return null;
@@ -97,6 +111,21 @@ public interface Recurrence {
     /** Gives roughly how many instructions a strip spends on it, beyond those of the iteration. */
     default int instructions(int lanes) {
         return carriedFromSite().size();
+    }
+
+    /** Gives null unless it takes its steps one by one in every iteration. */
+    default @Nullable Wait waits() {
+        return null;
+    }
+
+    /** Gives how much longer than for a plain reduction it takes to start and finish a vector loop. */
+    default int cyclesToStart() {
+        return 0;
+    }
+
+    /** Tells whether it has work to do once in each trip, and keeps no vectors from one to the next. */
+    default boolean prefersLongTrips() {
+        return false;
     }
 
     /** Tells whether, in the fast loop, {@link #lookAhead} does the work of a load or a check. */

@@ -22,16 +22,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Recognises what a loop does with each value that one iteration hands to the next, apart from induction variables. It
- * tries the kinds of {@link Recurrence} from the cheapest to the most general, which is the {@link Scan}.
+ * tries the kinds of {@link Recurrence} from the cheapest to the most general, which are the {@link Scan} and last the {@link SerialChain}.
  */
 public final class RecurrenceFinder {
     /** Each load is compared with each store, so only this many stores are looked at. */
     private static final int MAX_STORES = 64;
 
+    /** Cycles are looked for among this many values. In a loop with more, one is an obstacle. */
+    private static final int MAX_CYCLE = 16;
+
     private final LoopBody body;
     private final ShapeAnalysis shapes;
     private final HoistedTests tests;
     private final NeededValues needed;
+    private final boolean fastMath;
 
     private final List<Recurrence> found = new ArrayList<>();
     private final Map<Value, Chain> chains = new LinkedHashMap<>();
@@ -44,16 +48,20 @@ public final class RecurrenceFinder {
     private final Set<Value> computedAhead = new LinkedHashSet<>();
     private final Map<Value, Value> feedingStores = new HashMap<>();
 
-    private RecurrenceFinder(LoopBody body, ShapeAnalysis shapes, HoistedTests tests, NeededValues needed) {
+    private RecurrenceFinder(
+            LoopBody body, ShapeAnalysis shapes, HoistedTests tests, NeededValues needed, boolean fastMath) {
         this.body = body;
         this.shapes = shapes;
         this.tests = tests;
         this.needed = needed;
+        this.fastMath = fastMath;
     }
 
-    public static Recurrences find(LoopBody body, ShapeAnalysis shapes, HoistedTests tests, NeededValues needed)
+    /** Without {@code fastMath}, the result reorders a floating-point sum only if there is no other way. */
+    public static Recurrences find(
+            LoopBody body, ShapeAnalysis shapes, HoistedTests tests, NeededValues needed, boolean fastMath)
             throws Obstacle {
-        return new RecurrenceFinder(body, shapes, tests, needed).find();
+        return new RecurrenceFinder(body, shapes, tests, needed, fastMath).find();
     }
 
     private Recurrences find() throws Obstacle {
@@ -65,9 +73,11 @@ public final class RecurrenceFinder {
             Carried carried = needed.isNeeded(value) ? asCarried(value, stores) : null;
             if (carried != null) chains.put(value, new Chain(carried, body, needed));
         }
+        findCycles();
         List<Chain> others = new ArrayList<>();
         List<Assignment> assignments = new ArrayList<>();
         for (Chain chain : chains.values()) {
+            if (early.containsKey(chain.variable())) continue;
             Recurrence recurrence = asSimple(chain);
             if (recurrence != null) found.add(recurrence);
             else others.add(chain);
@@ -87,7 +97,8 @@ public final class RecurrenceFinder {
             if (recurrence != null && !mayWait) putAhead(chain.variable(), chain.variable());
         }
         for (Value store : stores) {
-            MemoryReduction tally = MemoryReduction.of(store, shapes, needed);
+            Recurrence tally = MemoryReduction.of(store, shapes, needed);
+            if (tally == null) tally = WordUpdate.of(store, body, shapes, needed);
             if (tally != null) found.add(tally);
         }
         PartialSums sums = PartialSums.of(body, shapes);
@@ -104,7 +115,8 @@ public final class RecurrenceFinder {
 
     /** Recognises the kinds that need nothing computed ahead, or may not. */
     private @Nullable Recurrence asSimple(Chain chain) {
-        Recurrence recurrence = Reduction.of(chain);
+        Recurrence recurrence = fastMath ? null : OrderedSum.of(chain, body);
+        if (recurrence == null) recurrence = Reduction.of(chain);
         if (recurrence == null) recurrence = Polynomial.of(chain, shapes);
         if (recurrence != null) return recurrence;
         PreviousValue previous = PreviousValue.of(chain);
@@ -119,9 +131,41 @@ public final class RecurrenceFinder {
     private void addScan(Chain chain) throws Obstacle {
         Cursor cursor = Cursor.of(chain, body, shapes, needed);
         Recurrence scan = cursor != null ? new Expansion(cursor) : Scan.of(chain, shapes);
-        if (scan == null) throw dependence(chain.variable());
+        if (scan == null) {
+            addSerial(List.of(chain.carried));
+            return;
+        }
         found.add(scan);
         early.put(chain.variable(), scan);
+    }
+
+    /** Finds the values that need each other from the iteration before, as the two of a Fibonacci sequence do. */
+    private void findCycles() throws Obstacle {
+        List<Carried> read = new ArrayList<>();
+        for (Chain chain : chains.values()) if (!chain.readers.isEmpty()) read.add(chain.carried);
+        if (read.size() < 2 || read.size() > MAX_CYCLE) return;
+        boolean[][] needs = new boolean[read.size()][read.size()];
+        for (int i = 0; i < needs.length; i++) {
+            Set<Value> sources = read.get(i).sources(body);
+            for (int j = 0; j < needs.length; j++)
+                needs[i][j] = i == j || sources.contains(read.get(j).value());
+        }
+        for (int via = 0; via < needs.length; via++) {
+            for (boolean[] row : needs) for (int j = 0; j < row.length; j++) row[j] |= row[via] && needs[via][j];
+        }
+        for (int i = 0; i < needs.length; i++) {
+            List<Carried> cycle = new ArrayList<>();
+            for (int j = 0; j < needs.length; j++) if (needs[i][j] && needs[j][i]) cycle.add(read.get(j));
+            if (cycle.size() > 1 && cycle.get(0).value() == read.get(i).value()) addSerial(cycle);
+        }
+    }
+
+    private void addSerial(List<Carried> cycle) throws Obstacle {
+        Obstacle obstacle = dependence(cycle.get(0).value());
+        SerialChain serial = SerialChain.of(cycle, body, obstacle);
+        if (serial == null) throw obstacle;
+        found.add(serial);
+        for (Carried carried : cycle) early.put(carried.value(), serial);
     }
 
     /** Has a carried value found at the start of a trip, after those that it needs. A cycle is blamed on {@code wanted}. */
@@ -130,7 +174,10 @@ public final class RecurrenceFinder {
         if (ahead.contains(recurrence)) return;
         if (recurrence == null || !underWay.add(variable)) throw dependence(wanted);
         Slice slice = new Slice(body, shapes, tests, chains.keySet());
-        if (!StepEmitter.addInputs(Objects.requireNonNull(chains.get(variable)), slice)) throw dependence(wanted);
+        boolean mayRunAhead = recurrence instanceof SerialChain serial
+                ? serial.addInputs(slice)
+                : StepEmitter.addInputs(Objects.requireNonNull(chains.get(variable)), slice);
+        if (!mayRunAhead) throw dependence(wanted);
         for (Value input : slice.carriedInputs) putAhead(input, wanted);
         computedAhead.addAll(slice.values);
         ahead.add(recurrence);

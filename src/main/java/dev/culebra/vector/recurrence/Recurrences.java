@@ -52,6 +52,30 @@ public record Recurrences(
         return false;
     }
 
+    /** Tells whether a value is on the chain of a {@link Reduction}. */
+    public boolean reduceThrough(Value value) {
+        for (Recurrence recurrence : all) {
+            if (recurrence instanceof Reduction reduction && reduction.passesThrough(value)) return true;
+        }
+        return false;
+    }
+
+    public boolean takeStepsInOrder() {
+        for (Recurrence recurrence : all) if (recurrence.waits() != null) return true;
+        return false;
+    }
+
+    public boolean takeLanesInAnyOrder() {
+        for (Recurrence recurrence : all) if (!recurrence.takesLanesInAnyOrder()) return false;
+        return true;
+    }
+
+    /** Gives an addition of the first {@link OrderedSum}, if there is one. */
+    public @Nullable Value orderedSum() {
+        for (Recurrence recurrence : all) if (recurrence instanceof OrderedSum sum) return sum.addition();
+        return null;
+    }
+
     public boolean cutFastTrips() {
         for (Recurrence recurrence : ahead) if (recurrence.cutsFastTrips()) return true;
         return false;

@@ -4,12 +4,14 @@ import dev.culebra.analysis.FastMath;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.NeededValues;
 import dev.culebra.vector.lanes.ClosedForms;
 import dev.culebra.vector.lanes.IterationWindow;
 import dev.culebra.vector.lanes.Lanes;
 import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +43,46 @@ public final class Reduction implements Recurrence {
 
     public Op op() {
         return steps.op();
+    }
+
+    /** Gives what the first way back to the header brings for the variable. */
+    public Value next() {
+        return chain.carried.nexts().get(0);
+    }
+
+    boolean passesThrough(Value value) {
+        return chain.contains(value);
+    }
+
+    /**
+     * Lists the terms that every iteration folds in, each as one value or the two factors of a product. With {@code
+     * splits}, a term that is itself a sum counts as its parts. Adds the instructions that do the folding to {@code
+     * folds}. The list is empty if the chain does anything else.
+     */
+    public List<List<Value>> terms(boolean splits, NeededValues needed, List<Value> folds) {
+        List<List<Value>> terms = new ArrayList<>();
+        List<Value> work = new ArrayList<>(chain.carried.nexts());
+        if (work.size() > 1) return terms;
+        while (!work.isEmpty()) {
+            Value value = work.removeLast();
+            boolean isOwn = needed.isNeeded(value) && needed.users(value).size() == 1;
+            boolean mayFuse = op() == Op.ADD && value.type.isFloat() && FastMath.mayRelax(value);
+            boolean isFold =
+                    chain.contains(value) || (splits && isOwn && (op() != Op.ADD || value.type.isInteger() || mayFuse));
+            if (value == variable() || (isFold && (value.op == op() || (value.op == Op.FMA && mayFuse)))) {
+                folds.add(value);
+                if (value.op == Op.FMA) terms.add(List.of(value.args[0], value.args[1]));
+                work.addAll(value.op == Op.FMA ? List.of(value.args[2]) : List.of(value.args));
+            } else if (chain.contains(value)) {
+                return new ArrayList<>();
+            } else if (value.op == Op.MUL && isOwn && mayFuse) {
+                folds.add(value);
+                terms.add(List.of(value.args));
+            } else {
+                terms.add(List.of(value));
+            }
+        }
+        return terms;
     }
 
     @Override

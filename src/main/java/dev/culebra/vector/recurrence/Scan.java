@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * those before it in the strip, so that each lane gets its value from the one at the strip's start.
  */
 final class Scan implements Recurrence {
-    /** The steps of a vector of iterations. */
-    record Steps(Value factors, Value terms) {}
-
     private final Chain chain;
     private final StepAlgebra steps;
     private final boolean hasVaryingFactor;
@@ -44,9 +41,7 @@ final class Scan implements Recurrence {
      */
     static @Nullable Scan of(Chain chain, ShapeAnalysis shapes) {
         if (!chain.isStep() || (chain.op == Op.ADD && chain.variable().type.isFloat())) return null;
-        boolean isNarrowed =
-                chain.variable().op == Op.LOAD && chain.variable().access().element().bytes < Integer.BYTES;
-        return isNarrowed ? null : new Scan(chain, shapes);
+        return chain.carried.isNarrowed() ? null : new Scan(chain, shapes);
     }
 
     @Override
@@ -62,10 +57,11 @@ final class Scan implements Recurrence {
     @Override
     public int instructions(int lanes) {
         if (isGenerator) return 2;
+        boolean isSlow = steps.kind().isFloat() && steps.comparison() == null;
         int rounds = Integer.numberOfTrailingZeros(lanes) + 1;
         int multiplication = steps.scaleOp() != Op.MUL ? 1 : steps.kind() == Kind.I64 ? 6 : 2;
         int scaling = steps.scaleOp() == null ? 0 : hasVaryingFactor ? 2 * multiplication + 1 : multiplication;
-        return rounds * (2 + scaling);
+        return rounds * (2 + scaling + (isSlow ? 4 : 0));
     }
 
     @Override
@@ -93,16 +89,16 @@ final class Scan implements Recurrence {
         Type type = chain.variable().type;
         Value incoming = steps.operand(b, state.get(0).first());
         Value carry = incoming;
-        Steps whole = null;
+        Prefixes.Steps whole = null;
         Value[] results = new Value[strips.count];
         for (int s = 0; s < results.length; s++) {
-            Steps joined =
-                    prefixes(strips, steps, new Steps(strips.spread(factors).parts[s], strips.spread(terms).parts[s]));
-            if (areAlike && whole != null) joined = join(b, steps, whole, joined);
-            whole = new Steps(strips.lastLane(joined.factors), strips.lastLane(joined.terms));
+            Prefixes own = Prefixes.of(
+                    strips, steps, new Prefixes.Steps(strips.spread(factors).parts[s], strips.spread(terms).parts[s]));
+            Prefixes.Steps each = areAlike && whole != null ? whole.then(b, steps, own.each()) : own.each();
+            whole = areAlike && whole != null ? whole.then(b, steps, own.whole()) : own.whole();
             Value start = areAlike ? incoming : carry;
-            results[s] = steps.result(b, steps.apply(b, start, joined.factors, joined.terms), type);
-            carry = steps.apply(b, start, whole.factors, whole.terms);
+            results[s] = steps.result(b, steps.apply(b, start, each.factors(), each.terms()), type);
+            carry = steps.apply(b, start, whole.factors(), whole.terms());
         }
         Lanes after = Lanes.vectors(results);
         boolean canUndo = steps.scaleOp() == null
@@ -117,39 +113,6 @@ final class Scan implements Recurrence {
         List<Value> nexts = chain.carried.nexts();
         if (nexts.size() == 1 && chain.links.contains(nexts.get(0))) trip.values.bindAhead(nexts.get(0), after);
         return List.of(Lanes.vector(steps.result(b, carry, type)));
-    }
-
-    /** Joins each lane's step with all before it. In each round, the upper half of a block takes in the lower half's whole. */
-    static Steps prefixes(StripBuilder strips, StepAlgebra algebra, Steps own) {
-        Builder b = strips.b;
-        int width = strips.width;
-        Steps joined = own;
-        for (int half = 1; half < width; half *= 2) {
-            int[] before = new int[width];
-            int[] beforeOrNothing = new int[width];
-            for (int k = 0; k < width; k++) {
-                boolean isUpper = (k & half) != 0;
-                before[k] = isUpper ? (k & -half) - 1 : k;
-                beforeOrNothing[k] = isUpper ? before[k] : width + k;
-            }
-            // A lane may take in its own term or mask again, where that changes nothing.
-            Value factors =
-                    shuffle(b, joined.factors, algebra.one(), algebra.scaleOp() == Op.AND ? before : beforeOrNothing);
-            Value terms =
-                    shuffle(b, joined.terms, algebra.neutral(), algebra.isIdempotent() ? before : beforeOrNothing);
-            joined = join(b, algebra, new Steps(factors, terms), joined);
-        }
-        return joined;
-    }
-
-    private static Value shuffle(Builder b, Value vector, long filler, int[] lanes) {
-        return b.emit(Op.SHUFFLE, vector.type, 0, lanes, vector, b.constant(vector.type, filler));
-    }
-
-    private static Steps join(Builder b, StepAlgebra algebra, Steps first, Steps second) {
-        return new Steps(
-                algebra.compose(b, first.factors, second.factors),
-                algebra.apply(b, first.terms, second.factors, second.terms));
     }
 
     @Override

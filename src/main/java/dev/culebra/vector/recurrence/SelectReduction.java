@@ -43,7 +43,7 @@ record SelectReduction(
     @Override
     public void narrow(IterationWindow window, Map<Value, Value> initial, ClosedForms invariants, Builder b) {
         window.endAt(b.i64(Integer.MAX_VALUE - Character.MAX_VALUE));
-        if (contest != null) contest.narrow(window, initial, b);
+        if (contest != null) contest.narrow(window, initial, invariants, b);
     }
 
     /** Numbers are as wide as the first variable, so that one mask serves both. */
@@ -63,16 +63,19 @@ record SelectReduction(
     public void enter(VectorIteration trip, List<Lanes> state) {
         for (int k = 0; k < variables.size(); k++) trip.values.bind(variables.get(k), state.get(k));
         if (contest == null) return;
-        for (Value test : contest.nanTests)
-            trip.values.bindAhead(test, test.op == Op.NE ? trip.strips.no : trip.strips.yes);
+        for (Map.Entry<Value, Boolean> vacancy : contest.vacancies.entrySet()) {
+            trip.values.bindAhead(vacancy.getKey(), vacancy.getValue() ? trip.strips.no : trip.strips.yes);
+        }
     }
 
-    /** After a NaN has won, the order of the iterations matters. */
     @Override
     public void check(VectorIteration trip, List<Lanes> state, MaskedEffects outcome, Lanes active) {
-        if (contest == null || !contest.admitsNaN) return;
+        if (contest == null) return;
+        StripBuilder strips = trip.strips;
+        trip.abandonIf(strips.and(active, contest.vacated(trip)));
+        // After a NaN has won, the order of the iterations matters.
         Lanes keys = trip.values.get(contest.key);
-        trip.abandonIf(trip.strips.and(active, trip.strips.compare(Op.NE, keys, keys)));
+        if (contest.admitsNaN) trip.abandonIf(strips.and(active, strips.compare(Op.NE, keys, keys)));
     }
 
     @Override

@@ -8,9 +8,11 @@ import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.analysis.NeededValues;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,30 +51,32 @@ final class SelectionFinder {
                 if (assignment.readers().isEmpty()) unread.add(assignment.variable());
                 else read.add(assignment);
             }
-            boolean isContest = read.size() == 1 && addContest(read.get(0), unread, chains);
+            boolean isContest = addContest(read, unread, chains);
             if (!isContest && !unread.isEmpty()) found.add(new SelectReduction(unread, site, null));
         }
         if (contests.isEmpty()) return found;
         ControlDependence control = new ControlDependence(body);
         List<Contest> all = new ArrayList<>(contests.keySet());
-        for (Contest contest : all) {
-            if (!contest.standsAlone(all, control, needed)) return found;
-            // The key of an indexed extreme is no variable, so no test before the loop can compare it.
-            boolean isIndexed =
-                    contest.key.op == Op.LOAD || (contest.opposite != null && contest.opposite.key.op == Op.LOAD);
-            if (isIndexed && contest.needsRealKey()) return found;
-        }
+        for (Contest contest : all) if (!contest.standsAlone(all, control, needed)) return found;
         found.addAll(contests.values());
         return found;
     }
 
-    private boolean addContest(Assignment read, List<Value> unread, Set<Value> chains) {
+    private boolean addContest(List<Assignment> read, List<Value> unread, Set<Value> chains) {
         List<Value> variables = new ArrayList<>(unread);
-        variables.addFirst(read.variable());
-        Contest contest = Contest.of(read.variable(), read.fresh(), read.readers(), read.site(), chains, body, needed);
-        if (contest == null) return addIndexedExtreme(read, variables, chains);
-        contests.put(contest, new SelectReduction(variables, read.site(), contest));
-        return true;
+        Set<Value> readers = new LinkedHashSet<>();
+        for (Assignment each : read) {
+            variables.addFirst(each.variable());
+            readers.addAll(each.readers());
+        }
+        for (Assignment key : read) {
+            Contest contest = Contest.of(key.variable(), key.fresh(), readers, key.site(), chains, body, needed);
+            if (contest == null) continue;
+            Collections.swap(variables, 0, variables.indexOf(key.variable()));
+            contests.put(contest, new SelectReduction(variables, key.site(), contest));
+            return true;
+        }
+        return read.size() == 1 && addIndexedExtreme(read.get(0), variables, chains);
     }
 
     private boolean addIndexedExtreme(Assignment index, List<Value> variables, Set<Value> chains) {
@@ -97,8 +101,8 @@ final class SelectionFinder {
                 && rival.memory() == key.memory()
                 && rival.access().sameAs(key.access());
         if (!isAlike || rival.index() != index.fresh()) return false;
-        Contest contest = Contest.of(key, rival, List.of(test), index.site(), chains, body, needed);
-        if (contest == null) return false;
+        Contest contest = Contest.of(key, rival, Set.of(test), index.site(), chains, body, needed);
+        if (contest == null || contest.admitsNaN) return false;
         variables.addFirst(key);
         contests.put(
                 contest, new IndexedExtreme(new SelectReduction(variables, index.site(), contest), rival, absorbed));

@@ -15,15 +15,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kind what the steps compute with, which is an integer where a chain only passes floats on
  * @param scaleOp a multiplication, a rotation, or an {@code AND} with all ones or none; null if there is no factor
+ * @param comparison see {@link Chain#comparison}
  * @param cut the link that drops the high bits of a result, if any
  */
 record StepAlgebra(
-        Kind kind, Op op, @Nullable Op scaleOp, @Nullable Value cut) {
+        Kind kind,
+        Op op,
+        @Nullable Op scaleOp,
+        @Nullable Value cut,
+        @Nullable Op comparison) {
     static StepAlgebra of(Chain chain) {
         Kind kind = chain.variable().type.kind;
         Op scaleOp = chain.scaleOp == null && chain.resets ? Op.AND : chain.scaleOp;
-        if (chain.op != null) return new StepAlgebra(kind, chain.op, scaleOp, chain.cut);
-        return new StepAlgebra(kind.bits == Long.SIZE ? Kind.I64 : Kind.I32, Op.OR, scaleOp, chain.cut);
+        if (chain.op != null) return new StepAlgebra(kind, chain.op, scaleOp, chain.cut, chain.comparison);
+        return new StepAlgebra(
+                kind.bits == Long.SIZE ? Kind.I64 : Kind.I32, Op.OR, scaleOp, chain.cut, chain.comparison);
     }
 
     /** Gives the bits of the term that changes nothing. For a sum of floats that is -0.0, since 0.0 would change -0.0. */
@@ -53,7 +59,19 @@ record StepAlgebra(
 
     /** Emits what a step makes of a value. */
     Value apply(Builder b, Value value, Value factor, Value term) {
-        return b.op(op, scaleOp == null ? value : b.op(scaleOp, value, factor), term);
+        return fold(b, scaleOp == null ? value : b.op(scaleOp, value, factor), term);
+    }
+
+    /** Emits the op on a value and a later term. */
+    Value fold(Builder b, Value value, Value term) {
+        if (comparison == null) return b.op(op, value, term);
+        Value wins = op == Op.MIN ? b.op(comparison, term, value) : b.op(comparison, value, term);
+        return b.op(Op.SELECT, wins, term, value);
+    }
+
+    /** Tells whether two steps may change places. */
+    boolean commutes() {
+        return scaleOp == null && comparison == null;
     }
 
     /** Emits the factor of two steps in a row. */

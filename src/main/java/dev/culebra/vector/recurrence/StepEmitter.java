@@ -30,9 +30,10 @@ final class StepEmitter {
     /** Adds to a slice all that the terms and factors need, and tells whether that can run ahead. */
     static boolean addInputs(Chain chain, Slice slice) {
         List<Value> inputs = new ArrayList<>(chain.carried.nexts());
-        if (inputs.size() > 1 && !slice.addConditions(chain.variable())) return false;
+        if (inputs.size() > 1 && !chain.isChosenExtreme(chain.variable()) && !slice.addConditions(chain.variable()))
+            return false;
         for (Value link : chain.links) {
-            if (Chain.isMerge(link) && !slice.addConditions(link)) return false;
+            if (Chain.isMerge(link) && !chain.isChosenExtreme(link) && !slice.addConditions(link)) return false;
             inputs.addAll(chain.inputs(link));
         }
         for (Value input : inputs) if (!chain.contains(input) && !slice.add(input)) return false;
@@ -61,11 +62,11 @@ final class StepEmitter {
                 new HashMap<>(Map.of(chain.variable(), strips.constant(steps.kind(), steps.neutral())));
         for (Value link : chain.links) {
             List<Lanes> operands = termsOf(chain.inputs(link), terms);
-            if (Chain.isMerge(link)) terms.put(link, ahead.merge(link, operands));
+            if (Chain.isMerge(link)) terms.put(link, merge(link, operands));
             else if (chain.isCut(link)) terms.put(link, operands.get(0));
             else terms.put(link, strips.apply(link.op, link.type.kind, operands.toArray(new Lanes[0])));
         }
-        return atLatches(termsOf(chain.carried.nexts(), terms));
+        return atLatches(termsOf(chain.results(), terms));
     }
 
     private List<Lanes> termsOf(List<Value> values, Map<Value, Lanes> terms) {
@@ -113,6 +114,16 @@ final class StepEmitter {
     }
 
     private Lanes atLatches(List<Lanes> choices) {
-        return choices.size() == 1 ? choices.get(0) : ahead.merge(chain.variable(), choices);
+        return choices.size() == 1 ? choices.get(0) : merge(chain.variable(), choices);
+    }
+
+    private Lanes merge(Value merge, List<Lanes> choices) {
+        if (!chain.isChosenExtreme(merge)) return ahead.merge(merge, choices);
+        Value[] parts = new Value[strips.count];
+        for (int s = 0; s < parts.length; s++) {
+            parts[s] = steps.fold(
+                    strips.b, strips.spread(choices.get(0)).parts[s], strips.spread(choices.get(1)).parts[s]);
+        }
+        return Lanes.vectors(parts);
     }
 }
