@@ -12,6 +12,8 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Span;
 import dev.culebra.ir.Value;
+import dev.culebra.opt.nest.schedule.Change;
+import dev.culebra.opt.nest.schedule.Technique;
 
 /** A program taken through the passes and made ready to run. */
 public final class Compilation {
@@ -62,6 +64,12 @@ public final class Compilation {
             boolean isEntry = function == passes.scalar.entry();
             if (isEntry ? !function.loops().isEmpty() : !function.isPure) return true;
         }
+        return false;
+    }
+
+    /** Whether a nest runs in cache tiles, and so many times as fast as it would in Java. */
+    public boolean isTiled() {
+        for (Change change : passes.nests.changes) if (change.technique() == Technique.TILE) return true;
         return false;
     }
 

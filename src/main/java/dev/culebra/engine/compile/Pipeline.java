@@ -113,7 +113,7 @@ final class Pipeline {
     /** Whether {@code fastMath} has changed any arithmetic. */
     boolean relaxesMath;
 
-    private final NestOptimizer nests;
+    final NestOptimizer nests;
     /** The program before any nest was restructured. */
     private Program plain;
 

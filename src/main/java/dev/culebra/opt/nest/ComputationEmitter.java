@@ -1,5 +1,6 @@
 package dev.culebra.opt.nest;
 
+import dev.culebra.analysis.Aliases;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Copier;
@@ -29,6 +30,9 @@ final class ComputationEmitter {
     KnownValues known = new KnownValues();
     /** This holds the lanes that may store, unless all may. */
     Value @Nullable [] mask;
+
+    /** Whether indices are ints. The vectoriser would give a gather at long indices half as many lanes. */
+    boolean hasIntIndices;
 
     private final Builder b;
     private final Copier outer;
@@ -178,11 +182,15 @@ final class ComputationEmitter {
             known.variables.put(target.storage(), data);
             return;
         }
+        // A masked store takes a dozen cycles on some cores.
+        boolean blends = mask != null && mask != inRange && target.isPrivate();
+        if (blends) data = apply(Op.SELECT, Objects.requireNonNull(mask), data, load(target));
+        Value[] active = blends ? inRange : mask;
         Access access = Objects.requireNonNull(target.access());
         Value[] indices = indicesOf(target);
         for (int k = 0; k < data.length; k++) {
-            if (mask == null) b.store(access, memoryOf(target), indices[k], data[k]);
-            else b.emit(Op.STORE, Type.VOID, 0, access, memoryOf(target), indices[k], data[k], mask[k]);
+            if (active == null) b.store(access, memoryOf(target), indices[k], data[k]);
+            else b.emit(Op.STORE, Type.VOID, 0, access, memoryOf(target), indices[k], data[k], active[k]);
         }
         known.forget(target.storage());
     }
@@ -190,6 +198,7 @@ final class ComputationEmitter {
     /** Emits the index of a scalar, of each strip's first element if the lanes are adjacent, or else of each lane. */
     private Value[] indicesOf(Cell cell) {
         Value first = forms.index(cell.storage().widths, cell.subscripts());
+        if (hasIntIndices) return new Value[] {b.op(Op.ADD, narrow(Aliases.baseOf(first)), Aliases.offsetOf(first))};
         if (inLanes == null || !cell.mentions(inLanes.counter())) return new Value[] {first};
         if (cell.motionIn(inLanes.counter()) != Motion.UNIT) {
             return ramp(

@@ -1,5 +1,6 @@
 package dev.culebra.opt.nest;
 
+import dev.culebra.analysis.Obstacle;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
@@ -55,6 +56,17 @@ final class IndexReader {
     Affine linear(Value value) {
         Polynomial polynomial = read(value);
         return polynomial == null ? null : polynomial.linear(symbols);
+    }
+
+    /** Tells whether an invariant multiplies a counter. */
+    boolean isWidth(int symbol) {
+        return widths.containsAll(symbols.factorsOf(symbol));
+    }
+
+    Polynomial require(Value index) throws Obstacle {
+        Polynomial polynomial = read(index);
+        if (polynomial == null) throw new Obstacle("an index is not affine");
+        return polynomial;
     }
 
     /** Gives null for a value that is no such int. */

@@ -34,8 +34,8 @@ final class NestCopier extends Copier {
     /** The nests of one function that are read may have this many instructions in all. */
     private static final int BUDGET = 4000;
 
-    /** The cache tiles of one function may take this much of the stack, which has 8 MB. */
-    private static final int MAX_TILE_BYTES = 2 << 20;
+    /** The cache tiles of a nest may take this much of the stack, which has 8 MB. Those of a function may take thrice that. */
+    private static final int MAX_TILE_BYTES = 1800 << 10;
 
     final List<Change> changes = new ArrayList<>();
     final List<Loop> nests = new ArrayList<>();
@@ -70,7 +70,8 @@ final class NestCopier extends Copier {
 
     private void transform(Loop loop, NestReader nest, Invariants invariants) {
         lastRead = loop;
-        NestContext context = new NestContext(nest.symbols, options, mayRecurse ? 0 : MAX_TILE_BYTES - buffers.bytes());
+        int room = mayRecurse || buffers.bytes() > 2 * MAX_TILE_BYTES ? 0 : MAX_TILE_BYTES;
+        NestContext context = new NestContext(nest.symbols, options, loop.parent() != null, room);
         List<Statement> scheduled = NestScheduler.run(nest.statements, context);
         if (invariants.hasStuckLoad()) context.changes.add(new Change(loop.header.position(), Technique.PROMOTE, 1));
         if (context.changes.isEmpty()) return;

@@ -95,7 +95,9 @@ final class NestEmitter {
         KnownValues atHeader = values.known;
         values.known = atHeader.copy();
         b.enter(body);
+        values.hasIntIndices = isOpen && loop.height() == 1 && mayGather(loop);
         emit(loop.body());
+        values.hasIntIndices = false;
         b.at(loop.position());
         b.jump(header, values.known.flatten(carried, b.op(Op.ADD, counter, loop.size())));
         b.enter(done);
@@ -104,6 +106,15 @@ final class NestEmitter {
             branch(b.op(Op.LT, counter, end), List.of(b.block(), b.block()), List.of(loop.rest(), List.of()));
         }
         forms.close(loop.counter());
+    }
+
+    private static boolean mayGather(For loop) {
+        for (CellUse use : CellUse.in(loop)) {
+            Cell cell = use.cell();
+            boolean isStrided = cell.mentions(loop.counter()) && cell.motionIn(loop.counter()) != Cell.Motion.UNIT;
+            if (isStrided && !cell.isVariable() && cell.type().kind.bits < Long.SIZE) return true;
+        }
+        return false;
     }
 
     private void emitIf(If choice) {

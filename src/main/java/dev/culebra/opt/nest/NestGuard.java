@@ -14,8 +14,10 @@ import dev.culebra.ir.Value;
 import dev.culebra.opt.nest.model.Affine;
 import dev.culebra.opt.nest.model.Cell;
 import dev.culebra.opt.nest.model.Domain;
+import dev.culebra.opt.nest.model.Storage;
 import dev.culebra.opt.nest.model.Symbols;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,7 +31,7 @@ import java.util.Set;
  * <ul>
  *   <li>Every check passes, and every access is in bounds, in all iterations that the counters allow, whatever the data.
  *   <li>No int that a bound or a condition was read from wraps.
- *   <li>An array that is written is in no other slot, and its subscripts stay within the widths that were guessed.
+ *   <li>An array that is written shares no memory with another, and its subscripts stay within the widths that were guessed.
  * </ul>
  */
 final class NestGuard {
@@ -51,12 +53,13 @@ final class NestGuard {
     private final Symbols symbols;
     private final Invariants invariants;
     private final Set<Value> conditions = new LinkedHashSet<>();
+    private final Set<Storage> written = new HashSet<>();
     private final FormRange ints = new FormRange();
     private final FormRange constraints = new FormRange();
     /** This holds one access to each memory. */
     private final Map<Value, Value> accesses = new LinkedHashMap<>();
-    /** This holds the elements used, by their memory. */
-    private final Map<Value, SubscriptRanges> elements = new LinkedHashMap<>();
+    /** This holds the elements used, by their array. */
+    private final Map<Storage, SubscriptRanges> elements = new LinkedHashMap<>();
     /** This holds the checked indices, by their limit and their widths. */
     private final Map<List<Object>, SubscriptRanges> checked = new LinkedHashMap<>();
 
@@ -94,10 +97,10 @@ final class NestGuard {
         constraints.include(constraint, domain);
     }
 
-    void requireElement(Cell cell, Domain domain) {
-        Value memory = Objects.requireNonNull(cell.storage().memory);
-        elements.putIfAbsent(memory, new SubscriptRanges(cell.storage().widths));
-        Objects.requireNonNull(elements.get(memory)).include(cell.subscripts(), domain);
+    void requireElement(Cell cell, boolean isWrite, Domain domain) {
+        elements.putIfAbsent(cell.storage(), new SubscriptRanges(cell.storage().widths));
+        Objects.requireNonNull(elements.get(cell.storage())).include(cell.subscripts(), domain);
+        if (isWrite) written.add(cell.storage());
     }
 
     void requireBelow(List<Affine> widths, List<Affine> subscripts, Value limit, Domain domain) {
@@ -145,17 +148,33 @@ final class NestGuard {
                 testBounds(
                         each.getValue(), widen(outer.map((Value) each.getKey().getFirst())), false, tests);
             }
-            for (Map.Entry<Value, SubscriptRanges> each : elements.entrySet()) {
-                Value access = Objects.requireNonNull(accesses.get(each.getKey()));
-                testBounds(each.getValue(), capacity(access), invariants.isStored(each.getKey()), tests);
-            }
+            testArrays(tests);
             testDistinct(tests);
             for (Value test : tests) if (!goOnIf(test)) return false;
             return true;
         }
 
-        /** Tests that the box around some subscripts lies below a limit. Each test keeps the next from overflowing. */
-        private void testBounds(SubscriptRanges bounds, Value limit, boolean needsWidths, List<Value> tests) {
+        private void testArrays(List<Value> tests) {
+            Map<Storage, Value[]> earlier = new LinkedHashMap<>();
+            for (Map.Entry<Storage, SubscriptRanges> each : elements.entrySet()) {
+                Storage array = each.getKey();
+                Value limit = capacity(Objects.requireNonNull(accesses.get(array.memory)));
+                Value[] own = testBounds(each.getValue(), limit, written.contains(array), tests);
+                for (Map.Entry<Storage, Value[]> other : earlier.entrySet()) {
+                    if (other.getKey().memory != array.memory) continue;
+                    if (!written.contains(array) && !written.contains(other.getKey())) continue;
+                    Value[] theirs = other.getValue();
+                    tests.add(b.op(Op.OR, b.op(Op.LT, own[1], theirs[0]), b.op(Op.LT, theirs[1], own[0])));
+                }
+                earlier.put(array, own);
+            }
+        }
+
+        /**
+         * Tests that the box around some subscripts lies below a limit, and gives its first and last index. Each test keeps
+         * the next from overflowing.
+         */
+        private Value[] testBounds(SubscriptRanges bounds, Value limit, boolean needsWidths, List<Value> tests) {
             Value low = b.i64(0);
             Value high = low;
             for (int k = 0; k < bounds.subscripts.size(); k++) {
@@ -173,6 +192,7 @@ final class NestGuard {
             }
             tests.add(b.op(Op.LE, b.i64(0), low));
             tests.add(b.op(Op.LT, high, limit));
+            return new Value[] {low, high};
         }
 
         private void testDistinct(List<Value> tests) {

@@ -11,14 +11,16 @@ import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
 import dev.culebra.opt.nest.schedule.Change;
 import dev.culebra.opt.nest.schedule.NestOptions;
+import dev.culebra.opt.nest.schedule.Technique;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Restructures nests of counted loops over arrays. A {@link NestReader} turns a nest into a tree with affine subscripts, the
- * scheduler transforms that, and a {@link NestEmitter} writes the result behind a {@link NestGuard}. This class only finds
- * out, quickly and without loading the others, whether a function has a loop that is worth their time.
+ * scheduler transforms that, and a {@link NestEmitter} writes the result behind a {@link NestGuard}. This class finds
+ * out, quickly and without loading those, whether a function has a loop that is worth their time. It also runs the two
+ * transformations of single loops that need no dependence test: the {@link Peeler} and the {@link StrideVersioner}.
  */
 public final class NestOptimizer {
     private static final int MAX_SIZE = 600;
@@ -49,13 +51,47 @@ public final class NestOptimizer {
         return bodies.equals(program.functions) ? program : new Program(bodies, program.slots);
     }
 
-    private Function run(Function function, Program program) {
-        if (function.loops().isEmpty()) return function;
+    private Function run(Function source, Program program) {
+        if (source.loops().isEmpty()) return source;
+        List<List<Block>> peeled = choose(source, Technique.PEEL);
+        Function function = peeled.isEmpty() ? source : Peeler.run(source, peeled);
         Usage usage = new Usage(function);
+        boolean isPromising = false;
+        for (Loop loop : function.loops()) isPromising = isPromising || invariantsIfPromising(loop, usage) != null;
+        if (isPromising) function = transform(function, recurses(program));
+        List<List<Block>> versioned = choose(function, Technique.UNIT_STRIDE);
+        return versioned.isEmpty() ? function : StrideVersioner.run(function, versioned);
+    }
+
+    /** Chooses the small innermost loops to peel, or to give a version for unit strides. */
+    private List<List<Block>> choose(Function function, Technique technique) {
+        List<List<Block>> chosen = new ArrayList<>();
+        int total = 0;
         for (Loop loop : function.loops()) {
-            if (invariantsIfPromising(loop, usage) != null) return transform(function, program.isCalled(function));
+            Block header = loop.header;
+            if (!loop.children().isEmpty() || header.isCold() || !isAsWritten(loop) || total + loop.size() > MAX_SIZE)
+                continue;
+            if (header.terminator().op != Op.BRANCH
+                    || loop.contains(header.successors()[0]) == loop.contains(header.successors()[1])) continue;
+            if (technique == Technique.PEEL
+                    ? !Peeler.hasTrailingIndex(loop)
+                    : StrideVersioner.stridesOf(loop).isEmpty()) continue;
+            total += loop.size();
+            chosen.add(loop.blocks());
+            copied.add(loop);
+            changes.add(new Change(header.position(), technique, 1));
         }
-        return function;
+        return chosen;
+    }
+
+    private static boolean isAsWritten(Loop loop) {
+        return loop.header.role() == Block.Role.PLAIN || loop.header.role() == Block.Role.RANGE;
+    }
+
+    /** A recursion is promised all of the stack, so its program gets no cache tiles. */
+    private static boolean recurses(Program program) {
+        for (Function function : program.functions) if (!function.isPure && program.isCalled(function)) return true;
+        return false;
     }
 
     private Function transform(Function function, boolean mayRecurse) {
@@ -104,8 +140,7 @@ public final class NestOptimizer {
             if (loop == null || loop.depth() - nest.depth() >= MAX_DEPTH || block.terminator().op == Op.SWITCH)
                 return false;
             if (block == loop.header) {
-                boolean isPlain = block.role() == Block.Role.PLAIN || block.role() == Block.Role.RANGE;
-                if (!isPlain
+                if (!isAsWritten(loop)
                         || loop.exits().size() != 1
                         || loop.exits().getFirst().dominator() != block) return false;
                 if (loop != nest && loop.exits().getFirst().loop() != loop.parent()) return false;

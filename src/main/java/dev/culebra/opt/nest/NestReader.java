@@ -18,15 +18,15 @@ import dev.culebra.opt.nest.model.Statement;
 import dev.culebra.opt.nest.model.Statement.Assign;
 import dev.culebra.opt.nest.model.Statement.If;
 import dev.culebra.opt.nest.model.Statement.When;
-import dev.culebra.opt.nest.model.Storage;
 import dev.culebra.opt.nest.model.Symbols;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,11 +49,12 @@ final class NestReader {
     private final Invariants invariants;
     private final IndexReader indices;
     private final Map<Loop, BoundsReader> headers = new HashMap<>();
-    /** This holds the cell of each load and store that is not invariant. */
-    private final Map<Value, Cell> cells = new HashMap<>();
-
+    private final ArrayFinder arrays;
     private final Map<Value, Cell> variables = new HashMap<>();
     private final Map<Value, Computation> computations = new HashMap<>();
+    /** This holds the values that a loop uses and that are computed before it. */
+    private final Set<Value> usedDeeper = new HashSet<>();
+
     private int blocksRead;
 
     NestReader(Loop nest, Usage usage, Invariants invariants) throws Obstacle {
@@ -64,9 +65,12 @@ final class NestReader {
         for (Block block : nest.blocks()) {
             Loop loop = Objects.requireNonNull(block.loop());
             if (block.isLoopHeader()) headers.put(loop, new BoundsReader(loop, indices, invariants, symbols));
+            for (Value value : block.body()) {
+                for (Value arg : value.args) if (arg.block.loopDepth() < block.loopDepth()) usedDeeper.add(arg);
+            }
         }
         range = Objects.requireNonNull(headers.get(nest)).range;
-        findArrays(nest);
+        arrays = findArrays(nest);
         readLoop(nest, Domain.OUTSIDE, statements);
     }
 
@@ -76,35 +80,27 @@ final class NestReader {
         return variables.get(param);
     }
 
-    private void findArrays(Loop nest) throws Obstacle {
-        Map<Value, List<Value>> byMemory = new LinkedHashMap<>();
+    private ArrayFinder findArrays(Loop nest) throws Obstacle {
+        List<Value> accesses = new ArrayList<>();
+        List<Affine> tests = new ArrayList<>();
+        for (BoundsReader header : headers.values()) tests.addAll(header.range.bounds());
         for (Block block : nest.blocks()) {
             for (Value value : block.body()) {
                 if (!value.isAccess() || !usage.isLive(value)) continue;
                 guard.addAccess(value);
-                if (invariants.contains(value)) continue;
-                byMemory.putIfAbsent(value.memory(), new ArrayList<>());
-                Objects.requireNonNull(byMemory.get(value.memory())).add(value);
+                if (!invariants.contains(value)) accesses.add(value);
             }
+            Affine[] sides = block.terminator().op == Op.BRANCH ? sidesOf(block.terminator().args[0]) : null;
+            if (sides != null) tests.addAll(List.of(sides));
         }
-        for (List<Value> accesses : byMemory.values()) {
-            List<Polynomial> polynomials = new ArrayList<>();
-            for (Value access : accesses) polynomials.add(polynomialOf(access.index()));
-            ArrayShape shape = new ArrayShape(polynomials, symbols);
-            Storage array = Storage.array(
-                    accesses.getFirst().data().type, accesses.getFirst().memory(), shape.widths);
-            for (int k = 0; k < accesses.size(); k++) {
-                cells.put(
-                        accesses.get(k),
-                        new Cell(array, accesses.get(k).access(), shape.subscriptsOf(polynomials.get(k))));
-            }
-        }
+        return new ArrayFinder(accesses, tests, symbols, indices);
     }
 
-    private Polynomial polynomialOf(Value index) throws Obstacle {
-        Polynomial polynomial = indices.read(index);
-        if (polynomial == null) throw new Obstacle("an index is not affine");
-        return polynomial;
+    /** Gives the two sides of a signed comparison, if both are affine. */
+    private Affine @Nullable [] sidesOf(Value test) {
+        Affine left = test.op.isComparison() && test.op != Op.BELOW ? indices.linear(test.args[0]) : null;
+        Affine right = left == null ? null : indices.linear(test.args[1]);
+        return left == null || right == null || !right.minus(left).isTame() ? null : new Affine[] {left, right};
     }
 
     /** Reads a loop. Its header runs even if its body does not, so what that checks or loads is read as standing before it. */
@@ -188,12 +184,10 @@ final class NestReader {
 
     /** Gives the constraints that together say what a comparison does, or for {@code !=} the opposite; null if there are none. */
     private @Nullable List<Affine> constraintsOf(Value test, Domain domain) throws Obstacle {
-        Affine left = test.op.isComparison() && test.op != Op.BELOW ? indices.linear(test.args[0]) : null;
-        Affine right = left == null ? null : indices.linear(test.args[1]);
-        if (left == null || right == null || !right.minus(left).isTame()) return null;
-        guard.requireInt(inScope(left, domain), domain);
-        guard.requireInt(inScope(right, domain), domain);
-        Affine excess = right.minus(left);
+        Affine[] sides = sidesOf(test);
+        if (sides == null) return null;
+        for (Affine side : sides) guard.requireInt(inScope(side, domain), domain);
+        Affine excess = sides[1].minus(sides[0]);
         return test.op == Op.LT
                 ? List.of(excess.plus(-1))
                 : test.op == Op.LE ? List.of(excess) : List.of(excess, excess.times(-1));
@@ -233,24 +227,37 @@ final class NestReader {
         for (Value value : block.body()) {
             if (!usage.isLive(value) || invariants.contains(value)) continue;
             if (value.op == Op.CHECK) readCheck(value.args[0], domain);
+            if (usedDeeper.contains(value) && value.isPure() && indices.read(value) == null) keep(value, domain, out);
             if (!value.isAccess()) continue;
-            Cell cell = Objects.requireNonNull(cells.get(value));
+            Cell cell = arrays.cellOf(value);
             for (Affine subscript : cell.subscripts()) inScope(subscript, domain);
-            guard.requireElement(cell, domain);
+            guard.requireElement(cell, value.op == Op.STORE, domain);
             if (value.op == Op.STORE) {
                 out.add(new Assign(cell, computationOf(value.data(), domain)));
-            } else if (invariants.isStored(value.memory())) {
+            } else if (arrays.isWritten(value)) {
                 variables.putIfAbsent(value, domain.newVariable(value.type));
                 out.add(new Assign(Objects.requireNonNull(variables.get(value)), cell));
             }
         }
     }
 
+    /** Keeps what an inner loop needs in a variable, if it is a call or is tied to its place by a variable anyway. */
+    private void keep(Value value, Domain domain, List<Statement> out) throws Obstacle {
+        Computation whole = inScope(applied(value), domain);
+        boolean isKept = false;
+        for (Computation part : whole.parts()) {
+            isKept |= part instanceof Cell cell ? cell.isVariable() : part instanceof Applied op && op.op() == Op.CALL;
+        }
+        if (!isKept || value.type.isBool()) return;
+        variables.putIfAbsent(value, domain.newVariable(value.type));
+        out.add(new Assign(Objects.requireNonNull(variables.get(value)), whole));
+    }
+
     private void readCheck(Value condition, Domain domain) throws Obstacle {
         if (invariants.contains(condition)) {
             guard.requireTrue(condition);
         } else if (condition.op == Op.BELOW && invariants.contains(condition.args[1])) {
-            Polynomial index = polynomialOf(condition.args[0]);
+            Polynomial index = indices.require(condition.args[0]);
             ArrayShape shape = new ArrayShape(List.of(index), symbols);
             List<Affine> subscripts = shape.subscriptsOf(index);
             for (Affine subscript : subscripts) inScope(subscript, domain);
@@ -263,7 +270,10 @@ final class NestReader {
     }
 
     private Computation computationOf(Value value, Domain domain) throws Obstacle {
-        Computation whole = computationOf(value);
+        return inScope(computationOf(value), domain);
+    }
+
+    private Computation inScope(Computation whole, Domain domain) throws Obstacle {
         for (Computation part : whole.parts()) if (part instanceof Counted counted) inScope(counted.form(), domain);
         return whole;
     }
@@ -279,10 +289,14 @@ final class NestReader {
 
     private Computation translate(Value value) throws Obstacle {
         if (invariants.contains(value)) return new Fixed(value);
-        Cell cell = variables.containsKey(value) ? variables.get(value) : cells.get(value);
-        if (cell != null) return cell;
+        Cell variable = variables.get(value);
+        if (variable != null) return variable;
+        if (value.op == Op.LOAD) return arrays.cellOf(value);
         Affine form = value.op == Op.PARAM ? indices.linear(value) : null;
-        if (form != null) return new Counted(form);
+        return form != null ? new Counted(form) : applied(value);
+    }
+
+    private Computation applied(Value value) throws Obstacle {
         if (!value.op.isLanewise() && value.op != Op.CALL)
             throw new Obstacle("it uses an op that has no form in a nest");
         List<Computation> operands = new ArrayList<>();

@@ -30,8 +30,8 @@ final class RandomNest {
         }
     }
 
-    /** These are the input words: two sizes, a fixed index, and the matrices' width. */
-    static final int N = 0, M = 1, FIXED = 2, WIDTH = 3;
+    /** These are the input words: two sizes, a fixed index, the matrices' width, and their distance if they share an array. */
+    static final int N = 0, M = 1, FIXED = 2, WIDTH = 3, OFFSET = 4;
 
     static final int SLOTS = 3;
     static final int CONSTANT_WIDTH = 24;
@@ -41,6 +41,9 @@ final class RandomNest {
     private final Access access;
     private final Type type;
     private final Value width;
+    /** Whether the matrices lie in one array. That may be a staged column, which no other thread sees. */
+    private final boolean isOneArray;
+
     private final int levels;
     /** Whether each operand leaves out one of the counters that the stored element has. */
     private final boolean isProduct;
@@ -62,7 +65,8 @@ final class RandomNest {
         Region region =
                 Region.valueOf(List.of("BYTES", "BYTES", "SHORTS", "CHARS", "INTS", "LONGS", "FLOATS", "DOUBLES")
                         .get(element.ordinal()));
-        access = Access.indexed(element, region);
+        isOneArray = random.nextInt(4) == 3;
+        access = Access.indexed(element, isOneArray && random.nextBoolean() ? Region.STAGED : region);
         type = Type.of(element.kind, 1);
         width = random.nextInt(5) == 4 ? b.i32(CONSTANT_WIDTH) : input(WIDTH);
         int style = random.nextInt(4);
@@ -122,7 +126,8 @@ final class RandomNest {
         }
         boolean descends = random.nextInt(8) == 7;
         Value start = descends ? high : low;
-        variables.add(b.op(ADD, start, 1));
+        boolean trails = counters.size() == levels - 1 && isAwkward();
+        variables.add(trails ? high : b.op(ADD, start, 1));
         variables.add(start);
         Block header = b.loop(Block.Role.PLAIN, variables.toArray(Value.NONE));
         setVariables(header.params());
@@ -136,11 +141,11 @@ final class RandomNest {
                 body,
                 done);
         b.enter(body);
-        counters.add(isAwkward() ? follower : counter);
+        counters.add(trails || isAwkward() ? follower : counter);
         body();
         counters.removeLast();
         List<Value> next = new ArrayList<>(variables.subList(0, atHeader.size()));
-        next.add(b.op(ADD, follower, descends ? -1 : 1));
+        next.add(trails ? counter : b.op(ADD, follower, descends ? -1 : 1));
         next.add(b.op(ADD, counter, descends ? -1 : 1));
         b.jump(header, next.toArray(Value.NONE));
         b.enter(done);
@@ -248,19 +253,24 @@ final class RandomNest {
     }
 
     private Value load(Value[] element) {
-        return b.load(access, element[0], checkedIndex(element));
+        return b.load(access, slotOf(element), checkedIndex(element));
     }
 
     private void store(Value[] element, Value value) {
         // A small result keeps sums finite, so that a wrong order still shows.
         Value kept = type.isFloat() ? b.op(MUL, value, b.op(DIV, number(b.i32(1)), number(b.i32(3)))) : value;
-        b.store(access, element[0], checkedIndex(element), kept);
+        b.store(access, slotOf(element), checkedIndex(element), kept);
+    }
+
+    private Value slotOf(Value[] element) {
+        return isOneArray ? b.i32(0) : element[0];
     }
 
     private Value checkedIndex(Value[] element) {
         Value index = b.op(ADD, b.op(MUL, element[1], width), element[2]);
         if (isAwkward()) check(element[2], width);
-        check(index, b.emit(LENGTH, Type.I32, element[0]));
+        if (isOneArray) index = b.op(ADD, index, b.op(MUL, input(OFFSET), element[0]));
+        check(index, b.emit(LENGTH, Type.I32, slotOf(element)));
         return index;
     }
 

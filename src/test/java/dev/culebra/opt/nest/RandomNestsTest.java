@@ -129,10 +129,16 @@ class RandomNestsTest {
         frame.setAtIndex(JAVA_LONG, Frame.input(RandomNest.N), n);
         frame.setAtIndex(JAVA_LONG, Frame.input(RandomNest.M), m);
         frame.setAtIndex(JAVA_LONG, Frame.input(RandomNest.FIXED), random.nextInt(1, 8));
-        frame.setAtIndex(JAVA_LONG, Frame.input(RandomNest.WIDTH), random.nextInt(40) == 0 ? 1 << 30 : width);
+        frame.setAtIndex(
+                JAVA_LONG,
+                Frame.input(RandomNest.WIDTH),
+                random.nextInt(40) == 0 ? 1 << 30 : random.nextInt(16) == 0 ? 1 : width);
+        int size = extent * Math.max(width, RandomNest.CONSTANT_WIDTH);
+        frame.setAtIndex(
+                JAVA_LONG, Frame.input(RandomNest.OFFSET), random.nextInt(4) == 0 ? random.nextInt(size) : size);
         MemorySegment[] slots = new MemorySegment[RandomNest.SLOTS];
         for (int slot = 0; slot < slots.length; slot++) {
-            int length = extent * Math.max(width, RandomNest.CONSTANT_WIDTH);
+            int length = slot == 0 ? slots.length * size : size;
             if (random.nextInt(10) == 0) length = Math.max(0, n * width - random.nextInt(-width, width));
             boolean isShared = slot > 0 && random.nextInt(7) == 0;
             slots[slot] = isShared ? slots[random.nextInt(slot)] : array(nest.element(), length, random);

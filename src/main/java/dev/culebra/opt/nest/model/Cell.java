@@ -47,6 +47,19 @@ public record Cell(Storage storage, @Nullable Access access, List<Affine> subscr
         return Affine.anyMentions(subscripts, counter);
     }
 
+    /** Tells whether it lies at a constant distance from another. */
+    public boolean isNeighbourOf(Cell other) {
+        if (storage != other.storage) return false;
+        for (int k = 0; k < subscripts.size(); k++)
+            if (!subscripts.get(k).isParallelTo(other.subscripts.get(k))) return false;
+        return true;
+    }
+
+    /** Tells whether only this call can see it, so that storing what it holds already cannot undo another thread's store. */
+    public boolean isPrivate() {
+        return access == null || access.region() == Region.STAGED || access.region() == Region.PRIVATE;
+    }
+
     public Motion motionIn(int counter) {
         if (!mentions(counter)) return Motion.NONE;
         long step = subscripts.getLast().coefficient(counter);

@@ -42,9 +42,20 @@ final class InnerLoopTraits {
         }
         accumulates = writesFixed;
         stores = writesArray;
-        recurs = context.conflicts.inLaterIteration(writes, moving, loop, around);
+        recurs = recurs(writes, around, context);
         // The vectoriser can reorder a reduction of integers, and a minimum of anything.
         waits = recurs || (writesFixedFloat && !context.options.reordersSums() && !mix.chooses && !mix.hasIf);
+    }
+
+    /** A dependence at an unknown distance does not count, since the vectoriser can test for it at run time. */
+    private boolean recurs(List<CellUse> writes, Domain around, NestContext context) {
+        for (CellUse write : writes) {
+            List<CellUse> neighbours = new ArrayList<>();
+            for (CellUse use : moving)
+                if (!use.isWrite() && use.cell().isNeighbourOf(write.cell())) neighbours.add(use);
+            if (context.conflicts.inLaterIteration(List.of(write), neighbours, loop, around)) return true;
+        }
+        return false;
     }
 
     /** Lists the traits of the innermost loops in a loop. */

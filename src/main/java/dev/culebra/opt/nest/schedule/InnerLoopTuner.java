@@ -20,7 +20,7 @@ final class InnerLoopTuner extends LoopRewriter {
     private static final int TRIP_OPERATIONS = 16;
 
     private static final int MAX_COPIES = 4;
-    private static final int MAX_FLATTENED = 16;
+    private static final int MAX_FLATTENED = 48;
 
     private final NestContext context;
     private boolean isInLanes;
@@ -62,24 +62,33 @@ final class InnerLoopTuner extends LoopRewriter {
     }
 
     private Statement tune(For original, Domain around) {
-        For loop = original;
-        InstructionMix mix = new InstructionMix(loop.body());
-        if (mix.isStraight())
-            loop = loop.withBody(Promotion.acrossCopies(loop.body(), around.inside(loop), context)
-                    .result());
+        InstructionMix mix = new InstructionMix(original.body());
+        For loop = mix.isStraight() ? withBodyPromoted(original, around) : original;
         if (loop.pacing() == Pacing.TUNED || isInLanes) return loop;
         InnerLoopTraits traits = new InnerLoopTraits(loop, around, context);
-        if (traits.recurs && mix.hasIf && !mix.isSlow && mix.operations <= MAX_FLATTENED * MAX_COPIES)
-            loop = flattened(loop);
-        boolean streams = !around.counters().isEmpty()
-                && !traits.accumulates
-                && traits.stores
-                && traits.isDenseIn(loop.counter(), false);
-        if (!streams || !mix.isStraight() || !mix.suitsLanes || context.conflicts.isCarriedBy(loop, around))
-            return loop;
+        boolean canFlatten = mix.hasIf && !mix.hasWhen && !mix.isSlow && mix.operations <= MAX_FLATTENED;
+        if (traits.recurs) return canFlatten ? flattened(loop) : loop;
+        // The vectoriser aligns a long loop, but takes longer to start one.
+        boolean isRepeated = context.isInLoop || !around.counters().isEmpty();
+        boolean streams = !traits.accumulates && traits.stores && traits.isDenseIn(loop.counter(), false);
+        if (!isRepeated || !streams || !mix.suitsLanes) return loop;
+        if (!mix.isStraight() && !(canFlatten && storesPrivately(loop))) return loop;
+        if (context.conflicts.isCarriedBy(loop, around)) return loop;
         int lanes = mix.lanes(context.options.target());
         context.record(loop, Technique.LANES, lanes);
         return streamed(loop, lanes, copiesFor(mix), around);
+    }
+
+    private For withBodyPromoted(For loop, Domain around) {
+        return loop.withBody(
+                Promotion.acrossBody(loop.body(), around.inside(loop), context).result());
+    }
+
+    /** Tells whether the stores under a branch can all be made in any case, so that none needs a mask. */
+    private static boolean storesPrivately(For loop) {
+        for (CellUse use : CellUse.in(loop))
+            if (use.isWrite() && use.isUnderIf() && !use.cell().isPrivate()) return false;
+        return true;
     }
 
     private static int copiesFor(InstructionMix mix) {
@@ -99,9 +108,7 @@ final class InnerLoopTuner extends LoopRewriter {
     private For flattened(For loop) {
         List<Statement> body = new ArrayList<>();
         for (Statement statement : loop.body()) {
-            boolean isFlat = statement instanceof If
-                    && storesNothing(statement)
-                    && !new InstructionMix(List.of(statement)).hasWhen;
+            boolean isFlat = statement instanceof If && storesNothing(statement);
             if (isFlat) context.record(loop, Technique.FLATTEN);
             body.add(
                     isFlat && statement instanceof If choice

@@ -18,13 +18,16 @@ public final class NestContext {
     final Symbols symbols;
     final Conflicts conflicts;
     final NestOptions options;
+    /** Whether the nest stands in a loop that is no part of it. */
+    final boolean isInLoop;
     /** Cache tiles may take this much more of the stack, in bytes. */
     int room;
 
-    public NestContext(Symbols symbols, NestOptions options, int room) {
+    public NestContext(Symbols symbols, NestOptions options, boolean isInLoop, int room) {
         this.symbols = symbols;
         this.conflicts = new Conflicts(symbols);
         this.options = options;
+        this.isInLoop = isInLoop;
         this.room = room;
     }
 

@@ -24,7 +24,8 @@ import java.util.Set;
 
 /**
  * Keeps array elements in variables while a region runs: they are loaded before it, and stored after it. An element that
- * the region may leave alone is stored only if a flag says so, since another thread may own it.
+ * the region may leave alone is stored only if a flag says so, since another thread may own it, unless it
+ * is private to the call.
  */
 final class Promotion {
     private static final int MAX_CELLS = 32;
@@ -55,9 +56,9 @@ final class Promotion {
         return promotion;
     }
 
-    /** Promotes the cells that a run of assignments uses again and again, as the copies of a jammed body do. */
-    static Promotion acrossCopies(List<Statement> assignments, Domain around, NestContext context) {
-        Promotion promotion = new Promotion(assignments, around, context);
+    /** Promotes the written cells that a run of assignments uses again and again, as the copies of a jammed body do. */
+    static Promotion acrossBody(List<Statement> body, Domain around, NestContext context) {
+        Promotion promotion = new Promotion(body, around, context);
         Set<Cell> seen = new LinkedHashSet<>();
         Set<Storage> written = new HashSet<>();
         for (CellUse use : promotion.uses) if (use.isWrite()) written.add(use.storage());
@@ -93,7 +94,7 @@ final class Promotion {
         for (Map.Entry<Cell, Cell> each : variables.entrySet()) {
             result.add(new Assign(each.getValue(), each.getKey()));
             Statement store = new Assign(each.getKey(), each.getValue());
-            if (isWritten(each.getKey(), true)) {
+            if (isWritten(each.getKey(), !each.getKey().isPrivate())) {
                 stores.add(store);
             } else if (isWritten(each.getKey(), false)) {
                 Cell flag = around.newVariable(Type.I32);

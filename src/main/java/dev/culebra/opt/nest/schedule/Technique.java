@@ -10,6 +10,8 @@ public enum Technique {
     INTERCHANGE("changes places with the loop inside it"),
     DISTRIBUTE("runs as several loops, each with a part of its body"),
     SPLIT("runs as several loops, each over a part of its range"),
+    PEEL("has its first iteration peeled off"),
+    UNIT_STRIDE("has a version for a stride of 1"),
     PROMOTE("keeps array elements in registers"),
     FLATTEN("runs without branches");
 

@@ -45,6 +45,8 @@ final class Tiling {
     private static final int STRIPS = 2;
     private static final int MAX_ROWS = 8;
     private static final int CACHE_LINE = 64;
+    /** The sizes in the options are for this many buffers, and shrink if there are more. */
+    private static final int FEWEST_BUFFERS = 3;
 
     private final NestContext context;
     private final For rows;
@@ -219,9 +221,11 @@ final class Tiling {
             lanes = new InstructionMix(inner.body()).lanes(options.target());
             registerColumns = STRIPS * lanes;
             registerRows = rowsThatFit(inner, options.target());
-            height = roundUp(options.tileRows(), registerRows);
-            width = roundUp(options.tileColumns(), registerColumns);
-            depth = options.tileDepth();
+            int buffers = shared.size() + ofRows.size() + ofColumns.size();
+            double scale = Math.sqrt((double) FEWEST_BUFFERS / Math.max(buffers, FEWEST_BUFFERS));
+            height = roundUp((int) (scale * options.tileRows()), registerRows);
+            width = roundUp((int) (scale * options.tileColumns()), registerColumns);
+            depth = (int) Math.ceil(scale * options.tileDepth());
             Affine row = Affine.symbol(rows.counter()).minus(top);
             Affine column = Affine.symbol(columns.counter()).minus(left);
             Affine layer = Affine.symbol(inner.counter()).minus(front);
@@ -267,7 +271,7 @@ final class Tiling {
         }
 
         private static int roundUp(int size, int unit) {
-            return Math.ceilDiv(size, unit) * unit;
+            return Math.ceilDiv(Math.max(size, 1), unit) * unit;
         }
     }
 
