@@ -7,10 +7,13 @@ import dev.culebra.ir.Printer;
 import dev.culebra.ir.Program;
 import dev.culebra.ir.Span;
 import dev.culebra.ir.Value;
+import dev.culebra.report.SourceView.Excerpt;
+import dev.culebra.report.SourceView.Verdict;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,6 +64,37 @@ public final class Page {
         closeColumn(spans.size() > MAX_LINES);
     }
 
+    /** Adds a column of source, unless none was found. A line of it lists the places that it covers. */
+    public void addSource(SourceView source) {
+        if (source.excerpts().isEmpty()) return;
+        openColumn("source", true);
+        int linesLeft = MAX_LINES;
+        for (Excerpt excerpt : source.excerpts()) {
+            columns.append("<table class=\"source\"><caption>").append(escape(excerpt.name));
+            if (excerpt.text.isNewer()) columns.append(" has changed since it was compiled, so lines may have moved");
+            columns.append("</caption>");
+            BitSet shown = excerpt.shown;
+            for (int line = shown.nextSetBit(0); line >= 0 && linesLeft-- > 0; line = shown.nextSetBit(line + 1)) {
+                appendSourceLine(excerpt, line);
+            }
+            columns.append("</table>");
+        }
+        closeColumn(linesLeft < 0);
+    }
+
+    private void appendSourceLine(Excerpt excerpt, int line) {
+        StringJoiner covered = new StringJoiner(" ", " data-covers=\"", "\"").setEmptyValue("");
+        for (Position at : excerpt.positions.getOrDefault(line, List.of())) covered.add(numberOf(at));
+        columns.append(excerpt.shown.get(line - 1) ? "<tr" : "<tr class=\"first\"").append(covered);
+        columns.append("><th>").append(line).append("</th><td>");
+        columns.append(escape(excerpt.text.lines().get(line - 1))).append("</td><td>");
+        for (Verdict verdict : excerpt.verdicts.getOrDefault(line, List.of())) {
+            columns.append(verdict.isMiss() ? "<mark class=\"miss\">" : "<mark>");
+            columns.append(escape(verdict.text())).append("</mark>");
+        }
+        columns.append("</td></tr>\n");
+    }
+
     /** Adds a column of IR, with the control-flow graph of each function. A closed column opens at a click. */
     public void addProgram(String name, Program program, boolean isOpen) {
         openColumn(name, isOpen);
@@ -103,8 +137,7 @@ public final class Page {
     private void appendSpan(String attributes, Position origin, String markup) {
         StringJoiner chain = new StringJoiner(" ", " data-from=\"", "\"").setEmptyValue("");
         for (Position at = origin; at != null && !at.method().isEmpty(); at = at.caller()) {
-            String place = at.method() + ":" + at.line() + ":" + at.offset();
-            chain.add(places.computeIfAbsent(place, _ -> places.size()).toString());
+            chain.add(numberOf(at));
         }
         columns.append("<span")
                 .append(attributes)
@@ -112,6 +145,11 @@ public final class Page {
                 .append('>')
                 .append(markup)
                 .append("</span>");
+    }
+
+    private String numberOf(Position at) {
+        String place = at.method() + ":" + at.line() + ":" + at.offset();
+        return places.computeIfAbsent(place, _ -> places.size()).toString();
     }
 
     private void openColumn(String name, boolean isOpen) {
@@ -150,7 +188,7 @@ public final class Page {
                 <body>
                 <header>
                 <div><h1>%1$s</h1><pre>%3$s</pre>
-                <p>Click a value to follow it through the stages, a block to find it, or a heading to fold its column.
+                <p>Click a value or a line to follow it through the stages, a block to find it, or a heading to fold its column.
                 The hot path is marked in red.</p></div>
                 <figure><figcaption>Time per pass</figcaption><ol class="chart">%4$s</ol></figure>
                 </header>

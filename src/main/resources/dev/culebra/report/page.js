@@ -2,6 +2,8 @@
 
 // data-from lists a line's place in the source, then those of the calls that it was inlined through.
 const placesOf = line => line.dataset.from?.split(" ") ?? [];
+// data-covers lists the places on a line of source.
+const coveredBy = line => line.dataset.covers?.split(" ") ?? [];
 
 function reveal(element) {
   const stage = element.closest(".stage");
@@ -11,12 +13,13 @@ function reveal(element) {
 
 // Lights what came from the line's place, and more faintly the calls that led to it.
 function follow(line) {
-  const [place, ...callers] = placesOf(line);
+  const own = new Set([...coveredBy(line), ...placesOf(line).slice(0, 1)]);
+  const callers = placesOf(line).slice(1);
   line.classList.add("lit");
-  for (const other of document.querySelectorAll("[data-from]")) {
-    const places = placesOf(other);
-    if (places.includes(place)) other.classList.add("lit");
-    else if (callers.includes(places[0])) other.classList.add("related");
+  for (const other of document.querySelectorAll("[data-from], [data-covers]")) {
+    const places = placesOf(other), covered = coveredBy(other);
+    if ([...places, ...covered].some(place => own.has(place))) other.classList.add("lit");
+    else if ([places[0], ...covered].some(place => callers.includes(place))) other.classList.add("related");
   }
   for (const stage of document.querySelectorAll(".stage")) {
     const first = stage.querySelector(".lit") ?? stage.querySelector(".related");
@@ -49,4 +52,5 @@ document.querySelector("main").addEventListener("click", ({ target }) => {
   if (target.matches("var")) followValue(target);
   else if (target.closest("[data-block]")) findBlock(target.closest("[data-block]"));
   else if (target.matches("[data-from]")) follow(target);
+  else if (target.closest("[data-covers]")) follow(target.closest("[data-covers]"));
 });

@@ -33,6 +33,31 @@ class PageTest {
     }
 
     @Test
+    void showsALambdasSourceAsTextWithEachLoopsVerdict() {
+        int[] x = new int[100];
+        float[] y = new float[100];
+        String page = Jit.observe(() -> Jit.engine().strict().run(() -> {
+                    for (int i = 0; i < x.length; i++) x[i] = x[i] < 3 ? 1 : 7; // </td><script>&amp;
+                    for (int i = 1; i < y.length; i++) y[i] = y[i - 1] / 3;
+                }))
+                .getFirst()
+                .html();
+        String source = column(page, "source");
+        String first = rowOf(source, "// &lt;/td&gt;&lt;script&gt;&amp;amp;");
+        assertTrue(first.contains("<mark>This loop runs in"), first);
+        assertTrue(rowOf(source, "y[i - 1] / 3").contains("<mark class=\"miss\">This loop stays scalar"), source);
+        assertEquals(1, count(page, "<script>"));
+        assertFalse(source.contains("class PageTest"));
+
+        String division = placeOf(column(page, "bytecode"), "fdiv");
+        assertTrue(rowOf(source, "y[i - 1] / 3").matches(".*data-covers=\"[^\"]*\\b" + division + "\\b.*"), source);
+    }
+
+    private static String rowOf(String source, String words) {
+        return source.lines().filter(row -> row.contains(words)).findFirst().orElseThrow();
+    }
+
+    @Test
     void drawsEveryBlockAndEdge() {
         String graph = column(Jit.explain(Formula.parse("x + 1")).html(), "translate");
         assertEquals(4, count(graph, "<rect"));

@@ -1,6 +1,7 @@
 package dev.culebra.engine.compile;
 
 import dev.culebra.binding.Translation;
+import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.compile.Kernel.StencilFacts;
@@ -116,13 +117,12 @@ public final class KernelReport {
         return List.copyOf(remarks);
     }
 
-    private @Nullable Translation translation() {
-        Preview preview = kernel().preview();
-        return preview == null ? kernel().translation : preview.translation();
+    private static @Nullable Translation translationOf(Kernel kernel) {
+        Preview preview = kernel.preview();
+        return preview == null ? kernel.translation : preview.translation();
     }
 
-    private @Nullable Pipeline passes() {
-        Kernel kernel = kernel();
+    private static @Nullable Pipeline passesOf(Kernel kernel) {
         Preview preview = kernel.preview();
         return kernel.compilation != null ? kernel.compilation.passes : preview == null ? null : preview.passes();
     }
@@ -146,13 +146,13 @@ public final class KernelReport {
     }
 
     public String bytecode() {
-        Translation translation = translation();
+        Translation translation = translationOf(kernel());
         return translation == null ? "" : Span.join(translation.bytecode());
     }
 
     public String ir() {
         Compilation compilation = kernel().compilation;
-        Pipeline passes = passes();
+        Pipeline passes = passesOf(kernel());
         return compilation != null ? compilation.program.toString() : passes == null ? "" : passes.result.toString();
     }
 
@@ -169,9 +169,9 @@ public final class KernelReport {
     public List<Stage> stages() {
         Kernel kernel = kernel();
         List<Stage> stages = new ArrayList<>(earlierStages == null ? List.of() : earlierStages.get());
-        Translation translation = translation();
+        Translation translation = translationOf(kernel());
         if (translation != null) stages.add(Stage.of("bytecode", translation.bytecode()));
-        Pipeline passes = passes();
+        Pipeline passes = passesOf(kernel());
         if (passes != null) {
             stages.add(Stage.of(Stage.TRANSLATE, passes.source, kernel.translationNanos));
             stages.addAll(passes.stages());
@@ -183,7 +183,15 @@ public final class KernelReport {
     }
 
     public String html() {
-        return StagePage.html(kernel().name, toString(), stages());
+        List<MethodBody> methods = new ArrayList<>();
+        List<LoopReport> verdicts = new ArrayList<>();
+        for (Kernel part : parts()) {
+            Translation translation = translationOf(part);
+            Pipeline passes = passesOf(part);
+            if (translation != null) methods.addAll(translation.methods());
+            if (passes != null) verdicts.addAll(passes.loops);
+        }
+        return StagePage.html(kernel().name, toString(), StagePage.sourceOf(methods, verdicts), stages());
     }
 
     @Override
