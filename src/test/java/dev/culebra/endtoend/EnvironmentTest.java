@@ -6,6 +6,7 @@ import static dev.culebra.endtoend.Launch.LIBRARY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -133,6 +134,7 @@ class EnvironmentTest {
     }
 
     private static Launch inJshell(String script) throws Exception {
+        assumeFalse(Boolean.getBoolean("wine"), "jshell lists network interfaces, which ends a JVM under Wine 8");
         Path file = Files.writeString(folder.resolve("probe.jsh"), script + "\n/exit\n");
         return Launch.of(
                 folder,

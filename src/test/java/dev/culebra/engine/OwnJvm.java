@@ -41,7 +41,8 @@ final class OwnJvm {
             return text;
         } finally {
             process.destroyForcibly();
-            Files.delete(output);
+            // On Windows the file may stay open a little longer than the process lives.
+            output.toFile().deleteOnExit();
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.culebra.engine;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.culebra.Engine;
 import dev.culebra.Jit;
@@ -20,6 +21,7 @@ class SafepointTest {
     @ParameterizedTest
     @ValueSource(strings = {"G1", "Z", "Parallel"})
     void collectionsHappenDuringKernelsAndResultsStayRight(String collector) throws Exception {
+        assumeFalse(collector.equals("Z") && Boolean.getBoolean("wine"), "Wine cannot start ZGC");
         String output = OwnJvm.run(Program.class, OwnJvm.NATIVE_ACCESS, "-Xmx64m", "-XX:+Use" + collector + "GC");
         assertTrue(output.contains("collected during every kernel"), output);
     }
