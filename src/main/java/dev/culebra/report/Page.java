@@ -85,7 +85,8 @@ public final class Page {
     private void appendSourceLine(Excerpt excerpt, int line) {
         StringJoiner covered = new StringJoiner(" ", " data-covers=\"", "\"").setEmptyValue("");
         for (Position at : excerpt.positions.getOrDefault(line, List.of())) covered.add(numberOf(at));
-        columns.append(excerpt.shown.get(line - 1) ? "<tr" : "<tr class=\"first\"").append(covered);
+        columns.append(excerpt.shown.get(line - 1) ? "<tr" : "<tr class=\"first\"")
+                .append(covered);
         columns.append("><th>").append(line).append("</th><td>");
         columns.append(escape(excerpt.text.lines().get(line - 1))).append("</td><td>");
         for (Verdict verdict : excerpt.verdicts.getOrDefault(line, List.of())) {

@@ -48,9 +48,12 @@ final class SourceFinder {
     /** Finds the file of this name in the class's package, or gives null. */
     static @Nullable SourceText find(Class<?> type, String file) {
         CodeSource source = type.getProtectionDomain().getCodeSource();
-        if (source == null || source.getLocation() == null || !FILE_NAME.matcher(file).matches()) return null;
+        if (source == null
+                || source.getLocation() == null
+                || !FILE_NAME.matcher(file).matches()) return null;
         try {
-            return new SourceFinder(type, file).searchFrom(Path.of(source.getLocation().toURI()));
+            return new SourceFinder(type, file)
+                    .searchFrom(Path.of(source.getLocation().toURI()));
         } catch (IOException | URISyntaxException | IllegalArgumentException | FileSystemNotFoundException unreadable) {
             return null;
         }
@@ -59,8 +62,10 @@ final class SourceFinder {
     /** The home is a folder of classes, a jar, or the file that the source launcher was given. */
     private @Nullable SourceText searchFrom(Path home) throws IOException {
         String name = String.valueOf(home.getFileName());
-        Path compiled = name.endsWith(".jar") ? home : home.resolve(type.getName().replace('.', '/') + ".class");
-        if (Files.exists(compiled)) compiledAt = Files.getLastModifiedTime(compiled).toMillis();
+        Path compiled =
+                name.endsWith(".jar") ? home : home.resolve(type.getName().replace('.', '/') + ".class");
+        if (Files.exists(compiled))
+            compiledAt = Files.getLastModifiedTime(compiled).toMillis();
         Path project = home;
         for (int climbed = 0; project != null && climbed <= MAX_CLIMB; climbed++, project = project.getParent()) {
             for (Path root : sourceRootsOf(project)) {
@@ -95,7 +100,9 @@ final class SourceFinder {
             if (Files.isRegularFile(path) && Files.size(path) <= MAX_BYTES) {
                 String text = new String(Files.readAllBytes(path), UTF_8).replace("\uFEFF", "");
                 if (packageOf(text).equals(type.getPackageName())) {
-                    return new SourceText(text.lines().toList(), Files.getLastModifiedTime(path).toMillis() > compiledAt);
+                    return new SourceText(
+                            text.lines().toList(),
+                            Files.getLastModifiedTime(path).toMillis() > compiledAt);
                 }
             }
             if (folder.isEmpty()) return null;

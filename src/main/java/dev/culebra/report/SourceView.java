@@ -47,10 +47,14 @@ public final class SourceView {
                 Excerpt excerpt = at.line() > 0 ? excerptOf(near, at.file()) : null;
                 if (excerpt == null || at.line() > excerpt.text.lines().size()) continue;
                 byMethod.put(keyOf(at), excerpt);
-                excerpt.positions.computeIfAbsent(at.line(), _ -> new ArrayList<>()).add(at);
+                excerpt.positions
+                        .computeIfAbsent(at.line(), _ -> new ArrayList<>())
+                        .add(at);
                 int previous = previousLines.getOrDefault(keyOf(at), at.line());
                 previousLines.put(keyOf(at), at.line());
-                int end = Math.min(Math.max(previous, at.line()) + margin, excerpt.text.lines().size());
+                int end = Math.min(
+                        Math.max(previous, at.line()) + margin,
+                        excerpt.text.lines().size());
                 excerpt.shown.set(Math.max(1, Math.min(previous, at.line()) - margin), end + 1);
             }
         }
@@ -69,7 +73,10 @@ public final class SourceView {
     }
 
     Collection<Excerpt> excerpts() {
-        return byPath.values().stream().flatMap(Optional::stream).filter(each -> !each.shown.isEmpty()).toList();
+        return byPath.values().stream()
+                .flatMap(Optional::stream)
+                .filter(each -> !each.shown.isEmpty())
+                .toList();
     }
 
     private @Nullable Excerpt excerptOf(Class<?> near, String file) {

@@ -58,7 +58,8 @@ class SourceFinderTest {
     })
     void findsTheSourceInTheUsualLayouts(String home, String source) throws IOException {
         String name = write(folder.resolve(source), TEXT).getFileName().toString();
-        assertEquals(TEXT.lines().toList(), SourceFinder.find(loadedFrom(home), name).lines());
+        assertEquals(
+                TEXT.lines().toList(), SourceFinder.find(loadedFrom(home), name).lines());
     }
 
     @Test
@@ -72,7 +73,8 @@ class SourceFinderTest {
     @Test
     void countsLinesAsACompilerDoesInAnyEncoding() throws IOException {
         write(folder.resolve("Tax.java"), "\u00ef\u00bb\u00bfpackage com.shop;\r\n// caf\u00e9\rclass Tax {}");
-        List<String> lines = SourceFinder.find(loadedFrom("classes"), "Tax.java").lines();
+        List<String> lines =
+                SourceFinder.find(loadedFrom("classes"), "Tax.java").lines();
         assertEquals(List.of("package com.shop;", "// caf\ufffd", "class Tax {}"), lines);
     }
 

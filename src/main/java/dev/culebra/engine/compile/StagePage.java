@@ -38,7 +38,8 @@ final class StagePage {
             for (int k = 0; k < method.code.length; k++) positions.add(method.position(k, null));
             if (!method.isHidden()) source.add(method.owner, positions, 1);
         }
-        for (LoopReport loop : loops) source.addVerdict(loop.position(), "This loop " + loop.note() + ".", loop.isMissed());
+        for (LoopReport loop : loops)
+            source.addVerdict(loop.position(), "This loop " + loop.note() + ".", loop.isMissed());
         return source;
     }
 }
