@@ -261,6 +261,12 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>org.duckdb</groupId>
+          <artifactId>duckdb_jdbc</artifactId>
+          <version>1.3.2.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.codehaus.janino</groupId>
           <artifactId>janino</artifactId>
           <version>3.1.12</version>
