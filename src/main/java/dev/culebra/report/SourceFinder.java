@@ -63,7 +63,7 @@ final class SourceFinder {
     private @Nullable SourceText searchFrom(Path home) throws IOException {
         String name = String.valueOf(home.getFileName());
         Path compiled =
-                name.endsWith(".jar") ? home : home.resolve(type.getName().replace('.', '/') + ".class");
+                name.endsWith(".jar") ? home : home.resolve(type.getNestHost().getName().replace('.', '/') + ".class");
         if (Files.exists(compiled))
             compiledAt = Files.getLastModifiedTime(compiled).toMillis();
         Path project = home;

@@ -53,6 +53,15 @@ class PageTest {
         assertTrue(rowOf(source, "y[i - 1] / 3").matches(".*data-covers=\"[^\"]*\\b" + division + "\\b.*"), source);
     }
 
+    private static volatile int rate;
+
+    @Test
+    void showsWhereAKernelWasRefused() {
+        LongBinaryOperator f = Jit.wrap((a, b) -> a * rate);
+        String row = rowOf(column(Jit.explain(f).html(), "source"), "-&gt; a * rate");
+        assertTrue(row.contains("cannot compile the volatile field"), row);
+    }
+
     private static String rowOf(String source, String words) {
         return source.lines().filter(row -> row.contains(words)).findFirst().orElseThrow();
     }

@@ -7,6 +7,7 @@ import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.compile.Kernel.StencilFacts;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.ir.Span;
+import dev.culebra.report.SourceView;
 import dev.culebra.vector.LoopReport;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ public final class KernelReport {
     }
 
     private final Kernel first;
+    private final @Nullable Class<?> owner;
     private final @Nullable Supplier<List<Stage>> earlierStages;
     private final @Nullable Supplier<List<Kernel>> loops;
     private final @Nullable Supplier<MethodHandle> handle;
@@ -33,6 +35,7 @@ public final class KernelReport {
     /** A report on a ready-made program, given what led to it. */
     public KernelReport(Kernel kernel, @Nullable Supplier<List<Stage>> earlierStages) {
         this.first = kernel;
+        this.owner = null;
         this.earlierStages = earlierStages;
         this.loops = null;
         this.handle = null;
@@ -41,11 +44,13 @@ public final class KernelReport {
     /**
      * A report on a site's kernel.
      *
+     * @param owner the class of its lambda or method
      * @param loops the kernels by which Java goes back into its loops after an exit
      * @param handle the way to call a wrapped function's code
      */
-    public KernelReport(Kernel kernel, Supplier<List<Kernel>> loops, @Nullable Supplier<MethodHandle> handle) {
+    public KernelReport(Kernel kernel, Class<?> owner, Supplier<List<Kernel>> loops, @Nullable Supplier<MethodHandle> handle) {
         this.first = kernel;
+        this.owner = owner;
         this.earlierStages = null;
         this.loops = loops;
         this.handle = handle;
@@ -191,7 +196,9 @@ public final class KernelReport {
             if (translation != null) methods.addAll(translation.methods());
             if (passes != null) verdicts.addAll(passes.loops);
         }
-        return StagePage.html(kernel().name, toString(), StagePage.sourceOf(methods, verdicts), stages());
+        Refusal refusal = kernel().refusal();
+        SourceView source = refusal != null && owner != null ? StagePage.sourceOf(refusal, owner) : StagePage.sourceOf(methods, verdicts);
+        return StagePage.html(kernel().name, toString(), source, stages());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.culebra.engine.compile;
 
 import dev.culebra.classfile.MethodBody;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Position;
 import dev.culebra.ir.Program;
 import dev.culebra.report.Page;
@@ -40,6 +41,14 @@ final class StagePage {
         }
         for (LoopReport loop : loops)
             source.addVerdict(loop.position(), "This loop " + loop.note() + ".", loop.isMissed());
+        return source;
+    }
+
+    /** Gives the lines round a construct that was refused, and round its calls, as far as they are in one package. */
+    static SourceView sourceOf(Refusal refusal, Class<?> near) {
+        SourceView source = new SourceView();
+        source.add(near, List.of(refusal.position()), 3);
+        source.addVerdict(refusal.position(), refusal.summary(), true);
         return source;
     }
 }
