@@ -62,8 +62,9 @@ final class SourceFinder {
     /** The home is a folder of classes, a jar, or the file that the source launcher was given. */
     private @Nullable SourceText searchFrom(Path home) throws IOException {
         String name = String.valueOf(home.getFileName());
-        Path compiled =
-                name.endsWith(".jar") ? home : home.resolve(type.getNestHost().getName().replace('.', '/') + ".class");
+        Path compiled = name.endsWith(".jar")
+                ? home
+                : home.resolve(type.getNestHost().getName().replace('.', '/') + ".class");
         if (Files.exists(compiled))
             compiledAt = Files.getLastModifiedTime(compiled).toMillis();
         Path project = home;

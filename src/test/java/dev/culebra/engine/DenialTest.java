@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -40,6 +42,7 @@ class DenialTest {
         "mprotect, false, mprotect failed",
         "mprotect, true,  mprotect failed"
     })
+    @EnabledOnOs(OS.LINUX)
     void whenASystemCallFails(String call, boolean isLate, String warning) throws Exception {
         String output = OwnJvm.run(Program.class, OwnJvm.NATIVE_ACCESS, "-Ddeny=" + call, "-Dlate=" + isLate);
         assertTrue(output.contains(warning) && output.contains("right answers"), output);

@@ -18,6 +18,7 @@ import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Settings, the trace, flight recorder events, the perf map and {@code observe}. */
@@ -70,7 +71,8 @@ class DiagnosticsTest {
     @Test
     void thePerfMapNamesCode() throws Exception {
         String output = OwnJvm.run(Program.class, OwnJvm.NATIVE_ACCESS, "-Dculebra.perfmap=true");
-        Path map = Path.of("/tmp/perf-" + output.replaceAll("(?s).* in process (\\d+).*", "$1") + ".map");
+        String folder = OS.WINDOWS.isCurrentOs() ? System.getProperty("java.io.tmpdir") : "/tmp";
+        Path map = Path.of(folder, "perf-" + output.replaceAll("(?s).* in process (\\d+).*", "$1") + ".map");
         List<String> lines = Files.readAllLines(map);
         Files.delete(map);
         assertEquals(3, lines.size());

@@ -30,6 +30,8 @@ import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.objectweb.asm.ClassReader;
 
 /** Stacks, code and classes are held no longer than they are needed. */
@@ -88,6 +90,7 @@ class ResourceTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void codeIsNotWritable() throws IOException {
         IntUnaryOperator f = Jit.wrap(x -> x * 5);
         var address = Pattern.compile("\\p{XDigit}{10,}").matcher(Jit.explain(f).assembly());

@@ -48,7 +48,8 @@ public final class KernelReport {
      * @param loops the kernels by which Java goes back into its loops after an exit
      * @param handle the way to call a wrapped function's code
      */
-    public KernelReport(Kernel kernel, Class<?> owner, Supplier<List<Kernel>> loops, @Nullable Supplier<MethodHandle> handle) {
+    public KernelReport(
+            Kernel kernel, Class<?> owner, Supplier<List<Kernel>> loops, @Nullable Supplier<MethodHandle> handle) {
         this.first = kernel;
         this.owner = owner;
         this.earlierStages = null;
@@ -197,7 +198,9 @@ public final class KernelReport {
             if (passes != null) verdicts.addAll(passes.loops);
         }
         Refusal refusal = kernel().refusal();
-        SourceView source = refusal != null && owner != null ? StagePage.sourceOf(refusal, owner) : StagePage.sourceOf(methods, verdicts);
+        SourceView source = refusal != null && owner != null
+                ? StagePage.sourceOf(refusal, owner)
+                : StagePage.sourceOf(methods, verdicts);
         return StagePage.html(kernel().name, toString(), source, stages());
     }
 

@@ -222,7 +222,8 @@ public final class Site {
             @Nullable Object[] samples = arguments.clone();
             kernel.offerPreview(() -> Preview.of(root.toString(), root.entry, samples, options));
         }
-        if (!(root instanceof FunctionRoot function)) return new KernelReport(kernel, root.owner, this::loopKernels, null);
+        if (!(root instanceof FunctionRoot function))
+            return new KernelReport(kernel, root.owner, this::loopKernels, null);
         Object receiver = function.isStatic() ? null : arguments[0];
         return new KernelReport(kernel, root.owner, this::loopKernels, () -> {
             MethodHandle invoker = selector.link().dynamicInvoker();
