@@ -5,6 +5,7 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
 import dev.culebra.opt.nest.model.Affine;
 import dev.culebra.opt.nest.model.Cell;
+import dev.culebra.opt.nest.model.Domain;
 import dev.culebra.opt.nest.model.Storage;
 import dev.culebra.opt.nest.model.Symbols;
 import java.util.ArrayList;
@@ -46,12 +47,14 @@ final class ArrayFinder {
         return Objects.requireNonNull(groups.get(key));
     }
 
-    Cell cellOf(Value access) {
-        return Objects.requireNonNull(cells.get(access));
+    Cell cellOf(Value access, Domain domain) {
+        Cell cell = Objects.requireNonNull(cells.get(access));
+        return new Cell(
+                cell.storage(), cell.access(), ArrayShape.withinRows(cell.subscripts(), cell.storage().widths, domain));
     }
 
-    boolean isWritten(Value access) {
-        return written.contains(cellOf(access).storage());
+    boolean isWritten(Cell cell) {
+        return written.contains(cell.storage());
     }
 
     /** Splits the accesses to one memory by their offsets, unless some offset's accesses move less, as a pivot's row does. */

@@ -2,6 +2,7 @@ package dev.culebra.opt.nest;
 
 import dev.culebra.analysis.Obstacle;
 import dev.culebra.opt.nest.model.Affine;
+import dev.culebra.opt.nest.model.Domain;
 import dev.culebra.opt.nest.model.Symbols;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -77,6 +78,18 @@ final class ArrayShape {
         if (width == null || pitches.size() == MAX_DIMENSIONS) return;
         pitches.addFirst(pitch);
         widths.addFirst(width);
+    }
+
+    /** Moves a subscript that is always negative into the row before, where {@code a[i * n + n - 1]} belongs. */
+    static List<Affine> withinRows(List<Affine> subscripts, List<Affine> widths, Domain domain) {
+        List<Affine> result = new ArrayList<>(subscripts);
+        for (int k = widths.size(); k > 0; k--) {
+            if (result.get(k).constant >= 0
+                    || !domain.points().implies(result.get(k).negation())) continue;
+            result.set(k, result.get(k).plus(widths.get(k - 1)));
+            result.set(k - 1, result.get(k - 1).plus(-1));
+        }
+        return result;
     }
 
     List<Affine> subscriptsOf(Polynomial index) throws Obstacle {

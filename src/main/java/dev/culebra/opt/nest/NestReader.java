@@ -229,14 +229,16 @@ final class NestReader {
             if (value.op == Op.CHECK) readCheck(value.args[0], domain);
             if (usedDeeper.contains(value) && value.isPure() && indices.read(value) == null) keep(value, domain, out);
             if (!value.isAccess()) continue;
-            Cell cell = arrays.cellOf(value);
+            Cell cell = arrays.cellOf(value, domain);
             for (Affine subscript : cell.subscripts()) inScope(subscript, domain);
             guard.requireElement(cell, value.op == Op.STORE, domain);
             if (value.op == Op.STORE) {
                 out.add(new Assign(cell, computationOf(value.data(), domain)));
-            } else if (arrays.isWritten(value)) {
+            } else if (arrays.isWritten(cell)) {
                 variables.putIfAbsent(value, domain.newVariable(value.type));
                 out.add(new Assign(Objects.requireNonNull(variables.get(value)), cell));
+            } else {
+                computations.put(value, cell);
             }
         }
     }
@@ -259,7 +261,7 @@ final class NestReader {
         } else if (condition.op == Op.BELOW && invariants.contains(condition.args[1])) {
             Polynomial index = indices.require(condition.args[0]);
             ArrayShape shape = new ArrayShape(List.of(index), symbols);
-            List<Affine> subscripts = shape.subscriptsOf(index);
+            List<Affine> subscripts = ArrayShape.withinRows(shape.subscriptsOf(index), shape.widths, domain);
             for (Affine subscript : subscripts) inScope(subscript, domain);
             guard.requireBelow(shape.widths, subscripts, condition.args[1], domain);
         } else {
@@ -291,7 +293,6 @@ final class NestReader {
         if (invariants.contains(value)) return new Fixed(value);
         Cell variable = variables.get(value);
         if (variable != null) return variable;
-        if (value.op == Op.LOAD) return arrays.cellOf(value);
         Affine form = value.op == Op.PARAM ? indices.linear(value) : null;
         return form != null ? new Counted(form) : applied(value);
     }

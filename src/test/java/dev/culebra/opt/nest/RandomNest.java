@@ -163,14 +163,24 @@ final class RandomNest {
             while (adds(5));
             return;
         }
+        boolean picks = counters.size() == 1 && levels == 3 && random.nextInt(5) == 4;
+        if (picks) variables.add(number(b.i32(9)));
         boolean sums = counters.size() == levels - 1 && random.nextInt(3) == 2;
         if (sums) variables.add(random.nextBoolean() ? number(b.i32(0)) : load(output()));
         if (adds(5)) random.removable(this::statement);
         if (isAwkward()) branch(this::loop);
         else loop();
-        if (sums) store(output(), combine(variables.getLast(), operand()));
+        if (sums && variables.size() > 2) pick();
+        else if (sums) store(output(), combine(variables.getLast(), operand()));
+        if (picks) store(new Value[] {b.i32(0), counters.getFirst(), b.i32(0)}, variables.getLast());
         if (adds(5)) random.removable(this::statement);
         if (adds(8)) random.removable(this::loop);
+    }
+
+    /** Keeps the least of the sums so far. */
+    private void pick() {
+        Value best = variables.get(1);
+        variables.set(1, b.op(SELECT, b.op(LT, variables.getLast(), best), variables.getLast(), best));
     }
 
     private Object statement() {
@@ -247,7 +257,11 @@ final class RandomNest {
         }
         Value last = counters.isEmpty() || isAwkward() ? input(FIXED) : counters.getLast();
         Value other = isAwkward()
-                ? random.oneOf(nudged(anyCounter()), b.op(SUB, input(N), anyCounter()), b.op(ADD, anyCounter(), last))
+                ? random.oneOf(
+                        nudged(anyCounter()),
+                        b.op(SUB, input(N), anyCounter()),
+                        b.op(SUB, b.op(SUB, width, 1), anyCounter()),
+                        b.op(ADD, anyCounter(), last))
                 : anyCounter();
         return random.nextBoolean() ? new Value[] {b.i32(slot), other, last} : new Value[] {b.i32(slot), last, other};
     }

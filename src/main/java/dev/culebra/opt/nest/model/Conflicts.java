@@ -33,6 +33,11 @@ public final class Conflicts {
         return exist(first, second, around.points().with(rise(loop).plus(-1)));
     }
 
+    /** Tells whether one of {@code some} conflicts with one of {@code others} in an earlier or a later iteration. */
+    public boolean inOtherIteration(List<CellUse> some, List<CellUse> others, For loop, Domain around) {
+        return inLaterIteration(some, others, loop, around) || inLaterIteration(others, some, loop, around);
+    }
+
     /** Tells whether an iteration of the only loop in another conflicts with an earlier one, in a later outer iteration. */
     public boolean preventInterchange(For outer, For inner, Domain around) {
         List<CellUse> uses = CellUse.in(outer);

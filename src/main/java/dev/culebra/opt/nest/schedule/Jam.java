@@ -97,7 +97,7 @@ final class Jam {
     @Nullable
     For inLanes(int lanes) {
         List<Stretch> stages = new ArrayList<>();
-        for (List<Statement> part : distribute(loop.body())) {
+        for (List<Statement> part : distribute(loop.body(), inBlock)) {
             boolean isJammed = fitsLanes(part);
             boolean joins = !stages.isEmpty() && stages.getLast().isJammed == isJammed;
             List<Statement> joined = joins ? concat(stages.getLast().body, part) : part;
@@ -137,60 +137,67 @@ final class Jam {
     }
 
     /**
-     * Jams the loop as copies, into those of its inner loops that are wanted. Gives null unless there is such a loop.
+     * Jams the loop as copies, into the inner loops that have some counters. Gives null unless there is such a loop.
      *
      * @param skew by how many of its iterations each copy of an inner loop lags behind the one before
      */
     @Nullable
-    For asCopies(List<For> wanted, int skew) {
+    For asCopies(List<Integer> wanted, int skew) {
         List<Statement> skewed = new ArrayList<>();
-        List<Integer> counters = new ArrayList<>();
-        for (For inner : wanted) counters.add(inner.counter());
+        Affine lag = Affine.symbol(loop.counter()).minus(first).times(skew);
         for (Statement statement : loop.body()) {
-            if (statement instanceof For inner && counters.contains(inner.counter())) {
-                Affine lag = Affine.symbol(loop.counter()).minus(first).times(skew);
-                skewed.addAll(TreeCopier.withCounter(
-                        List.of(inner),
-                        inner.counter(),
-                        Affine.symbol(inner.counter()).minus(lag)));
+            if (statement instanceof For inner && wanted.contains(inner.counter())) {
+                Affine own = Affine.symbol(inner.counter()).minus(lag);
+                skewed.addAll(TreeCopier.withCounter(List.of(inner), inner.counter(), own));
             } else {
                 skewed.add(statement);
             }
         }
+        List<Statement> body = jamCopies(skewed, wanted, inBlock);
+        return body.isEmpty() ? null : blocks(body, List.of(any.tuned()));
+    }
+
+    /** Gives statements for a whole block, or none if no wanted innermost loop among them can be jammed. */
+    private List<Statement> jamCopies(List<Statement> statements, List<Integer> wanted, Domain around) {
         List<Stretch> stages = new ArrayList<>();
-        for (List<Statement> part : distribute(skewed)) {
+        for (List<Statement> part : distribute(statements, around)) {
             boolean isJammed = part.size() == 1
                     && part.getFirst() instanceof For inner
-                    && counters.contains(inner.counter())
+                    && wanted.contains(inner.counter())
                     && inner.pacing() == Pacing.PLAIN
-                    && !Affine.anyMentions(inner.bounds(), loop.counter())
-                    && !context.conflicts.preventInterchange(any.withBody(part), inner, inBlock);
+                    && !context.conflicts.preventInterchange(any.withBody(part), inner, around);
             boolean joins = !isJammed && !stages.isEmpty() && !stages.getLast().isJammed;
             stages.add(new Stretch(joins ? concat(stages.removeLast().body, part) : part, isJammed));
         }
         List<Statement> body = new ArrayList<>();
         for (Stretch stage : expand(stages)) {
             InstructionMix mix = new InstructionMix(stage.body);
-            if (stage.isJammed && stage.body.getFirst() instanceof For inner)
-                body.add(inner.withBody(copies(inner.body())));
-            else if (mix.isStraight() && mix.operations <= MAX_UNROLLED && mix.suitsLanes)
+            if (stage.isJammed && stage.body.getFirst() instanceof For inner) {
+                List<Statement> inside = inner.height() == 1
+                        ? copies(inner.body())
+                        : jamCopies(inner.body(), wanted, around.inside(inner));
+                if (inside.isEmpty()) return inside;
+                body.add(inner.withBody(inside));
+            } else if (mix.isStraight() && mix.operations <= MAX_UNROLLED && mix.suitsLanes) {
                 body.addAll(copies(stage.body));
-            else body.add(mix.hasLoop ? whole.withBody(stage.body).tuned() : whole.withBody(stage.body));
+            } else {
+                body.add(mix.hasLoop ? whole.withBody(stage.body).tuned() : whole.withBody(stage.body));
+            }
         }
-        return body.isEmpty() ? null : blocks(body, List.of(any.tuned()));
+        return body;
     }
 
-    private List<List<Statement>> distribute(List<Statement> body) {
+    private List<List<Statement>> distribute(List<Statement> body, Domain around) {
         List<Statement> cut = new ArrayList<>();
         for (Statement statement : body) {
-            if (statement instanceof For inner) cut.addAll(aroundSharedPart(inner));
+            if (statement instanceof For inner) cut.addAll(aroundSharedPart(inner, around));
             else cut.add(statement);
         }
-        return Distribution.finest(any.withBody(cut), inBlock, context);
+        return Distribution.finest(any.withBody(cut), around, context);
     }
 
     /** Cuts an inner loop into heads, the range that every iteration of the block has, and tails. */
-    private List<For> aroundSharedPart(For inner) {
+    private List<For> aroundSharedPart(For inner, Domain around) {
         List<For> heads = new ArrayList<>();
         List<For> tails = new ArrayList<>();
         List<Affine> shared = new ArrayList<>();
@@ -202,7 +209,7 @@ final class Jam {
             if (slope == 0) continue;
             For edge = rest.withBounds(rest.bounds(), List.of(strictest.negation()))
                     .tuned();
-            edge = Simplifier.withNeededBounds(edge, inBlock.inside(any));
+            edge = Simplifier.withNeededBounds(edge, around.inside(any));
             if (bound.coefficient(inner.counter()) > 0) heads.add(edge);
             else tails.addFirst(edge);
             rest = rest.withBounds(rest.bounds(), List.of(strictest));

@@ -15,6 +15,6 @@ public record NestOptions(
         Target target, boolean reordersSums, int tileRows, int tileColumns, int tileDepth, int minTiled) {
     /** With these sizes, one packed operand of doubles fits a level-2 cache of 512 KB, and packing is a few percent of the work. */
     public static NestOptions of(Target target, boolean reordersSums) {
-        return new NestOptions(target, reordersSums, 264, 264, 192, 4);
+        return new NestOptions(target, reordersSums, 264, 264, 192, 6);
     }
 }

@@ -1,5 +1,6 @@
 package dev.culebra.opt.nest.schedule;
 
+import dev.culebra.opt.nest.model.Affine;
 import dev.culebra.opt.nest.model.Cell.Motion;
 import dev.culebra.opt.nest.model.CellUse;
 import dev.culebra.opt.nest.model.Domain;
@@ -56,16 +57,20 @@ public final class NestScheduler extends LoopRewriter {
             jammed = inLanes(loop, inner, around);
         }
         if (jammed == null && loop.height() == 2) jammed = asCopies(loop, inner, around);
+        if (jammed == null && loop.height() == 3) jammed = aroundTriangle(loop, around);
         return List.of(jammed != null ? jammed : rewriteInside(loop, around));
     }
 
     private @Nullable List<Statement> tile(For loop, Domain around) {
         for (int place = 0; place < loop.body().size(); place++) {
             if (!(loop.body().get(place) instanceof For middle) || middle.height() != 2) continue;
-            if (!Distribution.canIsolate(loop, place, around, context)) continue;
-            For ordered = withAccumulationInside(loop.withBody(List.of(middle)), around);
-            For tiled = ordered == null ? null : Tiling.of(ordered, around, context);
+            For ordered = Distribution.canIsolate(loop, place, around, context)
+                    ? withAccumulationInside(loop.withBody(List.of(middle)), around)
+                    : null;
+            For tiled = ordered == null ? null : Tiling.of(ordered, 0, around, context);
             if (tiled != null) return distributed(loop, place, List.of(tiled), around);
+            tiled = ordered == null ? Tiling.of(loop, place, around, context) : null;
+            if (tiled != null) return List.of(tiled);
         }
         return null;
     }
@@ -154,21 +159,47 @@ public final class NestScheduler extends LoopRewriter {
         return jammed;
     }
 
+    /** Jams a loop around a triangle of two that waits on itself. To jam the middle one would leave a tail in each block. */
+    private @Nullable For aroundTriangle(For loop, Domain around) {
+        for (For middle : loop.children()) {
+            if (middle.height() != 2) continue;
+            List<InnerLoopTraits> inner = InnerLoopTraits.within(middle, around.inside(loop), context);
+            For innermost = inner.getFirst().loop;
+            boolean isTriangle = Affine.anyMentions(innermost.bounds(), middle.counter());
+            if (!isTriangle || !inner.getFirst().waits || gainsByLanes(middle, inner) || !isJammable(inner.getFirst()))
+                continue;
+            Jam jam = new Jam(loop, copiesFor(inner.getFirst().mix.operations), around, context);
+            For jammed = jam.asCopies(List.of(middle.counter(), innermost.counter()), 0);
+            if (jammed != null) context.record(loop, Technique.JAM);
+            return jammed;
+        }
+        return null;
+    }
+
+    private static boolean isJammable(InnerLoopTraits traits) {
+        return traits.mix.operations <= MAX_JAMMED
+                && !traits.mix.hasWhen
+                && (traits.mix.suitsLanes || !traits.mix.isSlow);
+    }
+
+    /** Gives enough copies to hide the latency of a sum. */
+    private static int copiesFor(int operations) {
+        return operations <= MAX_LIGHT / 2 ? 8 : 4;
+    }
+
     private @Nullable For asCopies(For loop, List<InnerLoopTraits> inner, Domain around) {
-        List<For> wanted = new ArrayList<>();
+        List<Integer> wanted = new ArrayList<>();
         boolean recurs = false;
         int operations = 0;
         for (InnerLoopTraits traits : inner) {
             boolean reuses = !traits.accumulates && traits.rewritesIn(loop.counter());
-            if (!(traits.waits || reuses) || traits.mix.operations > MAX_JAMMED || traits.mix.hasWhen) continue;
-            if (!traits.mix.suitsLanes && traits.mix.isSlow) continue;
-            wanted.add(traits.loop);
+            if (!(traits.waits || reuses) || !isJammable(traits)) continue;
+            wanted.add(traits.loop.counter());
             recurs |= traits.recurs;
             operations = Math.max(operations, traits.mix.operations);
         }
-        int copies = operations <= MAX_LIGHT / 2 ? 8 : 4;
         for (int skew = 0; !wanted.isEmpty() && skew <= (recurs ? MAX_SKEW : 0); skew++) {
-            For jammed = new Jam(loop, copies, around, context).asCopies(wanted, skew);
+            For jammed = new Jam(loop, copiesFor(operations), around, context).asCopies(wanted, skew);
             if (jammed == null) continue;
             context.record(loop, skew == 0 ? Technique.JAM : Technique.SKEW);
             return jammed;

@@ -7,6 +7,7 @@ import dev.culebra.opt.nest.model.Cell.Motion;
 import dev.culebra.opt.nest.model.CellUse;
 import dev.culebra.opt.nest.model.Computation;
 import dev.culebra.opt.nest.model.Computation.Counted;
+import dev.culebra.opt.nest.model.Conflicts;
 import dev.culebra.opt.nest.model.Domain;
 import dev.culebra.opt.nest.model.For;
 import dev.culebra.opt.nest.model.Polyhedron;
@@ -29,13 +30,16 @@ import org.jspecify.annotations.Nullable;
  * into a buffer once for a tile, whichever way its source lies in memory.
  *
  * <pre>
- * for each cache tile of i and j
- *     for i, j: what came before k, with its variables in buffers
- *     for each block of k
- *         pack
- *         for each register tile of i and j
- *             for k: a few rows of i, each with j in lanes
- *     for i, j: what came after k
+ * for each block of i
+ *     for i: what came before j
+ *     for each block of j
+ *         for i, j: what came before k, with its variables in buffers
+ *         for each block of k
+ *             pack
+ *             for each register tile of i and j
+ *                 for k: a few rows of i, each with j in lanes
+ *         for i, j: what came after k
+ *     for i: what came after j
  * </pre>
  *
  * A register tile touches nothing but buffers, which have room to spare. So at an edge, or on the diagonal of a triangle,
@@ -59,33 +63,47 @@ final class Tiling {
     private final Affine left;
     private final Affine front;
 
+    private final List<Statement> beforeRow;
+    private final List<Statement> afterRow;
     private final List<Statement> before = new ArrayList<>();
     private final List<Statement> after = new ArrayList<>();
     private final List<Computation> ofRows = new ArrayList<>();
     private final List<Computation> ofColumns = new ArrayList<>();
 
-    private Tiling(For rows, For columns, Domain around, NestContext context) {
+    private Tiling(For rows, int place, Domain around, NestContext context) {
         this.context = context;
         this.rows = rows;
-        this.columns = columns;
+        this.columns = (For) rows.body().get(place);
+        beforeRow = rows.body().subList(0, place);
+        afterRow = rows.body().subList(place + 1, rows.body().size());
         this.around = around;
         top = Affine.symbol(context.symbols.newCounter());
         left = Affine.symbol(context.symbols.newCounter());
         front = Affine.symbol(context.symbols.newCounter());
     }
 
-    /** Tiles a loop whose body is one loop around one more, or gives null. */
-    static @Nullable For of(For rows, Domain around, NestContext context) {
-        For columns = (For) rows.body().getFirst();
+    /** Tiles a loop with the two at some place in its body, or gives null. */
+    static @Nullable For of(For rows, int place, Domain around, NestContext context) {
+        For columns = (For) rows.body().get(place);
         For inner = columns.children().getFirst();
-        boolean isTileable = columns.children().size() == 1
+        boolean hasShape = columns.children().size() == 1
                 && placeOfLoop(columns.body()) >= 0
                 && !Affine.anyMentions(inner.bounds(), rows.counter())
                 && !Affine.anyMentions(inner.bounds(), columns.counter())
-                && !new InstructionMix(inner.body()).hasWhen
-                && !context.conflicts.isCarriedBy(columns, around.inside(rows))
-                && !context.conflicts.isCarriedBy(rows, around);
-        return isTileable ? new Tiling(rows, columns, around, context).tile(inner) : null;
+                && !new InstructionMix(inner.body()).hasWhen;
+        Tiling tiling = hasShape ? new Tiling(rows, place, around, context) : null;
+        return tiling != null && tiling.isLegal() ? tiling.tile(inner) : null;
+    }
+
+    /** Only what follows {@code k} may depend on an earlier {@code j}, and only what stands around {@code j} on an earlier {@code i}. */
+    private boolean isLegal() {
+        Conflicts conflicts = context.conflicts;
+        List<CellUse> early = CellUse.in(columns.withBody(columns.body().subList(0, placeOfLoop(columns.body()) + 1)));
+        List<CellUse> middle = CellUse.in(rows.withBody(List.of(columns)));
+        return !conflicts.inOtherIteration(early, CellUse.in(columns), columns, around.inside(rows))
+                && !conflicts.inOtherIteration(middle, CellUse.in(rows), rows, around)
+                && !conflicts.inLaterIteration(
+                        CellUse.in(rows.withBody(afterRow)), CellUse.in(rows.withBody(beforeRow)), rows, around);
     }
 
     private static int placeOfLoop(List<Statement> statements) {
@@ -123,11 +141,16 @@ final class Tiling {
                 stepping(inner, front, layout.depth, block),
                 tileRows.withBody(List.of(ownColumns.withBody(TreeCopier.withCells(after, layout.variables)))));
 
+        For ownRows = rows.withBounds(For.block(rows.counter(), top, layout.height), rows.upperBounds());
+        List<Statement> whole = new ArrayList<>(List.of(stepping(columnsOfBand, left, layout.width, tile)));
+        if (!beforeRow.isEmpty()) whole.addFirst(ownRows.withBody(beforeRow));
+        if (!afterRow.isEmpty()) whole.add(ownRows.withBody(afterRow));
+
         context.room -= layout.bytes;
         context.assumptions.addAll(assumptions);
         for (For loop : List.of(rows, columns, inner))
             context.record(loop, Technique.TILE, loop == columns ? layout.lanes : 1);
-        return stepping(allRows, top, layout.height, List.of(stepping(columnsOfBand, left, layout.width, tile)));
+        return stepping(rows, top, layout.height, TreeCopier.withCells(whole, layout.rowVariables));
     }
 
     /**
@@ -204,6 +227,7 @@ final class Tiling {
     /** The sizes of the tiles, their buffers, and the inner loop's body in terms of those. */
     private final class Layout {
         final Map<Cell, Cell> variables = new HashMap<>();
+        final Map<Cell, Cell> rowVariables = new HashMap<>();
         final IdentityHashMap<Computation, Computation> packed = new IdentityHashMap<>();
         final List<Statement> body;
         final int lanes;
@@ -234,6 +258,10 @@ final class Tiling {
             for (Cell variable : shared) {
                 if (variable.type().isBool()) isPossible = false;
                 else variables.put(variable, newCell(variable, allRows, allColumns, row, column));
+            }
+            for (Cell variable : Distribution.sharedVariables(rows, List.of(beforeRow, List.of(columns), afterRow))) {
+                if (variable.type().isBool()) isPossible = false;
+                else rowVariables.put(variable, newCell(variable, 1, height, Affine.of(0), row));
             }
             for (Computation operand : ofRows) packed.put(operand, newCell(operand, allRows, depth, row, layer));
             for (Computation operand : ofColumns)
