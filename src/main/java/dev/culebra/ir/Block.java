@@ -17,11 +17,6 @@ public final class Block {
         /** The loop goes round a few dozen times at most, so it needs no poll and no tuning. */
         BRIEF,
         /**
-         * The loop is wanted quickly rather than tuned. It is counted, its iterations are independent and never leave,
-         * and the caller keeps it too short to need a poll. So one masked vector loop can stand for all of it.
-         */
-        DRAFT,
-        /**
          * The loop is the original behind a vector loop or a version without checks, and does the iterations that those
          * leave.
          */

@@ -153,7 +153,7 @@ final class RandomNarrowLoop {
                         random.oneOf(NE, NE, LE),
                         expression(1),
                         random.nextBoolean() ? b.i32(random.nextInt(40, 300)) : input()));
-            case 8 -> fork(depth, b.op(AND, expression(1), 7), new int[] {1, 2, 7});
+            case 8 -> fork(depth, b.op(AND, expression(1), random.oneOf(7, 255)), new int[] {1, 2, 77});
             default -> fork(depth, condition(), null);
         }
     }
@@ -164,10 +164,15 @@ final class RandomNarrowLoop {
         Block join = b.block();
         if (keys == null) b.branch(subject, arms[0], arms[1]);
         else b.switchOn(subject, keys, arms);
+        int leaving = 15 - random.nextInt(16);
         Value[] before = variables;
         for (Block arm : arms) {
             variables = before.clone();
             if (!b.tryEnter(arm)) continue;
+            if (keys != null && leaving < arms.length && arm == arms[leaving] && !subject.isConstant()) {
+                b.jump(out, Arrays.copyOf(variables, CARRIED));
+                continue;
+            }
             statements(depth - 1, random.nextInt(2));
             b.jump(join, variables.clone());
         }
@@ -260,7 +265,9 @@ final class RandomNarrowLoop {
 
     private Value operation(Value x, int depth) {
         Op right = random.oneOf(SHR, USHR);
-        return switch (random.nextInt(22)) {
+        return switch (random.nextInt(24)) {
+            case 22 -> b.op(random.oneOf(SHL, SHR, USHR), x, input());
+            case 23 -> lookUpInPages(random.nextBoolean() ? element() : x);
             case 0, 1, 2 -> b.op(random.oneOf(ADD, SUB, MUL, AND, OR, XOR, MIN, MAX), x, operand(depth));
             case 3 -> b.op(random.oneOf(NEG, NOT, ABS, BIT_COUNT, SIGN_EXTEND_8, SIGN_EXTEND_16), x);
             case 4, 5 -> b.op(random.oneOf(SHL, SHR, USHR), x, random.oneOf(1, 2, 4, 7, 8, 9, 15, 16, 17, 24, 31));
@@ -340,6 +347,27 @@ final class RandomNarrowLoop {
                 Access.indexed(element, Region.CONSTANT),
                 table,
                 below(b.op(MIN, index, entries.length - random.oneOf(1, 1, 0)), b.i32(entries.length)));
+    }
+
+    /** A table of two levels, which gives runs of constants or of rising numbers, and often 0 for all small indices. */
+    private Value lookUpInPages(Value x) {
+        SplittableRandom contents = new SplittableRandom(random.nextLong());
+        long[] entries = new long[512];
+        for (int run = contents.nextInt(12); run > 0; run--) {
+            int start = contents.nextInt(480);
+            int first = contents.nextInt(-40, 300);
+            int slope = contents.nextInt(2);
+            for (int k = contents.nextInt(32); k >= 0; k--) entries[start + k] = first + slope * k;
+        }
+        Value pages = b.emit(
+                TABLE,
+                Type.I64,
+                0,
+                new Table(Element.U16, contents.longs(1024, 0, 448).toArray()));
+        Value code = b.op(AND, x, 0xffff);
+        Value page = b.load(Access.indexed(Element.U16, Region.CONSTANT), pages, b.op(USHR, code, 6));
+        Value table = b.emit(TABLE, Type.I64, 0, new Table(Element.I32, entries));
+        return b.load(Access.indexed(Element.I32, Region.CONSTANT), table, b.op(ADD, page, b.op(AND, code, 63)));
     }
 
     /** A sample's input words hold an int at every fifth place. */

@@ -50,7 +50,7 @@ final class ByteTables {
                 : memory.type == Type.I32 && !access.region().isUntyped();
         boolean isPlain =
                 access.sameAs(Access.indexed(access.element(), access.region())) && access.element().kind == Kind.I32;
-        if (!isWhole || !isPlain || load.imm > MAX_ENTRIES) throw new Obstacle("a table is not small");
+        if (!isWhole || !isPlain) throw new Obstacle("a table is not an array of integers");
         Plane plane = planeOf(memory, access, shift);
         plane.entries = Math.max(plane.entries, (int) load.imm);
 

@@ -1,15 +1,22 @@
 package dev.culebra.vector.narrow;
 
+import dev.culebra.ir.Access;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Element;
 import dev.culebra.ir.Function;
+import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Region;
+import dev.culebra.ir.Table;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One iteration of a loop as scalar expressions with no control flow. They are ordinary IR values in a function of
@@ -39,6 +46,9 @@ final class Dataflow {
     /** This holds each variable that is not computed from any variable, with what an iteration makes of it. */
     final Map<Value, Value> delayed = new HashMap<>();
 
+    /** These selects are branches for the whole trip: the second arm is right for any lane, and the first is quicker. */
+    final Set<Value> shortcuts = new HashSet<>();
+
     private final Map<Value, Value> leaves = new HashMap<>();
     private final Map<Value, Boolean> uniformity = new HashMap<>();
 
@@ -66,6 +76,17 @@ final class Dataflow {
         for (Value arg : value.args) isUniform &= isUniform(arg);
         uniformity.put(value, isUniform);
         return isUniform;
+    }
+
+    /** Gives the constant table of ints or less whose entries a look-up reads, if that is what it does. */
+    @Nullable
+    Table constantTable(Value lookUp) {
+        Value memory = originOf(lookUp.memory()).value;
+        Element element = lookUp.access().element();
+        boolean isPlain = element.kind == Kind.I32 && lookUp.access().sameAs(Access.indexed(element, Region.CONSTANT));
+        return isPlain && memory.op == Op.TABLE && memory.table().element.bytes == element.bytes
+                ? memory.table()
+                : null;
     }
 
     /** Tells whether an expression needs any variable. {@code seen} collects the values that have been looked at. */

@@ -206,12 +206,22 @@ final class Flattener {
 
     private void test(Value test) throws Obstacle {
         if (loop.tests().isSettled(test, true)) return;
-        if (test.op == Op.SWITCH) throw new Obstacle("a switch can end it", test);
         int own = body.indexOf(test.block);
-        Value condition = get(test.args[0], MAX_INVARIANT_DEPTH);
-        Value passes = body.staysWhen(test) ? condition : b.op(Op.NOT, condition);
+        Value passes = test.op == Op.CHECK ? get(test.args[0], MAX_INVARIANT_DEPTH) : staysAt(test);
         conditions.add(b.op(Op.OR, b.op(Op.NOT, reached[own]), passes));
         known[own] = b.op(Op.AND, known[own], passes);
+    }
+
+    /** Gives whether a fork takes a way that is inside the loop. */
+    private Value staysAt(Value fork) throws Obstacle {
+        Block[] ways = fork.block.successors();
+        Value stays = b.bool(body.loop.contains(ways[ways.length - 1]));
+        for (int k = ways.length - 2; k >= 0; k--) {
+            boolean isInside = body.loop.contains(ways[k]);
+            if (isInside != body.loop.contains(ways[ways.length - 1]))
+                stays = b.op(Op.SELECT, takes(fork, k), b.bool(isInside), stays);
+        }
+        return stays;
     }
 
     private Value load(Value load) throws Obstacle {

@@ -97,7 +97,9 @@ final class LaneWidths {
     private int ofNumber(Value value, int demanded) {
         if (!value.type.isInteger()) return value.type.kind.bits;
         int least = holding(Math.min(demanded, ranges.width(value)));
-        if (flow.isUniform(value) || value.op == Op.LOAD) return least;
+        if (value.op == Op.LOAD) return value.imm > ByteTables.MAX_ENTRIES ? value.type.kind.bits : least;
+        if (flow.isUniform(value)) return least;
+        if (flow.shortcuts.contains(value)) return Math.max(least, narrowest);
         if (value.op == Op.INPUT) {
             if (flow.delayed.containsKey(value)) return narrowest;
             Dataflow.Origin origin = flow.originOf(value);

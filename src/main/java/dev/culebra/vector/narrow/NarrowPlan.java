@@ -149,7 +149,7 @@ public final class NarrowPlan {
                         || value.op == Op.BITCAST;
                 if (value.op == Op.STORE && value.mask() != null && !target.hasMaskRegisters())
                     price += LANE_OF_MASKED_STORE * value.data().type.lanes;
-                else if (value.isAccess()) price += ACCESS;
+                else if (value.isAccess()) price += ACCESS * value.index().type.lanes;
                 else if (value.type.isVector() && !isFree) price += OP * instructions(value);
             }
         }

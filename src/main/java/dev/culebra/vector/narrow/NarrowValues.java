@@ -2,8 +2,10 @@ package dev.culebra.vector.narrow;
 
 import dev.culebra.analysis.Obstacle;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.narrow.Dataflow.LeafKind;
 import dev.culebra.vector.narrow.Dataflow.Origin;
@@ -25,8 +27,8 @@ final class NarrowValues {
     private final ValueRanges ranges;
     private final Scalars scalars;
     private final ByteTables tables;
-    private final Map<Long, Value[]> computed = new HashMap<>();
-    private final Map<Value, Value> uniform = new HashMap<>();
+    private Map<Long, Value[]> computed = new HashMap<>();
+    private Map<Value, Value> uniform = new HashMap<>();
 
     private final Map<Value, Value[]> variables = new HashMap<>();
 
@@ -135,7 +137,8 @@ final class NarrowValues {
         Value[] bound = variables.get(value);
         if (bound != null) return bound;
         if (value.op == Op.INPUT) return leaf(flow.originOf(value), width);
-        if (value.op == Op.LOAD) return lookUp(value, width);
+        if (value.op == Op.LOAD) return value.imm > ByteTables.MAX_ENTRIES ? gather(value) : lookUp(value, width);
+        if (flow.shortcuts.contains(value)) return shortcut(value, demanded, width);
         Idiom idiom = value.type.isInteger() ? widths.idioms.find(value, demanded) : null;
         if (idiom != null && idiom.bits() == width) return new IdiomEmitter(this, idiom).emit(value);
         if (LaneWidths.looksOnlyDown(value)) return lowBits(value, demanded, width);
@@ -158,6 +161,27 @@ final class NarrowValues {
         }
         Value[] elements = streams.load(origin);
         return origin.value().type.isFloat() ? parts.convert(Op.BITCAST, Kind.F32, elements) : elements;
+    }
+
+    private Value[] gather(Value load) throws Obstacle {
+        if (!ranges.staysInTable(load)) throw new Obstacle("a table is not small");
+        Value[] entries = lanes(load.index(), Integer.SIZE).clone();
+        for (int p = 0; p < entries.length; p++) entries[p] = b.load(load.access(), scalar(load.memory()), entries[p]);
+        return entries;
+    }
+
+    private Value[] shortcut(Value select, int demanded, int width) throws Obstacle {
+        Value[] others = parts.apply(Op.NOT, mask(select.args[0], widths.exact(select.args[0])));
+        Diamond all = Diamond.likely(b, b.op(Op.NOT, b.emit(Op.ANY, Type.BOOL, parts.combine(Op.OR, others))));
+        // What one arm computes is of no use after it.
+        Map<Long, Value[]> before = new HashMap<>(computed);
+        Map<Value, Value> scalarsBefore = new HashMap<>(uniform);
+        for (int arm = 1; arm <= 2; arm++) {
+            if (arm == 1 ? all.enterThen() : all.enterElse()) all.give(lanes(select.args[arm], demanded, width));
+            computed = new HashMap<>(before);
+            uniform = new HashMap<>(scalarsBefore);
+        }
+        return all.join();
     }
 
     private Value[] lookUp(Value load, int width) throws Obstacle {

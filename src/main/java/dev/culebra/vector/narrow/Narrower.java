@@ -5,6 +5,7 @@ import dev.culebra.ir.Builder;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Table;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.util.HashMap;
@@ -43,10 +44,12 @@ final class Narrower {
     private Value lookUp(Value load) {
         Value facts = load.mask();
         long highest = (facts == null ? ranges.of(load.index()) : ranges.given(load.index(), facts, true)).high();
-        Value memory = flow.originOf(load.memory()).value();
-        if (memory.op == Op.TABLE) highest = Math.min(highest, memory.table().length() - 1);
+        Table table = flow.constantTable(load);
+        if (table != null) highest = Math.min(highest, table.length() - 1);
         long entries = Math.clamp(highest, 0, ByteTables.MAX_ENTRIES) + 1L;
-        return b.emit(Op.LOAD, load.type, entries, load.access(), load.memory(), rewrite(load.index()));
+        boolean isLarge = entries > ByteTables.MAX_ENTRIES;
+        Value lookUp = b.emit(Op.LOAD, load.type, entries, load.access(), load.memory(), rewrite(load.index()));
+        return isLarge && ranges.staysInTable(lookUp) ? AsciiShortcut.around(lookUp, flow, this) : lookUp;
     }
 
     private Value compute(Value old) {
@@ -63,7 +66,8 @@ final class Narrower {
         if (value.type != Type.I32) return value;
         return switch (value.op) {
             case ADD -> add(value, x, y);
-            case SHR, USHR -> y.isConstant() ? shiftRight(value, x, (int) y.imm) : value;
+            case SHL -> y.isConstant() || !flow.isUniform(y) ? value : b.op(Op.MUL, x, b.op(Op.SHL, b.i32(1), y));
+            case SHR, USHR -> y.isConstant() ? shiftRight(value, x, (int) y.imm) : shiftByte(value, x, y);
             case MUL_HIGH, MUL_HIGH_UNSIGNED -> divide(value, value, 0);
             case SIGN_EXTEND_8, SIGN_EXTEND_16 ->
                 ranges.fits(x, value.op == Op.SIGN_EXTEND_8 ? 8 : 16, true) ? x : value;
@@ -206,6 +210,16 @@ final class Narrower {
         }
         boolean isPacked = ranges.width(x) > Short.SIZE && ranges.of(x).low() >= 0 && x.op == Op.OR;
         return isPacked ? fieldsFrom(x, count, MAX_FIELD_DEPTH) : divide(shift, x, count);
+    }
+
+    /** Narrow lanes shift only by constants, but a byte can be scaled up instead, and then shifted by its whole width. */
+    private Value shiftByte(Value shift, Value x, Value count) {
+        if (!flow.isUniform(count) || ranges.width(x) > Byte.SIZE) return shift;
+        boolean isSigned = ranges.of(x).low() < 0;
+        if (isSigned && shift.op == Op.USHR) return shift;
+        int most = isSigned ? Byte.SIZE - 1 : Byte.SIZE;
+        Value factor = b.op(Op.SHR, b.i32(1 << most), b.op(Op.MIN, b.op(Op.AND, count, Integer.SIZE - 1), most));
+        return b.op(Op.SHR, b.op(Op.MUL, x, factor), most);
     }
 
     /** Shifts each field of a natural number that was packed together by itself, so that the whole is never formed. */

@@ -4,10 +4,12 @@ import dev.culebra.analysis.Interval;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
+import dev.culebra.ir.Table;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What each integer of a {@link Dataflow} can be. A range holds in every lane, whichever way its iteration goes. */
 final class ValueRanges {
@@ -83,8 +85,7 @@ final class ValueRanges {
                         ? ofSource(source)
                         : ofSource(source.initial()).union(of(delayed));
             }
-            case LOAD ->
-                ofEntries(flow.originOf(value.memory()).value(), value.access().element());
+            case LOAD -> ofEntries(flow.constantTable(value), value.access().element());
             case SELECT -> given(args[1], args[0], true).union(given(args[2], args[0], false));
             default -> {
                 if (!args[0].type.isInteger()) yield Interval.all(value.type.kind);
@@ -103,14 +104,24 @@ final class ValueRanges {
         return source.op == Op.LOAD ? Interval.of(source.access().element()) : Interval.all(source.type.kind);
     }
 
-    private static Interval ofEntries(Value memory, Element element) {
-        if (memory.op != Op.TABLE || memory.table().element.bytes != element.bytes) return Interval.of(element);
-        Interval range = new Interval(0, 0);
-        for (int k = 0; k < Math.min(memory.table().length(), ByteTables.MAX_ENTRIES); k++) {
-            long entry = element.cut(memory.table().get(k));
-            range = range.union(new Interval(entry, entry));
+    private static Interval ofEntries(@Nullable Table table, Element element) {
+        if (table == null) return Interval.of(element);
+        // A shuffle gives 0 for an index beyond the table.
+        long low = 0;
+        long high = 0;
+        for (int k = 0; k < table.length(); k++) {
+            low = Math.min(low, element.cut(table.get(k)));
+            high = Math.max(high, element.cut(table.get(k)));
         }
-        return range;
+        return new Interval(low, high);
+    }
+
+    /** Tells whether a look-up is in a constant table, and stays inside it in every lane. */
+    boolean staysInTable(Value lookUp) {
+        Table table = flow.constantTable(lookUp);
+        return table != null
+                && lookUp.index().type == Type.I32
+                && of(lookUp.index()).isWithin(new Interval(0, table.length() - 1));
     }
 
     private static Interval apply(Value value, Interval x, Interval y) {

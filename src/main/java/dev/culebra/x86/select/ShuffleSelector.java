@@ -209,7 +209,17 @@ final class ShuffleSelector {
         int pattern = size == 64 ? fourWay(words, 4) : NO_PATTERN;
         if (pattern != NO_PATTERN)
             return code.vector(VSHUFF64X2, size, in.register(vector), in.register(vector), imm(pattern));
+        if (size == 32 && size(vector.type) == size && !code.hasEvex && isBlock(words, 0) && isBlock(words, 4)) {
+            // AMD's cores move whole halves in one step, and take two for vpermpd.
+            return code.vector(
+                    VPERM2F128, size, in.register(vector), in.register(vector), imm(words[0] / 4 | words[4] / 4 << 4));
+        }
         return reorder(whole(vector, size), words);
+    }
+
+    /** Tells whether four words are a whole 128-bit block of their source. */
+    private static boolean isBlock(int[] words, int from) {
+        return words[from] % 4 == 0 && isRun(words, from, from + 4, words[from]);
     }
 
     private static boolean isIdentity(int[] words, int count) {
