@@ -99,7 +99,7 @@ final class RandomIdioms {
 
     private void idiom() {
         switch (random.nextInt(15)) {
-            case 11 -> serial();
+            case 11 -> sometimesUnderCondition(this::serial);
             case 12 -> creep();
             case 13 -> leaders();
             case 7 -> word();
@@ -219,7 +219,14 @@ final class RandomIdioms {
         int slot = output();
         int source = random.nextInt(3) == 0 ? slot : source();
         Value value = random.nextInt(3) == 0 ? variables[INDEX] : load(source, nearIndex());
-        Runnable write = () -> store(slot, cursorIndex(), value);
+        Runnable write = () -> {
+            Value limit = b.i32(random.oneOf(-5, 30, 60));
+            Value[] sides =
+                    random.nextBoolean() ? new Value[] {cursorIndex(), limit} : new Value[] {limit, cursorIndex()};
+            Value test = b.op(random.oneOf(Op.LT, Op.LE, Op.NE, Op.BELOW), sides);
+            if (random.nextInt(3) == 0) leaveUnless(sides[0] == limit ? b.op(Op.NOT, test) : test);
+            store(slot, cursorIndex(), value);
+        };
         switch (random.nextInt(6)) {
             case 0 ->
                 when(

@@ -2,6 +2,7 @@ package dev.culebra.vector;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.culebra.backend.MachineCode;
 import dev.culebra.ir.Function;
 import dev.culebra.ir.Loop;
 import dev.culebra.ir.Op;
@@ -15,6 +16,8 @@ import dev.culebra.properties.Choices;
 import dev.culebra.vector.plan.LoopChooser;
 import dev.culebra.vector.plan.VectorPlan;
 import dev.culebra.vector.recurrence.Recurrence;
+import dev.culebra.x86.Native;
+import dev.culebra.x86.X86Backend;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,7 +28,7 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.statistics.Statistics;
 import net.jqwik.api.statistics.StatisticsReport;
 
-/** Interprets loops of random idioms before and after vectorising, and requires that each treatment was used. */
+/** Runs loops of random idioms before and after vectorising, and requires that each treatment was used. */
 @StatisticsReport(onFailureOnly = true)
 class RandomIdiomsTest {
     private static final double ANY_COST = 1e9;
@@ -42,6 +45,7 @@ class RandomIdiomsTest {
             "two extremes",
             "OrderedSum",
             "SerialChain",
+            "SerialTail",
             "IndexedExtreme",
             "nearby",
             "WordUpdate",
@@ -65,12 +69,24 @@ class RandomIdiomsTest {
         Program vector = new Program(
                 List.of(Vectorizer.run(scalar.entry(), target, ANY_COST, false).function()), scalar.slots);
         Verifier.verify(vector);
-        assertEquals(sample.interpret(sample.program()), sample.interpret(vector));
+        Sample.Outcome expected = sample.interpret(sample.program());
+        assertEquals(expected, sample.interpret(vector));
+        if (isOptimised) assertNativeGives(expected, sample, vector, target);
         List<String> used = treatments(scalar.entry(), target);
         for (String treatment : TREATMENTS) {
             Statistics.label(treatment)
                     .collect(used.contains(treatment))
                     .coverage(loops -> loops.check(true).count(count -> count >= 5));
+        }
+    }
+
+    private static void assertNativeGives(Sample.Outcome expected, Sample sample, Program vector, Target target) {
+        Program tuned = vector;
+        for (Pass pass : Pass.AFTER_VECTORIZING) tuned = pass.run(tuned);
+        MachineCode code = new X86Backend(target).compile(tuned);
+        if (!Native.targets().contains(target)) return;
+        try (Native machine = new Native(code)) {
+            assertEquals(expected, sample.run(machine));
         }
     }
 

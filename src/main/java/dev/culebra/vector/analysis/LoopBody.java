@@ -114,6 +114,17 @@ public final class LoopBody {
         return reached;
     }
 
+    /** Gives some values with all that the same iteration computes them from, branches aside. */
+    public Set<Value> sourcesOf(List<Value> results) {
+        Set<Value> sources = new HashSet<>();
+        List<Value> work = new ArrayList<>(results);
+        while (!work.isEmpty()) {
+            Value each = work.removeLast();
+            if (loop.defines(each) && sources.add(each) && !isVariable(each)) work.addAll(operands(each));
+        }
+        return sources;
+    }
+
     /** Lists what a parameter or a select chooses among. */
     public List<Value> choices(Value merge) {
         return merge.op == Op.SELECT ? List.of(merge.args[1], merge.args[2]) : operands(merge);

@@ -100,8 +100,9 @@ public final class LoopChooser {
         for (Recurrence recurrence : recurrences.all()) {
             Recurrence.Wait wait = recurrence.waits();
             if (wait == null) continue;
-            vector = Math.max(vector, wait.cycles());
-            if (vector > margin * Math.max(scalar * OpCosts.OVERLAP, wait.cycles())) throw wait.obstacle();
+            double waited = wait.cycles() * frequencies.perIteration(wait.block(), plan.facts.body.loop);
+            vector = Math.max(vector, waited);
+            if (vector > margin * OpCosts.overlapped(scalar, waited)) throw wait.obstacle();
         }
         if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
         // Sums come last, so that the report names the option only where nothing else is in the way.
@@ -112,7 +113,7 @@ public final class LoopChooser {
         // Vector code waits for an addition in every iteration, and scalar code only where it makes one.
         double waited = OpCosts.ADDITION_LATENCY * frequencies.perIteration(ordered.block, plan.facts.body.loop);
         vector = Math.max(vector, OpCosts.ADDITION_LATENCY);
-        if (vector > margin * Math.max(scalar * OpCosts.OVERLAP, waited)) throw mustKeepOrder(ordered);
+        if (vector > margin * OpCosts.overlapped(scalar, waited)) throw mustKeepOrder(ordered);
         return vector;
     }
 

@@ -85,7 +85,8 @@ public final class LoopFacts {
     }
 
     private static void requireVectorForm(Value value, Loop loop) throws Obstacle {
-        if (value.op == Op.FETCH) throw new Obstacle("iterations use different rows of an array of arrays", value);
+        if (value.op == Op.FETCH)
+            throw new Obstacle("an iteration leaves for Java to fetch a row or to make an array", value);
         if (value.op == Op.CALL && !value.isPure()) throw new Obstacle("it calls a recursive method", value);
         PartialSums.requireVectorForm(value, loop);
     }

@@ -26,9 +26,6 @@ public final class OpCosts {
     /** A floating-point addition that needs the one before takes this many cycles. */
     static final double ADDITION_LATENCY = 3;
 
-    /** Scalar prices are added up although a core has separate units for them, so the time is nearer this share of their sum. */
-    static final double OVERLAP = 0.7;
-
     static final double VECTOR_OP = 0.5;
     private static final double SCALAR_OP = 0.25;
     private static final double CALL = 30;
@@ -77,6 +74,15 @@ public final class OpCosts {
             case CHECK, BRANCH -> 1;
             default -> VECTOR_OP;
         };
+    }
+
+    /**
+     * Gives the cycles for a scalar iteration with some price that must also wait for the one before. A core works on both
+     * at once, and on several instructions, but hides only most of the shorter time.
+     */
+    static double overlapped(double price, double waited) {
+        double work = 0.7 * price;
+        return Math.max(work, waited) + 0.25 * Math.min(work, waited);
     }
 
     static double gather(Value load, int lanes, Target target) {

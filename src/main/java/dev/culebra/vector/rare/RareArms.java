@@ -51,8 +51,29 @@ final class RareArms {
     private static boolean isRare(Block block, Loop loop, BlockFrequencies frequencies) {
         Block fork = block.dominator();
         if (block.predecessors().size() > 1 || fork.successors().length < 2) return false;
-        if (block.isCold()) return true;
+        if (block.isCold() || (!block.isMeasured() && takesNewBest(block, loop))) return true;
         return block.probability() < 0.5 && frequencies.perIteration(block, loop) < MAX_FREQUENCY;
+    }
+
+    /** Tells whether an arm passes on a value that has just beaten one of the loop's variables. In most data that soon gets rare. */
+    private static boolean takesNewBest(Block arm, Loop loop) {
+        Value branch = arm.dominator().terminator();
+        Value test = branch.args[0];
+        if (branch.op != Op.BRANCH || (test.op != Op.LT && test.op != Op.LE) || arm.terminator().op != Op.JUMP)
+            return false;
+        for (int k = 0; k < 2; k++) {
+            Value best = test.args[k];
+            if (best.op != Op.PARAM || best.block != loop.header || InductionVariable.of(best) != null) continue;
+            for (Value param : arm.successors()[0].params()) {
+                if (param.argumentFrom(arm) == test.args[1 - k] && keepsElsewhere(param, best)) return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean keepsElsewhere(Value merge, Value variable) {
+        for (Block from : merge.block.predecessors()) if (merge.argumentFrom(from) == variable) return true;
+        return false;
     }
 
     private void findSerial(Usage usage) {

@@ -11,11 +11,8 @@ import dev.culebra.vector.analysis.LoopBody;
 import dev.culebra.vector.analysis.Shape;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.lanes.ClosedForms;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,18 +53,6 @@ record Carried(Value value, List<Value> nexts, @Nullable Value store) {
     /** Tells whether it passes through an element that drops some of its bits. */
     boolean isNarrowed() {
         return value.op == Op.LOAD && value.access().element().bytes < Integer.BYTES;
-    }
-
-    /** Gives its next values with all that the same iteration computes them from, branches aside. */
-    Set<Value> sources(LoopBody body) {
-        Set<Value> sources = new HashSet<>();
-        List<Value> work = new ArrayList<>(nexts);
-        while (!work.isEmpty()) {
-            Value each = work.removeLast();
-            if (body.loop.defines(each) && sources.add(each) && !body.isVariable(each))
-                work.addAll(body.operands(each));
-        }
-        return sources;
     }
 
     /** Lists the parameters of the loop's header that stand for it. */

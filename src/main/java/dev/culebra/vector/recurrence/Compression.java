@@ -8,6 +8,7 @@ import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
+import dev.culebra.ir.Target;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import dev.culebra.vector.analysis.LoopBody;
@@ -79,13 +80,13 @@ public final class Compression implements Recurrence {
         return null;
     }
 
-    /** Gives the output whose store runs just when a check does, at the index that it checks. */
+    /** Gives the output whose store runs just when a check does. */
     private @Nullable Value guardedBy(Value check, LoopBody body) {
         for (Value store : cursor.stores) {
             Block block = store.block;
             while (block != check.block && block.predecessors().size() == 1 && !body.forks(block.dominator()))
                 block = block.dominator();
-            if (block == check.block && cursor.placeIn(check).sameAs(cursor.placeIn(store))) return outputOf(store);
+            if (block == check.block) return outputOf(store);
         }
         return null;
     }
@@ -180,7 +181,7 @@ public final class Compression implements Recurrence {
         Diamond hasRoom = Diamond.likely(b, b.op(Op.LT, filled, BUFFERED));
         if (hasRoom.enterThen()) hasRoom.give(filled);
         if (hasRoom.enterElse()) {
-            empty(strips, end, filled, trip.first);
+            empty(b, end, filled, trip.first);
             hasRoom.give(b.i32(0));
         }
         return List.of(Lanes.uniform(end), Lanes.uniform(hasRoom.join()[0]));
@@ -217,7 +218,8 @@ public final class Compression implements Recurrence {
         StripBuilder strips = trip.strips;
         Builder b = strips.b;
         Access access = inBuffer(output);
-        Value buffer = b.emit(Op.LOCAL, Type.I64, (long) (BUFFERED + strips.iterations()) * access.scale(), null);
+        Value buffer = b.emit(
+                Op.LOCAL, Type.I64, (long) (BUFFERED + strips.iterations() + Type.MAX_LANES) * access.scale(), null);
         buffers.put(output, buffer);
         for (int s = 0; s < masks.length; s++) {
             b.store(access, buffer, b.op(Op.ADD, held, moved[s]), packed(strips, values, s, masks[s]));
@@ -249,8 +251,10 @@ public final class Compression implements Recurrence {
     }
 
     /** Copies the buffers' elements to the places before the cursor. */
-    private void empty(StripBuilder strips, Value position, Value held, ClosedForms invariants) {
-        Builder b = strips.b;
+    private void empty(Builder b, Value position, Value held, ClosedForms invariants) {
+        int bits = Integer.SIZE;
+        for (Value output : buffers.keySet()) bits = Math.max(bits, output.data().type.kind.bits);
+        StripBuilder strips = new StripBuilder(b, Target.NARROW.vectorBits() / bits, 1);
         Value start = b.op(Op.SUB, position, held);
         Value done = b.loop(Block.Role.BRIEF, b.i32(0)).params()[0];
         Block whole = b.block();
@@ -276,7 +280,8 @@ public final class Compression implements Recurrence {
 
     @Override
     public List<Value> finish(StripBuilder strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
-        if (!buffers.isEmpty()) empty(strips, state.get(0).first(), state.get(1).first(), invariants);
+        if (!buffers.isEmpty())
+            empty(strips.b, state.get(0).first(), state.get(1).first(), invariants);
         return List.of(state.get(0).first());
     }
 }

@@ -1,5 +1,6 @@
 package dev.culebra.vector.recurrence;
 
+import dev.culebra.analysis.Aliases;
 import dev.culebra.analysis.InductionVariable;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
@@ -13,7 +14,6 @@ import dev.culebra.vector.lanes.IterationWindow;
 import dev.culebra.vector.lanes.Lanes;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * the assignments, and checks that only a winner makes.
  */
 final class Contest {
+    private static final int MAX_DEPTH = 4;
+
     final Value key;
     final Value rival;
     /** This is {@code MIN} or {@code MAX}. */
@@ -89,8 +91,9 @@ final class Contest {
             NeededValues needed) {
         Value test = null;
         for (Value reader : readers) {
-            boolean isOrder = reader.op == Op.LT || reader.op == Op.LE;
-            if (isOrder && Arrays.asList(reader.args).containsAll(List.of(key, rival))) test = reader;
+            if (reader.op != Op.LT && reader.op != Op.LE) continue;
+            for (int k = 0; k < 2; k++)
+                if (reader.args[k] == key && areEqual(reader.args[1 - k], rival, body, MAX_DEPTH)) test = reader;
         }
         if (test == null) return null;
         List<Value> users = needed.users(test);
@@ -115,6 +118,19 @@ final class Contest {
             if (won.contains(site.block)) return new Contest(body, key, test, vacancies, way == 0, chains, won);
         }
         return null;
+    }
+
+    /** Compares by structure, since in {@code if (at < 0 || a[i] < min) min = a[i]} no one load serves both uses. */
+    private static boolean areEqual(Value x, Value y, LoopBody body, int depth) {
+        if (x == y) return true;
+        if (depth == 0 || x.op != y.op || x.type != y.type) return false;
+        if (x.op == Op.LOAD) {
+            for (Value value : body.values) if (value.op == Op.STORE && Aliases.mayShareMemory(value, x)) return false;
+            return x.access().sameAs(y.access()) && Aliases.areSamePlace(x, y);
+        }
+        boolean areEqual = x.op.isLanewise();
+        for (int k = 0; k < x.args.length; k++) areEqual = areEqual && areEqual(x.args[k], y.args[k], body, depth - 1);
+        return areEqual;
     }
 
     /** If a reader compares a variable with itself or an invariant, and one way from it skips the contest, this gives that way. */

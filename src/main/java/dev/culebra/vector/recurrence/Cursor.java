@@ -31,10 +31,6 @@ final class Cursor {
             Value index = b.op(Op.ADD, cursor, offset);
             return base == null ? index : b.op(Op.ADD, index, invariants.get(base));
         }
-
-        boolean sameAs(@Nullable Place other) {
-            return other != null && offset == other.offset && base == other.base;
-        }
     }
 
     /** The least and the most that a value can be, or that it can lie above the variable. */
@@ -126,18 +122,19 @@ final class Cursor {
 
     /** Gives the place of one of its accesses or checks. */
     Place placeIn(Value user) {
-        return Objects.requireNonNull(placeOf(user.isAccess() ? user.index() : user.args[0].args[0]));
+        return Objects.requireNonNull(
+                placeOf(user.isAccess() ? user.index() : user.args[0].args[1 - limitIn(user.args[0])]));
     }
 
     /** Gives whether so many elements, from the place of a check or a load, do not all lie below its limit. */
     Lanes lacksRoom(VectorIteration trip, Value user, Value position, Value elements) {
         Builder b = trip.strips.b;
-        Value length = !user.isAccess()
-                ? trip.first.get(user.args[0].args[1])
-                : b.emit(Op.LENGTH, Type.I32, trip.first.get(user.memory()));
+        Value length = user.isAccess()
+                ? b.emit(Op.LENGTH, Type.I32, trip.first.get(user.memory()))
+                : trip.first.get(user.args[0].args[limitIn(user.args[0])]);
         Value start = b.convert(Op.ZERO_EXTEND, Kind.I64, placeIn(user).at(b, position, trip.first));
         Value end = b.op(Op.ADD, start, b.convert(Op.ZERO_EXTEND, Kind.I64, elements));
-        return Lanes.uniform(b.op(Op.LT, b.convert(Op.ZERO_EXTEND, Kind.I64, length), end));
+        return Lanes.uniform(b.op(Op.LT, b.convert(Op.CONVERT, Kind.I64, length), end));
     }
 
     private void sort(Value reader, NeededValues needed) {
@@ -159,10 +156,20 @@ final class Cursor {
         }
     }
 
+    /** Tells whether a comparison only ends the loop, and never does while a place is not negative and below an invariant. */
     private boolean isBoundsTest(Value test, NeededValues needed) {
-        if (test.op != Op.BELOW || !shapes.of(test.args[1]).isInvariant()) return false;
-        for (Value user : needed.users(test)) if (!body.mayLeave(user) || !body.staysWhen(user)) return false;
-        return placeOf(test.args[0]) != null;
+        if (!test.op.isComparison()) return false;
+        int limit = limitIn(test);
+        if (!shapes.of(test.args[limit]).isInvariant() || (test.op == Op.BELOW && limit == 0)) return false;
+        boolean holdsBelow = test.op == Op.NE || (test.op != Op.EQ && limit == 1);
+        for (Value user : needed.users(test))
+            if (!body.mayLeave(user) || body.staysWhen(user) != holdsBelow) return false;
+        return placeOf(test.args[1 - limit]) != null;
+    }
+
+    /** Gives which operand of a comparison is the limit. */
+    private int limitIn(Value test) {
+        return shapes.of(test.args[1]).isInvariant() ? 1 : 0;
     }
 
     /** Tells whether the variable moves in just those iterations that run one of some blocks. */

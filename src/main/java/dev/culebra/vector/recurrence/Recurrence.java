@@ -24,9 +24,10 @@ public interface Recurrence {
      * Steps that vector code takes one by one.
      *
      * @param cycles how long each must wait for the one before
+     * @param block an iteration takes a step if it runs this
      * @param obstacle what to report if that leaves nothing to gain
      */
-    record Wait(int cycles, Obstacle obstacle) {}
+    record Wait(int cycles, Block block, Obstacle obstacle) {}
 
     /** Lists the parameters of the loop's header that it computes. */
     List<Value> variables();
@@ -113,7 +114,7 @@ public interface Recurrence {
         return carriedFromSite().size();
     }
 
-    /** Gives null unless it takes its steps one by one in every iteration. */
+    /** Gives null unless it takes its steps one by one. */
     default @Nullable Wait waits() {
         return null;
     }

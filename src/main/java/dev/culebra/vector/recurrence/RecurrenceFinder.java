@@ -93,7 +93,8 @@ public final class RecurrenceFinder {
         for (Chain chain : others) addScan(chain);
         for (Chain chain : chains.values()) {
             Recurrence recurrence = early.get(chain.variable());
-            boolean mayWait = recurrence instanceof PreviousValue previous && isKnownInTime(previous);
+            boolean mayWait = recurrence instanceof SerialTail
+                    || (recurrence instanceof PreviousValue previous && isKnownInTime(previous));
             if (recurrence != null && !mayWait) putAhead(chain.variable(), chain.variable());
         }
         for (Value store : stores) {
@@ -146,7 +147,7 @@ public final class RecurrenceFinder {
         if (read.size() < 2 || read.size() > MAX_CYCLE) return;
         boolean[][] needs = new boolean[read.size()][read.size()];
         for (int i = 0; i < needs.length; i++) {
-            Set<Value> sources = read.get(i).sources(body);
+            Set<Value> sources = body.sourcesOf(read.get(i).nexts());
             for (int j = 0; j < needs.length; j++)
                 needs[i][j] = i == j || sources.contains(read.get(j).value());
         }
@@ -162,7 +163,8 @@ public final class RecurrenceFinder {
 
     private void addSerial(List<Carried> cycle) throws Obstacle {
         Obstacle obstacle = dependence(cycle.get(0).value());
-        SerialChain serial = SerialChain.of(cycle, body, obstacle);
+        Recurrence serial = SerialTail.of(cycle, body, needed, obstacle);
+        if (serial == null) serial = SerialChain.of(cycle, body, obstacle);
         if (serial == null) throw obstacle;
         found.add(serial);
         for (Carried carried : cycle) early.put(carried.value(), serial);
