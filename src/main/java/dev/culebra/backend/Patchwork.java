@@ -16,9 +16,9 @@ import java.util.List;
 public final class Patchwork {
     private static final int MAX_ALIGNMENT = 64;
 
-    private final List<Stencil> stencils = new ArrayList<>(32);
-    private int[] starts = new int[32];
-    private ByteBuffer bytes = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
+    private final List<Stencil> stencils = new ArrayList<>(48);
+    private int[] starts = new int[48];
+    private ByteBuffer bytes = ByteBuffer.allocate(2048).order(ByteOrder.LITTLE_ENDIAN);
     private int length;
 
     /** Gives where the next stencil will start. */

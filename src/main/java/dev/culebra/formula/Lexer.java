@@ -10,10 +10,17 @@ final class Lexer {
     /** A declared name is looked for up to this many dots on. */
     private static final int MAX_DOTS = 16;
 
+    /** Most tokens are one ASCII character, and share its string. */
+    private static final String[] SIGNS = new String[128];
+
+    static {
+        for (char c = 0; c < SIGNS.length; c++) SIGNS[c] = String.valueOf(c);
+    }
+
     private final FormulaText source;
     private final String text;
     private final Names names;
-    private final List<Token> tokens = new ArrayList<>(64);
+    private final List<Token> tokens = new ArrayList<>(96);
     private int at;
 
     private Lexer(FormulaText source) {
@@ -43,7 +50,7 @@ final class Lexer {
         int c = text.codePointAt(at);
         // Asking Unicode about every blank and sign would take most of the time.
         if (c == ' ') at++;
-        else if (c >= '%' && c <= '-') symbol();
+        else if ((c >= '%' && c <= '-') || c == '/') symbol();
         else if (FormulaText.isLineBreak(c)) lineBreak();
         else if (isSpace(c)) at += Character.charCount(c);
         else if (c == '#') comment();
@@ -193,7 +200,8 @@ final class Lexer {
     }
 
     private void add(Kind kind, int length) {
-        add(kind, text.substring(at, at + length), at + length);
+        char first = text.charAt(at);
+        add(kind, length == 1 && first < SIGNS.length ? SIGNS[first] : text.substring(at, at + length), at + length);
     }
 
     private void add(Kind kind, String spelling, int end) {

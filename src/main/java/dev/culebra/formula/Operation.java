@@ -40,7 +40,7 @@ enum Operation {
     FLOOR_MOD(2, Cost.LONG_DIVISION, "floormod", "mod"),
     IEEE_REMAINDER(2, Cost.LONG_DIVISION, "ieeeremainder"),
 
-    // The conditions go from here to OR.
+    // The conditions go from here to OR, with the comparisons first.
     EQUAL(2, Op.EQ),
     NOT_EQUAL(2, Op.NE),
     LESS(2, Op.LT),
@@ -193,6 +193,10 @@ enum Operation {
     /** Tells whether it gives 1 or 0. */
     boolean isCondition() {
         return compareTo(EQUAL) >= 0 && compareTo(OR) <= 0;
+    }
+
+    boolean isComparison() {
+        return isCondition() && compareTo(NOT) < 0;
     }
 
     boolean isChoice() {

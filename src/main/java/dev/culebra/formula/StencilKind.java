@@ -11,6 +11,8 @@ public final class StencilKind {
     /** A trip takes this many vectors of rows, so that the latency of each instruction is hidden. */
     public static final int VECTORS = 4;
 
+    private static final int MAX_SOURCES = Operation.MAX_ARITY + 1;
+
     enum Action {
         /** Puts the result of an operation in the accumulator. */
         COMPUTE,
@@ -46,6 +48,9 @@ public final class StencilKind {
     /** This is null unless the stencil computes or calls. */
     final @Nullable Operation operation;
 
+    /** If this is not null, the first two sources are compared by it, and that is the operation's first operand. */
+    final @Nullable Operation comparison;
+
     /** This is how the operand of a stencil that reads is stored. */
     final ColumnType type;
 
@@ -57,21 +62,32 @@ public final class StencilKind {
     /** No other kind has this number. */
     private final long id;
 
-    StencilKind(Action action, @Nullable Operation operation, ColumnType type, double exponent, Source... sources) {
+    private StencilKind(Action action, @Nullable Operation operation, @Nullable Operation comparison, ColumnType type, double exponent, Source... sources) {
         this.action = action;
         this.operation = operation;
+        this.comparison = comparison;
         this.type = type;
         this.exponent = exponent;
         this.sources = sources;
-        long number = (long) action.ordinal() << 8 | (operation == null ? 0 : operation.ordinal());
-        number = (number << 4 | type.ordinal()) << 8 | ((int) (2 * exponent) & 0xFF);
-        for (int k = 0; k < Operation.MAX_ARITY; k++)
-            number = number * 7 + (k < sources.length ? sources[k].ordinal() : 0);
+        long number = action.ordinal();
+        number = number << 8 | (operation == null ? 0 : operation.ordinal());
+        number = number << 8 | (comparison == null ? 0 : comparison.ordinal());
+        number = number << 8 | type.ordinal();
+        number = number << 8 | ((int) (2 * exponent) & 0xFF);
+        for (int k = 0; k < MAX_SOURCES; k++) number = number << 4 | (k < sources.length ? sources[k].ordinal() : 0);
         id = number;
     }
 
-    static StencilKind of(Action action, Source source) {
-        return new StencilKind(action, null, ColumnType.DOUBLES, 0, source);
+    static StencilKind of(Action action, ColumnType type, Source source) {
+        return new StencilKind(action, null, null, type, 0, source);
+    }
+
+    static StencilKind computing(Operation operation, @Nullable Operation comparison, double exponent, Source... sources) {
+        return new StencilKind(Action.COMPUTE, operation, comparison, ColumnType.DOUBLES, exponent, sources);
+    }
+
+    static StencilKind calling(Operation operation) {
+        return new StencilKind(Action.CALL, operation, null, ColumnType.DOUBLES, 0);
     }
 
     public boolean isCall() {
@@ -85,13 +101,14 @@ public final class StencilKind {
 
     @Override
     public int hashCode() {
-        return Long.hashCode(id);
+        return (int) (id * 0x9E37_79B9_7F4A_7C15L >>> 32);
     }
 
     /** Gives a name such as {@code multiply(accumulator, column)}. */
     @Override
     public String toString() {
         StringBuilder name = new StringBuilder(operation == null ? action.name() : operation.name());
+        if (comparison != null) name.append('_').append(comparison);
         if (type != ColumnType.DOUBLES) name.append('_').append(type);
         for (int k = 0; k < sources.length; k++)
             name.append(k == 0 ? "(" : ", ").append(sources[k]);

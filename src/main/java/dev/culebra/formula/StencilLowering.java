@@ -179,6 +179,11 @@ public final class StencilLowering {
         OperationEmitter emitter = new OperationEmitter(scalar, functions);
         Value[] values = scalar.parameters();
         if (kind.operation == Operation.FIXED_POWER) values = new Value[] {values[0], scalar.f64(kind.exponent)};
+        if (kind.comparison != null) {
+            Value test = emitter.apply(kind.comparison, Arrays.copyOf(values, 2));
+            values = Arrays.copyOfRange(values, 1, values.length);
+            values[0] = test;
+        }
         if (kind.operation != null) scalar.ret(emitter.number(emitter.apply(kind.operation, values)));
         else if (kind.action == Action.READ_ERROR) scalar.ret(emitter.roundingError(values[0]));
         else scalar.ret(emitter.asDouble(values[0], kind.type));

@@ -2,7 +2,9 @@ package dev.culebra.formula;
 
 import dev.culebra.formula.ChoiceArms.Arm;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a tape's steps in the order in which stencils run them. Those that are the same for every row go before the
@@ -20,7 +22,10 @@ final class StencilOrder {
 
     private static final int ALL_ROWS = -1;
 
-    final List<Step> steps;
+    final Step[] steps;
+
+    /** A step that has one of these takes two operands to compare in place of its first. */
+    final @Nullable Operation[] comparisons;
 
     /** The loop starts with the step at this index. */
     final int loopStart;
@@ -28,27 +33,57 @@ final class StencilOrder {
     /** Each of these has the step that starts an arm, and the last step of that arm. */
     final List<int[]> skips = new ArrayList<>();
 
+    private final List<Step> ordered;
     private final Step[] tape;
     private final boolean[] isHoisted;
     private final int[] copies;
 
     StencilOrder(Step[] tape, ColumnType[] types) {
         this.tape = tape;
-        steps = new ArrayList<>(tape.length);
+        ordered = new ArrayList<>(tape.length);
         copies = new int[tape.length];
         isHoisted = invariants(tape, types);
         boolean hasChoice = false;
+        boolean hasComparison = false;
         for (int k = 0; k < tape.length; k++) {
             hasChoice |= tape[k].operation().isChoice();
+            hasComparison |= tape[k].operation().isComparison();
             if (isHoisted[k]) copy(k, ALL_ROWS);
         }
-        loopStart = steps.size();
+        loopStart = ordered.size();
         if (hasChoice) {
             ChoiceArms arms = new ChoiceArms(tape);
             copy(arms, arms.root, ALL_ROWS);
         } else {
             for (int k = 0; k < tape.length; k++) if (!isHoisted[k]) copy(k, ALL_ROWS);
         }
+        steps = ordered.toArray(new Step[0]);
+        comparisons = new Operation[steps.length];
+        if (hasComparison) fuseComparisons();
+    }
+
+    /** Moves a comparison into the one step that tests it, so that its mask never becomes a number in memory. */
+    private void fuseComparisons() {
+        int[] uses = new int[steps.length];
+        for (Step step : steps) for (int operand : step.operands()) uses[operand]++;
+        for (int k = loopStart; k < steps.length; k++) {
+            Operation operation = steps[k].operation();
+            int[] operands = steps[k].operands();
+            boolean isSymmetric = operation == Operation.AND || operation == Operation.OR;
+            if (isSymmetric && canFuse(operands[1], uses)) operands = new int[] {operands[1], operands[0]};
+            if (!(isSymmetric || operation.isChoice()) || !canFuse(operands[0], uses)) continue;
+            Step comparison = steps[operands[0]];
+            int[] all = Arrays.copyOf(comparison.operands(), operands.length + 1);
+            System.arraycopy(operands, 1, all, 2, operands.length - 1);
+            comparisons[k] = comparison.operation();
+            steps[k] = steps[k].withOperands(all);
+            // A number takes no instructions, and keeps the later steps at their indices.
+            steps[operands[0]] = Step.number(0, comparison.offset());
+        }
+    }
+
+    private boolean canFuse(int step, int[] uses) {
+        return step >= loopStart && uses[step] == 1 && steps[step].operation().isComparison();
     }
 
     /** Marks the steps that are the same for every row. If the result is, it marks none, so that arms are skipped. */
@@ -73,7 +108,7 @@ final class StencilOrder {
                 }
                 int own = rowsOfArm(tape[k], side == 0, rows);
                 copy(arms, choice[side], own);
-                skips.add(new int[] {own, steps.size() - 1});
+                skips.add(new int[] {own, ordered.size() - 1});
             }
             copy(k, rows);
         }
@@ -88,19 +123,21 @@ final class StencilOrder {
 
     private void copy(int k, int rows) {
         Step step = tape[k].withOperandsFrom(copies);
-        int[] operands = step.operands();
-        for (int n = 0;
-                n < operands.length && rows != ALL_ROWS && step.operation().isCostly();
-                n++) {
-            if (steps.get(operands[n]).operation() == Operation.NUMBER) continue;
+        copies[k] = add(rows != ALL_ROWS && step.operation().isCostly() ? madeHarmless(step, rows) : step);
+    }
+
+    private Step madeHarmless(Step step, int rows) {
+        int[] operands = step.operands().clone();
+        for (int n = 0; n < operands.length; n++) {
+            if (ordered.get(operands[n]).operation() == Operation.NUMBER) continue;
             int harmless = add(Step.number(HARMLESS, step.offset()));
             operands[n] = add(Step.of(Operation.IF, step.offset(), rows, operands[n], harmless));
         }
-        copies[k] = add(step);
+        return step.withOperands(operands);
     }
 
     private int add(Step step) {
-        steps.add(step);
-        return steps.size() - 1;
+        ordered.add(step);
+        return ordered.size() - 1;
     }
 }

@@ -43,6 +43,7 @@ public final class StencilWriter {
     private final ColumnLayout layout;
     private final Library library;
     private final Step[] steps;
+    private final @Nullable Operation[] comparisons;
     private final int loopStart;
 
     /** For a step that starts an arm, this has the last step of that arm. For any other it has 0. */
@@ -76,7 +77,8 @@ public final class StencilWriter {
         this.layout = layout;
         this.library = library;
         StencilOrder order = new StencilOrder(CommonSteps.merge(layout.tape.steps), layout.types);
-        steps = order.steps.toArray(new Step[0]);
+        steps = order.steps;
+        comparisons = order.comparisons;
         loopStart = order.loopStart;
         lastSkipped = new int[steps.length];
         for (int[] skip : order.skips) lastSkipped[skip[0]] = skip[1];
@@ -154,7 +156,7 @@ public final class StencilWriter {
             return;
         }
         save(k + 1);
-        code.append(library.get(new StencilKind(action, null, type, 0, source)), hole);
+        code.append(library.get(StencilKind.of(action, type, source)), hole);
         held = k;
     }
 
@@ -171,7 +173,7 @@ public final class StencilWriter {
         }
         double exponent = isPower ? steps[operands[1]].number() : 0;
         code.append(
-                library.get(new StencilKind(Action.COMPUTE, operation, ColumnType.DOUBLES, exponent, from)), values);
+                library.get(StencilKind.computing(operation, comparisons[k], exponent, from)), values);
         held = k;
     }
 
@@ -179,8 +181,8 @@ public final class StencilWriter {
         save(k + 1);
         int[] operands = steps[k].operands();
         for (int n = 0; n < operands.length; n++) append(Action.SAVE, operands[n], scratch(n + 1));
-        code.append(library.get(new StencilKind(Action.CALL, steps[k].operation(), ColumnType.DOUBLES, 0)));
-        code.append(library.get(StencilKind.of(Action.READ, Source.SCRATCH)), scratch(0));
+        code.append(library.get(StencilKind.calling(steps[k].operation())));
+        code.append(library.get(StencilKind.of(Action.READ, ColumnType.DOUBLES, Source.SCRATCH)), scratch(0));
         held = k;
     }
 
@@ -200,7 +202,7 @@ public final class StencilWriter {
     }
 
     private void append(Action action, int operand, int destination) {
-        code.append(library.get(StencilKind.of(action, sourceOf(operand))), holes[operand], destination);
+        code.append(library.get(StencilKind.of(action, ColumnType.DOUBLES, sourceOf(operand))), holes[operand], destination);
     }
 
     private Source sourceOf(int value) {

@@ -41,7 +41,9 @@ record Step(Operation operation, int[] operands, double number, double error, in
 
     /** Returns the step for another tape, in which {@code copies} has the index of each earlier step. */
     Step withOperandsFrom(int[] copies) {
-        if (operands.length == 0) return this;
+        boolean isSame = true;
+        for (int operand : operands) isSame &= copies[operand] == operand;
+        if (isSame) return this;
         int[] others = new int[operands.length];
         for (int n = 0; n < others.length; n++) others[n] = copies[operands[n]];
         return withOperands(others);

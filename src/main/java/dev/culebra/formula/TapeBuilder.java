@@ -1,11 +1,12 @@
 package dev.culebra.formula;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 
 /** Collects the steps of a {@link Tape}. A step is known by its index, which is what the methods take and return. */
 final class TapeBuilder {
-    private final List<Step> steps = new ArrayList<>(48);
+    private Step[] steps = new Step[32];
+    private int size;
+
     private final int limit;
     /** The message for too many steps starts with these words. */
     private final String cause;
@@ -19,22 +20,23 @@ final class TapeBuilder {
     }
 
     int size() {
-        return steps.size();
+        return size;
     }
 
     Step get(int step) {
-        return steps.get(step);
+        return steps[step];
     }
 
     int add(Step step) {
         requireRoom(1, step.offset());
-        steps.add(step);
-        return steps.size() - 1;
+        if (size == steps.length) steps = Arrays.copyOf(steps, 2 * size);
+        steps[size] = step;
+        return size++;
     }
 
     /** Throws a {@link Mistake} at that place in the text if so many more steps would pass the limit. */
     void requireRoom(int count, int place) {
-        if (steps.size() + count > limit) throw tooMany(cause, limit, place);
+        if (size + count > limit) throw tooMany(cause, limit, place);
     }
 
     static Mistake tooMany(String cause, int limit, int place) {
@@ -101,13 +103,14 @@ final class TapeBuilder {
         for (int k = result; k >= 0; k--) {
             if (isNeeded[k]) for (int operand : get(k).operands()) isNeeded[operand] = true;
         }
-        List<Step> kept = new ArrayList<>(result + 1);
+        Step[] kept = new Step[result + 1];
+        int count = 0;
         int[] renumbered = new int[result + 1];
         for (int k = 0; k <= result; k++) {
             if (!isNeeded[k]) continue;
-            renumbered[k] = kept.size();
-            kept.add(get(k).withOperandsFrom(renumbered));
+            renumbered[k] = count;
+            kept[count++] = get(k).withOperandsFrom(renumbered);
         }
-        return kept.toArray(new Step[0]);
+        return Arrays.copyOf(kept, count);
     }
 }

@@ -30,6 +30,7 @@ import dev.culebra.x86.mir.Node;
 import dev.culebra.x86.mir.Procedure;
 import dev.culebra.x86.mir.RegisterRoles;
 import dev.culebra.x86.mir.SystemV;
+import dev.culebra.x86.mir.VirtualRegister;
 import dev.culebra.x86.select.Scheduler;
 import dev.culebra.x86.select.Selector;
 import java.nio.ByteBuffer;
@@ -123,6 +124,8 @@ public final class X86Stencils implements StencilBackend {
     private CompilationUnit emitWithoutCall(Function function, Assembler asm) {
         CompilationUnit unit = new CompilationUnit(new Program(List.of(function), 0), target, CONVENTION);
         Procedure procedure = unit.procedures.getFirst();
+        Selector.select(procedure, unit);
+        steerAwayFromArguments(procedure.blocks.getFirst().instructions);
         allocate(procedure, unit);
         List<MachineInstruction> code = procedure.blocks.getFirst().instructions;
         boolean isCall = code.remove(code.size() - 2) instanceof Node node && node.form == Node.Form.CALL;
@@ -137,18 +140,31 @@ public final class X86Stencils implements StencilBackend {
         return unit;
     }
 
+    /** A temporary that took the register of an argument would make the stencil end in a shuffle of all of them. */
+    private static void steerAwayFromArguments(List<MachineInstruction> code) {
+        int spare = V15.number - V4.number + 1;
+        int count = 0;
+        for (MachineInstruction each : code) {
+            if (each.result instanceof VirtualRegister result && result.registerBank == Bank.VECTOR) {
+                result.prefer(V4.number + count++ % spare);
+            }
+        }
+    }
+
     @Override
     public byte[] compileRoutine(Program program) {
         Assembler asm = assembler(false);
         CompilationUnit unit = new CompilationUnit(program, target, CONVENTION);
-        for (int k = 0; k < unit.procedures.size(); k++) allocate(unit.procedures.get(k), unit);
+        for (int k = 0; k < unit.procedures.size(); k++) {
+            Selector.select(unit.procedures.get(k), unit);
+            allocate(unit.procedures.get(k), unit);
+        }
         for (Procedure procedure : unit.procedures) emit(procedure, unit, asm);
         unit.pool.emit(asm);
         return asm.finish();
     }
 
     private void allocate(Procedure procedure, CompilationUnit unit) {
-        Selector.select(procedure, unit);
         Scheduler.schedule(procedure);
         Allocator.Needs needs = Allocator.allocate(
                 procedure.blocks, RegisterRoles.available(procedure, target, false, RegisterRoles.ALL));

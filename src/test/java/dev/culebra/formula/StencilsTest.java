@@ -53,7 +53,10 @@ class StencilsTest {
     private static String term(Random random, int depth) {
         if (depth == 0 || random.nextInt(8) == 0) return "(" + LEAVES.get(random.nextInt(LEAVES.size())) + ")";
         int kind = random.nextInt(5);
-        if (kind == 0) return call("if", 3, random, depth);
+        if (kind == 0) {
+            String test = term(random, depth / 2) + " < " + term(random, 0) + List.of("", " and y", " or x > 1").get(random.nextInt(3));
+            return "(" + test + " ? " + term(random, depth - 1) + " : " + term(random, depth - 1) + ")";
+        }
         if (kind < 3) {
             return "(" + term(random, depth - 1) + " " + OPERATORS.get(random.nextInt(OPERATORS.size())) + " "
                     + term(random, depth - 1) + ")";
@@ -97,13 +100,13 @@ class StencilsTest {
                 continue;
             Source[] sources = new Source[operation.arity];
             Arrays.setAll(sources, k -> Source.values()[1 + (operation.ordinal() + k) % (Source.values().length - 1)]);
-            kinds.add(new StencilKind(Action.COMPUTE, operation, ColumnType.DOUBLES, 0, sources));
+            kinds.add(StencilKind.computing(operation, null, 0, sources));
         }
         for (ColumnType type : ColumnType.values()) {
-            if (type.hasMemory()) kinds.add(new StencilKind(Action.READ, null, type, 0, Source.COLUMN));
+            if (type.hasMemory()) kinds.add(StencilKind.of(Action.READ, type, Source.COLUMN));
         }
         for (Action action : List.of(Action.SAVE, Action.WRITE, Action.TEST))
-            kinds.add(StencilKind.of(action, Source.SCRATCH));
+            kinds.add(StencilKind.of(action, ColumnType.DOUBLES, Source.SCRATCH));
         for (StencilKind kind : kinds) {
             Stencil stencil = backend.compile(StencilLowering.stencil(kind, 8, MathRoutines::get));
             assertTrue(stencil.holes().length >= 2 * kind.sources.length, kind::toString);
