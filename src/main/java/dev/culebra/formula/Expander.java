@@ -67,7 +67,8 @@ final class Expander {
             else expander.defineValue(definition);
         }
         int result = expander.expand(syntax.result());
-        return new Query(source, expander.variables(), expander.steps, result);
+        Step[] steps = syntax.definitions().isEmpty() ? expander.steps.upTo(result) : expander.steps.neededFor(result);
+        return new Query(source, expander.variables(), steps);
     }
 
     private Variables variables() {

@@ -64,11 +64,11 @@ final class FormulaParser {
         boolean isCell = in.accept(Kind.DEFINE);
         List<Definition> definitions = new ArrayList<>();
         for (in.skipSeparators(); startsDefinition(); in.skipSeparators()) {
-            int start = in.next;
+            int start = in.next();
             Definition definition = definition();
             boolean isLast = in.peek().kind() == Kind.END;
             if (isLast && ((isCell && definitions.isEmpty()) || isComparison(definition, start))) {
-                in.next = start;
+                in.moveTo(start);
                 break;
             }
             definitions.add(definition);
@@ -100,8 +100,8 @@ final class FormulaParser {
     }
 
     private boolean startsDefinition() {
-        if (!in.tokens.get(in.next).isName()) return false;
-        int at = in.next + 1;
+        if (!in.tokens.get(in.next()).isName()) return false;
+        int at = in.next() + 1;
         if (in.kindAt(at) == Kind.OPEN) {
             do at++;
             while (in.tokens.get(at).isName() || in.kindAt(at) == Kind.COMMA || in.kindAt(at) == Kind.NEWLINE);
@@ -194,8 +194,8 @@ final class FormulaParser {
 
     private Link link(int level) {
         Token operator = in.take();
-        if (operator.kind() == Kind.PERCENT) ambiguities.checkPercent(in.next - 1, in.peek(), startsOperand());
-        if (operator.kind() == Kind.MINUS) ambiguities.checkMinus(in.next - 1, true);
+        if (operator.kind() == Kind.PERCENT) ambiguities.checkPercent(in.next() - 1, in.peek(), startsOperand());
+        if (operator.kind() == Kind.MINUS) ambiguities.checkMinus(in.next() - 1, true);
         return new Link(operator, infix(operator.kind()), expression(level + 1));
     }
 
@@ -253,17 +253,17 @@ final class FormulaParser {
             }
             case PLUS -> expression(POWER);
             case MINUS -> {
-                ambiguities.checkMinus(in.next - 1, false);
+                ambiguities.checkMinus(in.next() - 1, false);
                 yield new Apply(token, Operation.NEGATE, List.of(expression(POWER)));
             }
             case BANG, TILDE -> new Apply(token, Operation.NOT, List.of(expression(POWER)));
             case NOT ->
-                in.kindAt(in.next) == Kind.OPEN && token.touches(in.peek())
+                in.kindAt(in.next()) == Kind.OPEN && token.touches(in.peek())
                         ? call(token)
                         : new Apply(token, Operation.NOT, List.of(expression(COMPARISON)));
             default -> {
                 if (token.isWord("case") && startsOperand() && ambiguities.hasCaseKeywords()) yield cases(token);
-                yield in.kindAt(in.next) == Kind.OPEN ? call(token) : new Name(token);
+                yield in.kindAt(in.next()) == Kind.OPEN ? call(token) : new Name(token);
             }
         };
     }
@@ -367,7 +367,7 @@ final class FormulaParser {
     private Mistake unexpected(String expected) {
         Token found = in.peek();
         if (in.isCommaInNumber()) return new Mistake(found.start(), Hints.DECIMAL_COMMA);
-        String advice = new Hints(source, in.tokens).unexpected(Math.max(0, in.next - 1), in.ahead(), depth > 0);
+        String advice = new Hints(source, in.tokens).unexpected(Math.max(0, in.next() - 1), in.ahead(), depth > 0);
         return new Mistake(
                 found.start(),
                 "expected " + expected + " but found " + found.describe() + (advice == null ? "" : "; " + advice));

@@ -93,9 +93,14 @@ final class Lexer {
     private void name() {
         int end = afterName(at);
         if (charAt(end) == '.' && dottedName(end)) return;
-        String name = text.substring(at, end);
-        Kind kind = name.equalsIgnoreCase("and") ? Kind.AND : name.equalsIgnoreCase("or") ? Kind.OR : Kind.NAME;
-        add(name.equalsIgnoreCase("not") ? Kind.NOT : kind, names.spellingOf(name), end);
+        String name = spelling(end);
+        add(name.length() == 1 ? Kind.NAME : kindOf(name), names.spellingOf(name), end);
+    }
+
+    private static Kind kindOf(String word) {
+        if (word.equalsIgnoreCase("and")) return Kind.AND;
+        if (word.equalsIgnoreCase("or")) return Kind.OR;
+        return word.equalsIgnoreCase("not") ? Kind.NOT : Kind.NAME;
     }
 
     /** Takes the longest declared name that goes on after a dot, or else a library's prefix with its name. */
@@ -200,8 +205,12 @@ final class Lexer {
     }
 
     private void add(Kind kind, int length) {
+        add(kind, spelling(at + length), at + length);
+    }
+
+    private String spelling(int end) {
         char first = text.charAt(at);
-        add(kind, length == 1 && first < SIGNS.length ? SIGNS[first] : text.substring(at, at + length), at + length);
+        return end == at + 1 && first < SIGNS.length ? SIGNS[first] : text.substring(at, end);
     }
 
     private void add(Kind kind, String spelling, int end) {

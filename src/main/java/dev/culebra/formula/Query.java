@@ -30,13 +30,11 @@ public final class Query {
 
     public final Tape result;
 
-    Query(FormulaText source, Variables variables, TapeBuilder steps, int last) {
+    Query(FormulaText source, Variables variables, Step[] steps) {
         this.source = source;
         this.variables = variables;
-        Step[] needed = steps.neededFor(last);
-        boolean hasAggregates = false;
-        for (Step step : needed) hasAggregates |= step.operation().isAggregate();
-        result = new Tape(source, hasAggregates ? withoutAggregates(needed) : needed);
+        Tape whole = new Tape(source, steps);
+        result = whole.hasAggregates ? new Tape(source, withoutAggregates(steps)) : whole;
     }
 
     /** Reads a formula, or throws its first {@link Mistake}. */

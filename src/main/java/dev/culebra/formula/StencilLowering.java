@@ -21,7 +21,9 @@ import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -29,18 +31,20 @@ import java.util.Objects;
  * {@link OperationEmitter}, as it does for a tuned loop. For {@code multiply(accumulator, column)}:
  *
  * <pre>
- * function(frame, row, constants, a0, a1, a2, a3):
+ * function(frame, row, constants, a0, a1, a2, a3, registers...):
  *   column = load frame + hole 1
- *   call next(frame, row, constants, a0 * column[row...], a1 * column[row + 4...], ...)
+ *   call next(frame, row, constants, a0 * column[row...], a1 * column[row + 4...], ..., registers...)
  * </pre>
  */
 public final class StencilLowering {
-    private static final List<Type> PASSED_ON = List.of(Type.I64, Type.I64, Type.I64);
+    private static final List<Type> POINTERS = List.of(Type.I64, Type.I64, Type.I64);
 
     /** Nothing that a stencil writes is read by the same stencil. */
     private static final Access ADDRESS = Access.indexed(Element.I64, Region.CONSTANT);
 
     private static final Access WRITTEN = Access.indexed(Element.F64, Region.PRIVATE);
+
+    private static final int OUTPUT = Frame.base(ColumnLayout.OUTPUT_SLOT) * Long.BYTES;
 
     private final StencilKind kind;
     private final Type vector;
@@ -48,12 +52,13 @@ public final class StencilLowering {
     private final Value frame;
     private final Value row;
     private final Value constants;
+    private final Map<Integer, Value> words = new HashMap<>();
 
     private StencilLowering(StencilKind kind, int lanes) {
         this.kind = kind;
         vector = Type.of(Kind.F64, lanes);
-        List<Type> parameters = new ArrayList<>(PASSED_ON);
-        parameters.addAll(Collections.nCopies(VECTORS, vector));
+        List<Type> parameters = new ArrayList<>(POINTERS);
+        parameters.addAll(Collections.nCopies(Source.PASSED_ON * VECTORS, vector));
         b = new Builder(new Function(kind.toString(), parameters, Type.VOID, false));
         frame = b.parameters()[0];
         row = b.parameters()[1];
@@ -100,24 +105,24 @@ public final class StencilLowering {
     }
 
     private Function build(MathFunctions functions) {
-        List<Value> passed = new ArrayList<>(List.of(frame, row, constants));
-        Value[] accumulator = new Value[VECTORS];
-        for (int v = 0; v < VECTORS; v++) accumulator[v] = b.parameters()[PASSED_ON.size() + v];
-        Value[][] operands = new Value[VECTORS][kind.sources.length];
-        for (int k = 0; k < kind.sources.length; k++) {
-            Value[] vectors = kind.sources[k] == Source.ACCUMULATOR ? accumulator : load(k);
-            for (int v = 0; v < VECTORS; v++) operands[v][k] = vectors[v];
-        }
-        switch (kind.action) {
-            case SAVE -> store(frame, b.i64(0), Stencil.hole(1), operands);
-            case WRITE -> store(columnAt(Frame.base(ColumnLayout.OUTPUT_SLOT) * Long.BYTES), row, 0, operands);
-            case TEST -> passed.add(any(operands));
-            default -> {
-                Function oneRow = oneRow(operands[0], functions);
-                for (int v = 0; v < VECTORS; v++) accumulator[v] = widen(oneRow, operands[v]);
+        Value[] held = Arrays.copyOfRange(b.parameters(), POINTERS.size(), b.parameters().length);
+        Function oneRow = kind.action.fillsAccumulator() ? oneRow(functions) : null;
+        Value any = b.constant(vector.withKind(Kind.BOOL), 0);
+        // Each vector is finished before the next is loaded, since few registers are free.
+        for (int v = 0; v < VECTORS; v++) {
+            Value[] operands = new Value[kind.action == Action.SAVE ? 1 : kind.sources.length];
+            for (int k = 0; k < operands.length; k++) {
+                operands[k] = kind.sources[k].isPassedOn() ? held[kind.sources[k].ordinal() * VECTORS + v] : load(k, v);
             }
+            if (oneRow != null) held[v] = widen(oneRow, operands);
+            else if (kind.action == Action.TEST) any = b.op(Op.OR, any, b.op(Op.NE, operands[0], 0));
+            else if (kind.action == Action.WRITE) b.store(part(WRITTEN, v), columnAt(OUTPUT), row, operands[0]);
+            else if (kind.sources[1].isPassedOn()) held[kind.sources[1].ordinal() * VECTORS + v] = operands[0];
+            else b.store(part(WRITTEN, v).plus(Stencil.hole(1)), frame, b.i64(0), operands[0]);
         }
-        Collections.addAll(passed, accumulator);
+        List<Value> passed = new ArrayList<>(List.of(frame, row, constants));
+        if (kind.action == Action.TEST) passed.add(b.emit(Op.ANY, Type.BOOL, any));
+        Collections.addAll(passed, held);
         b.call(next(passed), passed.toArray(new Value[0]));
         b.ret();
         return b.finish();
@@ -131,50 +136,47 @@ public final class StencilLowering {
         return next.finish();
     }
 
-    /** Loads the vectors of operand k. */
-    private Value[] load(int k) {
-        Source source = kind.sources[k];
-        Access access = read(kind.type == ColumnType.ONE_LONG ? Element.I64 : kind.type.access.element());
-        Type type = vector.withKind(access.element().kind);
-        Value[] vectors = new Value[VECTORS];
-        if (source == Source.SCALAR || source == Source.CONSTANT) {
-            Value value = b.load(access.plus(Stencil.hole(k)), source == Source.SCALAR ? frame : constants, b.i64(0));
-            Arrays.fill(vectors, b.emit(Op.BROADCAST, type, value));
-            return vectors;
-        }
-        boolean isColumn = source == Source.COLUMN;
-        Value memory = isColumn ? columnAt(Stencil.hole(k)) : frame;
-        for (int v = 0; v < VECTORS; v++) {
-            Access part = access.plus((isColumn ? 0 : Stencil.hole(k)) + v * vector.lanes * access.scale());
-            vectors[v] = b.emit(Op.LOAD, type, 0, part, memory, isColumn ? row : b.i64(0));
-        }
-        return vectors;
+    /** Loads vector v of operand k. */
+    private Value load(int k, int v) {
+        Access access = read(element());
+        Type type = vector.withKind(element().kind);
+        return switch (kind.sources[k]) {
+            case SCRATCH -> b.emit(Op.LOAD, type, 0, part(access, v).plus(Stencil.hole(k)), frame, b.i64(0));
+            case COLUMN -> b.emit(Op.LOAD, type, 0, part(access, v), columnAt(Stencil.hole(k)), row);
+            case SCALAR -> b.emit(Op.BROADCAST, type, word(access.plus(Stencil.hole(k)), frame));
+            default -> b.emit(Op.BROADCAST, type, word(access.plus(Stencil.hole(k)), constants));
+        };
+    }
+
+    private Element element() {
+        return kind.type == ColumnType.ONE_LONG ? Element.I64 : kind.type.access.element();
     }
 
     private static Access read(Element element) {
         return Access.indexed(element, Region.CONSTANT);
     }
 
+    private Access part(Access access, int v) {
+        return access.plus(v * vector.lanes * access.scale());
+    }
+
     private Value columnAt(int placeInFrame) {
-        return b.load(ADDRESS.plus(placeInFrame), frame, b.i64(0));
+        return word(ADDRESS.plus(placeInFrame), frame);
     }
 
-    private void store(Value memory, Value index, int displacement, Value[][] operands) {
-        for (int v = 0; v < VECTORS; v++) {
-            b.store(WRITTEN.plus(displacement + v * vector.lanes * Double.BYTES), memory, index, operands[v][0]);
+    /** Loads a scalar, once for all the vectors. */
+    private Value word(Access access, Value memory) {
+        Value known = words.get(access.displacement());
+        if (known == null) {
+            known = b.load(access, memory, b.i64(0));
+            words.put(access.displacement(), known);
         }
-    }
-
-    private Value any(Value[][] operands) {
-        Value any = b.constant(vector.withKind(Kind.BOOL), 0);
-        for (Value[] operand : operands) any = b.op(Op.OR, any, b.op(Op.NE, operand[0], 0));
-        return b.emit(Op.ANY, Type.BOOL, any);
+        return known;
     }
 
     /** Returns what the stencil computes for one row. */
-    private Function oneRow(Value[] operands, MathFunctions functions) {
-        List<Type> types = new ArrayList<>();
-        for (Value operand : operands) types.add(operand.type.scalar());
+    private Function oneRow(MathFunctions functions) {
+        List<Type> types = Collections.nCopies(kind.sources.length, Type.of(element().kind, 1));
         Builder scalar = new Builder(new Function("row", types, Type.F64, true));
         OperationEmitter emitter = new OperationEmitter(scalar, functions);
         Value[] values = scalar.parameters();

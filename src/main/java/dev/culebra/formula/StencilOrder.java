@@ -86,14 +86,19 @@ final class StencilOrder {
         return step >= loopStart && uses[step] == 1 && steps[step].operation().isComparison();
     }
 
-    /** Marks the steps that are the same for every row. If the result is, it marks none, so that arms are skipped. */
+    /** Marks the steps that are the same for every row. It marks none if the result is, so that arms are
+     * skipped, or if they are only numbers and variables. */
     private static boolean[] invariants(Step[] tape, ColumnType[] types) {
         boolean[] isInvariant = new boolean[tape.length];
+        boolean isWorthIt = false;
         for (int k = 0; k < tape.length; k++) {
-            isInvariant[k] = tape[k].operation() != Operation.VARIABLE || types[tape[k].variable()].isScalar();
-            for (int operand : tape[k].operands()) isInvariant[k] &= isInvariant[operand];
+            int[] operands = tape[k].operands();
+            boolean isSame = tape[k].operation() != Operation.VARIABLE || types[tape[k].variable()].isScalar();
+            for (int operand : operands) isSame &= isInvariant[operand];
+            isInvariant[k] = isSame;
+            isWorthIt |= isSame && operands.length > 0;
         }
-        return isInvariant[tape.length - 1] ? new boolean[tape.length] : isInvariant;
+        return isWorthIt && !isInvariant[tape.length - 1] ? isInvariant : new boolean[tape.length];
     }
 
     /** Copies the steps of an arm, whose rows are those in which the step {@code rows} is not zero. */

@@ -1,21 +1,26 @@
 package dev.culebra.formula;
 
+import static dev.culebra.formula.StencilKind.key;
+import static dev.culebra.formula.StencilKind.source;
+
 import dev.culebra.backend.Patchwork;
 import dev.culebra.backend.Stencil;
 import dev.culebra.backend.StencilBackend;
 import dev.culebra.formula.StencilKind.Action;
 import dev.culebra.formula.StencilKind.Source;
 import dev.culebra.ir.Frame;
+import java.util.EnumSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a tape's loop by copying a stencil for each step and patching its holes. Constants, scalars and columns of
- * doubles are used where they are. Any other value is computed into the accumulator, and is saved to the scratch memory
- * only if it must outlive the next step. For {@code a*a - b*b}:
+ * doubles are used where they are. Any other value is computed into the accumulator, and is saved only if it must
+ * outlive the next step: to a register if one is free and no call comes before its last use, or else to scratch memory.
+ * For {@code a*a - b*b}:
  *
  * <pre>
- * multiply(column, column)   save(accumulator)   multiply(column, column)   subtract(scratch, accumulator)   write   repeat
+ * multiply(column, column)   save(accumulator)   multiply(column, column)   subtract(register, accumulator)   write   repeat
  * </pre>
  */
 public final class StencilWriter {
@@ -23,7 +28,8 @@ public final class StencilWriter {
     public interface Library {
         int lanes();
 
-        Stencil get(StencilKind kind);
+        /** Returns the stencil of a {@link StencilKind}'s key. */
+        Stencil get(long key);
 
         /** See {@link StencilBackend#jumpUnless}. */
         Stencil jumpUnless();
@@ -50,6 +56,10 @@ public final class StencilWriter {
     private final int[] lastSkipped;
 
     private final int[] lastUse;
+
+    /** This has the first step from each on that calls a routine, or else the last step. */
+    private final int[] nextCall;
+
     private final Patchwork code = new Patchwork();
 
     /** Each step's value can be had from this source, other than the accumulator. It is null until there is one. */
@@ -69,6 +79,7 @@ public final class StencilWriter {
 
     private int freedCount;
     private int places = ROUTINE_PLACES;
+    private final EnumSet<Source> freeRegisters = EnumSet.of(Source.FIRST_REGISTER, Source.SECOND_REGISTER);
 
     /** The accumulator has the value of this step. */
     private int held = NONE;
@@ -87,6 +98,11 @@ public final class StencilWriter {
             // What the loop takes from before it is needed again in the next trip.
             for (int operand : steps[k].operands())
                 lastUse[operand] = operand < loopStart && k >= loopStart ? steps.length : k;
+        }
+        nextCall = new int[steps.length];
+        for (int k = steps.length - 1, next = steps.length - 1; k >= 0; k--) {
+            if (steps[k].operation().isLong()) next = k;
+            nextCall[k] = next;
         }
         sources = new Source[steps.length];
         holes = new int[steps.length];
@@ -108,12 +124,12 @@ public final class StencilWriter {
             for (int operand : steps[k].operands()) release(operand, k);
             if (lastSkipped[k] != 0) {
                 save(k + 1);
-                append(Action.TEST, k, 0);
+                append(Action.TEST, k);
                 jumps[lastSkipped[k]] = 1 + code.append(library.jumpUnless(), 0);
             }
             if (jumps[k] != 0) code.aim(jumps[k] - 1, label(k + 1));
         }
-        append(Action.WRITE, steps.length - 1, 0);
+        append(Action.WRITE, steps.length - 1);
         code.aim(code.append(library.repeat(), 0), top);
         if (-scratch(places - 1) > StencilBackend.SCRATCH_BYTES) return null;
         return new Written(code, code.finish(constants, constantCount));
@@ -156,7 +172,7 @@ public final class StencilWriter {
             return;
         }
         save(k + 1);
-        code.append(library.get(StencilKind.of(action, type, source)), hole);
+        code.append(library.get(key(action, type) | source(0, source)), hole);
         held = k;
     }
 
@@ -165,44 +181,54 @@ public final class StencilWriter {
         Operation operation = steps[k].operation();
         int[] operands = steps[k].operands();
         boolean isPower = operation == Operation.FIXED_POWER;
-        Source[] from = new Source[isPower ? 1 : operands.length];
-        int[] values = new int[from.length];
-        for (int n = 0; n < from.length; n++) {
-            from[n] = sourceOf(operands[n]);
+        long key = key(operation, comparisons[k], isPower ? steps[operands[1]].number() : 0);
+        int[] values = new int[isPower ? 1 : operands.length];
+        for (int n = 0; n < values.length; n++) {
+            key |= source(n, sourceOf(operands[n]));
             values[n] = holes[operands[n]];
         }
-        double exponent = isPower ? steps[operands[1]].number() : 0;
-        code.append(
-                library.get(StencilKind.computing(operation, comparisons[k], exponent, from)), values);
+        code.append(library.get(key), values);
         held = k;
     }
 
     private void call(int k) {
         save(k + 1);
         int[] operands = steps[k].operands();
-        for (int n = 0; n < operands.length; n++) append(Action.SAVE, operands[n], scratch(n + 1));
-        code.append(library.get(StencilKind.calling(steps[k].operation())));
-        code.append(library.get(StencilKind.of(Action.READ, ColumnType.DOUBLES, Source.SCRATCH)), scratch(0));
+        for (int n = 0; n < operands.length; n++) copy(operands[n], Source.SCRATCH, scratch(n + 1));
+        code.append(library.get(key(steps[k].operation(), null, 0)));
+        code.append(library.get(key(Action.READ, ColumnType.DOUBLES) | source(0, Source.SCRATCH)), scratch(0));
         held = k;
     }
 
     /** Saves the accumulator, if it has the only copy of a value that step {@code from} or a later one needs. */
     private void save(int from) {
         if (held == NONE || sources[held] != null || lastUse[held] < from) return;
-        int place = freedCount > 0 ? freed[--freedCount] : scratch(places++);
-        append(Action.SAVE, held, place);
-        sources[held] = Source.SCRATCH;
-        holes[held] = place;
+        Source place = Source.SCRATCH;
+        if (lastUse[held] <= nextCall[from - 1] && !freeRegisters.isEmpty()) {
+            place = freeRegisters.iterator().next();
+            freeRegisters.remove(place);
+        } else {
+            holes[held] = freedCount > 0 ? freed[--freedCount] : scratch(places++);
+        }
+        copy(held, place, holes[held]);
+        sources[held] = place;
     }
 
     private void release(int value, int user) {
-        if (lastUse[value] != user || sources[value] != Source.SCRATCH) return;
-        freed[freedCount++] = holes[value];
+        Source place = sources[value];
+        if (lastUse[value] != user || place == null) return;
+        if (place == Source.SCRATCH) freed[freedCount++] = holes[value];
+        else if (place.isPassedOn()) freeRegisters.add(place);
         sources[value] = null;
     }
 
-    private void append(Action action, int operand, int destination) {
-        code.append(library.get(StencilKind.of(action, ColumnType.DOUBLES, sourceOf(operand))), holes[operand], destination);
+    private void copy(int value, Source place, int hole) {
+        long key = key(Action.SAVE, ColumnType.DOUBLES) | source(0, sourceOf(value)) | source(1, place);
+        code.append(library.get(key), holes[value], hole);
+    }
+
+    private void append(Action action, int operand) {
+        code.append(library.get(key(action, ColumnType.DOUBLES) | source(0, sourceOf(operand))), holes[operand]);
     }
 
     private Source sourceOf(int value) {

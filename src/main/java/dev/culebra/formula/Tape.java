@@ -6,8 +6,8 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is computed for each row, as a list of steps. Each step is needed, comes after its operands, and the last is
- * the result. So whatever reads a tape is a loop, however deep the formula.
+ * What is computed for each row, as a list of steps. Each step comes after its operands, and the last is the
+ * result. So whatever reads a tape is a loop, however deep the formula.
  */
 public final class Tape {
     public final FormulaText source;
@@ -16,6 +16,7 @@ public final class Tape {
     public final long weight;
 
     final Step[] steps;
+    final boolean hasAggregates;
     private final BitSet variables = new BitSet();
     private final BitSet roundingErrors = new BitSet(0);
 
@@ -41,11 +42,17 @@ public final class Tape {
     Tape(FormulaText source, Step[] steps) {
         this.source = source;
         this.steps = steps;
-        this.weight = weightOf(steps);
+        long sum = 0;
+        boolean aggregates = false;
         for (Step step : steps) {
-            if (step.operation() == Operation.VARIABLE) variables.set(step.variable());
-            if (step.operation() == Operation.ROUNDING_ERROR) roundingErrors.set(step.variable());
+            Operation operation = step.operation();
+            sum += operation.weight();
+            aggregates |= operation.isAggregate();
+            if (operation == Operation.VARIABLE) variables.set(step.variable());
+            if (operation == Operation.ROUNDING_ERROR) roundingErrors.set(step.variable());
         }
+        weight = sum;
+        hasAggregates = aggregates;
     }
 
     static long weightOf(Step[] steps) {

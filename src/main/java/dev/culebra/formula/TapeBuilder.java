@@ -96,6 +96,11 @@ final class TapeBuilder {
         return add(Step.of(isFixed ? Operation.FIXED_POWER : operation, offset, operands));
     }
 
+    /** Returns all the steps up to the result. */
+    Step[] upTo(int result) {
+        return Arrays.copyOf(steps, result + 1);
+    }
+
     /** Returns the steps that the result depends on, renumbered, with the result last. */
     Step[] neededFor(int result) {
         boolean[] isNeeded = new boolean[result + 1];

@@ -7,11 +7,25 @@ import java.util.List;
 final class TokenCursor {
     final List<Token> tokens;
 
-    /** This is the index of the next token, which may be a line break. */
-    int next;
+    private int next;
+
+    /** This is the next token that is not a line break. */
+    private Token ahead;
 
     TokenCursor(List<Token> tokens) {
         this.tokens = tokens;
+        ahead = tokens.getFirst();
+    }
+
+    /** Returns the index of the next token, which may be a line break. */
+    int next() {
+        return next;
+    }
+
+    void moveTo(int index) {
+        next = index;
+        ahead = tokens.get(index);
+        if (ahead.kind() == Kind.NEWLINE) ahead = tokens.get(index + 1);
     }
 
     /** Returns the index of the next token that is not a line break. */
@@ -32,7 +46,7 @@ final class TokenCursor {
     }
 
     Token peek() {
-        return tokens.get(ahead());
+        return ahead;
     }
 
     /** Returns the token after the next, which must not be the end. */
@@ -41,8 +55,9 @@ final class TokenCursor {
     }
 
     Token take() {
-        next = ahead() + 1;
-        return tokens.get(next - 1);
+        Token taken = ahead;
+        moveTo(ahead() + 1);
+        return taken;
     }
 
     boolean accept(Kind kind) {
@@ -60,7 +75,7 @@ final class TokenCursor {
     /** Steps over semicolons and line breaks, and tells whether there were any. */
     boolean skipSeparators() {
         int from = next;
-        while (kindAt(next) == Kind.SEMICOLON || kindAt(next) == Kind.NEWLINE) next++;
+        while (kindAt(next) == Kind.SEMICOLON || kindAt(next) == Kind.NEWLINE) moveTo(next + 1);
         return next > from;
     }
 

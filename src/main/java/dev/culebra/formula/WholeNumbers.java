@@ -63,7 +63,8 @@ public final class WholeNumbers {
     /** Returns the new steps, of which the last gives the double nearest to the result. */
     Step[] steps() {
         Step[] exact = tape.neededFor(result.nearest());
-        boolean isMuchHeavier = Tape.weightOf(exact) > SHORTCUT_GAIN * Tape.weightOf(written);
+        boolean isMuchHeavier =
+                exact.length > written.length && Tape.weightOf(exact) > SHORTCUT_GAIN * Tape.weightOf(written);
         return isMuchHeavier ? tape.neededFor(withShortcut()) : exact;
     }
 

@@ -29,7 +29,6 @@ import dev.culebra.x86.mir.CompilationUnit;
 import dev.culebra.x86.mir.Node;
 import dev.culebra.x86.mir.Procedure;
 import dev.culebra.x86.mir.RegisterRoles;
-import dev.culebra.x86.mir.SystemV;
 import dev.culebra.x86.mir.VirtualRegister;
 import dev.culebra.x86.select.Scheduler;
 import dev.culebra.x86.select.Selector;
@@ -43,11 +42,11 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Makes stencils with the selector, the allocator and the emitter of {@link X86Backend}. A stencil is a System V
+ * Makes stencils with the selector, the allocator and the emitter of {@link X86Backend}. A stencil is a
  * function whose last call and whose {@code ret} are cut off. Only the pieces that pass control are written out here.
  */
 public final class X86Stencils implements StencilBackend {
-    private static final CallingConvention CONVENTION = new SystemV();
+    private static final CallingConvention CONVENTION = new StencilConvention();
 
     // The arguments that the pieces pass on arrive in these registers.
     private static final Register FRAME = RDI;
@@ -126,7 +125,7 @@ public final class X86Stencils implements StencilBackend {
         Procedure procedure = unit.procedures.getFirst();
         Selector.select(procedure, unit);
         steerAwayFromArguments(procedure.blocks.getFirst().instructions);
-        allocate(procedure, unit);
+        allocate(procedure);
         List<MachineInstruction> code = procedure.blocks.getFirst().instructions;
         boolean isCall = code.remove(code.size() - 2) instanceof Node node && node.form == Node.Form.CALL;
         boolean isStraight = procedure.blocks.size() == 1;
@@ -141,12 +140,12 @@ public final class X86Stencils implements StencilBackend {
     }
 
     /** A temporary that took the register of an argument would make the stencil end in a shuffle of all of them. */
-    private static void steerAwayFromArguments(List<MachineInstruction> code) {
-        int spare = V15.number - V4.number + 1;
+    private void steerAwayFromArguments(List<MachineInstruction> code) {
+        int spare = target.vectorRegisters() - StencilConvention.VECTOR_ARGUMENTS;
         int count = 0;
         for (MachineInstruction each : code) {
             if (each.result instanceof VirtualRegister result && result.registerBank == Bank.VECTOR) {
-                result.prefer(V4.number + count++ % spare);
+                result.prefer(V0.number + StencilConvention.VECTOR_ARGUMENTS + count++ % spare);
             }
         }
     }
@@ -157,14 +156,14 @@ public final class X86Stencils implements StencilBackend {
         CompilationUnit unit = new CompilationUnit(program, target, CONVENTION);
         for (int k = 0; k < unit.procedures.size(); k++) {
             Selector.select(unit.procedures.get(k), unit);
-            allocate(unit.procedures.get(k), unit);
+            allocate(unit.procedures.get(k));
         }
         for (Procedure procedure : unit.procedures) emit(procedure, unit, asm);
         unit.pool.emit(asm);
         return asm.finish();
     }
 
-    private void allocate(Procedure procedure, CompilationUnit unit) {
+    private void allocate(Procedure procedure) {
         Scheduler.schedule(procedure);
         Allocator.Needs needs = Allocator.allocate(
                 procedure.blocks, RegisterRoles.available(procedure, target, false, RegisterRoles.ALL));

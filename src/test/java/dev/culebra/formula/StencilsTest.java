@@ -54,7 +54,8 @@ class StencilsTest {
         if (depth == 0 || random.nextInt(8) == 0) return "(" + LEAVES.get(random.nextInt(LEAVES.size())) + ")";
         int kind = random.nextInt(5);
         if (kind == 0) {
-            String test = term(random, depth / 2) + " < " + term(random, 0) + List.of("", " and y", " or x > 1").get(random.nextInt(3));
+            String test = term(random, depth / 2) + " < " + term(random, 0)
+                    + List.of("", " and y", " or x > 1").get(random.nextInt(3));
             return "(" + test + " ? " + term(random, depth - 1) + " : " + term(random, depth - 1) + ")";
         }
         if (kind < 3) {
@@ -98,18 +99,25 @@ class StencilsTest {
         for (Operation operation : Operation.values()) {
             if (operation.compareTo(Operation.NEGATE) < 0 || operation.isLong() || operation == Operation.FIXED_POWER)
                 continue;
-            Source[] sources = new Source[operation.arity];
-            Arrays.setAll(sources, k -> Source.values()[1 + (operation.ordinal() + k) % (Source.values().length - 1)]);
-            kinds.add(StencilKind.computing(operation, null, 0, sources));
+            long key = StencilKind.key(operation, null, 0);
+            for (int k = 0; k < operation.arity; k++) {
+                key |= StencilKind.source(k, Source.values()[(operation.ordinal() + 3 * k) % Source.values().length]);
+            }
+            kinds.add(new StencilKind(key));
         }
         for (ColumnType type : ColumnType.values()) {
-            if (type.hasMemory()) kinds.add(StencilKind.of(Action.READ, type, Source.COLUMN));
+            if (type.hasMemory())
+                kinds.add(new StencilKind(StencilKind.key(Action.READ, type) | StencilKind.source(0, Source.COLUMN)));
         }
-        for (Action action : List.of(Action.SAVE, Action.WRITE, Action.TEST))
-            kinds.add(StencilKind.of(action, ColumnType.DOUBLES, Source.SCRATCH));
+        for (Action action : List.of(Action.WRITE, Action.TEST))
+            kinds.add(new StencilKind(
+                    StencilKind.key(action, ColumnType.DOUBLES) | StencilKind.source(0, Source.SCRATCH)));
         for (StencilKind kind : kinds) {
             Stencil stencil = backend.compile(StencilLowering.stencil(kind, 8, MathRoutines::get));
-            assertTrue(stencil.holes().length >= 2 * kind.sources.length, kind::toString);
+            long inMemory = Arrays.stream(kind.sources)
+                    .filter(source -> !source.isPassedOn())
+                    .count();
+            assertTrue(stencil.holes().length >= 2 * inMemory, kind::toString);
         }
     }
 
@@ -119,7 +127,7 @@ class StencilsTest {
         Report report = Jit.observe(
                         () -> formula.evaluate(Map.of("a", new double[9], "b", new double[9]), new double[9]))
                 .getFirst();
-        assertTrue(report.assembly().contains("subtract(scratch, accumulator), hole 0 = -"), report.assembly());
+        assertTrue(report.assembly().contains("multiply(column, column), hole 0 = "), report.assembly());
         assertTrue(report.assembly().contains("vsubpd"), report.assembly());
     }
 

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class CodeMemoryTest {
     /** {@code nop; ... mov eax, value; ret} */
@@ -47,6 +49,7 @@ class CodeMemoryTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void freeingEveryOtherFunctionMakesNoHolesAndHarmsNoNeighbour() throws IOException, InterruptedException {
         int before = CodeMemory.pagesInUse();
         int mappings = Files.readAllLines(Path.of("/proc/self/maps")).size();

@@ -21,8 +21,6 @@ import dev.culebra.x86.X86Stencils;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /** The stencils for one instruction set. Each is compiled when a formula first needs it, and then serves them all. */
@@ -33,7 +31,7 @@ final class StencilLibrary implements StencilWriter.Library {
     final InstructionSet isa;
 
     private final StencilBackend backend;
-    private final Map<StencilKind, Stencil> stencils = new ConcurrentHashMap<>();
+    private final StencilTable stencils = new StencilTable();
     private final AtomicReferenceArray<NativeCode> entries = new AtomicReferenceArray<>(Frame.MAX_SLOTS + 1);
     private final Stencil jumpUnless;
     private final Stencil repeat;
@@ -63,9 +61,9 @@ final class StencilLibrary implements StencilWriter.Library {
     }
 
     @Override
-    public Stencil get(StencilKind kind) {
-        Stencil known = stencils.get(kind);
-        return known != null ? known : compile(kind);
+    public Stencil get(long key) {
+        Stencil known = stencils.get(key);
+        return known != null ? known : compile(key);
     }
 
     @Override
@@ -78,13 +76,14 @@ final class StencilLibrary implements StencilWriter.Library {
         return repeat;
     }
 
-    private synchronized Stencil compile(StencilKind kind) {
-        Stencil stencil = stencils.get(kind);
+    private synchronized Stencil compile(long key) {
+        Stencil stencil = stencils.get(key);
         if (stencil != null) return stencil;
+        StencilKind kind = new StencilKind(key);
         stencil = kind.isCall()
                 ? backend.call(kind.toString(), installRoutine(kind))
                 : backend.compile(StencilLowering.stencil(kind, lanes(), Routine.MATH));
-        stencils.put(kind, stencil);
+        stencils.put(key, stencil);
         return stencil;
     }
 
