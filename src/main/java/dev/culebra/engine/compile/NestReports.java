@@ -37,6 +37,7 @@ final class NestReports {
         Position position = loop.header.position();
         LoopReport best = copies.getFirst();
         for (LoopReport copy : copies.subList(0, copies.size() - 1)) if (copy.lanes() > best.lanes()) best = copy;
+        if (best.lanes() == 1 && copies.getLast().isMissed()) best = copies.getLast();
         int lanes = best.lanes();
         boolean isInLanes = false;
         List<String> phrases = new ArrayList<>();

@@ -54,8 +54,12 @@ final class Distribution {
         Set<Cell> earlier = new HashSet<>();
         for (List<Statement> part : parts) {
             List<Cell> own = new ArrayList<>();
-            for (CellUse use : CellUse.in(part))
-                if (use.cell().isVariable() && use.cell().mentions(loop.counter())) own.add(use.cell());
+            for (CellUse use : CellUse.in(part)) {
+                boolean isOwn = use.cell().isVariable() && use.cell().mentions(loop.counter());
+                // The pieces of an inner loop that was cut have the same variables, but pass nothing in them.
+                for (int inner : use.domain().counters()) isOwn &= !use.cell().mentions(inner);
+                if (isOwn) own.add(use.cell());
+            }
             for (Cell cell : own) if (earlier.contains(cell)) shared.add(cell);
             earlier.addAll(own);
         }

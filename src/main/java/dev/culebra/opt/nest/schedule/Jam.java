@@ -177,7 +177,8 @@ final class Jam {
                         ? copies(inner.body())
                         : jamCopies(inner.body(), wanted, around.inside(inner));
                 if (inside.isEmpty()) return inside;
-                body.add(inner.withBody(inside));
+                // Several sums side by side have no latency left for the vectoriser to hide.
+                body.add(accumulates(inner) ? inner.withBody(inside).tuned() : inner.withBody(inside));
             } else if (mix.isStraight() && mix.operations <= MAX_UNROLLED && mix.suitsLanes) {
                 body.addAll(copies(stage.body));
             } else {
@@ -185,6 +186,11 @@ final class Jam {
             }
         }
         return body;
+    }
+
+    private static boolean accumulates(For inner) {
+        for (CellUse use : CellUse.in(inner)) if (use.isWrite() && !use.cell().mentions(inner.counter())) return true;
+        return false;
     }
 
     private List<List<Statement>> distribute(List<Statement> body, Domain around) {
