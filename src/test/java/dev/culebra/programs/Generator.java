@@ -325,6 +325,7 @@ final class Generator {
         Sort sort = switch (rule.kind()) {
             case "stmt", "loop", "sweep" -> STATEMENT;
             case "test" -> BOOLEAN;
+            case "source", "stage" -> FIXED;
             default -> rule.sort();
         };
         int below = sort == STATEMENT ? 1 + random.nextInt(2) : depth - 1;
@@ -337,6 +338,7 @@ final class Generator {
                         case "literal" -> Node.of(rule.sort(), Values.literal(rule.sort(), random));
                         // Where to load from, where to store to, and a condition that holds for few indices.
                         case "index", "at", "rare" -> expand(grammar.rules(name), scope, 0);
+                        case "ints" -> intStream(scope, below);
                         case "loop" -> expand(grammar.rules(name), scope, depth);
                         case "block" -> block(scope.nested(), depth - 1);
                         case "body" -> loopBody(rule, chosen, scope, depth - 1);
@@ -352,6 +354,13 @@ final class Generator {
         if (rule.text().startsWith(rule.sort().type + " $new")) add(scope, chosen.get("new"), rule.sort());
         String text = DOLLAR.matcher(HOLE.matcher(rule.text()).replaceAll("@")).replaceAll(m -> chosen.get(m.group(1)));
         return new Node(sort, text, children, declared);
+    }
+
+    /** Gives an {@code IntStream}: a source, and a few stages. */
+    private Node intStream(Scope scope, int depth) {
+        List<Node> parts = new ArrayList<>(List.of(expand(grammar.rules("source"), scope, depth)));
+        for (int k = random.nextInt(4); k > 0; k--) parts.add(expand(grammar.rules("stage"), scope, depth));
+        return new Node(FIXED, "@".repeat(parts.size()), parts, List.of());
     }
 
     /** Makes a helper method and a call of it. {@link Program} adds the inputs that it uses to its parameters. */

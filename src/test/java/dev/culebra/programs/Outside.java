@@ -1,15 +1,27 @@
 package dev.culebra.programs;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.IntUnaryOperator;
 
 /** An object whose methods only Java can run. They record what they see, and change what a kernel may have cached. */
 public final class Outside {
     public final List<Object> journal = new ArrayList<>();
     public final StringBuilder text = new StringBuilder();
+    public final BitSet bits = BitSet.valueOf(new long[] {0x5a5a_0ff0_1234_5678L, 7});
+    public final SplittableRandom random = new SplittableRandom(1);
     public volatile int signal;
     public Object kept;
+
+    public synchronized void note(Object object) {
+        journal.add(object);
+    }
+
+    public synchronized int draw() {
+        return random.nextInt();
+    }
 
     /** In the middle of an expression, it leaves operands waiting on the stack. */
     public synchronized int pass(int x) {

@@ -8,6 +8,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,9 @@ final class Snapshot {
             case null -> values.put(path, null);
             case Number _, Boolean _, Character _, String _, Enum<?> _, Thrown _ -> values.put(path, object);
             case StringBuilder text -> values.put(path, text.toString());
+            case BitSet bits -> values.put(path, bits + " of " + bits.size());
+            // A snapshot is the last use of the inputs.
+            case SplittableRandom random -> values.put(path, random.nextLong());
             case Optional<?> optional -> add(path + ".get()", optional.orElse(null));
             default -> {
                 String first = firstPaths.putIfAbsent(object, path);

@@ -400,7 +400,7 @@ final class MethodWalker implements Recursion.BodyWalker {
         }
 
         private boolean isRare(int place) {
-            return RareBranches.leadTo(method, place, library);
+            return RareBranches.isRare(method, frame.place, place, library);
         }
 
         private void follow(Edge[] edges, int[] places, boolean mayPrune) {

@@ -6,15 +6,35 @@ import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.MethodBody.BasicBlock;
 import dev.culebra.classfile.MethodResolver;
 import dev.culebra.translate.state.Library;
+import java.util.ArrayDeque;
 import java.util.BitSet;
+import java.util.Deque;
+import java.util.List;
+import org.objectweb.asm.Opcodes;
 
-/** Knows the branches of the library and of the JDK that are seldom taken. No history counts those. */
+/** Knows some branches that are seldom taken, where there is no history yet or never will be. */
 final class RareBranches {
+    /** A search looks at no more blocks than this. */
+    private static final int MAX_BLOCKS = 16;
+
     private RareBranches() {}
 
-    /** Tells whether a branch to the block at this place is one. */
-    static boolean leadTo(MethodBody method, int place, Library library) {
-        if (library.seldomDrawsAgain(method)) return mustDraw(method, place, new BitSet());
+    /** What every way from a block may be bound to do. */
+    private enum Deed {
+        DRAW,
+        REPLACE_ARRAY;
+
+        boolean isDoneBy(Bytecode instruction) {
+            if (this == DRAW) return instruction.isCall() && instruction.name.startsWith("next");
+            boolean storesArray = instruction.opcode == Opcodes.PUTFIELD && instruction.descriptor.startsWith("[");
+            return storesArray || (instruction.isCall() && instruction.name.equals("copyOf"));
+        }
+    }
+
+    /** Tells whether the branch that ends one block seldom leads to another. */
+    static boolean isRare(MethodBody method, int from, int place, Library library) {
+        if (library.seldomDrawsAgain(method)) return must(Deed.DRAW, method, place);
+        if (testsCapacity(method, from)) return must(Deed.REPLACE_ARRAY, method, place) && !bothGrow(method, from);
         boolean isStream = Classes.isStreamStandIn(method.owner);
         if (!isStream && !Classes.isMath(method.owner)) return false;
         for (int i = method.nodes[place].start; i < method.nodes[place].end; i++) {
@@ -26,15 +46,33 @@ final class RareBranches {
         return false;
     }
 
-    /** Tells whether no way from a block returns without drawing a random number. */
-    private static boolean mustDraw(MethodBody method, int place, BitSet seen) {
-        if (seen.get(place)) return true;
-        seen.set(place);
+    private static boolean testsCapacity(MethodBody method, int place) {
         BasicBlock node = method.nodes[place];
-        for (int i = node.start; i < node.end; i++) {
-            if (method.code[i].isCall() && method.code[i].name.startsWith("next")) return true;
+        boolean comparesLength = node.end - node.start > 1 && method.code[node.end - 2].opcode == Opcodes.ARRAYLENGTH;
+        return comparesLength && method.flow.loopEnds[place] < 0;
+    }
+
+    private static boolean bothGrow(MethodBody method, int from) {
+        for (int way : method.nodes[from].successors) if (!must(Deed.REPLACE_ARRAY, method, way)) return false;
+        return true;
+    }
+
+    /** Tells whether no way from a block returns before it has done something. */
+    private static boolean must(Deed deed, MethodBody method, int place) {
+        BitSet seen = new BitSet();
+        Deque<Integer> open = new ArrayDeque<>(List.of(place));
+        while (!open.isEmpty()) {
+            int next = open.pop();
+            if (seen.get(next) || does(deed, method, method.nodes[next])) continue;
+            seen.set(next);
+            if (method.nodes[next].successors.length == 0 || seen.cardinality() > MAX_BLOCKS) return false;
+            for (int way : method.nodes[next].successors) open.push(way);
         }
-        for (int next : node.successors) if (!mustDraw(method, next, seen)) return false;
-        return node.successors.length > 0;
+        return true;
+    }
+
+    private static boolean does(Deed deed, MethodBody method, BasicBlock node) {
+        for (int i = node.start; i < node.end; i++) if (deed.isDoneBy(method.code[i])) return true;
+        return false;
     }
 }
