@@ -8,6 +8,7 @@ import dev.culebra.translate.state.CurrentPoint;
 import dev.culebra.translate.state.CurrentPoint.Attempt;
 import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.InlinedCall;
+import dev.culebra.translate.state.Library;
 import dev.culebra.translate.state.Limits;
 import dev.culebra.translate.state.LoopNest;
 import dev.culebra.translate.state.LoopPlan;
@@ -26,6 +27,7 @@ final class LoopWalker {
     private static final int MAX_UNROLLED_SIZE = 20_000;
 
     private final CurrentPoint here;
+    private final Library library;
     private final Findings findings;
     private final LoopNest loopNest;
     private final Branches branches;
@@ -35,6 +37,7 @@ final class LoopWalker {
 
     LoopWalker(
             CurrentPoint here,
+            Library library,
             Findings findings,
             LoopNest loopNest,
             Branches branches,
@@ -42,6 +45,7 @@ final class LoopWalker {
             LoopSpecialiser loopSpecialiser,
             PcSwitch pcSwitch) {
         this.here = here;
+        this.library = library;
         this.findings = findings;
         this.loopNest = loopNest;
         this.branches = branches;
@@ -91,7 +95,7 @@ final class LoopWalker {
             if (!plan.keys.isEmpty() && !plan.isHintDropped) loopSpecialiser.walk(loop);
             else if (!plan.counters.isEmpty()) pcSwitch.walk(loop, assigned);
             else if (plan.unrollLimit > 0 && !plan.cannotUnroll) unroll(loop);
-            else carriedLoops.walk(loop.body, loop.header, loop, plan, assigned);
+            else if (!seldomRepeats(loop) || peel(loop)) carriedLoops.walk(loop.body, loop.header, loop, plan, assigned);
             return true;
         } catch (LoopRetry retry) {
             if (retry.loop != loop) throw retry;
@@ -100,15 +104,25 @@ final class LoopWalker {
         }
     }
 
+    /** A generator's loop over rejected draws nearly always ends at once, and would keep the loop around it out of lanes. */
+    private boolean seldomRepeats(OpenLoop loop) {
+        return library.chanceOfRetry(loop.frame.method) == 0 && !here.b().current().isCold();
+    }
+
+    /** Walks one iteration as straight code, and tells whether there may be another. */
+    private boolean peel(OpenLoop loop) {
+        List<Edge> back = carriedLoops.walkBody(loop.body, loop.header, loop);
+        if (!back.isEmpty()) branches.join(back, loop.live);
+        return !back.isEmpty();
+    }
+
     private void unroll(OpenLoop loop) {
         int sizeBefore = here.size();
         loop.isUnrollingObjects = loop.plan.isOverObjects;
         try {
             for (int done = 0; done <= loop.plan.unrollLimit; done++) {
                 if (!loop.isUnrollingObjects && here.size() - sizeBefore > MAX_UNROLLED_SIZE) break;
-                List<Edge> back = carriedLoops.walkBody(loop.body, loop.header, loop);
-                if (back.isEmpty()) return;
-                branches.join(back, loop.live);
+                if (!peel(loop)) return;
             }
         } finally {
             loop.isUnrollingObjects = false;

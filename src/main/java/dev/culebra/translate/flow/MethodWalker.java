@@ -384,6 +384,7 @@ final class MethodWalker implements Recursion.BodyWalker {
                 goTo(whenFalse);
             } else {
                 double[] probabilities = profile.probabilities();
+                if (probabilities == null) probabilities = RareBranches.probabilities(method, whenTrue, whenFalse, library);
                 Edge[] edges = probabilities != null
                         ? branches.fork(condition, probabilities)
                         : branches.fork(condition, isRare(whenTrue), isRare(whenFalse));

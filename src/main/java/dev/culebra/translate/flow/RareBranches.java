@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
 /** Knows some branches that are seldom taken, where there is no history yet or never will be. */
@@ -33,7 +34,7 @@ final class RareBranches {
 
     /** Tells whether the branch that ends one block seldom leads to another. */
     static boolean isRare(MethodBody method, int from, int place, Library library) {
-        if (library.seldomDrawsAgain(method)) return must(Deed.DRAW, method, place);
+        if (library.chanceOfRetry(method) == 0) return must(Deed.DRAW, method, place);
         if (testsCapacity(method, from)) return must(Deed.REPLACE_ARRAY, method, place) && !bothGrow(method, from);
         boolean isStream = Classes.isStreamStandIn(method.owner);
         if (!isStream && !Classes.isMath(method.owner)) return false;
@@ -44,6 +45,15 @@ final class RareBranches {
             if (staysInMath && MethodResolver.resolve(instruction, method.owner).isUnusual) return true;
         }
         return false;
+    }
+
+    /** Gives the probabilities of a branch that often decides whether a generator draws again, and null for any other. */
+    static double @Nullable [] probabilities(MethodBody method, int whenTrue, int whenFalse, Library library) {
+        double chance = library.chanceOfRetry(method);
+        if (!(chance > 0)) return null;
+        boolean retriesIfTrue = must(Deed.DRAW, method, whenTrue);
+        if (retriesIfTrue == must(Deed.DRAW, method, whenFalse)) return null;
+        return retriesIfTrue ? new double[] {chance, 1 - chance} : new double[] {1 - chance, chance};
     }
 
     private static boolean testsCapacity(MethodBody method, int place) {

@@ -132,9 +132,12 @@ public final class Jdk implements Library, Intrinsics {
     }
 
     @Override
-    public boolean seldomDrawsAgain(MethodBody method) {
-        if (method.owner == Random.class) return method.name.equals("nextInt");
-        return method.owner.getName().equals("jdk.internal.util.random.RandomSupport");
+    public double chanceOfRetry(MethodBody method) {
+        if (method.owner == Random.class && method.name.equals("nextInt")) return 0;
+        // A point of the square misses the disc so often.
+        if (method.owner == Random.class ? method.name.equals("nextGaussian") : method.owner == Substitutes.class && method.name.equals("polarGaussian"))
+            return 1 - Math.PI / 4;
+        return method.owner.getName().equals("jdk.internal.util.random.RandomSupport") ? 0 : Double.NaN;
     }
 
     @Override

@@ -30,8 +30,8 @@ public interface Library {
     /** Tells whether this call has no effect, and gives the same result whenever it is made again. */
     boolean isRepeatable(Bytecode call);
 
-    /** Tells whether this method of a generator nearly always makes do with its first draw. */
-    boolean seldomDrawsAgain(MethodBody method);
+    /** Gives how often this method of a generator rejects a draw: 0 if that is rare, and NaN for any other method. */
+    double chanceOfRetry(MethodBody method);
 
     /** Gives the class that stands for a list's iterator. Its fields are the list and the next index. */
     Class<?> listIterator();
