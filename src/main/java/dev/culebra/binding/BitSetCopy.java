@@ -24,6 +24,10 @@ public final class BitSetCopy {
         return ((BitSet) set).size() >>> 3 <= CopyLimit.BYTES;
     }
 
+    public static boolean bitAt(Object set, int bit) {
+        return bit >= 0 && ((BitSet) set).get(bit);
+    }
+
     public static Object open(Object set) {
         return new BitSetCopy((BitSet) set);
     }

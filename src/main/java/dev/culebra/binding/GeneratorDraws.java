@@ -17,25 +17,28 @@ public final class GeneratorDraws implements CallOut {
     public static final int OBSERVED = 2;
 
     private final RandomGenerator generator;
-    private final long[] seed = new long[1];
+    private final long[] seeds = new long[OBSERVED];
     private int drawn;
 
     private GeneratorDraws(RandomGenerator generator) {
         this.generator = generator;
     }
 
-    /** The request is the number of the draw. The answer holds the seed that it has used. */
+    /** The request is the number of the draw. The answer holds, at that index, the seed that it has used. */
     @Override
     public Object answer(int request) {
-        if (request == drawn) seed[0] = SeedRecovery.nextSeedOf(generator);
-        drawn = request + 1;
-        return seed;
+        if (request == drawn) seeds[drawn++] = SeedRecovery.nextSeedOf(generator);
+        return seeds;
     }
 
     // The rest are steps of paths, and the writer of the count.
 
     public static Object open(Object generator) {
         return CallOut.holding(new GeneratorDraws((RandomGenerator) generator));
+    }
+
+    public static Object seeds(Object holder) {
+        return ((GeneratorDraws) CallOut.heldBy(holder)).seeds;
     }
 
     public static Object current() {

@@ -20,6 +20,10 @@ public final class PremadeObjects {
         return new StringBuilder(Math.max(capacity, 0));
     }
 
+    public static Object textStartingWith(Object start) {
+        return new StringBuilder((String) start);
+    }
+
     public static Object bits() {
         return new BitSet();
     }

@@ -27,6 +27,12 @@ public final class JdkAdvice {
             "Do input and output before or after the loop, or keep it on a rare path."
         },
         {"Collectors.", "End the stream with toList, toArray, or a reduction such as sum."},
+        {".parallelStream", "Use stream(), or Jit.range(n).parallel()."},
+        {
+            ".stream(",
+            "StreamSupport.",
+            "Start the stream from a range, an array, or an ArrayList from outside the kernel."
+        },
         {"StringBuffer.", "Use a StringBuilder."},
         {"StringBuilder.", "That is cheap once, after a loop. Inside one, only append numbers, characters and strings."
         },
@@ -73,7 +79,7 @@ public final class JdkAdvice {
     /** The name is that of the class and then of the method, as in {@code java.util.HashMap.put}. */
     public static String forMethod(String name) {
         for (String[] row : ROWS) {
-            for (int k = 0; k < row.length - 1; k++) if (name.contains(row[k])) return row[row.length - 1];
+            for (int k = 0; k < row.length - 1; k++) if ((name + "(").contains(row[k])) return row[row.length - 1];
         }
         return "Do this before or after the kernel, or keep it on a rare path.";
     }

@@ -3,6 +3,7 @@ package dev.culebra.stream;
 import dev.culebra.classfile.Snippets;
 import dev.culebra.stream.FilteredFlow.Passing;
 import dev.culebra.stream.IndexedFlow.Backing;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +79,10 @@ public final class Pipelines implements Snippets {
                 isResizable(list)
                         ? new IndexedFlow.OfResizableList(list, 0, size)
                         : new IndexedFlow(kind, Backing.LIST, list, 0, size));
+    }
+
+    static Object bits(ElementKind kind, Object set) {
+        return open(new BitsFlow((BitSet) set));
     }
 
     static Object chars(ElementKind kind, Object text) {

@@ -8,6 +8,8 @@ import dev.culebra.binding.Rejection;
 import dev.culebra.binding.ResumePoint;
 import dev.culebra.binding.Translation;
 import dev.culebra.classfile.Classes;
+import dev.culebra.classfile.FieldInfo;
+import dev.culebra.classfile.Handles;
 import dev.culebra.classfile.Lambdas;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
@@ -29,6 +31,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One root on its way to a {@link Translation}: it is walked until a walk has nothing more to learn. */
@@ -145,8 +148,8 @@ final class TranslationDriver {
         if (header != null && !header.method().isHidden())
             return header.method().position(header.index(), null);
         for (AccessPath argument : arguments) {
-            Object sample = paths.sampleOf(argument);
-            if (sample == null || !Classes.isLambda(sample.getClass())) continue;
+            Object sample = lambdaIn(paths.sampleOf(argument));
+            if (sample == null) continue;
             try {
                 return Lambdas.shapeOf(sample).position();
             } catch (Refusal unreadable) {
@@ -154,5 +157,17 @@ final class TranslationDriver {
             }
         }
         return Position.NONE;
+    }
+
+    /** Gives the object if it is a lambda, or else some function of the stream that it is a part of. */
+    private @Nullable Object lambdaIn(@Nullable Object object) {
+        if (object == null || Classes.isLambda(object.getClass())) return object;
+        if (object instanceof Enum || !Classes.isStreamStandIn(object.getClass())) return null;
+        for (FieldInfo field : FieldInfo.layoutOf(object.getClass())) {
+            Object found =
+                    lambdaIn(Handles.call(Objects.requireNonNull(translator.access.getterOrNull(field)), object));
+            if (found != null) return found;
+        }
+        return null;
     }
 }

@@ -26,6 +26,13 @@ import org.jspecify.annotations.Nullable;
 public record AppendedValue(Recipe recipe, List<Value> words) {
     /** Describes a primitive of some type, or a reference that is decided. The call's arguments have been popped. */
     static AppendedValue of(RecipeBuilder.Parts parts, Object value, Class<?> type) {
+        // Constants are words too, so that all the places which append one type are alike.
+        if (value instanceof Value primitive) return new AppendedValue(new Recipe.Word(type, 0), List.of(primitive));
+        VirtualHeap heap = parts.here().state().heap;
+        if (value instanceof Virtual box && box.identity != Virtual.Identity.MAY_BE_BOUND) {
+            Class<?> content = Primitives.unboxed(box.type);
+            if (content != null) return of(parts, heap.get(box)[0], content);
+        }
         RecipeBuilder recipes = new RecipeBuilder(parts, true, new Value[0]);
         Recipe recipe = recipes.of(value, type);
         if (!AppendPlan.canMake(recipe)
@@ -35,7 +42,6 @@ public record AppendedValue(Recipe recipe, List<Value> words) {
                     "appending an object that is large, or that holds a row or one of several objects",
                     "Append an index, or a record of a few primitives.");
         }
-        VirtualHeap heap = parts.here().state().heap;
         Set<Virtual> appended = new LinkedHashSet<>();
         addReachable(value, heap, appended);
         Set<Virtual> live = appended.isEmpty() ? Set.of() : liveObjects(parts.here());

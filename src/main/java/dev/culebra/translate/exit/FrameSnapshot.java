@@ -5,6 +5,7 @@ import dev.culebra.binding.Recipe;
 import dev.culebra.binding.ResumePoint;
 import dev.culebra.binding.ResumePoint.Start;
 import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.MethodBody;
 import dev.culebra.classfile.MethodFrames;
@@ -116,8 +117,11 @@ final class FrameSnapshot {
         Arrays.fill(kinds, MethodFrames.DEAD);
         @Nullable Recipe[] places = new Recipe[end];
         if (needsOnlyLengths) recipes.leaveArraysBlank();
-        if (needsOnlyLengths || (call.owner.startsWith("java/util/") && call.name.startsWith("next")))
-            recipes.ignoreStates();
+        boolean draws = first < end
+                && call.name.startsWith("next")
+                && operands.places[first] instanceof Virtual made
+                && Classes.isJdk(made.type);
+        if (needsOnlyLengths || draws) recipes.ignoreStates();
         for (int place = first; place < end; place++) describe(operands.places[place], place, kinds, places);
         ResumePoint point = new ResumePoint(caller.method, caller.index, new String(kinds), Start.THROWING_CALL);
         frames.add(new FrameRecipe(point, places));

@@ -26,6 +26,9 @@ final class JdkRecipes {
     private static final List<Class<?>> OPTIONALS =
             List.of(Optional.class, OptionalInt.class, OptionalLong.class, OptionalDouble.class);
 
+    /** The serialized form of {@link Random} names so many. */
+    private static final int RANDOM_FIELDS = 3;
+
     private JdkRecipes() {}
 
     /** Gives null for an object that no such method can make. */
@@ -71,7 +74,8 @@ final class JdkRecipes {
     /** A seed says all about a generator, unless it may hold the second of two Gaussian values. */
     private static @Nullable Recipe random(Recipe[] fields) {
         Recipe hasSpare = fields[FieldInfo.named(Random.class, "haveNextNextGaussian").index];
-        if (!(hasSpare instanceof Recipe.Constant flag && Boolean.FALSE.equals(flag.value()))) return null;
+        if (fields.length != RANDOM_FIELDS
+                || !(hasSpare instanceof Recipe.Constant flag && Boolean.FALSE.equals(flag.value()))) return null;
         Recipe[] seed = {fields[FieldInfo.named(Random.class, "seed").index]};
         return new Recipe.Factory(PathStep.handleOf(GeneratorDraws.class, "randomAt"), seed);
     }

@@ -95,7 +95,8 @@ final class LoopWalker {
             if (!plan.keys.isEmpty() && !plan.isHintDropped) loopSpecialiser.walk(loop);
             else if (!plan.counters.isEmpty()) pcSwitch.walk(loop, assigned);
             else if (plan.unrollLimit > 0 && !plan.cannotUnroll) unroll(loop);
-            else if (!seldomRepeats(loop) || peel(loop)) carriedLoops.walk(loop.body, loop.header, loop, plan, assigned);
+            else if (!seldomRepeats(loop) || peel(loop))
+                carriedLoops.walk(loop.body, loop.header, loop, plan, assigned);
             return true;
         } catch (LoopRetry retry) {
             if (retry.loop != loop) throw retry;
@@ -106,7 +107,8 @@ final class LoopWalker {
 
     /** A generator's loop over rejected draws nearly always ends at once, and would keep the loop around it out of lanes. */
     private boolean seldomRepeats(OpenLoop loop) {
-        return library.chanceOfRetry(loop.frame.method) == 0 && !here.b().current().isCold();
+        return library.chanceOfRetry(loop.frame.method) == 0
+                && !here.b().current().isCold();
     }
 
     /** Walks one iteration as straight code, and tells whether there may be another. */

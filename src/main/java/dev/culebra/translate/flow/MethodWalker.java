@@ -154,7 +154,9 @@ final class MethodWalker implements Recursion.BodyWalker {
         if (outcome instanceof Callee target) {
             MethodBody method = target.method();
             // No other thread can know an object that the kernel has made, so its lock is free.
-            boolean isUnshared = !Modifier.isStatic(method.access) && target.arguments()[0] instanceof Ref.Virtual;
+            boolean isUnshared = !Modifier.isStatic(method.access)
+                    && target.arguments()[0] instanceof Ref.Virtual made
+                    && made.identity != Ref.Virtual.Identity.MAY_BE_BOUND;
             if (Modifier.isSynchronized(method.access) && !isUnshared) {
                 throw new Refusal(
                         "a call of the synchronized method " + method.title(),
@@ -384,7 +386,8 @@ final class MethodWalker implements Recursion.BodyWalker {
                 goTo(whenFalse);
             } else {
                 double[] probabilities = profile.probabilities();
-                if (probabilities == null) probabilities = RareBranches.probabilities(method, whenTrue, whenFalse, library);
+                if (probabilities == null)
+                    probabilities = RareBranches.probabilities(method, whenTrue, whenFalse, library);
                 Edge[] edges = probabilities != null
                         ? branches.fork(condition, probabilities)
                         : branches.fork(condition, isRare(whenTrue), isRare(whenFalse));

@@ -210,7 +210,8 @@ public final class Walker {
         var carriedLoops = new CarriedLoops(here, loopNest, virtuals, arrayMemory, exits, branches);
         var loopSpecialiser = new LoopSpecialiser(here, findings, loopNest, hints, branches, carriedLoops);
         var pcSwitch = new PcSwitch(here, findings, frozenArrays, arrayAccess, branches, carriedLoops);
-        var loopWalker = new LoopWalker(here, library, findings, loopNest, branches, carriedLoops, loopSpecialiser, pcSwitch);
+        var loopWalker =
+                new LoopWalker(here, library, findings, loopNest, branches, carriedLoops, loopSpecialiser, pcSwitch);
         var recursion = new Recursion(
                 here,
                 findings,

@@ -48,8 +48,6 @@ public final class Companions {
     /** This has the class of the object that each companion goes with. */
     private final Map<Bound, Class<?>> objects = new HashMap<>();
 
-    private int answerSlot = -1;
-
     private final CurrentPoint here;
     private final Findings findings;
     private final PathTable paths;
@@ -121,12 +119,6 @@ public final class Companions {
     /** Has a companion put an array into a slot, and gives the fetch. The walk must not be in a recursive function. */
     public Value ask(Bound companion, Value request, Value slot) {
         return here.b().emit(Op.FETCH, Type.I32, exits.callOut(), null, slot, slotOf(companion), request);
-    }
-
-    /** Gives the slot for an answer that is one long, and is read at once. */
-    public Value answerSlot() {
-        if (answerSlot < 0) answerSlot = frameLayout.slotOfFresh(long[].class);
-        return here.b().i32(answerSlot);
     }
 
     public void finish() {

@@ -1,5 +1,6 @@
 package dev.culebra.translate.jdk;
 
+import dev.culebra.binding.AccessPath;
 import dev.culebra.binding.BitSetCopy;
 import dev.culebra.binding.CopyLimit;
 import dev.culebra.binding.PathCost;
@@ -7,6 +8,9 @@ import dev.culebra.binding.PathStep;
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassFile;
 import dev.culebra.classfile.ClassFile.Member;
+import dev.culebra.ir.Builder;
+import dev.culebra.ir.Op;
+import dev.culebra.ir.Value;
 import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.heap.Companions.Variable;
@@ -27,6 +31,14 @@ enum BitSetIntrinsic implements Intrinsic {
         Member standIn = ClassFile.of(BitSetWords.class).member(call.name, "([J" + call.descriptor.substring(1));
         if (standIn == null) return null;
         PathTable paths = walk.paths();
+        // One bit whose index is fixed for the call needs no copy of the others.
+        boolean readsBit = call.name.equals("get") && walk.companions().nameOf(set, BitSetCopy.class) == null;
+        AccessPath bit = readsBit ? walk.hints().pathOf((Value) arguments[1]) : null;
+        if (bit != null) {
+            Builder b = walk.here().b();
+            walk.exits().callThrowsUnless(b.op(Op.LE, b.i32(0), (Value) arguments[1]));
+            return walk.outside().input(paths.step(BitSetCopy.class, "bitAt", paths.pathOf(set), bit));
+        }
         if (!paths.assumeTrue(paths.step(BitSetCopy.class, "isSmallEnough", paths.pathOf(set))))
             throw CopyLimit.exceededBy(BitSet.class);
         Bound copy = walk.companions().of(set, BitSetCopy.class, PathCost.COPY);

@@ -135,8 +135,9 @@ public final class Jdk implements Library, Intrinsics {
     public double chanceOfRetry(MethodBody method) {
         if (method.owner == Random.class && method.name.equals("nextInt")) return 0;
         // A point of the square misses the disc so often.
-        if (method.owner == Random.class ? method.name.equals("nextGaussian") : method.owner == Substitutes.class && method.name.equals("polarGaussian"))
-            return 1 - Math.PI / 4;
+        if (method.owner == Random.class
+                ? method.name.equals("nextGaussian")
+                : method.owner == Substitutes.class && method.name.equals("polarGaussian")) return 1 - Math.PI / 4;
         return method.owner.getName().equals("jdk.internal.util.random.RandomSupport") ? 0 : Double.NaN;
     }
 

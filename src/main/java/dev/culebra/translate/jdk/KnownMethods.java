@@ -263,6 +263,7 @@ final class KnownMethods {
     private static void streams(IntrinsicTable table) {
         table.add(ARRAYS, new StreamCall(Role.SOURCE, "array"), "stream");
         table.add(LIST, new StreamCall(Role.LIST_SOURCE, "list"), "stream");
+        table.add("java/util/BitSet", new StreamCall(Role.SOURCE, "bits"), "stream");
         table.add(STRING, new StreamCall(Role.SOURCE, "chars"), "chars");
         table.add(
                 "java/util/random/RandomGenerator",

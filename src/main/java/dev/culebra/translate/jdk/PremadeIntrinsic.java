@@ -15,8 +15,10 @@ import dev.culebra.translate.state.Findings;
 import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.Limits;
 import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Virtual;
+import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Objects;
@@ -47,17 +49,29 @@ enum PremadeIntrinsic implements Intrinsic {
     @Override
     public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         if (!(arguments[0] instanceof Virtual blank) || blank.type != type) return null;
-        boolean takesCapacity = call.descriptor.equals("(I)V");
-        boolean mayBePremade = (takesCapacity || arguments.length == 1)
-                && walk.runsOnce()
+        boolean mayBePremade = walk.runsOnce()
                 && mayReturn(walk.here().frame())
                 && !walk.findings().holds(Findings.NOT_PREMADE, blank.site);
-        AccessPath path = mayBePremade ? pathOf(walk, blank, takesCapacity ? (Value) arguments[1] : null) : null;
+        AccessPath path = !mayBePremade
+                ? null
+                : switch (call.descriptor) {
+                    case "()V" -> step(walk, blank, "");
+                    case "(I)V" -> withCapacity(walk, blank, (Value) arguments[1]);
+                    case "(Ljava/lang/String;)V" ->
+                        walk.outside().decided((Ref) arguments[1]) instanceof Bound start
+                                ? step(walk, blank, "StartingWith", walk.paths().pathOf(start))
+                                : null;
+                    default -> null;
+                };
         if (path == null) {
+            if (this == LIST && arguments.length == 1) {
+                throw new Refusal(
+                        "a new java.util.ArrayList in a loop, or one that the kernel both fills and reads",
+                        "Keep what is read back in an array, and make a list once, outside all loops.");
+            }
             if (this != TEXT) return null;
             throw new Refusal(
-                    "a new java.lang.StringBuilder here",
-                    "Make it once, outside all loops, with no argument but a capacity.");
+                    "a new java.lang.StringBuilder here", "Make it once, outside all loops, and append to it there.");
         }
         Bound made = walk.paths().bound(path, type);
         if (this == LIST) walk.findings().factsOfSource(Objects.requireNonNull(made.sample)).premadeAt = blank.site;
@@ -73,24 +87,21 @@ enum PremadeIntrinsic implements Intrinsic {
         return true;
     }
 
-    private @Nullable AccessPath pathOf(IntrinsicContext walk, Virtual blank, @Nullable Value capacity) {
-        PathTable paths = walk.paths();
-        String name = "a new " + Classes.nameOf(type);
+    private AccessPath step(IntrinsicContext walk, Virtual blank, String variant, AccessPath... operands) {
+        MethodHandle maker = PathStep.handleOf(PremadeObjects.class, step + variant);
+        return walk.paths().step(blank.site, "a new " + Classes.nameOf(type), maker, operands);
+    }
+
+    private @Nullable AccessPath withCapacity(IntrinsicContext walk, Virtual blank, Value capacity) {
+        walk.exits().callThrowsUnless(walk.here().b().op(Op.LE, walk.here().b().i32(0), capacity));
         // Nothing shows the capacity of a list.
-        if (capacity == null || this == LIST) {
-            if (capacity != null) requireNotNegative(walk, capacity);
-            return paths.step(blank.site, name, PathStep.handleOf(PremadeObjects.class, step));
-        }
+        if (this == LIST) return step(walk, blank, "");
+        PathTable paths = walk.paths();
         AccessPath fixed = walk.hints().pathOf(capacity);
         if (fixed == null || !paths.hasSample(fixed)) return null;
         if (this == BITS && capacity.isConstant() && capacity.imm <= MAX_VIRTUAL_BITS) return null;
         AccessPath limit = paths.constant(this == BITS ? CopyLimit.BYTES * Byte.SIZE : CopyLimit.BYTES);
         if (paths.pin(paths.step(PathStep.EXCEEDS, fixed, limit), false) != 0) return null;
-        requireNotNegative(walk, capacity);
-        return paths.step(blank.site, name, PathStep.handleOf(PremadeObjects.class, step + "OfCapacity"), fixed);
-    }
-
-    private static void requireNotNegative(IntrinsicContext walk, Value capacity) {
-        walk.exits().callThrowsUnless(walk.here().b().op(Op.LE, walk.here().b().i32(0), capacity));
+        return step(walk, blank, "OfCapacity", fixed);
     }
 }

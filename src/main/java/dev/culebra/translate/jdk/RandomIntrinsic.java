@@ -72,11 +72,12 @@ enum RandomIntrinsic implements Intrinsic {
         return Intrinsics.VOID;
     }
 
-    /** Tells whether a reference that is decided is one of the JDK's generators from which native code can draw. */
+    /** Tells whether a reference is one of the JDK's generators from which native code can draw. */
     static boolean isNative(Ref ref) {
-        Class<?> type = Ref.classOf(ref);
-        if (ref instanceof Virtual) return type == Random.class || type == SplittableRandom.class;
-        return ref instanceof Bound && RandomGenerator.class.isAssignableFrom(type) && SeedRecovery.knows(type);
+        if (ref instanceof Virtual made) return made.type == Random.class || made.type == SplittableRandom.class;
+        return ref instanceof Bound bound
+                && RandomGenerator.class.isAssignableFrom(bound.type)
+                && SeedRecovery.knows(bound.type);
     }
 
     private static Value nextSeed(IntrinsicContext walk, Bound draws) {
@@ -97,8 +98,11 @@ enum RandomIntrinsic implements Intrinsic {
         Diamond known = Diamond.likely(b, b.op(Op.LE, b.i64(GeneratorDraws.OBSERVED), number));
         if (known.enterThen()) known.give(b.op(Op.ADD, last, companions.read(step)), companions.read(step));
         if (known.enterElse()) {
-            Value answer = companions.ask(draws, b.convert(Op.CONVERT, Kind.I32, number), companions.answerSlot());
-            Value observed = b.load(Primitives.accessOf(long.class), answer, b.i32(0));
+            AccessPath seeds = walk.paths()
+                    .step(GeneratorDraws.class, "seeds", walk.paths().pathOf(draws));
+            Value request = b.convert(Op.CONVERT, Kind.I32, number);
+            Value answer = companions.ask(draws, request, companions.slotOf(seeds, long[].class));
+            Value observed = b.load(Primitives.accessOf(long.class), answer, request);
             known.give(observed, b.op(Op.SUB, observed, last));
         }
         Value[] next = known.join();

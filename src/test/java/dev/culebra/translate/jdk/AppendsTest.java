@@ -78,7 +78,7 @@ class AppendsTest {
                 return null;
             }),
             leaving("toString", s -> {
-                StringBuilder text = new StringBuilder(s.k);
+                StringBuilder text = s.n > 9 ? new StringBuilder(s.k) : new StringBuilder(s.text);
                 for (int i = 0; i < s.ints.length; i++)
                     text.append(s.ints[i]).append(", ").append(s.doubles[i] > 0).append((float) i);
                 return text.toString() + text.capacity();

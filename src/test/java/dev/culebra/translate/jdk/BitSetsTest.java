@@ -13,6 +13,9 @@ import net.jqwik.api.ShrinkingMode;
 /** The stand-ins for {@link BitSet}, against the running JDK's own class. */
 class BitSetsTest {
     private static final List<Trial> TRIALS = List.of(
+            of(s -> s.bits.stream().peek(s::note).count()
+                    + s.otherBits.stream().map(s::note).limit(s.n).sum()),
+            of(s -> s.bits.get(s.k) ^ s.otherBits.get(s.n)),
             of(s -> {
                 for (int i = 0; i < s.out.length; i++)
                     s.out[i] = s.bits.get(3 * i + s.k) ? 1 : s.otherBits.nextClearBit(61 * i);

@@ -8,7 +8,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Jit;
+import dev.culebra.binding.EntryPoint;
+import dev.culebra.binding.Exit;
 import dev.culebra.probe.StreamBehaviour;
+import dev.culebra.translate.Feedback;
+import dev.culebra.translate.Translator;
 import dev.culebra.translate.jdk.Scene.Reading;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -96,6 +100,13 @@ class StreamsTest {
                     .max(Comparator.comparingInt(Reading::sensor))
                     .orElse(null)),
             of(s -> s.growing.stream().filter(r -> r.sensor() > s.k).collect(Collectors.toList())),
+            of(s -> Arrays.stream(s.ints)
+                    .flatMap(x -> IntStream.range(x, x + 3).map(s::note))
+                    .anyMatch(x -> x == s.n)),
+            of(s -> Arrays.stream(s.ints)
+                    .limit(3)
+                    .flatMap(x -> IntStream.range(0, x).map(s::note).takeWhile(y -> y < 4))
+                    .sum()),
             of(s -> Stream.of(s.readings).map(Reading::sensor).reduce(0, Integer::sum)),
             of(s -> s.fixed.stream()
                     .flatMapToInt(r -> IntStream.range(0, r.sensor()))
@@ -205,6 +216,22 @@ class StreamsTest {
         IntStream stream = (IntStream) assertDoesNotThrow(() -> escaping.run(scene));
         assertEquals(IntStream.class.getModule(), stream.getClass().getModule());
         assertEquals(scene.out.length * (scene.out.length + 1) / 2, stream.sum());
+    }
+
+    @Example
+    void aLongListIsStagedAStripAtATime() {
+        List<Reading> readings = IntStream.range(0, 300_000)
+                .mapToObj(i -> new Reading(i % 7, 1.0 / (i + 1)))
+                .toList();
+        Trial.Code code = s -> readings.stream()
+                .filter(r -> r.sensor() != 3)
+                .mapToDouble(Reading::value)
+                .sum();
+        assertTrue(Trial.reportOf(code).isNative());
+        List<Exit> exits = new Translator(null, object -> null, Feedback.NONE)
+                .translate(EntryPoint.of(Trial.Code.class.getMethods()[0]), code, new Scene(1))
+                .exits();
+        assertTrue(exits.stream().anyMatch(exit -> exit.reason() == Exit.Reason.STRIP_END));
     }
 
     @Example

@@ -1,0 +1,31 @@
+package dev.culebra.stream;
+
+import java.util.BitSet;
+
+/** The indices of the bits that are set. A set may change until they are asked for, but not meanwhile. */
+final class BitsFlow extends Flow {
+    private final BitSet set;
+
+    BitsFlow(BitSet set) {
+        super(ElementKind.INT);
+        this.set = set;
+    }
+
+    @Override
+    boolean run(Sink sink) {
+        for (int bit = set.nextSetBit(0); bit >= 0; bit = bit == Integer.MAX_VALUE ? -1 : set.nextSetBit(bit + 1)) {
+            if (!sink.accept(bit)) return false;
+        }
+        return true;
+    }
+
+    @Override
+    boolean isSized() {
+        return true;
+    }
+
+    @Override
+    long size() {
+        return set.cardinality();
+    }
+}
