@@ -63,8 +63,7 @@ final class PackEmitter {
         return Objects.requireNonNull(states.get(reduction)).get(0);
     }
 
-    /** Puts into {@code after} the states of the packed reductions after the trip. */
-    void advance(IdentityHashMap<Recurrence, List<Lanes>> before, IdentityHashMap<Recurrence, List<Lanes>> after) {
+    private void advance(IdentityHashMap<Recurrence, List<Lanes>> before, IdentityHashMap<Recurrence, List<Lanes>> after) {
         for (Packs.Terms sum : packs.terms) {
             Value[] totals = stateOf(sum.reduction(), before).parts.clone();
             for (int s = 0; s < strips.count; s++) {
@@ -91,8 +90,12 @@ final class PackEmitter {
         }
     }
 
-    /** Gives the vectors for each packed record and strip, by the group of the record's first field. */
-    Map<StoreGroup, Value[][]> records() {
+    /**
+     * Puts the new states of the packed reductions into {@code after}. Gives the vectors for each packed record and strip,
+     * by the group of the record's first field.
+     */
+    Map<StoreGroup, Value[][]> emit(IdentityHashMap<Recurrence, List<Lanes>> before, IdentityHashMap<Recurrence, List<Lanes>> after) {
+        advance(before, after);
         Map<StoreGroup, Value[][]> records = new HashMap<>();
         for (Map.Entry<StoreGroup, Pack> each : packs.stored.entrySet())
             records.put(each.getKey(), vectors(each.getValue()));

@@ -7,12 +7,12 @@ import dev.culebra.ir.Copier;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.vector.analysis.StoreGroup;
 import dev.culebra.vector.analysis.WordPhase;
 import dev.culebra.vector.lanes.ActiveLanes;
 import dev.culebra.vector.lanes.ClosedForms;
 import dev.culebra.vector.lanes.LaneValues;
 import dev.culebra.vector.lanes.Lanes;
-import dev.culebra.vector.lanes.Lookahead;
 import dev.culebra.vector.lanes.MaskedEffects;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
@@ -36,6 +36,7 @@ final class VectorLoop {
     private final StripBuilder strips;
     private final Builder b;
     private final boolean isFast;
+    private final boolean usesPacks;
 
     /** This holds, for each recurrence, its variables before the loop. */
     private final List<List<Value>> scalars;
@@ -58,6 +59,7 @@ final class VectorLoop {
         this.invariants = invariants;
         this.strips = strips;
         this.isFast = isFast;
+        usesPacks = isFast && !plan.packs.isEmpty();
         recurrences = facts.recurrences.all();
         b = strips.b;
         scalars = facts.recurrences.split(variables);
@@ -108,7 +110,7 @@ final class VectorLoop {
         ClosedForms first = readsMemory ? new ClosedForms(facts.body, facts.shapes, outer, b, from) : invariants;
         for (int r = 0; r < scalars.size(); r++)
             states.put(recurrences.get(r), recurrences.get(r).start(strips, scalars.get(r), first));
-        if (isFast) PackEmitter.rearrange(plan.packs, strips, states, true);
+        if (usesPacks) PackEmitter.rearrange(plan.packs, strips, states, true);
         List<Lanes> initial = new ArrayList<>(List.of(Lanes.uniform(from)));
         for (Recurrence recurrence : recurrences) initial.addAll(stateOf(recurrence));
         int own = initial.size();
@@ -157,9 +159,10 @@ final class VectorLoop {
         }
         for (Recurrence recurrence : recurrences) recurrence.enter(trip, stateOf(recurrence));
         IdentityHashMap<Recurrence, List<Lanes>> advanced = new IdentityHashMap<>();
-        Lookahead ahead = new SliceEmitter(facts, trip, widener, active);
-        for (Recurrence recurrence : facts.recurrences.ahead())
+        for (Recurrence recurrence : facts.recurrences.ahead()) {
+            SliceEmitter ahead = new SliceEmitter(facts, trip, widener, active);
             advanced.put(recurrence, recurrence.lookAhead(trip, stateOf(recurrence), ahead, active));
+        }
 
         MaskedEffects outcome = new Linearizer(plan, trip, widener).run(new ActiveLanes(active, true));
         Block header = facts.body.header;
@@ -167,9 +170,8 @@ final class VectorLoop {
             widener.bindParameters(header, outcome.get(header).values());
         for (Recurrence recurrence : recurrences) recurrence.check(trip, stateOf(recurrence), outcome, active);
 
-        PackEmitter packs = new PackEmitter(plan.packs, trip);
-        if (isFast) packs.advance(states, advanced);
-        new StoreEmitter(facts, trip).commit(outcome, active, isFast ? packs.records() : Map.of());
+        Map<StoreGroup, Value[][]> records = usesPacks ? new PackEmitter(plan.packs, trip).emit(states, advanced) : Map.of();
+        new StoreEmitter(facts, trip).commit(outcome, active, records);
         List<Lanes> after = new ArrayList<>();
         for (Recurrence recurrence : recurrences) {
             List<Lanes> next = new ArrayList<>();
@@ -190,7 +192,7 @@ final class VectorLoop {
 
     /** Emits the recurrences' variables as they are after the loop. */
     List<Value> finish() {
-        if (isFast) PackEmitter.rearrange(plan.packs, strips, states, false);
+        if (usesPacks) PackEmitter.rearrange(plan.packs, strips, states, false);
         List<Value> variables = new ArrayList<>();
         for (int r = 0; r < scalars.size(); r++) {
             variables.addAll(

@@ -8,6 +8,7 @@ import dev.culebra.ir.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +33,7 @@ final class PackFinder {
     private final LoopFacts facts;
     private final int lanes;
     private final Map<List<Value>, Pack> known = new HashMap<>();
-    private final List<Value> loads = new ArrayList<>();
+    private final Set<Value> loads = new LinkedHashSet<>();
 
     PackFinder(LoopFacts facts, int lanes) {
         this.facts = facts;
@@ -94,14 +95,14 @@ final class PackFinder {
         if (!loads.containsAll(fields)) return null;
         for (Value first : loads) {
             boolean isInOrder = true;
-            boolean isWithin = facts.elementStride(first) == size && elementOfAny(first, size - 1);
+            boolean isWithin = facts.elementStride(first) == size;
             for (int f = 0; f < size && isWithin; f++) {
                 int element = elementOf(fields.get(f), first);
                 isInOrder &= element == f;
                 isWithin = element >= 0 && element < size;
             }
             // Fields can change places only if each record lies within one vector.
-            if (!isWithin || (!isInOrder && lanes % size != 0)) continue;
+            if (!isWithin || (!isInOrder && (lanes % size != 0 || !isLoaded(first, size - 1)))) continue;
             double saved = new HashSet<>(fields).size() * (OpCosts.stridedLoad(size, lanes) - 1);
             return new Pack(
                     Pack.Source.MEMORY, fields, List.of(), first, (isInOrder ? 0 : size * OpCosts.VECTOR_OP) - saved);
@@ -109,13 +110,14 @@ final class PackFinder {
         return null;
     }
 
-    private boolean elementOfAny(Value first, int element) {
+    /** Tells whether the loop reads some element of a record, which is then known to exist. */
+    private boolean isLoaded(Value first, int element) {
         for (Value load : loads) if (elementOf(load, first) == element) return true;
         return false;
     }
 
     /** Gives how many elements a load lies after another that moves with it, or a negative number. */
-    int elementOf(Value load, Value first) {
+    private static int elementOf(Value load, Value first) {
         Element element = first.access().element();
         if (load.memory() != first.memory() || load.access().element() != element) return -1;
         Long distance = Aliases.distance(first, load);

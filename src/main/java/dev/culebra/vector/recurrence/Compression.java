@@ -103,7 +103,7 @@ public final class Compression implements Recurrence {
 
     /** Gives what it stores, if it has just one store. */
     public @Nullable Value onlyValue() {
-        return cursor.stores.size() == 1 ? cursor.stores.get(0).data() : null;
+        return cursor.stores.size() == 1 ? cursor.stores.iterator().next().data() : null;
     }
 
     /** Emits the index of one of its stores, where the cursor has a value. */

@@ -45,7 +45,7 @@ final class Contest {
     final Map<Value, Boolean> vacancies;
 
     /** This holds the blocks that run or not by the test's outcome. */
-    final Set<Block> governed = new HashSet<>();
+    private final Set<Block> governed = new HashSet<>();
 
     /** This is the contest for the other extreme of the same values, if one is in the other's {@code else}. */
     @Nullable
@@ -201,6 +201,11 @@ final class Contest {
         for (Block from : param.block.predecessors())
             if (governed.contains(from)) arguments.add(param.argumentFrom(from));
         return arguments.size() > 1;
+    }
+
+    /** Tells whether lanes may run a block in an iteration where Java does not. */
+    boolean overruns(Block block) {
+        return governed.contains(block) || (!vacancies.isEmpty() && !body.loop.alwaysRuns(block));
     }
 
     /** Tells whether vector code needs a key that a real value has replaced, rather than one that stands for none. */

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,10 +41,10 @@ final class Cursor {
     private static final Bounds UNKNOWN = new Bounds(Integer.MIN_VALUE, Integer.MAX_VALUE);
 
     final Chain chain;
-    final List<Value> loads = new ArrayList<>();
-    final List<Value> stores = new ArrayList<>();
-    /** This lists the tests that end the loop unless a place is below a fixed limit, such as an array's length. */
-    final List<Value> checks = new ArrayList<>();
+    final Set<Value> loads = new LinkedHashSet<>();
+    final Set<Value> stores = new LinkedHashSet<>();
+    /** This holds the tests that end the loop unless a place is below a fixed limit, such as an array's length. */
+    final Set<Value> checks = new LinkedHashSet<>();
     /** This holds the indices and conditions that lie between the chain and those accesses and checks. */
     final Set<Value> helpers = new HashSet<>();
     /** This is true if anything else reads the variable. */
@@ -99,7 +100,7 @@ final class Cursor {
     private Bounds either(List<Value> choices, int depth) {
         long low = Long.MAX_VALUE;
         long high = Long.MIN_VALUE;
-        for (Value choice : choices) {
+        for (Value choice : new HashSet<>(choices)) {
             Bounds each = bounds(choice, depth);
             low = Math.min(low, each.low);
             high = Math.max(high, each.high);

@@ -10,8 +10,9 @@ import dev.culebra.vector.lanes.Lanes;
 import dev.culebra.vector.lanes.Lookahead;
 import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.lanes.VectorIteration;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A {@link Cursor} that the loop reads, as in {@code out[i] = present[i] ? x[k++] : 0}. It stays a scalar, and each lane adds
@@ -22,7 +23,7 @@ final class Expansion implements Recurrence {
     private static final StepAlgebra COUNTING = new StepAlgebra(Kind.I32, Op.ADD, null, null, null);
 
     private final Cursor cursor;
-    private final List<Value> loads = new ArrayList<>();
+    private final Set<Value> loads = new LinkedHashSet<>();
 
     Expansion(Cursor cursor) {
         this.cursor = cursor;

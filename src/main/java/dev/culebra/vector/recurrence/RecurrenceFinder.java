@@ -86,7 +86,8 @@ public final class RecurrenceFinder {
                     : null;
             if (assignment != null) assignments.add(assignment);
         }
-        for (Recurrence selection : SelectionFinder.find(assignments, body, shapes, needed)) {
+        List<Recurrence> selections = assignments.isEmpty() ? List.of() : SelectionFinder.find(assignments, body, shapes, needed);
+        for (Recurrence selection : selections) {
             found.add(selection);
             for (Value variable : selection.variables()) others.remove(chains.get(variable));
         }
@@ -99,7 +100,7 @@ public final class RecurrenceFinder {
         }
         for (Value store : stores) {
             Recurrence tally = MemoryReduction.of(store, shapes, needed);
-            if (tally == null) tally = WordUpdate.of(store, body, shapes, needed);
+            if (tally == null && shapes.phase != null) tally = WordUpdate.of(store, body, shapes, needed);
             if (tally != null) found.add(tally);
         }
         PartialSums sums = PartialSums.of(body, shapes);

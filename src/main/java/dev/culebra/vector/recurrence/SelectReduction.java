@@ -32,7 +32,7 @@ record SelectReduction(
 
     @Override
     public boolean overruns(Block block) {
-        return contest != null && contest.governed.contains(block);
+        return contest != null && contest.overruns(block);
     }
 
     @Override
