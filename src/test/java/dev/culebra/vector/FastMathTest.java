@@ -47,6 +47,21 @@ class FastMathTest {
                 double[] totals = new double[x.length + 1];
                 for (double v : x) totals[x.length] += v * v;
                 return totals[x.length];
+            },
+            x -> {
+                double sum = 0;
+                for (int i = 0; i < x.length - 2; i += 3)
+                    sum += x[i] * x[i] + x[i + 1] * x[i + 1] + x[i + 2] * x[i + 2];
+                return sum;
+            },
+            x -> {
+                double even = 1;
+                double odd = 2;
+                for (int i = 0; i < x.length - 1; i += 2) {
+                    even += x[i] * 3;
+                    odd += x[i + 1] * 5;
+                }
+                return even / odd;
             });
 
     /** Whole numbers add up exactly in any order. */

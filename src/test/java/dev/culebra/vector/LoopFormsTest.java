@@ -167,6 +167,100 @@ class LoopFormsTest {
     }
 
     @TestFactory
+    Stream<DynamicTest> recurrencesRunInLanes() {
+        return Stream.of(
+                inLanes("low else high, from no value", d -> {
+                    double low = Double.MAX_VALUE;
+                    double high = -Double.MAX_VALUE;
+                    for (double v : d.x) {
+                        if (v < low) low = v;
+                        else if (v > high) high = v;
+                    }
+                    d.result[0] = Double.doubleToLongBits(high - low);
+                }),
+                inLanes("first best among some", d -> {
+                    int at = -1;
+                    double best = 0;
+                    for (int i = 0; i < d.n; i++) {
+                        if (d.a[i] > 300 && (at < 0 || d.x[i] > best)) {
+                            best = d.x[i];
+                            at = i;
+                        }
+                    }
+                    d.result[0] = at;
+                }),
+                inLanes("two best", d -> {
+                    int best = 0;
+                    int second = 0;
+                    for (int v : d.a) {
+                        if (v > best) {
+                            second = best;
+                            best = v;
+                        } else if (v > second) {
+                            second = v;
+                        }
+                    }
+                    d.result[0] = second;
+                }),
+                inLanes("selection by adding, past the buffer's size", d -> {
+                    int count = 0;
+                    for (int i = 0; i < d.a.length; i++) {
+                        d.out[count] = i;
+                        count += d.a[i] > 500 ? 1 : 0;
+                    }
+                    d.result[0] = count;
+                }),
+                inLanes("duplicates removed in place", d -> {
+                    int count = 1;
+                    for (int i = 1; i < d.a.length; i++) if (d.a[i] >> 8 != d.a[i - 1] >> 8) d.a[count++] = d.a[i];
+                    d.result[0] = count;
+                }),
+                inLanes("expansion", d -> {
+                    for (int i = 0, next = 0; i < d.n; i++) d.y[i] = d.bytes[i] > -100 ? d.x[next++] : 0;
+                }),
+                inLanes("bit set", d -> {
+                    for (int i = 3; i < d.n; i++) if (d.x[i] > 20) d.out[i / 32] |= 1 << i % 32;
+                }),
+                inLanes("prefix sum in an array", d -> {
+                    for (int i = 1; i < d.n; i++) d.a[i] += d.a[i - 1];
+                }),
+                inLanes("hash and checksum", d -> {
+                    int hash = 1;
+                    short sum = 0;
+                    for (int v : d.a) {
+                        hash = 31 * hash + v;
+                        sum = (short) (sum + v);
+                    }
+                    d.result[0] = hash + sum;
+                }),
+                inLanes("linear generator", d -> {
+                    long seed = d.n;
+                    for (int i = 0; i < d.n; i++) {
+                        seed = seed * 6364136223846793005L + 11 & (1L << 48) - 1;
+                        d.out[i] = (int) (seed >>> 17);
+                    }
+                }),
+                inLanes("statements in the other order", d -> {
+                    for (int i = 1; i < d.n - 1; i++) {
+                        d.y[i] = d.x[i - 1] / 3;
+                        d.x[i] = Math.sqrt(d.x[i + 1] + 2);
+                    }
+                }),
+                inLanes("unrolled by hand", d -> {
+                    for (int i = 0; i + 4 < d.a.length; i += 5) {
+                        d.out[i] += 3 * d.a[i];
+                        d.out[i + 1] += 3 * d.a[i + 1];
+                        d.out[i + 2] += 3 * d.a[i + 2];
+                        d.out[i + 3] += 3 * d.a[i + 3];
+                        d.out[i + 4] += 3 * d.a[i + 4];
+                    }
+                }),
+                inLanes("downwards", d -> {
+                    for (int i = d.a.length - 1; i >= 7; i--) if (d.a[i - 7] + 5 > d.a[i]) d.a[i] = d.a[i - 7] + 5;
+                }));
+    }
+
+    @TestFactory
     Stream<DynamicTest> stayScalar() {
         return Stream.of(
                 scalar("must keep its order", d -> {

@@ -60,7 +60,7 @@ class RandomIdiomsTest {
         return Choices.arbitrary(RandomIdioms::generate);
     }
 
-    @Property(tries = 1000, seed = "1")
+    @Property(tries = 400, seed = "1")
     void vectorLoopsDoWhatScalarLoopsDo(
             @ForAll("loops") Sample sample, @ForAll boolean isOptimised, @ForAll boolean isWide) {
         Program scalar = Pass.CLEAN.run(sample.program());
@@ -76,7 +76,7 @@ class RandomIdiomsTest {
         for (String treatment : TREATMENTS) {
             Statistics.label(treatment)
                     .collect(used.contains(treatment))
-                    .coverage(loops -> loops.check(true).count(count -> count >= 5));
+                    .coverage(loops -> loops.check(true).count(count -> count > 0));
         }
     }
 

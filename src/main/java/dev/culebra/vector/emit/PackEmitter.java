@@ -63,7 +63,8 @@ final class PackEmitter {
         return Objects.requireNonNull(states.get(reduction)).get(0);
     }
 
-    private void advance(IdentityHashMap<Recurrence, List<Lanes>> before, IdentityHashMap<Recurrence, List<Lanes>> after) {
+    private void advance(
+            IdentityHashMap<Recurrence, List<Lanes>> before, IdentityHashMap<Recurrence, List<Lanes>> after) {
         for (Packs.Terms sum : packs.terms) {
             Value[] totals = stateOf(sum.reduction(), before).parts.clone();
             for (int s = 0; s < strips.count; s++) {
@@ -94,7 +95,8 @@ final class PackEmitter {
      * Puts the new states of the packed reductions into {@code after}. Gives the vectors for each packed record and strip,
      * by the group of the record's first field.
      */
-    Map<StoreGroup, Value[][]> emit(IdentityHashMap<Recurrence, List<Lanes>> before, IdentityHashMap<Recurrence, List<Lanes>> after) {
+    Map<StoreGroup, Value[][]> emit(
+            IdentityHashMap<Recurrence, List<Lanes>> before, IdentityHashMap<Recurrence, List<Lanes>> after) {
         advance(before, after);
         Map<StoreGroup, Value[][]> records = new HashMap<>();
         for (Map.Entry<StoreGroup, Pack> each : packs.stored.entrySet())

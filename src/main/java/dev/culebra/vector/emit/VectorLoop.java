@@ -170,7 +170,8 @@ final class VectorLoop {
             widener.bindParameters(header, outcome.get(header).values());
         for (Recurrence recurrence : recurrences) recurrence.check(trip, stateOf(recurrence), outcome, active);
 
-        Map<StoreGroup, Value[][]> records = usesPacks ? new PackEmitter(plan.packs, trip).emit(states, advanced) : Map.of();
+        Map<StoreGroup, Value[][]> records =
+                usesPacks ? new PackEmitter(plan.packs, trip).emit(states, advanced) : Map.of();
         new StoreEmitter(facts, trip).commit(outcome, active, records);
         List<Lanes> after = new ArrayList<>();
         for (Recurrence recurrence : recurrences) {

@@ -86,7 +86,8 @@ public final class RecurrenceFinder {
                     : null;
             if (assignment != null) assignments.add(assignment);
         }
-        List<Recurrence> selections = assignments.isEmpty() ? List.of() : SelectionFinder.find(assignments, body, shapes, needed);
+        List<Recurrence> selections =
+                assignments.isEmpty() ? List.of() : SelectionFinder.find(assignments, body, shapes, needed);
         for (Recurrence selection : selections) {
             found.add(selection);
             for (Value variable : selection.variables()) others.remove(chains.get(variable));
