@@ -134,7 +134,13 @@ public final class LoopSkeleton {
         OverlapTests overlap = new OverlapTests(plan, first, b);
         overlap.narrow(all, fast, initial);
         if (!plan.hasMaskedLoop) {
-            b.jump(scalarLoop, fastLoops(start, lastStart(all.length())).values());
+            // Loads alone gain too little from alignment to pay for compiling another loop.
+            boolean aligns = plan.hasStripLoop() && !facts.dependences.groups.isEmpty();
+            Value head = aligns ? Alignment.head(plan, overlap, all.length(), b) : null;
+            Progress reached = fastLoops(
+                    head == null ? start : wholeStrips(start, head, Block.Role.BRIEF), lastStart(all.length()));
+            Block.Role role = plan.narrow != null && plan.narrow.guesses() ? Block.Role.VECTOR : Block.Role.BRIEF;
+            b.jump(scalarLoop, (plan.hasStripLoop() ? wholeStrips(reached, all.length(), role) : reached).values());
             return;
         }
         // The masked loop runs long only where it stands in for the fast loop.
@@ -205,9 +211,14 @@ public final class LoopSkeleton {
             if (goOnUnless(outcome.get(0), reached)) applies.give(reached.values());
         }
         if (applies.enterElse()) {
-            applies.give((plan.narrow.guesses() && !plan.isNarrowOnly ? fastLoop(before, limit) : before).values());
+            applies.give((plan.narrow.guesses() && plan.hasMaskedLoop ? fastLoop(before, limit) : before).values());
         }
         return Progress.of(applies.join());
+    }
+
+    /** Runs single unmasked strips, as many as end by some iteration. */
+    private Progress wholeStrips(Progress before, Value end, Block.Role role) {
+        return loop(before, b.op(Op.SUB, end, plan.lanes - 1), true, 1, role);
     }
 
     private Progress fastLoop(Progress before, Value limit) {

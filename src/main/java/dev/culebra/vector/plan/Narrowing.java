@@ -18,6 +18,10 @@ final class Narrowing {
     static @Nullable NarrowPlan of(LoopFacts facts, Target target, int mostPerTrip) {
         boolean isPlain = facts.shapes.phase == null && facts.dependences.races.isEmpty();
         if (!isPlain || mostPerTrip < target.vectorBits() / Byte.SIZE) return null;
+        boolean hasNarrowElements = false;
+        for (Value value : facts.body.values)
+            hasNarrowElements |= value.isAccess() && value.access().element().bytes < Integer.BYTES;
+        if (!hasNarrowElements) return null;
         List<Value> variables = facts.recurrences.variables();
         for (Value variable : variables) if (!facts.body.isVariable(variable)) return null;
         // What a recurrence carries through memory is hidden from the test of dependences.

@@ -59,13 +59,14 @@ public final class VectorPlan {
         narrow = offer != null && offer.perIteration() < costs.perIteration() ? offer : null;
         isNarrowOnly =
                 narrow != null && costs.perIteration() > scalarCost && facts.speculation.guardedInFastLoop.isEmpty();
-        hasMaskedLoop = !isNarrowOnly && (narrow != null || !runsWithoutMasks() || !costs.isSlowUnderMasks());
+        boolean masksAreSlow = narrow != null ? !target.hasMaskRegisters() : costs.isSlowUnderMasks();
+        hasMaskedLoop = !isNarrowOnly && !(masksAreSlow && runsWithoutMasks());
         int ordinaryStrips = Math.min(costs.bestStrips(), Integer.highestOneBit(mostPerTrip / lanes));
         if (phase != null) ordinaryStrips = Integer.highestOneBit(ordinaryStrips);
         strips = narrow != null
                 ? narrow.iterations / lanes
                 : hasMaskedLoop ? ordinaryStrips : Math.min(ordinaryStrips, costs.stripsForRecords());
-        minIterations = hasMaskedLoop ? costs.minIterations(scalarCost) : lanes * strips;
+        minIterations = hasMaskedLoop ? costs.minIterations(scalarCost) : hasStripLoop() ? lanes : lanes * strips;
         avoidsMaskedStores = !target.hasMaskRegisters();
     }
 
@@ -81,6 +82,11 @@ public final class VectorPlan {
     /** Gives the most iterations that one vector holds. */
     public int mostLanes() {
         return narrow != null ? narrow.lanes : lanes;
+    }
+
+    /** Tells whether a loop of single unmasked strips does what narrow lanes leave, in place of the masked loop. */
+    public boolean hasStripLoop() {
+        return narrow != null && !hasMaskedLoop && !isNarrowOnly;
     }
 
     /** Tells whether unmasked trips can start with the first iteration, and go on as long as any vector code could. */
