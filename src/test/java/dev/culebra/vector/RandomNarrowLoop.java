@@ -330,7 +330,7 @@ final class RandomNarrowLoop {
     }
 
     private Value lookUp(Value x) {
-        Value index = b.op(AND, x, random.oneOf(7, 15, 63, 127, 255, 255, -1));
+        Value index = b.op(AND, x, random.oneOf(7, 15, 15, 63, 63, 127, 255, 255, -1));
         if (random.nextBoolean()) {
             Column column = random.oneOf(
                     new Column(0, Element.I8, Region.BYTES),

@@ -204,7 +204,7 @@ public final class LoopSkeleton {
         if (plan.narrow == null) return fastLoop(before, limit);
         b.at(facts.body.header.position());
         NarrowLoop narrow = new NarrowLoop(plan.narrow, outer, first, b);
-        Diamond applies = new Diamond(b, b.op(Op.AND, b.op(Op.LT, before.done, limit), narrow.applies()));
+        Diamond applies = new Diamond(b, narrow.applies(before.done, limit));
         if (applies.enterThen()) {
             List<Value> outcome = narrow.emit(before.done, limit, before.variables);
             Progress reached = new Progress(outcome.get(1), outcome.subList(2, outcome.size()));

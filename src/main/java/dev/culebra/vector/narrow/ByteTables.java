@@ -4,10 +4,12 @@ import dev.culebra.analysis.Obstacle;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
+import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Element;
 import dev.culebra.ir.Kind;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
+import dev.culebra.ir.Table;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
 import java.util.ArrayList;
@@ -76,37 +78,80 @@ final class ByteTables {
         return planes.getLast();
     }
 
-    /** Emits the blocks of each plane that has been asked for. Entries beyond a table's end are 0. */
+    /** Gives about how many cycles {@link #copy} takes. A loop with fewer iterations than that is better off without. */
+    int setUpCost() {
+        int cost = 0;
+        for (Plane plane : planes) {
+            if (plane.memory.op != Op.TABLE) cost += plane.entries / (plane.access.element().bytes == 1 ? 4 : 1);
+        }
+        return cost;
+    }
+
+    /** Emits the blocks of each plane that has been asked for. */
     void copy(Parts parts, Scalars scalars) {
         Builder b = parts.b;
         for (Plane plane : planes) {
-            plane.blocks = new Value[Math.ceilDiv(plane.entries, Parts.BLOCK_BYTES)];
-            Value buffer = toBuffer(parts, plane, scalars.get(plane.memory));
-            Value before = b.constant(parts.type(Byte.SIZE), 0);
-            for (int k = 0; k < plane.blocks.length; k++) {
-                Access place = new Access(Element.I32, Region.PRIVATE, 1, k * Parts.BLOCK_BYTES);
-                Value[] copies = new Value[parts.iterations / Parts.BLOCK_BYTES];
-                Arrays.fill(copies, b.emit(Op.LOAD, Type.of(Kind.I32, 4), 0, place, buffer, b.i32(0)));
-                Value block = parts.as(Byte.SIZE, parts.ofBlocks(copies));
-                plane.blocks[k] = k * Parts.BLOCK_BYTES == HALF ? block : b.op(Op.XOR, block, before);
-                before = block;
+            int count = Math.ceilDiv(plane.entries, Parts.BLOCK_BYTES);
+            if (plane.memory.op == Op.TABLE) {
+                plane.blocks = new Value[count];
+                for (int k = 0; k < count; k++) plane.blocks[k] = constantBlock(parts, plane, k * Parts.BLOCK_BYTES);
+                continue;
             }
+            Value[] own = fromArray(parts, plane, scalars.get(plane.memory), count);
+            plane.blocks = own.clone();
+            for (int k = 1; k < count; k++)
+                if (k * Parts.BLOCK_BYTES != HALF) plane.blocks[k] = b.op(Op.XOR, own[k], own[k - 1]);
         }
     }
 
-    private static Value toBuffer(Parts parts, Plane plane, Value memory) {
+    /** Entries beyond the table's end are 0. */
+    private static Value constantBlock(Parts parts, Plane plane, int start) {
+        Table table = plane.memory.table();
+        int[] lanes = new int[parts.iterations];
+        for (int k = 0; k < lanes.length; k++) {
+            int index = start + k % Parts.BLOCK_BYTES;
+            long entry = index < table.length() ? plane.access.element().cut(table.get(index)) : 0;
+            long before = start % HALF == 0 ? 0 : plane.access.element().cut(table.get(index - Parts.BLOCK_BYTES));
+            lanes[k] = (byte) ((entry ^ before) >> plane.shift);
+        }
+        return parts.b.emit(Op.VECTOR, parts.type(Byte.SIZE), 0, lanes);
+    }
+
+    /** An array of bytes that fills the blocks is read as it is, and any other goes through a buffer. */
+    private static Value[] fromArray(Parts parts, Plane plane, Value slot, int count) {
+        Builder b = parts.b;
+        int size = count * Parts.BLOCK_BYTES;
+        Value length = b.emit(Op.LENGTH, Type.I32, slot);
+        boolean isBytes = plane.access.element().bytes == 1 && plane.shift == 0;
+        Diamond fills = new Diamond(b, isBytes ? b.op(Op.LE, b.i32(size), length) : b.bool(false));
+        if (fills.enterThen()) fills.give(repeatedBlocks(parts, slot, plane.access.region(), count));
+        if (fills.enterElse())
+            fills.give(repeatedBlocks(parts, toBuffer(parts, plane, slot, length, size), Region.PRIVATE, count));
+        return fills.join();
+    }
+
+    /** Loads blocks, each into all blocks of a vector. */
+    private static Value[] repeatedBlocks(Parts parts, Value memory, Region region, int count) {
+        Value[] vectors = new Value[count];
+        for (int k = 0; k < count; k++) {
+            Access place = new Access(Element.I32, region, 1, k * Parts.BLOCK_BYTES);
+            Value[] copies = new Value[parts.iterations / Parts.BLOCK_BYTES];
+            Arrays.fill(copies, parts.b.emit(Op.LOAD, Type.of(Kind.I32, 4), 0, place, memory, parts.b.i32(0)));
+            vectors[k] = parts.as(Byte.SIZE, parts.ofBlocks(copies));
+        }
+        return vectors;
+    }
+
+    /** Copies a plane to the stack. What lies beyond the array's end there is anything, since no valid index gets to it. */
+    private static Value toBuffer(Parts parts, Plane plane, Value memory, Value length, int size) {
         Builder b = parts.b;
         Type ints = parts.type(Integer.SIZE);
-        int size = plane.blocks.length * Parts.BLOCK_BYTES;
         Value buffer = b.emit(Op.LOCAL, Type.I64, size, null);
-        Value length = plane.memory.op == Op.TABLE
-                ? b.i32(plane.memory.table().length())
-                : b.emit(Op.LENGTH, Type.I32, memory);
         Block header = b.loop(Block.Role.BRIEF, b.i32(0));
         Value start = header.params()[0];
         Block more = b.block();
         Block done = b.block();
-        b.branch(b.op(Op.LT, start, size), more, done);
+        b.branch(b.op(Op.LT, start, b.op(Op.MIN, length, size)), more, done);
         b.enter(more);
         Value exists = b.op(Op.LT, b.emit(Op.IOTA, ints), b.emit(Op.BROADCAST, ints, b.op(Op.SUB, length, start)));
         Value entries = b.emit(Op.LOAD, ints, 0, plane.access, memory, start, exists);

@@ -39,9 +39,9 @@ public final class NarrowLoop {
         }
     }
 
-    /** Emits whether the plan's guesses are right. */
-    public Value applies() {
-        Value applies = b.bool(true);
+    /** Emits whether the plan's guesses are right, and the trips that start in a range are worth setting up for. */
+    public Value applies(Value from, Value limit) {
+        Value applies = b.op(Op.LT, b.op(Op.ADD, from, Math.max(0, trip.tables.setUpCost() - plan.iterations)), limit);
         for (Map.Entry<Value, Interval> guess : trip.assumed.entrySet()) {
             Value offset = b.op(
                     Op.ADD,
