@@ -7,6 +7,7 @@ import static dev.culebra.bench.Group.FORMULAS;
 import static dev.culebra.bench.Group.LOOPING;
 import static dev.culebra.bench.Group.MATH;
 import static dev.culebra.bench.Group.PARALLEL;
+import static dev.culebra.bench.Group.QUERIES;
 import static dev.culebra.bench.Group.SCALAR;
 import static dev.culebra.bench.Group.STARTUP;
 import static dev.culebra.bench.Group.STRAIGHT;
@@ -47,6 +48,8 @@ final class Catalog {
                 new Entry(SCALAR, "crc32", ScalarKernels::crc32),
                 new Entry(FORMULAS, "formula-squares", Formulas::squares),
                 new Entry(FORMULAS, "formula-wave", Formulas::wave),
+                new Entry(QUERIES, "formula-filter", FormulaQueries::filter),
+                new Entry(QUERIES, "formula-weighted-sum", FormulaQueries::weightedSum),
                 new Entry(CALLS, "scalar-call", SmallCalls::scalarCall),
                 new Entry(CALLS, "range-of-8", SmallCalls::tinyRange),
                 new Entry(CALLS, "sum-of-128", SmallCalls::shortSum),

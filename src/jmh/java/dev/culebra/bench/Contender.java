@@ -6,6 +6,7 @@ public enum Contender {
     CULEBRA("Culebra"),
     ONE_THREAD("Culebra, one thread"),
     FAST_MATH("Culebra, fastMath"),
+    LAMBDA("Culebra, lambda"),
     STREAM("Parallel stream"),
     CLANG("clang"),
     GCC("gcc -ffast-math"),
@@ -14,6 +15,7 @@ public enum Contender {
     VECTOR_API("Vector API"),
     EXP4J("exp4j"),
     JANINO("Janino"),
+    DUCKDB("DuckDB"),
     DOWNCALL("Bare downcall");
 
     final String title;
@@ -23,7 +25,7 @@ public enum Contender {
     }
 
     boolean isCulebra() {
-        return this == CULEBRA || this == ONE_THREAD || this == FAST_MATH;
+        return this == CULEBRA || this == ONE_THREAD || this == FAST_MATH || this == LAMBDA;
     }
 
     /** Whether a native compiler built it ahead of time, so that it needs no warm-up and may round differently. */

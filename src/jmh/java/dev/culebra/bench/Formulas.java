@@ -20,7 +20,7 @@ final class Formulas {
 
     private final double[] a, b, out;
 
-    private Formulas(int rows) {
+    Formulas(int rows) {
         Data data = new Data(rows);
         a = data.doubles(-3, 3);
         b = data.doubles(-9, 9);
@@ -64,10 +64,16 @@ final class Formulas {
         Formulas columns = new Formulas(16);
         return new Job()
                 .way(JAVA, () -> columns.apply(plain))
-                .way(CULEBRA, () -> columns.apply(Formula.parse(text)))
-                .way(EXP4J, () -> columns.apply(exp4j(text)))
-                .way(JANINO, () -> columns.apply(janino(text)))
+                .way(CULEBRA, () -> columns.fresh(CULEBRA, text))
+                .way(EXP4J, () -> columns.fresh(EXP4J, text))
+                .way(JANINO, () -> columns.fresh(JANINO, text))
                 .within(1e-11);
+    }
+
+    /** Goes from the text to the results. */
+    double[] fresh(Contender contender, String text) {
+        if (contender == CULEBRA) return apply(Formula.parse(text, "a", "b"));
+        return contender == EXP4J ? apply(exp4j(text)) : apply(janino(text));
     }
 
     private static Expression exp4j(String text) {
@@ -84,7 +90,7 @@ final class Formulas {
         }
     }
 
-    private double[] apply(Formula formula) {
+    double[] apply(Formula formula) {
         formula.evaluate(Map.of("a", a, "b", b), out);
         return out;
     }

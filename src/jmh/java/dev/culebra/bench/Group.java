@@ -18,6 +18,7 @@ enum Group {
     SCALAR("Scalar algorithms"),
     WORKLOADS("Whole jobs", 1200, 70),
     FORMULAS("Formulas"),
+    QUERIES("Formulas over ten million rows", 800, 100),
     CALLS("Small calls"),
     STREAMING("Streaming memory", 600, 120),
     PARALLEL("On all cores", 800, 150),

@@ -36,8 +36,8 @@ final class Expander {
     /** A function's steps are those from {@code start} up to {@code end}, its parameters first. */
     private record Template(int arity, int start, int end, int result) {}
 
-    /** A longer chain of choices is folded from the left, so that its values need not all be alive at once. */
-    private static final int MAX_NESTED_CHOICES = 32;
+    /** A longer chain of choices is computed from its end, so that its values need not all be alive at once. */
+    private static final int LONG_CHAIN = 32;
 
     private final TapeBuilder steps = new TapeBuilder(FormulaLimits.STEPS, "with its definitions expanded");
     private final FormulaText source;
@@ -55,6 +55,8 @@ final class Expander {
     private final Set<String> usedConstants = new HashSet<>();
     private final Map<String, Template> functions = new HashMap<>();
 
+    private boolean hasLongChain;
+
     private Expander(FormulaText source, List<Definition> definitions) {
         this.source = source;
         this.definitions = definitions;
@@ -67,8 +69,12 @@ final class Expander {
             else expander.defineValue(definition);
         }
         int result = expander.expand(syntax.result());
-        Step[] steps = syntax.definitions().isEmpty() ? expander.steps.upTo(result) : expander.steps.neededFor(result);
-        return new Query(source, expander.variables(), steps);
+        return new Query(source, expander.variables(), expander.stepsFor(result));
+    }
+
+    private Step[] stepsFor(int result) {
+        if (hasLongChain) return steps.lastOperandsFirst(result);
+        return definitions.isEmpty() ? steps.upTo(result) : steps.neededFor(result);
     }
 
     private Variables variables() {
@@ -151,24 +157,16 @@ final class Expander {
         int compared = subject == null ? 0 : expand(subject);
         int[] conditions = new int[cases.size()];
         int[] results = new int[cases.size()];
-        int last = -1;
-        for (When when : cases) {
-            int condition = expand(when.condition());
-            if (subject != null) condition = write(when.token(), Operation.EQUAL, compared, condition);
-            int value = expand(when.value());
-            if (last < 0 || cases.size() <= MAX_NESTED_CHOICES) {
-                last++;
-            } else {
-                // Two cases in a row make one, which holds where either does.
-                value = write(when.token(), Operation.IF, conditions[last], results[last], value);
-                condition = write(when.token(), Operation.OR, conditions[last], condition);
-            }
-            conditions[last] = condition;
-            results[last] = value;
+        for (int k = 0; k < conditions.length; k++) {
+            When when = cases.get(k);
+            conditions[k] = expand(when.condition());
+            if (subject != null) conditions[k] = write(when.token(), Operation.EQUAL, compared, conditions[k]);
+            results[k] = expand(when.value());
         }
+        hasLongChain |= cases.size() > LONG_CHAIN;
         Expression otherwise = choices.otherwise();
         int result = otherwise == null ? number(choices.token(), Double.NaN) : expand(otherwise);
-        for (int k = last; k >= 0; k--)
+        for (int k = conditions.length - 1; k >= 0; k--)
             result = write(cases.get(k).token(), Operation.IF, conditions[k], results[k], result);
         return result;
     }

@@ -101,6 +101,30 @@ final class TapeBuilder {
         return Arrays.copyOf(steps, result + 1);
     }
 
+    /** Does what {@link #neededFor} does, but puts all that a step's last operand needs before its other operands. */
+    Step[] lastOperandsFirst(int result) {
+        Step[] kept = new Step[result + 1];
+        int count = 0;
+        int[] renumbered = new int[result + 1];
+        Arrays.fill(renumbered, -1);
+        int[] waiting = new int[result + 1];
+        int depth = 0;
+        waiting[depth++] = result;
+        while (depth > 0) {
+            int k = waiting[depth - 1];
+            int missing = -1;
+            for (int operand : get(k).operands()) if (renumbered[operand] < 0) missing = operand;
+            if (missing >= 0) {
+                waiting[depth++] = missing;
+            } else {
+                depth--;
+                renumbered[k] = count;
+                kept[count++] = get(k).withOperandsFrom(renumbered);
+            }
+        }
+        return Arrays.copyOf(kept, count);
+    }
+
     /** Returns the steps that the result depends on, renumbered, with the result last. */
     Step[] neededFor(int result) {
         boolean[] isNeeded = new boolean[result + 1];

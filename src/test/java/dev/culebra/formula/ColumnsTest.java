@@ -179,7 +179,7 @@ class ColumnsTest {
         double[] out = new double[ROWS];
         formula.evaluate(columns, first);
         List<Report> reports = Jit.observe(() -> {
-            for (int k = 0; k < 1000; k++) formula.evaluate(columns, out);
+            for (int k = 0; k < 1300; k++) formula.evaluate(columns, out);
         });
         assertEquals(
                 List.of(true, false),

@@ -9,6 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.culebra.Engine;
 import dev.culebra.Formula;
 import dev.culebra.FormulaException;
+import dev.culebra.Jit;
+import dev.culebra.Report;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
@@ -192,10 +194,12 @@ class SpellingsTest {
     void takesAChainOfThousandsOfChoices() {
         StringBuilder text = new StringBuilder();
         for (int k = 0; k < 3000; k++)
-            text.append("x <= ").append(k).append(" ? ").append(2 * k).append(" : ");
+            text.append("x <= ").append(k).append(" ? ").append(k).append(" + x*0 + ").append(k).append(" : ");
         for (Engine engine : ENGINES) {
             double[] out = new double[5];
-            engine.formula(text + "-1").evaluate(Map.of("x", new double[] {-5, 0.5, 1234, 2999, 3000}), out);
+            Formula formula = engine.formula(text + "-1");
+            Report report = Jit.observe(() -> formula.evaluate(Map.of("x", new double[] {-5, 0.5, 1234, 2999, 3000}), out)).getFirst();
+            assertEquals(engine == Modes.BEST, Tiers.isStencils(report), report::toString);
             assertArrayEquals(new double[] {0, 2, 2468, 5998, -1}, out);
         }
     }

@@ -26,9 +26,9 @@ final class ColumnLoop {
      * Tuning takes about as long as stencils lose on this many rows, times the tape's weight, and on
      * {@link #ROWS_BEFORE_TUNING} more rows of any weight.
      */
-    private static final long WORK_BEFORE_TUNING = 1 << 24;
+    private static final long WORK_BEFORE_TUNING = 1 << 23;
 
-    private static final long ROWS_BEFORE_TUNING = 1 << 17;
+    private static final long ROWS_BEFORE_TUNING = 1 << 20;
 
     /** A call costs stencils about this much more work than tuned code, which needs no padding for its last rows. */
     private static final long WORK_PER_CALL = 1 << 10;
