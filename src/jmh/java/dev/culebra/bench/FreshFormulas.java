@@ -56,22 +56,29 @@ public final class FreshFormulas {
             Formulas columns = new Formulas(rows);
             Map<Contender, Double> least = new EnumMap<>(Contender.class);
             for (int round = 0; round < ROUNDS; round++) {
-                for (Contender contender : CONTENDERS) least.merge(contender, sweep.nanos(contender, columns, POINT_MILLIS), Math::min);
+                for (Contender contender : CONTENDERS)
+                    least.merge(contender, sweep.nanos(contender, columns, POINT_MILLIS), Math::min);
             }
             points.put(rows, least);
         }
         Files.writeString(plot, RowsPlot.of(points));
-        return table(points) + "\nOver " + TIER_ROWS + " rows, stencils run at " + Result.ratio(sweep.shareOfTunedSpeed()) + " the speed of tuned code.\n";
+        return table(points) + "\nOver " + TIER_ROWS + " rows, stencils run at "
+                + Result.ratio(sweep.shareOfTunedSpeed()) + " the speed of tuned code.\n";
     }
 
     /** A sum needs brackets where it is a factor or is subtracted. Divisors are leaves, and so are never zero. */
     private static String term(SplittableRandom random, int nodes, boolean isTight) {
-        if (nodes == 1) return random.nextInt(3) == 0 ? Double.toString(random.nextInt(1, 1000) / 100.0) : random.nextBoolean() ? "a" : "b";
-        if (nodes == 2 || random.nextInt(8) == 0) return (random.nextBoolean() ? "sin(" : "cos(") + term(random, nodes - 1, false) + ")";
+        if (nodes == 1)
+            return random.nextInt(3) == 0
+                    ? Double.toString(random.nextInt(1, 1000) / 100.0)
+                    : random.nextBoolean() ? "a" : "b";
+        if (nodes == 2 || random.nextInt(8) == 0)
+            return (random.nextBoolean() ? "sin(" : "cos(") + term(random, nodes - 1, false) + ")";
         char operator = "++--***/".charAt(random.nextInt(8));
         int right = operator == '/' ? 1 : random.nextInt(1, nodes - 1);
         boolean isSum = operator == '+' || operator == '-';
-        String text = term(random, nodes - 1 - right, !isSum) + " " + operator + " " + term(random, right, operator != '+');
+        String text =
+                term(random, nodes - 1 - right, !isSum) + " " + operator + " " + term(random, right, operator != '+');
         return isTight && isSum ? "(" + text + ")" : text;
     }
 

@@ -18,7 +18,8 @@ final class RowsPlot {
         DoubleSummaryStatistics nanos = points.values().stream()
                 .flatMap(point -> point.values().stream())
                 .collect(Collectors.summarizingDouble(Math::log10));
-        rowDecades = Math.log10(points.keySet().stream().mapToInt(rows -> rows).max().orElseThrow());
+        rowDecades =
+                Math.log10(points.keySet().stream().mapToInt(rows -> rows).max().orElseThrow());
         lowest = Math.floor(nanos.getMin());
         highest = Math.ceil(nanos.getMax());
     }
@@ -34,13 +35,17 @@ final class RowsPlot {
     private void axes() {
         for (int rows = 1; Math.log10(rows) <= rowDecades; rows *= 10) {
             svg.add("<path d='M%.1f %dV%d' stroke='%s'/>", x(rows), TOP, BOTTOM, Svg.GRID);
-            svg.add("<text x='%.1f' y='%d' text-anchor='middle' fill='%s'>%,d</text>", x(rows), BOTTOM + 16, Svg.FAINT, rows);
+            svg.add(
+                    "<text x='%.1f' y='%d' text-anchor='middle' fill='%s'>%,d</text>",
+                    x(rows), BOTTOM + 16, Svg.FAINT, rows);
         }
         svg.add("<text x='%d' y='%d' text-anchor='middle'>Rows</text>", (LEFT + RIGHT) / 2, BOTTOM + 36);
         for (int power = (int) lowest; power <= highest; power++) {
             double nanos = Math.pow(10, power);
             svg.add("<path d='M%d %.1fH%d' stroke='%s'/>", LEFT, y(nanos), RIGHT, Svg.GRID);
-            svg.add("<text x='%d' y='%.1f' text-anchor='end' fill='%s'>%s</text>", LEFT - 8, y(nanos) + 4, Svg.FAINT, Result.time(nanos).replaceAll("\\.0+ ", " "));
+            svg.add(
+                    "<text x='%d' y='%.1f' text-anchor='end' fill='%s'>%s</text>",
+                    LEFT - 8, y(nanos) + 4, Svg.FAINT, Result.time(nanos).replaceAll("\\.0+ ", " "));
         }
     }
 
@@ -52,8 +57,12 @@ final class RowsPlot {
             path.append(String.format(Locale.ROOT, "%.1f,%.1f ", x(point.getKey()), lastY));
             svg.add("<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>", x(point.getKey()), lastY, colour);
         }
-        svg.add("<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>", path.toString().strip(), colour);
-        svg.add("<text x='%d' y='%.1f' fill='%s' font-weight='bold'>%s</text>", RIGHT + 10, lastY + 4, colour, contender.title);
+        svg.add(
+                "<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>",
+                path.toString().strip(), colour);
+        svg.add(
+                "<text x='%d' y='%.1f' fill='%s' font-weight='bold'>%s</text>",
+                RIGHT + 10, lastY + 4, colour, contender.title);
     }
 
     private double x(int rows) {

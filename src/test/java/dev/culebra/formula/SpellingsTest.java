@@ -194,11 +194,19 @@ class SpellingsTest {
     void takesAChainOfThousandsOfChoices() {
         StringBuilder text = new StringBuilder();
         for (int k = 0; k < 3000; k++)
-            text.append("x <= ").append(k).append(" ? ").append(k).append(" + x*0 + ").append(k).append(" : ");
+            text.append("x <= ")
+                    .append(k)
+                    .append(" ? ")
+                    .append(k)
+                    .append(" + x*0 + ")
+                    .append(k)
+                    .append(" : ");
         for (Engine engine : ENGINES) {
             double[] out = new double[5];
             Formula formula = engine.formula(text + "-1");
-            Report report = Jit.observe(() -> formula.evaluate(Map.of("x", new double[] {-5, 0.5, 1234, 2999, 3000}), out)).getFirst();
+            Report report = Jit.observe(() ->
+                            formula.evaluate(Map.of("x", new double[] {-5, 0.5, 1234, 2999, 3000}), out))
+                    .getFirst();
             assertEquals(engine == Modes.BEST, Tiers.isStencils(report), report::toString);
             assertArrayEquals(new double[] {0, 2, 2468, 5998, -1}, out);
         }

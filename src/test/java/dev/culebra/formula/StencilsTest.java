@@ -22,6 +22,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The first tier: that it has the bits of tuned code, and where it ends. */
 class StencilsTest {
@@ -143,6 +144,25 @@ class StencilsTest {
         assertEquals(520 * 521 / 2, x[0]);
         assertTrue(report.isNative());
         assertFalse(Tiers.isStencils(report));
+    }
+
+    @Test
+    @Timeout(60)
+    void areMadeOnAnotherThreadForABackgroundEngine() throws InterruptedException {
+        // No other test needs the stencil of this power of a scalar.
+        Formula formula = Jit.engine().background().formula("s^13 + x");
+        double[] x = new double[1 << 16];
+        double[] out = new double[x.length];
+        List<String> seen = new ArrayList<>();
+        while (!seen.contains("tuned")) {
+            Report report = Jit.observe(() -> formula.evaluate(Map.of("s", 0.5, "x", x), out))
+                    .getFirst();
+            assertEquals(0x1p-13, out[9]);
+            String tier = !report.isNative() ? "java" : Tiers.isStencils(report) ? "stencils" : "tuned";
+            if (!seen.contains(tier)) seen.add(tier);
+            Thread.sleep(report.isNative() ? 1 : 50);
+        }
+        assertEquals("java", seen.getFirst());
     }
 
     @Test

@@ -2,6 +2,9 @@ package dev.culebra.engine.formula;
 
 import dev.culebra.engine.compile.CompilerThread;
 import dev.culebra.engine.compile.Host;
+import dev.culebra.engine.compile.Kernel;
+import dev.culebra.engine.compile.KernelReport;
+import dev.culebra.engine.compile.Observation;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.engine.options.Options;
 import dev.culebra.formula.ColumnBatch;
@@ -44,12 +47,13 @@ final class ColumnLoop {
     final ColumnLayout layout;
 
     private final Options options;
+    private final AtomicBoolean isPatching = new AtomicBoolean();
     private final AtomicBoolean isTuning = new AtomicBoolean();
 
     // The code is made under the lock, and read without it. Each of these objects is safe to publish by a race.
     private @Nullable Routine @Nullable [] tuned;
-    private @Nullable FirstTier firstTier;
-    private boolean hasNoStencils;
+    private volatile @Nullable FirstTier firstTier;
+    private volatile boolean hasNoStencils;
     private @Nullable TapeEvaluator evaluator;
 
     /** A lost update only delays the tuning. */
@@ -61,28 +65,49 @@ final class ColumnLoop {
         workLeft = WORK_BEFORE_TUNING + ROWS_BEFORE_TUNING * layout.tape.weight;
     }
 
-    /** Counts a call of so many rows, and returns the stencils that are to run it, or null if tuned code is. */
+    /** Counts a call of so many rows, and returns what is to run it, or null if the tuned loop with that ending is. */
     @Nullable
-    Values stencilsFor(int rows, Ending ending, ColumnType target) {
+    Values untunedFor(int rows, Ending ending, ColumnType target) {
         if (workLeft > 0) workLeft -= rows * layout.tape.weight + WORK_PER_CALL;
-        if (workLeft > 0) return stencils();
-        if (!options.compilesInBackground() || find(ending, target) != null) return null;
-        Values stencils = stencils();
-        if (stencils != null && isTuning.compareAndSet(false, true)) {
+        Values untuned = workLeft > 0 ? untuned() : null;
+        if (untuned != null || !options.compilesInBackground() || find(ending, target) != null) return untuned;
+        untuned = untuned();
+        if (isTuning.compareAndSet(false, true)) {
             CompilerThread.submit(() -> {
                 tuned(ending, target);
                 isTuning.set(false);
             });
         }
-        return stencils;
+        return untuned != null ? untuned : standIn();
     }
 
-    /** Returns the loop of stencils, or null if there can be none. */
+    /** Returns the loop of stencils, or its stand-in while another thread makes it. Returns null if there can be none. */
     @Nullable
-    Values stencils() {
-        FirstTier tier = firstTier != null ? firstTier : hasNoStencils ? null : patch();
+    Values untuned() {
+        FirstTier tier = firstTier;
+        if (tier == null && !hasNoStencils) {
+            if (options.compilesInBackground() && isPatchedElsewhere()) return standIn();
+            tier = patch();
+        }
         if (tier != null) tier.loop.announce();
         return tier;
+    }
+
+    /** Leaves the loop to the compiler's thread, unless every stencil that it needs has been made. */
+    private boolean isPatchedElsewhere() {
+        if (isPatching.get()) return true;
+        if (StencilLibrary.hasAllFor(layout, options.ceiling())) return false;
+        if (isPatching.compareAndSet(false, true)) CompilerThread.submit(this::patch);
+        return true;
+    }
+
+    /** Returns what serves a call that may not wait for the compiler. */
+    Values standIn() {
+        if (Observation.isOn()) {
+            Kernel waiting = Kernel.inJava(layout.tape.source.title(), "It is being compiled in the background.");
+            Observation.add(waiting, new KernelReport(waiting, null));
+        }
+        return evaluator()::evaluate;
     }
 
     private synchronized @Nullable FirstTier patch() {
@@ -91,8 +116,8 @@ final class ColumnLoop {
         InstructionSet isa = Host.bestUnder(options.ceiling());
         boolean fits = layout.fitsOneCall() && layout.tape.weight <= FormulaLimits.COMPILED_WEIGHT;
         PatchedLoop loop = fits && isa.isNative() ? PatchedLoop.make(layout, isa) : null;
-        hasNoStencils = loop == null;
-        if (loop != null) firstTier = new FirstTier(loop);
+        if (loop == null) hasNoStencils = true;
+        else firstTier = new FirstTier(loop);
         return firstTier;
     }
 

@@ -8,6 +8,7 @@ import dev.culebra.formula.Lowering;
 import dev.culebra.formula.Tape;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Computes single rows of doubles: at first with a loop of stencils, and then with a function of its own. */
@@ -19,6 +20,7 @@ final class RowCode {
 
     private final ColumnLoop loop;
     private final Options options;
+    private final AtomicBoolean isRequested = new AtomicBoolean();
 
     private volatile @Nullable Routine function;
 
@@ -41,12 +43,10 @@ final class RowCode {
         if (Baseline.isOn()) return loop.evaluator().evaluate(values);
         Routine routine = function;
         if (routine == null) {
-            if (calls >= CALLS_BEFORE_TUNING && options.compilesInBackground()) {
-                calls = Integer.MIN_VALUE;
-                CompilerThread.submit(this::compile);
-            }
-            ColumnLoop.Values stencils = calls++ < CALLS_BEFORE_TUNING ? loop.stencils() : null;
-            if (stencils != null) return evaluate(stencils, values);
+            ColumnLoop.Values untuned = calls < CALLS_BEFORE_TUNING ? loop.untuned() : null;
+            if (untuned == null && options.compilesInBackground()) untuned = whileCompiling();
+            if (calls < CALLS_BEFORE_TUNING) calls++;
+            if (untuned != null) return evaluate(untuned, values);
             routine = compile();
         }
         if (!routine.isRunnable()) return loop.evaluator().evaluate(values);
@@ -54,11 +54,17 @@ final class RowCode {
         return Double.longBitsToDouble(routine.call(NO_INPUTS, new MemorySegment[] {MemorySegment.ofArray(values)}));
     }
 
-    private static double evaluate(ColumnLoop.Values stencils, double[] values) {
+    private ColumnLoop.Values whileCompiling() {
+        ColumnLoop.Values untuned = loop.untuned();
+        if (!isRequested.getAndSet(true)) CompilerThread.submit(this::compile);
+        return untuned != null ? untuned : loop.standIn();
+    }
+
+    private static double evaluate(ColumnLoop.Values untuned, double[] values) {
         ColumnData[] scalars = new ColumnData[values.length];
         for (int k = 0; k < scalars.length; k++) scalars[k] = ColumnData.ofDouble(values[k]);
         double[] result = new double[1];
-        stencils.compute(scalars, 1, ColumnData.of(result));
+        untuned.compute(scalars, 1, ColumnData.of(result));
         return result[0];
     }
 

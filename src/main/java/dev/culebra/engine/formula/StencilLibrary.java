@@ -3,8 +3,10 @@ package dev.culebra.engine.formula;
 import dev.culebra.backend.Stencil;
 import dev.culebra.backend.StencilBackend;
 import dev.culebra.engine.code.NativeCode;
+import dev.culebra.engine.compile.Host;
 import dev.culebra.engine.options.InstructionSet;
 import dev.culebra.engine.trace.Trace;
+import dev.culebra.formula.ColumnLayout;
 import dev.culebra.formula.StencilKind;
 import dev.culebra.formula.StencilLowering;
 import dev.culebra.formula.StencilWriter;
@@ -21,12 +23,14 @@ import dev.culebra.x86.X86Stencils;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /** The stencils for one instruction set. Each is compiled when a formula first needs it, and then serves them all. */
 final class StencilLibrary implements StencilWriter.Library {
-    private static final StencilLibrary NARROW = new StencilLibrary(InstructionSet.AVX2, Target.NARROW);
-    private static final StencilLibrary WIDE = new StencilLibrary(InstructionSet.AVX512, Target.WIDE);
+    private static final Map<InstructionSet, StencilLibrary> BY_ISA = new ConcurrentHashMap<>();
 
     final InstructionSet isa;
 
@@ -40,15 +44,54 @@ final class StencilLibrary implements StencilWriter.Library {
     @SuppressWarnings("ModifiedButNotUsed")
     private final List<MemorySegment> routines = new ArrayList<>();
 
-    private StencilLibrary(InstructionSet isa, Target target) {
+    private StencilLibrary(InstructionSet isa) {
         this.isa = isa;
-        backend = new X86Stencils(target);
+        backend = new X86Stencils(isa == InstructionSet.AVX2 ? Target.NARROW : Target.WIDE);
         jumpUnless = backend.jumpUnless();
         repeat = backend.repeat(rowsPerTrip());
     }
 
     static StencilLibrary of(InstructionSet isa) {
-        return isa == InstructionSet.AVX2 ? NARROW : WIDE;
+        if (!BY_ISA.containsKey(isa)) BY_ISA.putIfAbsent(isa, new StencilLibrary(isa));
+        return Objects.requireNonNull(BY_ISA.get(isa));
+    }
+
+    /** Tells whether a loop can be made without compiling anything, and without waiting to find out. */
+    static boolean hasAllFor(ColumnLayout layout, InstructionSet ceiling) {
+        StencilLibrary library = BY_ISA.isEmpty() ? null : BY_ISA.get(Host.bestUnder(ceiling));
+        if (library == null || !layout.fitsOneCall() || library.entries.get(layout.slots) == null) return false;
+        Probe probe = library.new Probe();
+        StencilWriter.write(layout, probe);
+        return !probe.hasMissed;
+    }
+
+    /** This notes that a stencil is missing, and gives an empty one in its place. */
+    private final class Probe implements StencilWriter.Library {
+        boolean hasMissed;
+
+        @Override
+        public int lanes() {
+            return StencilLibrary.this.lanes();
+        }
+
+        @Override
+        public Stencil get(long key) {
+            Stencil known = stencils.get(key);
+            hasMissed |= known == null;
+            return known != null
+                    ? known
+                    : new Stencil("", new byte[0], new byte[0], new int[0], new int[0], String::new);
+        }
+
+        @Override
+        public Stencil jumpUnless() {
+            return jumpUnless;
+        }
+
+        @Override
+        public Stencil repeat() {
+            return repeat;
+        }
     }
 
     @Override

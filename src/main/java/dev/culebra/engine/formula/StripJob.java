@@ -34,16 +34,16 @@ final class StripJob {
             values = valuesOf(loop, rows);
             return;
         }
-        Values stencils = loop.stencilsFor(rows, ending, target);
-        Routine tuned = stencils == null ? loop.tuned(ending, target) : null;
+        Values untuned = loop.untunedFor(rows, ending, target);
+        Routine tuned = untuned == null ? loop.tuned(ending, target) : null;
         fused = tuned != null && tuned.isRunnable() ? tuned : null;
-        values = stencils != null || fused != null ? stencils : loop.evaluator()::evaluate;
+        values = untuned != null || fused != null ? untuned : loop.evaluator()::evaluate;
     }
 
     private static Values valuesOf(ColumnLoop loop, int rows) {
         if (Baseline.isOn()) return loop.evaluator()::evaluate;
-        Values stencils = loop.stencilsFor(rows, Ending.STORE, ColumnType.DOUBLES);
-        return stencils != null ? stencils : loop.tunedValues();
+        Values untuned = loop.untunedFor(rows, Ending.STORE, ColumnType.DOUBLES);
+        return untuned != null ? untuned : loop.tunedValues();
     }
 
     /** Tells whether the results pass through a buffer, so that a strip can have only one block of rows. */
