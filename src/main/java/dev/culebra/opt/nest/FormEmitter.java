@@ -79,6 +79,11 @@ final class FormEmitter {
     }
 
     private Value invariant(int symbol) {
+        Symbols.Quotient quotient = symbols.quotientOf(symbol);
+        if (quotient != null) {
+            Value raised = b.op(Op.ADD, b.op(Op.MAX, emit(quotient.dividend()), -1), quotient.divisor());
+            return b.op(Op.SUB, b.op(Op.DIV, raised, quotient.divisor()), 1);
+        }
         Value product = b.i32(1);
         for (Value factor : symbols.factorsOf(symbol)) product = b.op(Op.MUL, outer.map(factor), product);
         return b.convert(Op.CONVERT, Kind.I64, product);

@@ -103,14 +103,16 @@ public final class NestOptimizer {
         return copier.nests.isEmpty() ? function : result;
     }
 
-    /** Gives null unless a loop has the shape of a nest, and stores, and has inner loops or something to hoist or to split at. */
+    /** Gives null unless a loop has the shape of a nest, and has inner loops or something to hoist or to split at. */
     static @Nullable Invariants invariantsIfPromising(Loop loop, Usage usage) {
         if (loop.header.isCold()
                 || loop.blocks().size() > MAX_SIZE
                 || loop.size() > MAX_SIZE
                 || !isRegular(loop, usage)) return null;
         Invariants invariants = new Invariants(loop, usage);
-        if (invariants.stores.isEmpty()) return null;
+        // Without a store inside it, a loop around this one may yet be vectorised whole.
+        if (invariants.stores.isEmpty()
+                && (loop.parent() != null || loop.children().isEmpty())) return null;
         if (!loop.children().isEmpty()) return invariants;
         for (Block block : loop.blocks()) {
             for (Value value : block.body()) {

@@ -125,6 +125,8 @@ final class RandomNest {
             default -> {}
         }
         boolean descends = random.nextInt(8) == 7;
+        int step = (descends ? -1 : 1) * (adds(10) ? random.nextInt(2, 4) : 1);
+        boolean endsOnEquality = Math.abs(step) == 1 && adds(12);
         Value start = descends ? high : low;
         boolean trails = counters.size() == levels - 1 && isAwkward();
         variables.add(trails ? high : b.op(ADD, start, 1));
@@ -137,16 +139,21 @@ final class RandomNest {
         Block body = b.block();
         Block done = b.block();
         b.branch(
-                b.op(random.nextInt(4) == 3 ? LE : LT, descends ? low : counter, descends ? counter : high),
+                b.op(
+                        endsOnEquality ? NE : random.nextInt(4) == 3 ? LE : LT,
+                        descends ? low : counter,
+                        descends ? counter : high),
                 body,
                 done);
         b.enter(body);
+        // A loop that has missed its end must still stop soon.
+        if (endsOnEquality) check(b.op(ADD, counter, 20), b.i32(80));
         counters.add(trails || isAwkward() ? follower : counter);
         body();
         counters.removeLast();
         List<Value> next = new ArrayList<>(variables.subList(0, atHeader.size()));
-        next.add(trails ? counter : b.op(ADD, follower, descends ? -1 : 1));
-        next.add(b.op(ADD, counter, descends ? -1 : 1));
+        next.add(trails ? counter : b.op(ADD, follower, step));
+        next.add(b.op(ADD, counter, step));
         b.jump(header, next.toArray(Value.NONE));
         b.enter(done);
         setVariables(atHeader.toArray(Value.NONE));

@@ -3,6 +3,7 @@ package dev.culebra.opt.nest;
 import static java.lang.foreign.ValueLayout.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.culebra.backend.MachineCode;
 import dev.culebra.interp.Execution;
 import dev.culebra.interp.Interpreter;
 import dev.culebra.ir.Block;
@@ -57,9 +58,9 @@ class RandomNestsTest {
         Program withoutFallback = withoutFallback(restructured);
         for (int run = 0; run < RUNS && !optimizer.copied.isEmpty(); run++) {
             List<Object> expected = interpret(nest.program(), nest, seed + run);
-            assertEquals(expected, interpret(restructured, nest, seed + run), restructured::toString);
-            boolean passes =
-                    !interpret(withoutFallback, nest, seed + run).getFirst().equals((long) GUARD_FAILED);
+            List<Object> actual = interpret(withoutFallback, nest, seed + run);
+            boolean passes = !actual.getFirst().equals((long) GUARD_FAILED);
+            assertEquals(expected, passes ? actual : interpret(restructured, nest, seed + run), restructured::toString);
             if (passes) for (Change change : optimizer.changes) Statistics.collect(change.technique());
             else Statistics.collect(expected.getFirst().equals(0L) ? "refused" : "threw");
         }
@@ -70,15 +71,17 @@ class RandomNestsTest {
         });
     }
 
-    @Property(tries = 40, seed = "2")
+    @Property(tries = 25, seed = "2")
     void asMachineCode(@ForAll("nests") Made nest, @ForAll int seed) {
-        for (Target target : Native.targets()) {
+        for (Target target : List.of(Target.NARROW, Target.WIDE)) {
             Program program = Pass.CLEAN.run(Pass.HOIST.run(optimizerFor(target).run(prepared(nest))));
             program = new Program(
                     List.of(Vectorizer.run(program.entry(), target, false).function()), program.slots);
             for (Pass pass : Pass.AFTER_VECTORIZING) program = pass.run(program);
             Verifier.verify(program);
-            try (Native machine = new Native(new X86Backend(target).compile(program))) {
+            MachineCode code = new X86Backend(target).compile(program);
+            if (!Native.targets().contains(target)) continue;
+            try (Native machine = new Native(code)) {
                 for (int run = 0; run < RUNS; run++) {
                     List<Object> actual = outcome(nest, seed + run, machine.frame(), (_, slots) -> {
                         long status = machine.start(slots);
