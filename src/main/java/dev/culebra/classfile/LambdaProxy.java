@@ -5,6 +5,7 @@ import dev.culebra.runtime.Jvmti.LoadedMethod;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +56,7 @@ record LambdaProxy(Class<?> home, String method, String descriptor, Handle imple
         char[] buffer = new char[constants.getMaxStringLength()];
         Type[] parameters = Type.getArgumentTypes(method.descriptor());
         ByteBuffer code = ByteBuffer.wrap(Jvmti.bytecodesOf(method));
-        Handle implementation = null;
+        List<Handle> callees = new ArrayList<>();
         int loaded = 0;
         boolean followsLoad = false;
         while (code.hasRemaining()) {
@@ -71,19 +72,17 @@ record LambdaProxy(Class<?> home, String method, String descriptor, Handle imple
                     parameters[loaded - 1] = Type.getObjectType(constants.readUTF8(item, buffer));
                 }
             } else if (opcode >= Opcodes.INVOKEVIRTUAL && opcode <= Opcodes.INVOKEINTERFACE) {
-                Handle callee = calleeOf(opcode, constants, constants.getItem(code.getChar()), buffer);
+                callees.add(calleeOf(opcode, constants, constants.getItem(code.getChar()), buffer));
                 if (opcode == Opcodes.INVOKEINTERFACE) code.getShort();
-                if (!isBoxing(callee)) {
-                    if (implementation != null) return null;
-                    implementation = callee;
-                }
             } else if (!isLongLoad && !isPlain(opcode)) {
                 return null;
             }
             followsLoad = loadsArgument;
         }
-        // A reference to a method that boxes or unboxes cannot be told from the conversions round it.
-        if (implementation == null || loaded != parameters.length) return null;
+        // Where every call boxes or unboxes, the implementation can be told from the conversions only if it is alone.
+        if (callees.size() > 1) callees.removeIf(LambdaProxy::isBoxing);
+        if (callees.size() != 1 || loaded != parameters.length) return null;
+        Handle implementation = callees.getFirst();
         if (implementation.getOwner().equals(Type.getInternalName(MethodHandle.class))) return null;
         String instantiated = Type.getMethodDescriptor(Type.getReturnType(method.descriptor()), parameters);
         return new LambdaProxy(home, method.name(), method.descriptor(), implementation, instantiated);

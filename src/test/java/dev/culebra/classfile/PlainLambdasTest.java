@@ -68,7 +68,9 @@ class PlainLambdasTest {
         IntUnaryOperator other = x -> x * x;
         IntFunction<Point> make = Point::new;
         ToDoubleFunction<Point> half = Point::half;
+        ToIntFunction<Long> unbox = Long::intValue;
         agrees(Long::reverse);
+        agrees(i -> unbox.applyAsInt(i + (5L << 32)));
         agrees(this::scaled);
         agrees(other::applyAsInt);
         agrees(i -> (long) (4 * half.applyAsDouble(make.apply(i))));
@@ -114,9 +116,9 @@ class PlainLambdasTest {
 
     @Test
     void oneThatCannotBeReadRunsAsJava() {
-        ToIntFunction<Long> unboxing = Long::intValue;
+        Function<Long, Integer> unboxing = Long::intValue;
         IntUnaryOperator composed = IntUnaryOperator.identity().andThen(x -> x + 1);
-        assertEquals(5, Jit.wrap(unboxing).applyAsInt(5L));
+        assertEquals(5, Jit.wrap(unboxing).apply(5L));
         assertEquals(10, Jit.range(4).sumLong(i -> composed.applyAsInt(i)));
         JitException refusal =
                 assertThrows(JitException.class, () -> STRICT.range(4).sumLong(i -> composed.applyAsInt(i)));
