@@ -61,6 +61,7 @@ final class Catalog {
                 new Entry(COMPILING, "compile-squares", Formulas::compileSquares),
                 new Entry(COMPILING, "compile-wave", Formulas::compileWave),
                 new Entry(STARTUP, "first-result", FreshJvm::job)));
+        entries.addAll(ByteKernels.all());
         entries.addAll(NestJobs.all());
         entries.addAll(EverydayJobs.all());
         for (Supplier<Workload> make : Workload.all()) {

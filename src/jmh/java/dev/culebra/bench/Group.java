@@ -11,6 +11,7 @@ enum Group {
     FAST_SUMS("Sums with fastMath", 2000, 50),
     STRAIGHT("Straight-line loops"),
     BRANCHY("Branches, look-ups and sums"),
+    BYTES("Bytes and shorts", 1500, 70),
     LOOPING("Inner loops"),
     NESTS("Loop nests over double[][]", 1200, 70),
     PRODUCTS("Matrix products", 1200, 70),

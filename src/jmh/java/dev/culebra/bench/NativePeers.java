@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 final class NativePeers {
     private static final Path FOLDER = Path.of("target", "bench");
     private static final String C_OPTIONS = "-O3 -march=native -mprefer-vector-width=512 -fPIC -c";
-    private static final List<String> C_SOURCES = List.of("kernels.c", "nests.c");
+    private static final List<String> C_SOURCES = List.of("kernels.c", "nests.c", "bytes.c");
 
     private NativePeers() {}
 
@@ -116,6 +116,7 @@ final class NativePeers {
             case float[] a -> MemorySegment.ofArray(a);
             case long[] a -> MemorySegment.ofArray(a);
             case byte[] a -> MemorySegment.ofArray(a);
+            case short[] a -> MemorySegment.ofArray(a);
             default -> MemorySegment.ofArray((int[]) array);
         };
     }
