@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * The time from a formula's text to all its results, against the number of rows. Every formula is another, so none is
  * helped by a cache or a branch predictor. All the points share one JVM, because each would need a long warm-up.
  */
-public final class FreshFormulas {
+final class FreshFormulas {
     static final List<Contender> CONTENDERS = List.of(CULEBRA, EXP4J, JANINO);
 
     private static final int[] ROWS = {1, 16, 128, 1000, 20_000, 200_000};
@@ -39,11 +39,6 @@ public final class FreshFormulas {
                 .filter(text -> text.contains("sin(") || text.contains("cos("))
                 .limit(4000)
                 .toList();
-    }
-
-    /** Writes the plot to the file that the argument names, and prints the table. */
-    public static void main(String[] args) throws IOException {
-        System.out.println(measure(Path.of(args[0])));
     }
 
     /** Writes the plot, and returns the figures as Markdown. */

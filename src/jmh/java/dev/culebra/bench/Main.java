@@ -24,6 +24,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 public final class Main {
     private static final Path OUTPUT = Path.of("target", "bench"), LOG = OUTPUT.resolve("jmh.log");
     private static final Path PAGE = Path.of("docs", "performance.md"), CHART = Path.of("docs", "performance.svg");
+    private static final Path PLOT = Path.of("docs", "formula-rows.svg");
     private static final String MARKER = "<!-- `mvn -q -Pbench` writes everything below this line. -->\n";
     private static final int WARM_UP_ITERATIONS = 4, ITERATIONS = 12;
 
@@ -31,14 +32,18 @@ public final class Main {
 
     public static void main(String[] args) throws IOException {
         String filter = String.join("|", args);
-        List<Catalog.Entry> chosen = choose(filter);
+        Pattern pattern = Pattern.compile(filter, Pattern.CASE_INSENSITIVE);
+        boolean sweeps = pattern.matcher("fresh-formulas").find();
+        List<Catalog.Entry> chosen = choose(pattern, sweeps);
         List<String> compilers = NativePeers.build();
         List<Result> results = new ArrayList<>();
         for (Catalog.Entry entry : chosen) {
             System.out.printf("[%3d/%d] %-32s", results.size() + 1, chosen.size(), entry.name());
             results.add(measure(entry));
         }
-        String figures = "\n" + environment(compilers) + Tables.of(results), chart = Chart.of(results);
+        String fresh =
+                sweeps ? FreshFormulas.measure(filter.isEmpty() ? PLOT : OUTPUT.resolve(PLOT.getFileName())) : "";
+        String figures = "\n" + environment(compilers) + Tables.of(results) + fresh, chart = Chart.of(results);
         System.out.println(figures);
         write(OUTPUT.resolve("results.md"), figures);
         write(OUTPUT.resolve("results.svg"), chart);
@@ -50,14 +55,13 @@ public final class Main {
         }
     }
 
-    private static List<Catalog.Entry> choose(String filter) {
-        Pattern pattern = Pattern.compile(filter, Pattern.CASE_INSENSITIVE);
+    private static List<Catalog.Entry> choose(Pattern pattern, boolean mayBeNone) {
         List<Catalog.Entry> chosen = Catalog.all().stream()
                 .filter(entry -> pattern.matcher(entry.name()).find()
                         || pattern.matcher(entry.group().key()).find())
                 .toList();
-        if (chosen.isEmpty()) {
-            fail("no benchmark matches '" + filter + "'; there are "
+        if (chosen.isEmpty() && !mayBeNone) {
+            fail("no benchmark matches '" + pattern + "'; there are "
                     + Catalog.all().stream().map(Catalog.Entry::name).toList());
         }
         return chosen;
