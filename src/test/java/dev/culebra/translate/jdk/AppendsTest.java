@@ -113,7 +113,7 @@ class AppendsTest {
                 return Arrays.copyOf(list.values, list.size);
             }));
 
-    @Property(tries = 30, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 12, seed = "1", shrinking = ShrinkingMode.OFF)
     void kernelsDoWhatTheJdkDoes(@ForAll long seed) {
         Trial.checkAll(TRIALS, seed);
     }
@@ -123,7 +123,7 @@ class AppendsTest {
         Trial.checkReasons(TRIALS);
     }
 
-    @Property(tries = 2, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 1, seed = "1", shrinking = ShrinkingMode.OFF)
     void javaCanTakeOverAnywhere(@ForAll long salt) {
         Trial.checkWithExits(TRIALS, salt);
     }

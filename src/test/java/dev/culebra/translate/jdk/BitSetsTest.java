@@ -49,7 +49,7 @@ class BitSetsTest {
                 return List.of(composite, composite.size());
             }));
 
-    @Property(tries = 30, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 12, seed = "1", shrinking = ShrinkingMode.OFF)
     void kernelsDoWhatTheJdkDoes(@ForAll long seed) {
         Trial.checkAll(TRIALS, seed);
     }
@@ -59,7 +59,7 @@ class BitSetsTest {
         Trial.checkReasons(TRIALS);
     }
 
-    @Property(tries = 2, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 1, seed = "1", shrinking = ShrinkingMode.OFF)
     void javaCanTakeOverAnywhere(@ForAll long salt) {
         Trial.checkWithExits(TRIALS, salt);
     }

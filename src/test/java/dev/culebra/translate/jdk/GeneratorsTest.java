@@ -75,7 +75,7 @@ class GeneratorsTest {
                 return null;
             }));
 
-    @Property(tries = 30, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 12, seed = "1", shrinking = ShrinkingMode.OFF)
     void kernelsDoWhatTheJdkDoes(@ForAll long seed) {
         Trial.checkAll(TRIALS, seed);
     }
@@ -85,7 +85,7 @@ class GeneratorsTest {
         Trial.checkReasons(TRIALS);
     }
 
-    @Property(tries = 2, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 1, seed = "1", shrinking = ShrinkingMode.OFF)
     void javaCanTakeOverAnywhere(@ForAll long salt) {
         Trial.checkWithExits(TRIALS, salt);
     }

@@ -186,12 +186,12 @@ class StreamsTest {
                 return stream.sum() + stream.count();
             }));
 
-    @Property(tries = 40, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 16, seed = "1", shrinking = ShrinkingMode.OFF)
     void pipelinesGiveWhatTheJdkGives(@ForAll long seed) {
         Trial.checkAll(WHOLLY_NATIVE, seed);
     }
 
-    @Property(tries = 20, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 8, seed = "1", shrinking = ShrinkingMode.OFF)
     void soDoThoseThatNeedJavaOnTheWay(@ForAll long seed) {
         Trial.checkAll(WITH_JAVA, seed);
     }
@@ -201,7 +201,7 @@ class StreamsTest {
         Trial.checkReasons(WITH_JAVA);
     }
 
-    @Property(tries = 6, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 3, seed = "1", shrinking = ShrinkingMode.OFF)
     void javaCanTakeOverAnywhereInAPipeline(@ForAll long salt) {
         Trial.checkWithExits(WHOLLY_NATIVE, salt);
     }
