@@ -51,7 +51,7 @@ public final class Engine {
 
     /**
      * {@return an engine whose calls never wait for the compiler} They run as Java while another thread compiles. The
-     * last place of {@code Math.exp} and its kin may change at the moment when native code takes over. A strict engine
+     * last place of {@code Math.exp} and its kin, and a sum under {@link #fastMath}, may change when native code takes over. A strict engine
      * still compiles at once. The system property {@code culebra.background=true} makes this the default.
      */
     public Engine background() {

@@ -26,6 +26,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
@@ -153,7 +154,7 @@ class BindingTest {
 
     @Test
     void redoesAnIterationInJavaAndBindsTheRestAfresh() {
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         int[] out = new int[100];
         coldAndHot(() -> {
             log.clear();
@@ -178,7 +179,7 @@ class BindingTest {
 
     @Test
     void aRedoDoesNotChangeTheOrderOfASum() {
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         double expected = JIT.range(-5, 10_000).sumDouble(i -> 1.0 / (i + 6.5));
         coldAndHot(() -> assertEquals(expected, JIT.range(-5, 10_000).sumDouble(i -> {
             if (i == 4100 || i == 9990) note(log, i);

@@ -9,14 +9,18 @@ import dev.culebra.Engines;
 import dev.culebra.Isa;
 import dev.culebra.Jit;
 import dev.culebra.Report;
+import dev.culebra.engine.site.VersionCache;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import org.junit.jupiter.api.Test;
 
@@ -61,13 +65,44 @@ class FastMathOptionTest {
     }
 
     @Test
+    void anInputKeepsItsVersionWhenAMoreGeneralOneBecomesHot() {
+        ToDoubleFunction<double[][]> total = Engines.tuned(Jit.engine().fastMath(), 5, () -> 0)
+                .wrap(rows -> {
+                    double sum = 0;
+                    for (double[] row : rows) for (int k = 0; k < row.length; k++) sum += row[k] * TERMS[k];
+                    return sum;
+                });
+        double[][] narrow = new double[60][];
+        double[][] wide = new double[60][];
+        Arrays.setAll(narrow, i -> Arrays.copyOfRange(TERMS, i, i + 8));
+        Arrays.setAll(wide, i -> Arrays.copyOfRange(TERMS, i, i + 40));
+        double first = total.applyAsDouble(narrow);
+        double other = total.applyAsDouble(wide);
+        for (int call = 0; call < 20; call++) assertEquals(other, total.applyAsDouble(wide));
+        for (int call = 0; call < 20; call++) assertEquals(first, total.applyAsDouble(narrow));
+        assertTrue(Jit.explain(total).isNative());
+    }
+
+    @Test
+    void constantsPastTheLastVersionStayWithJava() {
+        Engine engine = Engines.tuned(Jit.engine().fastMath(), 500, System::nanoTime);
+        IntToDoubleFunction term = engine.wrap(k -> TERMS[0] * TERMS[1] + Jit.constant(k));
+        double[] first = new double[VersionCache.CAPACITY + 4];
+        Arrays.setAll(first, term);
+        for (int call = 0; call < 5 * first.length; call++)
+            assertEquals(first[call % first.length], term.applyAsDouble(call % first.length));
+        assertEquals(
+                VersionCache.CAPACITY, Engines.siteOf(term, engine).selector.compiles());
+    }
+
+    @Test
     void aKernelThatLeavesForJavaHasItsBitsFromTheFirstCall() {
-        List<Integer> seen = new ArrayList<>();
+        List<Integer> seen = Collections.synchronizedList(new ArrayList<>());
         ToDoubleFunction<double[]> sum = Jit.engine().fastMath().wrap(terms -> {
             double total = 0;
             for (int i = 0; i < terms.length; i++) {
                 total += terms[i] * terms[i];
-                if (i == 100) seen.addFirst(System.identityHashCode(terms));
+                if (i == 100) seen.add(System.identityHashCode(terms));
             }
             return total;
         });

@@ -12,6 +12,7 @@ import dev.culebra.Report;
 import dev.culebra.engine.site.Site;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.DoubleUnaryOperator;
@@ -122,7 +123,7 @@ class HistoryTest {
     void aLongCallThatKeepsLeavingIsFinishedByJava() {
         Engine hurried = Engines.tuned(Jit.engine(), 5, () -> now++);
         int[] seen = new int[1];
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         Runnable call = () -> hurried.run(() -> {
             for (int i = 0; i < 200_000; i++) {
                 seen[0]++;

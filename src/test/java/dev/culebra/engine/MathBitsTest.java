@@ -13,6 +13,7 @@ import dev.culebra.Jit;
 import dev.culebra.math.PortableMath;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,7 @@ class MathBitsTest {
 
     @Test
     void aKernelThatOftenLeavesKeepsItsBitsOnEitherSide() {
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         assertNativeBits(steady(out -> engine.range(out.length).forEach(i -> {
             if (i % 3 == 0) log.add(i);
             out[i] = Math.exp(X[i]);
@@ -140,7 +141,7 @@ class MathBitsTest {
     @Test
     void mathInAConstructorHasTheSameBitsWithAndWithoutAnExit() {
         assertEquals(1, new Grown(0).value);
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         steady(out -> {
             int noisy = log.size() % out.length;
             engine.range(out.length).forEach(i -> {

@@ -149,7 +149,7 @@ class PolicyTest {
 
     @Test
     void aKernelThatKeepsLeavingIsGivenUp() {
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         Runnable call = () -> {
             log.clear();
             Jit.range(1000).forEach(i -> {
@@ -190,14 +190,14 @@ class PolicyTest {
 
     @Test
     void aKernelThatJavaRedoesAtEveryCallIsNotReportedAsNative() {
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         IntUnaryOperator f = Jit.engine().strict().wrap(x -> x > 0 && log.add(x) ? 1 : 0);
         for (int k = 0; k < Kernels.CALLS; k++) assertEquals(1, f.applyAsInt(1));
         Report report = Jit.explain(f);
         assertTrue(!report.isNative() && report.reason().contains("Java does nearly all"), report::toString);
         assertEquals(0, f.applyAsInt(0));
         assertTrue(
-                report.isNative() && report.reason().contains("ArrayList (taken " + Kernels.CALLS + " times)"),
+                report.isNative() && report.reason().contains("List (taken " + Kernels.CALLS + " times)"),
                 report::toString);
         assertTrue(report.compileTime().isPositive());
     }

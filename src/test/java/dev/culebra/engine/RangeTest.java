@@ -17,6 +17,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ForkJoinPool;
@@ -160,7 +161,7 @@ class RangeTest {
         assertInOrder("writes", () -> Jit.range(LONG).parallel().forEach(i -> visits++));
         assertEquals(LONG, visits);
 
-        List<Integer> log = new ArrayList<>();
+        List<Integer> log = Collections.synchronizedList(new ArrayList<>());
         assertInOrder(
                 "as Java",
                 () -> Jit.range(LONG).parallel().forEach(i -> {

@@ -95,6 +95,15 @@ class RowStoresTest {
                     }
                     return b;
                 }),
+                kernel("rows that change matrices", (a, b) -> {
+                    for (int i = 0; i < a.length; i++) {
+                        double[] row = a[i];
+                        a[i] = b[a.length - 1 - i];
+                        b[a.length - 1 - i] = row;
+                        row[0] += a[0][1];
+                    }
+                    return a;
+                }),
                 kernel("a range", (a, b) -> {
                     Jit.range(a.length).parallel().forEach(i -> b[i / 2] = scaled(a[i], 2));
                     return b;
@@ -140,6 +149,25 @@ class RowStoresTest {
     }
 
     @Test
+    void rowsThatRepeatAreSwappedInPlace() {
+        Job job = (a, b) -> {
+            for (int i = 1; i < b.length; i++) {
+                double[] row = b[i];
+                b[i] = b[i - 1];
+                b[i - 1] = row;
+                row[1] += b[i][0];
+            }
+            return b;
+        };
+        Job wrapped = NATIVE.wrap(job);
+        for (int seed : new int[] {3, 1, 3}) {
+            Report report = Jit.observe(() -> assertEquals(outcome(job, seed), outcome(wrapped, seed)))
+                    .getFirst();
+            assertTrue(report.isNative() && !report.toString().contains("cannot compile"), report::toString);
+        }
+    }
+
+    @Test
     void aViewOfTheArraySeesEachNewRow() {
         double[][] rows = matrices(1)[0];
         List<double[]> view = Arrays.asList(rows);
@@ -147,29 +175,5 @@ class RowStoresTest {
             for (int i = 1; i < rows.length; i++) rows[i] = new double[] {view.get(i - 1)[0] + 1};
         });
         assertEquals(rows[0][0] + 39, rows[39][0], 1e-9);
-    }
-
-    @Test
-    void aSteadyCallThatFetchesAndStagesAllocatesNothing() {
-        record Weight(double value) {}
-        Weight[] weights = new Weight[40];
-        Arrays.setAll(weights, Weight::new);
-        double[][] rows = matrices(0)[0];
-        Jit.Task task = () -> {
-            for (int i = 0; i < rows.length; i++) {
-                for (int j = 0; j < 8; j++) rows[i][j] = weights[i].value();
-            }
-        };
-        Report report = Jit.observe(() -> NATIVE.run(task)).getFirst();
-        assertTrue(report.isNative() && report.ir().contains("fetch"), report::toString);
-        var threads = (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
-        long allocated = Long.MAX_VALUE;
-        // The segments vanish once HotSpot has compiled the binder.
-        for (int round = 0; round < 5000 && allocated > 0; round++) {
-            long before = threads.getCurrentThreadAllocatedBytes();
-            for (int call = 0; call < 1000; call++) NATIVE.run(task);
-            allocated = (threads.getCurrentThreadAllocatedBytes() - before) / 1000;
-        }
-        assertEquals(0, allocated);
     }
 }

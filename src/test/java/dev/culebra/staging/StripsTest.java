@@ -12,6 +12,7 @@ import dev.culebra.Range;
 import dev.culebra.Report;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -56,7 +57,7 @@ class StripsTest {
     @Test
     void aLoopThatLeavesGoesOnNatively() {
         List<Cell> first = cells();
-        List<Cell> log = new ArrayList<>();
+        List<Cell> log = Collections.synchronizedList(new ArrayList<>());
         long byIndex = exitsOf(() -> JIT.run(() -> {
             for (int i = 0; i < first.size(); i++) if ((first.get(i).value *= 2) % 2000 == 1998) log.add(first.get(i));
         }));
@@ -97,7 +98,7 @@ class StripsTest {
     @Test
     void aListThatTheLoopChangesFailsFast() {
         List<Cell> cells = cells();
-        List<Cell> log = new ArrayList<>();
+        List<Cell> log = Collections.synchronizedList(new ArrayList<>());
         assertThrows(
                 ConcurrentModificationException.class,
                 () -> JIT.run(() -> {

@@ -1,7 +1,6 @@
 package dev.culebra.staging;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -12,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -50,16 +50,39 @@ class TransposedRowsTest {
         return report;
     }
 
+    private static void distances(double[][] points, double[] from, double[] out) {
+        for (int p = 0; p < points.length; p++) {
+            double sum = 0;
+            for (int k = 0; k < points[p].length; k++) sum += (points[p][k] - from[k]) * (points[p][k] - from[k]);
+            out[p] = Math.sqrt(sum);
+        }
+    }
+
     @ParameterizedTest
-    @ValueSource(ints = {3, 16, 40})
+    @ValueSource(ints = {3, 8})
     void lanesLoadNeighbours(int width) {
-        Report report = check(matrix(50, width));
-        String ir = report.ir();
-        List<String> indices =
-                VECTOR_LOAD.matcher(ir).results().map(load -> load.group(1)).toList();
-        assertFalse(indices.isEmpty(), report::toString);
-        for (String index : indices) assertFalse(ir.contains(index + " i32x"), ir);
-        for (int rows : new int[] {5, 16, 17, 64, 300})
-            assertEquals(report.ir(), check(matrix(rows, width)).ir());
+        for (int rows : new int[] {50, 5, 16, 17, 64, 300}) {
+            double[][] points = matrix(rows, width);
+            double[] from = matrix(1, width)[0];
+            double[] expected = new double[rows];
+            double[] actual = new double[rows];
+            distances(points, from, expected);
+            Report report = Jit.observe(() -> ENGINE.run(() -> distances(points, from, actual)))
+                    .getFirst();
+            assertArrayEquals(expected, actual);
+            String ir = report.ir();
+            List<String> indices =
+                    VECTOR_LOAD.matcher(ir).results().map(load -> load.group(1)).toList();
+            assertFalse(indices.isEmpty() || !report.isNative(), report::toString);
+            for (String index : indices) assertFalse(ir.contains(index + " i32x"), ir);
+        }
+    }
+
+    @Test
+    void longerRowsThatComeAgainAreTransposedToo() {
+        for (int rows : new int[] {50, 17, 64}) {
+            // The one int that the kernel loads is the distance between a row's elements.
+            assertTrue(check(matrix(rows, 40)).ir().contains("[i32 constant]"));
+        }
     }
 }

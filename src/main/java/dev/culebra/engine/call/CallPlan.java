@@ -73,7 +73,7 @@ public final class CallPlan {
             if (path.opensStagingArea()) plan.stagingArea = path.id;
             if (path.endsStrip()) plan.stripEnd = path.id;
         }
-        plan.stores = translation.exits().contains(new Exit.Put());
+        for (Exit exit : translation.exits()) plan.stores |= exit instanceof Exit.Put;
         plan.writesStaged = translation.writesStagedData();
         for (AccessPath input : translation.inputs()) plan.addInput(input.id);
         for (Translation.WrittenField field : translation.fields()) {

@@ -56,7 +56,9 @@ public record Preview(
         if (translation != null) remarks.addAll(translation.notes());
         for (LoopReport loop : passes.loops) remarks.add(loop.toString());
         for (Exit exit : translation == null ? List.<Exit>of() : translation.exits()) {
-            if (exit.cause() != null) remarks.add("It would leave for Java at " + exit.description());
+            Refusal cause = exit.cause();
+            if (cause != null)
+                remarks.add("It would leave for Java at " + exit.description() + "\n  " + cause.advice());
         }
         return List.copyOf(remarks);
     }

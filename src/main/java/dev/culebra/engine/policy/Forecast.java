@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Forecast {
     private static final double INSTRUCTION_NANOS = 0.15;
-    private static final double FETCH_NANOS = 50;
+    private static final double FETCH_NANOS = 80;
     private static final double HOT_READ_NANOS = 0.7;
     private static final double COLD_READ_NANOS = 20;
     private static final double BYTES_COPIED_PER_NANO = 6;
@@ -119,6 +119,8 @@ public final class Forecast {
             case ADD -> typical(args[0], depth - 1) + typical(args[1], depth - 1);
             case SUB -> typical(args[0], depth - 1) - typical(args[1], depth - 1);
             case MUL -> typical(args[0], depth - 1) * typical(args[1], depth - 1);
+            case MIN -> Math.min(typical(args[0], depth - 1), typical(args[1], depth - 1));
+            case MAX -> Math.max(typical(args[0], depth - 1), typical(args[1], depth - 1));
             case PARAM -> middleOf(value, depth);
             default -> Double.NaN;
         };

@@ -88,6 +88,7 @@ public final class TieringPolicy {
     private double nativeNanos;
     private long timedNativeCalls;
     private boolean hasJustWaited;
+    private double assumedRatio = ASSUMED_RATIO;
 
     /** A policy that is not {@code adaptive} always chooses native code. */
     public TieringPolicy(boolean adaptive) {
@@ -140,6 +141,11 @@ public final class TieringPolicy {
             state = State.RESTING;
             workPerSample = 1;
         }
+    }
+
+    /** Brings the first heat forward, since the site has code that may well be the slower side. */
+    public synchronized void expectCloseRace() {
+        assumedRatio = 0.5;
     }
 
     /** Makes Java the champion before any heat, and gives whether it could. */
@@ -229,7 +235,7 @@ public final class TieringPolicy {
         long shorter = Math.min(callNanos, lastCallNanos);
         lastCallNanos = callNanos;
         boolean isFirst = rates[champion.other().ordinal()] == 0;
-        return !isFirst || FIRST_REST_NANOS - restLeft >= 10 * ASSUMED_RATIO * shorter;
+        return !isFirst || FIRST_REST_NANOS - restLeft >= 10 * assumedRatio * shorter;
     }
 
     private boolean addToBatch(Route route, long work, long nanos) {

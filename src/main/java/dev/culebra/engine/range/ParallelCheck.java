@@ -42,7 +42,7 @@ final class ParallelCheck implements BoundValues {
             return "the interpreter uses one thread";
         }
         if (!translation.fields().isEmpty())
-            return "the kernel writes " + translation.fields().get(0).initial();
+            return "the kernel " + translation.fields().get(0).effect();
         for (Exit exit : translation.exits()) {
             if (exit instanceof Exit.Put) return "the kernel stores rows into a nested array";
             Refusal cause = exit.cause();

@@ -99,12 +99,17 @@ final class HotChain {
             // One that waits for a class, a history or its first call must see its calls.
             if (version.awaited != null || version.needsHistory || (version.hasCode() && !version.isAdmitted)) {
                 isComplete = false;
+                if (version.relaxesMath()) break;
                 continue;
             }
-            boolean isWanted = version.coldCalls >= site.options.tuning().hotCalls() || site.waitsOften();
+            boolean isWanted = version.coldCalls >= site.options.tuning().hotCalls()
+                    || site.waitsOften()
+                    || (version.relaxesMath() && hasHotOne(versions));
             if (isWanted && bound.size() < VersionCache.CAPACITY) version.heatUp();
             if (version.binder() != null) bound.add(version);
             else isComplete = false;
+            // A later version may fit its calls too, and would give them other bits.
+            if (version.binder() == null && version.relaxesMath()) break;
         }
         boolean bypassesWaits = isComplete && site.waitsOften();
         if (bound.isEmpty() && !bypassesWaits) return null;
@@ -117,6 +122,12 @@ final class HotChain {
             chain = MethodHandles.insertArguments(Objects.requireNonNull(version.binder()), 0, chain);
         }
         return new Binders(chain, bypassesWaits);
+    }
+
+    private boolean hasHotOne(List<Version> versions) {
+        for (Version version : versions)
+            if (version.coldCalls >= site.options.tuning().hotCalls()) return true;
+        return false;
     }
 
     /** The site's calls as Java. */

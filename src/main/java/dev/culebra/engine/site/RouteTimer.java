@@ -14,6 +14,9 @@ final class RouteTimer {
     /** A part of a range is no shorter, so that what it costs to start one does not count. */
     private static final long MIN_PART = 4096;
 
+    /** A tiled nest that takes longer than this is not raced, since Java might take a hundred times as long. */
+    private static final long LONG_CALL_NANOS = 1_000_000;
+
     private final Site site;
     private final TieringPolicy policy;
     private final VersionSelector selector;
@@ -97,7 +100,9 @@ final class RouteTimer {
             }
             if (!wasGathering && site.java.tuning.isGathering()) site.java.history.clear();
         }
-        if (policy.record(route, work, nanos)) announce();
+        Version version = route == Route.NATIVE && nanos > LONG_CALL_NANOS ? selector.lastUsed() : null;
+        if (version != null && version.isTiled() && policy.champion() == Route.NATIVE) policy.postpone();
+        else if (policy.record(route, work, nanos)) announce();
     }
 
     private void announce() {

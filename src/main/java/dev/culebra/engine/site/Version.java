@@ -127,6 +127,15 @@ public final class Version implements BinderWriter.Owner {
         return kernel.compilation != null && kernel.compilation.repeats();
     }
 
+    /** Whether its code has a nest in tiles, which plain Java cannot come near once the data is large. */
+    boolean isTiled() {
+        return kernel.compilation != null && kernel.compilation.isTiled();
+    }
+
+    boolean fetchesInLoop() {
+        return kernel.compilation != null && kernel.compilation.fetchesInLoop();
+    }
+
     boolean hasInnerLoop() {
         return kernel.compilation != null && kernel.compilation.hasInnerLoop();
     }
@@ -135,6 +144,7 @@ public final class Version implements BinderWriter.Owner {
     boolean gainsFromHistory() {
         if (!hasCode()
                 || relaxesMath()
+                || isTiled()
                 || hidesMath()
                 || !Objects.requireNonNull(kernel.compilation).branchesInLoop()) return false;
         for (Assumption assumption : Objects.requireNonNull(assumed).assumptions())
@@ -207,7 +217,7 @@ public final class Version implements BinderWriter.Owner {
     /** Timing a kernel with inexact Math takes copies of its methods, which one that runs in lanes need not pay for. */
     private boolean isSureToWin() {
         Compilation compilation = Objects.requireNonNull(kernel.compilation);
-        return usesInexactMath() && compilation.lanes() > 1 && !compilation.fetchesInLoop();
+        return usesInexactMath() && compilation.lanes() > 1 && !fetchesInLoop();
     }
 
     /** The likeliest reason why its calls lose to Java, with a remedy; empty if nothing stands out. */
@@ -220,7 +230,7 @@ public final class Version implements BinderWriter.Owner {
             return "each call must copy objects' fields, rows, a boolean[] or a string\n"
                     + "  A flat array of numbers needs no copy.";
         }
-        if (kernel.compilation != null && kernel.compilation.fetchesInLoop()) {
+        if (fetchesInLoop()) {
             return "it does little with each row of a nested array\n"
                     + "  Use one flat array, or make the innermost loop run along a row.";
         }

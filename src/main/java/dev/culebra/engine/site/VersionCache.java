@@ -79,8 +79,9 @@ public final class VersionCache {
         return false;
     }
 
-    /** Java could not give the same bits for the calls of one whose inexact Math is out of a copy's reach. */
+    /** Java could not give the same bits for the calls of one whose inexact Math is out of a copy's reach, or relaxed. */
     private static boolean mayBePushedOut(Version version) {
+        if (version.relaxesMath()) return version.site.options.strict();
         return !(version.hidesMath() && version.site.isAdaptive());
     }
 

@@ -86,8 +86,8 @@ public final class VersionSelector {
     }
 
     private boolean compilesAtOnce() {
-        boolean mustCompile = site.options.strict() ? !site.isReentry() : site.java.isMathRelaxed();
-        return mustCompile || (cache.hasRoom() && site.waitlist.isFree());
+        if (site.options.strict() && !site.isReentry()) return true;
+        return cache.hasRoom() && (site.waitlist.isFree() || site.java.isMathRelaxed());
     }
 
     Candidate candidateFor(Match miss) {
@@ -193,6 +193,7 @@ public final class VersionSelector {
         if (version.hasCode() && version.hidesMath()) site.policy.settle();
         copies |= version.copies();
         if (version.mayLose()) site.policy.startTiming();
+        if (version.fetchesInLoop()) site.policy.expectCloseRace();
         if (version.gainsFromHistory() && site.isAdaptive()) {
             site.java.tuning.start();
             site.policy.keepSampling();

@@ -135,7 +135,8 @@ public final class ElementAccess {
 
         boolean holdsRows = Primitives.isArrayAtAnyDepth(bound.type);
         int size = sizeOf(bound);
-        int few = bound.isHinted || !mayStage(bound) ? Limits.OBJECTS : Limits.CHOICES;
+        // Objects that cannot be staged since they repeat would only run into some limit if they were unrolled over.
+        int few = bound.isHinted || (!mayStage(bound) && facts.misfit == null) ? Limits.OBJECTS : Limits.CHOICES;
         boolean isFew = size <= (!holdsRows ? few : bound.isHinted ? Limits.CHOICES : MAX_BOUND_ROWS);
         if (isFew && bound.isHinted && specialisations.canSpecialise(index))
             throw specialisations.restartWithConstant(index);
@@ -164,9 +165,10 @@ public final class ElementAccess {
 
     /** Stores a reference into an array that is in memory: a new row, or one of the array's own elements. */
     void store(Ref array, Value index, Ref value) {
-        if (rowStores.tryStore(array, index, value)) return;
+        boolean mayBeStaged = array instanceof Bound bound && mayStage(bound);
+        if (rowStores.tryStore(array, index, value, mayBeStaged)) return;
         SourceFacts facts = null;
-        if (array instanceof Bound bound && mayStage(bound) && isRepeated()) facts = sources.factsOf(bound);
+        if (array instanceof Bound bound && mayBeStaged && isRepeated()) facts = sources.factsOf(bound);
         if (array instanceof Row row
                 && joinsPool(row)
                 && !sources.poolOf(row.type).isEmpty()) facts = findings.factsOfSource(row.type);
@@ -174,10 +176,13 @@ public final class ElementAccess {
             if (facts.written.add(Object[].class)) throw new Restart();
             if (sources.rearrange(array, index, value)) return;
         }
+        // A row that moves to another matrix must be the row itself, so the next walk fetches it.
+        if (value instanceof Staged row && RowStores.suits(Ref.classOf(array)) && staged.prefersOtherWay(row))
+            throw new Restart();
         throw new Refusal(
                 "a store of a reference into an array"
                         + (array instanceof Row row && row.isFresh ? "" : " from outside the kernel"),
-                "Store indices into an int[], and move the objects in Java.");
+                "Keep the object or its index in a local variable and store it after the loop, or store indices into an int[].");
     }
 
     /** The size comes from a path, which is read once: the program may be changing the list while it is compiled. */

@@ -69,12 +69,12 @@ final class RowStores {
     }
 
     /** Gives false, having done nothing, for a store that is better staged or that only Java can make. */
-    boolean tryStore(Ref array, Value index, Ref row) {
+    boolean tryStore(Ref array, Value index, Ref row, boolean mayBeStaged) {
         Class<?> type = Ref.classOf(array);
         boolean isNew = row instanceof Virtual || row instanceof Local || (row instanceof Row made && made.isFresh);
         if (!(isNew || row instanceof Row) || !suits(type) || Ref.classOf(row) != type.getComponentType()) return false;
         boolean mayReceive = array instanceof Bound bound
-                ? bound.sample != AccessPath.UNKNOWN && !stagingPaths.hasListViews() && (isNew || receives(bound))
+                ? bound.sample != AccessPath.UNKNOWN && !stagingPaths.hasListViews() && (isNew || !mayBeStaged)
                 : array instanceof Row made && made.isFresh;
         if (!mayReceive || here.isInRecursion()) return false;
 

@@ -47,8 +47,9 @@ final class RowLayout {
         Loop across = innermostChanging(use.row, use.block);
         if (along == null || across == null || across.depth() >= along.depth() || !isCounter(use.row)) return false;
         if (use.width <= SHORT) return true;
-        // A longer row repays its slower copy only if the kernel comes back to it.
-        return across == along.parent() && across.parent() != null && isSummed(use, along);
+        // A longer row repays its slower copy only if the kernel comes back to it. A window that slides along
+        // it has lanes of its own.
+        return across == along.parent() && across.parent() != null && use.index.op == Op.PARAM && isSummed(use, along);
     }
 
     /** Tells whether the loop along a row would have run in lanes, or the loop around a walk down a column. */

@@ -172,6 +172,13 @@ public final class StagedValues {
         return new Restart();
     }
 
+    /** Has later walks do without staging an object's source where they can, and tells whether that is new. */
+    public boolean prefersOtherWay(Staged object) {
+        boolean isNew = !factsOf(object).isAwkward;
+        factsOf(object).isAwkward = true;
+        return isNew;
+    }
+
     /** Gives what to throw at a use that staging does not cover: first a restart, to try another way, and then the refusal. */
     public RuntimeException unsupported(Staged object, Refusal refusal) {
         return unsupported(factsOf(object), refusal);
