@@ -10,7 +10,7 @@ public final class JdkAdvice {
             "SecureRandom.",
             "Other threads may share it, so Java makes each draw. Make the Random inside the kernel, or pass in a SplittableRandom."
         },
-        {"Random", "Use a SplittableRandom, or a Random that the kernel makes."},
+        {"Random.", ".random.", "Use a SplittableRandom, or a Random that the kernel makes."},
         {"java.util.concurrent.atomic.", "Count in a local variable, and update it once after the loop."},
         {"java.util.concurrent.locks.", "Take the lock around the whole kernel."},
         {

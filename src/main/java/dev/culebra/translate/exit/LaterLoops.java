@@ -84,7 +84,18 @@ final class LaterLoops {
             Bytecode instruction = method.code[i];
             if (instruction.opcode == Opcodes.MONITORENTER) return true;
             if (instruction.isCall() && !library.mayBeNative(instruction)) return true;
+            if (instruction.name.equals("add") && instruction.owner.startsWith("java/") && isOnResult(method, node, i))
+                return true;
         }
         return false;
+    }
+
+    /** Tells whether a call with one argument is made on what another call gives, as in {@code lists.get(k).add(x)}. */
+    private static boolean isOnResult(MethodBody method, MethodBody.BasicBlock node, int call) {
+        int depth = method.frames().depthAt(call) - 1;
+        int start = call;
+        while (start > node.start && method.frames().depthAt(start) > depth) start--;
+        return start > node.start
+                && (method.code[start - 1].isCall() || method.code[start - 1].opcode == Opcodes.CHECKCAST);
     }
 }

@@ -8,6 +8,7 @@ import dev.culebra.classfile.JdkAdvice;
 import dev.culebra.classfile.Lambdas;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
+import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
@@ -205,9 +206,9 @@ public final class ObjectOps {
         if (isFresh(a) && isFresh(b)) return here.b().op(Op.EQ, ((Row) a).slot, ((Row) b).slot);
         if ((isFresh(a) && !(b instanceof Row)) || (isFresh(b) && !(a instanceof Row)))
             return here.b().bool(false);
-        if (a instanceof Row || b instanceof Row) {
-            throw new Refusal("a test of whether two rows are the same array", "Compare their indices.");
-        }
+        if (a instanceof Row row && b instanceof Bound array) return isSameArray(row, array);
+        if (b instanceof Row row && a instanceof Bound array) return isSameArray(row, array);
+        if (a instanceof Row || b instanceof Row) throw sameRows();
         if (Ref.isListIterator(a) || Ref.isListIterator(b)) {
             throw new Refusal("== on a list's iterator, which the JDK may or may not share", "Compare indices.");
         }
@@ -219,6 +220,22 @@ public final class ObjectOps {
             if (b instanceof Virtual virtual) requireIdentity(virtual);
         }
         return here.b().bool(false);
+    }
+
+    /** A list that grows often starts with a shared empty array, and tests for that. Another slot may hold it too. */
+    private Value isSameArray(Row row, Bound array) {
+        if (row.mayBeNull || row.type != array.type || !Primitives.isArray(row.type) || row.type == boolean[].class)
+            throw sameRows();
+        Builder b = here.b();
+        Value slot = outside.slotOf(array);
+        Value isSame = b.op(Op.EQ, row.slot, slot);
+        Value differs = b.op(Op.NE, b.emit(Op.LENGTH, Type.I32, row.slot), b.emit(Op.LENGTH, Type.I32, slot));
+        exits.giveUpUnless(b.op(Op.OR, isSame, differs), sameRows());
+        return isSame;
+    }
+
+    private static Refusal sameRows() {
+        return new Refusal("a test of whether two rows are the same array", "Compare their indices.");
     }
 
     private static boolean isFresh(Ref ref) {

@@ -53,10 +53,14 @@ final class IntrinsicTable {
         return null;
     }
 
-    /** Tells whether some intrinsic has the call's name, and an owner in the same package. */
+    /** Tells whether some intrinsic has the name of a call of the JDK, and an owner that the call's receiver may be. */
     boolean hasName(Bytecode call) {
-        String home = call.owner.substring(0, call.owner.lastIndexOf('/') + 1);
-        for (Entry entry : byName.getOrDefault(call.name, NONE)) if (entry.owner.startsWith(home)) return true;
+        for (Entry entry : byName.getOrDefault(call.name, NONE)) {
+            if (!entry.owner.startsWith("java/")) continue;
+            Class<?> known = Classes.load(entry.owner, IntrinsicTable.class);
+            Class<?> named = Classes.load(call.owner, IntrinsicTable.class);
+            if (known.isAssignableFrom(named) || (named != Object.class && named.isAssignableFrom(known))) return true;
+        }
         return false;
     }
 

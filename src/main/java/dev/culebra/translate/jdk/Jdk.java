@@ -118,6 +118,7 @@ public final class Jdk implements Library, Intrinsics {
         if (!call.owner.startsWith("java/") || call.owner.startsWith("java/util/function/")) return true;
         if (call.opcode == Opcodes.INVOKESTATIC && call.result != 'L' && !call.owner.equals("java/lang/Thread"))
             return true;
+        if (call.name.equals("<init>")) return call.owner.startsWith("java/lang/") && !call.owner.contains("String");
         return call.owner.equals("java/util/Iterator") || isDraw(call) || KnownMethods.TABLE.hasName(call);
     }
 

@@ -34,13 +34,19 @@ class AppendsTest {
 
     /** A list of primitives in the manner of the libraries for those. */
     private static final class IntList {
-        int[] values = new int[4];
+        private static final int[] NONE = {};
+
+        int[] values = NONE;
         int size;
 
         void add(int value) {
-            if (size == values.length) values = Arrays.copyOf(values, size + size / 2);
+            if (size == values.length) values = values == NONE ? new int[4] : Arrays.copyOf(values, size + size / 2);
             values[size++] = value;
         }
+    }
+
+    static {
+        var _ = new IntList();
     }
 
     private static final List<Trial> TRIALS = List.of(
@@ -107,7 +113,7 @@ class AppendsTest {
                 }
                 return null;
             }),
-            of(s -> {
+            leaving("same array", s -> {
                 IntList list = new IntList();
                 for (int i = 0; i < 9 * s.ints.length; i++) if (s.ints[i / 9] > 9) list.add(i);
                 return Arrays.copyOf(list.values, list.size);
