@@ -64,6 +64,8 @@ public final class LoopSkeleton {
     private final Builder b;
     private final List<Value> variables;
     private final Block scalarLoop;
+    /** The vector loops of the long form end here. */
+    private final Block vectorEnd;
     private final ClosedForms first;
     private final WindowEmitter windows;
     private final Map<Value, PageGuard> guards = new HashMap<>();
@@ -75,6 +77,7 @@ public final class LoopSkeleton {
         this.outer = outer;
         this.b = b;
         scalarLoop = b.block();
+        vectorEnd = b.block();
         b.at(facts.body.header.position());
         first = new ClosedForms(facts.body, facts.shapes, outer, b, b.i64(0));
         windows = new WindowEmitter(facts.body, facts.shapes, facts.tests, first, b);
@@ -85,15 +88,12 @@ public final class LoopSkeleton {
     public void emit() {
         Progress start = new Progress(b.i64(0), List.of(outer.mapAll(variables.toArray(new Value[0]))));
         Value most = windows.mostIterations();
-        StripBuilder strip = new StripBuilder(b, plan.lanes, 1);
-        for (Recurrence recurrence : facts.recurrences.all()) recurrence.prepare(strip, first);
         for (Value load : facts.speculation.guarded) guards.put(load, new PageGuard(b, load, plan.lanes * plan.strips));
         boolean mayBeLong = !plan.hasShortForm() || shortForm(start, most);
-        if (mayBeLong && goOnUnless(b.op(Op.LT, most, plan.minIterations), start)) longForm(start);
+        if (mayBeLong && goOnUnless(b.op(Op.LT, most, plan.minIterations), start, scalarLoop)) longForm(start);
 
         b.at(facts.body.header.position());
         Progress reached = Progress.of(b.enter(scalarLoop));
-        for (Recurrence recurrence : facts.recurrences.all()) recurrence.restore(strip, first);
         for (InductionVariable induction : facts.shapes.inductions) {
             if (outer.isLive(induction.param())) outer.bind(induction.param(), induction.after(b, reached.done, outer));
         }
@@ -102,7 +102,7 @@ public final class LoopSkeleton {
 
     /** Runs the loop if it is short and all its iterations pass. Tells whether there is a way on for other runs. */
     private boolean shortForm(Progress start, Value most) {
-        if (!goOnUnless(b.op(Op.LT, most, plan.avoidsMaskedStores ? plan.lanes : 2), start)) return false;
+        if (!goOnUnless(b.op(Op.LT, most, plan.avoidsMaskedStores ? plan.lanes : 2), start, scalarLoop)) return false;
         Block otherwise = b.block();
         boolean isReached = goOnIf(b.op(Op.LT, most, (long) SHORT_RUN * plan.lanes), b.block(), otherwise);
         if (isReached) {
@@ -114,20 +114,30 @@ public final class LoopSkeleton {
         }
         if (isReached) {
             Value limit = plan.avoidsMaskedStores ? b.op(Op.SUB, most, plan.lanes - 1) : most;
-            b.jump(
-                    scalarLoop,
-                    loop(start, limit, plan.avoidsMaskedStores, 1, Block.Role.BRIEF)
+            b.jump(scalarLoop, loop(start, limit, plan.avoidsMaskedStores, 1, Block.Role.BRIEF)
                             .values());
         }
         return b.tryEnter(otherwise);
     }
 
     private void longForm(Progress start) {
+        StripBuilder strip = new StripBuilder(b, plan.lanes, 1);
+        // Narrow lanes take and give scalars.
+        boolean isPrepared = plan.narrow == null;
+        List<Value> prepared = isPrepared ? facts.recurrences.prepare(strip, start.variables, first) : start.variables;
+        vectorLoops(start, new Progress(start.done, prepared));
+        b.at(facts.body.header.position());
+        Progress reached = Progress.of(b.enter(vectorEnd));
+        List<Value> restored = isPrepared ? facts.recurrences.restore(strip, start.variables, reached.variables, first) : reached.variables;
+        b.jump(scalarLoop, new Progress(reached.done, restored).values());
+    }
+
+    private void vectorLoops(Progress scalars, Progress start) {
         IterationWindow all = new IterationWindow(b);
         IterationWindow fast = plan.hasMaskedLoop ? new IterationWindow(b) : all;
         windows.narrow(all, facts.speculation.needsFastWindow ? all : fast);
         Map<Value, Value> initial = new HashMap<>();
-        for (int k = 0; k < variables.size(); k++) initial.put(variables.get(k), start.variables.get(k));
+        for (int k = 0; k < variables.size(); k++) initial.put(variables.get(k), scalars.variables.get(k));
         for (Recurrence recurrence : facts.recurrences.all()) recurrence.narrow(all, initial, first, b);
         for (Value load : plan.narrow != null ? plan.narrow.earlyLoads : List.<Value>of())
             windows.keepInBounds(fast, load);
@@ -140,7 +150,7 @@ public final class LoopSkeleton {
             Progress reached = fastLoops(
                     head == null ? start : wholeStrips(start, head, Block.Role.BRIEF), lastStart(all.length()));
             Block.Role role = plan.narrow != null && plan.narrow.guesses() ? Block.Role.VECTOR : Block.Role.BRIEF;
-            b.jump(scalarLoop, (plan.hasStripLoop() ? wholeStrips(reached, all.length(), role) : reached).values());
+            b.jump(vectorEnd, (plan.hasStripLoop() ? wholeStrips(reached, all.length(), role) : reached).values());
             return;
         }
         // The masked loop runs long only where it stands in for the fast loop.
@@ -158,12 +168,12 @@ public final class LoopSkeleton {
         return b.tryEnter(on);
     }
 
-    /** Goes to the scalar loop if the condition holds. Tells whether there is a way on. */
-    private boolean goOnUnless(Value condition, Progress progress) {
+    /** Goes to a block if the condition holds. Tells whether there is a way on. */
+    private boolean goOnUnless(Value condition, Progress progress, Block target) {
         Block out = b.block();
         Block on = b.block();
         b.branch(condition, out, on);
-        if (b.tryEnter(out)) b.jump(scalarLoop, progress.values());
+        if (b.tryEnter(out)) b.jump(target, progress.values());
         return b.tryEnter(on);
     }
 
@@ -190,8 +200,8 @@ public final class LoopSkeleton {
         }
         progress = loop(
                 progress, b.op(Op.SELECT, isHead, b.op(Op.MIN, fastStart, count), maskedEnd), false, 1, maskedRole);
-        if (again == null) b.jump(scalarLoop, progress.values());
-        else if (goOnUnless(b.op(Op.LE, count, progress.done), progress)) b.jump(again, progress.values());
+        if (again == null) b.jump(vectorEnd, progress.values());
+        else if (goOnUnless(b.op(Op.LE, count, progress.done), progress, vectorEnd)) b.jump(again, progress.values());
     }
 
     /** Gives the limit below which a trip of the fast loop must start, to be over by some iteration. */
@@ -208,7 +218,7 @@ public final class LoopSkeleton {
         if (applies.enterThen()) {
             List<Value> outcome = narrow.emit(before.done, limit, before.variables);
             Progress reached = new Progress(outcome.get(1), outcome.subList(2, outcome.size()));
-            if (goOnUnless(outcome.get(0), reached)) applies.give(reached.values());
+            if (goOnUnless(outcome.get(0), reached, vectorEnd)) applies.give(reached.values());
         }
         if (applies.enterElse()) {
             applies.give((plan.narrow.guesses() && plan.hasMaskedLoop ? fastLoop(before, limit) : before).values());
@@ -239,7 +249,7 @@ public final class LoopSkeleton {
             if (isFast) own.keySet().retainAll(facts.speculation.guardedInFastLoop);
             Value wasAbandoned = loop.emit(before.done, limit, role, own);
             Progress reached = new Progress(isFast ? loop.done() : b.op(Op.MIN, loop.done(), limit), loop.finish());
-            if (goOnUnless(wasAbandoned, reached)) b.jump(after, reached.values());
+            if (goOnUnless(wasAbandoned, reached, vectorEnd)) b.jump(after, reached.values());
         }
         if (b.tryEnter(needless)) b.jump(after, before.values());
         return Progress.of(b.enter(after));

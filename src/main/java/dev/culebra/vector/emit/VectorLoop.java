@@ -78,10 +78,11 @@ final class VectorLoop {
         b.enter(over);
         b.jump(end, b.bool(false));
         b.enter(tripStart);
+        // The counter moves on after its last use, so that one register serves for both values.
+        ClosedForms first = facts.direction > 0 ? new ClosedForms(facts.body, facts.shapes, outer, b, done()) : null;
         Value after = endOfTrip(canBeCut ? header.params()[header.params().length - 1] : null);
         Value stop = isFast ? after : b.op(Op.MIN, after, limit);
-        Value inFirstLane = facts.direction > 0 ? done() : b.op(Op.ADD, stop, -1);
-        ClosedForms first = new ClosedForms(facts.body, facts.shapes, outer, b, inFirstLane);
+        if (first == null) first = new ClosedForms(facts.body, facts.shapes, outer, b, b.op(Op.ADD, stop, -1));
         LaneValues values = new LaneValues(facts.body, facts.shapes, strips, first, facts.direction);
         VectorIteration trip =
                 new VectorIteration(strips, isFast, done(), first, values, new VectorIteration.WaysOut(end, retry));

@@ -104,9 +104,10 @@ public final class LoopChooser {
             vector = Math.max(vector, waited);
             if (vector > margin * OpCosts.overlapped(scalar, waited)) throw wait.obstacle();
         }
-        if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
-        // Sums come last, so that the report names the option only where nothing else is in the way.
         Value reordered = recurrences.reorderedSum();
+        double adding = reordered == null ? 0 : OpCosts.ADDITION_LATENCY * Math.min(1, frequencies.perIteration(reordered.block, plan.facts.body.loop));
+        if (vector > margin * Math.max(scalar, adding)) throw new Obstacle("as vector code it would be no faster");
+        // Sums come last, so that the report names the option only where nothing else is in the way.
         if (reordered != null && !fastMath) throw mustKeepOrder(reordered);
         Value ordered = recurrences.orderedSum();
         if (ordered == null) return vector;

@@ -88,13 +88,15 @@ public record PartialSums(Value add, UpdatePoint site) implements Recurrence {
 
     /** A loop may start at any term, so the sums are rotated until the one that its first iteration adds to is first. */
     @Override
-    public void prepare(StripBuilder strips, ClosedForms invariants) {
+    public List<Value> prepare(StripBuilder strips, List<Value> initial, ClosedForms invariants) {
         rotate(strips, invariants.get(add.args[0]), invariants.get(add.args[1]));
+        return initial;
     }
 
     @Override
-    public void restore(StripBuilder strips, ClosedForms invariants) {
+    public List<Value> restore(StripBuilder strips, List<Value> initial, List<Value> passed, ClosedForms invariants) {
         rotate(strips, invariants.get(add.args[0]), strips.b.op(Op.NEG, invariants.get(add.args[1])));
+        return passed;
     }
 
     private static void rotate(StripBuilder model, Value address, Value distance) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Variables of the loop that depend on earlier iterations in a way that lanes can share out. Between vector loops they
- * are scalars; each vector loop turns them into a state of its own, and back.
+ * are usually scalars; each vector loop turns them into a state of its own, and back.
  */
 public interface Recurrence {
     /**
@@ -32,11 +32,15 @@ public interface Recurrence {
     /** Lists the parameters of the loop's header that it computes. */
     List<Value> variables();
 
-    /** Emits what must come before all of a loop's vector loops. */
-    default void prepare(StripBuilder strips, ClosedForms invariants) {}
+    /** Emits what must come before all of a loop's vector loops. Gives what those pass on in place of the variables. */
+    default List<Value> prepare(StripBuilder strips, List<Value> initial, ClosedForms invariants) {
+        return initial;
+    }
 
-    /** Undoes {@link #prepare}, before the scalar loop. */
-    default void restore(StripBuilder strips, ClosedForms invariants) {}
+    /** Undoes {@link #prepare}, and gives the variables for the scalar loop. */
+    default List<Value> restore(StripBuilder strips, List<Value> initial, List<Value> passed, ClosedForms invariants) {
+        return passed;
+    }
 
     /** Emits the state before the first trip, whose closed values {@code first} has. */
     List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms first);

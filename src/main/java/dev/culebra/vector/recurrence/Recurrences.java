@@ -1,6 +1,8 @@
 package dev.culebra.vector.recurrence;
 
 import dev.culebra.ir.Value;
+import dev.culebra.vector.lanes.ClosedForms;
+import dev.culebra.vector.lanes.StripBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,23 @@ public record Recurrences(
     public @Nullable Value reorderedSum() {
         for (Recurrence recurrence : all) if (recurrence.reorderedSum() != null) return recurrence.reorderedSum();
         return null;
+    }
+
+    /** Does {@link Recurrence#prepare} for all. */
+    public List<Value> prepare(StripBuilder strips, List<Value> initial, ClosedForms invariants) {
+        List<List<Value>> own = split(initial);
+        List<Value> passed = new ArrayList<>();
+        for (int r = 0; r < all.size(); r++) passed.addAll(all.get(r).prepare(strips, own.get(r), invariants));
+        return passed;
+    }
+
+    /** Does {@link Recurrence#restore} for all. */
+    public List<Value> restore(StripBuilder strips, List<Value> initial, List<Value> passed, ClosedForms invariants) {
+        List<List<Value>> ownInitial = split(initial);
+        List<List<Value>> ownPassed = split(passed);
+        List<Value> restored = new ArrayList<>();
+        for (int r = 0; r < all.size(); r++) restored.addAll(all.get(r).restore(strips, ownInitial.get(r), ownPassed.get(r), invariants));
+        return restored;
     }
 
     /** Divides the values of all {@link #variables} among the recurrences. */

@@ -107,27 +107,63 @@ public final class Reduction implements Recurrence {
         steps.requireCut(window, b, Objects.requireNonNull(initial.get(chain.variable())));
     }
 
+    /**
+     * One vector of shares passes from loop to loop, so that lanes are folded only once. A variable that is cut stays a
+     * scalar, since it must come back unchanged if vector code does not run.
+     */
+    @Override
+    public List<Value> prepare(StripBuilder strips, List<Value> initial, ClosedForms invariants) {
+        return chain.cut != null ? initial : List.of(firstShares(strips, initial.get(0)));
+    }
+
+    @Override
+    public List<Value> restore(StripBuilder strips, List<Value> initial, List<Value> passed, ClosedForms invariants) {
+        return chain.cut != null ? passed : List.of(total(strips, initial.get(0), Lanes.vector(passed.get(0))));
+    }
+
+    private Value firstShares(StripBuilder strips, Value initial) {
+        return steps.isIdempotent() ? strips.broadcast(initial) : strips.b.constant(strips.type(steps.kind()), steps.neutral());
+    }
+
+    private Value total(StripBuilder strips, Value initial, Lanes shares) {
+        Value all = strips.reduce(op(), shares);
+        return steps.result(strips.b, steps.isIdempotent() ? all : strips.b.op(op(), initial, all), variable().type);
+    }
+
     @Override
     public List<Lanes> start(StripBuilder strips, List<Value> scalars, ClosedForms first) {
-        Lanes neutral = strips.constant(steps.kind(), steps.neutral());
-        return List.of(strips.spread(steps.isIdempotent() ? Lanes.uniform(scalars.get(0)) : neutral));
+        Value passed = scalars.get(0);
+        Value[] shares = strips.spread(strips.constant(steps.kind(), steps.neutral())).parts;
+        shares[0] = passed.type.isVector() ? passed : firstShares(strips, passed);
+        return List.of(Lanes.vectors(shares));
     }
 
     @Override
     public void enter(VectorIteration trip, List<Lanes> state) {
-        trip.values.bind(variable(), state.get(0));
+        trip.values.bind(variable(), addsLast() ? trip.strips.constant(steps.kind(), steps.neutral()) : state.get(0));
     }
 
     @Override
     public List<Lanes> advance(
             VectorIteration trip, List<Lanes> state, List<Lanes> next, MaskedEffects outcome, Lanes active) {
-        return List.of(trip.strips.select(active, next.get(0), state.get(0)));
+        StripBuilder strips = trip.strips;
+        Lanes after = addsLast() ? strips.apply(op(), steps.kind(), state.get(0), next.get(0)) : next.get(0);
+        return List.of(strips.select(active, after, state.get(0)));
+    }
+
+    /**
+     * Tells whether the iteration computes only its term, which the trip then adds. That takes the blend of {@code if (c)
+     * sum += x} off the chain of additions that wait for each other.
+     */
+    private boolean addsLast() {
+        boolean merges = chain.carried.nexts().size() > 1;
+        for (Value link : chain.links) merges |= Chain.isMerge(link);
+        return merges && reorderedSum() != null;
     }
 
     @Override
     public List<Value> finish(StripBuilder strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
-        Value all = strips.reduce(op(), state.get(0));
-        if (!steps.isIdempotent()) all = strips.b.op(op(), scalars.get(0), all);
-        return List.of(steps.result(strips.b, all, variable().type));
+        Value passed = scalars.get(0);
+        return List.of(passed.type.isVector() ? strips.combine(op(), state.get(0).parts) : total(strips, passed, state.get(0)));
     }
 }
