@@ -77,7 +77,7 @@ final class LoadEmitter {
         return Lanes.vectors(parts);
     }
 
-    /** Loads a whole vector at each strip's first index, if all its lanes want elements of that. Otherwise it gathers. */
+    /** Loads a whole vector at each strip's first index, if all its lanes want elements of that. Otherwise it checks and gathers. */
     private Lanes nearby(Value load, Value array, Value[] indices, Value[] masks) {
         Type type = strips.type(load.type.kind);
         Value[] firsts = new Value[indices.length];
@@ -86,7 +86,7 @@ final class LoadEmitter {
             // Without its constant, a[k + 1] shares all this with a[k].
             Value base = Aliases.baseOf(indices[s]);
             Value first = strips.lane(base, 0);
-            offsets[s] = b.op(Op.SUB, base, strips.broadcast(first));
+            offsets[s] = b.op(Op.SUB, base, strips.pick(new Value[] {base}, new int[strips.width]));
             firsts[s] = b.convert(Op.ZERO_EXTEND, Kind.I64, b.op(Op.ADD, first, Aliases.offsetOf(indices[s])));
         }
         Value anyFar =
@@ -102,6 +102,8 @@ final class LoadEmitter {
         }
         if (isNear) b.jump(join, parts.clone());
         if (b.tryEnter(gathers)) {
+            Lanes exists = strips.compare(Op.BELOW, Lanes.vectors(indices), Lanes.uniform(b.emit(Op.LENGTH, Type.I32, array)));
+            trip.abandonIf(strips.and(Lanes.vectors(masks), strips.not(exists)));
             for (int s = 0; s < parts.length; s++)
                 parts[s] = b.emit(Op.LOAD, type, 0, load.access(), array, indices[s], masks[s]);
             b.jump(join, parts);

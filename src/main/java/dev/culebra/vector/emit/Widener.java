@@ -74,15 +74,19 @@ final class Widener {
     void widen(Block block, ActiveLanes active, MaskedEffects done) {
         Loop loop = Objects.requireNonNull(block.loop());
         for (Value param : block.params()) keep(loop, param, done);
-        for (Value value : block.body()) {
+        List<Value> body = block.body();
+        for (int k = 0; k < body.size(); k++) {
+            Value value = body.get(k);
             if (!facts.isEmitted(value) || values.isBoundAhead(value)) continue;
             b.at(value.position);
             switch (value.op) {
-                case CHECK -> test(value, active);
+                case CHECK -> {
+ if (k + 1 == body.size() || !isLeftToLoad(value, body.get(k + 1))) test(value, active);
+}
                 case STORE -> store(value, active, done);
                 case LOAD -> values.bind(value, load(value, active));
                 case CALL -> values.bind(value, LaneCalls.call(strips, value.callee(), operands(value), active));
-                default -> values.bind(value, compute(value, active));
+                default -> values.bind(value, isFusable(value) ? fused(value) : compute(value, active));
             }
             keep(loop, value, done);
         }
@@ -94,6 +98,27 @@ final class Widener {
             for (Value value : recurrence.carriedFromSite()) carried.add(values.get(value));
             done.add(site, site.truth ? when : strips.not(when), carried);
         }
+    }
+
+    /** Tells whether a check is only the bounds test of the next load, which makes that itself if its lanes lie apart. */
+    private boolean isLeftToLoad(Value check, Value load) {
+        Value test = check.args[0];
+        if (test.op != Op.BELOW || test.args[1].op != Op.LENGTH || !facts.shapes.of(test).varies()) return false;
+        boolean isOwn = load.op == Op.LOAD && load.index() == test.args[0] && load.memory() == test.args[1].args[0];
+        return isOwn && facts.isEmitted(load) && facts.isNearby(load) && !values.isBoundAhead(load) && values.get(load.index()).isVector();
+    }
+
+    /** Tells whether a reordered sum adds a product that nothing else uses. */
+    private boolean isFusable(Value sum) {
+        if (sum.op != Op.ADD || !sum.type.isFloat() || !facts.recurrences.reorder(sum)) return false;
+        Value product = sum.args[sum.args[0].op == Op.MUL ? 0 : 1];
+        return product.op == Op.MUL && product.block == sum.block && facts.needed.users(product).size() == 1;
+    }
+
+    private Lanes fused(Value sum) {
+        int place = sum.args[0].op == Op.MUL ? 0 : 1;
+        Lanes[] factors = operands(sum.args[place]);
+        return strips.apply(Op.FMA, sum.type.kind, factors[0], factors[1], values.get(sum.args[1 - place]));
     }
 
     Lanes load(Value load, ActiveLanes active) {

@@ -105,8 +105,7 @@ public final class LoopChooser {
             if (vector > margin * OpCosts.overlapped(scalar, waited)) throw wait.obstacle();
         }
         Value reordered = recurrences.reorderedSum();
-        double adding = reordered == null ? 0 : OpCosts.ADDITION_LATENCY * Math.min(1, frequencies.perIteration(reordered.block, plan.facts.body.loop));
-        if (vector > margin * Math.max(scalar, adding)) throw new Obstacle("as vector code it would be no faster");
+        if (vector > margin * scalar) throw new Obstacle("as vector code it would be no faster");
         // Sums come last, so that the report names the option only where nothing else is in the way.
         if (reordered != null && !fastMath) throw mustKeepOrder(reordered);
         Value ordered = recurrences.orderedSum();

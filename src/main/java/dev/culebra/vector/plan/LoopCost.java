@@ -235,12 +235,20 @@ public final class LoopCost {
 
     /** Tells whether a masked trip would gather and scatter so much that scalar code is faster. */
     boolean isSlowUnderMasks() {
-        return mostFields() > 1 && (!packs.isEmpty() || strip < SHORT);
+        boolean gathersSlowly = body.loop.parent() != null && !target.hasMaskRegisters() && gathers();
+        return !packs.isEmpty() || (strip < SHORT && (mostFields() > 1 || gathersSlowly));
+    }
+
+    private boolean gathers() {
+        for (Value value : body.values) {
+            if (value.op == Op.LOAD && facts.isEmitted(value) && facts.shapes.operand(value, 1).varies()) return true;
+        }
+        return false;
     }
 
     /** Gives how many strips keep the iterations that are left over few, and still touch several vectors. */
-    int stripsForRecords() {
-        return Math.max(1, MAX_STRIPS / mostFields());
+    int stripsWithoutMasks() {
+        return Math.max(1, MAX_STRIPS / (gathers() ? MAX_STRIPS : mostFields()));
     }
 
     private int mostFields() {

@@ -65,7 +65,7 @@ public final class VectorPlan {
         if (phase != null) ordinaryStrips = Integer.highestOneBit(ordinaryStrips);
         strips = narrow != null
                 ? narrow.iterations / lanes
-                : hasMaskedLoop ? ordinaryStrips : Math.min(ordinaryStrips, costs.stripsForRecords());
+                : hasMaskedLoop ? ordinaryStrips : Math.min(ordinaryStrips, costs.stripsWithoutMasks());
         minIterations = hasMaskedLoop ? costs.minIterations(scalarCost) : hasStripLoop() ? lanes : lanes * strips;
         avoidsMaskedStores = !target.hasMaskRegisters();
     }

@@ -71,6 +71,14 @@ public record Recurrences(
         return false;
     }
 
+    /** Tells whether an instruction is a step of a floating-point sum that is reordered. */
+    public boolean reorder(Value value) {
+        for (Recurrence recurrence : all) {
+            if (recurrence instanceof Reduction sum && sum.passesThrough(value)) return sum.reorderedSum() != null;
+        }
+        return false;
+    }
+
     /** Tells whether a value is on the chain of a {@link Reduction}. */
     public boolean reduceThrough(Value value) {
         for (Recurrence recurrence : all) {
