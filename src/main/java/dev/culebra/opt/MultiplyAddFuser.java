@@ -47,7 +47,8 @@ public final class MultiplyAddFuser extends Copier {
         // With one product rounded and the other not, a * a - b * b could be negative where a equals b.
         if (sum.op == Op.SUB && sum.args[0].op == Op.MUL && sum.args[1].op == Op.MUL) return NEITHER;
         // Fused, a running sum would wait longer for itself. The vectoriser fuses it where lanes hide that.
-        for (Value arg : sum.args) if (arg.op == Op.PARAM && arg.block.isLoopHeader() && isScalarNext(sum, arg)) return NEITHER;
+        for (Value arg : sum.args)
+            if (arg.op == Op.PARAM && arg.block.isLoopHeader() && isScalarNext(sum, arg)) return NEITHER;
         for (int place = 1; place >= 0; place--) {
             Value product = sum.args[place];
             // Another use must see the same product, or t - floor(t) could be negative.
@@ -61,7 +62,8 @@ public final class MultiplyAddFuser extends Copier {
     }
 
     private static boolean isScalarNext(Value sum, Value variable) {
-        for (Block from : variable.block.predecessors()) if (variable.argumentFrom(from) == sum) return !sum.type.isVector();
+        for (Block from : variable.block.predecessors())
+            if (variable.argumentFrom(from) == sum) return !sum.type.isVector();
         return false;
     }
 

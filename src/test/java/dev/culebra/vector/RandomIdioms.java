@@ -98,7 +98,8 @@ final class RandomIdioms {
     }
 
     private void idiom() {
-        switch (random.nextInt(15)) {
+        switch (random.nextInt(16)) {
+            case 14 -> modular();
             case 11 -> sometimesUnderCondition(this::serial);
             case 12 -> creep();
             case 13 -> leaders();
@@ -384,6 +385,18 @@ final class RandomIdioms {
                 () -> {});
         Value isLower = b.op(random.oneOf(Op.LT, Op.LE), rival, load(keySlot, variables[CURSOR]));
         when(isLower, () -> variables[CURSOR] = variables[INDEX], random.nextBoolean() ? higher : () -> {});
+    }
+
+    private void modular() {
+        Kind kind = random.oneOf(Kind.I32, Kind.I64);
+        Type type = Type.of(kind, 1);
+        Value modulus = b.constant(type, random.oneOf(1_000_000_007, 65521, 65521, Integer.MAX_VALUE, 3, -7));
+        Value scaled = b.convert(Op.CONVERT, kind, variables[SHORT]);
+        if (random.nextInt(4) > 0) scaled = b.op(Op.MUL, scaled, random.oneOf(2, 131, 131, -3, 1 << 30));
+        if (random.nextInt(4) == 0) scaled = b.op(Op.REM, scaled, modulus);
+        Value term = b.convert(Op.CONVERT, kind, load(random.oneOf(2, 2, 2, 0, 3), variables[INDEX]));
+        Value sum = b.op(Op.ADD, b.op(Op.ADD, scaled, term), random.oneOf(0, 0, 9, -1));
+        variables[SHORT] = b.convert(Op.CONVERT, Kind.I32, b.op(Op.REM, sum, modulus));
     }
 
     private void orderedSum() {

@@ -45,6 +45,7 @@ class RandomIdiomsTest {
             "two extremes",
             "OrderedSum",
             "SerialChain",
+            "ModularSum",
             "SerialTail",
             "IndexedExtreme",
             "nearby",

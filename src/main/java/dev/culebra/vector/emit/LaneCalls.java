@@ -29,6 +29,6 @@ final class LaneCalls {
         for (int k = 0; k < scalars.length; k++) scalars[k] = buffers[k].get(lane);
         results.set(lane, b.call(callee, scalars));
         lanes.close();
-        return results.read(strips, 0);
+        return results.read(strips, b.i32(0));
     }
 }

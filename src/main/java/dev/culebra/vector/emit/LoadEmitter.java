@@ -102,7 +102,8 @@ final class LoadEmitter {
         }
         if (isNear) b.jump(join, parts.clone());
         if (b.tryEnter(gathers)) {
-            Lanes exists = strips.compare(Op.BELOW, Lanes.vectors(indices), Lanes.uniform(b.emit(Op.LENGTH, Type.I32, array)));
+            Lanes exists =
+                    strips.compare(Op.BELOW, Lanes.vectors(indices), Lanes.uniform(b.emit(Op.LENGTH, Type.I32, array)));
             trip.abandonIf(strips.and(Lanes.vectors(masks), strips.not(exists)));
             for (int s = 0; s < parts.length; s++)
                 parts[s] = b.emit(Op.LOAD, type, 0, load.access(), array, indices[s], masks[s]);

@@ -66,6 +66,7 @@ public final class LoopSkeleton {
     private final Block scalarLoop;
     /** The vector loops of the long form end here. */
     private final Block vectorEnd;
+
     private final ClosedForms first;
     private final WindowEmitter windows;
     private final Map<Value, PageGuard> guards = new HashMap<>();
@@ -114,7 +115,9 @@ public final class LoopSkeleton {
         }
         if (isReached) {
             Value limit = plan.avoidsMaskedStores ? b.op(Op.SUB, most, plan.lanes - 1) : most;
-            b.jump(scalarLoop, loop(start, limit, plan.avoidsMaskedStores, 1, Block.Role.BRIEF)
+            b.jump(
+                    scalarLoop,
+                    loop(start, limit, plan.avoidsMaskedStores, 1, Block.Role.BRIEF)
                             .values());
         }
         return b.tryEnter(otherwise);
@@ -128,7 +131,9 @@ public final class LoopSkeleton {
         vectorLoops(start, new Progress(start.done, prepared));
         b.at(facts.body.header.position());
         Progress reached = Progress.of(b.enter(vectorEnd));
-        List<Value> restored = isPrepared ? facts.recurrences.restore(strip, start.variables, reached.variables, first) : reached.variables;
+        List<Value> restored = isPrepared
+                ? facts.recurrences.restore(strip, start.variables, reached.variables, first)
+                : reached.variables;
         b.jump(scalarLoop, new Progress(reached.done, restored).values());
     }
 

@@ -81,8 +81,8 @@ final class Widener {
             b.at(value.position);
             switch (value.op) {
                 case CHECK -> {
- if (k + 1 == body.size() || !isLeftToLoad(value, body.get(k + 1))) test(value, active);
-}
+                    if (k + 1 == body.size() || !isLeftToLoad(value, body.get(k + 1))) test(value, active);
+                }
                 case STORE -> store(value, active, done);
                 case LOAD -> values.bind(value, load(value, active));
                 case CALL -> values.bind(value, LaneCalls.call(strips, value.callee(), operands(value), active));
@@ -103,16 +103,24 @@ final class Widener {
     /** Tells whether a check is only the bounds test of the next load, which makes that itself if its lanes lie apart. */
     private boolean isLeftToLoad(Value check, Value load) {
         Value test = check.args[0];
-        if (test.op != Op.BELOW || test.args[1].op != Op.LENGTH || !facts.shapes.of(test).varies()) return false;
+        if (test.op != Op.BELOW
+                || test.args[1].op != Op.LENGTH
+                || !facts.shapes.of(test).varies()) return false;
         boolean isOwn = load.op == Op.LOAD && load.index() == test.args[0] && load.memory() == test.args[1].args[0];
-        return isOwn && facts.isEmitted(load) && facts.isNearby(load) && !values.isBoundAhead(load) && values.get(load.index()).isVector();
+        return isOwn
+                && facts.isEmitted(load)
+                && facts.isNearby(load)
+                && !values.isBoundAhead(load)
+                && values.get(load.index()).isVector();
     }
 
     /** Tells whether a reordered sum adds a product that nothing else uses. */
     private boolean isFusable(Value sum) {
         if (sum.op != Op.ADD || !sum.type.isFloat() || !facts.recurrences.reorder(sum)) return false;
         Value product = sum.args[sum.args[0].op == Op.MUL ? 0 : 1];
-        return product.op == Op.MUL && product.block == sum.block && facts.needed.users(product).size() == 1;
+        return product.op == Op.MUL
+                && product.block == sum.block
+                && facts.needed.users(product).size() == 1;
     }
 
     private Lanes fused(Value sum) {

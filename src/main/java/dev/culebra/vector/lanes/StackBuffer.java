@@ -40,11 +40,11 @@ public final class StackBuffer {
     }
 
     /** Reads the values from some index on. */
-    public Lanes read(StripBuilder strips, int first) {
+    public Lanes read(StripBuilder strips, Value first) {
         Value[] parts = new Value[strips.count];
         Type type = strips.type(access.element().kind);
         for (int s = 0; s < parts.length; s++)
-            parts[s] = decode(b.emit(Op.LOAD, type, 0, access, address, b.i32(first + s * strips.width)));
+            parts[s] = decode(b.emit(Op.LOAD, type, 0, access, address, b.op(Op.ADD, first, (long) s * strips.width)));
         return Lanes.vectors(parts);
     }
 

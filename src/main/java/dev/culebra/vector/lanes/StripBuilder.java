@@ -16,6 +16,9 @@ import java.util.List;
  * Emitting every operation for all strips in turn interleaves their chains of dependences, which hides latency.
  */
 public final class StripBuilder {
+    /** A trip of ordinary lanes holds at most this many iterations. */
+    public static final int MAX_ITERATIONS = 64;
+
     public final Builder b;
     /** A vector has this many lanes. */
     public final int width;

@@ -14,6 +14,7 @@ import dev.culebra.vector.analysis.Shape;
 import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.analysis.StoreGroup;
 import dev.culebra.vector.analysis.ValueMap;
+import dev.culebra.vector.lanes.StripBuilder;
 import dev.culebra.vector.recurrence.Compression;
 import dev.culebra.vector.recurrence.MemoryReduction;
 import dev.culebra.vector.recurrence.Recurrence;
@@ -31,8 +32,7 @@ public final class Dependences {
     /** A vector has at least this many lanes. */
     public static final int MIN_LANES = 4;
 
-    /** A trip holds at most this many iterations. */
-    static final int MAX_ITERATIONS = 64;
+    static final int MAX_ITERATIONS = StripBuilder.MAX_ITERATIONS;
 
     private static final int MAX_GROUPS = 64;
     private static final int MAX_HAZARDS = 400;

@@ -241,7 +241,9 @@ public final class LoopCost {
 
     private boolean gathers() {
         for (Value value : body.values) {
-            if (value.op == Op.LOAD && facts.isEmitted(value) && facts.shapes.operand(value, 1).varies()) return true;
+            if (value.op == Op.LOAD
+                    && facts.isEmitted(value)
+                    && facts.shapes.operand(value, 1).varies()) return true;
         }
         return false;
     }

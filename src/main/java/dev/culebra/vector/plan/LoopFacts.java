@@ -17,6 +17,7 @@ import dev.culebra.vector.analysis.ShapeAnalysis;
 import dev.culebra.vector.analysis.StoreGroup;
 import dev.culebra.vector.analysis.WordPhase;
 import dev.culebra.vector.recurrence.PartialSums;
+import dev.culebra.vector.recurrence.Recurrence;
 import dev.culebra.vector.recurrence.RecurrenceFinder;
 import dev.culebra.vector.recurrence.Recurrences;
 import dev.culebra.vector.recurrence.WordUpdate;
@@ -94,6 +95,7 @@ public final class LoopFacts {
     /** Gives the bits of the widest kind that is held in vectors, which decides how many lanes there are. */
     int widestKind() throws Obstacle {
         int bits = Integer.SIZE;
+        for (Recurrence recurrence : recurrences.all()) bits = Math.max(bits, recurrence.laneBits());
         for (Value value : body.values) {
             if (!needed.isNeeded(value) || value.op.isTerminator() || value.op == Op.CHECK) continue;
             if (value.type != Type.VOID && !shapes.of(value).varies() && !isKept(value)) continue;

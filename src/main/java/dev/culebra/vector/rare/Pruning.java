@@ -48,11 +48,14 @@ public record Pruning(LoopChooser choices, Map<Loop, Integer> mostly, Map<Loop, 
         for (Loop loop : whole.function.loops()) {
             if (settled != null && settled.contains(loop.header)) continue;
             Block.Role role = loop.header.role();
-            if (whole.planFor(loop) != null
+            VectorPlan plan = whole.planFor(loop);
+            // A scan for a variable that seldom changes is slower than stopping where it does.
+            if ((plan != null && plan.facts.recurrences.ahead().isEmpty())
                     || loop.header.isCold()
                     || (role != Block.Role.PLAIN && role != Block.Role.RANGE)) {
                 settled = loop;
             } else if (size + loop.size() <= MAX_PRUNED_SIZE) {
+                if (plan != null) settled = loop;
                 Map<Block, Double> arms = RareArms.of(loop, whole);
                 if (arms.isEmpty() || hasUsualVectorLoop(loop, arms.keySet(), whole)) continue;
                 candidates.put(loop, arms);

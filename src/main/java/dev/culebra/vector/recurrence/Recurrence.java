@@ -123,6 +123,11 @@ public interface Recurrence {
         return null;
     }
 
+    /** Gives the width of the widest lanes that it computes with, beyond those of the iteration. */
+    default int laneBits() {
+        return Integer.SIZE;
+    }
+
     /** Gives how much longer than for a plain reduction it takes to start and finish a vector loop. */
     default int cyclesToStart() {
         return 0;

@@ -50,7 +50,8 @@ public record Recurrences(
         List<List<Value>> ownInitial = split(initial);
         List<List<Value>> ownPassed = split(passed);
         List<Value> restored = new ArrayList<>();
-        for (int r = 0; r < all.size(); r++) restored.addAll(all.get(r).restore(strips, ownInitial.get(r), ownPassed.get(r), invariants));
+        for (int r = 0; r < all.size(); r++)
+            restored.addAll(all.get(r).restore(strips, ownInitial.get(r), ownPassed.get(r), invariants));
         return restored;
     }
 

@@ -122,7 +122,9 @@ public final class Reduction implements Recurrence {
     }
 
     private Value firstShares(StripBuilder strips, Value initial) {
-        return steps.isIdempotent() ? strips.broadcast(initial) : strips.b.constant(strips.type(steps.kind()), steps.neutral());
+        return steps.isIdempotent()
+                ? strips.broadcast(initial)
+                : strips.b.constant(strips.type(steps.kind()), steps.neutral());
     }
 
     private Value total(StripBuilder strips, Value initial, Lanes shares) {
@@ -164,6 +166,9 @@ public final class Reduction implements Recurrence {
     @Override
     public List<Value> finish(StripBuilder strips, List<Value> scalars, List<Lanes> state, ClosedForms invariants) {
         Value passed = scalars.get(0);
-        return List.of(passed.type.isVector() ? strips.combine(op(), state.get(0).parts) : total(strips, passed, state.get(0)));
+        return List.of(
+                passed.type.isVector()
+                        ? strips.combine(op(), state.get(0).parts)
+                        : total(strips, passed, state.get(0)));
     }
 }

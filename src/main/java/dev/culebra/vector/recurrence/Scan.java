@@ -41,7 +41,10 @@ final class Scan implements Recurrence {
      */
     static @Nullable Scan of(Chain chain, ShapeAnalysis shapes) {
         if (!chain.isStep() || (chain.op == Op.ADD && chain.variable().type.isFloat())) return null;
-        return chain.carried.isNarrowed() ? null : new Scan(chain, shapes);
+        // A narrow element drops the high bits of each result, which must not matter to the next.
+        boolean needsHighBits =
+                chain.scaleOp == Op.ROTATE_LEFT || chain.cut != null || (chain.op != null && Chain.isExtreme(chain.op));
+        return chain.carried.isNarrowed() && needsHighBits ? null : new Scan(chain, shapes);
     }
 
     @Override
@@ -105,13 +108,16 @@ final class Scan implements Recurrence {
                 && chain.cut == null
                 && (steps.op() == Op.ADD || steps.op() == Op.XOR)
                 && steps.kind() == type.kind;
+        Lanes before = canUndo
+                ? strips.apply(steps.op() == Op.ADD ? Op.SUB : Op.XOR, type.kind, after, terms)
+                : strips.shiftIn(after, state.get(0).first());
+        boolean isNarrowed = chain.carried.isNarrowed();
         trip.values.bind(
                 chain.variable(),
-                canUndo
-                        ? strips.apply(steps.op() == Op.ADD ? Op.SUB : Op.XOR, type.kind, after, terms)
-                        : strips.shiftIn(after, state.get(0).first()));
+                isNarrowed ? strips.asLoaded(chain.variable().access().element(), before) : before);
         List<Value> nexts = chain.carried.nexts();
-        if (nexts.size() == 1 && chain.links.contains(nexts.get(0))) trip.values.bindAhead(nexts.get(0), after);
+        if (!isNarrowed && nexts.size() == 1 && chain.links.contains(nexts.get(0)))
+            trip.values.bindAhead(nexts.get(0), after);
         return List.of(Lanes.vector(steps.result(b, carry, type)));
     }
 

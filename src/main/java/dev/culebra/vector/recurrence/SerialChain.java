@@ -106,8 +106,8 @@ final class SerialChain implements Recurrence {
         List<Lanes> after = new ArrayList<>();
         for (int v = 0; v < current.length; v++) {
             Value next = carried.get(v).nexts().get(0);
-            trip.values.bind(carried.get(v).value(), histories[v].read(strips, 0));
-            if (steps.links.contains(next)) trip.values.bindAhead(next, histories[v].read(strips, 1));
+            trip.values.bind(carried.get(v).value(), histories[v].read(strips, b.i32(0)));
+            if (steps.links.contains(next)) trip.values.bindAhead(next, histories[v].read(strips, b.i32(1)));
             after.add(Lanes.uniform(active.isTrue() ? current[v] : histories[v].get(strips.count(active.first()))));
         }
         return after;
