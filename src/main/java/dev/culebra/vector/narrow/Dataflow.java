@@ -96,6 +96,17 @@ final class Dataflow {
         return false;
     }
 
+    /** Gives how many steps the longest expression has. */
+    int depth() {
+        int[] depths = new int[b.valueCount()];
+        int deepest = 0;
+        for (Value value : b.current().body()) {
+            for (Value arg : value.args) depths[value.id] = Math.max(depths[value.id], depths[arg.id] + 1);
+            deepest = Math.max(deepest, depths[value.id]);
+        }
+        return deepest;
+    }
+
     /** Tells whether an expression is known before the loop. */
     boolean isInvariant(Value value) {
         return value.isConstant() || (value.op == Op.INPUT && originOf(value).kind == LeafKind.INVARIANT);

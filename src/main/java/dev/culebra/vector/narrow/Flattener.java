@@ -29,6 +29,11 @@ final class Flattener {
     /** An invariant is taken apart to this depth, so that its range shows and {@code 255 - alpha} is seen for that. */
     private static final int MAX_INVARIANT_DEPTH = 3;
 
+    private static final int MAX_VALUES = 2000;
+
+    /** The later steps recurse over the expressions, on whatever stack the caller has. */
+    private static final int MAX_DEPTH = 64;
+
     /** What the iteration has stored to one place so far, and whether it has. */
     record Stored(Value value, Value when) {}
 
@@ -69,6 +74,7 @@ final class Flattener {
             enter(block);
             for (Value value : block.body()) if (loop.needed().isNeeded(value)) copy(value);
             if (body.mayLeave(block.terminator())) test(block.terminator());
+            if (b.valueCount() > MAX_VALUES) throw new Obstacle("its joins need too many selects");
         }
         outcome = mergeStores(body.header);
         for (Value variable : loop.variables()) {
@@ -77,6 +83,7 @@ final class Flattener {
             next.put(leaf, made);
             if (variable.type == Type.I32 && !flow.readsVariable(made, new HashSet<>())) flow.delayed.put(leaf, made);
         }
+        if (flow.depth() > MAX_DEPTH) throw new Obstacle("its expressions are too deep");
     }
 
     /** Gives what the whole iteration stores to a place. */
@@ -229,6 +236,9 @@ final class Flattener {
         if (!loop.shapes().of(load.memory()).isInvariant() || load.mask() != null)
             throw new Obstacle("it chooses an array", load);
         if (!index.isClosed()) {
+            // A table is read before the loop, so it must not be a filler that only stands on a path that is not taken.
+            boolean isReal = load.memory().op.isSource() ? load.memory().op != Op.PARAM : load.memory().op == Op.FETCH;
+            if (!isReal) throw new Obstacle("it chooses a table", load);
             Value table = flow.leaf(LeafKind.INVARIANT, load.memory(), 0);
             Value facts = known[body.indexOf(load.block)];
             return b.emit(Op.LOAD, load.type, 0, load.access(), table, get(load.index(), 0), facts);

@@ -4,9 +4,11 @@ import dev.culebra.analysis.Interval;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Value;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Guesses the ranges of ints that a loop is given, such as a brightness or a volume, from the elements that it combines
@@ -21,31 +23,42 @@ final class RangeGuesses {
 
     private static final Interval TABLE_LENGTH = new Interval(0, ByteTables.MAX_ENTRIES);
 
-    private RangeGuesses() {}
+    private final Dataflow flow;
+    private final ValueRanges ranges;
+    private final Map<Value, Interval> guesses = new LinkedHashMap<>();
 
-    static Map<Value, Interval> of(Dataflow flow, int narrowest) {
-        Map<Value, Interval> guesses = new LinkedHashMap<>();
-        ValueRanges ranges = new ValueRanges(flow, Map.of());
-        for (Value user : List.copyOf(flow.b.current().body())) {
-            if (flow.isUniform(user)) continue;
-            for (Value arg : user.args) {
-                if (arg.type != Type.I32 || !flow.isUniform(arg) || ranges.width(arg) <= Short.SIZE) continue;
-                if (user.op == Op.BELOW
-                        && arg == user.args[1]
-                        && ranges.of(user.args[0]).high() >= ByteTables.MAX_ENTRIES) {
-                    guess(flow, arg, TABLE_LENGTH, guesses);
-                } else if (user.op != Op.LOAD && !user.op.isComparison()) {
-                    guess(flow, arg, narrowest == Short.SIZE ? SHORT : user.op == Op.MUL ? WEIGHT : OFFSET, guesses);
-                }
-            }
-        }
-        return guesses;
+    private RangeGuesses(Dataflow flow) {
+        this.flow = flow;
+        ranges = new ValueRanges(flow, Map.of());
     }
 
-    private static void guess(Dataflow flow, Value value, Interval range, Map<Value, Interval> guesses) {
-        for (Value arg : value.args) guess(flow, arg, range, guesses);
+    /** Gives a range for each leaf that is worth a guess. The loop's narrowest elements have so many bits. */
+    static Map<Value, Interval> of(Dataflow flow, int narrowest) {
+        RangeGuesses guesser = new RangeGuesses(flow);
+        for (Value user : flow.b.current().body()) {
+            if (flow.isUniform(user)) continue;
+            for (Value arg : user.args) {
+                boolean isWide = arg.type == Type.I32 && flow.isUniform(arg) && guesser.ranges.width(arg) > Short.SIZE;
+                Interval range = isWide ? guesser.likelyRange(arg, user, narrowest) : null;
+                if (range != null) guesser.guess(arg, range, new HashSet<>());
+            }
+        }
+        return guesser.guesses;
+    }
+
+    private @Nullable Interval likelyRange(Value operand, Value user, int narrowest) {
+        if (user.op == Op.BELOW && operand == user.args[1]) {
+            return ranges.of(user.args[0]).high() >= ByteTables.MAX_ENTRIES ? TABLE_LENGTH : null;
+        }
+        if (user.op == Op.LOAD || user.op.isComparison()) return null;
+        return narrowest == Short.SIZE ? SHORT : user.op == Op.MUL ? WEIGHT : OFFSET;
+    }
+
+    /** Guesses the range for the invariants from which a value is computed. */
+    private void guess(Value value, Interval range, Set<Value> seen) {
+        for (Value arg : value.args) if (seen.add(arg)) guess(arg, range, seen);
         if (value.op != Op.INPUT || value.type != Type.I32 || !flow.isInvariant(value)) return;
-        Interval known = new ValueRanges(flow, guesses).of(value);
+        Interval known = guesses.getOrDefault(value, ranges.of(value));
         if (!known.isWithin(range) && ValueRanges.width(known) > Byte.SIZE)
             guesses.put(value, known.meet(range.low(), range.high()));
     }

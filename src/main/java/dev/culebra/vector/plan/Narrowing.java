@@ -21,7 +21,7 @@ final class Narrowing {
         boolean hasNarrowElements = false;
         for (Value value : facts.body.values)
             hasNarrowElements |= value.isAccess() && value.access().element().bytes < Integer.BYTES;
-        if (!hasNarrowElements) return null;
+        if (!hasNarrowElements || facts.shapes.phase != null) return null;
         List<Value> variables = facts.recurrences.variables();
         for (Value variable : variables) if (!facts.body.isVariable(variable)) return null;
         // What a recurrence carries through memory is hidden from the test of dependences.
@@ -31,6 +31,7 @@ final class Narrowing {
             if (value.isAccess() && (facts.recurrences.ownerOf(value) != null || facts.body.privateArrays.holds(value)))
                 return null;
         }
+        if (!facts.recurrences.feedingStores().isEmpty()) return null;
         List<List<StoreGroup>> records = new ArrayList<>();
         for (StoreGroup group : facts.dependences.groups) {
             List<StoreGroup> record = facts.dependences.recordAround(group);
