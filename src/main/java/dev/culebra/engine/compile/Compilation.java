@@ -91,7 +91,8 @@ public final class Compilation {
     /** Whether a loop leaves native code to fetch rows. */
     public boolean fetchesInLoop() {
         for (Block block : passes.scalar.entry().blocks()) {
-            for (Value value : block.body()) if (value.op == Op.FETCH && block.loop() != null) return true;
+            for (Value value : block.body())
+                if (value.op == Op.FETCH && block.loop() != null && !block.isCold()) return true;
         }
         return false;
     }

@@ -66,7 +66,10 @@ final class NestReader {
             Loop loop = Objects.requireNonNull(block.loop());
             if (block.isLoopHeader()) headers.put(loop, new BoundsReader(loop, indices, invariants, symbols));
             for (Value value : block.body()) {
-                for (Value arg : value.args) if (arg.block.loopDepth() < block.loopDepth()) usedDeeper.add(arg);
+                for (Value arg : value.args) {
+                    // A header is read as standing before its loop, where its variables have only their first values.
+                    if (arg.block.loopDepth() < block.loopDepth() && !arg.block.isLoopHeader()) usedDeeper.add(arg);
+                }
             }
         }
         range = Objects.requireNonNull(headers.get(nest)).range;

@@ -56,6 +56,9 @@ final class RandomNest {
 
     private final List<Value> counters = new ArrayList<>();
     private final List<Value> variables = new ArrayList<>();
+    /** This holds something that each open loop computes from a variable, in its header or right after. */
+    private final List<Value> outerValues = new ArrayList<>();
+
     private int exits;
     private int operands;
 
@@ -135,6 +138,7 @@ final class RandomNest {
         setVariables(header.params());
         Value counter = variables.removeLast();
         Value follower = variables.removeLast();
+        Value inHeader = b.op(SUB, variables.getLast(), number(b.i32(5)));
         List<Value> atHeader = List.copyOf(variables);
         Block body = b.block();
         Block done = b.block();
@@ -149,7 +153,9 @@ final class RandomNest {
         // A loop that has missed its end must still stop soon.
         if (endsOnEquality) check(b.op(ADD, counter, 20), b.i32(80));
         counters.add(trails || isAwkward() ? follower : counter);
+        outerValues.add(random.nextBoolean() ? inHeader : b.op(ADD, inHeader, inHeader));
         body();
+        outerValues.removeLast();
         counters.removeLast();
         List<Value> next = new ArrayList<>(variables.subList(0, atHeader.size()));
         next.add(trails ? counter : b.op(ADD, follower, step));
@@ -201,7 +207,9 @@ final class RandomNest {
             variables.add(combine(operand(), operand()));
             if (random.nextInt(isStencil ? 3 : 10) == 2) branch(() -> variables.set(variables.size() - 1, operand()));
             Value term = variables.removeLast();
-            for (int more = isStencil ? random.nextInt(7) : 0; more > 0; more--) term = b.op(SUB, operand(), term);
+            for (int more = isStencil ? random.nextInt(4) : 0; more > 0; more--) term = b.op(SUB, operand(), term);
+            if (isStencil && random.nextBoolean())
+                term = b.op(SUB, b.op(SUB, neighbour(0, -1), neighbour(-1, 1)), term);
             store(target, random.nextInt(4) == 3 ? term : combine(load(target), term));
         }
         return this;
@@ -233,16 +241,19 @@ final class RandomNest {
     }
 
     private Value operand() {
+        if (isAwkward() && !outerValues.isEmpty()) return outerValues.get(random.nextInt(outerValues.size()));
+        if (isAwkward())
+            return number(b.convert(CONVERT, random.oneOf(Kind.I32, Kind.I64, Kind.F32, Kind.F64), operand()));
         if (isAwkward()) return random.oneOf(number(anyCounter()), variables.get(random.nextInt(variables.size())));
         if (random.nextInt(isStencil ? 2 : isProduct ? 60 : 24) == 1) {
-            Value[] neighbour = output();
-            return load(new Value[] {
-                neighbour[0],
-                b.op(ADD, neighbour[1], random.oneOf(0, 1, -1)),
-                b.op(ADD, neighbour[2], random.oneOf(-1, 1, 0))
-            });
+            return neighbour(random.oneOf(0, 1, -1), random.oneOf(-1, 1, 0));
         }
         return load(element(isAwkward() ? 0 : random.nextInt(1, SLOTS)));
+    }
+
+    private Value neighbour(int rows, int columns) {
+        Value[] centre = output();
+        return load(new Value[] {centre[0], b.op(ADD, centre[1], rows), b.op(ADD, centre[2], columns)});
     }
 
     /** An element is a slot, a row and a column. */

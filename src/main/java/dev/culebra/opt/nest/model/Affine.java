@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Affine {
     private static final long[] NO_TERMS = {};
     private static final long MAX_COEFFICIENT = 1 << 20;
+    private static final long SMALLNESS = 64;
     private static final long MAX_CONSTANT = 1L << 40;
 
     /** This holds each symbol's coefficient, by its number. The last is not 0. */
@@ -57,6 +58,11 @@ public final class Affine {
     public boolean isTame() {
         for (long each : coefficients) if (Math.abs(each) > MAX_COEFFICIENT) return false;
         return Math.abs(constant) <= MAX_CONSTANT;
+    }
+
+    /** Tells whether it is so small that a few sums of such forms are still tame, so that no projection drops them. */
+    public boolean isSmall() {
+        return isTame() && times(SMALLNESS).isTame();
     }
 
     public Affine plus(long addend) {

@@ -88,6 +88,7 @@ final class Tiling {
         For inner = columns.children().getFirst();
         boolean hasShape = columns.children().size() == 1
                 && placeOfLoop(columns.body()) >= 0
+                && Interchange.canProject(rows, columns)
                 && !Affine.anyMentions(inner.bounds(), rows.counter())
                 && !Affine.anyMentions(inner.bounds(), columns.counter())
                 && !new InstructionMix(inner.body()).hasWhen;
