@@ -11,6 +11,9 @@ public final class FormulaLimits {
     /** A formula may have this many numbers, variables and operations, counting a function's body for each call. */
     public static final int STEPS = 200_000;
 
+    /** A formula may have this many aggregates, counting a function's body for each call. */
+    public static final int AGGREGATES = 1000;
+
     /** Keeping whole numbers exact may turn the steps into this many. */
     public static final int EXACT_STEPS = 10 * STEPS;
 

@@ -12,7 +12,9 @@ import dev.culebra.formula.Syntax.Predicate;
 import dev.culebra.formula.Syntax.When;
 import dev.culebra.formula.Token.Kind;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Builds the syntax tree by precedence climbing.
@@ -115,8 +117,26 @@ final class FormulaParser {
      * to name the result, but not if y is a variable, and nobody defines a name as {@code 1 and x > 2}.
      */
     private boolean isComparison(Definition definition, int start) {
-        if (definition.isFunction()) return Builtins.has(definition.name());
-        if (source.isDeclared(definition.name().text())) return true;
+        if (!definition.isFunction()) {
+            Token name = definition.name();
+            return goesOnAsCondition(start) || (source.isDeclared(name.text()) && !comesAgain(List.of(name), start));
+        }
+        return Builtins.has(definition.name()) && !comesAgain(definition.parameters(), start);
+    }
+
+    /** Tells whether one of the names is also after the {@code =} of the last statement, as in {@code x = x * 1.1}. */
+    private boolean comesAgain(List<Token> names, int start) {
+        Set<String> texts = new HashSet<>();
+        for (Token name : names) texts.add(name.text());
+        boolean isAfter = false;
+        for (Token token : in.tokens.subList(start, in.tokens.size())) {
+            if (isAfter && token.isName() && texts.contains(token.text())) return true;
+            isAfter |= token.kind() == Kind.DEFINE;
+        }
+        return false;
+    }
+
+    private boolean goesOnAsCondition(int start) {
         int at = in.kindAt(start + 2) == Kind.MINUS ? start + 3 : start + 2;
         Token first = in.tokens.get(at);
         if (first.kind() != Kind.NUMBER && !Constants.isTruth(first.text())) return false;

@@ -71,7 +71,7 @@ final class Hints {
         if (hasWord("else") && hasWord("if") && !hasWord("case")) return "write a choice as if(c, a, b) or c ? a : b";
         String operator = found.kind() == Kind.NAME && !source.isDeclared(found.text()) ? ofOperatorWord(found) : null;
         if (operator != null) return operator;
-        if (before.isName() && !source.isDeclared(before.text()) && Builtins.has(before)) return PUT_IN_BRACKETS;
+        if (!source.isDeclared(before.text()) && Builtins.has(before)) return PUT_IN_BRACKETS;
         if (before.kind() == Kind.CLOSE && TYPES.contains(tokens.get(first - 1).text())) return null;
         boolean isFactor = found.kind() == Kind.OPEN || isFactor(first + 1);
         if (!before.isName()) return isFactor ? MULTIPLY : null;

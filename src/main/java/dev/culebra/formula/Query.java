@@ -51,10 +51,14 @@ public final class Query {
         TapeBuilder rest = new TapeBuilder(steps.length, "");
         int[] rounds = new int[steps.length];
         long total = 0;
+        int count = 0;
         for (int k = 0; k < steps.length; k++) {
             Step step = steps[k];
             for (int operand : step.operands()) rounds[k] = Math.max(rounds[k], rounds[operand]);
             if (step.operation().isAggregate()) {
+                if (++count > FormulaLimits.AGGREGATES) {
+                    throw new Mistake(step.offset(), "the formula passes the limit of " + FormulaLimits.AGGREGATES + " aggregates");
+                }
                 Tape argument = new Tape(source, rest.neededFor(step.operands()[0]));
                 total += argument.steps.length;
                 if (total > FormulaLimits.STEPS) {

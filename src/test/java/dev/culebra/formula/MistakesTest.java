@@ -106,6 +106,7 @@ class MistakesTest {
             assertTrue(mistake(opener.repeat(100_000) + "1").getMessage().contains("limit of 500 levels"), opener);
         }
         assertTrue(mistake("1?1:".repeat(100_000) + "1").getMessage().contains("limit of 200000 operations"));
+        assertTrue(mistake("sum(x)+".repeat(1001) + "1").getMessage().contains("limit of 1000 aggregates"));
         StringBuilder doubling = new StringBuilder("f0(x) = x + 1\n");
         for (int k = 1; k <= 100; k++) doubling.append("f%d(x) = f%d(f%<d(x))\n".formatted(k, k - 1));
         assertTrue(mistake(doubling + "f100(1)").getMessage().contains("limit of 200000 operations"));

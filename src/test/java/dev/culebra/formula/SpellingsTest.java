@@ -110,6 +110,9 @@ class SpellingsTest {
                 1,
                 Formula.parse("big = x > 1 and\n x < 9\nCASE\nWHEN big\nTHEN 1\nEND")
                         .evaluate(4));
+        assertEquals(1, Formula.parse("x = 1 or x = 2", "x").evaluate(2));
+        assertThrows(FormulaException.class, () -> Formula.parse("x = x * 1.1", "x"));
+        assertThrows(FormulaException.class, () -> Formula.parse("mean(a, b) = (a + b) / 2"));
         assertThrows(FormulaException.class, () -> Formula.parse("y = x ? 1 : 2"));
         assertThrows(FormulaException.class, () -> Formula.parse("d = x +\ny = 2\nd"));
     }
@@ -223,6 +226,7 @@ class SpellingsTest {
             log(x, 10) => ln(x) / ln(10)
             flor(x) => did you mean 'floor'
             2 sin(x) => to multiply
+            np.sin x => in brackets
             pi(x) => to multiply
             |x| => abs(x)
             x =< 1 => '<='
