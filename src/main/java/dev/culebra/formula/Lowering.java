@@ -109,12 +109,17 @@ public final class Lowering {
 
     private Value store(ColumnLayout layout, ColumnType type) {
         OpenRowLoop loop = new OpenRowLoop(b.i32(0), rows());
-        Value result = result(layout, loop.index);
+        RowEmitter.Result pair = pair(layout, loop.index);
+        Value result = pair.value();
+        Value error = pair.error();
         Value stored = switch (type) {
             case DOUBLES -> emitter.number(result);
             case FLOATS -> b.convert(Op.CONVERT, Kind.F32, emitter.number(result));
             case BOOLEANS -> b.op(Op.SELECT, emitter.condition(result), b.i32(1), b.i32(0));
-            default -> wholeOrReturn(emitter.number(result), type.access.element(), loop.index);
+            default ->
+                error != null
+                        ? longOrReturn(result, emitter.number(error), loop.index)
+                        : wholeOrReturn(emitter.number(result), type.access.element(), loop.index);
         };
         if (b.isOpen()) b.store(type.access, target(), loop.index, stored);
         loop.close();
@@ -127,12 +132,29 @@ public final class Lowering {
         Value fits = b.op(Op.EQ, b.convert(Op.CONVERT, Kind.F64, whole), number);
         // The cast makes the greatest long of 2^63, and that rounds to 2^63 again.
         if (element == Element.I64) fits = b.op(Op.AND, fits, b.op(Op.LT, number, b.f64(ExactPairs.LONG_LIMIT)));
+        returnUnless(fits, row);
+        return whole;
+    }
+
+    /** Does the same for a double and its rounding error, as {@link ExactPairs#isLong} and {@link ExactPairs#toLong} do. */
+    private Value longOrReturn(Value nearest, Value error, Value row) {
+        Value limit = b.f64(ExactPairs.LONG_LIMIT);
+        Value isInside =
+                b.op(Op.AND, b.op(Op.LT, b.op(Op.ABS, nearest), limit), b.op(Op.EQ, b.op(Op.RINT, nearest), nearest));
+        Value isAtTop = b.op(Op.AND, b.op(Op.EQ, nearest, limit), b.op(Op.LT, error, b.f64(0)));
+        Value isAtBottom = b.op(Op.AND, b.op(Op.EQ, b.op(Op.NEG, nearest), limit), b.op(Op.LE, b.f64(0), error));
+        Value rest = b.convert(Op.CONVERT, Kind.I32, b.op(Op.ADD, error, emitter.number(isAtTop)));
+        Value whole = b.op(Op.ADD, b.convert(Op.CONVERT, Kind.I64, nearest), b.convert(Op.CONVERT, Kind.I64, rest));
+        returnUnless(b.op(Op.OR, isInside, b.op(Op.OR, isAtTop, isAtBottom)), row);
+        return whole;
+    }
+
+    private void returnUnless(Value fits, Value row) {
         Block goesOn = b.block();
         Block stops = b.coldBlock();
         b.branch(fits, goesOn, stops);
         if (b.tryEnter(stops)) b.ret(row);
         b.tryEnter(goesOn);
-        return whole;
     }
 
     private Value filter(ColumnLayout layout) {
@@ -184,10 +206,14 @@ public final class Lowering {
     }
 
     private Value number(Reader reader) {
-        return emitter.number(RowEmitter.emit(tape, b, emitter, reader));
+        return emitter.number(RowEmitter.emit(tape, b, emitter, reader).value());
     }
 
     private Value result(ColumnLayout layout, Value row) {
+        return pair(layout, row).value();
+    }
+
+    private RowEmitter.Result pair(ColumnLayout layout, Value row) {
         return RowEmitter.emit(tape, b, emitter, new Reader() {
             @Override
             public Value read(int variable, boolean isError) {

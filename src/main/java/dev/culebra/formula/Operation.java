@@ -27,6 +27,9 @@ enum Operation {
     MIN_OF_ROWS(1),
     MAX_OF_ROWS(1),
 
+    /** This ends a tape for an output of longs. It gives its first operand, whose rounding error is its second. */
+    PAIR(2),
+
     NEGATE(1, Op.NEG),
     ADD(2, Op.ADD),
     SUBTRACT(2, Op.SUB),
@@ -213,6 +216,7 @@ enum Operation {
         return switch (this) {
             case NUMBER, VARIABLE, ROUNDING_ERROR, PARAMETER, SUM_OF_ROWS, MEAN_OF_ROWS, MIN_OF_ROWS, MAX_OF_ROWS ->
                 throw new IllegalStateException(this + " is not computed from doubles");
+            case PAIR -> a;
             case NEGATE -> -a;
             case ADD -> a + b;
             case SUBTRACT -> a - b;

@@ -73,6 +73,7 @@ final class OperationEmitter {
         if (operation.instruction != null) return b.op(operation.instruction, args);
         Value x = args[0];
         return switch (operation) {
+            case PAIR -> x;
             case FIXED_POWER -> power(x, Double.longBitsToDouble(args[1].imm));
             case FLOOR_DIV -> floorDiv(x, args[1]);
             case FLOOR_MOD -> floorMod(x, args[1]);

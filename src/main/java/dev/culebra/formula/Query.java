@@ -57,7 +57,9 @@ public final class Query {
             for (int operand : step.operands()) rounds[k] = Math.max(rounds[k], rounds[operand]);
             if (step.operation().isAggregate()) {
                 if (++count > FormulaLimits.AGGREGATES) {
-                    throw new Mistake(step.offset(), "the formula passes the limit of " + FormulaLimits.AGGREGATES + " aggregates");
+                    throw new Mistake(
+                            step.offset(),
+                            "the formula passes the limit of " + FormulaLimits.AGGREGATES + " aggregates");
                 }
                 Tape argument = new Tape(source, rest.neededFor(step.operands()[0]));
                 total += argument.steps.length;

@@ -47,12 +47,16 @@ final class RowEmitter {
         storedErrors = new Value[variables.length];
     }
 
-    /** Returns the result, which is a double or a boolean. */
-    static Value emit(Tape tape, Builder b, OperationEmitter emitter, Reader reader) {
+    /** Each of these is a double or a boolean. The error is null unless the tape ends in a pair. */
+    record Result(Value value, @Nullable Value error) {}
+
+    static Result emit(Tape tape, Builder b, OperationEmitter emitter, Reader reader) {
         RowEmitter row = new RowEmitter(tape, b, emitter, reader);
         row.emit(row.arms.root);
         b.at(WHOLE);
-        return row.values[row.values.length - 1];
+        Step last = tape.steps[tape.steps.length - 1];
+        Value error = last.operation() == Operation.PAIR ? row.values[last.operands()[1]] : null;
+        return new Result(row.values[row.values.length - 1], error);
     }
 
     private void emit(Arm arm) {

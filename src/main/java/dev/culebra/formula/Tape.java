@@ -2,6 +2,7 @@ package dev.culebra.formula;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +28,19 @@ public final class Tape {
      * @param wholeNumbers knows what else there is to the result; it is null where every value is a double
      */
     public record Specialised(Tape values, @Nullable WholeNumbers wholeNumbers) {
-        /** Returns the tape for what {@code values} lacks of each result, or null if that is never anything. */
-        public @Nullable Tape errors() {
-            if (wholeNumbers == null || !wholeNumbers.mayRound()) return null;
-            return new Tape(values.source, wholeNumbers.errorSteps());
+        /** Tells whether a result can be a whole number that no double holds. Only then are there the next two tapes. */
+        public boolean mayRound() {
+            return wholeNumbers != null && wholeNumbers.mayRound();
+        }
+
+        /** Returns the tape for what {@code values} lacks of each result. */
+        public Tape errors() {
+            return new Tape(values.source, Objects.requireNonNull(wholeNumbers).errorSteps());
+        }
+
+        /** Returns a tape that ends in the {@link Operation#PAIR} of each double and what it lacks. */
+        public Tape pairs() {
+            return new Tape(values.source, Objects.requireNonNull(wholeNumbers).pairSteps());
         }
 
         /** Tells whether every result but NaN is a whole number. */
@@ -53,6 +63,14 @@ public final class Tape {
         }
         weight = sum;
         hasAggregates = aggregates;
+    }
+
+    /** Returns the tape whose result is variable 0, with its rounding error in variable 1 if there are errors. */
+    public static Tape ofComputedResults(boolean hasErrors) {
+        Step[] steps = {Step.variable(0, 0), Step.variable(1, 0), Step.of(Operation.PAIR, 0, 0, 1)};
+        return new Tape(
+                new FormulaText("x", LanguageVersion.CURRENT, null),
+                Arrays.copyOf(steps, hasErrors ? steps.length : 1));
     }
 
     static long weightOf(Step[] steps) {

@@ -99,6 +99,10 @@ public final class WholeNumbers {
         return tape.neededFor(result.error());
     }
 
+    Step[] pairSteps() {
+        return tape.neededFor(tape.write(Operation.PAIR, result.nearest(), result.error()));
+    }
+
     /** Tells whether the result can be a whole number that no double holds. */
     boolean mayRound() {
         return result.mayRound();

@@ -121,7 +121,8 @@ class TypedColumnsTest {
 
     @Test
     void writesAllTheBitsOfALong() {
-        long[] ids = {Long.MAX_VALUE - 1, Long.MIN_VALUE + 1, (1L << 53) + 1, -5};
+        long[] ids = new Random(1).longs(200).toArray();
+        System.arraycopy(new long[] {Long.MAX_VALUE - 1, Long.MIN_VALUE + 1, (1L << 53) + 1, -5}, 0, ids, 0, 4);
         Tiers.each("id + step", formula -> {
             for (int step : new int[] {1, -1}) {
                 long[] out = ids.clone();
@@ -130,7 +131,8 @@ class TypedColumnsTest {
             }
             for (int step : new int[] {2, -2}) {
                 FormulaException e = assertThrows(
-                        FormulaException.class, () -> formula.evaluate(Map.of("id", ids, "step", step), new long[4]));
+                        FormulaException.class,
+                        () -> formula.evaluate(Map.of("id", ids, "step", step), new long[ids.length]));
                 assertTrue(e.getMessage().contains(step > 0 ? "row 0" : "row 1"), e.getMessage());
             }
         });

@@ -46,7 +46,7 @@ final class AggregateScan extends Scan {
         }
         double[] best = new double[2];
         jobs[j].ending.apply(values, errors, strips, 0, ColumnData.of(best));
-        boolean mayBeWhole = exactness.isWhole() || exactness.errors() != null;
+        boolean mayBeWhole = exactness.isWhole() || exactness.rounding() != null;
         return mayBeWhole ? ColumnData.ofPair(best[0], best[1]) : ColumnData.ofDouble(best[0]);
     }
 }

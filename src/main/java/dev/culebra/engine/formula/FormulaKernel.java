@@ -101,13 +101,13 @@ public final class FormulaKernel implements InlinableFormula {
     public double aggregate(ColumnData[] columns, int rows, boolean isParallel) {
         withAggregates(columns, rows, isParallel);
         double[] value = new double[1];
-        StripJob job = new StripJob(result.mixOf(columns), Ending.STORE, ColumnType.DOUBLES, 1);
+        StripJob job = new StripJob(result.mixOf(columns), Ending.STORE, ColumnType.DOUBLES, 1, options);
         StoreScan.fill(new Table(columns, 1, options, false), query, job, ColumnData.of(value));
         return value[0];
     }
 
     private StripJob job(TapeCode code, Table table, Ending ending, ColumnType target) {
-        StripJob job = new StripJob(code.mixOf(table.columns()), ending, target, table.rows());
+        StripJob job = new StripJob(code.mixOf(table.columns()), ending, target, table.rows(), options);
         // Threads that share a hot formula seldom write here.
         StripJob known = newest;
         if (known == null || known.loop != job.loop || known.ending != ending || known.target != target) newest = job;

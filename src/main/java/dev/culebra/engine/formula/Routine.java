@@ -82,7 +82,10 @@ final class Routine {
 
     /** Takes each input's bits and each slot's memory, and gives the result's bits. */
     long call(long[] inputs, MemorySegment[] slots) {
-        Compilation compilation = Objects.requireNonNull(kernel.compilation);
+        return call(Objects.requireNonNull(kernel.compilation), inputs, slots);
+    }
+
+    static long call(Compilation compilation, long[] inputs, MemorySegment[] slots) {
         Run onStack = compilation.executable.newRun();
         try (Run run = onStack != null
                 ? onStack
@@ -90,8 +93,7 @@ final class Routine {
             for (int k = 0; k < inputs.length; k++) run.setInput(k, inputs[k]);
             for (int k = 0; k < slots.length && k < run.slots.length; k++) run.setSlot(k, slots[k]);
             for (int status = run.start(); status != Frame.RETURNED; status = run.resume()) {
-                if (status != Frame.POLLED)
-                    throw new IllegalStateException(kernel.name + " left with status " + status);
+                if (status != Frame.POLLED) throw new IllegalStateException("a formula left with status " + status);
                 Safepoint.allow();
             }
             return run.frame.get(Frame.RESULT);

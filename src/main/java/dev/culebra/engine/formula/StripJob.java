@@ -1,7 +1,9 @@
 package dev.culebra.engine.formula;
 
 import dev.culebra.engine.compile.Baseline;
+import dev.culebra.engine.compile.Compilation;
 import dev.culebra.engine.formula.ColumnLoop.Values;
+import dev.culebra.engine.options.Options;
 import dev.culebra.formula.ColumnData;
 import dev.culebra.formula.ColumnType;
 import dev.culebra.formula.Ending;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What one call does to each strip for one tape, with the tier already chosen. A tuned loop has the {@link Ending}
- * built in. Any other loop gives doubles, to which Java applies it.
+ * built in. Any other loop gives doubles, to which it is applied afterwards.
  */
 final class StripJob {
     final ColumnLoop loop;
@@ -20,24 +22,27 @@ final class StripJob {
     private final @Nullable Routine fused;
     private final @Nullable Values values;
     private final @Nullable Values errors;
+    private final @Nullable Compilation sharedEnding;
 
     /** Counts a call of so many rows, and compiles what it needs. */
-    StripJob(TapeCode.Mix mix, Ending ending, ColumnType target, int rows) {
-        this.loop = mix.values;
+    StripJob(TapeCode.Mix mix, Ending ending, ColumnType target, int rows, Options options) {
         this.ending = ending;
         this.target = target;
-        boolean isExact = ending == Ending.MIN || ending == Ending.MAX || target == ColumnType.LONGS;
-        ColumnLoop errorLoop = isExact ? mix.exactness().errors() : null;
-        errors = errorLoop == null ? null : valuesOf(errorLoop, rows);
-        if (errors != null || Baseline.isOn() || !loop.layout.fitsOneCall()) {
+        boolean isExtreme = ending == Ending.MIN || ending == Ending.MAX;
+        TapeCode.Rounding rounding =
+                isExtreme || target == ColumnType.LONGS ? mix.exactness().rounding() : null;
+        loop = rounding == null || isExtreme ? mix.values : rounding.pairs();
+        if ((isExtreme && rounding != null) || Baseline.isOn() || !loop.layout.fitsOneCall()) {
             fused = null;
             values = valuesOf(loop, rows);
-            return;
+        } else {
+            Values untuned = loop.untunedFor(rows, ending, target);
+            Routine tuned = untuned == null ? loop.tuned(ending, target) : null;
+            fused = tuned != null && tuned.isRunnable() ? tuned : null;
+            values = untuned != null || fused != null ? untuned : loop.evaluator()::evaluate;
         }
-        Values untuned = loop.untunedFor(rows, ending, target);
-        Routine tuned = untuned == null ? loop.tuned(ending, target) : null;
-        fused = tuned != null && tuned.isRunnable() ? tuned : null;
-        values = untuned != null || fused != null ? untuned : loop.evaluator()::evaluate;
+        errors = fused != null || rounding == null ? null : valuesOf(rounding.errors(), rows);
+        sharedEnding = isBuffered() ? SharedEndings.find(ending, target, errors != null, rows, options) : null;
     }
 
     private static Values valuesOf(ColumnLoop loop, int rows) {
@@ -60,7 +65,9 @@ final class StripJob {
             return strip.rows;
         }
         double[] lacking = errors == null ? null : compute(errors, strip, strip.errors());
-        return ending.apply(compute(doubles, strip, strip.values()), lacking, strip.rows, strip.from, into);
+        double[] results = compute(doubles, strip, strip.values());
+        if (sharedEnding != null) return SharedEndings.apply(sharedEnding, results, lacking, strip, into.memory);
+        return ending.apply(results, lacking, strip.rows, strip.from, into);
     }
 
     /** Returns the result in one row of a strip. */

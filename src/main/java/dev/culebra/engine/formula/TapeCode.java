@@ -32,13 +32,16 @@ final class TapeCode {
             Exactness known = exactness;
             if (known == null) {
                 Tape.Specialised tapes = written.specialisedFor(types);
-                Tape errors = tapes.errors();
-                known = new Exactness(
-                        tapes.isWhole(),
-                        errors == null ? null : new ColumnLoop(new ColumnLayout(errors, types), options));
+                Rounding rounding =
+                        tapes.mayRound() ? new Rounding(loopOf(tapes.errors()), loopOf(tapes.pairs())) : null;
+                known = new Exactness(tapes.isWhole(), rounding);
                 exactness = known;
             }
             return known;
+        }
+
+        private ColumnLoop loopOf(Tape tape) {
+            return new ColumnLoop(new ColumnLayout(tape, types), options);
         }
     }
 
@@ -46,9 +49,12 @@ final class TapeCode {
      * What there is to the results besides their doubles.
      *
      * @param isWhole whether every result but NaN is a whole number
-     * @param errors gives what each double lacks of its result; it is null if that is never anything
+     * @param rounding is null if a double holds every result
      */
-    record Exactness(boolean isWhole, @Nullable ColumnLoop errors) {}
+    record Exactness(boolean isWhole, @Nullable Rounding rounding) {}
+
+    /** These are the loops of {@link Tape.Specialised#errors} and {@link Tape.Specialised#pairs}. */
+    record Rounding(ColumnLoop errors, ColumnLoop pairs) {}
 
     final Tape written;
 
