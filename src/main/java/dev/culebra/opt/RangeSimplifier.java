@@ -3,6 +3,7 @@ package dev.culebra.opt;
 import dev.culebra.analysis.Aliases;
 import dev.culebra.analysis.Interval;
 import dev.culebra.analysis.IntervalAnalysis;
+import dev.culebra.analysis.ModularStep;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Copier;
@@ -13,6 +14,7 @@ import dev.culebra.ir.Op;
 import dev.culebra.ir.Type;
 import dev.culebra.ir.Usage;
 import dev.culebra.ir.Value;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Uses {@link IntervalAnalysis} to drop checks and branches that are certain, and to do arithmetic in a cheaper way. */
@@ -70,6 +72,8 @@ final class RangeSimplifier extends Copier {
             if (end.op == Op.BRANCH) rewrites[end.id] = truthOf(end.args[0], end, ranges);
             found |= rewrites[end.id] != null;
         }
+        // The vectoriser must still know these for remainders. The run after it rewrites them.
+        for (Value kept : displaces ? List.<Value>of() : ModularStep.remaindersIn(function)) rewrites[kept.id] = null;
         return found ? new RangeSimplifier(function, ranges, rewrites).run() : function;
     }
 

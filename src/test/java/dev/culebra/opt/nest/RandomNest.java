@@ -75,10 +75,10 @@ final class RandomNest {
         int style = random.nextInt(4);
         isStencil = style == 2;
         isProduct = style == 3;
-        levels = isProduct ? 3 : isStencil ? random.oneOf(2, 2, 2, 3) : random.oneOf(1, 2, 2, 3, 3);
-        tameness = isProduct ? random.oneOf(20, 200) : random.oneOf(4, 8, 20, 60);
+        levels = isProduct ? 3 : isStencil ? random.oneOf(2, 2, 2, 2, 2, 3) : random.oneOf(1, 2, 2, 3, 3);
+        tameness = isProduct || isStencil ? random.oneOf(20, 200) : random.oneOf(4, 8, 20, 60);
         int[][] choices = {{0, 1}, {1, 0}, {0, 1}, {0, 2}, {1, 2}, {3, 0}, {3, 1}};
-        outputLevels = choices[random.nextInt(isStencil ? 2 : isProduct ? 5 : choices.length)];
+        outputLevels = choices[random.nextInt(isStencil ? 3 : isProduct ? 5 : choices.length)];
     }
 
     static Made make(Choices random) {
@@ -94,9 +94,9 @@ final class RandomNest {
         return random.nextInt(tameness) == tameness - 1;
     }
 
-    /** Tells whether to add an optional part, which happens once in so many times, and less often in a product. */
+    /** Tells whether to add an optional part, which happens once in so many times, and less often in a product or a stencil. */
     private boolean adds(int odds) {
-        return random.nextInt(isProduct ? 2 * odds : odds) == odds - 1;
+        return random.nextInt(isProduct || isStencil ? 2 * odds : odds) == odds - 1;
     }
 
     private Value input(int word) {
@@ -178,7 +178,7 @@ final class RandomNest {
         }
         boolean picks = counters.size() == 1 && levels == 3 && random.nextInt(5) == 4;
         if (picks) variables.add(number(b.i32(9)));
-        boolean sums = counters.size() == levels - 1 && random.nextInt(3) == 2;
+        boolean sums = counters.size() == levels - 1 && random.nextInt(isStencil ? 9 : 3) == 2;
         if (sums) variables.add(random.nextBoolean() ? number(b.i32(0)) : load(output()));
         if (adds(5)) random.removable(this::statement);
         if (isAwkward()) branch(this::loop);
@@ -205,7 +205,7 @@ final class RandomNest {
         } else {
             Value[] target = isAwkward() ? element(random.nextInt(SLOTS)) : output();
             variables.add(combine(operand(), operand()));
-            if (random.nextInt(isStencil ? 3 : 10) == 2) branch(() -> variables.set(variables.size() - 1, operand()));
+            if (random.nextInt(isStencil ? 2 : 10) == 1) branch(() -> variables.set(variables.size() - 1, operand()));
             Value term = variables.removeLast();
             for (int more = isStencil ? random.nextInt(4) : 0; more > 0; more--) term = b.op(SUB, operand(), term);
             if (isStencil && random.nextBoolean())
@@ -219,7 +219,7 @@ final class RandomNest {
         Block yes = b.block();
         Block no = b.block();
         Block join = b.block();
-        Value condition = random.nextBoolean()
+        Value condition = random.nextBoolean() || (isStencil && random.nextBoolean())
                 ? b.op(LT, operand(), operand())
                 : b.op(
                         random.oneOf(LT, LE, EQ, NE),
