@@ -1,9 +1,10 @@
 package dev.culebra.stream;
 
+import dev.culebra.classfile.NativeOnly;
 import java.util.BitSet;
 
-/** The indices of the bits that are set. A set may change until they are asked for, but not meanwhile. */
-final class BitsFlow extends Flow {
+/** The indices of the bits that are set. The translator sees to it that no stage changes the set. */
+public final class BitsFlow extends Flow implements NativeOnly {
     private final BitSet set;
 
     BitsFlow(BitSet set) {

@@ -1,6 +1,6 @@
 package dev.culebra.stream;
 
-import dev.culebra.classfile.Snippets;
+import dev.culebra.classfile.NativeOnly;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +18,8 @@ class IndexedFlow extends Flow {
         STRING
     }
 
-    /**
-     * A flow over a list whose size can change. Only the JDK's own stream notices that as the JDK does, so Java is never
-     * given one of these, and runs the whole pipeline instead.
-     */
-    static final class OfResizableList extends IndexedFlow implements Snippets {
+    /** A flow over a list whose size can change. */
+    static final class OfResizableList extends IndexedFlow implements NativeOnly {
         OfResizableList(Object list, int from, int to) {
             super(ElementKind.OBJECT, Backing.LIST, list, from, to);
         }

@@ -8,6 +8,7 @@ import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.FieldInfo;
 import dev.culebra.classfile.Lambdas;
 import dev.culebra.classfile.MemberAccess;
+import dev.culebra.classfile.NativeOnly;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Frame;
@@ -359,7 +360,7 @@ final class RecipeBuilder {
 
     /** Tells whether it is a stream, or a part of one that only the JDK's own stream can replace. */
     static boolean isOfStream(Virtual object) {
-        return Ref.isStream(object) || (Classes.isStreamStandIn(object.type) && !Classes.isOwnLoop(object.type));
+        return Ref.isStream(object) || NativeOnly.class.isAssignableFrom(object.type);
     }
 
     private Recipe lambda(Lambdas.LambdaShape lambda, Object[] captures) {

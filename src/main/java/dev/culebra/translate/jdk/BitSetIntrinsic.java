@@ -8,13 +8,18 @@ import dev.culebra.binding.PathStep;
 import dev.culebra.classfile.Bytecode;
 import dev.culebra.classfile.ClassFile;
 import dev.culebra.classfile.ClassFile.Member;
+import dev.culebra.classfile.FieldInfo;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
+import dev.culebra.stream.BitsFlow;
 import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.heap.Companions.Variable;
+import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.PathTable;
+import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
 import java.lang.invoke.MethodHandle;
 import java.util.BitSet;
@@ -43,6 +48,7 @@ enum BitSetIntrinsic implements Intrinsic {
             throw CopyLimit.exceededBy(BitSet.class);
         Bound copy = walk.companions().of(set, BitSetCopy.class, PathCost.COPY);
         if (this == WRITE) {
+            requireNotStreamed(walk, set);
             MethodHandle writer = PathStep.handleOf(BitSetCopy.class, "writeBack");
             walk.companions()
                     .write(
@@ -52,5 +58,16 @@ enum BitSetIntrinsic implements Intrinsic {
         Object[] all = arguments.clone();
         all[0] = paths.bound(paths.step(BitSetCopy.class, "words", paths.pathOf(copy)), long[].class);
         return new Callee(standIn.body(), all);
+    }
+
+    /** Which changes the JDK's stream of a set sees is its own affair. */
+    private static void requireNotStreamed(IntrinsicContext walk, Bound set) {
+        for (InlinedCall call = walk.here().frame(); call != null; call = call.caller) {
+            if (call.method.owner != BitsFlow.class) continue;
+            Object streamed = walk.fieldAccess().read((Ref) call.arguments[0], FieldInfo.named(BitsFlow.class, "set"));
+            if (!(streamed instanceof Bound other) || walk.paths().areSame(set, other))
+                throw new Refusal(
+                        "a change to a BitSet during its own stream", "Stream over a clone, or write a loop.");
+        }
     }
 }

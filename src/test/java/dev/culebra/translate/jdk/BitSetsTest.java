@@ -13,6 +13,12 @@ import net.jqwik.api.ShrinkingMode;
 /** The stand-ins for {@link BitSet}, against the running JDK's own class. */
 class BitSetsTest {
     private static final List<Trial> TRIALS = List.of(
+            leaving("its own stream", s -> {
+                for (int i = 0; i < s.out.length; i++) s.out[i] = i;
+                s.bits.stream().forEach(bit -> s.otherBits.clear(s.note(bit) + 1));
+                s.bits.stream().forEach(bit -> s.bits.clear(s.note(bit) + 2));
+                return null;
+            }),
             of(s -> s.bits.stream().peek(s::note).count()
                     + s.otherBits.stream().map(s::note).limit(s.n).sum()),
             of(s -> s.bits.get(s.k) ^ s.otherBits.get(s.n)),
