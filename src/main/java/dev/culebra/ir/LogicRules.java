@@ -86,7 +86,9 @@ final class LogicRules {
         return yes.type.isInteger() && condition.op.isComparison() ? selectInteger(condition, yes, no) : null;
     }
 
-    /** Makes one blend of the two that {@code &&} or {@code ||} gives. Masks combine more cheaply than vectors blend. */
+    /**
+     * Makes one blend of the two that {@code &&} or {@code ||} gives. Masks combine more cheaply than vectors blend.
+     */
     private @Nullable Value unnest(Value condition, Value yes, Value no) {
         for (int k = 1; k <= 2; k++) {
             if (yes.op == Op.SELECT && yes.args[k] == no) {

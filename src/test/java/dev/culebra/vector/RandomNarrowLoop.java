@@ -265,7 +265,8 @@ final class RandomNarrowLoop {
 
     private Value operation(Value x, int depth) {
         Op right = random.oneOf(SHR, USHR);
-        return switch (random.nextInt(24)) {
+        return switch (random.nextInt(26)) {
+            case 24, 25 -> throughLongs(x, depth);
             case 22 -> b.op(random.oneOf(SHL, SHR, USHR), x, input());
             case 23 -> lookUpInPages(random.nextBoolean() ? element() : x);
             case 0, 1, 2 -> b.op(random.oneOf(ADD, SUB, MUL, AND, OR, XOR, MIN, MAX), x, operand(depth));
@@ -287,6 +288,21 @@ final class RandomNarrowLoop {
             case 18 -> b.op(right, b.op(REVERSE_BYTES, x), 16);
             case 19 -> b.convert(CONVERT, Kind.I32, b.op(MUL, b.convert(CONVERT, Kind.F32, x), b.f32(1.5f)));
             default -> b.op(SELECT, condition(), x, operand(depth));
+        };
+    }
+
+    private Value throughLongs(Value x, int depth) {
+        Value wide = b.convert(random.oneOf(CONVERT, CONVERT, ZERO_EXTEND), Kind.I64, x);
+        Value other = random.nextBoolean()
+                ? b.convert(CONVERT, Kind.I64, operand(depth))
+                : b.i64(random.oneOf(3L, 9L, 33L, 1L << 33, -5_000_000_001L));
+        wide = b.op(random.oneOf(ADD, SUB, MUL, MUL, AND, XOR, MIN, MAX, SHL, SHR, USHR), wide, other);
+        return switch (random.nextInt(4)) {
+            case 0 ->
+                b.convert(CONVERT, Kind.I32, b.convert(CONVERT, random.oneOf(Kind.F32, Kind.F32, Kind.F64), wide));
+            case 1 -> b.op(SELECT, b.op(random.oneOf(LT, EQ, BELOW), wide, other), x, number());
+            default ->
+                b.convert(CONVERT, Kind.I32, b.op(random.oneOf(SHR, USHR), wide, random.oneOf(0, 1, 8, 31, 32, 60)));
         };
     }
 

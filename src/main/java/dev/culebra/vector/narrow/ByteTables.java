@@ -78,7 +78,9 @@ final class ByteTables {
         return planes.getLast();
     }
 
-    /** Gives about how many cycles {@link #copy} takes. A loop with fewer iterations than that is better off without. */
+    /**
+     * Gives about how many cycles {@link #copy} takes. A loop with fewer iterations than that is better off without.
+     */
     int setUpCost() {
         int cost = 0;
         for (Plane plane : planes) {
@@ -142,7 +144,9 @@ final class ByteTables {
         return vectors;
     }
 
-    /** Copies a plane to the stack. What lies beyond the array's end there is anything, since no valid index gets to it. */
+    /**
+     * Copies a plane to the stack. What lies beyond the array's end there is anything, since no valid index gets to it.
+     */
     private static Value toBuffer(Parts parts, Plane plane, Value memory, Value length, int size) {
         Builder b = parts.b;
         Type ints = parts.type(Integer.SIZE);

@@ -46,7 +46,9 @@ final class Dataflow {
     /** This holds each variable that is not computed from any variable, with what an iteration makes of it. */
     final Map<Value, Value> delayed = new HashMap<>();
 
-    /** These selects are branches for the whole trip: the second arm is right for any lane, and the first is quicker. */
+    /**
+     * These selects are branches for the whole trip: the second arm is right for any lane, and the first is quicker.
+     */
     final Set<Value> shortcuts = new HashSet<>();
 
     private final Map<Value, Value> leaves = new HashMap<>();

@@ -54,7 +54,9 @@ final class Flattener {
     private final ValueMap<Value> copies;
     private final List<StoreGroup> places = new ArrayList<>();
 
-    /** These hold, by block index, whether an iteration gets there, what it knows at the end, and what it has stored. */
+    /**
+     * These hold, by block index, whether an iteration gets there, what it knows at the end, and what it has stored.
+     */
     private final Value[] reached;
 
     private final Value[] known;

@@ -18,8 +18,8 @@ final class LaneFold implements Accumulator {
     private final @Nullable Value mark;
 
     /**
-     * A fold that comes to {@code absent} has had no term. With a {@code mark}, the variable becomes that if any term is
-     * not 0.
+     * A fold that comes to {@code absent} has had no term. With a {@code mark}, the variable becomes that if any term
+     * is not 0.
      */
     LaneFold(Op op, Value term, LaneWidths widths, @Nullable Long absent, @Nullable Value mark) throws Obstacle {
         this.op = op;

@@ -60,16 +60,7 @@ final class LaneSum implements Accumulator {
                     dot(parts, values.lanes(value.args[0], Short.SIZE), values.lanes(value.args[1], Short.SIZE));
             return sumOfPairs(parts, products, ranges.of(value));
         }
-        if (width == Short.SIZE) {
-            boolean isSigned = ranges.fits(value, Short.SIZE, true);
-            Value[] shorts = parts.apply(Op.XOR, values.lanes(value, Short.SIZE), isSigned ? 0 : Short.MIN_VALUE);
-            if (ranges.fits(value, Short.SIZE - 1, true)) shorts = new Value[] {parts.combine(Op.ADD, shorts)};
-            Value shares = sumOfPairs(
-                    parts, dot(parts, shorts, parts.constant(1, Short.SIZE)), ValueRanges.ofLane(Short.SIZE, true));
-            return isSigned
-                    ? shares
-                    : b.op(Op.ADD, shares, -(long) Short.MIN_VALUE * parts.iterations / shares.type.lanes);
-        }
+        if (width == Short.SIZE) return sumOfShorts(values, value);
         if (isExact && splits > 0 && (value.op == Op.ADD || value.op == Op.SUB)) {
             return b.op(value.op, sum(values, value.args[0], splits - 1), sum(values, value.args[1], splits - 1));
         }
@@ -78,21 +69,42 @@ final class LaneSum implements Accumulator {
         return parts.combine(Op.ADD, isLong ? parts.widen(ints, Long.SIZE, true) : ints);
     }
 
+    /** Flipping the top bit makes a signed byte unsigned and 128 larger, which a distance does not notice. */
     private Value sumOfBytes(NarrowValues values, Value value) throws Obstacle {
         Parts parts = values.parts;
         Idiom idiom = values.widths.idioms.find(value, Byte.SIZE);
-        boolean isDistance = idiom != null && idiom.form() == IdiomForm.DISTANCE && idiom.bits() == Byte.SIZE;
-        // Flipping the top bit makes a signed byte unsigned and 128 larger, which a distance does not notice.
-        boolean isSigned = idiom != null && isDistance
-                ? idiom.isSigned()
-                : values.widths.ranges.of(value).low() < 0;
-        long flip = isSigned ? Byte.MIN_VALUE : 0;
-        Value[] x = parts.apply(Op.XOR, values.lanes(idiom != null && isDistance ? idiom.x() : value, Byte.SIZE), flip);
-        Value[] y = idiom != null && isDistance
-                ? parts.apply(Op.XOR, values.lanes(idiom.y(), Byte.SIZE), flip)
-                : parts.constant(0, Byte.SIZE);
-        Value shares = parts.as(term.type.kind.bits, parts.b.emit(Op.SUM_DISTANCES, parts.type(Long.SIZE), x[0], y[0]));
-        return parts.b.op(Op.ADD, shares, isDistance ? 0 : flip * parts.iterations / shares.type.lanes);
+        if (idiom != null && idiom.form() == IdiomForm.DISTANCE && idiom.bits() == Byte.SIZE) {
+            int flip = idiom.isSigned() ? Byte.MIN_VALUE : 0;
+            return distances(
+                    parts, flipped(values, idiom.x(), Byte.SIZE, flip), flipped(values, idiom.y(), Byte.SIZE, flip));
+        }
+        int flip = values.widths.ranges.of(value).low() < 0 ? Byte.MIN_VALUE : 0;
+        return plusEach(
+                parts, distances(parts, flipped(values, value, Byte.SIZE, flip), parts.constant(0, Byte.SIZE)), flip);
+    }
+
+    /** Flipping the top bit makes an unsigned short signed and 32,768 smaller. */
+    private Value sumOfShorts(NarrowValues values, Value value) throws Obstacle {
+        Parts parts = values.parts;
+        ValueRanges ranges = values.widths.ranges;
+        int flip = ranges.fits(value, Short.SIZE, true) ? 0 : -Short.MIN_VALUE;
+        Value[] shorts = flipped(values, value, Short.SIZE, flip);
+        if (ranges.fits(value, Short.SIZE - 1, true)) shorts = new Value[] {parts.combine(Op.ADD, shorts)};
+        Value[] pairs = dot(parts, shorts, parts.constant(1, Short.SIZE));
+        return plusEach(parts, sumOfPairs(parts, pairs, ValueRanges.ofLane(Short.SIZE, true)), flip);
+    }
+
+    private static Value[] flipped(NarrowValues values, Value value, int width, int bit) throws Obstacle {
+        return values.parts.apply(Op.XOR, values.lanes(value, width), bit);
+    }
+
+    /** Adds a number for each iteration of the trip. */
+    private static Value plusEach(Parts parts, Value shares, long number) {
+        return parts.b.op(Op.ADD, shares, number * parts.iterations / shares.type.lanes);
+    }
+
+    private Value distances(Parts parts, Value[] x, Value[] y) {
+        return parts.as(term.type.kind.bits, parts.b.emit(Op.SUM_DISTANCES, parts.type(Long.SIZE), x[0], y[0]));
     }
 
     private static Value[] dot(Parts parts, Value[] x, Value[] y) {

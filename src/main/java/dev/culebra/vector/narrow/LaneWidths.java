@@ -95,7 +95,9 @@ final class LaneWidths {
     }
 
     private int ofNumber(Value value, int demanded) {
-        if (!value.type.isInteger()) return value.type.kind.bits;
+        // A float is made from the whole of its operand.
+        if (value.type.isFloat())
+            return Math.max(value.type.kind.bits, value.args.length == 1 ? ranges.width(value.args[0]) : 0);
         int least = holding(Math.min(demanded, ranges.width(value)));
         if (value.op == Op.LOAD) return value.imm > ByteTables.MAX_ENTRIES ? value.type.kind.bits : least;
         if (flow.isUniform(value)) return least;

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides how a loop over bytes or shorts runs in lanes of 8 and 16 bits, where Java computes with ints. The iteration
  * is flattened ({@link Flattener}), the range of each value is found ({@link ValueRanges}) and used to rewrite it
- * ({@link Narrower}), and each value gets the narrowest lanes that hold what its users need ({@link LaneWidths}). A trial
- * run of the emitter then shows whether that can be done, and what it costs.
+ * ({@link Narrower}), and each value gets the narrowest lanes that hold what its users need ({@link LaneWidths}). A
+ * trial run of the emitter then shows whether that can be done, and what it costs.
  */
 public final class NarrowPlan {
     private static final int MAX_SIZE = 400;
@@ -110,7 +110,9 @@ public final class NarrowPlan {
         return cost <= TINY_TRIP ? 4 : cost <= 2 * TINY_TRIP ? 2 : 1;
     }
 
-    /** Tells whether it guesses the ranges of some invariants, so that another loop must stand by for when they fail. */
+    /**
+     * Tells whether it guesses the ranges of some invariants, so that another loop must stand by for when they fail.
+     */
     public boolean guesses() {
         return !trip.assumed.isEmpty();
     }

@@ -27,8 +27,8 @@ final class NarrowTrip {
     final List<Accumulator> accumulators = new ArrayList<>();
 
     /**
-     * The loop goes on where, for each entry, the uniform key or the value holds. So the bounds check of a table that is
-     * long enough for every index is one scalar test.
+     * The loop goes on where, for each entry, the uniform key or the value holds. So the bounds check of a table that
+     * is long enough for every index is one scalar test.
      */
     private final Map<Value, Value> conditions = new LinkedHashMap<>();
 

@@ -126,8 +126,6 @@ final class NarrowValues {
         Value[][] operands = new Value[value.args.length][];
         for (int k = 0; k < operands.length; k++) {
             Value arg = value.args[k];
-            if (!arg.type.isBool() && arg.type.kind.bits > width && arg.type.isFloat())
-                throw new Obstacle("it has doubles");
             operands[k] = arg.type.isBool() ? mask(arg, width) : lanes(arg, demanded, width);
         }
         return operands;

@@ -212,7 +212,9 @@ final class Narrower {
         return isPacked ? fieldsFrom(x, count, MAX_FIELD_DEPTH) : divide(shift, x, count);
     }
 
-    /** Narrow lanes shift only by constants, but a byte can be scaled up instead, and then shifted by its whole width. */
+    /**
+     * Narrow lanes shift only by constants, but a byte can be scaled up instead, and then shifted by its whole width.
+     */
     private Value shiftByte(Value shift, Value x, Value count) {
         if (!flow.isUniform(count) || ranges.width(x) > Byte.SIZE) return shift;
         boolean isSigned = ranges.of(x).low() < 0;

@@ -17,10 +17,10 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Emits the loads and stores of a trip. Each 128-bit block of a vector serves a <em>run</em> of neighbouring iterations:
- * as many as the narrowest element fits into it. Bytes are moved only within blocks, which is cheap, to part the fields
- * of {@code rgb[3 * i + 1]}, to put them together again or to reverse them. Where a run takes more than 16 bytes of
- * memory, a vector's blocks are not adjacent there, and each is loaded or stored by itself.
+ * Emits the loads and stores of a trip. Each 128-bit block of a vector serves a <em>run</em> of neighbouring
+ * iterations: as many as the narrowest element fits into it. Bytes are moved only within blocks, which is cheap, to
+ * part the fields of {@code rgb[3 * i + 1]}, to put them together again or to reverse them. Where a run takes more than
+ * 16 bytes of memory, a vector's blocks are not adjacent there, and each is loaded or stored by itself.
  */
 final class Streams {
     /** A stream may move by at most this many bytes in an iteration. */
@@ -39,7 +39,9 @@ final class Streams {
     /** A vector has this many blocks. */
     private final int blocks;
 
-    /** This holds the vectors that are loaded for each record, by its lowest field, and for each round of the blocks. */
+    /**
+     * This holds the vectors that are loaded for each record, by its lowest field, and for each round of the blocks.
+     */
     private final Map<Long, Value[][]> loaded = new HashMap<>();
 
     /** The narrowest stream has elements of {@code narrowest} bits. */
@@ -131,7 +133,9 @@ final class Streams {
         return elements;
     }
 
-    /** Parts records of four bytes into their fields. Each piece is sorted by field, and then its ints change places. */
+    /**
+     * Parts records of four bytes into their fields. Each piece is sorted by field, and then its ints change places.
+     */
     private Value[] transposed(Value[] pieces, int span) {
         Value[][] sorted = new Value[pieces.length][];
         for (int piece = 0; piece < pieces.length; piece++) {

@@ -13,7 +13,9 @@ import dev.culebra.x86.asm.Register.Bank;
 import dev.culebra.x86.mir.Node;
 import dev.culebra.x86.mir.VirtualRegister;
 
-/** Selects ops on lanes of bytes and shorts. No instruction shifts or multiplies bytes, so those go by way of shorts. */
+/**
+ * Selects ops on lanes of bytes and shorts. No instruction shifts or multiplies bytes, so those go by way of shorts.
+ */
 final class NarrowSelector {
     private final NodeBuilder code;
     private final OperandSelector in;

@@ -89,7 +89,9 @@ final class PairShuffles {
         return code.vector(VPERM2F128, 32, in.register(a.vector), in.source(b.vector), imm(pattern));
     }
 
-    /** Selects a run of words that starts in one vector and ends in the other, by way of the two blocks in the middle. */
+    /**
+     * Selects a run of words that starts in one vector and ends in the other, by way of the two blocks in the middle.
+     */
     private @Nullable Node window(ShuffleSource low, ShuffleSource high) {
         int count = 2 * BLOCK;
         int start = count;
