@@ -1,5 +1,6 @@
 package dev.culebra.engine.formula;
 
+import dev.culebra.engine.compile.Host;
 import dev.culebra.engine.compile.KernelReport;
 import dev.culebra.engine.formula.Scan.Table;
 import dev.culebra.engine.options.Options;
@@ -87,7 +88,7 @@ public final class FormulaKernel implements InlinableFormula {
 
     /** Fills an output of so many rows. This and the other calls over columns change the array of columns. */
     public void evaluate(ColumnData[] columns, int rows, ColumnData out, boolean isParallel) {
-        Table table = withAggregates(columns, rows, isParallel);
+        Table table = withAggregates(columns, rows, isParallel && canShare(out));
         StoreScan.fill(table, query, job(result, table, Ending.STORE, out.type), out);
     }
 
@@ -116,7 +117,7 @@ public final class FormulaKernel implements InlinableFormula {
 
     /** Puts the value of each aggregate among the columns. */
     private Table withAggregates(ColumnData[] columns, int rows, boolean isParallel) {
-        Table table = new Table(columns, rows, options, isParallel);
+        Table table = new Table(columns, rows, options, isParallel && canShare(columns));
         for (int round = 0, done = 0; done < arguments.length; round++) {
             List<Integer> members = new ArrayList<>();
             for (int k = 0; k < arguments.length; k++)
@@ -125,6 +126,15 @@ public final class FormulaKernel implements InlinableFormula {
             done += members.size();
         }
         return table;
+    }
+
+    /** A native segment may be confined to the caller, and lending it to other threads takes native access. */
+    private boolean canShare(ColumnData... columns) {
+        for (ColumnData column : columns) {
+            if (column.memory.isNative() && column.memory.byteSize() > 0)
+                return Host.bestUnder(options.ceiling()).isNative();
+        }
+        return true;
     }
 
     private void compute(List<Integer> members, Table table) {
