@@ -422,12 +422,14 @@ final class RandomIdioms {
             return;
         }
         unwritten.remove((Integer) slot);
-        Op op = random.oneOf(Op.OR, Op.OR, Op.AND, Op.XOR, Op.ADD, Op.MAX);
-        sometimesUnderCondition(() -> {
+        Runnable update = () -> {
+            Op op = random.oneOf(Op.OR, Op.OR, Op.AND, Op.XOR, Op.ADD, Op.MAX);
             Value one = b.constant(place.type, 1);
             Value term = b.op(Op.SHL, random.oneOf(one, one, b.op(Op.AND, term(kind), 1), term(kind)), place);
             store(slot, index, b.op(op, load(slot, index), op == Op.AND ? b.op(Op.NOT, term) : term));
-        });
+        };
+        if (random.nextInt(3) == 0) when(condition(), update, update);
+        else for (int k = random.oneOf(1, 1, 2); k > 0; k--) sometimesUnderCondition(update);
     }
 
     /** Does much the same for each field of a record: stores it, adds it to one sum, or to a sum of its own. */

@@ -80,10 +80,16 @@ public final class Dependences {
         for (StoreGroup group : groups) {
             for (Value load : loads) {
                 if (recurrences.feedingStores().get(load) != group.store) orderLoad(load, group, recurrences);
-                if (groupReadBy(load) != null && recurrences.computedAhead().contains(load))
-                    throw dependence(group.store);
+                // A load that is not made in its place cannot see what its own iteration has stored.
+                boolean isMoved = recurrences.computedAhead().contains(load) || recurrences.ownerOf(load) != null;
+                if (isMoved && groupReadBy(load) != null) throw dependence(group.store);
             }
-            for (StoreGroup earlier : groups.subList(0, groups.indexOf(group))) order(earlier.store, group.store, true);
+            for (StoreGroup earlier : groups.subList(0, groups.indexOf(group))) {
+                boolean commute = recurrences.ownerOf(earlier.store) instanceof WordUpdate one
+                        && recurrences.ownerOf(group.store) instanceof WordUpdate other
+                        && one.keepsToBitWith(other);
+                if (!commute) order(earlier.store, group.store, true);
+            }
         }
     }
 

@@ -111,6 +111,15 @@ public final class OpCosts {
         return Math.min(BRANCH, SCALAR_OP + MISPREDICTION * Math.min(way.probability(), 1 - way.probability()));
     }
 
+    /** Tells whether a condition comes from counters and invariants alone, so that a core predicts it. */
+    private static boolean followsCounter(Value value, Loop loop, int depth) {
+        if (!loop.defines(value)) return true;
+        if (value.op == Op.PARAM) return value.block == loop.header && InductionVariable.of(value) != null;
+        boolean follows = depth > 0 && value.op.isLanewise();
+        for (Value arg : value.args) follows = follows && followsCounter(arg, loop, depth - 1);
+        return follows;
+    }
+
     private static boolean isCounted(Loop loop) {
         Value end = loop.header.terminator();
         if (end.op != Op.BRANCH) return false;
@@ -131,7 +140,7 @@ public final class OpCosts {
             boolean forks = ways.length == 2
                     && BlockFrequencies.isLikely(block, ways[0])
                     && BlockFrequencies.isLikely(block, ways[1]);
-            if (forks) price += branch(ways[0]);
+            if (forks) price += followsCounter(block.terminator().args[0], loop, 3) ? SCALAR_OP : branch(ways[0]);
             if (!block.isCold()) cost += price * frequencies.perIteration(block, loop);
         }
         return cost;

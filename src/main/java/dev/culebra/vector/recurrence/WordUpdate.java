@@ -1,5 +1,6 @@
 package dev.culebra.vector.recurrence;
 
+import dev.culebra.analysis.Aliases;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Diamond;
 import dev.culebra.ir.Kind;
@@ -92,6 +93,20 @@ public final class WordUpdate implements Recurrence {
     /** Tells whether it needs only a mask, and no vector of terms. */
     public boolean takesMask() {
         return bit != null;
+    }
+
+    /**
+     * Tells whether it and another each change only a lane's own bit of the same word, as where one arm of a branch sets
+     * that and the other clears it. The order of the lanes then does not matter between the two.
+     */
+    public boolean keepsToBitWith(WordUpdate other) {
+        Value store = tally.store();
+        boolean areAlike = countMask == other.countMask && Aliases.areSamePlace(store, other.tally.store());
+        return areAlike && store.block != other.tally.store().block && keepsToBit() && other.keepsToBit();
+    }
+
+    private boolean keepsToBit() {
+        return bit != null && tally.op() != Op.ADD && tally.load().block == tally.store().block;
     }
 
     @Override
