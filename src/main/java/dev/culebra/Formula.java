@@ -28,12 +28,13 @@ import org.jspecify.annotations.Nullable;
  * Formula root = Formula.parse("d = b^2 - 4*a*c; (-b + sqrt(d)) / (2*a)", "a", "b", "c");
  * double one = root.evaluate(1, -3, 2);
  * root.evaluate(Map.of("a", 1.0, "b", bs, "c", cs), out);
+ * double mean = Formula.parse("sum(w*x) / sum(w)").aggregate(Map.of("w", w, "x", x), x.length);
  * }
  *
- * <p>The result is a double. On the way there, whole numbers from literals and from {@code int} and {@code long}
- * columns are exact within 64 bits. The language has {@code + - * / % ^}, comparisons, {@code and or not},
- * {@code c ? a : b}, the usual functions, and definitions before the result; {@code docs/formulas.md} describes it. A
- * formula can do nothing but compute a number, in a time that its length bounds.
+ * <p>Numbers are doubles, but whole numbers from literals and from columns of integers are exact within 64 bits. The
+ * language has {@code + - * / % ^}, comparisons, {@code and or not}, {@code c ? a : b}, the usual functions, aggregates
+ * over the rows, and definitions before the result; {@code docs/formulas.md} describes it. A formula can do nothing but
+ * compute numbers, in a time for each row that its length bounds.
  *
  * <p>A formula is immutable and thread-safe. It is serialized as its text, its variables' names and the version of the
  * language, and is parsed again by that version, for the default engine, when it is read. Its code is freed when it is

@@ -25,7 +25,7 @@ final class FreshFormulas {
     static final List<Contender> CONTENDERS = List.of(CULEBRA, EXP4J, JANINO);
 
     private static final int[] ROWS = {1, 16, 128, 1000, 20_000, 200_000};
-    private static final int NODES = 25, ROUNDS = 3, WARM_UP_MILLIS = 5000, POINT_MILLIS = 250;
+    private static final int NODES = 25, ROUNDS = 3, WARM_UP_MILLIS = 4000, POINT_MILLIS = 250;
 
     /** The speed of each tier is taken on columns of this many rows, as the mean over this many formulas. */
     private static final int TIER_ROWS = 10_000, TIER_FORMULAS = 40;

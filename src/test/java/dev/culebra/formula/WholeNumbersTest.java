@@ -237,7 +237,7 @@ class WholeNumbersTest {
             formula.evaluate(COLUMNS, out);
             assertArrayEquals(expected, out, term + " on " + engine);
             if (engine != Modes.BEST) continue;
-            Jit.explain(formula); // This puts the tuned loop in place of the draft.
+            Jit.explain(formula); // This puts the tuned loop in place of the stencils.
             formula.evaluate(COLUMNS, out);
             assertArrayEquals(expected, out, term + ", tuned");
         }
