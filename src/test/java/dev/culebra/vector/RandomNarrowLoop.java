@@ -2,6 +2,7 @@ package dev.culebra.vector;
 
 import static dev.culebra.ir.Op.*;
 
+import dev.culebra.analysis.Interval;
 import dev.culebra.ir.Access;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Builder;
@@ -220,7 +221,10 @@ final class RandomNarrowLoop {
     }
 
     private Value element() {
-        Column column = columns.get(random.nextInt(columns.size()));
+        return elementOf(columns.get(random.nextInt(columns.size())));
+    }
+
+    private Value elementOf(Column column) {
         int stride = random.nextInt(4) == 0 ? 1 : readStride;
         Value index =
                 b.op(ADD, b.op(MUL, variables[INDEX], stride), (stride < 0 ? 210 : 0) + random.oneOf(0, 0, 0, 1, 2, 3));
@@ -257,6 +261,7 @@ final class RandomNarrowLoop {
 
     private Value expression(int depth) {
         return random.part(() -> {
+            if (depth > 0 && random.nextInt(4) == 3) return onLikeElements();
             if (depth > 0 && random.nextInt(5) > 0) return operation(expression(random.nextInt(depth)), depth - 1);
             int choice = random.nextInt(20);
             return choice < 16 ? element() : variables[choice == 19 ? INDEX : CARRIED + choice % TEMPORARIES];
@@ -288,6 +293,20 @@ final class RandomNarrowLoop {
             case 18 -> b.op(right, b.op(REVERSE_BYTES, x), 16);
             case 19 -> b.convert(CONVERT, Kind.I32, b.op(MUL, b.convert(CONVERT, Kind.F32, x), b.f32(1.5f)));
             default -> b.op(SELECT, condition(), x, operand(depth));
+        };
+    }
+
+    /** An idiom on two elements of one array, which always fits their lanes. */
+    private Value onLikeElements() {
+        Column column = columns.get(random.nextInt(columns.size()));
+        Value x = elementOf(column);
+        Value y = elementOf(column);
+        Interval range = Interval.of(column.element);
+        return switch (random.nextInt(8)) {
+            case 0 -> distance(x, y);
+            case 1, 2 -> b.op(SHR, b.op(ADD, b.op(ADD, x, y), 1), 1);
+            case 3 -> b.op(random.oneOf(MIN, MAX), x, y);
+            default -> b.op(MAX, b.op(MIN, b.op(random.oneOf(ADD, SUB), x, y), range.high()), range.low());
         };
     }
 

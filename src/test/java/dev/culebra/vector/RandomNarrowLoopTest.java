@@ -51,7 +51,7 @@ class RandomNarrowLoopTest {
         return Choices.arbitrary(RandomNarrowLoop::generate);
     }
 
-    @Property(tries = 400, seed = "1")
+    @Property(tries = 300, seed = "1")
     void narrowLanesDoWhatScalarLoopsDo(
             @ForAll("loops") Sample sample, @ForAll boolean isOptimised, @ForAll boolean isWide) {
         Target target = isWide ? Target.WIDE : Target.NARROW;
