@@ -64,6 +64,14 @@ class NestsTest {
                         }
                     }
                 }),
+                nest(Technique.JAM.phrase, (_, _, c, n) -> {
+                    for (int k = 0; k < n; k++) {
+                        for (int i = k + 1; i < n; i++) {
+                            double factor = c[i][k] / c[k][k];
+                            for (int j = k; j < n; j++) c[i][j] -= factor * c[k][j];
+                        }
+                    }
+                }),
                 nest(Technique.SKEW.phrase, (_, _, c, n) -> {
                     for (int i = 1; i < n; i++)
                         for (int j = 1; j < n - 1; j++) c[i][j] = (c[i][j - 1] + c[i - 1][j + 1]) / 3;

@@ -45,6 +45,8 @@ final class RandomNest {
     private final boolean isOneArray;
 
     private final int levels;
+    /** Whether a product reads the matrix that it writes, mostly over triangles, as a factorisation does. */
+    private final boolean isInPlace;
     /** Whether each operand leaves out one of the counters that the stored element has. */
     private final boolean isProduct;
     /** Whether many operands are neighbours of the element that is stored. */
@@ -76,6 +78,7 @@ final class RandomNest {
         isStencil = style == 2;
         isProduct = style == 3;
         levels = isProduct ? 3 : isStencil ? random.oneOf(2, 2, 2, 2, 2, 3) : random.oneOf(1, 2, 2, 3, 3);
+        isInPlace = isProduct && random.nextInt(5) >= 3;
         tameness = isProduct || isStencil ? random.oneOf(20, 200) : random.oneOf(4, 8, 20, 60);
         int[][] choices = {{0, 1}, {1, 0}, {0, 1}, {0, 2}, {1, 2}, {3, 0}, {3, 1}};
         outputLevels = choices[random.nextInt(isStencil ? 3 : isProduct ? 5 : choices.length)];
@@ -118,8 +121,10 @@ final class RandomNest {
     private void loop() {
         Value low = b.i32(random.oneOf(1, 1, 1, 2));
         Value high = input(random.oneOf(N, N, M));
-        switch (random.nextInt(isProduct && counters.size() != 1 ? 30 : 12)) {
-            case 8 -> low = nudged(anyCounter());
+        switch (isInPlace && !counters.isEmpty()
+                ? random.nextInt(6, 11)
+                : random.nextInt(isProduct && counters.size() != 1 ? 30 : 12)) {
+            case 7, 8 -> low = b.op(ADD, anyCounter(), random.oneOf(1, 1, 0, -1));
             case 9, 10 -> high = counters.isEmpty() ? high : nudged(anyCounter());
             case 11 -> {
                 low = b.op(MAX, b.op(SUB, anyCounter(), 3), low);
@@ -248,7 +253,7 @@ final class RandomNest {
         if (random.nextInt(isStencil ? 2 : isProduct ? 60 : 24) == 1) {
             return neighbour(random.oneOf(0, 1, -1), random.oneOf(-1, 1, 0));
         }
-        return load(element(isAwkward() ? 0 : random.nextInt(1, SLOTS)));
+        return load(element(isInPlace || isAwkward() ? 0 : random.nextInt(1, SLOTS)));
     }
 
     private Value neighbour(int rows, int columns) {

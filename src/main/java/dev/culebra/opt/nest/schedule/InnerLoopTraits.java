@@ -87,8 +87,8 @@ final class InnerLoopTraits {
     }
 
     /** Tells whether each iteration of an outer loop writes the same row again. */
-    boolean rewritesIn(int counter) {
-        for (CellUse use : moving) if (use.isWrite() && !use.cell().mentions(counter)) return true;
+    boolean reusesRowIn(int counter) {
+        for (CellUse use : moving) if (use.isWrite() && !use.cell().mentions(counter)) return !accumulates;
         return false;
     }
 }

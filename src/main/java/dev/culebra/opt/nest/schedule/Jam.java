@@ -51,6 +51,8 @@ final class Jam {
     /** This is the loop over a block that the end of the range may cut short. */
     private final For any;
 
+    private int margin;
+
     Jam(For loop, int size, Domain around, NestContext context) {
         this.context = context;
         this.loop = loop;
@@ -61,6 +63,12 @@ final class Jam {
         inBlock = around.inside(blocks);
         whole = loop.withBounds(For.block(loop.counter(), first, size));
         any = whole.withBounds(whole.bounds(), loop.upperBounds());
+    }
+
+    /** Makes heads and tails longer by some iterations, which may take a dependence out of the shared part. */
+    Jam withMargin(int iterations) {
+        margin = iterations;
+        return this;
     }
 
     /** Gives the loop over blocks, given what it does for a whole one and for what is left. */
@@ -211,6 +219,7 @@ final class Jam {
         for (Affine bound : inner.bounds()) {
             long slope = bound.coefficient(loop.counter());
             Affine strictest = bound.substitute(loop.counter(), slope > 0 ? first : first.plus(size - 1));
+            if (slope != 0) strictest = strictest.plus(-margin);
             shared.add(strictest);
             if (slope == 0) continue;
             For edge = rest.withBounds(rest.bounds(), List.of(strictest.negation()))

@@ -26,6 +26,7 @@ public final class NestScheduler extends LoopRewriter {
     private static final int MAX_JAMMED = 24;
 
     private static final int MAX_LIGHT = 4;
+    private static final int FEW_COPIES = 4;
     private static final int MAX_SKEW = 2;
 
     private final NestContext context;
@@ -57,7 +58,7 @@ public final class NestScheduler extends LoopRewriter {
             jammed = inLanes(loop, inner, around);
         }
         if (jammed == null && loop.height() == 2) jammed = asCopies(loop, inner, around);
-        if (jammed == null && loop.height() == 3) jammed = aroundTriangle(loop, around);
+        if (jammed == null && loop.height() == 3) jammed = throughTwoLevels(loop, around);
         return List.of(jammed != null ? jammed : rewriteInside(loop, around));
     }
 
@@ -159,19 +160,27 @@ public final class NestScheduler extends LoopRewriter {
         return jammed;
     }
 
-    /** Jams a loop around a triangle of two that waits on itself. To jam the middle one would leave a tail in each block. */
-    private @Nullable For aroundTriangle(For loop, Domain around) {
+    /**
+     * Jams a loop through two levels. That suits a triangle that waits on itself, where to jam the middle loop would leave a
+     * tail in each block, and an elimination, which rewrites the same rows at each step.
+     */
+    private @Nullable For throughTwoLevels(For loop, Domain around) {
         for (For middle : loop.children()) {
             if (middle.height() != 2) continue;
             List<InnerLoopTraits> inner = InnerLoopTraits.within(middle, around.inside(loop), context);
-            For innermost = inner.getFirst().loop;
-            boolean isTriangle = Affine.anyMentions(innermost.bounds(), middle.counter());
-            if (!isTriangle || !inner.getFirst().waits || gainsByLanes(middle, inner) || !isJammable(inner.getFirst()))
-                continue;
-            Jam jam = new Jam(loop, copiesFor(inner.getFirst().mix.operations), around, context);
-            For jammed = jam.asCopies(List.of(middle.counter(), innermost.counter()), 0);
-            if (jammed != null) context.record(loop, Technique.JAM);
-            return jammed;
+            InnerLoopTraits traits = inner.getLast();
+            boolean waits = traits.waits && Affine.anyMentions(traits.loop.bounds(), middle.counter());
+            boolean eliminates = !traits.waits
+                    && traits.reusesRowIn(loop.counter())
+                    && Affine.anyMentions(middle.bounds(), loop.counter());
+            if (!(waits || eliminates) || gainsByLanes(middle, inner) || !isJammable(traits)) continue;
+            for (int margin = 0; margin <= (eliminates ? 1 : 0); margin++) {
+                Jam jam = new Jam(loop, waits ? copiesFor(traits.mix.operations) : FEW_COPIES, around, context);
+                For jammed = jam.withMargin(margin).asCopies(List.of(middle.counter(), traits.loop.counter()), 0);
+                if (jammed == null) continue;
+                context.record(loop, Technique.JAM);
+                return jammed;
+            }
         }
         return null;
     }
@@ -184,7 +193,7 @@ public final class NestScheduler extends LoopRewriter {
 
     /** Gives enough copies to hide the latency of a sum. */
     private static int copiesFor(int operations) {
-        return operations <= MAX_LIGHT / 2 ? 8 : 4;
+        return operations <= MAX_LIGHT / 2 ? 2 * FEW_COPIES : FEW_COPIES;
     }
 
     private @Nullable For asCopies(For loop, List<InnerLoopTraits> inner, Domain around) {
@@ -192,8 +201,7 @@ public final class NestScheduler extends LoopRewriter {
         boolean recurs = false;
         int operations = 0;
         for (InnerLoopTraits traits : inner) {
-            boolean reuses = !traits.accumulates && traits.rewritesIn(loop.counter());
-            if (!(traits.waits || reuses) || !isJammable(traits)) continue;
+            if (!(traits.waits || traits.reusesRowIn(loop.counter())) || !isJammable(traits)) continue;
             wanted.add(traits.loop.counter());
             recurs |= traits.recurs;
             operations = Math.max(operations, traits.mix.operations);
