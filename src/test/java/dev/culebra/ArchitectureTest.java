@@ -63,7 +63,7 @@ class ArchitectureTest {
                     vector.plan,       ir analysis vector.analysis vector.recurrence vector.narrow
                     vector.emit,       ir analysis vector.analysis vector.lanes vector.recurrence vector.narrow vector.plan
                     vector.fission,    ir analysis vector.analysis vector.lanes vector.recurrence vector.plan
-                    vector.rare,       ir analysis vector.analysis vector.plan vector.fission
+                    vector.rare,       ir analysis vector.analysis vector.recurrence vector.plan vector.fission
                     vector,            ir analysis vector..
                     x86.asm,           ''
                     x86.legalize,      ir

@@ -23,6 +23,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the engine does to keep the bits of a kernel whose arithmetic is relaxed. */
 class FastMathOptionTest {
@@ -65,6 +67,19 @@ class FastMathOptionTest {
     }
 
     @Test
+    void anExitAfterTheLoopLeavesItRelaxed() {
+        List<Double> seen = Collections.synchronizedList(new ArrayList<>());
+        Report report = Jit.observe(() -> Jit.engine().fastMath().run(() -> {
+                    double total = 0;
+                    for (double term : TERMS) total += term;
+                    seen.add(total);
+                }))
+                .getFirst();
+        assertTrue(report.isNative() && report.lanes() > 1, report::toString);
+        assertEquals(Arrays.stream(TERMS).sum(), seen.getFirst(), 1e-12);
+    }
+
+    @Test
     void anInputKeepsItsVersionWhenAMoreGeneralOneBecomesHot() {
         ToDoubleFunction<double[][]> total = Engines.tuned(Jit.engine().fastMath(), 5, () -> 0)
                 .wrap(rows -> {
@@ -95,10 +110,13 @@ class FastMathOptionTest {
                 VersionCache.CAPACITY, Engines.siteOf(term, engine).selector.compiles());
     }
 
-    @Test
-    void aKernelThatLeavesForJavaHasItsBitsFromTheFirstCall() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aKernelThatLeavesForJavaHasItsBitsFromTheFirstCall(boolean isStrict) {
+        Engine engine = Engines.tuned(
+                isStrict ? Jit.engine().fastMath().strict() : Jit.engine().fastMath(), 500, () -> 0);
         List<Integer> seen = Collections.synchronizedList(new ArrayList<>());
-        ToDoubleFunction<double[]> sum = Jit.engine().fastMath().wrap(terms -> {
+        ToDoubleFunction<double[]> sum = engine.wrap(terms -> {
             double total = 0;
             for (int i = 0; i < terms.length; i++) {
                 total += terms[i] * terms[i];
@@ -109,6 +127,7 @@ class FastMathOptionTest {
         double first = sum.applyAsDouble(TERMS);
         for (int call = 0; call < 600; call++) assertEquals(first, sum.applyAsDouble(TERMS));
         assertEquals(601, seen.size());
+        assertEquals(!isStrict, Jit.explain(sum).reason().contains("fastMath() is not applied"));
         assertTrue(Jit.explain(sum).isNative());
     }
 }

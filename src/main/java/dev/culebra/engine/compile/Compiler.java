@@ -93,14 +93,15 @@ public final class Compiler {
             Options options) {
         InstructionSet isa = Host.bestUnder(options.ceiling());
         if (isa == InstructionSet.JAVA) return withoutBackEnd(name, options);
-        return new Kernel(
-                name,
-                edition,
-                translation,
-                nanos,
-                new Compilation(new Pipeline(name, program, isa, options.fastMath())),
-                "",
-                null);
+        // Relaxed code can never be given up, which one that may leave at each iteration cannot afford.
+        Refusal exit = options.fastMath() && !options.strict() && translation != null
+                ? LoopExits.firstCause(translation)
+                : null;
+        Pipeline passes = new Pipeline(name, program, isa, options.fastMath() && exit == null);
+        Kernel kernel = new Kernel(name, edition, translation, nanos, new Compilation(passes), "", null);
+        if (exit != null)
+            kernel.whyExact = "fastMath() is not applied, since a loop may leave for Java: " + exit.summary();
+        return kernel;
     }
 
     private static Kernel withoutBackEnd(String name, Options options) {

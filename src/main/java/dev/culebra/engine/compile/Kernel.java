@@ -47,6 +47,9 @@ public final class Kernel {
     @Nullable
     StencilFacts stencils;
 
+    /** Why {@code fastMath} was asked for in vain; empty otherwise. */
+    String whyExact = "";
+
     private @Nullable Supplier<Preview> previewSource;
     private @Nullable Preview preview;
 

@@ -119,6 +119,7 @@ public final class KernelReport {
             }
         }
         remarks.addAll(exits.describe(onEveryLoop));
+        if (!kernel.whyExact.isEmpty()) remarks.add(kernel.whyExact);
         if (!kernel.whyInOrder().isEmpty()) remarks.add(kernel.whyInOrder());
         return List.copyOf(remarks);
     }

@@ -132,7 +132,7 @@ public final class Version implements BinderWriter.Owner {
         return kernel.compilation != null && kernel.compilation.isTiled();
     }
 
-    boolean fetchesInLoop() {
+    private boolean fetchesInLoop() {
         return kernel.compilation != null && kernel.compilation.fetchesInLoop();
     }
 
@@ -147,9 +147,20 @@ public final class Version implements BinderWriter.Owner {
                 || isTiled()
                 || hidesMath()
                 || !Objects.requireNonNull(kernel.compilation).branchesInLoop()) return false;
+        return !isSpecialised();
+    }
+
+    private boolean isSpecialised() {
         for (Assumption assumption : Objects.requireNonNull(assumed).assumptions())
-            if (assumption.isHint()) return false;
-        return true;
+            if (assumption.isHint()) return true;
+        return false;
+    }
+
+    /** Whether nothing in its code suggests that a call would take Java many times as long. */
+    boolean mayBeFarBehind() {
+        return hasCode()
+                && (fetchesInLoop()
+                        || (Objects.requireNonNull(kernel.compilation).lanes() == 1 && !isSpecialised()));
     }
 
     /** Counts and traces an exit that its code has taken. */
@@ -227,7 +238,7 @@ public final class Version implements BinderWriter.Owner {
         if (other != null) return other.whyJava();
         if (redo != null) return "it too often reaches what only Java can do.\n" + redo.getMessage();
         if (copies()) {
-            return "each call must copy objects' fields, rows, a boolean[] or a string\n"
+            return "each call must copy objects' fields, rows, a boolean[], a BitSet or a string\n"
                     + "  A flat array of numbers needs no copy.";
         }
         if (fetchesInLoop()) {

@@ -34,6 +34,9 @@ public final class VersionSelector {
     /** Code that can never change sides is judged by its forecast alone. */
     private static final double LOSS_WITHOUT_A_RACE_NANOS = 100;
 
+    /** So is code that {@code fastMath} has changed, though users have asked for it. */
+    private static final double LOSS_OF_RELAXED_CODE_NANOS = 2_000;
+
     private final Site site;
     private final VersionCache cache = new VersionCache();
     private final ReentrantLock lock = new ReentrantLock();
@@ -183,7 +186,13 @@ public final class VersionSelector {
     }
 
     private void admit(Version version, Call call) {
-        if (version.relaxesMath()) site.java.noteRelaxedMath();
+        if (version.relaxesMath()) {
+            if (!site.options.strict() && version.forecast(call).losesBy(LOSS_OF_RELAXED_CODE_NANOS)) {
+                version.pinToJava(version.kernel.name + " would be slower than plain Java: " + version.overhead());
+                return;
+            }
+            site.java.noteRelaxedMath();
+        }
         boolean isFirst = compiles == 1 && version.hasCode() && site.isAdaptive();
         double tolerated = version.hidesMath() ? LOSS_WITHOUT_A_RACE_NANOS : LOSS_TO_START_WITH_JAVA_NANOS;
         if (isFirst && version.forecast(call).losesBy(tolerated) && site.policy.startWithJava()) {
@@ -193,7 +202,7 @@ public final class VersionSelector {
         if (version.hasCode() && version.hidesMath()) site.policy.settle();
         copies |= version.copies();
         if (version.mayLose()) site.policy.startTiming();
-        if (version.fetchesInLoop()) site.policy.expectCloseRace();
+        if (version.mayBeFarBehind()) site.policy.expectCloseRace();
         if (version.gainsFromHistory() && site.isAdaptive()) {
             site.java.tuning.start();
             site.policy.keepSampling();
