@@ -40,14 +40,16 @@ final class NestCopier extends Copier {
     final List<Change> changes = new ArrayList<>();
     final List<Loop> nests = new ArrayList<>();
 
+    private final NestFinder finder;
     private final NestOptions options;
     private final boolean mayRecurse;
     private final StackBuffers buffers = new StackBuffers(b);
     private @Nullable Loop lastRead;
     private int spent;
 
-    NestCopier(Function source, NestOptions options, boolean mayRecurse) {
+    NestCopier(Function source, NestFinder finder, NestOptions options, boolean mayRecurse) {
         super(source);
+        this.finder = finder;
         this.options = options;
         this.mayRecurse = mayRecurse;
     }
@@ -56,7 +58,7 @@ final class NestCopier extends Copier {
     protected void enterLoop(Block header) {
         Loop loop = Objects.requireNonNull(header.loop());
         boolean isNew = lastRead == null || !lastRead.contains(header);
-        Invariants invariants = isNew && spent < BUDGET ? NestOptimizer.invariantsIfPromising(loop, usage) : null;
+        Invariants invariants = isNew && spent < BUDGET ? finder.invariantsIfPromising(loop) : null;
         if (invariants != null) {
             spent += loop.size();
             try {

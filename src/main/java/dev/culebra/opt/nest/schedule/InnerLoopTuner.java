@@ -19,7 +19,7 @@ final class InnerLoopTuner extends LoopRewriter {
     /** A loop is given more vectors a trip until its body has about this many operations. */
     private static final int TRIP_OPERATIONS = 16;
 
-    private static final int MAX_COPIES = 4;
+    private static final int MAX_STRIPS = 4;
     private static final int MAX_FLATTENED = 48;
 
     private final NestContext context;
@@ -76,7 +76,7 @@ final class InnerLoopTuner extends LoopRewriter {
         if (context.conflicts.isCarriedBy(loop, around)) return loop;
         int lanes = mix.lanes(context.options.target());
         context.record(loop, Technique.LANES, lanes);
-        return streamed(loop, lanes, copiesFor(mix), around);
+        return streamed(loop, lanes, stripsFor(mix), around);
     }
 
     private For withBodyPromoted(For loop, Domain around) {
@@ -91,8 +91,8 @@ final class InnerLoopTuner extends LoopRewriter {
         return true;
     }
 
-    private static int copiesFor(InstructionMix mix) {
-        return Integer.highestOneBit(Math.clamp(TRIP_OPERATIONS / Math.max(mix.operations, 1), 1, MAX_COPIES));
+    private static int stripsFor(InstructionMix mix) {
+        return Integer.highestOneBit(Math.clamp(TRIP_OPERATIONS / Math.max(mix.operations, 1), 1, MAX_STRIPS));
     }
 
     /** Gives a loop of several vectors a trip, then one of single vectors, and a last vector under a mask. */
