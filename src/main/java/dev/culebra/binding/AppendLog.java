@@ -12,11 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What one call appends to one list or {@code StringBuilder}. Native code stores each entry's primitives at the same index
- * of some columns, and Java makes the calls when native code leaves. Only the count of entries says how many are real, so
- * an exit that goes back to an earlier count undoes the others.
+ * of some columns, and Java makes the calls when those are full, and when native code leaves.
  */
 public final class AppendLog implements CallOut {
-    /** A log has at most so many columns, and a multiple of this many entries, so one int can ask for a column to grow. */
+    /** A log has at most so many columns, and a multiple of this many entries, so one int can hold both numbers. */
     public static final int MAX_COLUMNS = 64;
 
     /** The column that tells which call an entry is for, if there are several. */
@@ -25,7 +24,8 @@ public final class AppendLog implements CallOut {
     /** A column's number tells its type, by these in turn. */
     public static final List<Kind> KINDS = List.of(Kind.I32, Kind.I64, Kind.F32, Kind.F64);
 
-    private static final int MAX_FIRST_CAPACITY = 1 << 20;
+    /** A longer log would leave the cache, and save nothing that counts. */
+    private static final int MAX_CAPACITY = 4096;
 
     final Object target;
     final List<@Nullable Object> given = new ArrayList<>();
@@ -33,12 +33,13 @@ public final class AppendLog implements CallOut {
     private final int capacity;
     private @Nullable Object[] columns = new Object[KINDS.size()];
     private @Nullable AppendPlan plan;
+    private int total;
 
     private AppendLog(int[] expected, Object target) {
         this.expected = expected;
         this.target = target;
-        int count = Math.min(expected[0], MAX_FIRST_CAPACITY);
-        capacity = (count + count / 8 + MAX_COLUMNS) & -MAX_COLUMNS;
+        int count = expected[0];
+        capacity = Math.min((count + count / 8 + MAX_COLUMNS) & -MAX_COLUMNS, MAX_CAPACITY);
         // A call that appends nothing tells nobody, so the guess fades unless it is renewed.
         expected[0] = count / 2;
     }
@@ -51,22 +52,29 @@ public final class AppendLog implements CallOut {
         return Objects.requireNonNull(columns[number]);
     }
 
-    /** The request is the capacity so far, plus the number of a column. The answer is that column, with more room. */
+    /**
+     * The request is the count of entries in a full log, plus the number of a column. Its complement also has the calls made.
+     * The answer is the column for the next entries.
+     */
     @Override
-    public @Nullable Object answer(int request) {
-        int number = request % MAX_COLUMNS;
-        int full = request - number;
-        Object old = column(number);
-        if (Array.getLength(old) > full) return old;
-        long length = Math.min((full < MAX_FIRST_CAPACITY ? 4L : 2L) * full, Integer.MAX_VALUE & -MAX_COLUMNS);
-        if (length == full) return null;
+    public Object answer(int request) {
+        int number = (request < 0 ? ~request : request) % MAX_COLUMNS;
+        int count = (request < 0 ? ~request : request) - number;
+        if (request < 0) replay(count);
+        if (count < MAX_CAPACITY)
+            columns[number] = Array.newInstance(typeOf(number).getComponentType(), Math.min(8 * count, MAX_CAPACITY));
+        return column(number);
+    }
+
+    private void replay(int count) {
+        total = Math.min(total + count, MAX_CAPACITY);
+        expected[0] = total;
         try {
-            Object grown = Array.newInstance(old.getClass().getComponentType(), (int) length);
-            System.arraycopy(old, 0, grown, 0, full);
-            columns[number] = grown;
-            return grown;
-        } catch (OutOfMemoryError noRoom) {
-            return null;
+            Objects.requireNonNull(plan).replay(this, count);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable checked) {
+            throw new IllegalStateException(checked);
         }
     }
 
@@ -108,9 +116,7 @@ public final class AppendLog implements CallOut {
         return holder;
     }
 
-    public static void drain(Object holder, int count) throws Throwable {
-        AppendLog log = in(holder);
-        log.expected[0] = count;
-        Objects.requireNonNull(log.plan).replay(log, count);
+    public static void drain(Object holder, int count) {
+        in(holder).replay(count);
     }
 }

@@ -1,8 +1,11 @@
 package dev.culebra.binding;
 
+import dev.culebra.staging.StagedSet;
+import dev.culebra.staging.StagingArea;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that the entries of an {@link AppendLog} stand for. */
@@ -45,6 +48,17 @@ public final class AppendPlan {
             Object column = log.column(appends.getFirst().columns.getFirst());
             if (appendsAll(log.target, word.type(), column, count)) return;
         }
+        if (appends.size() == 1
+                && appends.getFirst().argument instanceof Recipe.StagedAt staged
+                && log.target instanceof List
+                && staged.position() instanceof Recipe.Word) {
+            addStaged(
+                    log,
+                    staged.set(),
+                    (int[]) log.column(appends.getFirst().columns.getFirst()),
+                    count);
+            return;
+        }
         MethodHandle[] calls = handles();
         int[] tags = calls.length == 1 ? null : (int[]) log.column(AppendLog.TAGS);
         for (int k = 0; k < count; k++) calls[tags == null ? 0 : tags[k]].invokeExact(log, k);
@@ -71,6 +85,13 @@ public final class AppendPlan {
         else if (type == double.class) addDoubles((List<Object>) target, (double[]) column, count);
         else return false;
         return true;
+    }
+
+    @SuppressWarnings("unchecked")
+    private static void addStaged(AppendLog log, StagedSet set, int[] positions, int count) {
+        StagingArea area = (StagingArea) Objects.requireNonNull(log.given.getFirst());
+        List<@Nullable Object> list = (List<@Nullable Object>) log.target;
+        for (int k = 0; k < count; k++) list.add(area.objectAt(set, positions[k]));
     }
 
     private static void addInts(List<Object> list, int[] values, int count) {

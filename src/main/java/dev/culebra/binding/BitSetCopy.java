@@ -4,18 +4,17 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * The words of a {@link BitSet} for one call, since its own are out of reach. The copy is as long as the set's {@code
- * size()}, so that native code changes only bits for which the set need not grow.
+ * The words of a {@link BitSet} for one call, since its own are out of reach. A copy that is written is as long
+ * as the set's {@code size()}, so that native code changes only bits for which the set need not grow.
  */
 public final class BitSetCopy {
     private final BitSet set;
     private final long[] before;
-    private final long[] words;
+    private long[] words = {};
 
     private BitSetCopy(BitSet set) {
         this.set = set;
         before = set.toLongArray();
-        words = Arrays.copyOf(before, Math.max(before.length, set.size() >>> 6));
     }
 
     // The rest are steps of paths, and the writer.
@@ -32,8 +31,20 @@ public final class BitSetCopy {
         return new BitSetCopy((BitSet) set);
     }
 
-    public static Object words(Object copy) {
-        return ((BitSetCopy) copy).words;
+    /** Gives the words up to the last that is not zero. */
+    public static Object wordsInUse(Object copy) {
+        return ((BitSetCopy) copy).before;
+    }
+
+    public static Object allWords(Object object) {
+        BitSetCopy copy = (BitSetCopy) object;
+        copy.words = Arrays.copyOf(copy.before, Math.max(copy.before.length, copy.set.size() >>> 6));
+        return copy.words;
+    }
+
+    /** Gives an array that holds the number of words in use. */
+    public static Object extent(Object copy) {
+        return new int[] {((BitSetCopy) copy).before.length};
     }
 
     /** Flips the bits that have changed. */

@@ -1,5 +1,6 @@
 package dev.culebra.binding;
 
+import dev.culebra.probe.RandomForm;
 import dev.culebra.probe.SeedRecovery;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -27,7 +28,7 @@ public final class GeneratorDraws implements CallOut {
     /** The request is the number of the draw. The answer holds, at that index, the seed that it has used. */
     @Override
     public Object answer(int request) {
-        if (request == drawn) seeds[drawn++] = SeedRecovery.nextSeedOf(generator);
+        seeds[drawn++] = SeedRecovery.nextSeedOf(generator);
         return seeds;
     }
 
@@ -49,9 +50,9 @@ public final class GeneratorDraws implements CallOut {
         return new SplittableRandom().nextLong();
     }
 
-    /** Makes the {@link Random} whose seed an {@link AtomicLong} holds. Its constructor scrambles a seed, as is specified. */
-    public static Object randomAt(Object seed) {
-        return new Random(((AtomicLong) seed).get() ^ 0x5DEECE66DL);
+    /** Makes the {@link Random} whose seed an {@link AtomicLong} holds. */
+    public static Object randomAt(Object seed, boolean hasSpare, double spare) {
+        return RandomForm.of(((AtomicLong) seed).get(), hasSpare, spare);
     }
 
     public static void catchUp(Object holder, long draws) {

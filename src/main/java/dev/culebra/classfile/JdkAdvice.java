@@ -10,7 +10,11 @@ public final class JdkAdvice {
             "SecureRandom.",
             "Other threads may share it, so Java makes each draw. Make the Random inside the kernel, or pass in a SplittableRandom."
         },
-        {"Random.", ".random.", "Use a SplittableRandom, or a Random that the kernel makes."},
+        {
+            "Random.",
+            ".random.",
+            "Draw with the next methods of a SplittableRandom, or of a Random that the kernel makes."
+        },
         {"java.util.concurrent.atomic.", "Count in a local variable, and update it once after the loop."},
         {"java.util.concurrent.locks.", "Take the lock around the whole kernel."},
         {
@@ -26,12 +30,16 @@ public final class JdkAdvice {
             "java.nio.channels.",
             "Do input and output before or after the loop, or keep it on a rare path."
         },
-        {"Collectors.", "End the stream with toList, toArray, or a reduction such as sum."},
         {".parallelStream", "Use stream(), or Jit.range(n).parallel()."},
         {
             ".stream(",
             "StreamSupport.",
             "Start the stream from a range, an array, or an ArrayList from outside the kernel."
+        },
+        {
+            "StringBuilder.length",
+            "StringBuilder.isEmpty",
+            "Inside a loop, keep a count or a boolean of your own, as for a separator."
         },
         {"StringBuffer.", "Use a StringBuilder."},
         {"StringBuilder.", "That is cheap once, after a loop. Inside one, only append numbers, characters and strings."
@@ -69,7 +77,7 @@ public final class JdkAdvice {
             "Vector.",
             "Iterator.",
             "Itr.",
-            "Either read an ArrayList or only add to it. For anything else, use an array."
+            "In a loop, native code can read a list by get or for-each, or add to a plain ArrayList. Do the rest before or after it."
         },
         {"java.lang.reflect.", "java.lang.invoke.", "Call the method or use the field directly."}
     };

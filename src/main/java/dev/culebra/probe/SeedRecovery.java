@@ -1,5 +1,7 @@
 package dev.culebra.probe;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.random.RandomGenerator;
@@ -54,6 +56,23 @@ public final class SeedRecovery {
         return type == SplittableRandom.class
                 ? KNOWS_SPLITTABLE
                 : type == ThreadLocalRandom.class && ThreadLocals.STEP_EVENLY;
+    }
+
+    /** Tells whether {@code new SplittableRandom(seed)} starts from that very seed, with this step. */
+    public static boolean isStepOfSeeded(long step) {
+        return KNOWS_SPLITTABLE && nextSeedOf(new SplittableRandom(7)) == 7 + step;
+    }
+
+    /** Tells whether a {@link SplittableRandom} fills an array as any generator does by default: low bytes first. */
+    public static boolean fillsBytesByDefault() {
+        SplittableRandom filler = new SplittableRandom(1);
+        SplittableRandom twin = new SplittableRandom(1);
+        byte[] bytes = new byte[Long.BYTES + Short.BYTES];
+        filler.nextBytes(bytes);
+        ByteBuffer filled = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return filled.getLong() == twin.nextLong()
+                && filled.getShort() == (short) twin.nextLong()
+                && filler.nextLong() == twin.nextLong();
     }
 
     /** Draws once, and gives the seed that the draw has scrambled. */

@@ -38,7 +38,8 @@ public final class Pipelines implements Snippets {
     }
 
     static Object rangeClosed(ElementKind kind, int from, int last) {
-        if (from == Integer.MIN_VALUE) refuse("a closed range from Integer.MIN_VALUE", "Use IntStream.range.");
+        if (from == Integer.MIN_VALUE)
+            refuse("a closed range from Integer.MIN_VALUE", "Start one later, and treat the first value by itself.");
         return open(new IndexedFlow(kind, Backing.NEXT_INDEX, null, from - 1, Math.max(from - 1, last)));
     }
 

@@ -11,6 +11,7 @@ import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
@@ -41,6 +42,16 @@ class AdviceTest {
         ByteBuffer buffer = ByteBuffer.allocate(8);
         List<Integer> locked = Collections.synchronizedList(new ArrayList<>());
         advises("ArrayList", (n, d) -> locked.add(n));
+        advises("StringBuilder", (n, d) -> {
+            String text = "";
+            for (int i = 0; i < n; i++) text += d.ints[i];
+            return text;
+        });
+        advises("inside it", (n, d) -> {
+            IntStream stream = Arrays.stream(d.ints);
+            for (int i = 0; i < n; i++) stream = stream.map(x -> x + 1);
+            return stream.sum();
+        });
         advises("number the keys", (n, d) -> map.put(n, n));
         advises("an index for each end", (n, d) -> queue.add(n));
         advises("Count in a local variable", (n, d) -> counter.incrementAndGet());

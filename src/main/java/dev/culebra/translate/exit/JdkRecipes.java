@@ -5,6 +5,9 @@ import dev.culebra.binding.PathStep;
 import dev.culebra.binding.Recipe;
 import dev.culebra.classfile.FieldInfo;
 import dev.culebra.classfile.MemberAccess;
+import dev.culebra.ir.Value;
+import dev.culebra.probe.RandomForm;
+import dev.culebra.probe.SeedRecovery;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -21,66 +24,87 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the recipes of the JDK's objects. Their fields are out of reach, so each is made by a public method. */
+/** Writes the recipe of one of the JDK's objects. Its fields are out of reach, so it is made by a public method. */
 final class JdkRecipes {
     private static final List<Class<?>> OPTIONALS =
             List.of(Optional.class, OptionalInt.class, OptionalLong.class, OptionalDouble.class);
 
-    /** The serialized form of {@link Random} names so many. */
-    private static final int RANDOM_FIELDS = 3;
+    private static final Recipe[] NONE = {};
 
-    private JdkRecipes() {}
+    private final RecipeBuilder recipes;
+    private final Class<?> type;
+    private final Object[] contents;
+
+    JdkRecipes(RecipeBuilder recipes, Class<?> type, Object[] contents) {
+        this.recipes = recipes;
+        this.type = type;
+        this.contents = contents;
+    }
 
     /** Gives null for an object that no such method can make. */
-    static @Nullable Recipe of(Class<?> type, Recipe[] fields) {
-        if (OPTIONALS.contains(type)) return optional(type, fields);
+    @Nullable
+    Recipe exact() {
+        if (type == Optional.class) return new Recipe.Factory(factory("ofNullable", Object.class), fields("value"));
+        if (OPTIONALS.contains(type)) {
+            Recipe present = new Recipe.Factory(factory("of", FieldInfo.named(type, "value").type), fields("value"));
+            return new Recipe.OneOf(
+                    fields("isPresent")[0], new Recipe[] {new Recipe.Factory(factory("empty"), NONE), present});
+        }
         // The constructor for doubles has no place for the sum's compensation.
         if (type == IntSummaryStatistics.class || type == LongSummaryStatistics.class)
-            return constructed(type, fields, "count", "min", "max", "sum");
-        if (type == AtomicLong.class || type == AtomicInteger.class) return constructed(type, fields, "value");
-        return type == Random.class ? random(fields) : null;
+            return constructed("count", "min", "max", "sum");
+        if (type == AtomicLong.class || type == AtomicInteger.class) return constructed("value");
+        if (type == SplittableRandom.class)
+            return isUnsplit() ? new Recipe.Factory(constructor(long.class), fields("seed")) : null;
+        return type == Random.class ? random() : null;
     }
 
-    /** Gives the recipe of some object of a class, for a call that throws whatever the object's state. Gives null if none is known. */
-    static @Nullable Recipe anyOf(Class<?> type) {
-        if (type.isInterface()) return new Recipe.Factory(factory(type, "empty"), new Recipe[0]);
-        boolean isGenerator = type == Random.class || type == SplittableRandom.class;
-        return isGenerator ? new Recipe.Factory(constructor(type), new Recipe[0]) : null;
+    /** Gives the recipe of some object of the class, for a call that throws whatever the object's state, or else null. */
+    @Nullable
+    Recipe any() {
+        if (type.isInterface()) return new Recipe.Factory(factory("empty"), NONE);
+        return type == Random.class || type == SplittableRandom.class ? new Recipe.Factory(constructor(), NONE) : null;
     }
 
-    /** The fields are {@code value}, and before it for a primitive, {@code isPresent}. */
-    private static Recipe optional(Class<?> type, Recipe[] fields) {
-        Recipe[] value = {fields[fields.length - 1]};
-        if (type == Optional.class) return new Recipe.Factory(factory(type, "ofNullable", Object.class), value);
-        Recipe empty = new Recipe.Factory(factory(type, "empty"), new Recipe[0]);
-        Recipe present =
-                new Recipe.Factory(factory(type, "of", FieldInfo.layoutOf(type).getLast().type), value);
-        return new Recipe.OneOf(fields[0], new Recipe[] {empty, present});
+    /** Gives the recipe of a stream that has been used up. All such streams are alike. */
+    Recipe usedStream() {
+        MethodHandle close = MemberAccess.publicMethod(type, "close", void.class);
+        MethodHandle closed = MethodHandles.foldArguments(MethodHandles.identity(Object.class), close);
+        return new Recipe.Factory(MethodHandles.filterReturnValue(factory("empty"), closed), NONE);
+    }
+
+    private Recipe[] fields(String... names) {
+        Recipe[] fields = new Recipe[names.length];
+        for (int k = 0; k < names.length; k++) {
+            FieldInfo field = FieldInfo.named(type, names[k]);
+            fields[k] = recipes.of(contents[field.index], field.type);
+        }
+        return fields;
     }
 
     /** Uses the constructor that takes all the fields, in the order of these names. */
-    private static @Nullable Recipe constructed(Class<?> type, Recipe[] fields, String... names) {
-        if (fields.length != names.length) return null;
-        Recipe[] arguments = new Recipe[names.length];
+    private @Nullable Recipe constructed(String... names) {
+        if (contents.length != names.length) return null;
         Class<?>[] parameters = new Class<?>[names.length];
-        for (int k = 0; k < names.length; k++) {
-            FieldInfo field = FieldInfo.named(type, names[k]);
-            arguments[k] = fields[field.index];
-            parameters[k] = field.type;
-        }
-        return new Recipe.Factory(constructor(type, parameters), arguments);
+        for (int k = 0; k < names.length; k++) parameters[k] = FieldInfo.named(type, names[k]).type;
+        return new Recipe.Factory(constructor(parameters), fields(names));
     }
 
-    /** A seed says all about a generator, unless it may hold the second of two Gaussian values. */
-    private static @Nullable Recipe random(Recipe[] fields) {
-        Recipe hasSpare = fields[FieldInfo.named(Random.class, "haveNextNextGaussian").index];
-        if (fields.length != RANDOM_FIELDS
-                || !(hasSpare instanceof Recipe.Constant flag && Boolean.FALSE.equals(flag.value()))) return null;
-        Recipe[] seed = {fields[FieldInfo.named(Random.class, "seed").index]};
-        return new Recipe.Factory(PathStep.handleOf(GeneratorDraws.class, "randomAt"), seed);
+    /** Only a generator that has the constructor's own step can be made from its seed. */
+    private boolean isUnsplit() {
+        return contents[FieldInfo.named(type, "gamma").index] instanceof Value step
+                && step.isConstant()
+                && SeedRecovery.isStepOfSeeded(step.imm);
     }
 
-    private static MethodHandle constructor(Class<?> type, Class<?>... parameters) {
+    private @Nullable Recipe random() {
+        Recipe[] state = fields("seed", "haveNextNextGaussian", "nextNextGaussian");
+        boolean hasNoSpare = state[1] instanceof Recipe.Constant flag && Boolean.FALSE.equals(flag.value());
+        if (contents.length != state.length || !(hasNoSpare || RandomForm.takesSpare())) return null;
+        return new Recipe.Factory(PathStep.handleOf(GeneratorDraws.class, "randomAt"), state);
+    }
+
+    private MethodHandle constructor(Class<?>... parameters) {
         try {
             return MemberAccess.erase(
                     MethodHandles.publicLookup().findConstructor(type, MethodType.methodType(void.class, parameters)));
@@ -89,7 +113,7 @@ final class JdkRecipes {
         }
     }
 
-    private static MethodHandle factory(Class<?> type, String name, Class<?>... parameters) {
+    private MethodHandle factory(String name, Class<?>... parameters) {
         try {
             return MemberAccess.erase(
                     MethodHandles.publicLookup().findStatic(type, name, MethodType.methodType(type, parameters)));

@@ -32,6 +32,7 @@ import dev.culebra.translate.state.Ref.Staged;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Ref.Virtual.Identity;
 import dev.culebra.translate.state.Restart;
+import dev.culebra.translate.state.StreamUse;
 import dev.culebra.translate.state.VirtualObjects;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
@@ -39,6 +40,7 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -322,9 +324,11 @@ final class RecipeBuilder {
         if (Ref.isListIterator(object)) {
             return new Recipe.Iteration(of(contents[0], Object.class), of(contents[1], int.class));
         }
-        Recipe any = isStateMoot ? JdkRecipes.anyOf(type) : null;
+        JdkRecipes jdk = new JdkRecipes(this, type, contents);
+        Recipe any = isStateMoot ? jdk.any() : null;
         if (any != null) return any;
         if (Ref.isMadeBuffer(object)) return buffer(type, contents);
+        if (Ref.isStream(object) && StreamUse.USED.holdsFor(contents)) return jdk.usedStream();
         if (isOfStream(object)) {
             throw new Refusal(
                     "a stream that Java would have to see", "End it inside the kernel, with sum or toArray, say.");
@@ -338,11 +342,16 @@ final class RecipeBuilder {
             return new Recipe.NewArray(element, new Recipe.Constant(contents.length), elements);
         }
         List<FieldInfo> layout = FieldInfo.layoutOf(type);
+        if (Classes.isJdk(type) && !type.isRecord() && !layout.isEmpty()) {
+            Recipe known = jdk.exact();
+            if (known != null) return known;
+            if (type != DoubleSummaryStatistics.class) throw escapes("a " + Classes.nameOf(type));
+            throw new Refusal(
+                    "a DoubleSummaryStatistics that Java would have to see",
+                    "Call its getters inside the kernel, and hand out those numbers.");
+        }
         Recipe[] fields = new Recipe[contents.length];
         for (int k = 0; k < fields.length; k++) fields[k] = of(contents[k], layout.get(k).type);
-        Recipe known = Classes.isJdk(type) ? JdkRecipes.of(type, fields) : null;
-        if (known != null) return known;
-        if (Classes.isJdk(type) && !type.isRecord() && !layout.isEmpty()) throw escapes("a " + Classes.nameOf(type));
         if (type.isRecord()) return new Recipe.Factory(constructorOf(object), fields);
         MethodHandle[] setters = new MethodHandle[fields.length];
         for (int k = 0; k < setters.length; k++) setters[k] = memberAccess.setter(layout.get(k));
@@ -382,6 +391,6 @@ final class RecipeBuilder {
     private static Refusal escapes(String what) {
         return new Refusal(
                 what + " that Java would have to see",
-                "Make it outside the loops, or keep it from being stored, returned or used where the kernel needs Java.");
+                "Make it before the kernel, or keep it from being stored, returned or used where the kernel needs Java.");
     }
 }

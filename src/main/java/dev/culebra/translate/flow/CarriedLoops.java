@@ -1,5 +1,6 @@
 package dev.culebra.translate.flow;
 
+import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Block;
 import dev.culebra.ir.Value;
@@ -20,6 +21,7 @@ import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.Ref.Virtual;
 import dev.culebra.translate.state.Restart;
+import dev.culebra.translate.state.VirtualHeap;
 import dev.culebra.translate.state.VirtualObjects;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -122,7 +124,7 @@ final class CarriedLoops {
             here.abandon(attempt, entry);
         }
         if (plan != loop.plan || plan.cannotUnroll || !plan.counters.isEmpty() || loop.isFixed())
-            throw outlivesIteration("a chain of objects", "Keep the nodes in arrays, and link them by index.", loop);
+            throw endlessChain(states.getLast().heap, loop);
         // A walk along a linked structure meets a new object at each attempt.
         plan.unrollLimit = Limits.OBJECTS;
         plan.isOverObjects = true;
@@ -197,6 +199,16 @@ final class CarriedLoops {
         return loop.frame.isRootRange() && loop.frame.method.isInnermost(loop.header)
                 ? Block.Role.RANGE
                 : Block.Role.PLAIN;
+    }
+
+    /** The last object that an iteration has made shows what kind of chain it builds. */
+    private static Refusal endlessChain(VirtualHeap heap, OpenLoop loop) {
+        Virtual last = heap.size() == 0 ? null : heap.objectAt(heap.size() - 1);
+        if (last != null && last.type == String.class)
+            return outlivesIteration("a longer string", "Append to a StringBuilder instead.", loop);
+        if (last != null && (Ref.isStream(last) || Classes.isStreamStandIn(last.type)))
+            return outlivesIteration("a longer pipeline", "Write one stage that has the loop inside it.", loop);
+        return outlivesIteration("a chain of objects", "Keep the nodes in arrays, and link them by index.", loop);
     }
 
     private static Refusal outlivesIteration(String what, String advice, OpenLoop loop) {

@@ -42,8 +42,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Translates appending to a list or a {@code StringBuilder} into stores to its {@link AppendLog}. The list does not change
- * until native code leaves, so this is only for one of which the kernel reads nothing but the size.
+ * Translates appending to a list or a {@code StringBuilder} into stores to its {@link AppendLog}. The list changes only
+ * later, so this is only for one of which the kernel reads nothing but the size.
  */
 public final class Appends implements CurrentPoint.Rewindable {
     private record Logged(Bound log, Append append) {}
@@ -162,6 +162,11 @@ public final class Appends implements CurrentPoint.Rewindable {
         return new Variable(log, COUNT, paths.constant(0), PathStep.handleOf(AppendLog.class, "drain"));
     }
 
+    /** This counts the entries that have left the log because it was full. */
+    private Variable drainedOf(Bound log) {
+        return new Variable(log, "drained", paths.constant(0), null);
+    }
+
     private Value slotOf(Bound log, int column) {
         AccessPath array = paths.step(AppendLog.class, "newColumn", paths.pathOf(log), paths.constant(column));
         return companions.slotOf(array, AppendLog.typeOf(column));
@@ -172,23 +177,28 @@ public final class Appends implements CurrentPoint.Rewindable {
         Variable room = new Variable(log, "capacity", paths.step(AppendLog.class, "capacity", paths.pathOf(log)), null);
         Value count = companions.read(countOf(log));
         Value capacity = companions.read(room);
+        Value drained = companions.read(drainedOf(log));
         Diamond fits = Diamond.likely(b, b.op(Op.BELOW, count, capacity));
-        if (fits.enterThen()) fits.give(capacity);
+        if (fits.enterThen()) fits.give(count, capacity, drained);
         if (fits.enterElse()) {
-            Value grown = b.i32(Integer.MAX_VALUE);
+            Value array = null;
             for (int column : columns) {
-                Value array = companions.ask(log, b.op(Op.ADD, capacity, column), slotOf(log, column));
-                grown = b.op(Op.MIN, grown, b.emit(Op.LENGTH, Type.I32, array));
+                Value request = b.op(Op.ADD, count, column);
+                array = companions.ask(log, array == null ? b.op(Op.XOR, request, -1) : request, slotOf(log, column));
             }
-            exits.checkAllocated(b.op(Op.LT, capacity, grown));
-            fits.give(grown);
+            fits.give(
+                    b.i32(0), b.emit(Op.LENGTH, Type.I32, Objects.requireNonNull(array)), b.op(Op.ADD, drained, count));
         }
-        companions.write(room, fits.join()[0]);
+        Value[] next = fits.join();
+        Value index = next[0];
+        companions.write(room, next[1]);
+        companions.write(drainedOf(log), next[2]);
+        here.noteStore();
         for (Map.Entry<Integer, Value> word : entry.entrySet()) {
             Access access = Access.indexed(Element.of(word.getValue().type.kind), Region.STAGED);
-            b.store(access, slotOf(log, word.getKey()), count, word.getValue());
+            b.store(access, slotOf(log, word.getKey()), index, word.getValue());
         }
-        companions.write(countOf(log), b.op(Op.ADD, count, 1));
+        companions.write(countOf(log), b.op(Op.ADD, index, 1));
     }
 
     /** Gives the size of a list with what has been appended, or null if the kernel is not known to append to it. */
@@ -196,7 +206,8 @@ public final class Appends implements CurrentPoint.Rewindable {
         if (companions.nameOf(list, AppendLog.class) == null) return null;
         Bound log = companions.of(list, AppendLog.class, PathCost.FIXED, (Object) new int[1]);
         Value before = outside.input(paths.step(AppendLog.class, "sizeBefore", paths.pathOf(log)));
-        return here.b().op(Op.ADD, before, companions.read(countOf(log)));
+        Value earlier = here.b().op(Op.ADD, before, companions.read(drainedOf(log)));
+        return here.b().op(Op.ADD, earlier, companions.read(countOf(log)));
     }
 
     /** Records that the kernel reads a list. If it has logged appends to that, the next walk does not. */

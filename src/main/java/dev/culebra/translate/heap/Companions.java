@@ -111,14 +111,12 @@ public final class Companions {
         return here.b().i32(Objects.requireNonNull(slots.get(array)));
     }
 
-    /** Gives the slot by which native code names a companion that answers fetches. */
-    public Value slotOf(Bound companion) {
-        return slotOf(paths.pathOf(companion), Object[].class);
-    }
-
     /** Has a companion put an array into a slot, and gives the fetch. The walk must not be in a recursive function. */
     public Value ask(Bound companion, Value request, Value slot) {
-        return here.b().emit(Op.FETCH, Type.I32, exits.callOut(), null, slot, slotOf(companion), request);
+        Value holder = slotOf(paths.pathOf(companion), Object[].class);
+        // What Java does for it cannot be taken back, so the engine must never make the call again.
+        frameLayout.markWritten(holder, Object[].class);
+        return here.b().emit(Op.FETCH, Type.I32, exits.callOut(), null, slot, holder, request);
     }
 
     public void finish() {

@@ -236,6 +236,6 @@ public final class FieldAccess {
     private static Refusal storesReference(FieldInfo field) {
         return new Refusal(
                 "a store of a reference into the field " + field,
-                "Keep the object or its index in a local variable, and store it once after the loop.");
+                "That is cheap once, after a loop. Inside one, keep the object or its index in a local variable.");
     }
 }

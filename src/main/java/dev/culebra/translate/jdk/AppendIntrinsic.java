@@ -1,7 +1,9 @@
 package dev.culebra.translate.jdk;
 
 import dev.culebra.classfile.Bytecode;
+import dev.culebra.classfile.Classes;
 import dev.culebra.classfile.MemberAccess;
+import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Value;
@@ -29,7 +31,12 @@ enum AppendIntrinsic implements Intrinsic {
             Value size = walk.appends().sizeOf(target);
             return size == null || this == SIZE ? size : walk.here().intOf(b.op(Op.EQ, size, 0));
         }
-        if (!walk.appends().isPremade(target) && !isNearLoop(walk)) return null;
+        if (!walk.appends().isPremade(target) && !isNearLoop(walk)) {
+            throw new Refusal(
+                    "a call of " + call.owner.replace('/', '.') + "." + call.name + " on a "
+                            + Classes.nameOf(target.type) + ", in a kernel with no loop",
+                    "Return the value and let the caller append it, or make the caller's loop the kernel.");
+        }
         MethodHandle method = MemberAccess.erase(walk.memberAccess().link(call, Object.class));
         walk.appends().append(target, method, arguments[1]);
         return this == APPEND ? target : call.result == 'V' ? Intrinsics.VOID : b.i32(1);

@@ -17,6 +17,8 @@ import dev.culebra.stream.BitsFlow;
 import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.heap.Companions.Variable;
+import dev.culebra.translate.state.Findings;
+import dev.culebra.translate.state.Findings.Fact;
 import dev.culebra.translate.state.InlinedCall;
 import dev.culebra.translate.state.PathTable;
 import dev.culebra.translate.state.Ref;
@@ -28,12 +30,19 @@ import org.jspecify.annotations.Nullable;
 /** The methods of a {@link BitSet} from outside. Each has its namesake in {@link BitSetWords} walked on a copy of the words. */
 enum BitSetIntrinsic implements Intrinsic {
     READ,
-    WRITE;
+    /** The method looks through the words. */
+    SCAN,
+    WRITE,
+    SIZE;
+
+    /** The kernel writes some set, or scans one in a loop. */
+    private static final Fact<BitSetIntrinsic> CALLED = new Fact<>();
 
     @Override
     public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         if (!(arguments[0] instanceof Bound set) || set.type != BitSet.class) return null;
-        Member standIn = ClassFile.of(BitSetWords.class).member(call.name, "([J" + call.descriptor.substring(1));
+        if (this == SIZE) return walk.outside().input(walk.paths().query(set, BitSet.class, call.name, int.class));
+        Member standIn = ClassFile.of(BitSetWords.class).member(call.name, call.descriptor);
         if (standIn == null) return null;
         PathTable paths = walk.paths();
         // One bit whose index is fixed for the call needs no copy of the others.
@@ -56,8 +65,27 @@ enum BitSetIntrinsic implements Intrinsic {
                             walk.here().b().i32(1));
         }
         Object[] all = arguments.clone();
-        all[0] = paths.bound(paths.step(BitSetCopy.class, "words", paths.pathOf(copy)), long[].class);
+        all[0] = wordsOf(walk, call, copy);
         return new Callee(standIn.body(), all);
+    }
+
+    private Ref wordsOf(IntrinsicContext walk, Bytecode call, Bound copy) {
+        Findings findings = walk.findings();
+        // The calls before this one have been translated without what this one needs of them.
+        boolean isNew = this == WRITE && findings.learn(CALLED, WRITE);
+        boolean scans = this == SCAN || (call.name.equals("clear") && call.parameters.length() != 2);
+        // One pass over all the words costs no more than their copy has.
+        if (scans && !walk.runsOnce()) isNew |= findings.learn(CALLED, SCAN);
+        if (isNew && findings.holds(CALLED, WRITE)) findings.markStale();
+        boolean isWritten = findings.holds(CALLED, WRITE);
+        Ref words = arrayOf(walk, copy, isWritten ? "allWords" : "wordsInUse", long[].class);
+        Ref extent = isWritten && findings.holds(CALLED, SCAN) ? arrayOf(walk, copy, "extent", int[].class) : Ref.NULL;
+        return walk.virtuals().create(BitSetWords.class, BitSetWords.class, true, new Object[] {words, extent});
+    }
+
+    private static Ref arrayOf(IntrinsicContext walk, Bound copy, String step, Class<?> type) {
+        return walk.paths()
+                .bound(walk.paths().step(BitSetCopy.class, step, walk.paths().pathOf(copy)), type);
     }
 
     /** Which changes the JDK's stream of a set sees is its own affair. */

@@ -1,58 +1,87 @@
 package dev.culebra.translate.jdk;
 
 import dev.culebra.classfile.Snippets;
+import org.jspecify.annotations.Nullable;
 
 /** Stand-ins for the methods of {@link java.util.BitSet}, on its words. They keep the rules of {@link Substitutes}. */
 @SuppressWarnings("unused")
 final class BitSetWords implements Snippets {
-    private BitSetWords() {}
+    private final long[] words;
+    /**
+     * This holds a number of words past which all are zero, so that a search need not go through a large, empty set. It is
+     * null where the words themselves end there, or where no loop searches.
+     */
+    private final int @Nullable [] extent;
+
+    private BitSetWords(long[] words, int @Nullable [] extent) {
+        this.words = words;
+        this.extent = extent;
+    }
+
+    private int bound() {
+        return extent == null ? words.length : extent[0];
+    }
+
+    private int wordsInUse() {
+        if (extent == null) return words.length;
+        while (extent[0] > 0 && words[extent[0] - 1] == 0) extent[0]--;
+        return extent[0];
+    }
 
     /** Gives the word of a bit that is about to change. Java takes a negative index too, and throws. */
-    private static int wordToChange(long[] words, int bit) {
+    private int wordToChange(int bit) {
         if (bit >>> 6 >= words.length) {
             Substitutes.refuse(
                     "a change to a bit for which the BitSet must grow",
                     "Give the BitSet its full size when you make it.");
         }
+        if (extent != null) extent[0] = Math.max(extent[0], (bit >>> 6) + 1);
         return bit >>> 6;
     }
 
-    static boolean get(long[] words, int bit) {
+    boolean get(int bit) {
         if (bit < 0) throw new IndexOutOfBoundsException();
         return bit >>> 6 < words.length && (words[bit >>> 6] >>> bit & 1) != 0;
     }
 
-    static void set(long[] words, int bit) {
-        words[wordToChange(words, bit)] |= 1L << bit;
+    void set(int bit) {
+        words[wordToChange(bit)] |= 1L << bit;
     }
 
-    static void set(long[] words, int bit, boolean value) {
+    void set(int bit, boolean value) {
         if (bit < 0) throw new IndexOutOfBoundsException();
         if (!value && bit >>> 6 >= words.length) return;
-        int word = wordToChange(words, bit);
+        int word = wordToChange(bit);
         words[word] = words[word] & ~(1L << bit) | (value ? 1L : 0L) << bit;
     }
 
-    static void clear(long[] words, int bit) {
+    void clear(int bit) {
         if (bit < 0) throw new IndexOutOfBoundsException();
         if (bit >>> 6 < words.length) words[bit >>> 6] &= ~(1L << bit);
     }
 
-    static void flip(long[] words, int bit) {
-        words[wordToChange(words, bit)] ^= 1L << bit;
+    void flip(int bit) {
+        words[wordToChange(bit)] ^= 1L << bit;
     }
 
-    static void set(long[] words, int from, int to) {
+    void set(int from, int to) {
         if (from < 0 || from > to) throw new IndexOutOfBoundsException();
         if (from == to) return;
-        int last = wordToChange(words, to - 1);
+        int last = wordToChange(to - 1);
         for (int word = from >>> 6; word <= last; word++) words[word] |= maskOf(word, from, to);
     }
 
-    static void clear(long[] words, int from, int to) {
+    void flip(int from, int to) {
         if (from < 0 || from > to) throw new IndexOutOfBoundsException();
         if (from == to) return;
-        int end = Math.min((to - 1 >>> 6) + 1, words.length);
+        int last = wordToChange(to - 1);
+        for (int word = from >>> 6; word <= last; word++) words[word] ^= maskOf(word, from, to);
+    }
+
+    void clear(int from, int to) {
+        if (from < 0 || from > to) throw new IndexOutOfBoundsException();
+        if (from == to) return;
+        int end = Math.min((to - 1 >>> 6) + 1, bound());
         for (int word = from >>> 6; word < end; word++) words[word] &= ~maskOf(word, from, to);
     }
 
@@ -61,34 +90,35 @@ final class BitSetWords implements Snippets {
         return (word == from >>> 6 ? -1L << from : -1L) & (word == to - 1 >>> 6 ? -1L >>> -to : -1L);
     }
 
-    static void clear(long[] words) {
-        for (int word = 0; word < words.length; word++) words[word] = 0;
+    void clear() {
+        for (int word = 0, end = bound(); word < end; word++) words[word] = 0;
+        if (extent != null) extent[0] = 0;
     }
 
-    static int nextSetBit(long[] words, int from) {
-        return next(words, from, 0, -1);
+    int nextSetBit(int from) {
+        return next(from, 0);
     }
 
-    static int nextClearBit(long[] words, int from) {
-        return next(words, from, -1, Math.max(from, size(words)));
+    int nextClearBit(int from) {
+        return next(from, -1);
     }
 
     /** Finds the next bit that differs from those of a blank word. */
-    private static int next(long[] words, int from, long blank, int otherwise) {
+    private int next(int from, long blank) {
         if (from < 0) throw new IndexOutOfBoundsException();
         int word = from >>> 6;
-        if (word >= words.length) return otherwise;
-        long rest = (words[word] ^ blank) >>> from;
+        long rest = word < words.length ? (words[word] ^ blank) >>> from : 0;
         if (rest != 0) return from + Long.numberOfTrailingZeros(rest);
-        while (++word < words.length) {
+        int end = wordsInUse();
+        while (++word < end) {
             if (words[word] != blank) return word * Long.SIZE + Long.numberOfTrailingZeros(words[word] ^ blank);
         }
-        return otherwise;
+        return blank == 0 ? -1 : Math.max(from, end * Long.SIZE);
     }
 
-    static int previousSetBit(long[] words, int from) {
+    int previousSetBit(int from) {
         if (from < -1) throw new IndexOutOfBoundsException();
-        int last = Math.min(from, size(words) - 1);
+        int last = Math.min(from, wordsInUse() * Long.SIZE - 1);
         for (int word = last >> 6; word >= 0; word--) {
             long bits = words[word] & maskOf(word, 0, last + 1);
             if (bits != 0) return word * Long.SIZE + Long.SIZE - 1 - Long.numberOfLeadingZeros(bits);
@@ -96,21 +126,17 @@ final class BitSetWords implements Snippets {
         return -1;
     }
 
-    static int length(long[] words) {
-        return previousSetBit(words, Integer.MAX_VALUE) + 1;
+    int length() {
+        return previousSetBit(Integer.MAX_VALUE) + 1;
     }
 
-    static boolean isEmpty(long[] words) {
-        return nextSetBit(words, 0) < 0;
+    boolean isEmpty() {
+        return length() == 0;
     }
 
-    static int size(long[] words) {
-        return words.length * Long.SIZE;
-    }
-
-    static int cardinality(long[] words) {
+    int cardinality() {
         int count = 0;
-        for (long word : words) count += Long.bitCount(word);
+        for (int word = 0, end = bound(); word < end; word++) count += Long.bitCount(words[word]);
         return count;
     }
 }

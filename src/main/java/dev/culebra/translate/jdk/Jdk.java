@@ -17,6 +17,8 @@ import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Virtual;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -51,8 +53,20 @@ public final class Jdk implements Library, Intrinsics {
                 && !Ref.isMadeBuffer(object);
         if (isMade || RandomIntrinsic.isNative((Ref) arguments[0]) || canBeWalked(receiver)) return null;
         throw new Refusal(
-                "a call of " + call.owner.replace('/', '.') + "." + call.name + " on a " + Classes.nameOf(receiver),
+                "a call of " + call.owner.replace('/', '.') + "." + call.name + overloadOf(call) + " on a "
+                        + Classes.nameOf(receiver),
                 JdkAdvice.forMethod(receiver.getName() + "." + call.name));
+    }
+
+    /** Gives a call's parameters if another method of its name does compile, and otherwise nothing. */
+    private static String overloadOf(Bytecode call) {
+        if (call.descriptor.startsWith("()")
+                || !call.owner.matches(".*(BitSet|Builder|Buffer)")
+                || !KnownMethods.TABLE.hasName(call)) return "";
+        List<String> names = new ArrayList<>();
+        for (Class<?> type : MemberAccess.typeOf(call.descriptor, Jdk.class).parameterList())
+            names.add(type.getSimpleName());
+        return "(" + String.join(", ", names) + ")";
     }
 
     /** Tells whether its methods need no field that {@link #getterOf} lacks. */

@@ -237,8 +237,17 @@ final class KnownMethods {
     private static void bitSets(IntrinsicTable table) {
         String set = "java/util/BitSet";
         table.add(set, PremadeIntrinsic.BITS, "<init>");
-        table.add(set, BitSetIntrinsic.READ, "get", "nextSetBit", "nextClearBit", "previousSetBit");
-        table.add(set, BitSetIntrinsic.READ, "cardinality", "length", "size", "isEmpty");
+        table.add(set, BitSetIntrinsic.READ, "get");
+        table.add(set, BitSetIntrinsic.SIZE, "size");
+        table.add(
+                set,
+                BitSetIntrinsic.SCAN,
+                "nextSetBit",
+                "nextClearBit",
+                "previousSetBit",
+                "cardinality",
+                "length",
+                "isEmpty");
         table.add(set, BitSetIntrinsic.WRITE, "set", "clear", "flip");
     }
 
@@ -247,6 +256,7 @@ final class KnownMethods {
         table.add("java/util/random/RandomGenerator", RandomIntrinsic.NEXT_SEED, "nextSeed()J");
         table.add("java/util/Random", RandomIntrinsic.UNSEEDED, "<init>()V");
         table.add("java/util/SplittableRandom", RandomIntrinsic.UNSEEDED, "<init>()V");
+        table.add("java/util/SplittableRandom", RandomIntrinsic.NEXT_BYTES, "nextBytes");
         table.add(threadLocal, RandomIntrinsic.CURRENT, "current");
         table.add(threadLocal, RandomIntrinsic.SHARED_GAUSSIAN, "nextGaussian()D");
         table.add(SUBSTITUTES, RandomIntrinsic.SPARE_GAUSSIAN, "spareGaussian");
@@ -313,6 +323,8 @@ final class KnownMethods {
                 "toArray")) table.add(stream, new StreamCall(Role.TERMINAL, name), name);
         table.add(stream, new StreamCall(Role.TERMINAL, "toList"), "toList");
         table.add("java/util/stream/Collectors", new StreamCall(Role.LIST_COLLECTOR, ""), "toList");
+        table.add("java/util/stream/Collectors", new StreamCall(Role.UNSUPPORTED, ""), "*");
+        table.add(stream, new StreamCall(Role.CLOSE, ""), "close");
         table.add(stream, new StreamCall(Role.UNSUPPORTED, ""), "*");
 
         String pipelines = "dev/culebra/stream/Pipelines";

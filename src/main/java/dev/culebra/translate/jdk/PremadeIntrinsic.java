@@ -69,6 +69,9 @@ enum PremadeIntrinsic implements Intrinsic {
                         "a new java.util.ArrayList in a loop, or one that the kernel both fills and reads",
                         "Keep what is read back in an array, and make a list once, outside all loops.");
             }
+            if (this == BITS && !(arguments.length > 1 && ((Value) arguments[1]).isConstant()))
+                throw new Refusal(
+                        "a new java.util.BitSet here", "Make one outside all loops, and clear it for each use.");
             if (this != TEXT) return null;
             throw new Refusal(
                     "a new java.lang.StringBuilder here", "Make it once, outside all loops, and append to it there.");

@@ -43,6 +43,8 @@ enum RandomIntrinsic implements Intrinsic {
     UNSEEDED,
     /** {@link ThreadLocalRandom#nextGaussian}, which keeps every second value in an object that all threads share. */
     SHARED_GAUSSIAN,
+    /** {@link SplittableRandom#nextBytes}, which may go through an object of its own to the interface's method. */
+    NEXT_BYTES,
     SPARE_GAUSSIAN,
     KEEP_GAUSSIAN;
 
@@ -50,6 +52,13 @@ enum RandomIntrinsic implements Intrinsic {
     public @Nullable Object apply(IntrinsicContext walk, Bytecode call, Object[] arguments) {
         if (this == CURRENT)
             return walk.paths().bound(walk.paths().step(GeneratorDraws.class, "current"), ThreadLocalRandom.class);
+        if (this == NEXT_BYTES) {
+            if (!isNative((Ref) arguments[0]) || !SeedRecovery.fillsBytesByDefault()) return null;
+            return new Callee(
+                    MethodResolver.resolve(RandomGenerator.class, call.name, call.descriptor)
+                            .body(),
+                    arguments);
+        }
         if (this == UNSEEDED) return seeded(walk, call, (Virtual) arguments[0]);
         if (!(arguments[0] instanceof Bound generator) || !SeedRecovery.knows(generator.type)) return null;
         if (this == SHARED_GAUSSIAN) {
@@ -109,8 +118,6 @@ enum RandomIntrinsic implements Intrinsic {
         companions.write(seed, next[0]);
         companions.write(step, next[1]);
         companions.write(count, b.op(Op.ADD, number, 1));
-        // Java's own draws cannot be taken back, so the call must never be made again.
-        walk.frameLayout().markWritten(companions.slotOf(draws), Object[].class);
         walk.here().noteStore();
         return next[0];
     }

@@ -13,9 +13,12 @@ import dev.culebra.stream.Flow;
 import dev.culebra.stream.Pipelines;
 import dev.culebra.stream.Terminals;
 import dev.culebra.translate.flow.IntrinsicContext;
+import dev.culebra.translate.flow.Intrinsics;
 import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Virtual;
+import dev.culebra.translate.state.StreamUse;
+import dev.culebra.translate.state.VirtualHeap;
 import java.lang.invoke.MethodHandle;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -25,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A call that makes, extends or ends a stream. It has a stand-in of {@code dev.culebra.stream} walked in its place. What
- * the program holds is a virtual object of the stream's interface, with a flow and a flag that tells whether it is used up.
+ * the program holds is a virtual object of the stream's interface, with a flow and its {@link StreamUse}.
  *
  * @param standIn the name of that method
  */
@@ -45,6 +48,7 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
         TERMINAL,
         /** It gives the same stream. */
         IDENTITY,
+        CLOSE,
         /** It has no stand-in. */
         UNSUPPORTED
     }
@@ -62,6 +66,7 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
             case LIST_COLLECTOR -> listCollector(walk, call);
             case INTERMEDIATE, TERMINAL -> operation(walk, call, arguments);
             case IDENTITY -> madeHere(arguments[0]);
+            case CLOSE -> close(walk, madeHere(arguments[0]));
             case UNSUPPORTED -> throw unsupported(call);
         };
     }
@@ -101,7 +106,8 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
             throw unsupported(call);
         requireKnownBehaviour(kind, call);
         Object[] arguments = given.clone();
-        arguments[0] = take(walk, stream);
+        StreamUse use = call.name.equals("skip") ? StreamUse.UNSURE : StreamUse.BEING_USED;
+        arguments[0] = take(walk, stream, terminal != null ? StreamUse.USED : use);
         return terminal != null ? new Callee(terminal.body(), arguments) : building(walk, call, parameters, arguments);
     }
 
@@ -163,33 +169,58 @@ record StreamCall(Role role, String standIn) implements Intrinsic {
     }
 
     /** Gives the flow of a stream, which is used up from now on. */
-    static Object take(IntrinsicContext walk, Object given) {
+    static Object take(IntrinsicContext walk, Object given, StreamUse use) {
         Virtual stream = madeHere(given);
         Object[] contents = walk.here().state().heap.get(stream);
-        if (!((Value) contents[1]).isConstant(0))
+        if (!StreamUse.FRESH.holdsFor(contents))
             throw new Refusal("a stream that may be used twice", "Make a new stream for each use.");
-        walk.here().state().heap.set(stream, 1, walk.here().b().i32(1));
+        walk.here().state().heap.set(stream, 1, walk.here().b().i32(use.ordinal()));
         return contents[0];
     }
 
-    /** Gives a new stream around a flow. */
+    /** A stream that the kernel has made has nothing to do when it closes. But one that was made from it would fail afterwards. */
+    private static Object close(IntrinsicContext walk, Virtual stream) {
+        VirtualHeap heap = walk.here().state().heap;
+        for (int place = 0; place < heap.size(); place++) {
+            Virtual other = heap.objectAt(place);
+            if (other != stream && Ref.isStream(other) && !StreamUse.USED.holdsFor(heap.get(other)))
+                throw new Refusal("closing a stream while another is unfinished", "Close it last, or not at all.");
+        }
+        heap.set(stream, 1, walk.here().b().i32(StreamUse.USED.ordinal()));
+        return Intrinsics.VOID;
+    }
+
+    /** Gives a new stream around a flow. The stream that it was made from, if any, is now used up. */
     static Virtual open(IntrinsicContext walk, Object flow, ElementKind kind) {
+        VirtualHeap heap = walk.here().state().heap;
+        for (int place = 0; place < heap.size(); place++) {
+            Virtual other = heap.objectAt(place);
+            if (Ref.isStream(other) && StreamUse.BEING_USED.holdsFor(heap.get(other)))
+                heap.set(other, 1, walk.here().b().i32(StreamUse.USED.ordinal()));
+        }
         Class<?> type = switch (kind) {
             case INT -> IntStream.class;
             case LONG -> LongStream.class;
             case DOUBLE -> DoubleStream.class;
             case OBJECT -> Stream.class;
         };
-        return walk.virtuals()
-                .create(type, type, false, new Object[] {flow, walk.here().b().i32(0)});
+        return walk.virtuals().create(type, type, false, new Object[] {
+            flow, walk.here().b().i32(StreamUse.FRESH.ordinal())
+        });
     }
 
     private static Refusal unsupported(Bytecode call) {
+        if (call.owner.endsWith("Collectors"))
+            return new Refusal(
+                    "Collectors." + call.name,
+                    "End the stream with toList, toArray, forEach, or a reduction such as sum.");
         String advice = switch (call.name) {
             case "parallel" -> "Use Jit.range(n).parallel(), or leave the stream sequential.";
             case "sorted", "distinct" -> "End the pipeline before it with toArray, and start another from that array.";
             case "collect", "toArray" -> "End with toList, with a primitive stream's toArray, or with forEach.";
             case "iterator", "spliterator" -> "Use forEach, or write a loop.";
+            case "isParallel", "onClose", "unordered" ->
+                "Leave it out: a stream that a kernel makes is sequential and ordered, and holds nothing.";
             case "concat" -> "Run the two streams one after the other.";
             default -> "Write this part as a loop.";
         };

@@ -11,6 +11,7 @@ import dev.culebra.translate.flow.IntrinsicContext;
 import dev.culebra.translate.flow.Intrinsics.Callee;
 import dev.culebra.translate.state.Ref;
 import dev.culebra.translate.state.Ref.Bound;
+import dev.culebra.translate.state.StreamUse;
 import java.util.Objects;
 
 /** The methods of {@code dev.culebra.stream} that ask the translator what plain Java cannot say. */
@@ -37,7 +38,7 @@ enum StreamHook implements Intrinsic {
                 throw new IllegalStateException("the path should have ended");
             }
             case FLOW_OF -> {
-                Object flow = StreamCall.take(walk, walk.outside().decided((Ref) arguments[0]));
+                Object flow = StreamCall.take(walk, walk.outside().decided((Ref) arguments[0]), StreamUse.UNSURE);
                 yield new Callee(
                         ClassFile.of(Pipelines.class).memberNamed(call.name).body(), new Object[] {flow, arguments[1]});
             }

@@ -51,6 +51,11 @@ class AppendsTest {
 
     private static final List<Trial> TRIALS = List.of(
             of(s -> {
+                for (int i = 0; i < 150 * s.n; i++)
+                    s.results.add(i % 3 == 0 ? (Object) s.results.size() : (Object) (i / 2.0));
+                return null;
+            }),
+            of(s -> {
                 for (int i = 0; i < 9 * s.n; i++) if (s.ints[i / 8] > 9) s.results.add(i);
                 return s.results.size();
             }),

@@ -13,6 +13,18 @@ import net.jqwik.api.ShrinkingMode;
 /** The stand-ins for {@link BitSet}, against the running JDK's own class. */
 class BitSetsTest {
     private static final List<Trial> TRIALS = List.of(
+            leaving("must grow", s -> {
+                for (int x : s.ints) {
+                    s.bits.flip(x + 20, 2 * x + 40);
+                    if (x > 80) s.bits.clear(s.k + 1, 999);
+                    s.note(s.bits.length()
+                            + s.bits.nextClearBit(x + 20)
+                            + s.bits.nextSetBit(x + 40)
+                            + s.bits.cardinality());
+                    s.note(s.bits.isEmpty() ? s.bits.size() : s.bits.previousSetBit(9 * x + 179));
+                }
+                return null;
+            }),
             leaving("its own stream", s -> {
                 for (int i = 0; i < s.out.length; i++) s.out[i] = i;
                 s.bits.stream().forEach(bit -> s.otherBits.clear(s.note(bit) + 1));

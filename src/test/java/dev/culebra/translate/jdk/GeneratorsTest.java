@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.culebra.Jit;
+import dev.culebra.probe.RandomForm;
 import dev.culebra.probe.SeedRecovery;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -47,6 +48,17 @@ class GeneratorsTest {
     }
 
     private static final List<Trial> TRIALS = List.of(
+            leaving("toHexString", s -> {
+                Random random = new Random(s.seed);
+                SplittableRandom splittable = new SplittableRandom(s.seed);
+                splittable.nextBytes(s.bytes);
+                for (int i = 0; i < s.out.length; i++) {
+                    s.out[i] = (int) (99 * random.nextGaussian()) + splittable.nextInt(9);
+                    if (s.ints[i] > 90) s.note(Integer.toHexString(i).length());
+                }
+                s.splittable.nextBytes(s.bytes);
+                return random.nextGaussian() + splittable.nextLong();
+            }),
             of(s -> drawAllKinds(s.splittable, 9 * s.k)),
             of(s -> drawAllKinds(new Random(s.seed), 9 * s.k)),
             of(s -> streamAllKinds(s.splittable, s.k)),
@@ -186,5 +198,7 @@ class GeneratorsTest {
     void thisJdksSeedsCanBeRecovered() {
         assertTrue(SeedRecovery.knows(SplittableRandom.class));
         assertTrue(SeedRecovery.knows(ThreadLocalRandom.class));
+        assertTrue(SeedRecovery.fillsBytesByDefault());
+        assertTrue(RandomForm.takesSpare());
     }
 }

@@ -127,6 +127,12 @@ class StreamsTest {
             }));
 
     private static final List<Trial> WITH_JAVA = List.of(
+            leaving("catch", s -> {
+                try (IntStream stream = Arrays.stream(s.ints)) {
+                    stream.forEach(x -> s.out[x & 63] += x);
+                    return s.k > 5 ? stream.count() : 0;
+                }
+            }),
             leaving(
                     "Integer.MIN_VALUE",
                     s -> IntStream.rangeClosed(Integer.MAX_VALUE - s.k, Integer.MAX_VALUE)
