@@ -74,6 +74,19 @@ public final class RecurrenceFinder {
             if (carried != null) chains.put(value, new Chain(carried, body, needed));
         }
         findCycles();
+        recogniseChains();
+        orderLookahead();
+        for (Value store : stores) {
+            Recurrence tally = MemoryReduction.of(store, shapes, needed);
+            if (tally == null && shapes.phase != null) tally = WordUpdate.of(store, body, shapes, needed);
+            if (tally != null) found.add(tally);
+        }
+        PartialSums sums = PartialSums.of(body, shapes);
+        if (sums != null) found.add(sums);
+        return new Recurrences(found, ahead, computedAhead, feedingStores);
+    }
+
+    private void recogniseChains() throws Obstacle {
         List<Chain> others = new ArrayList<>();
         List<Assignment> assignments = new ArrayList<>();
         for (Chain chain : chains.values()) {
@@ -93,20 +106,15 @@ public final class RecurrenceFinder {
             for (Value variable : selection.variables()) others.remove(chains.get(variable));
         }
         for (Chain chain : others) addScan(chain);
+    }
+
+    private void orderLookahead() throws Obstacle {
         for (Chain chain : chains.values()) {
             Recurrence recurrence = early.get(chain.variable());
             boolean mayWait = recurrence instanceof SerialTail
                     || (recurrence instanceof PreviousValue previous && isKnownInTime(previous));
             if (recurrence != null && !mayWait) putAhead(chain.variable(), chain.variable());
         }
-        for (Value store : stores) {
-            Recurrence tally = MemoryReduction.of(store, shapes, needed);
-            if (tally == null && shapes.phase != null) tally = WordUpdate.of(store, body, shapes, needed);
-            if (tally != null) found.add(tally);
-        }
-        PartialSums sums = PartialSums.of(body, shapes);
-        if (sums != null) found.add(sums);
-        return new Recurrences(found, ahead, computedAhead, feedingStores);
     }
 
     private @Nullable Carried asCarried(Value value, List<Value> stores) {
