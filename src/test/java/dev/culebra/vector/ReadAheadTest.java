@@ -39,7 +39,7 @@ class ReadAheadTest {
 
     @Provide
     Arbitrary<Sample> loops() {
-        return Choices.arbitrary(RandomLoop::generate);
+        return Choices.arbitrary(random -> random.nextInt(4) == 3 ? RandomIdioms.generate(random) : RandomLoop.generate(random));
     }
 
     @Property(tries = 250, seed = "1")

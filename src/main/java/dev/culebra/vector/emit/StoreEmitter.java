@@ -76,7 +76,7 @@ final class StoreEmitter {
                 fields[f] = strips.spread(outcome.get(record.get(f)).values().get(0)).parts[s];
                 if (!ascends) fields[f] = strips.pick(new Value[] {fields[f]}, backwards);
             }
-            Value[] pieces = packed != null ? packed[s] : Interleaving.interleave(strips, fields);
+            Value[] pieces = packed != null ? packed[s] : size == 1 ? fields : Interleaving.interleave(strips, fields);
             int start = size * (ascends ? s * width : 1 - (s + 1) * width);
             for (int p = 0; p < size; p++) {
                 Access piece = access.plus((start + p * width) * access.element().bytes);

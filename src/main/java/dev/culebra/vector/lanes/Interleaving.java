@@ -14,12 +14,11 @@ public final class Interleaving {
 
     private Interleaving() {}
 
-    /** Gives as many vectors as there are fields: lane 0 of each field, then lane 1 of each, and so on. */
+    /** Gives as many vectors as there are fields, of which there are several: lane 0 of each field, then lane 1 of each, and so on. */
     public static Value[] interleave(StripBuilder strips, Value[] fields) {
         int size = fields.length;
         int width = strips.width;
         int block = BLOCK_BITS / fields[0].type.kind.bits;
-        if (size == 1) return fields;
         boolean areDistinct = new HashSet<>(Arrays.asList(fields)).size() > 1;
         if (Integer.bitCount(size) == 1 && width == 2 * block && areDistinct) return zipped(strips, fields, block);
         Value[] placed = fields.clone();

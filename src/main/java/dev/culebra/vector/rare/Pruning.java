@@ -89,6 +89,9 @@ public record Pruning(LoopChooser choices, Map<Loop, Integer> mostly, Map<Loop, 
             VectorPlan plan = pruned.planFor(copy);
             Integer lanes = fission.partly().get(copy);
             if (lanes == null) unsplit++;
+            // What the rare arms hold is no obstacle, so the report gives that of the copy.
+            String obstacle = pruned.missed.get(copy);
+            if (obstacle != null) whole.missed.replace(each.getKey(), obstacle);
             if (plan != null) mostly.put(each.getKey(), plan.lanes);
             else if (lanes != null && areRareEnoughToSplit(Objects.requireNonNull(tried.get(each.getKey())))) {
                 mostly.put(each.getKey(), lanes);
