@@ -15,6 +15,7 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** The forms of loop that docs/vectorizer.md lists, as people write them: each is treated as it says, and gives Java's results. */
@@ -233,6 +234,11 @@ class LoopFormsTest {
                     }
                     d.result[0] = hash + sum;
                 }),
+                inLanes("hash modulo a prime, until a term is negative", d -> {
+                    long hash = 0;
+                    for (int v : d.a) hash = (hash * 131 + v - 3) % 1_000_000_007;
+                    d.result[0] = hash;
+                }),
                 inLanes("linear generator", d -> {
                     long seed = d.n;
                     for (int i = 0; i < d.n; i++) {
@@ -279,6 +285,18 @@ class LoopFormsTest {
                 scalar("not known when it starts", d -> {
                     for (int v = d.n; v > 1; v /= 3) d.result[0] += v;
                 }));
+    }
+
+    @Test
+    void aLoadSeesItsOwnIterationsStoreRatherThanTheOneBefore() {
+        run(d -> {
+            for (int i = 0; i < d.n; i++) {
+                d.a[i + 1] = 3 * i;
+                d.a[i] = i;
+                d.out[i] = 5;
+                d.y[i] = d.a[i];
+            }
+        });
     }
 
     private static double odd(double x) {

@@ -59,7 +59,7 @@ final class RandomIdioms {
     private RandomIdioms(Choices random) {
         this.random = random;
         keySlot = random.oneOf(3, 4, 5, 6);
-        fields = random.nextInt(5) == 4 ? random.oneOf(2, 2, 3, 4, 4, 5, 8) : 1;
+        fields = random.nextInt(4) == 3 ? random.oneOf(2, 2, 3, 4, 4, 5, 8) : 1;
     }
 
     static Sample generate(Choices random) {
@@ -98,7 +98,7 @@ final class RandomIdioms {
     }
 
     private void idiom() {
-        switch (random.nextInt(16)) {
+        switch (random.nextInt(18)) {
             case 14 -> modular();
             case 11 -> sometimesUnderCondition(this::serial);
             case 12 -> creep();
@@ -110,7 +110,7 @@ final class RandomIdioms {
             case 0, 1 -> chain(random.oneOf(INT, INT, LONG));
             case 2 -> narrowChain();
             case 3 -> contest();
-            case 4 -> compress();
+            case 4, 16, 17 -> compress();
             case 5 -> expand();
             case 6 -> throughMemory();
             default -> previous();
@@ -218,7 +218,7 @@ final class RandomIdioms {
 
     private void compress() {
         int slot = output();
-        int source = random.nextInt(3) == 0 ? slot : source();
+        int source = random.nextBoolean() ? slot : source();
         Value value = random.nextInt(3) == 0 ? variables[INDEX] : load(source, nearIndex());
         Runnable write = () -> {
             Value limit = b.i32(random.oneOf(-5, 30, 60));

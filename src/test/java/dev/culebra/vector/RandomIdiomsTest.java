@@ -61,7 +61,7 @@ class RandomIdiomsTest {
         return Choices.arbitrary(RandomIdioms::generate);
     }
 
-    @Property(tries = 400, seed = "1")
+    @Property(tries = 500, seed = "1")
     void vectorLoopsDoWhatScalarLoopsDo(
             @ForAll("loops") Sample sample, @ForAll boolean isOptimised, @ForAll boolean isWide) {
         Program scalar = Pass.CLEAN.run(sample.program());

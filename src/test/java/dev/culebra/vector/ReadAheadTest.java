@@ -39,7 +39,8 @@ class ReadAheadTest {
 
     @Provide
     Arbitrary<Sample> loops() {
-        return Choices.arbitrary(random -> random.nextInt(4) == 3 ? RandomIdioms.generate(random) : RandomLoop.generate(random));
+        return Choices.arbitrary(
+                random -> random.nextInt(4) == 3 ? RandomIdioms.generate(random) : RandomLoop.generate(random));
     }
 
     @Property(tries = 250, seed = "1")

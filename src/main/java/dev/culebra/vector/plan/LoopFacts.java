@@ -89,6 +89,7 @@ public final class LoopFacts {
         if (value.op == Op.FETCH)
             throw new Obstacle("an iteration leaves for Java to fetch a row or to make an array", value);
         if (value.op == Op.CALL && !value.isPure()) throw new Obstacle("it calls a recursive method", value);
+        if (value.op == Op.BASE) throw new Obstacle("it tests whether arrays overlap", value);
         PartialSums.requireVectorForm(value, loop);
     }
 

@@ -110,6 +110,11 @@ public final class VectorPlan {
         return facts.body.header.role() == Block.Role.TENTATIVE;
     }
 
+    /** Tells whether a trip starts by finding each lane's value of some recurrence, as for a prefix sum. */
+    public boolean looksAhead() {
+        return !facts.recurrences.ahead().isEmpty();
+    }
+
     /** Tells whether a few iterations run in a scalar copy of the loop first. */
     public boolean startsInOrder() {
         return isSearch() || (facts.recurrences.needScalarStart() && canBeProbed());

@@ -50,7 +50,7 @@ public record Pruning(LoopChooser choices, Map<Loop, Integer> mostly, Map<Loop, 
             Block.Role role = loop.header.role();
             VectorPlan plan = whole.planFor(loop);
             // A scan for a variable that seldom changes is slower than stopping where it does.
-            if ((plan != null && plan.facts.recurrences.ahead().isEmpty())
+            if ((plan != null && !plan.looksAhead())
                     || loop.header.isCold()
                     || (role != Block.Role.PLAIN && role != Block.Role.RANGE)) {
                 settled = loop;
