@@ -100,7 +100,10 @@ public final class Classes {
     /** Tells whether a framework has generated it to intercept the calls of another object. */
     public static boolean isProxy(Class<?> type) {
         String name = type.getName();
-        return Proxy.isProxyClass(type) || name.contains("CGLIB$$") || name.contains("$HibernateProxy");
+        return Proxy.isProxyClass(type)
+                || name.startsWith("jdk.MHProxy")
+                || name.contains("CGLIB$$")
+                || name.contains("$HibernateProxy");
     }
 
     public static boolean isLambda(Class<?> type) {

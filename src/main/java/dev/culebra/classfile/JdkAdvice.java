@@ -69,6 +69,7 @@ public final class JdkAdvice {
             "jdk.internal.foreign.",
             "Make the segment before the kernel, and get and set single values in it."
         },
+        {"Comparator", "Write one lambda that does the same."},
         {".sort", "Sort before or after the kernel."},
         {"Map.", "Set.", "Look up a key that is fixed for the call, or number the keys and use an array."},
         {"Deque.", "Queue.", "Stack.", "Keep the entries in an array, with an index for each end."},

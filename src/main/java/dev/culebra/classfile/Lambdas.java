@@ -158,7 +158,8 @@ public final class Lambdas {
         LambdaProxy proxy = new MemberAccess(null).isOpen(type) ? LambdaProxy.read(type) : null;
         if (proxy == null) {
             throw new Refusal(
-                    "a call of a lambda that is not serializable, and whose code cannot be found otherwise",
+                    "a call of a lambda of " + Classes.nameOf(type.getInterfaces()[0])
+                            + " that is not serializable, and whose code cannot be found otherwise",
                     Classes.isJdk(type)
                             ? "The JDK made it, as andThen and its kin do. Write one lambda that does the same."
                             : "Write it as a lambda inside Jit.wrap(...), or let its interface extend Serializable.");

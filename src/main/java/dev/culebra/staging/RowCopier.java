@@ -11,6 +11,6 @@ abstract class RowCopier {
      */
     abstract boolean read(@Nullable Object[] rows, int from, int to, int width, Object column, int stride);
 
-    /** Stores the elements that differ from what they were. Another thread may own the others. */
+    /** Stores the elements that differ from what they were, or the flags that are marked. Another thread may own the others. */
     abstract void write(Object now, Object before, int at, Object array, int from, int count);
 }

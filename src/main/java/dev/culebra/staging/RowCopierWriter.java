@@ -121,6 +121,19 @@ final class RowCopierWriter {
         Variable before = parameter(1, storage);
         Variable at = code.parameters.get(2);
         Variable array = parameter(3, shape.type);
+        if (element == boolean.class) {
+            for (Variable operand : List.of(now, at, array, code.parameters.get(4), code.parameters.get(5)))
+                code.load(operand);
+            code.callStatic(
+                    StoredFlags.class, "write", void.class, storage, int.class, shape.type, int.class, int.class);
+        } else {
+            writeChanged(now, before, at, array);
+        }
+        code.returns(void.class);
+        code.end();
+    }
+
+    private void writeChanged(Variable now, Variable before, Variable at, Variable array) {
         repeat(number(0), code.parameters.get(5), k -> {
             Label unchanged = new Label();
             for (Variable copy : List.of(now, before)) {
@@ -136,8 +149,6 @@ final class RowCopierWriter {
             code.storeElement(element);
             code.place(unchanged);
         });
-        code.returns(void.class);
-        code.end();
     }
 
     private void pushPlace(Variable array, Variable start, Variable k) {

@@ -231,7 +231,8 @@ public final class StagedSources {
             return here.b().load(Primitives.accessOf(byte.class), outside.slotOf(bytes), index);
         }
         Container source = sourceOfPrimitives(container, index);
-        return staged.load(Objects.requireNonNull(source.contents.primitives), placeOf(source, container, index));
+        return staged.loadContents(
+                Objects.requireNonNull(source.contents.primitives), placeOf(source, container, index));
     }
 
     /** Tells whether this walk has read a plain copy of a {@code boolean[]} that it may also write. The next will not. */
@@ -242,7 +243,7 @@ public final class StagedSources {
     void store(Bound flags, Value index, Value value) {
         staged.noteWrite(factsOf(flags), flags.type);
         Container source = sourceOfPrimitives(flags, index);
-        staged.store(Objects.requireNonNull(source.contents.primitives), placeOf(source, flags, index), value);
+        staged.storeContents(Objects.requireNonNull(source.contents.primitives), placeOf(source, flags, index), value);
     }
 
     private Container sourceOfPrimitives(Bound container, Value index) {

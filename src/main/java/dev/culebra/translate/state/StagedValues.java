@@ -8,6 +8,7 @@ import dev.culebra.classfile.MemberAccess;
 import dev.culebra.classfile.Primitives;
 import dev.culebra.classfile.Refusal;
 import dev.culebra.ir.Access;
+import dev.culebra.ir.Builder;
 import dev.culebra.ir.Op;
 import dev.culebra.ir.Region;
 import dev.culebra.ir.Value;
@@ -17,6 +18,7 @@ import dev.culebra.staging.StagedSet;
 import dev.culebra.staging.StagedSet.Contents;
 import dev.culebra.staging.StagedSet.Variants;
 import dev.culebra.staging.StagingPlan;
+import dev.culebra.staging.StoredFlags;
 import dev.culebra.translate.state.Ref.Bound;
 import dev.culebra.translate.state.Ref.Choice;
 import dev.culebra.translate.state.Ref.Staged;
@@ -121,6 +123,23 @@ public final class StagedValues {
         here.b().store(accessOf(column), slotOf(column), position, stored);
     }
 
+    /** Loads from a column that holds the elements of arrays or strings. */
+    public Value loadContents(Column column, Value position) {
+        Value loaded = load(column, position);
+        return column.type == boolean.class && column.isWritten ? here.b().op(Op.AND, loaded, 1) : loaded;
+    }
+
+    /** Stores into a column that holds the elements of arrays. A flag gets the mark of {@link StoredFlags}. */
+    public void storeContents(Column column, Value position, Value value) {
+        here.noteStore();
+        if (!column.isWritten) return;
+        Builder b = here.b();
+        Value stored = column.type == boolean.class
+                ? b.op(Op.OR, Arithmetic.narrow(b, value, boolean.class), StoredFlags.MARK)
+                : value;
+        b.store(accessOf(column), slotOf(column), position, stored);
+    }
+
     /** Records that the kernel writes a field or the elements of a class of arrays, among what a source leads to. */
     public void noteWrite(SourceFacts source, Object key) {
         if (source.written.add(key)) findings.markStale();
@@ -162,6 +181,7 @@ public final class StagedValues {
     private static boolean isOpaque(Class<?> type) {
         if (type.isHidden()) return !Classes.isLambda(type);
         return Classes.isJdk(type)
+                && type != String.class
                 && !type.isArray()
                 && Primitives.unboxed(type) == null
                 && !JdkClasses.isPlainList(type);
@@ -346,7 +366,9 @@ public final class StagedValues {
     /** Loads an element of an array of primitives, or a character of a string. The index has been checked. */
     public Value loadElement(Staged array, Value index) {
         Column column = index.isConstant() && array.type.isArray() ? columnDown(array, (int) index.imm) : null;
-        return column != null ? load(column, array.position) : load(primitivesOf(array), positionIn(array, index));
+        return column != null
+                ? load(column, array.position)
+                : loadContents(primitivesOf(array), positionIn(array, index));
     }
 
     /**
@@ -367,7 +389,7 @@ public final class StagedValues {
 
     public void storeElement(Staged array, Value index, Value value) {
         noteWrite(factsOf(array), array.type);
-        store(primitivesOf(array), positionIn(array, index), value);
+        storeContents(primitivesOf(array), positionIn(array, index), value);
     }
 
     /** Gives an element of a list or of an array of references. The index has been checked. */

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -50,6 +51,11 @@ class AppendsTest {
     }
 
     private static final List<Trial> TRIALS = List.of(
+            of(s -> {
+                for (int i = 0; i < s.n; i++)
+                    s.builder.append(s.ints[i]).append(s.words[i]).append('\n');
+                return Stream.of(s.words).flatMapToInt(String::chars).sum();
+            }),
             of(s -> {
                 for (int i = 0; i < 150 * s.n; i++)
                     s.results.add(i % 3 == 0 ? (Object) s.results.size() : (Object) (i / 2.0));

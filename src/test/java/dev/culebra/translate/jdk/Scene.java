@@ -29,6 +29,7 @@ final class Scene {
     final byte[] bytes;
     final int[] out;
     final String text;
+    final String[] words;
     final Reading[] readings;
     final List<Reading> fixed;
     final List<Reading> growing;
@@ -60,6 +61,7 @@ final class Scene {
         random.nextBytes(bytes);
         out = new int[size];
         text = Arrays.toString(ints);
+        words = text.split(",", -1);
         readings = IntStream.range(0, size)
                 .mapToObj(i -> new Reading(ints[i] % 7, doubles[i]))
                 .toArray(Reading[]::new);
