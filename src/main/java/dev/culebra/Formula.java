@@ -156,8 +156,8 @@ public final class Formula implements Serializable {
      *
      * @param columns for each variable that the text names, an array of primitives, a {@link Column} or a
      *     {@link MemorySegment} that is at least as long as {@code out}, or a {@link Number} or {@link Boolean} for all
-     *     rows; other entries are ignored. A segment holds doubles, unless it is writable and over a {@code float[]}, an {@code int[]}
-     *     or a {@code long[]}.
+     *     rows; other entries are ignored. A segment holds doubles, unless it is writable and over an array of wider
+     *     elements than bytes.
      * @param out takes the results
      * @throws FormulaException if a column is missing, short or of another type; nothing has been written then
      */
@@ -212,7 +212,7 @@ public final class Formula implements Serializable {
     }
 
     /**
-     * Fills a segment, which holds doubles unless it is over a {@code float[]}, an {@code int[]} or a {@code long[]}.
+     * Fills a segment, which holds doubles unless it is over an array of wider elements than bytes.
      *
      * @param columns as for {@link #evaluate(Map, double[])}
      * @param out takes the results

@@ -57,7 +57,10 @@ final class Ambiguities {
             default -> true;
         };
         if (kindAt(at - 1) != Kind.NUMBER) return standsFirst && isName(at - 1) && kindAt(at + 2) == Kind.NUMBER;
-        return standsFirst && (kindAt(at + 2) == Kind.NUMBER || !version.refusesPercentageBeforeName());
+        // Nobody takes the remainder of a literal by 1 or less, so 105%-1 is a percentage too.
+        boolean isDivisor = kindAt(at + 2) == Kind.NUMBER
+                && Double.parseDouble(tokens.get(at + 2).text()) > 1;
+        return standsFirst && (isDivisor || !version.refusesMoreAmbiguities());
     }
 
     /** Says how to write a percentage. It needs brackets where a neighbour would bind first, as in {@code x / 5%}. */
@@ -123,6 +126,11 @@ final class Ambiguities {
                 operator.start(),
                 operator.describe() + " takes conditions, such as (a > 0), and does not work on bits or text; if any"
                         + " number but zero is to count as true, write '" + word + "'");
+    }
+
+    /** Returns the mistake of a {@code ^} between two conditions, which is exclusive or in other languages. */
+    static Mistake powerOfConditions(Token operator) {
+        return new Mistake(operator.start(), "'^' is a power; for the exclusive or of two conditions, write '!='");
     }
 
     /**

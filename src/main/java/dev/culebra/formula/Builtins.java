@@ -78,7 +78,8 @@ final class Builtins {
                 && !isAcrossOnly
                 && !(call.arguments().getFirst() instanceof Numeral);
         if (!isOverRows) return fold(operation);
-        if (prefix == Prefix.JAVA) throw Hints.wrongCount(call, "2 arguments", 2);
+        if (prefix == Prefix.JAVA || (prefix == Prefix.NUMPY && name.endsWith("imum")))
+            throw Hints.wrongCount(call, "2 arguments", 2);
         return write(operation == Operation.MIN ? Operation.MIN_OF_ROWS : Operation.MAX_OF_ROWS);
     }
 

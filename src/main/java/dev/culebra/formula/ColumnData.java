@@ -90,11 +90,13 @@ public final class ColumnData {
         return plain(type, MemorySegment.ofArray(new long[words]));
     }
 
-    /** Arrays of bytes and shorts serve as raw memory, so they say no more of their contents than native memory does. */
+    /** An array of bytes serves as raw memory, so it says no more of its contents than native memory does. */
     private static ColumnType typeOf(MemorySegment segment) {
         Object array = segment.heapBase().orElse(null);
         if (array instanceof float[]) return ColumnType.FLOATS;
         if (array instanceof int[]) return ColumnType.INTS;
+        if (array instanceof short[]) return ColumnType.SHORTS;
+        if (array instanceof char[]) return ColumnType.CHARS;
         return array instanceof long[] ? ColumnType.LONGS : ColumnType.DOUBLES;
     }
 

@@ -92,6 +92,7 @@ public final class Columns {
         Set<String> unused = new HashSet<>(byName.keySet());
         for (String used : variables.names) unused.remove(used);
         String problem = "there is no column " + Mistake.quote(name) + Spelling.suggestion(name, unused);
+        if (Constants.isMissing(name) && value == null) problem += "; " + Hints.TEST_FOR_MISSING;
         throw Hints.inName(new Mistake(variables.firstUse(variable), problem), query.source.text, unused);
     }
 

@@ -39,6 +39,10 @@ final class Constants {
         };
     }
 
+    static boolean isMissing(String word) {
+        return word.equalsIgnoreCase("nan") || word.equalsIgnoreCase("null");
+    }
+
     static boolean isTruth(String word) {
         return word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false");
     }

@@ -126,6 +126,9 @@ final class Expander {
         if (!(expression instanceof Apply apply)) return resolve(token);
         int[] operands = expand(apply.operands());
         checkCondition(token, apply.operands().getFirst(), operands[0]);
+        if (token.text().equals("^") && isCondition(operands[0]) && isCondition(operands[1])) {
+            if (source.version.refusesMoreAmbiguities()) throw Ambiguities.powerOfConditions(token);
+        }
         return write(token, apply.operation(), operands);
     }
 
@@ -141,14 +144,40 @@ final class Expander {
             int right = expand(link.operand());
             checkCondition(link.token(), chain.first(), left);
             checkCondition(link.token(), link.operand(), right);
+            boolean isEquality = link.operation() == Operation.EQUAL || link.operation() == Operation.NOT_EQUAL;
+            if (isEquality && isMissing(chain.first()) != isMissing(link.operand())) {
+                checkComparable(chain.first(), left);
+                checkComparable(link.operand(), right);
+            }
             left = write(link.token(), link.operation(), left, right);
         }
         return left;
     }
 
     private void checkCondition(Token operator, Expression operand, int step) {
-        if (!operator.takesOnlyConditions() || steps.get(step).operation().isCondition()) return;
+        if (!operator.takesOnlyConditions() || isCondition(step)) return;
         if (!Constants.isTruth(operand.token().text())) throw Ambiguities.noCondition(operator);
+    }
+
+    private boolean isCondition(int step) {
+        return steps.get(step).operation().isCondition();
+    }
+
+    private static boolean isMissing(Expression operand) {
+        return operand instanceof Syntax.Name && Constants.isMissing(Prefix.strip(operand.token()));
+    }
+
+    /** Nothing equals NaN. So a word for it cannot be compared, and if it may name a column, that must be given. */
+    private void checkComparable(Expression operand, int index) {
+        if (!isMissing(operand)) return;
+        Step step = steps.get(index);
+        if (step.operation() == Operation.VARIABLE && source.declared == null) {
+            if (found.get(step.variable()).equals(operand.token().text())) defaults.set(step.variable(), null);
+        } else if (step.operation() == Operation.NUMBER
+                && step.offset() == operand.token().start()) {
+            throw new Mistake(
+                    step.offset(), "nothing equals " + operand.token().describe() + "; " + Hints.TEST_FOR_MISSING);
+        }
     }
 
     private int choices(Choices choices) {
@@ -160,6 +189,7 @@ final class Expander {
         for (int k = 0; k < conditions.length; k++) {
             When when = cases.get(k);
             conditions[k] = expand(when.condition());
+            if (subject != null) checkComparable(when.condition(), conditions[k]);
             if (subject != null) conditions[k] = write(when.token(), Operation.EQUAL, compared, conditions[k]);
             results[k] = expand(when.value());
         }

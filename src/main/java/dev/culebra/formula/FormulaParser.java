@@ -279,7 +279,7 @@ final class FormulaParser {
             case BANG, TILDE -> new Apply(token, Operation.NOT, List.of(expression(POWER)));
             case NOT ->
                 in.kindAt(in.next()) == Kind.OPEN && token.touches(in.peek())
-                        ? call(token)
+                        ? callOfNot(token)
                         : new Apply(token, Operation.NOT, List.of(expression(COMPARISON)));
             default -> {
                 if (token.isWord("case") && startsOperand() && ambiguities.hasCaseKeywords()) yield cases(token);
@@ -296,6 +296,13 @@ final class FormulaParser {
             case AND, OR -> Character.isLetter(token.text().charAt(0)) && in.kindAt(in.ahead() + 1) == Kind.OPEN;
             default -> false;
         };
+    }
+
+    /** In SQL, {@code NOT(a) IN (1, 2)} negates the whole predicate. */
+    private Expression callOfNot(Token not) {
+        Application call = call(not);
+        if (call.arguments().size() != 1 || !startsPredicate() || endsDefinition()) return call;
+        return new Apply(not, Operation.NOT, List.of(predicate(call.arguments().getFirst())));
     }
 
     private Application call(Token name) {

@@ -14,12 +14,15 @@ import org.jspecify.annotations.Nullable;
 final class Hints {
     static final String DECIMAL_COMMA = "a number takes no decimal comma or thousands separator: write 1.5 or 1500";
     static final String PUT_IN_BRACKETS = "to call the function, put its arguments in brackets";
+    static final String TEST_FOR_MISSING = "to test for a missing value, write isnan(x), x IS NULL or x IS NOT NULL";
     static final String MULTIPLY = "to multiply, write '*'";
 
     /** Behind a number, these letters are a type, a unit, an exponent or an imaginary part. */
     private static final String SUFFIXES = "dDeEfFgGhHiIjJkKlLmMsSuUBT";
 
     private static final Set<String> TYPES = Set.of("int", "long", "float", "double", "short", "byte", "bool");
+
+    private static final List<String> SQL_WORDS = List.of("is", "as", "distinct", "like", "over");
 
     private final FormulaText source;
     private final List<Token> tokens;
@@ -72,6 +75,10 @@ final class Hints {
         String operator = found.kind() == Kind.NAME && !source.isDeclared(found.text()) ? ofOperatorWord(found) : null;
         if (operator != null) return operator;
         if (!source.isDeclared(before.text()) && Builtins.has(before)) return PUT_IN_BRACKETS;
+        if (first >= 2 && tokens.get(first - 1).kind() == Kind.POWER && Builtins.has(tokens.get(first - 2))) {
+            if (!source.isDeclared(tokens.get(first - 2).text())) return "put the power after the call, as in sin(x)^2";
+        }
+        for (String word : SQL_WORDS) if (before.isWord(word) || found.isWord(word)) return null;
         if (before.kind() == Kind.CLOSE && TYPES.contains(tokens.get(first - 1).text())) return null;
         boolean isFactor = found.kind() == Kind.OPEN || isFactor(first + 1);
         if (!before.isName()) return isFactor ? MULTIPLY : null;
@@ -118,15 +125,15 @@ final class Hints {
     static String unknownFunction(Token name) {
         String bare = Prefix.strip(name).toLowerCase(Locale.ROOT);
         String same = switch (bare) {
-            case "cot" -> "1/tan(x)";
-            case "sec" -> "1/cos(x)";
-            case "csc" -> "1/sin(x)";
-            case "exp2" -> "2^x";
-            case "square" -> "x^2";
+            case "cot" -> "(1/tan(x))";
+            case "sec" -> "(1/cos(x))";
+            case "csc" -> "(1/sin(x))";
+            case "exp2" -> "pow(2, x)";
+            case "square" -> "pow(x, 2)";
             case "int", "fix" -> "trunc(x)";
             case "quotient" -> "trunc(a / b)";
             case "floor_divide" -> "floorDiv(a, b)";
-            case "count" -> "sum(1) for all the rows, or sum(c) for those in which a condition holds";
+            case "count" -> "sum(not isnan(x)) to count the values of x that are not missing";
             default -> null;
         };
         return same != null ? "; write " + same : Spelling.slip(bare, Builtins.names());
@@ -141,7 +148,9 @@ final class Hints {
         String problem = call.token().describe() + " takes " + wanted + ", not " + count;
         String name = Prefix.strip(call.token());
         if (count == 2 && name.equalsIgnoreCase("log")) {
-            problem += "; for a logarithm to another base, divide by that of the base, as in ln(x) / ln(10)";
+            problem += "; for a logarithm to another base, divide by that of the base, as in (ln(x) / ln(10))";
+        } else if (count == 2 && Operation.named(name) == Operation.ATAN) {
+            problem += "; for the angle of a point, write atan2(y, x)";
         } else if (call.commaInNumber() != null && count > most) {
             problem += "; " + DECIMAL_COMMA;
         }

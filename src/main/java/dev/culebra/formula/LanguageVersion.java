@@ -6,7 +6,7 @@ public enum LanguageVersion {
     V1,
     /** Whole numbers are exact within 64 bits, and spellings that people use for something else are refused. */
     V2,
-    /** {@code max(x)} is an aggregate, {@code 15%-fee} is refused, and a name is the same in either normal form. */
+    /** {@code max(x)} is an aggregate, {@code 15%-fee} and {@code (a > 0) ^ (b > 0)} are refused, and a name is the same in either normal form. */
     V3;
 
     /** New formulas are read by this version. */
@@ -36,7 +36,7 @@ public enum LanguageVersion {
         return compareTo(V3) >= 0;
     }
 
-    boolean refusesPercentageBeforeName() {
+    boolean refusesMoreAmbiguities() {
         return compareTo(V3) >= 0;
     }
 

@@ -200,6 +200,9 @@ final class Lexer {
             case '√' -> "; write sqrt(x)";
             default -> "";
         };
+        if (at > 0 && isDigit(text.charAt(at - 1)) && isDigit(charAt(at + 1)) && (c == '\'' || c == '’')) {
+            advice = "; " + Hints.DECIMAL_COMMA;
+        }
         String code = c > ' ' && c <= '~' ? "" : String.format(Locale.ROOT, " (U+%04X)", c);
         return new Mistake(at, "unexpected character " + Mistake.quote(Character.toString(c)) + code + advice);
     }

@@ -84,10 +84,10 @@ public final class StencilWriter {
     /** The accumulator has the value of this step. */
     private int held = NONE;
 
-    private StencilWriter(ColumnLayout layout, Library library) {
+    private StencilWriter(Step[] tape, ColumnLayout layout, Library library) {
         this.layout = layout;
         this.library = library;
-        StencilOrder order = new StencilOrder(CommonSteps.merge(layout.tape.steps), layout.types);
+        StencilOrder order = new StencilOrder(tape, layout.types);
         steps = order.steps;
         comparisons = order.comparisons;
         loopStart = order.loopStart;
@@ -113,7 +113,9 @@ public final class StencilWriter {
 
     /** Returns a loop that fills an output of doubles, or null if the scratch memory is too small for the tape. */
     public static @Nullable Written write(ColumnLayout layout, Library library) {
-        return new StencilWriter(layout, library).write();
+        Written merged = new StencilWriter(CommonSteps.merge(layout.tape.steps), layout, library).write();
+        // A merged step lives from its first use to its last, and there may be thousands.
+        return merged != null ? merged : new StencilWriter(layout.tape.steps, layout, library).write();
     }
 
     private @Nullable Written write() {

@@ -41,6 +41,12 @@ class AmbiguitiesTest {
             15%-b => 3 => write 15/100
             a > 0 ? 15%-b : 0 => 11 => write 15/100
             sum(a, 1,500) => 9 => thousands separator
+            a*(105%-1) => 7 => write 105/100
+            (a>0) ^ (b>0) => 7 => exclusive or
+            a <> NULL => 6 => IS NOT NULL
+            np.nan == a => 1 => isnan(x)
+            CASE a WHEN null THEN 1 END => 13 => IS NULL
+            np.maximum(a) => 1 => takes 2 arguments
             a & 4 => 3 => does not work on bits
             a > 0 | b => 7 => write 'or'
             ~a => 1 => write 'not'

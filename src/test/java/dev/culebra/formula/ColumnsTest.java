@@ -234,7 +234,7 @@ class ColumnsTest {
         assertRefused("cost", MemorySegment.ofArray(new byte[23]), "column 'cost' has 2 rows");
         assertRefused(
                 "cost", new Double[3], "column 'cost' is a java.lang.Double[]; it must be an array of primitives");
-        assertRefused("cost", MemorySegment.ofArray(new short[3]), "as a Formula.Column");
+        assertRefused("cost", MemorySegment.ofArray(new byte[6]), "as a Formula.Column");
         assertRefused("cost", freed, "whose arena is closed");
         assertRefused("cost", foreign, "confined to another thread");
     }

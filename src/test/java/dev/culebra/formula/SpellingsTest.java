@@ -57,6 +57,8 @@ class SpellingsTest {
             (x BETWEEN 3 AND 4) + (x between 1 and 2 or x not between 1 and 2) => 2
             x + 1 BETWEEN 2*2 AND 5 AND x > 0 => 1
             (x IN (1,2,3)) + (x in (4)) + (x NOT IN (1, 2)) + (NOT x IN (3)) => 2
+            (NOT(x + 1) BETWEEN 5 AND 6) + 2*(NOT(x) IN (7, 8)) + 4*(NOT(x) IS NULL) => 7
+            nan == nan => 0
             (x IS NULL) + 2*(x is not null) => 2
             """)
     void means(String text, double expected) {
@@ -100,6 +102,12 @@ class SpellingsTest {
         assertThrows(FormulaException.class, () -> Formula.parse("`inf`").evaluate(Map.of(), out));
         assertThrows(FormulaException.class, () -> Formula.parse("inf", "inf").evaluate(Map.of(), out));
         assertThrows(FormulaException.class, () -> Formula.parse("INF", "inf"));
+
+        Formula compared = Formula.parse("x != nan");
+        assertEquals(0, compared.evaluate(1, 1));
+        String message = assertThrows(FormulaException.class, () -> compared.filter(Map.of("x", 1), 1))
+                .getMessage();
+        assertTrue(message.contains("isnan(x)"), message);
     }
 
     @Test
@@ -222,7 +230,11 @@ class SpellingsTest {
             x + cost ($) => `cost ($)`
             x mod 3 => mod(a, b)
             if x > 0 then 1 else 2 => if(c, a, b)
-            cot(x) => 1/tan(x)
+            cot(x) => (1/tan(x))
+            count(x) => sum(not isnan(x))
+            sin^2(x) => sin(x)^2
+            atan(1,2) => atan2(y, x)
+            1'000 => thousands separator
             log(x, 10) => ln(x) / ln(10)
             flor(x) => did you mean 'floor'
             2 sin(x) => to multiply

@@ -33,7 +33,7 @@ class StencilsTest {
             Operation.functionNames().stream().sorted().toList();
     private static final List<String> LEAVES =
             List.of("x", "x", "y", "y", "f", "k", "n", "flag", "s", "big", "d", "2", "0.5", "-3");
-    private static final List<String> OPERATORS = List.of("+", "-", "*", "/", "%", "<", ">=", "==", "^");
+    private static final List<String> OPERATORS = List.of("+", "-", "*", "/", "%", "<", ">=", "==", "**");
 
     @Test
     void giveTheBitsOfTunedCode() {
@@ -130,6 +130,19 @@ class StencilsTest {
                 .getFirst();
         assertTrue(report.assembly().contains("multiply(column, column), hole 0 = "), report.assembly());
         assertTrue(report.assembly().contains("vsubpd"), report.assembly());
+    }
+
+    @Test
+    void takeALongCaseOverLongs() {
+        String cases = IntStream.range(0, 1200)
+                .mapToObj(k -> " WHEN " + k + " THEN " + 2 * k)
+                .collect(Collectors.joining());
+        Formula formula = Modes.BEST.formula("CASE id" + cases + " ELSE -1 END");
+        double[] out = new double[3];
+        Report report = Jit.observe(() -> formula.evaluate(Map.of("id", new long[] {5, 1199, 1L << 60}), out))
+                .getFirst();
+        assertArrayEquals(new double[] {10, 2398, -1}, out);
+        assertTrue(Tiers.isStencils(report), report::toString);
     }
 
     @Test

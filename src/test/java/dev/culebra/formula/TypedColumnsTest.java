@@ -58,7 +58,7 @@ class TypedColumnsTest {
                 "b",
                 bytes,
                 "s",
-                shorts,
+                MemorySegment.ofArray(shorts),
                 "c",
                 chars,
                 "set",
