@@ -6,7 +6,7 @@
 
   <groupId>dev.culebra</groupId>
   <artifactId>culebra</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
 
   <name>Culebra</name>
   <description>Compiles Java lambdas and formulas to SIMD machine code at run time.</description>

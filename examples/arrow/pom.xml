@@ -19,7 +19,7 @@
     <dependency>
       <groupId>dev.culebra</groupId>
       <artifactId>culebra</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.arrow</groupId>
