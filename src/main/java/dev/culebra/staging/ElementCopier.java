@@ -26,11 +26,6 @@ final class ElementCopier {
             System.arraycopy(numbers, from, (int[]) column, at, count);
         } else if (container instanceof String text) {
             text.getChars(from, from + count, (char[]) column, at);
-        } else if (container instanceof boolean[] flags) {
-            byte[] bytes = (byte[]) column;
-            // HotSpot vectorises only the first of these loops.
-            if (at == 0 && from == 0) for (int k = 0; k < count; k++) bytes[k] = flags[k] ? (byte) 1 : 0;
-            else for (int k = 0; k < count; k++) bytes[at + k] = flags[from + k] ? (byte) 1 : 0;
         } else {
             System.arraycopy(container, from, column, at, count);
         }

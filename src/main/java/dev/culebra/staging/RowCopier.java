@@ -11,6 +11,12 @@ abstract class RowCopier {
      */
     abstract boolean read(@Nullable Object[] rows, int from, int to, int width, Object column, int stride);
 
-    /** Stores the elements that differ from what they were, or the flags that are marked. Another thread may own the others. */
+    /** Copies a part of one array. Java's source has no way to copy between flags and bytes without a branch. */
+    abstract void copyIn(Object array, int from, Object column, int at, int count);
+
+    /** Copies the other way. A flag gets the lowest bit of its byte. */
+    abstract void copyOut(Object column, int at, Object array, int from, int count);
+
+    /** Stores the elements that differ from what they were. Another thread may own the others. */
     abstract void write(Object now, Object before, int at, Object array, int from, int count);
 }

@@ -26,6 +26,8 @@ final class RowCopierWriter {
 
     private static final MethodType READ = MethodType.methodType(
             boolean.class, Object[].class, int.class, int.class, int.class, Object.class, int.class);
+    private static final MethodType COPY =
+            MethodType.methodType(void.class, Object.class, int.class, Object.class, int.class, int.class);
     private static final MethodType WRITE = MethodType.methodType(
             void.class, Object.class, Object.class, int.class, Object.class, int.class, int.class);
 
@@ -48,6 +50,8 @@ final class RowCopierWriter {
         Class<?> storage = Objects.requireNonNull(contents.primitives).storage();
         HiddenClass home = new HiddenClass(MethodHandles.lookup(), "Rows", RowCopier.class);
         new RowCopierWriter(shape, storage, home, "read", READ).writeRead();
+        new RowCopierWriter(shape, storage, home, "copyIn", COPY).writeCopy(shape.type, storage);
+        new RowCopierWriter(shape, storage, home, "copyOut", COPY).writeCopy(storage, shape.type);
         new RowCopierWriter(shape, storage, home, "write", WRITE).writeWrite();
         RowCopier copier = home.defineAndCreate(RowCopier.class);
         COPIERS.put(shape, copier);
@@ -116,24 +120,37 @@ final class RowCopierWriter {
         code.storeElement(element);
     }
 
+    private void writeCopy(Class<?> sourceType, Class<?> targetType) {
+        Variable source = parameter(0, sourceType);
+        Variable target = parameter(2, targetType);
+        Variable from = code.parameters.get(1);
+        Variable to = code.parameters.get(3);
+        Label apart = new Label();
+        code.load(from);
+        code.load(to);
+        code.jump(Opcodes.IF_ICMPNE, apart);
+        // HotSpot vectorises the loop only if it can see that both places are the same.
+        copy(source, from, target, from);
+        code.place(apart);
+        copy(source, from, target, to);
+        code.end();
+    }
+
+    private void copy(Variable source, Variable from, Variable target, Variable to) {
+        repeat(number(0), code.parameters.get(4), k -> {
+            pushPlace(target, to, k);
+            pushPlace(source, from, k);
+            code.loadElement(element);
+            code.storeElement(element);
+        });
+        code.returns(void.class);
+    }
+
     private void writeWrite() {
         Variable now = parameter(0, storage);
         Variable before = parameter(1, storage);
         Variable at = code.parameters.get(2);
         Variable array = parameter(3, shape.type);
-        if (element == boolean.class) {
-            for (Variable operand : List.of(now, at, array, code.parameters.get(4), code.parameters.get(5)))
-                code.load(operand);
-            code.callStatic(
-                    StoredFlags.class, "write", void.class, storage, int.class, shape.type, int.class, int.class);
-        } else {
-            writeChanged(now, before, at, array);
-        }
-        code.returns(void.class);
-        code.end();
-    }
-
-    private void writeChanged(Variable now, Variable before, Variable at, Variable array) {
         repeat(number(0), code.parameters.get(5), k -> {
             Label unchanged = new Label();
             for (Variable copy : List.of(now, before)) {
@@ -149,6 +166,8 @@ final class RowCopierWriter {
             code.storeElement(element);
             code.place(unchanged);
         });
+        code.returns(void.class);
+        code.end();
     }
 
     private void pushPlace(Variable array, Variable start, Variable k) {

@@ -308,7 +308,10 @@ public final class StagingArea {
     }
 
     private void read(Contents contents, Object container, int from, int at, int count) {
-        if (contents.primitives != null)
+        if (contents.primitives != null && container instanceof boolean[])
+            Objects.requireNonNull(contents.copier)
+                    .copyIn(container, from, column(contents.primitives.number), at, count);
+        else if (contents.primitives != null)
             ElementCopier.readPrimitives(container, from, column(contents.primitives.number), at, count);
         if (contents.references != null)
             ElementCopier.readReferences(container, from, buffers.objectsOf(contents.references), at, count);
@@ -383,6 +386,11 @@ public final class StagingArea {
 
     private void write(Contents contents, int at, Object array, int from, int count) {
         Column values = contents.primitives;
+        if (values != null && array instanceof boolean[] flags) {
+            StoredFlags.write(
+                    Objects.requireNonNull(contents.copier), (byte[]) column(values.number), at, flags, from, count);
+            return;
+        }
         if (values != null) {
             Objects.requireNonNull(contents.copier)
                     .write(column(values.number), buffers.originals[values.number], at, array, from, count);

@@ -19,13 +19,13 @@ public final class StoredFlags {
 
     private StoredFlags() {}
 
-    static void write(byte[] copy, int at, boolean[] flags, int from, int count) {
+    static void write(RowCopier copier, byte[] copy, int at, boolean[] flags, int from, int count) {
         int done = 0;
-        for (; count - done >= BLOCK; done += BLOCK) writeBlock(copy, at + done, flags, from + done);
+        for (; count - done >= BLOCK; done += BLOCK) writeBlock(copier, copy, at + done, flags, from + done);
         writeMarked(copy, at + done, flags, from + done, count - done);
     }
 
-    private static void writeBlock(byte[] copy, int at, boolean[] flags, int from) {
+    private static void writeBlock(RowCopier copier, byte[] copy, int at, boolean[] flags, int from) {
         long all = EIGHT_MARKS;
         long any = 0;
         for (int k = 0; k < BLOCK; k += Long.BYTES) {
@@ -33,14 +33,8 @@ public final class StoredFlags {
             all &= word;
             any |= word;
         }
-        if (all == EIGHT_MARKS) writeAll(copy, at, flags, from);
+        if (all == EIGHT_MARKS) copier.copyOut(copy, at, flags, from, BLOCK);
         else if ((any & EIGHT_MARKS) != 0) writeMarked(copy, at, flags, from, BLOCK);
-    }
-
-    private static void writeAll(byte[] copy, int at, boolean[] flags, int from) {
-        // HotSpot vectorises only the first of these loops.
-        if (at == from) for (int k = at; k < at + BLOCK; k++) flags[k] = (copy[k] & 1) != 0;
-        else for (int k = 0; k < BLOCK; k++) flags[from + k] = (copy[at + k] & 1) != 0;
     }
 
     private static void writeMarked(byte[] copy, int at, boolean[] flags, int from, int count) {

@@ -2,11 +2,21 @@ package dev.culebra.staging;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import dev.culebra.staging.StagedSet.Contents;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class StoredFlagsTest {
+    private static final RowCopier COPIER = copierOfFlags();
+
+    private static RowCopier copierOfFlags() {
+        StagingPlan plan = new StagingPlan();
+        Contents flags = plan.addSource(boolean[].class, 1);
+        plan.addPrimitives(flags, true);
+        return RowCopierWriter.copierOf(flags);
+    }
+
     /** A byte with no mark stands for a flag that another thread may own, so a stale value in it must not come back. */
     @Property(tries = 100, seed = "1")
     void exactlyTheMarkedFlagsAreWritten(@ForAll long seed) {
@@ -26,7 +36,7 @@ class StoredFlagsTest {
             flags[from + k] = !flag;
             expected[from + k] = isStored == flag;
         }
-        StoredFlags.write(copy, at, flags, from, count);
+        StoredFlags.write(COPIER, copy, at, flags, from, count);
         assertArrayEquals(expected, flags);
     }
 }
