@@ -60,7 +60,7 @@ class ArchitectureTest {
                     vector.lanes,      ir analysis vector.analysis
                     vector.recurrence, ir analysis vector.analysis vector.lanes
                     vector.narrow,     ir analysis vector.analysis vector.lanes
-                    vector.plan,       ir analysis vector.analysis vector.recurrence vector.narrow
+                    vector.plan,       ir analysis vector.analysis vector.lanes vector.recurrence vector.narrow
                     vector.emit,       ir analysis vector.analysis vector.lanes vector.recurrence vector.narrow vector.plan
                     vector.fission,    ir analysis vector.analysis vector.lanes vector.recurrence vector.plan
                     vector.rare,       ir analysis vector.analysis vector.recurrence vector.plan vector.fission

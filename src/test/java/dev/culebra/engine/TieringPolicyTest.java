@@ -65,6 +65,15 @@ class TieringPolicyTest {
     }
 
     @Test
+    void copiesGetTimeToWarmUpAndNoMore() {
+        policy.expectCopies();
+        run(SECOND / 8, 30_000, 10_000);
+        assertEquals(0, changes);
+        run(SECOND, 30_000, 10_000);
+        assertEquals(Route.JAVA, policy.champion());
+    }
+
+    @Test
     void settlingEndsTheRace() {
         policy.settle();
         run(SECOND, 8000, 2000);

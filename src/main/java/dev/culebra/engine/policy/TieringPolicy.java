@@ -88,6 +88,7 @@ public final class TieringPolicy {
     private double nativeNanos;
     private long timedNativeCalls;
     private boolean hasJustWaited;
+    private boolean copies;
     private double assumedRatio = ASSUMED_RATIO;
 
     /** A policy that is not {@code adaptive} always chooses native code. */
@@ -146,6 +147,11 @@ public final class TieringPolicy {
     /** Brings the first heat forward, since the site has code that may well be the slower side. */
     public synchronized void expectCloseRace() {
         assumedRatio = 0.5;
+    }
+
+    /** Allows native code more while it warms up, since its calls copy data in Java that HotSpot has yet to compile. */
+    public synchronized void expectCopies() {
+        copies = true;
     }
 
     /** Makes Java the champion before any heat, and gives whether it could. */
@@ -256,6 +262,9 @@ public final class TieringPolicy {
     private boolean score(Batch ofChampion, Batch ofChallenger) {
         double expected = ofChampion.rate() * ofChallenger.work;
         double allowance = champion == Route.NATIVE ? allowancePerCall() * ofChallenger.calls : 0;
+        // Once it has lost, native code runs too seldom for its copies ever to become fast.
+        if (champion == Route.NATIVE && copies)
+            allowance += 8 * Math.pow(0.5, nativeNanos / 70_000_000) * ofChallenger.nanos;
         double handicapped = RATIO_TO_WIN * ofChallenger.nanos + allowance;
         if (handicapped < expected) points += 2 * handicapped < expected ? 2 : 1;
         else points = Math.max(0, points - POINTS_PER_LOSS);

@@ -201,6 +201,7 @@ public final class VersionSelector {
         if (version.usesInexactMath() && !site.java.math.admit(version.hidesMath() && site.isAdaptive())) pin(version);
         if (version.hasCode() && version.hidesMath()) site.policy.settle();
         copies |= version.copies();
+        if (copies) site.policy.expectCopies();
         if (version.mayLose()) site.policy.startTiming();
         if (version.mayBeFarBehind()) site.policy.expectCloseRace();
         if (version.gainsFromHistory() && site.isAdaptive()) {
