@@ -35,7 +35,7 @@ class RandomIdiomsTest {
 
     private static final List<String> TREATMENTS = List.of(
             "Reduction",
-            "Polynomial",
+            "HornerSum",
             "Scan",
             "PreviousValue",
             "Compression",

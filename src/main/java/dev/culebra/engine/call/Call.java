@@ -6,7 +6,6 @@ import dev.culebra.binding.Exit;
 import dev.culebra.binding.Recipe;
 import dev.culebra.binding.Translation;
 import dev.culebra.classfile.Primitives;
-import dev.culebra.engine.code.Executable;
 import dev.culebra.engine.code.NativeCode;
 import dev.culebra.engine.code.Run;
 import dev.culebra.engine.code.SlotContents;
@@ -110,12 +109,7 @@ public final class Call {
 
     /** Runs the plan's code. Gives false, having done nothing, if there is no memory for a stack. */
     public boolean run() {
-        return runOn(plan.code());
-    }
-
-    /** As {@link #run}, with other code for the same program. */
-    public boolean runOn(Executable code) {
-        try (Run run = code.newRun()) {
+        try (Run run = plan.code().newRun()) {
             if (run == null) return false;
             for (FrameStep step : plan.filling) step.run(run, values);
             follow(run, start(run));

@@ -92,21 +92,6 @@ public final class CallPlan {
     }
 
     /**
-     * The plan for a program whose arguments are its input words, as longs, and then the contents of its slots.
-     * It can only be interpreted, since the slots have no fixed types.
-     */
-    public static CallPlan ofArguments(String name, Executable code, int inputs, int slots) {
-        CallPlan plan = new CallPlan(name, code, long.class, List.of(), inputs + slots);
-        for (int k = 0; k < inputs + slots; k++) {
-            plan.binding.add(new BindStep.Argument(k, k));
-            if (k < inputs) plan.addInput(k);
-            else plan.addSlot(k, MemorySegment.class);
-        }
-        plan.stores = true;
-        return plan;
-    }
-
-    /**
      * A plan that only tells whether a call meets a translation's assumptions, and runs no code. With no translation it
      * takes every call. Checks that would copy or scan an array are left out.
      */

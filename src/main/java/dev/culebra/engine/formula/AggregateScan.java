@@ -4,7 +4,7 @@ import dev.culebra.formula.ColumnData;
 import dev.culebra.formula.Ending;
 
 /** Computes several aggregates in one pass, so that each finds its strip in the cache. */
-final class AggregateScan extends Scan {
+final class AggregateScan extends ColumnScan {
     private final StripJob[] jobs;
 
     /** A sum has a total for each block here. A minimum or a maximum has a value and its error for each strip. */

@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /** Finds the rows whose result is not zero. */
-final class FilterScan extends Scan {
+final class FilterScan extends ColumnScan {
     private final StripJob job;
     private final int[][] parts;
 

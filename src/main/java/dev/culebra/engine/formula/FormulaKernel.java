@@ -2,7 +2,7 @@ package dev.culebra.engine.formula;
 
 import dev.culebra.engine.compile.Host;
 import dev.culebra.engine.compile.KernelReport;
-import dev.culebra.engine.formula.Scan.Table;
+import dev.culebra.engine.formula.ColumnScan.Table;
 import dev.culebra.engine.options.Options;
 import dev.culebra.formula.ColumnData;
 import dev.culebra.formula.ColumnType;
@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one formula. A call over columns first makes a {@link Scan} for each round of aggregates, whose values then
+ * Runs one formula. A call over columns first makes a {@link ColumnScan} for each round of aggregates, whose values then
  * serve as scalars, and ends with one for the result. Each piece of code is made when it is first needed.
  */
 public final class FormulaKernel implements InlinableFormula {

@@ -6,7 +6,7 @@ import dev.culebra.runtime.Segments;
 import java.lang.foreign.MemorySegment;
 
 /** Fills an output with a result for each row. */
-final class StoreScan extends Scan {
+final class StoreScan extends ColumnScan {
     private final Query query;
     private final StripJob job;
     private final ColumnData out;

@@ -5,7 +5,7 @@ import dev.culebra.formula.ColumnType;
 import dev.culebra.runtime.Segments;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's window on a {@link Scan}: some rows of each column, as plain columns, and the thread's buffers. */
+/** One thread's window on a {@link ColumnScan}: some rows of each column, as plain columns, and the thread's buffers. */
 final class Strip {
     /** Each column that a job reads has the strip's rows at its start. */
     final ColumnData[] columns;
@@ -14,19 +14,19 @@ final class Strip {
     int from;
     int rows;
 
-    private final Scan scan;
+    private final ColumnScan scan;
     private final int capacity;
     private double @Nullable [] values;
     private double @Nullable [] errors;
     private int @Nullable [] found;
     private @Nullable ColumnData results;
 
-    Strip(Scan scan) {
+    Strip(ColumnScan scan) {
         this.scan = scan;
         capacity = Math.min(scan.stripRows, scan.rows);
         columns = scan.columns.clone();
         for (int k = 0; k < columns.length; k++) {
-            if (scan.uses[k] == Scan.Use.COPIED) columns[k] = ColumnData.allocate(columns[k].type, capacity);
+            if (scan.uses[k] == ColumnScan.Use.COPIED) columns[k] = ColumnData.allocate(columns[k].type, capacity);
         }
     }
 
@@ -35,8 +35,8 @@ final class Strip {
         from = number * scan.stripRows;
         rows = Math.min(scan.stripRows, scan.rows - from);
         for (int k = 0; k < columns.length; k++) {
-            if (scan.uses[k] == Scan.Use.COPIED) lent(scan.columns[k]).copyTo(from, columns[k], rows);
-            else if (scan.uses[k] == Scan.Use.IN_PLACE) columns[k] = inPlace(scan.columns[k]);
+            if (scan.uses[k] == ColumnScan.Use.COPIED) lent(scan.columns[k]).copyTo(from, columns[k], rows);
+            else if (scan.uses[k] == ColumnScan.Use.IN_PLACE) columns[k] = inPlace(scan.columns[k]);
         }
     }
 

@@ -128,7 +128,7 @@ public final class RecurrenceFinder {
     private @Nullable Recurrence asSimple(Chain chain) {
         Recurrence recurrence = fastMath ? null : OrderedSum.of(chain, body);
         if (recurrence == null) recurrence = Reduction.of(chain);
-        if (recurrence == null) recurrence = Polynomial.of(chain, shapes);
+        if (recurrence == null) recurrence = HornerSum.of(chain, shapes);
         if (recurrence == null) recurrence = ModularSum.of(chain, body, needed);
         if (recurrence != null) return recurrence;
         PreviousValue previous = PreviousValue.of(chain);

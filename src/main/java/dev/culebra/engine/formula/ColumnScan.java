@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One pass over the rows, a strip at a time. Strips start at whole blocks and each has its own place for its outcome,
  * so neither their length nor the number of threads changes a result.
  */
-abstract class Scan implements Runnable {
+abstract class ColumnScan implements Runnable {
     /** A strip this long makes the cost of starting it vanish. */
     private static final int LONG_STRIP = 16 * Ending.BLOCK;
 
@@ -57,7 +57,7 @@ abstract class Scan implements Runnable {
     private int failedStrip = Integer.MAX_VALUE;
 
     /** {@code hasBuffer} says whether the subclass keeps a strip's outcome in a buffer, which should fit a cache. */
-    Scan(Table table, boolean hasBuffer, StripJob... jobs) {
+    ColumnScan(Table table, boolean hasBuffer, StripJob... jobs) {
         columns = table.columns;
         rows = table.rows;
         uses = new Use[columns.length];

@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
  * << 1 | bit}. Each lane follows Horner's rule over its own terms, with the factor of a whole trip. The lanes are then the
  * terms of one short polynomial, whose value is the variable's.
  */
-final class Polynomial implements Recurrence {
+final class HornerSum implements Recurrence {
     private final Chain chain;
     private final StepAlgebra steps;
 
-    private Polynomial(Chain chain) {
+    private HornerSum(Chain chain) {
         this.chain = chain;
         steps = StepAlgebra.of(chain);
     }
 
     /** Gives null unless the chain is one. */
-    static @Nullable Polynomial of(Chain chain, ShapeAnalysis shapes) {
+    static @Nullable HornerSum of(Chain chain, ShapeAnalysis shapes) {
         boolean isUnread = chain.isStep() && chain.readers.isEmpty();
-        return isUnread && chain.scaling(shapes) == Chain.Scaling.FIXED ? new Polynomial(chain) : null;
+        return isUnread && chain.scaling(shapes) == Chain.Scaling.FIXED ? new HornerSum(chain) : null;
     }
 
     @Override
