@@ -89,6 +89,7 @@ public final class TieringPolicy {
     private long timedNativeCalls;
     private boolean hasJustWaited;
     private boolean copies;
+    private int reads;
     private double assumedRatio = ASSUMED_RATIO;
 
     /** A policy that is not {@code adaptive} always chooses native code. */
@@ -152,6 +153,11 @@ public final class TieringPolicy {
     /** Allows native code more while it warms up, since its calls copy data in Java that HotSpot has yet to compile. */
     public synchronized void expectCopies() {
         copies = true;
+    }
+
+    /** Allows native code more while it warms up, since a binder with many reads is slow until C2 has compiled it. */
+    public synchronized void expectReads(int count) {
+        reads = Math.max(reads, Math.min(count, 100));
     }
 
     /** Makes Java the champion before any heat, and gives whether it could. */
@@ -293,7 +299,8 @@ public final class TieringPolicy {
         double forTime =
                 20_000 * Math.pow(0.5, nativeNanos / 25_000_000) + 800 * Math.pow(0.5, nativeNanos / 200_000_000);
         double forCalls = 500 * Math.max(0, 1 - timedNativeCalls / 16_000.0);
-        return ALLOWANCE_NANOS + forTime + forCalls;
+        double forReads = 100 * reads * Math.pow(0.5, nativeNanos / 330_000_000);
+        return ALLOWANCE_NANOS + forTime + forCalls + forReads;
     }
 
     private void crown(Route winner) {

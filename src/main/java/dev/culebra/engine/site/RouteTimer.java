@@ -76,14 +76,15 @@ final class RouteTimer {
         Route route = policy.next();
         if (route == Route.JAVA && !selector.mayTimeAsJava(arguments)) return untimed(arguments);
         HotChain chain = selector.isHot() ? selector.chain() : null;
-        // A sample is the only way in which the calls that bypass the waitlist are counted.
+        // A sample is the only way in which the calls that bypass the waitlist are counted, whichever side is the
+        // champion: Java may have won just because they wait.
         boolean countsWaits = chain != null && chain.bypassesWaits() && !policy.isInHeat();
         long work = site.root.work(arguments);
         int compiles = selector.compiles();
         long start = site.options.tuning().now();
         try {
-            if (route == Route.JAVA) return site.java.run(arguments);
             if (countsWaits) return new Invocation(site, arguments, policy.callsPerSample(work)).proceed();
+            if (route == Route.JAVA) return site.java.run(arguments);
             return chain != null ? chain.callNativeRoute(arguments) : untimed(arguments);
         } finally {
             long nanos = site.options.tuning().now() - start;

@@ -202,6 +202,7 @@ public final class VersionSelector {
         if (version.hasCode() && version.hidesMath()) site.policy.settle();
         copies |= version.copies();
         if (copies) site.policy.expectCopies();
+        site.policy.expectReads(version.plan().reads());
         if (version.mayLose()) site.policy.startTiming();
         if (version.mayBeFarBehind()) site.policy.expectCloseRace();
         if (version.gainsFromHistory() && site.isAdaptive()) {
