@@ -57,6 +57,8 @@ public final class TieringPolicy {
     /** Until it has run, the challenger is taken to be so much slower than the champion. */
     private static final double ASSUMED_RATIO = 5;
 
+    private static final long JAVA_WARM_UP_NANOS = 25_000_000;
+
     /** The calls timed so far in one half of a heat. */
     private static final class Batch {
         long calls;
@@ -87,6 +89,7 @@ public final class TieringPolicy {
     private long lastCallNanos = Long.MAX_VALUE;
     private double nativeNanos;
     private long timedNativeCalls;
+    private long timedJavaNanos;
     private boolean hasJustWaited;
     private boolean copies;
     private int reads;
@@ -255,6 +258,7 @@ public final class TieringPolicy {
         batch.work += work;
         batch.nanos += nanos;
         if (route == Route.NATIVE) timedNativeCalls++;
+        else timedJavaNanos += nanos;
         if (batch.nanos < BATCH_NANOS && batch.calls < BATCH_CALLS) return false;
         Batch full = batch;
         batch = new Batch();
@@ -289,6 +293,11 @@ public final class TieringPolicy {
         restLeft = restFactor * (lost + TIMING_NANOS * (ofChampion.calls + ofChallenger.calls));
         // A heat that only the allowance has won settles nothing.
         boolean isClear = RATIO_TO_WIN * ofChallenger.nanos >= expected;
+        // Nor does a near miss of Java's, which runs only in heats and so may not have reached C2 yet.
+        if (champion == Route.NATIVE && timedJavaNanos < JAVA_WARM_UP_NANOS && ofChallenger.nanos < 3 * expected) {
+            restLeft /= 4;
+            isClear = false;
+        }
         restFactor =
                 Math.clamp(isClear ? restFactor * REST_GROWTH : restFactor / 2, FIRST_REST_FACTOR, LAST_REST_FACTOR);
         return false;
